@@ -1,0 +1,21 @@
+#!/bin/sh
+# Rewrites the rockspec's list of modules from the files in lua/ and csrc/.
+set -eu
+export LC_ALL=C
+rockspec=$(echo rockspec/whim-*.rockspec)
+{
+  sed '/`make rockspec` writes/q' "$rockspec"
+  echo '  modules = {'
+  find lua/whim -name '*.lua' | sort | while read -r file; do
+    # The ".init" stays, so that every LuaRocks installs the file under the name it has here.
+    echo "    [\"$(echo "$file" | sed 's|^lua/||; s|\.lua$||; s|/|.|g')\"] = \"$file\","
+  done
+  echo '    ["whim.core"] = {'
+  echo '      sources = {'
+  find csrc -name '*.c' | sort | sed 's|.*|        "&",|'
+  echo '      },'
+  echo '    },'
+  echo '  },'
+  echo '}'
+} >"$rockspec.new"
+mv "$rockspec.new" "$rockspec"
