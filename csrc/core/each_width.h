@@ -1,0 +1,46 @@
+/*
+ * Includes the file that WHIM_KERNELS names once for each vector width. That file sees:
+ *
+ *     WHIM_VECTOR_BYTES   0 for scalar code, or 16, 32 or 64
+ *     WHIM_KERNEL(name)   the name with this width's suffix
+ *     WHIM_TARGET         the attribute that each of its functions needs
+ *
+ * WHIM_FOR_WIDTH(level, name) then picks one of the copies. There is no include guard on purpose.
+ */
+#include "simd.h"
+
+#define WHIM_VECTOR_BYTES 0
+#define WHIM_KERNEL(name) name##_scalar
+#define WHIM_TARGET
+#include WHIM_KERNELS
+#undef WHIM_VECTOR_BYTES
+#undef WHIM_KERNEL
+
+#if WHIM_SIMD_WIDEST >= 1
+#define WHIM_VECTOR_BYTES 16
+#define WHIM_KERNEL(name) name##_128
+#include WHIM_KERNELS
+#undef WHIM_VECTOR_BYTES
+#undef WHIM_KERNEL
+#endif
+#undef WHIM_TARGET
+
+#if WHIM_SIMD_WIDEST == 3
+#define WHIM_VECTOR_BYTES 32
+#define WHIM_KERNEL(name) name##_avx2
+#define WHIM_TARGET __attribute__((target("avx2")))
+#include WHIM_KERNELS
+#undef WHIM_VECTOR_BYTES
+#undef WHIM_KERNEL
+#undef WHIM_TARGET
+
+#define WHIM_VECTOR_BYTES 64
+#define WHIM_KERNEL(name) name##_avx512
+#define WHIM_TARGET __attribute__((target("avx512f,avx512dq,avx512vl,avx512bw")))
+#include WHIM_KERNELS
+#undef WHIM_VECTOR_BYTES
+#undef WHIM_KERNEL
+#undef WHIM_TARGET
+#endif
+
+#undef WHIM_KERNELS

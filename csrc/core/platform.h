@@ -1,0 +1,50 @@
+/*
+ * Compiler settings that every other file relies on. Include it before anything that computes.
+ *
+ * One seed gives one game only if every + - * / rounds as IEEE 754 says. LuaRocks passes no
+ * per-module flags, so fused multiply-add is turned off here, in source.
+ */
+#ifndef WHIM_PLATFORM_H
+#define WHIM_PLATFORM_H
+
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) ||           \
+    defined(_M_FP_FAST)
+#error "whim needs exact floating point: build it without -ffast-math, -Ofast or /fp:fast"
+#endif
+
+#if defined(__FLT_EVAL_METHOD__) && __FLT_EVAL_METHOD__ == 2
+#error "whim needs exact floating point: on 32-bit x86, build it with -msse2 -mfpmath=sse"
+#endif
+
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(__GNUC__)
+#pragma GCC optimize("fp-contract=off")
+#elif defined(_MSC_VER)
+#pragma fp_contract(off)
+#endif
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Shared between whim's files, but not exported from the library. */
+#if defined(__GNUC__) && !defined(_WIN32) && !defined(__CYGWIN__)
+#define WHIM_INTERNAL __attribute__((visibility("hidden")))
+#else
+#define WHIM_INTERNAL
+#endif
+
+#if defined(__GNUC__)
+#define WHIM_INLINE static inline __attribute__((always_inline, unused))
+#define WHIM_NOINLINE __attribute__((noinline))
+#define WHIM_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define WHIM_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#else
+#define WHIM_INLINE static inline
+#define WHIM_NOINLINE
+#define WHIM_LIKELY(condition) (condition)
+#define WHIM_UNLIKELY(condition) (condition)
+#endif
+
+#endif

@@ -1,0 +1,51 @@
+-- The curve object. One made only of named curves has `_code` and runs in the core; one with a
+-- Lua function anywhere in it has `_function` instead.
+local core = require "whim.backend"
+local validate = require "whim.support.validate"
+
+---@class whim.Curve
+---@field _code? number[] the layout of csrc/core/curve.h
+---@field _core? userdata
+---@field _function? fun(x: number): number
+---@field _domain? number[] the first and last x of a piecewise curve
+---@field _nesting integer
+---@operator call(number): number
+local Curve = { __name = "whim.curve" }
+Curve.__index = Curve
+
+local curve_at = core.curve_at
+
+function Curve:__call(x)
+  if type(x) ~= "number" then validate.refuse("curve", "x", "a number", x) end
+  if self._core then return curve_at(self._core, x) end
+  return self._function(x)
+end
+
+local function map_function(evaluate, array, out)
+  local results = {}
+  for i = 1, #array do
+    if type(array[i]) ~= "number" then return i end
+    results[i] = evaluate(array[i])
+  end
+  for i, y in ipairs(results) do
+    out[i] = y
+  end
+end
+
+--- The curve at each number of `array`.
+---@param array number[]
+---@param out? number[] where to write; may be `array` itself
+---@return number[]
+function Curve:map(array, out)
+  validate.self("curve:map", self, Curve)
+  if type(array) ~= "table" then validate.refuse("curve:map", "the array", "a list of numbers", array) end
+  out = validate.optional("curve:map", "out", out, "table") or {}
+  local bad = (self._core and core.curve_map or map_function)(self._core or self._function, array, out)
+  if bad then validate.refuse("curve:map", "entry " .. bad, "a number", array[bad]) end
+  for i = #out, #array + 1, -1 do
+    out[i] = nil
+  end
+  return out
+end
+
+return Curve

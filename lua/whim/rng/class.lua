@@ -1,0 +1,155 @@
+-- The generator object.
+local core = require "whim.backend"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+---@class whim.Rng
+---@field _core userdata
+local Rng = { __name = "whim.rng" }
+Rng.__index = Rng
+
+local SAVE_VERSION = 1
+local LARGEST_WHOLE = 2 ^ 53
+local BOUND = { whole = true, min = -LARGEST_WHOLE, max = LARGEST_WHOLE }
+local COUNT = { whole = true, min = 1, max = LARGEST_WHOLE }
+local PROBABILITY = { min = 0, max = 1 }
+local WORD = { whole = true, min = 0, max = 2 ^ 32 - 1 }
+
+local uniform, whole = core.rng_uniform, core.rng_whole
+local getmetatable, type = getmetatable, type
+
+--- Restarts this generator on the stream that `key` names, under `parent` if there is one.
+---@param place string
+---@param name string what the caller calls the key
+---@param key any
+---@param parent? whim.Rng
+---@return whim.Rng self
+function Rng:_seed(place, name, key, parent)
+  if type(key) ~= "string" and (type(key) ~= "number" or key ~= key) then
+    validate.refuse(place, name, "a number or a string", key)
+  end
+  -- A 64-bit integer that no double can hold still gets a stream of its own.
+  if type(key) == "number" and key + 0.0 ~= key then key = ("\0%d"):format(key) end
+  core.rng_seed(self._core, key, parent and parent._core)
+  return self
+end
+
+--- A generator that is yet to be seeded.
+---@return whim.Rng
+function Rng._new()
+  return setmetatable({ _core = core.rng() }, Rng)
+end
+
+--- An independent generator at the same point of the same stream.
+---@return whim.Rng
+function Rng:_copy()
+  local copy = Rng._new()
+  core.rng_write(copy._core, core.rng_read(self._core))
+  return copy
+end
+
+--- As `math.random`: in [0, 1), from 1 to `low`, or from `low` to `high`.
+---@param low? integer
+---@param high? integer
+---@return number
+---@overload fun(self: whim.Rng, low: integer, high?: integer): integer
+function Rng:random(low, high)
+  if getmetatable(self) ~= Rng then validate.self("rng:random", self, Rng) end
+  if high == nil then
+    if low == nil then return uniform(self._core) end
+    return whole(self._core, 1, validate.number("rng:random", "n", low, COUNT))
+  end
+  local first = validate.number("rng:random", "lo", low, BOUND)
+  local span = validate.number("rng:random", "hi", high, BOUND) - first
+  if span < 0 then
+    validate.fail(
+      "rng:random",
+      "lo is %s and hi is %s (put the smaller first)",
+      text.number(first),
+      text.number(high)
+    )
+  end
+  if span >= LARGEST_WHOLE then
+    validate.fail("rng:random", "lo to hi spans more than the limit of 2^53 numbers")
+  end
+  return whole(self._core, first, span + 1)
+end
+
+--- True with probability `p`.
+---@param p number from 0 to 1
+---@return boolean
+function Rng:chance(p)
+  validate.self("rng:chance", self, Rng)
+  return validate.number("rng:chance", "p", p, PROBABILITY) > uniform(self._core)
+end
+
+--- Shuffles `array` in place, and returns it.
+---@generic T
+---@param array T[]
+---@return T[]
+function Rng:shuffle(array)
+  validate.self("rng:shuffle", self, Rng)
+  if type(array) ~= "table" then validate.refuse("rng:shuffle", "the array", "a list", array) end
+  for i = #array, 2, -1 do
+    local j = whole(self._core, 1, i)
+    array[i], array[j] = array[j], array[i]
+  end
+  return array
+end
+
+--- A new array of `k` elements from different places in `array`, in random order.
+---@generic T
+---@param array T[]
+---@param k integer from 0 to the array's length
+---@return T[]
+function Rng:sample(array, k)
+  validate.self("rng:sample", self, Rng)
+  if type(array) ~= "table" then validate.refuse("rng:sample", "the array", "a list", array) end
+  local count, picked, swapped = #array, {}, {}
+  for i = 1, validate.number("rng:sample", "k", k, { whole = true, min = 0, max = count }) do
+    local j = whole(self._core, i, count - i + 1)
+    picked[i], swapped[j] = array[swapped[j] or j], swapped[i] or i
+  end
+  return picked
+end
+
+--- An independent stream, which depends only on this generator's seed and on `key`.
+---@param key number|string
+---@return whim.Rng
+function Rng:split(key)
+  validate.self("rng:split", self, Rng)
+  return Rng._new():_seed("rng:split", "the key", key, self)
+end
+
+--- Plain data that `restore` takes.
+---@return table
+function Rng:save()
+  validate.self("rng:save", self, Rng)
+  local a, b, c, d, e, f, g, h = core.rng_read(self._core)
+  return { whim = "rng", version = SAVE_VERSION, state = { a, b, c, d }, origin = { e, f, g, h } }
+end
+
+local function saved_words(data, name)
+  local words = data[name]
+  if type(words) ~= "table" or #words ~= 4 then
+    validate.fail("rng:restore", "the save is damaged: its %s must be a list of 4 numbers", name)
+  end
+  for i = 1, 4 do
+    validate.number("rng:restore", ("the save is damaged: %s[%d]"):format(name, i), words[i], WORD)
+  end
+  return words[1], words[2], words[3], words[4]
+end
+
+--- Goes on from where `save` was called.
+---@param data table
+---@return whim.Rng self
+function Rng:restore(data)
+  validate.self("rng:restore", self, Rng)
+  validate.save("rng:restore", data, "rng", SAVE_VERSION)
+  local a, b, c, d = saved_words(data, "state")
+  if a + b + c + d == 0 then validate.fail("rng:restore", "the save is damaged: its state is all zero") end
+  core.rng_write(self._core, a, b, c, d, saved_words(data, "origin"))
+  return self
+end
+
+return Rng

@@ -1,0 +1,36 @@
+-- Where generators come from: a seed, a caller's own, or the default generator.
+local Rng = require "whim.rng.class"
+local validate = require "whim.support.validate"
+
+local streams = {}
+
+-- The clock changes between launches, and an address between launches in the same second.
+local function launch_key()
+  local time = os and os.time and os.time() or 0
+  local clock = os and os.clock and os.clock() or 0
+  return table.concat({ time, clock, tostring {}, tostring(launch_key) }, " ")
+end
+
+--- `whim.random`. It is reseeded in place, so references to it stay good.
+streams.default = Rng._new():_seed("whim", "the seed", launch_key())
+
+--- A new generator: the stream of `seed`, or with none, a fresh one from the default generator.
+---@param place string
+---@param seed? number|string
+---@return whim.Rng
+function streams.new(place, seed)
+  if seed ~= nil then return Rng._new():_seed(place, "seed", seed) end
+  return streams.default:split(streams.default:random())
+end
+
+--- The generator for something made with the options `rng` or `seed`. An `rng` is shared, not copied.
+---@param place string
+---@param options { rng?: whim.Rng, seed?: number|string }
+---@return whim.Rng
+function streams.from_options(place, options)
+  if options.rng == nil then return streams.new(place, options.seed) end
+  if options.seed ~= nil then validate.fail(place, "give seed or rng, not both") end
+  return validate.object(place, "rng", options.rng, "rng")
+end
+
+return streams

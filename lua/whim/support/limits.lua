@@ -1,0 +1,15 @@
+-- Every size that whim refuses to go past. docs/limits.md lists them.
+return {
+  decisions = 4096,
+  considerations = 256,
+  targets = 65536,
+  expression_bytes = 4096,
+  nesting = 64,
+  weighted_items = 16777216,
+  map_side = 16384,
+  map_cells = 67108864,
+  branches = 64,
+  file_bytes = 8388608,
+  -- Times closer than this are the same time.
+  time_tolerance = 1e-9,
+}

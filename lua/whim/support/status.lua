@@ -1,0 +1,28 @@
+-- What an action can say of itself.
+local text = require "whim.support.text"
+
+---@alias whim.Status "success"|"failure"|"running"|"blocked"|"interrupted"|"timeout"|"authority_mismatch"
+
+local status = {}
+
+status.NAMES = { "success", "failure", "running", "blocked", "interrupted", "timeout", "authority_mismatch" }
+
+--- The status that each valid result of an action stands for.
+---@type table<any, whim.Status>
+status.OF = { [true] = "success", [false] = "failure" }
+for _, name in ipairs(status.NAMES) do
+  status.OF[name] = name
+end
+
+--- Says what is wrong with a result that is no status.
+---@param result any
+---@return string
+function status.complaint(result)
+  local nearest = text.nearest(result, status.NAMES)
+  return ('the action returned %s; return "running" to go on, true for success or false for failure%s'):format(
+    result == nil and "nothing" or text.show(result),
+    nearest and text.hint(result, status.NAMES) or ""
+  )
+end
+
+return status

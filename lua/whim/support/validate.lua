@@ -1,0 +1,276 @@
+-- Checks what users pass in. Every message reads `place: what is wrong (the fix)`, after the file
+-- and line of the user's call where Lua can tell them.
+local order = require "whim.support.order"
+local text = require "whim.support.text"
+
+local validate = {}
+
+local huge = math.huge
+local getinfo = debug and debug.getinfo
+local own_source = getinfo and getinfo(1, "S").source or ""
+local own_folder = own_source:match "^(.*)support[/\\]validate%.lua$" or own_source
+
+local function users_line()
+  for level = 3, getinfo and 400 or 0 do
+    local frame = getinfo(level, "Sl")
+    if not frame then break end
+    if frame.source:sub(1, #own_folder) ~= own_folder then
+      if frame.currentline > 0 then return ("%s:%d: "):format(frame.short_src, frame.currentline) end
+    elseif frame.source:find "load%.lua$" then
+      break -- whim.load names the file, which a tail call hid from the stack
+    end
+  end
+  return ""
+end
+
+--- Raises. The arguments after `message` fill it in as string.format does.
+---@param place string such as `whim.map` or `decision "flee", consideration 1`
+---@param message string
+---@param ... any
+function validate.fail(place, message, ...)
+  error(users_line() .. place .. ": " .. message:format(...), 0)
+end
+
+local fail = validate.fail
+
+--- Raises `name must be <wanted>, not <value>`.
+---@param place string
+---@param name string
+---@param wanted string
+---@param value any
+function validate.refuse(place, name, wanted, value)
+  if value == nil then fail(place, "%s is missing; it must be %s", name, wanted) end
+  local quoted = type(value) == "string" and tonumber(value) and wanted:find "number"
+  fail(
+    place,
+    "%s must be %s, not %s%s",
+    name,
+    wanted,
+    text.show(value),
+    quoted and " (remove the quotes)" or ""
+  )
+end
+
+local refuse = validate.refuse
+
+---@class whim.NumberRule
+---@field default? number what nil stands for; without one, nil is refused
+---@field min? number
+---@field above? number
+---@field max? number
+---@field whole? boolean
+
+local ANY_NUMBER = {}
+
+local function wanted_number(rule)
+  local wanted = rule.whole and "a whole number" or "a number"
+  if rule.min and rule.max then
+    return ("%s from %s to %s"):format(wanted, text.number(rule.min, "%.16g"), text.number(rule.max, "%.16g"))
+  end
+  if rule.min then return ("%s of at least %s"):format(wanted, text.number(rule.min)) end
+  if rule.above then wanted = ("%s above %s"):format(wanted, text.number(rule.above)) end
+  if rule.max then return ("%s, at most %s"):format(wanted, text.number(rule.max, "%.16g")) end
+  return (rule.above or rule.whole) and wanted or "a finite number"
+end
+
+--- A finite number.
+---@param place string
+---@param name string
+---@param value any
+---@param rule? whim.NumberRule
+---@return number
+function validate.number(place, name, value, rule)
+  rule = rule or ANY_NUMBER
+  if value == nil and rule.default then return rule.default end
+  if
+    type(value) ~= "number"
+    or not (value > (rule.above or -huge) and value < huge)
+    or value < (rule.min or -huge)
+    or value > (rule.max or huge)
+    or (rule.whole and value % 1 ~= 0)
+  then
+    refuse(place, name, wanted_number(rule), value)
+  end
+  return rule.whole and math.floor(value) or value
+end
+
+---@param place string
+---@param name string
+---@param value any
+---@param default boolean
+---@return boolean
+function validate.boolean(place, name, value, default)
+  if value == nil then return default end
+  if type(value) ~= "boolean" then refuse(place, name, "true or false", value) end
+  return value
+end
+
+--- A string that is not empty.
+---@param place string
+---@param name string
+---@param value any
+---@return string
+function validate.name(place, name, value)
+  if type(value) ~= "string" or value == "" then refuse(place, name, "a string that is not empty", value) end
+  return value
+end
+
+--- Nil, or a value of one Lua type.
+---@generic T
+---@param place string
+---@param name string
+---@param value T
+---@param wanted type
+---@return T
+function validate.optional(place, name, value, wanted)
+  if value ~= nil and type(value) ~= wanted then refuse(place, name, "a " .. wanted, value) end
+  return value
+end
+
+--- One of a few words.
+---@param place string
+---@param name string
+---@param value any
+---@param words string[]
+---@param default? string
+---@return string
+function validate.word(place, name, value, words, default)
+  if value == nil and default then return default end
+  for _, word in ipairs(words) do
+    if value == word then return word end
+  end
+  if type(value) ~= "string" then refuse(place, name, text.choices(words), value) end
+  fail(place, "unknown %s %s%s", name, text.quote(value), text.hint(value, words))
+  return value
+end
+
+--- One of whim's own objects.
+---@param place string
+---@param name string
+---@param value any
+---@param kind string as `text.kind` gives it
+---@return any
+function validate.object(place, name, value, kind)
+  if text.kind(value) ~= kind then refuse(place, name, "made by whim." .. kind, value) end
+  return value
+end
+
+--- Catches `object.method()` written for `object:method()`.
+---@param place string such as "rng:random"
+---@param self any
+---@param class table
+function validate.self(place, self, class)
+  if getmetatable(self) ~= class then fail(place, "call it with a colon, as %s(...)", place) end
+end
+
+--- A table with no keys but `known`, and the positions 1 to `positions`.
+---@param place string
+---@param definition any
+---@param known string[]
+---@param what? string what it defines, such as "a logistic curve"
+---@param positions? number 0 unless given
+---@return table
+function validate.keys(place, definition, known, what, positions)
+  if type(definition) ~= "table" or text.kind(definition) then
+    refuse(place, what or "the argument", "a table", definition)
+  end
+  local unknown
+  for key in pairs(definition) do
+    local allowed = type(key) == "number" and key >= 1 and key <= (positions or 0) and key % 1 == 0
+    for i = 1, #known do
+      allowed = allowed or key == known[i]
+    end
+    if not allowed then
+      unknown = unknown or {}
+      unknown[key] = true
+    end
+  end
+  if unknown then
+    local keys, stray = order.keys(unknown)
+    local key, owner = keys[1] or stray, what and " for " .. what or ""
+    if type(key) == "number" then
+      local value = text.show(definition[key])
+      fail(place, "%s has no key%s; write key = value%s", value, owner, text.hint(definition[key], known))
+    end
+    fail(place, "unknown key %s%s%s", text.show(key), owner, text.hint(key, known))
+  end
+  return definition
+end
+
+local function is_position(key)
+  return type(key) == "number" and key >= 1 and key % 1 == 0
+end
+
+--- An array with no gaps and no named keys. Nil is an empty one.
+---@param place string
+---@param name string
+---@param value any
+---@param limit? integer the most entries allowed
+---@return any[]
+function validate.list(place, name, value, limit)
+  if value == nil then return {} end
+  if type(value) ~= "table" or text.kind(value) then refuse(place, name, "a list in braces", value) end
+  local count = 0
+  for key in pairs(value) do
+    if not is_position(key) then
+      local first = text.names(value)[1] or key
+      fail(
+        place,
+        "%s must be a list, but has the key %s (is a pair of braces missing?)",
+        name,
+        text.show(first)
+      )
+    end
+    count = count + 1
+    if limit and count > limit then fail(place, "%s has more entries than the limit of %d", name, limit) end
+  end
+  for i = 1, count do
+    if value[i] == nil then fail(place, "entry %d of %s is nil (is a variable misspelt?)", i, name) end
+  end
+  return value
+end
+
+--- The name in `"name"`, `{ "name", ... }` or `{ kind = "name", ... }`, and the table of keys.
+---@param place string
+---@param what string such as "curve"
+---@param spec any
+---@param names string[]
+---@return string name
+---@return table keys
+function validate.kind(place, what, spec, names)
+  if type(spec) ~= "table" then return validate.word(place, what, spec, names), {} end
+  if spec[1] ~= nil and spec.kind ~= nil then
+    fail(place, "give the %s's name first or as kind, not both", what)
+  end
+  if spec[1] == nil and spec.kind == nil then
+    fail(place, "a %s starts with its name, as in { %s, ... }", what, text.quote(names[1]))
+  end
+  return validate.word(place, what, spec.kind or spec[1], names), spec
+end
+
+--- The envelope of saved data: `{ whim = kind, version = n, ... }`.
+---@param place string
+---@param data any
+---@param kind string
+---@param newest integer the version that `save` writes
+---@return integer version
+function validate.save(place, data, kind, newest)
+  if type(data) ~= "table" or type(data.whim) ~= "string" then
+    refuse(place, "the data", "a table that save returned", data)
+  end
+  if data.whim ~= kind then
+    fail(place, "this is a save of %s, not of %s", text.quote(data.whim), text.quote(kind))
+  end
+  local version = validate.number(place, "the save's version", data.version, { whole = true, min = 1 })
+  if version > newest then
+    fail(
+      place,
+      "the save has format version %s, and this whim reads up to %d (upgrade whim)",
+      text.number(version),
+      newest
+    )
+  end
+  return version --[[@as integer]]
+end
+
+return validate
