@@ -73,6 +73,7 @@ int luaopen_whim_core(lua_State *L) {
   whim_open_curve(L);
   whim_open_map(L);
   whim_open_rng(L);
+  whim_open_weighted(L);
   lua_pop(L, 2);
   return 1;
 }
