@@ -1,6 +1,9 @@
 /* Influence maps. */
 #include "bind.h"
 
+#include <math.h>
+#include <string.h>
+
 enum { MAX_SIDE = 16384, MAX_CELLS = 1 << 26 };
 
 const whim_type whim_map_type = {"map"};
@@ -38,11 +41,47 @@ static int map_set(lua_State *L) {
   return 0;
 }
 
+/* map_stamp(map, shape, x, y, strength): adds a square map with an odd side */
+static int map_stamp(lua_State *L) {
+  const whim_map *map = whim_check_object(L, 1, &whim_map_type);
+  const whim_map *shape = whim_check_object(L, 2, &whim_map_type);
+  double left = floor((luaL_checknumber(L, 3) - map->x) / map->cell) - (shape->width >> 1);
+  double top = floor((luaL_checknumber(L, 4) - map->y) / map->cell) - (shape->height >> 1);
+  float strength = (float)luaL_checknumber(L, 5);
+  for (int32_t j = 0; j < shape->height; j++) {
+    for (int32_t i = 0; i < shape->width; i++) {
+      double column = left + i, row = top + j;
+      if (!(column >= 0 && column < map->width && row >= 0 && row < map->height)) continue;
+      map->cells[(size_t)row * map->stride + (size_t)column] +=
+          shape->cells[j * shape->stride + i] * strength;
+    }
+  }
+  return 0;
+}
+
+/* map_clear(map) */
+static int map_clear(lua_State *L) {
+  const whim_map *map = whim_check_object(L, 1, &whim_map_type);
+  memset(map->cells, 0, map->stride * map->height * sizeof(float));
+  return 0;
+}
+
+/* map_scale(map, factor) */
+static int map_scale(lua_State *L) {
+  const whim_map *map = whim_check_object(L, 1, &whim_map_type);
+  float factor = (float)luaL_checknumber(L, 2);
+  for (size_t i = 0; i < map->stride * map->height; i++) map->cells[i] *= factor;
+  return 0;
+}
+
 void whim_open_map(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"map", map_new},
       {"map_at", map_at},
       {"map_set", map_set},
+      {"map_stamp", map_stamp},
+      {"map_clear", map_clear},
+      {"map_scale", map_scale},
       {NULL, NULL},
   };
   whim_register(L, functions);

@@ -23,14 +23,15 @@ return function(options)
       limits.map_cells
     )
   end
-  local grid = core.map(
-    width,
-    height,
-    validate.number(PLACE, "cell", options.cell, { default = 1, above = 0 }),
-    validate.number(PLACE, "x", options.x, { default = 0 }),
-    validate.number(PLACE, "y", options.y, { default = 0 }),
-    validate.number(PLACE, "outside", options.outside, { default = 0 }),
-    validate.word(PLACE, "plane", options.plane, { "xy", "xz" }, "xy") == "xz"
-  )
-  return setmetatable({ width = width, height = height, _core = grid }, Map)
+  local map = {
+    width = width,
+    height = height,
+    cell = validate.number(PLACE, "cell", options.cell, { default = 1, above = 0 }),
+    x = validate.number(PLACE, "x", options.x, { default = 0 }),
+    y = validate.number(PLACE, "y", options.y, { default = 0 }),
+    plane = validate.word(PLACE, "plane", options.plane, { "xy", "xz" }, "xy"),
+  }
+  local outside = validate.number(PLACE, "outside", options.outside, { default = 0 })
+  map._core = core.map(width, height, map.cell, map.x, map.y, outside, map.plane == "xz")
+  return setmetatable(map, Map)
 end
