@@ -1,6 +1,10 @@
 /* Generators. */
 #include "bind.h"
 
+#include "../core/normal.h"
+
+WHIM_INTERNAL void whim_open_noise(lua_State *L);
+
 const whim_type whim_rng_type = {"generator"};
 
 /* rng() -> generator, on the stream of seed 0 */
@@ -38,6 +42,21 @@ static int rng_whole(lua_State *L) {
   return 1;
 }
 
+/* rng_normal(generator) -> a normal draw of mean 0 and standard deviation 1 */
+static int rng_normal(lua_State *L) {
+  lua_pushnumber(L, whim_rng_normal(whim_check_object(L, 1, &whim_rng_type)));
+  return 1;
+}
+
+/* walk_at(generator, steps) -> where the walk of the generator's seed is then; it draws nothing */
+static int walk_at(lua_State *L) {
+  const whim_rng *key = whim_check_object(L, 1, &whim_rng_type);
+  double steps = luaL_checknumber(L, 2);
+  if (!(steps >= -WHIM_WALK_REACH && steps <= WHIM_WALK_REACH)) whim_refuse(L, 2, "fewer steps");
+  lua_pushnumber(L, whim_walk_at(key, steps));
+  return 1;
+}
+
 /* rng_read(generator) -> the four words of its state, then the four of its origin */
 static int rng_read(lua_State *L) {
   const whim_rng *rng = whim_check_object(L, 1, &whim_rng_type);
@@ -63,13 +82,10 @@ static int rng_write(lua_State *L) {
 
 void whim_open_rng(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"rng", rng_new},
-      {"rng_seed", rng_seed},
-      {"rng_uniform", rng_uniform},
-      {"rng_whole", rng_whole},
-      {"rng_read", rng_read},
-      {"rng_write", rng_write},
-      {NULL, NULL},
+      {"rng", rng_new},         {"rng_seed", rng_seed},     {"rng_uniform", rng_uniform},
+      {"rng_whole", rng_whole}, {"rng_normal", rng_normal}, {"walk_at", walk_at},
+      {"rng_read", rng_read},   {"rng_write", rng_write},   {NULL, NULL},
   };
   whim_register(L, functions);
+  whim_open_noise(L);
 }

@@ -1,5 +1,6 @@
 -- The generator object.
 local core = require "whim.backend"
+local pick = require "whim.rng.pick"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -13,10 +14,12 @@ local LARGEST_WHOLE = 2 ^ 53
 local BOUND = { whole = true, min = -LARGEST_WHOLE, max = LARGEST_WHOLE }
 local COUNT = { whole = true, min = 1, max = LARGEST_WHOLE }
 local PROBABILITY = { min = 0, max = 1 }
+local MEAN = { default = 0 }
+local SPREAD = { default = 1, min = 0 }
 local WORD = { whole = true, min = 0, max = 2 ^ 32 - 1 }
 
-local uniform, whole = core.rng_uniform, core.rng_whole
-local getmetatable, type = getmetatable, type
+local normal, uniform, whole = core.rng_normal, core.rng_uniform, core.rng_whole
+local getmetatable, huge, type = getmetatable, math.huge, type
 
 --- Restarts this generator on the stream that `key` names, under `parent` if there is one.
 ---@param place string
@@ -82,6 +85,45 @@ function Rng:chance(p)
   validate.self("rng:chance", self, Rng)
   return validate.number("rng:chance", "p", p, PROBABILITY) > uniform(self._core)
 end
+
+local function mean_and_sd(place, self, mean, sd)
+  if getmetatable(self) ~= Rng then validate.self(place, self, Rng) end
+  local plain = type(mean) == "number" and type(sd) == "number"
+  if plain and mean > -huge and mean < huge and sd >= 0 and sd < huge then return mean, sd end
+  return validate.number(place, "mean", mean, MEAN), validate.number(place, "sd", sd, SPREAD)
+end
+
+--- A draw from a true bell curve, which has no bounds.
+---@param mean? number 0 unless given
+---@param sd? number the standard deviation; 1 unless given
+---@return number
+function Rng:normal(mean, sd)
+  mean, sd = mean_and_sd("rng:normal", self, mean, sd)
+  return mean + sd * normal(self._core)
+end
+
+--- A draw from a bell curve that ends 3 `sd` either side of the mean: the sum of three uniforms.
+---@param mean? number 0 unless given
+---@param sd? number the standard deviation; 1 unless given
+---@return number
+function Rng:bounded_normal(mean, sd)
+  mean, sd = mean_and_sd("rng:bounded_normal", self, mean, sd)
+  local generator = self._core
+  return mean + sd * (2 * (uniform(generator) + uniform(generator) + uniform(generator)) - 3)
+end
+
+--- How far a shot lands from its aim: a round spread, normal along each axis.
+---@param sd? number the standard deviation along each axis; 1 unless given
+---@return number x
+---@return number y
+function Rng:scatter(sd)
+  local _, spread = mean_and_sd("rng:scatter", self, 0, sd)
+  return spread * normal(self._core), spread * normal(self._core)
+end
+
+--- The index or key of one of `weights`, drawn by weight; nil if none is above 0.
+---@type fun(self: whim.Rng, weights: table<integer|string, number>, method?: whim.MethodSpec): any
+Rng.pick = pick
 
 --- Shuffles `array` in place, and returns it.
 ---@generic T

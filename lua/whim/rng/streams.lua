@@ -33,4 +33,14 @@ function streams.from_options(place, options)
   return validate.object(place, "rng", options.rng, "rng")
 end
 
+--- Like `from_options`, for what is a pure function of its seed: it gets a generator of its own.
+--- An `rng` gives up one draw, so that two things made from it differ.
+---@param place string
+---@param options { rng?: whim.Rng, seed?: number|string }
+---@return whim.Rng
+function streams.private(place, options)
+  local rng = streams.from_options(place, options)
+  return options.rng and rng:split(rng:random()) or rng
+end
+
 return streams

@@ -1,0 +1,43 @@
+-- If the n-th try since a hit succeeds with chance C n, the mean number of tries for a hit is
+-- 1 + (1 - C) + (1 - C)(1 - 2C) + ..., and the rate is true when that is 1 / p.
+
+local HALF_PI = 1.5707963267948966
+
+-- Below this chance the series is good to 12 digits, and the sum has too many terms to add up.
+local RARE = 0.01
+
+-- The sum is Ramanujan's Q(1 / C), which has an asymptotic series in r = sqrt(C).
+local function from_series(p)
+  local root, r = math.sqrt(HALF_PI), 0
+  for _ = 1, 8 do
+    local rest = -1 / 3 + r * (root / 12 + r * (-4 / 135 + r * root / 288))
+    r = p * root / (1 - p * rest)
+  end
+  return r * r
+end
+
+local function mean_tries(c)
+  local sum, slope, term, term_slope, n = 0, 0, 1, 0, 1
+  while term > 1e-18 do
+    sum, slope = sum + term, slope + term_slope
+    term, term_slope = term * (1 - n * c), term_slope * (1 - n * c) - n * term
+    n = n + 1
+  end
+  return sum, slope
+end
+
+--- The C for a long-run rate of `p`.
+---@param p number from 0 to 1
+---@return number
+return function(p)
+  if p >= 2 / 3 then return 2 - 1 / p end
+  local c = from_series(p)
+  -- Newton's method. The series starts it within a few parts in a hundred.
+  for _ = 1, p < RARE and 0 or 8 do
+    local tries, slope = mean_tries(c)
+    local correction = (tries - 1 / p) / slope
+    c = c - correction
+    if math.abs(correction) < 1e-13 * c then break end
+  end
+  return c
+end

@@ -1,0 +1,113 @@
+-- Smooth noise over space. csrc/core/noise.h says how it is computed.
+local core = require "whim.backend"
+local streams = require "whim.rng.streams"
+local validate = require "whim.support.validate"
+
+---@class whim.Noise
+---@field _core userdata
+local Noise = { __name = "whim.noise" }
+Noise.__index = Noise
+
+local PLACE = "whim.noise"
+local KEYS = { "kind", "seed", "rng", "frequency", "octaves", "lacunarity", "persistence" }
+local KINDS = { "perlin", "simplex" }
+local OCTAVES = { default = 1, whole = true, min = 1, max = 32 }
+
+local noise_at = core.noise_at
+local getmetatable, type = getmetatable, type
+
+local function checked_at(self, x, y, z)
+  local place = "noise:at"
+  validate.self(place, self, Noise)
+  if type(x) ~= "number" and (type(x) == "table" or type(x) == "userdata") and y == nil and z == nil then
+    x, y, z = x.x, x.y, x.z
+    if y == nil then
+      y, z = z, nil
+    end
+  end
+  validate.number(place, "x", x)
+  if y ~= nil or z ~= nil then validate.number(place, "y", y) end
+  if z ~= nil then validate.number(place, "z", z) end
+  return noise_at(self._core, x, y, z)
+end
+
+--- The noise at a point, from -1 to 1. One, two and three coordinates give three different noises.
+---@param x number|{ x: number, y?: number, z?: number }
+---@param y? number
+---@param z? number
+---@return number
+function Noise:at(x, y, z)
+  -- `n - n` is 0 for a finite number, and NaN for any other.
+  if
+    getmetatable(self) == Noise
+    and (type(x) == "number" and x - x == 0)
+    and (y == nil or type(y) == "number" and y - y == 0)
+    and (z == nil or y and type(z) == "number" and z - z == 0)
+  then
+    return noise_at(self._core, x, y, z)
+  end
+  return checked_at(self, x, y, z)
+end
+
+--- Sets every cell of `map` to the noise at its centre.
+---@param map whim.Map
+---@return whim.Map map
+function Noise:fill(map)
+  validate.self("noise:fill", self, Noise)
+  core.noise_fill(self._core, validate.object("noise:fill", "the map", map, "map")._core)
+  return map
+end
+
+-- `first`, then each term `ratio` times the last, and their sum.
+local function series(name, first, ratio, count)
+  local terms, sum = { first + 0.0 }, first + 0.0
+  for i = 2, count do
+    terms[i] = terms[i - 1] * ratio
+    sum = sum + terms[i]
+  end
+  if sum == math.huge then validate.fail(PLACE, "%s is too large for %d octaves", name, count) end
+  return terms, sum
+end
+
+local function seeded_octaves(rng, frequencies, amplitudes, total)
+  local numbers = {}
+  for i, frequency in ipairs(frequencies) do
+    local base = #numbers
+    numbers[base + 1], numbers[base + 2] = frequency, amplitudes[i] / total
+    for axis = 1, 3 do
+      -- Well away from the lattice, where noise is 0, so that whole coordinates get the full range.
+      numbers[base + 2 + axis] = 0.25 + 0.5 * rng:random()
+    end
+    for axis = 1, 3 do
+      numbers[base + 5 + axis] = rng:random(0, 4294967295)
+    end
+  end
+  return numbers
+end
+
+---@class whim.NoiseOptions
+---@field [1]? "perlin"|"simplex"
+---@field kind? "perlin"|"simplex" "perlin" unless given
+---@field seed? number|string
+---@field rng? whim.Rng in place of `seed`
+---@field frequency? number about how many bumps fit in a world unit; 1 unless given
+---@field octaves? integer layers of finer detail, from 1 to 32; 1 unless given
+---@field lacunarity? number each octave's frequency over the last's; 2 unless given
+---@field persistence? number each octave's strength over the last's; 0.5 unless given
+
+--- Perlin or simplex noise in one, two and three dimensions.
+---@param options? whim.NoiseOptions
+---@return whim.Noise
+return function(options)
+  options = validate.keys(PLACE, options == nil and {} or options, KEYS, nil, 1)
+  local named = options[1] ~= nil or options.kind ~= nil
+  local simplex = named and validate.kind(PLACE, "kind", options, KINDS) == "simplex"
+  local count = validate.number(PLACE, "octaves", options.octaves, OCTAVES)
+  local frequency = validate.number(PLACE, "frequency", options.frequency, { default = 1, above = 0 })
+  local lacunarity = validate.number(PLACE, "lacunarity", options.lacunarity, { default = 2, above = 0 })
+  local persistence = validate.number(PLACE, "persistence", options.persistence, { default = 0.5, min = 0 })
+  local frequencies = series("lacunarity", frequency, lacunarity, count)
+  local amplitudes, total = series("persistence", 1, persistence, count)
+  local octaves = seeded_octaves(streams.private(PLACE, options), frequencies, amplitudes, total)
+  return setmetatable({ _core = core.noise(simplex, octaves) }, Noise)
+end

@@ -1,0 +1,83 @@
+-- The parts that the saves of filters and walks are made of.
+local validate = require "whim.support.validate"
+
+local saved = {}
+
+local LARGEST_WHOLE = 2 ^ 53
+
+--- Raises, saying that part of a save is not what `save` writes.
+---@param place string
+---@param name string
+function saved.damaged(place, name)
+  validate.fail(place, "the save is damaged: its %s is not what save wrote", name)
+end
+
+--- A finite number in a form that keeps every bit through a serializer of 14 digits: itself if it
+--- is small and whole, or else a string "MpE" that stands for M * 2^E.
+---@param number number
+---@return number|string
+function saved.write_number(number)
+  local mantissa, exponent = number + 0.0, 0
+  if mantissa % 1 == 0 and math.abs(mantissa) < 1e14 then return number end
+  while math.abs(mantissa) > LARGEST_WHOLE do
+    mantissa, exponent = mantissa / 2, exponent + 1
+  end
+  while mantissa ~= math.floor(mantissa) do
+    mantissa, exponent = mantissa * 2, exponent - 1
+  end
+  return ("%.0fp%d"):format(mantissa, exponent)
+end
+
+--- The number that `write_number` was given.
+---@param place string
+---@param name string
+---@param value any
+---@param rule? whim.NumberRule
+---@return number
+function saved.read_number(place, name, value, rule)
+  if type(value) == "string" then
+    local mantissa, exponent = value:match "^(%-?%d+)p(%-?%d%d?%d?%d?)$"
+    if not mantissa then saved.damaged(place, name) end
+    exponent = tonumber(exponent)
+    value = tonumber(mantissa) + 0.0
+    for _ = 1, math.abs(exponent) do
+      value = value * (exponent < 0 and 0.5 or 2)
+    end
+  end
+  return validate.number(place, "the save is damaged: its " .. name, value, rule)
+end
+
+---@param numbers number[]
+---@return (number|string)[]
+function saved.write_numbers(numbers)
+  local written = {}
+  for i, number in ipairs(numbers) do
+    written[i] = saved.write_number(number)
+  end
+  return written
+end
+
+---@param place string
+---@param name string
+---@param list any
+---@param rule? whim.NumberRule
+---@return number[]
+function saved.read_numbers(place, name, list, rule)
+  if list == nil then saved.damaged(place, name) end
+  local numbers = {}
+  for i, value in ipairs(validate.list(place, "the save is damaged: its " .. name, list)) do
+    numbers[i] = saved.read_number(place, ("%s[%d]"):format(name, i), value, rule)
+  end
+  return numbers
+end
+
+--- Restores `rng` from the `rng` field of a save, or raises and leaves it as it was.
+---@param place string
+---@param rng whim.Rng
+---@param data table
+function saved.restore_rng(place, rng, data)
+  if type(data.rng) ~= "table" then saved.damaged(place, "rng") end
+  rng:restore(data.rng)
+end
+
+return saved
