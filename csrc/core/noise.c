@@ -200,11 +200,13 @@ void whim_noise_fill(const whim_noise *noise, const whim_map *map, whim_simd lev
       noise->simplex ? WHIM_FOR_WIDTH(level, add_simplex) : WHIM_FOR_WIDTH(level, add_perlin);
   block cells;
   double xs[BLOCK_SIDE], ys[BLOCK_SIDE];
-  memset(&cells, 0, sizeof cells);
+  /* The last vector of a row may reach past its last column. */
+  memset(cells.columns, 0, sizeof cells.columns);
   for (int top = 0; top < map->height; top += BLOCK_SIDE) {
     cells.height = find_centres(ys, map->y, map->cell, top, map->height);
     for (int left = 0; left < map->width; left += BLOCK_SIDE) {
       cells.width = find_centres(xs, map->x, map->cell, left, map->width);
+      memset(cells.sums, 0, (size_t)cells.height * sizeof *cells.sums);
       for (int i = 0; i < noise->count; i++) {
         const whim_octave *octave = &noise->octaves[i];
         lay_out(cells.columns, noise->simplex, octave, 0, xs, cells.width);
@@ -213,7 +215,7 @@ void whim_noise_fill(const whim_noise *noise, const whim_map *map, whim_simd lev
       }
       for (int row = 0; row < cells.height; row++) {
         float *out = map->cells + (size_t)(top + row) * map->stride + left;
-        WHIM_FOR_WIDTH(level, flush)(cells.sums[row], out, cells.width);
+        WHIM_FOR_WIDTH(level, round_row)(cells.sums[row], out, cells.width);
       }
     }
   }

@@ -161,15 +161,13 @@ static WHIM_TARGET void WHIM_KERNEL(add_simplex)(block *cells, double scale) {
   }
 }
 
-/* Rounds a row of sums to floats, and leaves the sums at 0 for the next block. */
-static WHIM_TARGET void WHIM_KERNEL(flush)(double *restrict sums, float *restrict out, int width) {
+static WHIM_TARGET void WHIM_KERNEL(round_row)(const double *sums, float *out, int width) {
   if (width == BLOCK_SIDE) {
     /* A fixed count is one that compilers vectorize by themselves. */
     for (int i = 0; i < BLOCK_SIDE; i++) out[i] = (float)sums[i];
   } else {
     for (int i = 0; i < width; i++) out[i] = (float)sums[i];
   }
-  memset(sums, 0, BLOCK_SIDE * sizeof *sums);
 }
 
 #undef reals

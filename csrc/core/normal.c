@@ -1,3 +1,9 @@
+/* gcc would pack the generator's four words into one vector store, which the next draw then waits
+ * for. That doubles the time of a draw. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-tree-slp-vectorize")
+#endif
+
 #include "normal.h"
 
 #include "elementary.h"
