@@ -1,0 +1,51 @@
+-- Whole files, with errors that name them.
+local text = require "whim.support.text"
+
+local files = {}
+
+local function reason(path, message)
+  message = tostring(message)
+  return message:sub(1, #path + 2) == path .. ": " and message:sub(#path + 3) or message
+end
+
+--- A file's content, or nil and why not.
+---@param path string
+---@return string?
+---@return string?
+function files.read(path)
+  local file, content, problem
+  file, problem = io.open(path, "rb")
+  if file then
+    content, problem = file:read "*a"
+    file:close()
+  end
+  if content then return content end
+  return nil, ("cannot read %s: %s"):format(text.plain(path), reason(path, problem))
+end
+
+---@param path string
+---@param content string
+function files.write(path, content)
+  local file, problem = io.open(path, "wb")
+  if file then
+    local _, write_problem = file:write(content)
+    local _, close_problem = file:close()
+    problem = write_problem or close_problem
+  end
+  if problem then error(("cannot write %s: %s"):format(text.plain(path), reason(path, problem)), 0) end
+end
+
+--- The folder that holds a file.
+---@param path string
+---@return string
+function files.folder(path)
+  return path:match "^(.+)[/\\]" or path:match "^[/\\]" or "."
+end
+
+--- Lets `require` find the modules beside a user's file, before any others.
+---@param folder string
+function files.search_first(folder)
+  package.path = ("%s/?.lua;%s/?/init.lua;%s"):format(folder, folder, package.path)
+end
+
+return files
