@@ -48,6 +48,8 @@ end
 
 -- stylua: ignore
 for _, case in ipairs {
+  { "math.random(1, 6), for scale", function() return math.random(1, 6) end },
+  { "rng:random(1, 6)", function() return rng:random(1, 6) end },
   { "rng:normal", function() return rng:normal(10, 2) end },
   { "noise:at, 2 dimensions, four octaves", function(i) return noise:at(i, 7) end },
   { "noise:at, 3 dimensions, four octaves", function(i) return noise:at(i, 7, 3) end },

@@ -51,6 +51,15 @@ function Rng:_copy()
   return copy
 end
 
+local function refuse_bounds(low, high)
+  local place = "rng:random"
+  if high == nil then validate.number(place, "n", low, COUNT) end
+  if validate.number(place, "lo", low, BOUND) > validate.number(place, "hi", high, BOUND) then
+    validate.fail(place, "lo is %s and hi is %s (put the smaller first)", text.number(low), text.number(high))
+  end
+  validate.fail(place, "lo to hi spans more than the limit of 2^53 numbers")
+end
+
 --- As `math.random`: in [0, 1), from 1 to `low`, or from `low` to `high`.
 ---@param low? integer
 ---@param high? integer
@@ -58,36 +67,39 @@ end
 ---@overload fun(self: whim.Rng, low: integer, high?: integer): integer
 function Rng:random(low, high)
   if getmetatable(self) ~= Rng then validate.self("rng:random", self, Rng) end
+  local first, last = low, high
   if high == nil then
     if low == nil then return uniform(self._core) end
-    return whole(self._core, 1, validate.number("rng:random", "n", low, COUNT))
+    first, last = 1, low
+  elseif type(first) ~= "number" or first % 1 ~= 0 or first < -LARGEST_WHOLE then
+    refuse_bounds(low, high)
   end
-  local first = validate.number("rng:random", "lo", low, BOUND)
-  local span = validate.number("rng:random", "hi", high, BOUND) - first
-  if span < 0 then
-    validate.fail(
-      "rng:random",
-      "lo is %s and hi is %s (put the smaller first)",
-      text.number(first),
-      text.number(high)
-    )
+  if
+    type(last) ~= "number"
+    or last % 1 ~= 0
+    or last > LARGEST_WHOLE
+    or last < first
+    or last - first >= LARGEST_WHOLE
+  then
+    refuse_bounds(low, high)
   end
-  if span >= LARGEST_WHOLE then
-    validate.fail("rng:random", "lo to hi spans more than the limit of 2^53 numbers")
-  end
-  return whole(self._core, first, span + 1)
+  return whole(self._core, first, last - first + 1)
 end
 
 --- True with probability `p`.
 ---@param p number from 0 to 1
 ---@return boolean
 function Rng:chance(p)
-  validate.self("rng:chance", self, Rng)
-  return validate.number("rng:chance", "p", p, PROBABILITY) > uniform(self._core)
+  if getmetatable(self) ~= Rng or type(p) ~= "number" or not (p >= 0 and p <= 1) then
+    validate.self("rng:chance", self, Rng)
+    validate.number("rng:chance", "p", p, PROBABILITY)
+  end
+  return p > uniform(self._core)
 end
 
 local function mean_and_sd(place, self, mean, sd)
   if getmetatable(self) ~= Rng then validate.self(place, self, Rng) end
+  if mean == nil and sd == nil then return 0, 1 end
   local plain = type(mean) == "number" and type(sd) == "number"
   if plain and mean > -huge and mean < huge and sd >= 0 and sd < huge then return mean, sd end
   return validate.number(place, "mean", mean, MEAN), validate.number(place, "sd", sd, SPREAD)
