@@ -102,14 +102,15 @@ KERNEL reals perlin_between(perlin_line low, perlin_line high, double y, double 
 
 static WHIM_TARGET void WHIM_KERNEL(add_perlin)(block *cells, double scale) {
   const axis *columns = &cells->columns[0], *rows = &cells->rows[0];
+  const int height = cells->height;
   double faded[BLOCK_SIDE];
-  for (int row = 0; row < cells->height; row++) faded[row] = FADE(rows->fraction[row]);
+  for (int row = 0; row < height; row++) faded[row] = FADE(rows->fraction[row]);
   for (int column = 0; column < cells->width; column += LANES) {
     words column_key = load_words(columns->key + column);
     reals x = load_reals(columns->fraction + column);
     uint32_t high_key = (uint32_t)rows->key[0];
     perlin_line high = perlin_line_at(column_key, high_key, x);
-    for (int row = 0, height = cells->height; row < height;) {
+    for (int row = 0; row < height;) {
       uint32_t key = (uint32_t)rows->key[row];
       perlin_line low = key == high_key ? high : perlin_line_at(column_key, key, x);
       high_key = key + KEY_Y;

@@ -36,9 +36,9 @@ end
 ---@return number
 function saved.read_number(place, name, value, rule)
   if type(value) == "string" then
-    local mantissa, exponent = value:match "^(%-?%d+)p(%-?%d%d?%d?%d?)$"
+    local mantissa, power = value:match "^(%-?%d+)p(%-?%d%d?%d?%d?)$"
     if not mantissa then saved.damaged(place, name) end
-    exponent = tonumber(exponent)
+    local exponent = tonumber(power) --[[@as number]]
     value = tonumber(mantissa) + 0.0
     for _ = 1, math.abs(exponent) do
       value = value * (exponent < 0 and 0.5 or 2)
