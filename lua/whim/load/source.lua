@@ -1,0 +1,161 @@
+-- A file that has been read: its definition, and what is needed to say where a fault in it lies.
+local Document = require "whim.load.document"
+local build = require "whim.load.build"
+local constructors = require "whim.load.constructors"
+local encoding = require "whim.load.encoding"
+local limits = require "whim.support.limits"
+local locate = require "whim.load.locate"
+local read_json = require "whim.load.json"
+local script = require "whim.load.script"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+---@class whim.LoadOptions
+---@field format? "lua"|"json" by the extension or the first character, unless given
+---@field name? string what errors call the file
+---@field packages? table[] those that a patch may name
+
+---@class whim.Source
+---@field name string
+---@field format "lua"|"json"
+---@field value any the definition, or the object that a Lua file built
+---@field _document whim.Document
+---@field _outline? whim.Outline
+---@field _packages table[]
+local Source = {}
+Source.__index = Source
+
+local OPTIONS = { "format", "name", "packages" }
+local FORMATS = { "lua", "json" }
+local EXTENSIONS = { lua = "lua", json = "json", jsonc = "json" }
+
+local function read_options(place, options, name)
+  options = validate.keys(place, options == nil and {} or options, OPTIONS, "the options")
+  local packages = validate.list(place, "packages", options.packages)
+  for i, package in ipairs(packages) do
+    validate.object(place, ("entry %d of packages"):format(i), package, "package")
+  end
+  if options.name ~= nil then name = validate.name(place, "name", options.name) end
+  local format = options.format ~= nil and validate.word(place, "format", options.format, FORMATS)
+  return { name = name, format = format, packages = packages }
+end
+
+local function format_of(name)
+  return EXTENSIONS[name:match("%.([A-Za-z]*)$") and name:match("[A-Za-z]*$"):lower()]
+end
+
+--- The line of the part that a message, or just its place, is about.
+---@param message string
+---@return integer?
+function Source:line(message)
+  local part = self._outline and locate.part(self._outline, message)
+  return part and self._document:line(Document.start(part))
+end
+
+--- `message`, starting with the file's name once, and a line where one can be told.
+---@param message any
+---@return string
+function Source:locate(message)
+  local line
+  message = type(message) == "string" and text.lines(message) or "the file raised " .. text.show(message)
+  for _, name in ipairs { self.name, self.format == "lua" and script.short_name(self._document) or nil } do
+    local number, rest = message:match("^:?([0-9]*): (.*)", #name + 1)
+    if rest and message:sub(1, #name) == name then
+      line, message = tonumber(number) or line, rest
+    end
+  end
+  if self._outline then
+    local part, outline = locate.part(self._outline, message)
+    local cause, position = locate.cause(outline, message)
+    -- Lua's own line is that of the whole call, so a part of the definition is closer.
+    position = position or part and (not line or message:find "^[a-z_.]+[^:]*: ") and Document.start(part)
+    line, message = position and self._document:line(position) or line, message .. cause
+  end
+  return ("%s%s: %s"):format(self.name, line and ":" .. line or "", message)
+end
+
+function Source:_try(work, ...)
+  local ok, result = pcall(work, ...)
+  if not ok then error(self:locate(result), 0) end
+  return result
+end
+
+function Source:_run()
+  local document = self._document
+  -- A first line such as #!/usr/bin/env lua, which Lua skips only in files that it opens itself.
+  document.content = document.content:gsub("^#[^\n]*", "")
+  local chunk, problem = script.compile(document, document.content, script.globals())
+  if not chunk then
+    local foreign = tostring(problem):find "near '<?\\[12][0-9][0-9]"
+      or tostring(problem):find "near '[\128-\255]"
+    error(
+      self:locate(problem)
+        .. (
+          foreign
+            and ' (Lua takes only plain quotes and spaces, and a key with letters outside ASCII as ["key"])'
+          or ""
+        ),
+      0
+    )
+  end
+  self._outline = constructors(document)
+  return self:_try(chunk)
+end
+
+--- The package, or whatever else the file defines.
+---@return any
+function Source:build()
+  return self:_try(build, self.value, self.name, self._packages)
+end
+
+local function read(options, bytes)
+  local document = Document.new(options.name, "")
+  if #bytes > limits.file_bytes then
+    document:fail(nil, "the file is larger than the limit of %d bytes", limits.file_bytes)
+  end
+  local content, problem = encoding.normalize(bytes)
+  if not content then return document:fail(nil, "%s", problem) end
+  if not content:find "[^ \n\t]" then document:fail(nil, "the file is empty") end
+  document.content = content
+  local self =
+    setmetatable({ name = document.name, _document = document, _packages = options.packages }, Source)
+  self.format = options.format or format_of(options.name) or content:find "^[ \n\t]*[{[/]" and "json" or "lua"
+  if self.format == "json" then
+    self.value, self._outline = read_json(document)
+  else
+    self.value = self:_run()
+  end
+  return self
+end
+
+---@param content string
+---@param options? whim.LoadOptions
+---@return whim.Source
+function Source.from_text(content, options)
+  if type(content) ~= "string" then validate.refuse("whim.load_string", "the text", "a string", content) end
+  return read(read_options("whim.load_string", options, "(string)"), content)
+end
+
+---@param path string
+---@param options? whim.LoadOptions
+---@return whim.Source
+function Source.from_file(path, options)
+  local settings = read_options("whim.load", options, validate.name("whim.load", "the path", path))
+  settings.format = settings.format or format_of(path)
+  if not (io and io.open) then
+    validate.fail("whim.load", "this host has no io library (read the file, and call whim.load_string)")
+  end
+  local file, problem = io.open(path, "rb")
+  local bytes
+  if file then
+    bytes, problem = file:read(limits.file_bytes + 1)
+    file:close()
+  end
+  if problem then
+    Document.new(path, "")
+      :fail(nil, "cannot read the file: %s", text.plain(problem:match ".*: (.*)" or problem))
+  end
+  return read(settings, bytes or "")
+end
+
+return Source
