@@ -1,84 +1,333 @@
--- The map object.
+-- The map object. Whatever changes a map checks all its arguments first, and returns the map.
+local Template = require "whim.template.class"
+local check = require "whim.map.check"
 local core = require "whim.backend"
+local picture = require "whim.map.picture"
+local queries = require "whim.map.queries"
+local text = require "whim.support.text"
 local validate = require "whim.support.validate"
+
+--- An x, which a y then follows, or anything with the fields `x` and `y` (`z` on an "xz" map).
+---@alias whim.Position number|table|userdata
 
 ---@class whim.Map
 ---@field width integer in cells
 ---@field height integer in cells
+---@field cell number a cell's side in world units
+---@field x number the low corner
+---@field y number
+---@field plane "xy"|"xz"
+---@field _second "y"|"z" the key of a position's second coordinate
+---@field _walls? whim.Map
 ---@field _core userdata where `sample` in an expression looks for the grid
 local Map = { __name = "whim.map" }
 Map.__index = Map
 
-local function point(place, self, x, y, ...)
+local getmetatable, point, float = getmetatable, check.point, check.float
+
+local SAVE_VERSION = 1
+local WHOLE = { whole = true }
+local DIRECTIONS = { "up", "down" }
+local STAMP_ALL_KEYS, SPREAD_KEYS, NO_OPTIONS = { "strength" }, { "decay", "keep" }, {}
+local DECAY, KEEP = { default = 0.1, min = 0 }, { default = 0.5, min = 0, max = 1 }
+
+local function own_point(place, self, x, y, after)
+  if getmetatable(self) ~= Map then validate.self(place, self, Map) end
+  return point(place, self, x, y, after)
+end
+
+local function own_core(place, self)
   validate.self(place, self, Map)
-  if type(x) == "table" or type(x) == "userdata" then
-    local second = self.plane == "xz" and "z" or "y"
-    return validate.number(place, "x", x.x), validate.number(place, second, x[second]), y, ...
+  return self._core
+end
+
+local function core_on_grid(place, self, other)
+  validate.self(place, self, Map)
+  if getmetatable(other) ~= Map then validate.refuse(place, "the other map", "made by whim.map", other) end
+  check.same_grid(place, "the two maps", self, other)
+  return other._core
+end
+
+local function check_template(place, template)
+  if getmetatable(template) ~= Template then
+    validate.refuse(place, "the template", "made by whim.template", template)
   end
-  return validate.number(place, "x", x), validate.number(place, "y", y), ...
+  return template
 end
 
---- The value of the cell that holds a point.
-function Map:at(...)
-  return core.map_at(self._core, point("map:at", self, ...))
+local function check_options(place, options, keys)
+  return options == nil and NO_OPTIONS or validate.keys(place, options, keys, "the options")
 end
 
---- Sets the cell that holds a point.
-function Map:set(...)
-  local x, y, value = point("map:set", self, ...)
-  core.map_set(self._core, x, y, validate.number("map:set", "the value", value))
+--- The value of the cell that holds a point, or `outside`.
+---@param x whim.Position
+---@param y? number
+---@return number
+function Map:at(x, y)
+  x, y = own_point("map:at", self, x, y)
+  return core.map_at(self._core, x, y)
+end
+
+--- Sets the cell that holds a point, if there is one.
+---@param x whim.Position
+---@param y number
+---@param value? number
+---@return whim.Map
+function Map:set(x, y, value)
+  x, y, value = own_point("map:set", self, x, y, value)
+  core.map_set(self._core, x, y, float("map:set", "the value", value))
   return self
 end
 
---- The centre of a cell.
+--- The centre of a cell. Cells count from 1.
+---@param column integer
+---@param row integer
+---@return number x
+---@return number y
 function Map:center(column, row)
+  validate.self("map:center", self, Map)
+  column = validate.number("map:center", "column", column, WHOLE)
+  row = validate.number("map:center", "row", row, WHOLE)
   return self.x + (column - 0.5) * self.cell, self.y + (row - 0.5) * self.cell
 end
 
+--- The cell that holds a point, or nil off the map.
+---@param x whim.Position
+---@param y? number
+---@return integer? column
+---@return integer? row
+function Map:locate(x, y)
+  x, y = own_point("map:locate", self, x, y)
+  local column, row = (x + 0.0 - self.x) / self.cell, (y + 0.0 - self.y) / self.cell
+  if column < 0 or column >= self.width or row < 0 or row >= self.height then return nil end
+  return math.floor(column) + 1, math.floor(row) + 1
+end
+
+--- Shares a map whose nonzero cells are walls. Nil takes the walls away.
+---@param walls? whim.Map
+---@return whim.Map
+function Map:set_walls(walls)
+  local own = own_core("map:set_walls", self)
+  core.map_set_walls(own, walls ~= nil and core_on_grid("map:set_walls", self, walls) or nil)
+  self._walls = walls
+  return self
+end
+
 --- Adds a template, centred on the cell that holds a point.
-function Map:stamp(template, ...)
-  local x, y, strength = point("map:stamp", self, ...)
-  validate.object("map:stamp", "the template", template, "template")
-  strength = validate.number("map:stamp", "strength", strength, { default = 1 })
-  core.map_stamp(self._core, template:_shape(self.cell), x, y, strength)
+---@param template whim.Template
+---@param x whim.Position
+---@param y? number
+---@param strength? number 1 unless given
+---@return whim.Map
+function Map:stamp(template, x, y, strength)
+  local place = "map:stamp"
+  if getmetatable(self) ~= Map then validate.self(place, self, Map) end
+  local shape = check_template(place, template):_shape(place, self.cell)
+  x, y, strength = point(place, self, x, y, strength)
+  core.map_stamp(self._core, shape, x, y, float(place, "strength", strength, 1))
   return self
 end
 
-function Map:clear()
-  core.map_clear(self._core)
-  return self
+local function refuse_unit(self, units, index, strength)
+  local place, unit = ("map:stamp_all, unit %d"):format(index), rawget(units, index)
+  check.fields(place, self, unit)
+  if type(strength) == "string" then float(place, text.quote(strength), unit[strength]) end
+  validate.fail(place, "its position and strength must be finite numbers each time they are read")
 end
 
-function Map:scale(factor)
-  core.map_scale(self._core, validate.number("map:scale", "the factor", factor))
-  return self
-end
-
-local function extreme(self, sign, x, y, radius)
-  local best_x, best_y, best, nearest
-  for row = 1, self.height do
-    for column = 1, self.width do
-      local cx, cy = self:center(column, row)
-      local away = x and math.sqrt((cx - x) * (cx - x) + (cy - y) * (cy - y)) or 0
-      local value = sign * core.map_at(self._core, cx, cy)
-      if away <= (radius or away) and (not best or value > best or (value == best and away < nearest)) then
-        best_x, best_y, best, nearest = cx, cy, value, away
-      end
-    end
+--- Stamps a template at each of a list of positions.
+---@param template whim.Template
+---@param units any[]
+---@param options? { strength?: number|string } a number, or the name of each unit's field
+---@return whim.Map
+function Map:stamp_all(template, units, options)
+  local place = "map:stamp_all"
+  local own = own_core(place, self)
+  local shape = check_template(place, template):_shape(place, self.cell)
+  if type(units) ~= "table" then validate.refuse(place, "units", "a list of positions", units) end
+  if rawget(units, 1) == nil then
+    validate.list(place, "units", units)
+    if units[1] ~= nil then validate.fail(place, "units is a proxy (copy its entries to a plain list)") end
   end
-  return best_x, best_y, best and best * sign
+  local strength = check_options(place, options, STAMP_ALL_KEYS).strength
+  if type(strength) ~= "string" then strength = float(place, "strength", strength, 1) end
+  local unusable = core.map_stamp_all(own, shape, units, strength, "x", self._second)
+  if unusable then refuse_unit(self, units, unusable, strength) end
+  return self
 end
 
---- The centre and value of the greatest cell.
-function Map:best(...)
-  if ... == nil then return extreme(self, 1) end
-  return extreme(self, 1, point("map:best", self, ...))
+--- Like `stamp`, but by walking distance round walls.
+---@param template whim.Template
+---@param x whim.Position
+---@param y? number
+---@param strength? number 1 unless given
+---@return whim.Map
+function Map:flood(template, x, y, strength)
+  local place = "map:flood"
+  local own = own_core(place, self)
+  local curve = check_template(place, template):_falloff(place, self.cell)
+  x, y, strength = point(place, self, x, y, strength)
+  core.map_flood(own, curve, template.radius / self.cell, x, y, float(place, "strength", strength, 1))
+  return self
 end
 
---- The centre and value of the least cell.
-function Map:worst(...)
-  if ... == nil then return extreme(self, -1) end
-  return extreme(self, -1, point("map:worst", self, ...))
+---@return whim.Map
+function Map:clear()
+  core.map_clear(own_core("map:clear", self))
+  return self
+end
+
+---@param factor number
+---@return whim.Map
+function Map:scale(factor)
+  core.map_scale(own_core("map:scale", self), float("map:scale", "the factor", factor))
+  return self
+end
+
+---@param other whim.Map
+---@param factor? number what `other` is multiplied by; 1 unless given
+---@return whim.Map
+function Map:add(other, factor)
+  local cells = core_on_grid("map:add", self, other)
+  core.map_add(self._core, cells, float("map:add", "the factor", factor, 1))
+  return self
+end
+
+---@param other whim.Map
+---@return whim.Map
+function Map:multiply(other)
+  local cells = core_on_grid("map:multiply", self, other)
+  core.map_multiply(self._core, cells)
+  return self
+end
+
+--- Rescales so that the least cell is 0 and the greatest 1. A flat map becomes 0.
+---@return whim.Map
+function Map:normalize()
+  core.map_normalize(own_core("map:normalize", self))
+  return self
+end
+
+--- Replaces each value v with 1 - v.
+---@return whim.Map
+function Map:invert()
+  core.map_invert(own_core("map:invert", self))
+  return self
+end
+
+--- Averages each cell with its neighbours, by weights of 1 2 1 along each axis.
+---@return whim.Map
+function Map:blur()
+  core.map_blur(own_core("map:blur", self))
+  return self
+end
+
+--- Moves influence one cell outwards, never through walls.
+---@param options? { decay?: number, keep?: number } 0.1 for each world unit, and 0.5, unless given
+---@return whim.Map
+function Map:spread(options)
+  local place = "map:spread"
+  local own = own_core(place, self)
+  options = check_options(place, options, SPREAD_KEYS)
+  local decay = validate.number(place, "decay", options.decay, DECAY)
+  core.map_spread(own, decay, validate.number(place, "keep", options.keep, KEEP))
+  return self
+end
+
+--- The centre and value of the walkable neighbour that climbs, or falls, most. Nil if none does.
+---@param x whim.Position
+---@param y? number|"up"|"down"
+---@param direction? "up"|"down"
+---@return number? x
+---@return number? y
+---@return number? value
+function Map:step(x, y, direction)
+  x, y, direction = own_point("map:step", self, x, y, direction)
+  local down = validate.word("map:step", "direction", direction, DIRECTIONS, "up") == "down"
+  return core.map_step(self._core, x, y, down)
+end
+
+--- The centre and value of the greatest cell that is no wall.
+Map.best = queries.extreme("map:best", Map, false)
+--- The centre and value of the least cell that is no wall.
+Map.worst = queries.extreme("map:worst", Map, true)
+--- The best few places, `spacing` apart.
+Map.top = queries.top("map:top", Map)
+--- The connected patches of cells of at least a threshold, strongest first.
+Map.regions = queries.regions("map:regions", Map)
+
+--- Every cell, row by row.
+---@param out? number[] where to write
+---@return number[]
+function Map:to_array(out)
+  local own = own_core("map:to_array", self)
+  out = core.map_read(own, validate.optional("map:to_array", "out", out, "table"))
+  for i = #out, self.width * self.height + 1, -1 do
+    out[i] = nil
+  end
+  return out
+end
+
+--- Sets every cell, row by row.
+---@param array number[]
+---@return whim.Map
+function Map:from_array(array)
+  local place = "map:from_array"
+  local own = own_core(place, self)
+  if type(array) ~= "table" then validate.refuse(place, "the array", "a list of numbers", array) end
+  if #array ~= self.width * self.height then
+    local wording = "the array has %d entries, and a map of %d by %d needs %d (one flat list, row by row)"
+    validate.fail(place, wording, #array, self.width, self.height, self.width * self.height)
+  end
+  local unusable = core.map_write(own, array)
+  if unusable then float(place, "entry " .. unusable, rawget(array, unusable)) end
+  return self
+end
+
+--- The map as lines of text.
+---@param options? whim.PictureOptions
+---@return string
+function Map:to_text(options)
+  validate.self("map:to_text", self, Map)
+  return picture.draw("map:to_text", self, options)
+end
+
+local function check_size(place, self, what, width, height)
+  if width == self.width and height == self.height then return end
+  local wording = "%s is %s by %s cells, and this map is %d by %d (make a map of that size)"
+  validate.fail(place, wording, what, text.show(width), text.show(height), self.width, self.height)
+end
+
+--- Sets every cell from lines of text.
+---@param source string|string[]
+---@param legend? table<string, number> "." is 0, "#" is 1 and digits are themselves, unless given
+---@return whim.Map
+function Map:from_text(source, legend)
+  local own = own_core("map:from_text", self)
+  local values, width, height = picture.read("map:from_text", source, legend)
+  check_size("map:from_text", self, "the text", width, height)
+  core.map_write(own, values)
+  return self
+end
+
+--- The cells, to the bit, as plain data. Walls are a map of their own, and are not in it.
+---@return table
+function Map:save()
+  local cells = core.map_pack(own_core("map:save", self))
+  return { whim = "map", version = SAVE_VERSION, width = self.width, height = self.height, cells = cells }
+end
+
+---@param data table what `save` returned
+---@return whim.Map
+function Map:restore(data)
+  local place = "map:restore"
+  local own = own_core(place, self)
+  validate.save(place, data, "map", SAVE_VERSION)
+  check_size(place, self, "the save", data.width, data.height)
+  if type(data.cells) ~= "string" or not core.map_unpack(own, data.cells) then
+    validate.fail(place, "the save is damaged: its cells are not what save wrote")
+  end
+  return self
 end
 
 return Map

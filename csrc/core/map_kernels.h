@@ -1,0 +1,95 @@
+/*
+ * The inner loops of maps and recipes, as one table of functions for each vector width.
+ * Every width gives the same bits, because each cell sees the same operations in the same order.
+ *
+ * A kernel rounds a width up to whole vectors, so every row it is given needs that much room.
+ */
+#ifndef WHIM_MAP_KERNELS_H
+#define WHIM_MAP_KERNELS_H
+
+#include "map.h"
+#include "recipe_ops.h"
+
+/* Rows of floats. A stride of 0 repeats one row. */
+typedef struct whim_rows {
+  float *cells;
+  size_t stride;
+} whim_rows;
+
+enum { WHIM_MAX_OPERANDS = 4 };
+
+/* One operation on each cell. `out` may be one of `in`. */
+typedef struct whim_task {
+  whim_op op;
+  float k[3]; /* the operation's constants */
+  whim_rows out, in[WHIM_MAX_OPERANDS];
+} whim_task;
+
+/* Copies `in` to `out`, with NaN for each cell that is ruled out and for the rest of each row's
+ * last vector. `gate` and `walls` may have no cells. */
+typedef struct whim_screen {
+  whim_rows out, in;
+  whim_rows gate;  /* rules out the cells where it is 0 */
+  whim_rows walls; /* rules out the cells where it is not */
+  bool negate;
+  float *row_peaks; /* WHIM_MAP_LANES floats for each row, among which its greatest is put */
+} whim_screen;
+
+/* Who asks a query. */
+typedef struct whim_asker {
+  bool placed;         /* without a place, every cell is as near as any other */
+  double u, v;         /* in cells, such that a cell's centre is at its column and row */
+  int32_t column, row; /* the cell that holds the asker */
+} whim_asker;
+
+/* The cell that leads a search so far. */
+typedef struct whim_lead {
+  whim_spot spot;  /* its column is -1 until there is one */
+  double distance; /* from the asker, squared; -1 for the asker's own cell */
+} whim_lead;
+
+/* Whether `a` comes before `b`: greater, then nearer, then by row and column. */
+WHIM_INLINE bool whim_lead_beats(const whim_lead *a, const whim_lead *b) {
+  if (a->spot.column < 0 || b->spot.column < 0) return a->spot.column >= 0;
+  if (a->spot.value != b->spot.value) return a->spot.value > b->spot.value;
+  if (a->distance != b->distance) return a->distance < b->distance;
+  return a->spot.row != b->spot.row ? a->spot.row < b->spot.row : a->spot.column < b->spot.column;
+}
+
+typedef struct whim_range {
+  float least, greatest;
+} whim_range;
+
+typedef struct whim_spread {
+  float straight, diagonal; /* what is left of a neighbour's value after the step */
+  float keep, take;
+} whim_spread;
+
+typedef struct whim_map_kernels {
+  void (*apply)(const whim_task *task, int32_t width, int32_t height);
+  /* Returns the greatest cell of `out`, or minus infinity. */
+  float (*screen)(const whim_screen *screen, int32_t width, int32_t height);
+  /* Offers `lead` the cells that equal `value`, in a `tile` that has just been screened. */
+  void (*find)(const whim_screen *screen, whim_rect tile, float value, const whim_asker *asker,
+               whim_lead *lead);
+  /* Widens `range` to hold every cell but NaN. */
+  void (*measure)(whim_rows in, int32_t width, int32_t height, whim_range *range);
+  /* Writes nonzero from column `first` to `last`, and 0 elsewhere. */
+  void (*span)(float *row, int32_t width, int32_t first, int32_t last);
+  void (*stamp)(whim_map *map, const whim_map *shape, const whim_stamp *stamps, size_t count);
+  /* `scratch` is whim_map_filter_bytes, less what aligning it took. */
+  void (*blur)(whim_map *map, float *scratch);
+  void (*spread)(whim_map *map, const whim_spread *spread, float *scratch);
+} whim_map_kernels;
+
+WHIM_INTERNAL const whim_map_kernels *whim_map_kernels_for(whim_simd simd);
+
+/* Sets the constants of a WHIM_OP_NORMALIZE. */
+WHIM_INTERNAL void whim_range_constants(whim_range range, float k[3]);
+
+/* The first cache line that starts at or after `memory`. */
+WHIM_INLINE float *whim_align_floats(void *memory) {
+  return (float *)((char *)memory + (0 - (uintptr_t)memory) % 64);
+}
+
+#endif

@@ -1,0 +1,209 @@
+/* The kernels that treat each cell by itself, for one vector width. See map_kernels.c. */
+
+LANE_FUNCTION floats WHIM_KERNEL(whole_power)(floats base, int32_t exponent) {
+  floats power = splat(1);
+  for (int32_t left = exponent < 0 ? -exponent : exponent; left != 0; left >>= 1) {
+    if (left & 1) power *= base;
+    base *= base;
+  }
+  return exponent < 0 ? splat(1) / power : power;
+}
+
+/* `op` is a constant wherever this is inlined, so one case is left, and only its operands load. */
+LANE_FUNCTION floats WHIM_KERNEL(operate)(whim_op op, const whim_task *task, size_t i) {
+  floats k0 = splat(task->k[0]), k1 = splat(task->k[1]), zero = splat(0), one = splat(1);
+  floats a = load(task->in[0].cells + i);
+  switch (op) {
+  case WHIM_OP_ABS: return magnitude(a);
+  case WHIM_OP_SQRT: return root(a);
+  case WHIM_OP_FLOOR: return round_down(a);
+  case WHIM_OP_NORMALIZE: return (a * k0 - k1) / splat(task->k[2]);
+  case WHIM_OP_SCALED: return a * k0;
+  case WHIM_OP_WHOLE_POWER: return WHIM_KERNEL(whole_power)(a, (int32_t)task->k[0]);
+  case WHIM_OP_FADE: return flush(a * k0);
+  case WHIM_OP_ONE_MINUS: return one - a;
+  default: break;
+  }
+  floats b = load(task->in[1].cells + i);
+  switch (op) {
+  case WHIM_OP_DIVIDE: return a / b;
+  case WHIM_OP_MODULO: return a - round_down(a / b) * b;
+  case WHIM_OP_MIN: return nan_where(WHERE(b != b), lesser(b, a));
+  case WHIM_OP_MAX: return nan_where(WHERE(b != b), greater(b, a));
+  case WHIM_OP_SHARE: return only(WHERE(a != zero) | WHERE(b != zero), a / (a + b));
+  case WHIM_OP_LESS: return only(WHERE(a < b), one);
+  case WHIM_OP_LESS_EQUAL: return only(WHERE(a <= b), one);
+  case WHIM_OP_EQUAL: return only(WHERE(a == b), one);
+  case WHIM_OP_NOT_EQUAL: return only(WHERE(a != b), one);
+  case WHIM_OP_SCALED_1: return a * k0 * b;
+  case WHIM_OP_SUM: return a * k0 + b * k1;
+  case WHIM_OP_FADE_BY: return flush(a * b);
+  default: break;
+  }
+  floats c = load(task->in[2].cells + i);
+  switch (op) {
+  case WHIM_OP_SELECT: return choose(WHERE(c > zero), a, b);
+  case WHIM_OP_STORE: return choose(WHERE(c > zero), a + zero, b);
+  case WHIM_OP_SCALED_2: return a * k0 * b * c;
+  case WHIM_OP_SUM_1: return (a * k0 + b * k1) * c;
+  default: return (a * k0 + b * k1) * c * load(task->in[3].cells + i);
+  }
+}
+
+LANE_FUNCTION void WHIM_KERNEL(next_row)(whim_op op, whim_task *task) {
+  int operands = whim_op_operands(op);
+  task->in[0].cells += task->in[0].stride;
+  if (operands > 1) task->in[1].cells += task->in[1].stride;
+  if (operands > 2) task->in[2].cells += task->in[2].stride;
+  if (operands > 3) task->in[3].cells += task->in[3].stride;
+  task->out.cells += task->out.stride;
+}
+
+/* `task` is a copy, so that the compiler knows that no store changes it. */
+LANE_FUNCTION void WHIM_KERNEL(apply_one)(whim_op op, whim_task task, size_t width,
+                                          int32_t height) {
+  for (int32_t row = 0; row < height; row++) {
+    for (size_t i = 0; i < width; i += LANES) {
+      store(task.out.cells + i, WHIM_KERNEL(operate)(op, &task, i));
+    }
+    WHIM_KERNEL(next_row)(op, &task);
+  }
+}
+
+WHIM_TARGET static void WHIM_KERNEL(apply)(const whim_task *task, int32_t width, int32_t height) {
+#define APPLY(op)                                                                                  \
+  case op: WHIM_KERNEL(apply_one)(op, *task, (size_t)width, height); break
+  switch (task->op) {
+    APPLY(WHIM_OP_ABS);
+    APPLY(WHIM_OP_SQRT);
+    APPLY(WHIM_OP_FLOOR);
+    APPLY(WHIM_OP_NORMALIZE);
+    APPLY(WHIM_OP_DIVIDE);
+    APPLY(WHIM_OP_MODULO);
+    APPLY(WHIM_OP_MIN);
+    APPLY(WHIM_OP_MAX);
+    APPLY(WHIM_OP_SHARE);
+    APPLY(WHIM_OP_LESS);
+    APPLY(WHIM_OP_LESS_EQUAL);
+    APPLY(WHIM_OP_EQUAL);
+    APPLY(WHIM_OP_NOT_EQUAL);
+    APPLY(WHIM_OP_SELECT);
+    APPLY(WHIM_OP_SCALED);
+    APPLY(WHIM_OP_SCALED_1);
+    APPLY(WHIM_OP_SCALED_2);
+    APPLY(WHIM_OP_SUM);
+    APPLY(WHIM_OP_SUM_1);
+    APPLY(WHIM_OP_SUM_2);
+    APPLY(WHIM_OP_WHOLE_POWER);
+    APPLY(WHIM_OP_STORE);
+    APPLY(WHIM_OP_FADE);
+    APPLY(WHIM_OP_FADE_BY);
+    APPLY(WHIM_OP_ONE_MINUS);
+  default: break;
+  }
+#undef APPLY
+}
+
+/* Where the last vector of a row starts. */
+LANE_FUNCTION size_t WHIM_KERNEL(last_vector)(int32_t width) {
+  return (size_t)(width - 1) / LANES * LANES;
+}
+
+/* The lanes of that vector which are past the row's end. */
+LANE_FUNCTION mask WHIM_KERNEL(overhang)(int32_t width) {
+  return WHERE(lane_numbers() >= splat((float)((size_t)width - WHIM_KERNEL(last_vector)(width))));
+}
+
+LANE_FUNCTION floats WHIM_KERNEL(screened)(const whim_screen *screen, bool gated, bool walled,
+                                           mask sign, size_t i) {
+  floats value = floats_of(bits_of(load(screen->in.cells + i)) ^ sign);
+  if (gated) value = nan_where(WHERE(load(screen->gate.cells + i) == splat(0)), value);
+  if (walled) value = nan_where(WHERE(load(screen->walls.cells + i) != splat(0)), value);
+  return value;
+}
+
+LANE_FUNCTION float WHIM_KERNEL(screen_with)(whim_screen screen, bool gated, bool walled,
+                                             int32_t width, int32_t height) {
+  size_t last = WHIM_KERNEL(last_vector)(width);
+  mask overhang = WHIM_KERNEL(overhang)(width);
+  mask sign = bits_of(splat(screen.negate ? -0.0F : 0.0F));
+  floats peak = splat(-INFINITY);
+  for (int32_t row = 0; row < height; row++) {
+    floats value = nan_where(overhang, WHIM_KERNEL(screened)(&screen, gated, walled, sign, last));
+    floats row_peak = greater(value, splat(-INFINITY));
+    store(screen.out.cells + last, value);
+    for (size_t i = 0; i < last; i += LANES) {
+      value = WHIM_KERNEL(screened)(&screen, gated, walled, sign, i);
+      row_peak = greater(value, row_peak);
+      store(screen.out.cells + i, value);
+    }
+    store(screen.row_peaks + (size_t)row * WHIM_MAP_LANES, row_peak);
+    peak = greater(row_peak, peak);
+    screen.out.cells += screen.out.stride;
+    screen.in.cells += screen.in.stride;
+    if (gated) screen.gate.cells += screen.gate.stride;
+    if (walled) screen.walls.cells += screen.walls.stride;
+  }
+  return greatest_lane(peak);
+}
+
+WHIM_TARGET static float WHIM_KERNEL(screen)(const whim_screen *screen, int32_t width,
+                                             int32_t height) {
+  if (screen->walls.cells) {
+    return screen->gate.cells ? WHIM_KERNEL(screen_with)(*screen, true, true, width, height)
+                              : WHIM_KERNEL(screen_with)(*screen, false, true, width, height);
+  }
+  return screen->gate.cells ? WHIM_KERNEL(screen_with)(*screen, true, false, width, height)
+                            : WHIM_KERNEL(screen_with)(*screen, false, false, width, height);
+}
+
+WHIM_TARGET static void WHIM_KERNEL(find)(const whim_screen *screen, whim_rect tile, float value,
+                                          const whim_asker *asker, whim_lead *lead) {
+  floats wanted = splat(value);
+  uint64_t rows = 0;
+  for (int32_t row = tile.height - 1; row >= 0; row--) {
+    floats peaks = load(screen->row_peaks + (size_t)row * WHIM_MAP_LANES);
+    rows = rows << 1 | (lanes_set(WHERE(peaks == wanted)) != 0);
+  }
+  while (rows != 0) {
+    int32_t row = take_nearest_row(&rows, asker->placed ? asker->row - tile.top : 0);
+    if (is_row_beaten(tile.top + row, value, asker, lead)) continue;
+    const float *cells = screen->out.cells + (size_t)row * screen->out.stride;
+    /* Gathering many vectors' matches before looking at any saves mispredicted branches. */
+    for (int32_t start = 0; start < tile.width; start += 64) {
+      uint64_t columns = 0;
+      for (int32_t i = 0; i < 64 && start + i < tile.width; i += LANES) {
+        columns |= (uint64_t)lanes_set(WHERE(load(cells + start + i) == wanted)) << i;
+      }
+      if (columns != 0)
+        offer_nearest(columns, tile.left + start, tile.top + row, value, asker, lead);
+    }
+  }
+}
+
+WHIM_TARGET static void WHIM_KERNEL(measure)(whim_rows in, int32_t width, int32_t height,
+                                             whim_range *range) {
+  size_t last = WHIM_KERNEL(last_vector)(width);
+  mask overhang = WHIM_KERNEL(overhang)(width);
+  floats least = splat(range->least), greatest = splat(range->greatest);
+  for (int32_t row = 0; row < height; row++, in.cells += in.stride) {
+    floats value = nan_where(overhang, load(in.cells + last));
+    floats row_least = lesser(value, splat(INFINITY));
+    floats row_greatest = greater(value, splat(-INFINITY));
+    for (size_t i = 0; i < last; i += LANES) {
+      row_least = lesser(load(in.cells + i), row_least);
+      row_greatest = greater(load(in.cells + i), row_greatest);
+    }
+    least = lesser(row_least, least);
+    greatest = greater(row_greatest, greatest);
+  }
+  range->least = -greatest_lane(-least);
+  range->greatest = greatest_lane(greatest);
+}
+
+WHIM_TARGET static void WHIM_KERNEL(span)(float *row, int32_t width, int32_t first, int32_t last) {
+  floats columns = lane_numbers(), from = splat((float)first), to = splat((float)last);
+  for (int32_t i = 0; i < width; i += LANES, columns += splat(LANES)) {
+    store(row + i, only(WHERE(columns >= from) & WHERE(columns <= to), splat(1)));
+  }
+}

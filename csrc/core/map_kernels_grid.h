@@ -1,0 +1,116 @@
+/* The kernels that reach across cells, for one vector width. See map_kernels.c. */
+
+/* Works on the map's own vector boundaries, since a store that straddles one costs the most. The
+ * lanes that overhang the shape read its padding, and so add 0. */
+WHIM_TARGET static void WHIM_KERNEL(stamp)(whim_map *map, const whim_map *shape,
+                                           const whim_stamp *stamps, size_t count) {
+  int32_t reach = shape->width / 2;
+  size_t to_stride = map->stride, from_stride = shape->stride;
+  for (const whim_stamp *stamp = stamps; stamp < stamps + count; stamp++) {
+    whim_rect area = whim_map_around(map, stamp->column, stamp->row, reach);
+    if (area.width == 0) continue;
+    int32_t left = area.left / LANES * LANES;
+    size_t width = (size_t)(area.left + area.width - left);
+    float *to = whim_map_row(map, area.top) + left;
+    const float *from =
+        whim_map_row(shape, area.top - stamp->row + reach) + (left - stamp->column + reach);
+    floats strength = splat(stamp->strength);
+    for (int32_t row = 0; row < area.height; row++, to += to_stride, from += from_stride) {
+      for (size_t i = 0; i < width; i += LANES) {
+        store(to + i, load(to + i) + load(from + i) * strength);
+      }
+    }
+  }
+}
+
+LANE_FUNCTION floats WHIM_KERNEL(blur_across)(const float *cells) {
+  floats middle = load(cells);
+  return (load(cells - 1) + load(cells + 1)) + (middle + middle);
+}
+
+WHIM_TARGET static void WHIM_KERNEL(blur)(whim_map *map, float *scratch) {
+  size_t width = (size_t)map->width;
+  for (int32_t row = 0; row < map->height; row++) {
+    float *cells = whim_map_row(map, row);
+    cells[-1] = cells[0];
+    cells[width] = cells[width - 1];
+  }
+  /* The last two rows, blurred across. */
+  float *above = scratch, *here = scratch + map->stride;
+  for (size_t i = 0; i < width; i += LANES) {
+    store(above + i, WHIM_KERNEL(blur_across)(map->cells + i));
+    store(here + i, load(above + i));
+  }
+  for (int32_t row = 0; row < map->height; row++) {
+    float *cells = whim_map_row(map, row), *spare = above;
+    const float *next = row + 1 < map->height ? cells + map->stride : NULL;
+    for (size_t i = 0; i < width; i += LANES) {
+      floats middle = load(here + i), below = next ? WHIM_KERNEL(blur_across)(next + i) : middle;
+      store(cells + i, flush(((load(above + i) + below) + (middle + middle)) * splat(0.0625F)));
+      store(spare + i, below);
+    }
+    above = here;
+    here = spare;
+  }
+}
+
+/* Copies a row as its neighbours see it: `open` is a mask of its floor, and `values` is 0 off it.
+ * Both have a closed cell at either end, and a row off the map is all closed. */
+LANE_FUNCTION void WHIM_KERNEL(copy_open)(const whim_map *map, int32_t row, float *values,
+                                          float *open) {
+  size_t width = (size_t)map->width;
+  if (row < 0 || row >= map->height) {
+    memset(values, 0, width * sizeof *values);
+    memset(open, 0, width * sizeof *open);
+    return;
+  }
+  const float *cells = whim_map_row(map, row);
+  const float *walls = map->walls ? whim_map_row(map->walls, row) : NULL;
+  for (size_t i = 0; i < width; i += LANES) {
+    mask is_open = WHERE((walls ? load(walls + i) : splat(0)) == splat(0));
+    store(values + i, only(is_open, load(cells + i)));
+    store(open + i, floats_of(is_open));
+  }
+  values[width] = open[width] = 0;
+}
+
+/* Widens `low` and `high` to hold four neighbours after their step. NaN is passed over. */
+LANE_FUNCTION void WHIM_KERNEL(weigh)(floats a, floats b, floats c, floats d, float left,
+                                      floats *low, floats *high) {
+  floats least = lesser(a, lesser(b, lesser(c, lesser(d, splat(0)))));
+  floats greatest = greater(a, greater(b, greater(c, greater(d, splat(0)))));
+  *low = lesser(least * splat(left), *low);
+  *high = greater(greatest * splat(left), *high);
+}
+
+WHIM_TARGET static void WHIM_KERNEL(spread)(whim_map *map, const whim_spread *spread,
+                                            float *scratch) {
+  const whim_spread by = *spread;
+  size_t width = (size_t)map->width, stride = map->stride;
+  memset(scratch, 0, (WHIM_MAP_LANES + 6 * stride) * sizeof *scratch);
+  float *above = scratch + WHIM_MAP_LANES, *here = above + 2 * stride, *below = here + 2 * stride;
+  WHIM_KERNEL(copy_open)(map, 0, here, here + stride);
+  for (int32_t row = 0; row < map->height; row++) {
+    WHIM_KERNEL(copy_open)(map, row + 1, below, below + stride);
+    float *cells = whim_map_row(map, row), *spare = above;
+    for (size_t i = 0; i < width; i += LANES) {
+      mask up = bits_of(load(above + stride + i)), down = bits_of(load(below + stride + i));
+      mask left = bits_of(load(here + stride + i - 1)),
+           right = bits_of(load(here + stride + i + 1));
+      floats low = splat(0), high = splat(0), own = load(cells + i);
+      WHIM_KERNEL(weigh)
+      (load(above + i), load(below + i), load(here + i - 1), load(here + i + 1), by.straight, &low,
+       &high);
+      WHIM_KERNEL(weigh)
+      (only(up & left, load(above + i - 1)), only(up & right, load(above + i + 1)),
+       only(down & left, load(below + i - 1)), only(down & right, load(below + i + 1)), by.diagonal,
+       &low, &high);
+      floats strongest = choose(WHERE(high >= -low), high, low);
+      floats blend = flush(own * splat(by.keep) + strongest * splat(by.take));
+      store(cells + i, choose(bits_of(load(here + stride + i)), blend, own));
+    }
+    above = here;
+    here = below;
+    below = spare;
+  }
+}

@@ -1,0 +1,167 @@
+/*
+ * Turns postfix code into steps over registers. A step is a pass over a tile, so sums and products
+ * are fused into as few as can be, in ways that change no rounding: a constant factor waits on the
+ * stack until a sum can take it, and a product joins the step that made one of its factors.
+ */
+#include "recipe.h"
+
+#include <math.h>
+
+enum { MAX_WHOLE_POWER = 64 };
+
+/* A value on the stack: `operand` times `scale`. */
+typedef struct term {
+  whim_operand operand;
+  float scale;
+  int32_t first_step, first_register; /* where those that make it begin */
+} term;
+
+typedef struct assembler {
+  whim_recipe *recipe;
+  int32_t live_registers;
+} assembler;
+
+static bool is_number(const term *t) {
+  return t->operand.kind == WHIM_OPERAND_NUMBER;
+}
+
+static whim_step *add_step(assembler *a, whim_op op, const term *in) {
+  whim_step *step = &a->recipe->steps[a->recipe->step_count++];
+  *step = (whim_step){.op = op, .k = {1, 1}};
+  for (int i = 0; i < whim_op_operands(op); i++) step->in[i] = in[i].operand;
+  return step;
+}
+
+static void put_result(assembler *a, whim_step *step, term *t, int32_t index) {
+  step->out = index;
+  t->operand = (whim_operand){WHIM_OPERAND_REGISTER, {.index = index}};
+  t->scale = 1;
+  if (index >= a->recipe->register_count) a->recipe->register_count = index + 1;
+}
+
+/* Carries out a multiplication that has been waiting. */
+static void settle(assembler *a, term *t) {
+  if (t->scale == 1) return;
+  whim_step *step = add_step(a, WHIM_OP_SCALED, t);
+  step->k[0] = t->scale;
+  bool in_place = t->operand.kind == WHIM_OPERAND_REGISTER;
+  put_result(a, step, t, in_place ? t->operand.as.index : a->live_registers++);
+}
+
+/* The step just added, if it made `t` and has room for another factor. */
+static whim_step *open_product(const assembler *a, const term *t) {
+  if (t->operand.kind != WHIM_OPERAND_REGISTER) return NULL;
+  whim_step *last = &a->recipe->steps[a->recipe->step_count - 1];
+  bool has_room = last->op == WHIM_OP_SCALED || last->op == WHIM_OP_SCALED_1 ||
+                  last->op == WHIM_OP_SUM || last->op == WHIM_OP_SUM_1;
+  return has_room && last->out == t->operand.as.index ? last : NULL;
+}
+
+/* Returns the step that makes the product, or NULL if it can wait. */
+static whim_step *multiply(assembler *a, term *in) {
+  if (is_number(&in[0]) || is_number(&in[1])) {
+    term *factor = &in[is_number(&in[1])], *other = &in[!is_number(&in[1])];
+    float scale = factor->operand.as.number;
+    if (is_number(other)) {
+      in[0].operand.as.number = other->operand.as.number * scale;
+      return NULL;
+    }
+    settle(a, other);
+    in[0].operand = other->operand;
+    in[0].scale = scale;
+    return NULL;
+  }
+  settle(a, &in[0]);
+  settle(a, &in[1]);
+  for (int i = 0; i < 2; i++) {
+    whim_step *step = open_product(a, &in[i]);
+    if (!step) continue;
+    step->in[whim_op_operands(step->op)] = in[1 - i].operand;
+    step->op = (whim_op)(step->op + 1);
+    return step;
+  }
+  return add_step(a, WHIM_OP_SCALED_1, in);
+}
+
+static bool is_small_whole(const term *t) {
+  return is_number(t) && fabsf(t->operand.as.number) <= MAX_WHOLE_POWER &&
+         t->operand.as.number == floorf(t->operand.as.number);
+}
+
+/* Returns the step that makes the result, or NULL if that is already in `in[0]`. */
+static whim_step *operate(assembler *a, whim_op op, term *in) {
+  whim_step *step;
+  if (op == WHIM_OP_NEGATE) {
+    float *sign = is_number(in) ? &in->operand.as.number : &in->scale;
+    *sign = -*sign;
+    return NULL;
+  }
+  if (op == WHIM_OP_MULTIPLY) return multiply(a, in);
+  if (op == WHIM_OP_ADD || op == WHIM_OP_SUBTRACT) {
+    step = add_step(a, WHIM_OP_SUM, in);
+    step->k[0] = in[0].scale;
+    step->k[1] = op == WHIM_OP_ADD ? in[1].scale : -in[1].scale;
+    return step;
+  }
+  for (int i = 0; i < whim_op_operands(op); i++) settle(a, &in[i]);
+  if (op == WHIM_OP_POWER && is_small_whole(&in[1])) {
+    step = add_step(a, WHIM_OP_WHOLE_POWER, in);
+    step->k[0] = in[1].operand.as.number;
+    return step;
+  }
+  step = add_step(a, op, in);
+  step->first = in->first_step;
+  if (op == WHIM_OP_NORMALIZE) step->range = a->recipe->range_count++;
+  return step;
+}
+
+static bool find_grid(whim_recipe *recipe) {
+  recipe->grid = NULL;
+  for (int32_t i = 0; i < recipe->source_count; i++) {
+    if (recipe->sources[i].kind != WHIM_OPERAND_MAP) continue;
+    const whim_map *map = recipe->sources[i].as.map;
+    if (!recipe->grid) recipe->grid = map;
+    if (map->width != recipe->grid->width || map->height != recipe->grid->height) return false;
+  }
+  return recipe->grid != NULL;
+}
+
+/* A curve is the second operand of WHIM_OP_CURVE, and nothing else. */
+static bool are_operands_of(whim_op op, const term *in) {
+  for (int i = 0; i < whim_op_operands(op); i++) {
+    if ((in[i].operand.kind == WHIM_OPERAND_CURVE) != (op == WHIM_OP_CURVE && i == 1)) return false;
+  }
+  return true;
+}
+
+bool whim_recipe_assemble(whim_recipe *recipe, const double *code, size_t length) {
+  term stack[WHIM_RECIPE_MAX_DEPTH];
+  assembler a = {recipe, 0};
+  int depth = 0;
+  recipe->step_count = recipe->register_count = recipe->range_count = 0;
+  for (size_t i = 0; i < length; i++) {
+    if (code[i] <= -1 && code[i] >= -recipe->source_count && depth < WHIM_RECIPE_MAX_DEPTH) {
+      stack[depth++] =
+          (term){recipe->sources[(int32_t)-code[i] - 1], 1, recipe->step_count, a.live_registers};
+      continue;
+    }
+    if (!(code[i] >= WHIM_OP_NEGATE && code[i] <= WHIM_OP_SELECT)) return false;
+    whim_op op = (whim_op)code[i];
+    if (depth < whim_op_operands(op)) return false;
+    depth -= whim_op_operands(op) - 1;
+    term *in = &stack[depth - 1];
+    if (!are_operands_of(op, in)) return false;
+    whim_step *step = operate(&a, op, in);
+    if (step) put_result(&a, step, in, in->first_register);
+    a.live_registers = in->first_register + (in->operand.kind == WHIM_OPERAND_REGISTER);
+  }
+  if (depth != 1 || stack->operand.kind == WHIM_OPERAND_CURVE) return false;
+  settle(&a, stack);
+  recipe->result = stack->operand;
+  return recipe->range_count <= WHIM_RECIPE_MAX_RANGES && find_grid(recipe);
+}
+
+whim_recipe whim_recipe_of_map(const whim_map *map, whim_operand *source) {
+  *source = (whim_operand){WHIM_OPERAND_MAP, {.map = map}};
+  return (whim_recipe){.grid = map, .sources = source, .source_count = 1, .result = *source};
+}

@@ -1,0 +1,233 @@
+#include "recipe_scan.h"
+
+#include "curve.h"
+#include "elementary.h"
+
+static int32_t least(int32_t a, int32_t b) {
+  return a < b ? a : b;
+}
+
+static int32_t round_up(double cells) {
+  return -whim_map_floor(-cells);
+}
+
+static whim_asker asker_of(const whim_query *query) {
+  const whim_map *grid = query->recipe->grid;
+  if (!query->placed) return (whim_asker){.placed = false};
+  double column = (query->x - grid->x) / grid->cell, row = (query->y - grid->y) / grid->cell;
+  return (whim_asker){true, column - 0.5, row - 0.5, whim_map_floor(column), whim_map_floor(row)};
+}
+
+static whim_rect window_of(const whim_recipe *recipe, const whim_asker *asker, double radius) {
+  whim_rect window = {0, 0, recipe->grid->width, recipe->grid->height};
+  int32_t column = asker->column, row = asker->row;
+  if (radius < HUGE_VAL) {
+    int32_t right = whim_map_floor(asker->u + radius), bottom = whim_map_floor(asker->v + radius);
+    window = whim_rect_clip(window, least(round_up(asker->u - radius), column),
+                            least(round_up(asker->v - radius), row),
+                            right > column ? right : column, bottom > row ? bottom : row);
+  }
+  for (int32_t i = 0; i < recipe->source_count; i++) {
+    if (recipe->sources[i].kind != WHIM_OPERAND_SHAPE) continue;
+    int32_t reach = recipe->sources[i].as.map->width / 2;
+    window = whim_rect_clip(window, column - reach, row - reach, column + reach, row + reach);
+  }
+  return window;
+}
+
+void whim_tiling_of(whim_tiling *tiling, const whim_query *query) {
+  const whim_recipe *recipe = query->recipe;
+  tiling->asker = asker_of(query);
+  tiling->radius = query->radius / recipe->grid->cell + WHIM_MAP_TOLERANCE;
+  whim_rect window = tiling->window = window_of(recipe, &tiling->asker, tiling->radius);
+  int32_t cells = least(WHIM_SCAN_FLOATS / (recipe->register_count + 2), WHIM_TILE_CELLS);
+  int32_t wanted = window.width > 0 ? window.width + WHIM_MAP_LANES - 1 : WHIM_MAP_LANES;
+  tiling->width = least(least(wanted, WHIM_TILE_WIDTH), cells) / WHIM_MAP_LANES * WHIM_MAP_LANES;
+  tiling->height = least(cells / tiling->width, WHIM_TILE_HEIGHT);
+  tiling->across = (window.width + tiling->width - 1) / tiling->width;
+  tiling->count = tiling->across * ((window.height + tiling->height - 1) / tiling->height);
+}
+
+static whim_rows register_rows(const whim_scan *scan, int32_t index) {
+  size_t width = (size_t)scan->tiling.width;
+  return (whim_rows){scan->registers + (size_t)index * width * (size_t)scan->tiling.height, width};
+}
+
+static whim_rows uniform_rows(const whim_scan *scan, int slot, whim_rect tile, float number) {
+  float *row = scan->uniform_rows + (size_t)slot * WHIM_TILE_WIDTH;
+  for (int32_t i = 0; i < tile.width; i += WHIM_MAP_LANES) {
+    for (int lane = 0; lane < WHIM_MAP_LANES; lane++) row[i + lane] = number;
+  }
+  return (whim_rows){row, 0};
+}
+
+whim_rows whim_scan_uniform(whim_scan *scan, whim_rect tile, float number) {
+  return uniform_rows(scan, 1, tile, number);
+}
+
+static whim_rows map_rows(const whim_map *map, whim_rect tile) {
+  return (whim_rows){whim_map_row(map, tile.top) + tile.left, map->stride};
+}
+
+static whim_rows shape_rows(const whim_scan *scan, const whim_map *shape, whim_rect tile) {
+  tile.left += shape->width / 2 - scan->tiling.asker.column;
+  tile.top += shape->width / 2 - scan->tiling.asker.row;
+  return map_rows(shape, tile);
+}
+
+/* Only the tile of whim_scan_own_value can be off the grid. */
+WHIM_INLINE whim_rows rows_of(const whim_scan *scan, const whim_operand *operand, int slot,
+                              whim_rect tile) {
+  const whim_map *map = operand->as.map;
+  switch (operand->kind) {
+  case WHIM_OPERAND_REGISTER: return register_rows(scan, operand->as.index);
+  case WHIM_OPERAND_SHAPE: return shape_rows(scan, map, tile);
+  case WHIM_OPERAND_MAP:
+    if (tile.left < 0 || tile.left >= map->width || tile.top < 0 || tile.top >= map->height) {
+      return uniform_rows(scan, slot, tile, map->outside);
+    }
+    return map_rows(map, tile);
+  default: return uniform_rows(scan, slot, tile, operand->as.number);
+  }
+}
+
+/* Curves and powers are the same scalar code that everything else in whim uses, in doubles. */
+static void apply_in_doubles(const whim_scan *scan, const whim_step *step, whim_rect tile) {
+  whim_rows in = rows_of(scan, &step->in[0], 0, tile), out = register_rows(scan, step->out);
+  whim_rows exponents = step->op == WHIM_OP_POWER ? rows_of(scan, &step->in[1], 1, tile) : in;
+  size_t width = (size_t)tile.width;
+  for (size_t row = 0; row < (size_t)tile.height; row++) {
+    const float *from = in.cells + row * in.stride, *by = exponents.cells + row * exponents.stride;
+    float *to = out.cells + row * out.stride;
+    if (step->op == WHIM_OP_POWER) {
+      for (size_t i = 0; i < width; i++) to[i] = (float)whim_pow(from[i], by[i]);
+    } else {
+      double values[WHIM_TILE_WIDTH];
+      for (size_t i = 0; i < width; i++) values[i] = from[i];
+      whim_curve_map(step->in[1].as.curve, values, width);
+      for (size_t i = 0; i < width; i++) to[i] = isnan(from[i]) ? NAN : (float)values[i];
+    }
+    for (size_t i = width; i % WHIM_MAP_LANES != 0; i++) to[i] = 0;
+  }
+}
+
+static void measure_tile(whim_scan *scan, const whim_step *step, whim_rect tile,
+                         whim_range *range) {
+  whim_scan_screen(scan, tile, rows_of(scan, &step->in[0], 0, tile), 0);
+  scan->kernels->measure(scan->screen.out, tile.width, tile.height, range);
+}
+
+static void run(whim_scan *scan, int32_t first, int32_t end, whim_rect tile) {
+  for (int32_t index = first; index < end; index++) {
+    const whim_step *step = &scan->recipe->steps[index];
+    if (step->op == WHIM_OP_CURVE || step->op == WHIM_OP_POWER) {
+      apply_in_doubles(scan, step, tile);
+      continue;
+    }
+    whim_task task = {step->op, {step->k[0], step->k[1]}, register_rows(scan, step->out), {{0}}};
+    if (step->op == WHIM_OP_NORMALIZE) {
+      if (!scan->measured) {
+        whim_range range = {INFINITY, -INFINITY};
+        measure_tile(scan, step, tile, &range);
+        whim_range_constants(range, scan->ranges[step->range]);
+      }
+      memcpy(task.k, scan->ranges[step->range], sizeof task.k);
+    }
+    for (int i = 0, count = whim_op_operands(step->op); i < count; i++) {
+      task.in[i] = rows_of(scan, &step->in[i], i, tile);
+    }
+    scan->kernels->apply(&task, tile.width, tile.height);
+  }
+}
+
+/* Takes a pass over the window for each `normalize`. Inner ones come first in the steps. */
+static void measure_ranges(whim_scan *scan) {
+  scan->measured = true;
+  for (int32_t index = 0; index < scan->recipe->step_count; index++) {
+    const whim_step *step = &scan->recipe->steps[index];
+    if (step->op != WHIM_OP_NORMALIZE) continue;
+    whim_range range = {INFINITY, -INFINITY};
+    for (int32_t i = 0; i < scan->tiling.count; i++) {
+      whim_rect tile = whim_tiling_tile(&scan->tiling, i);
+      run(scan, step->first, index, tile);
+      measure_tile(scan, step, tile, &range);
+    }
+    whim_range_constants(range, scan->ranges[step->range]);
+  }
+}
+
+void whim_scan_begin(whim_scan *scan, const whim_query *query) {
+  scan->recipe = query->recipe;
+  scan->kernels = whim_map_kernels_for(query->simd);
+  whim_tiling_of(&scan->tiling, query);
+  scan->screen.row_peaks = whim_align_floats(scan->memory);
+  scan->uniform_rows = scan->screen.row_peaks + (size_t)WHIM_TILE_HEIGHT * WHIM_MAP_LANES;
+  scan->registers = scan->uniform_rows + (size_t)WHIM_MAX_OPERANDS * WHIM_TILE_WIDTH;
+  scan->screen.out = register_rows(scan, query->recipe->register_count);
+  scan->measured = false;
+  if (scan->tiling.count != 1) measure_ranges(scan);
+}
+
+whim_rows whim_scan_values(whim_scan *scan, whim_rect tile) {
+  run(scan, 0, scan->recipe->step_count, tile);
+  return rows_of(scan, &scan->recipe->result, 0, tile);
+}
+
+float whim_scan_own_value(whim_scan *scan) {
+  const whim_asker *asker = &scan->tiling.asker;
+  if (!scan->measured) measure_ranges(scan);
+  return *whim_scan_values(scan, (whim_rect){asker->column, asker->row, 1, 1}).cells;
+}
+
+/* A gate that is open within the query's radius. */
+static whim_rows disc_rows(const whim_scan *scan, whim_rect tile) {
+  const whim_asker *asker = &scan->tiling.asker;
+  whim_rows disc = register_rows(scan, scan->recipe->register_count + 1);
+  double radius = scan->tiling.radius;
+  for (int32_t row = 0; row < tile.height; row++) {
+    double down = fabs(tile.top + row - asker->v);
+    int32_t first = 1, last = 0;
+    if (down <= radius) {
+      double half = sqrt((radius - down) * (radius + down));
+      first = round_up(asker->u - half);
+      last = whim_map_floor(asker->u + half);
+    }
+    if (first > last && tile.top + row == asker->row) first = last = asker->column;
+    scan->kernels->span(disc.cells + (size_t)row * disc.stride, tile.width, first - tile.left,
+                        last - tile.left);
+  }
+  return disc;
+}
+
+/* One pass takes a gate and a set of walls. This makes room for more, when a query has more. */
+static float screen_pass(whim_scan *scan, whim_rect tile) {
+  whim_screen *screen = &scan->screen;
+  float peak = scan->kernels->screen(screen, tile.width, tile.height);
+  screen->in = screen->out;
+  screen->gate.cells = screen->walls.cells = NULL;
+  screen->negate = false;
+  return peak;
+}
+
+float whim_scan_screen(whim_scan *scan, whim_rect tile, whim_rows values, int flags) {
+  whim_screen *screen = &scan->screen;
+  const whim_map *last_walls = NULL;
+  screen->in = values;
+  screen->negate = flags & WHIM_SCREEN_NEGATE;
+  screen->gate = screen->walls = (whim_rows){NULL, 0};
+  if (scan->tiling.radius < HUGE_VAL) screen->gate = disc_rows(scan, tile);
+  for (int32_t i = 0; i < scan->recipe->source_count; i++) {
+    const whim_operand *source = &scan->recipe->sources[i];
+    if (source->kind == WHIM_OPERAND_SHAPE) {
+      if (screen->gate.cells) screen_pass(scan, tile);
+      screen->gate = shape_rows(scan, source->as.map, tile);
+    } else if (source->kind == WHIM_OPERAND_MAP && (flags & WHIM_SCREEN_WALLS)) {
+      const whim_map *walls = source->as.map->walls;
+      if (!walls || walls == last_walls) continue;
+      if (screen->walls.cells) screen_pass(scan, tile);
+      screen->walls = map_rows(walls, tile);
+      last_walls = walls;
+    }
+  }
+  return screen_pass(scan, tile);
+}

@@ -1,0 +1,110 @@
+-- The arguments that maps and recipes take. Each check is quick when it passes, and allocates nothing.
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+local check = {}
+
+local type, huge = type, math.huge
+local LARGEST_FLOAT = 3.4028234663852886e38
+local INDEXABLE = { table = true, userdata = true, cdata = true }
+
+--- A number that a cell can hold.
+---@param place string
+---@param name string
+---@param value any
+---@param default? number
+---@return number
+function check.float(place, name, value, default)
+  if value == nil and default then return default end
+  if type(value) == "number" and value >= -LARGEST_FLOAT and value <= LARGEST_FLOAT then return value end
+  validate.number(place, name, value)
+  validate.fail(place, "%s is %s, past the limit of 3.4e38 that a cell holds", name, text.number(value))
+  return value
+end
+
+--- The coordinates of a table or userdata, on a grid's plane.
+---@param place string
+---@param grid whim.Map
+---@param position any
+---@return number, number
+function check.fields(place, grid, position)
+  if not INDEXABLE[type(position)] then
+    validate.refuse(place, "the position", "a table with x and " .. grid._second, position)
+  end
+  local x, y = position.x, position[grid._second]
+  if y == nil and grid._second == "y" and type(position) == "table" and position.z then
+    validate.fail(place, 'the position has z but no y (make the map with plane = "xz")')
+  end
+  return validate.number(place, "x", x), validate.number(place, grid._second, y)
+end
+
+--- Takes `x, y, after` or `position, after`, and returns the first form.
+---@param place string
+---@param grid whim.Map
+---@return number x
+---@return number y
+---@return any after
+function check.point(place, grid, x, y, after)
+  if type(x) == "number" and type(y) == "number" and x - x == y - y then return x, y, after end
+  if INDEXABLE[type(x)] then
+    after = y
+    x, y = check.fields(place, grid, x)
+    return x, y, after
+  end
+  return validate.number(place, "x", x), validate.number(place, grid._second, y), after
+end
+
+--- Nil, or a distance. Infinity is no bound.
+---@param place string
+---@param name string
+---@param value any
+---@return number?
+function check.distance(place, name, value)
+  if value == nil or value == huge then return value end
+  if type(value) ~= "number" or value < 0 or value ~= value then
+    validate.refuse(place, name, "a number of at least 0", value)
+  end
+  return value
+end
+
+local function differences(a, b)
+  local found = {}
+  local function note(differs, wording, ...)
+    local values = { ... }
+    for i = 1, #values do
+      values[i] = text.show(values[i])
+    end
+    found[#found + 1] = differs and wording:format(values[1], values[2], values[3], values[4]) or nil
+  end
+  note(
+    a.width ~= b.width or a.height ~= b.height,
+    "size (%s by %s against %s by %s)",
+    a.width,
+    a.height,
+    b.width,
+    b.height
+  )
+  note(a.cell ~= b.cell, "cell (%s against %s)", a.cell, b.cell)
+  note(a.x ~= b.x or a.y ~= b.y, "corner (%s, %s against %s, %s)", a.x, a.y, b.x, b.y)
+  note(a.plane ~= b.plane, "plane (%s against %s)", a.plane, b.plane)
+  return table.concat(found, " and ")
+end
+
+--- Raises unless two maps lie on one grid.
+---@param place string
+---@param names string such as `"threat" and "cover"`
+---@param a whim.Map
+---@param b whim.Map
+function check.same_grid(place, names, a, b)
+  if a.width == b.width and a.height == b.height and a.cell == b.cell then
+    if a.x == b.x and a.y == b.y and a.plane == b.plane then return end
+  end
+  validate.fail(
+    place,
+    "%s are on different grids: they differ in %s (make one with whim.map { like = the other })",
+    names,
+    differences(a, b)
+  )
+end
+
+return check

@@ -1,0 +1,112 @@
+-- The questions that maps and recipes both answer. A subject has `_core`; a recipe also has `_grid`,
+-- one of its maps, and `_centred`, the name of a template if it uses one.
+local check = require "whim.map.check"
+local core = require "whim.backend"
+local order = require "whim.support.order"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+--- A cell's centre and value. On an "xz" map it has `z` in place of `y`.
+---@class whim.Place
+---@field x number
+---@field y? number
+---@field z? number
+---@field value number
+
+--- Its position is that of its peak.
+---@class whim.Region
+---@field cells integer
+---@field total number
+---@field peak number
+---@field x number
+---@field y? number
+---@field z? number
+
+local queries = {}
+
+local getmetatable, type, point, query_best = getmetatable, type, check.point, core.query_best
+local TOP_COUNT = { whole = true, min = 0, max = 4096 }
+local TOP_KEYS, NO_OPTIONS = { "radius", "spacing" }, {}
+
+local function asker(place, subject, x, y, after)
+  if x ~= nil or y ~= nil then return point(place, subject._grid or subject, x, y, after) end
+  if subject._centred then
+    validate.fail(place, "the template %s is centred on the asker (pass x, y)", text.quote(subject._centred))
+  end
+  return nil, nil, after
+end
+
+local function check_radius(place, x, radius)
+  if radius ~= nil and not x then validate.fail(place, "a radius needs a centre (pass x, y)") end
+  return check.distance(place, "radius", radius)
+end
+
+--- Checks `[x, y [, radius]]`.
+---@param place string
+---@param subject whim.Map|whim.Recipe
+---@return number? x
+---@return number? y
+---@return number? radius
+function queries.window(place, subject, x, y, radius)
+  x, y, radius = asker(place, subject, x, y, radius)
+  return x, y, check_radius(place, x, radius)
+end
+
+local window = queries.window
+
+--- Makes `best`, or `worst`.
+---@param place string
+---@param class table
+---@param least boolean
+---@return fun(self: table, x?: whim.Position, y?: number, radius?: number): number?, number?, number?
+function queries.extreme(place, class, least)
+  return function(self, x, y, radius)
+    if getmetatable(self) ~= class then validate.self(place, self, class) end
+    if radius ~= nil or type(x) ~= "number" or type(y) ~= "number" or x - x ~= y - y then
+      x, y, radius = window(place, self, x, y, radius)
+    end
+    return query_best(self._core, x, y, radius, least)
+  end
+end
+
+local function is_options(value)
+  return type(value) == "table" and value.x == nil and (value.radius or value.spacing or not next(value))
+end
+
+--- Makes `top`.
+---@param place string
+---@param class table
+---@return fun(self: table, count: integer, x?: whim.Position, y?: number|table, options?: table): whim.Place[]
+function queries.top(place, class)
+  return function(self, count, x, y, options)
+    validate.self(place, self, class)
+    count = validate.number(place, "the count", count, TOP_COUNT)
+    if y == nil and is_options(x) then
+      x, options = nil, x
+    end
+    x, y, options = asker(place, self, x, y, options)
+    options = validate.keys(place, options == nil and NO_OPTIONS or options, TOP_KEYS, "the options")
+    local spacing = check.distance(place, "spacing", options.spacing) or 0
+    return core.query_top(self._core, x, y, check_radius(place, x, options.radius), count, spacing)
+  end
+end
+
+-- Infinities of both signs total NaN, which goes last so that the order stays an order.
+local function stronger(a, b)
+  return a.total > b.total or (a.total == a.total and b.total ~= b.total)
+end
+
+--- Makes `regions`.
+---@param place string
+---@param class table
+---@return fun(self: table, threshold: number, x?: whim.Position, y?: number, radius?: number): whim.Region[]
+function queries.regions(place, class)
+  return function(self, threshold, x, y, radius)
+    validate.self(place, self, class)
+    threshold = check.float(place, "the threshold", threshold)
+    x, y, radius = window(place, self, x, y, radius)
+    return order.sorted(core.query_regions(self._core, x, y, radius, threshold), stronger)
+  end
+end
+
+return queries

@@ -1,0 +1,87 @@
+local Recipe = require "whim.recipe.class"
+local build_curve = require "whim.curve.build"
+local check = require "whim.map.check"
+local compile = require "whim.recipe.code"
+local core = require "whim.backend"
+local order = require "whim.support.order"
+local parser = require "whim.expression.parser"
+local sampled = require "whim.map.sampled"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+local PLACE = "whim.recipe"
+local CURVE_SPECS = { string = true, table = true, ["function"] = true }
+
+local function place_of(name)
+  return ("%s, layer %s"):format(PLACE, text.quote(name))
+end
+
+local function read_layer(name, layer)
+  local kind = text.kind(layer)
+  if kind == "map" or kind == "template" or kind == "curve" then return layer end
+  if type(layer) == "number" then return check.float(place_of(name), "it", layer) end
+  if kind or not CURVE_SPECS[type(layer)] then
+    validate.refuse(place_of(name), "it", "a map, a template, a number or a curve", layer)
+  end
+  return build_curve(place_of(name), layer)
+end
+
+local function read_layers(given)
+  if type(given) ~= "table" or text.kind(given) then
+    validate.refuse(PLACE, "the second argument", "a table of layers, as in { threat = map }", given)
+  end
+  local layers, names = {}, {}
+  local functions = { normalize = { min = 1, max = 1, usage = "normalize(x)" } }
+  for name, signature in pairs(parser.FUNCTIONS) do
+    functions[name] = signature
+  end
+  for _, name in ipairs((order.keys(given))) do
+    if type(name) ~= "string" then validate.fail(PLACE, "each layer needs a name, as in { threat = map }") end
+    if functions[name] then validate.fail(place_of(name), "that is a function's name (choose another)") end
+    layers[name] = read_layer(name, given[name])
+    if text.kind(layers[name]) == "curve" then
+      functions[name] = { min = 1, max = 1, usage = name .. "(x)" }
+    else
+      names[name] = true
+    end
+  end
+  return layers, { names = names, functions = functions }
+end
+
+local function common_grid(sources, layers)
+  local first
+  for _, name in ipairs(sources) do
+    if text.kind(layers[name]) == "map" then
+      first = first or name
+      check.same_grid(PLACE, text.quote(first) .. " and " .. text.quote(name), layers[first], layers[name])
+    end
+  end
+  if not first then validate.fail(PLACE, "the recipe uses no map, so it has no cells (use at least one)") end
+  return layers[first]
+end
+
+--- An expression over maps, templates, numbers and curves, which is worked out only where asked.
+---@param source string
+---@param layers table<string, whim.Map|whim.Template|number|whim.CurveSpec>
+---@return whim.Recipe
+return function(source, layers)
+  if type(source) ~= "string" then
+    validate.refuse(PLACE, "the recipe", "an expression in a string", source)
+  end
+  local named, dialect = read_layers(layers)
+  local tree = parser.parse(PLACE, source, dialect)
+  local code, sources = compile(PLACE, tree)
+  local recipe, operands = { _grid = common_grid(sources, named) }, {}
+  for i, name in ipairs(sources) do
+    local layer = named[name] or name
+    local kind = text.kind(layer)
+    if kind == "template" then recipe._centred = recipe._centred or name end
+    operands[i] = kind == "map" and layer._core
+      or kind == "template" and layer:_shape(place_of(name), recipe._grid.cell)
+      or kind == "curve" and sampled(place_of(name), layer)
+      or layer
+  end
+  recipe._core = core.recipe(code, operands)
+  if not recipe._core then parser.fail(PLACE, tree, "nested too deeply to work out (split it up)") end
+  return setmetatable(recipe, Recipe)
+end
