@@ -175,6 +175,7 @@ describe("a map", function()
     end
     if jit then -- its compiler allocates
       jit.off()
+      jit.flush()
       finally(jit.on)
     end
     assert.equal(0, harness.allocated(work))
