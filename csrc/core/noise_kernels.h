@@ -162,12 +162,13 @@ static WHIM_TARGET void WHIM_KERNEL(add_simplex)(block *cells, double scale) {
   }
 }
 
+/* Adding 0 keeps -0, which a tiny sum rounds to, out of the map. */
 static WHIM_TARGET void WHIM_KERNEL(round_row)(const double *sums, float *out, int width) {
   if (width == BLOCK_SIDE) {
     /* A fixed count is one that compilers vectorize by themselves. */
-    for (int i = 0; i < BLOCK_SIDE; i++) out[i] = (float)sums[i];
+    for (int i = 0; i < BLOCK_SIDE; i++) out[i] = (float)sums[i] + 0.0F;
   } else {
-    for (int i = 0; i < width; i++) out[i] = (float)sums[i];
+    for (int i = 0; i < width; i++) out[i] = (float)sums[i] + 0.0F;
   }
 }
 

@@ -2,16 +2,6 @@
 local new_level = require "rogue"
 local whim = require "whim"
 
-local function print_cave(cave)
-  for row = 1, cave.height do
-    local line = {}
-    for column = 1, cave.width do
-      line[column] = cave:at(cave:center(column, row)) == 0 and " " or "#"
-    end
-    print(table.concat(line))
-  end
-end
-
 local function print_level(level, depth)
   print(("\nDepth %d: @ hero, > stairs, * gold, ^ trap, A-Z monsters, !?:)]=/ items"):format(depth))
   for _, row in ipairs(level.tiles) do
@@ -49,7 +39,7 @@ return {
 
   summary = function(state)
     print "A cave: 40% floor, all of it connected"
-    print_cave(state.cave)
+    print(state.cave:to_text { ramp = " #" })
     local deepest = #state.levels
     if deepest == 0 then return end
     print_level(state.levels[deepest], deepest)
