@@ -22,6 +22,8 @@
 /* What one lua_State's functions share. */
 typedef struct whim_state {
   whim_simd simd;
+  int nesting;    /* how many thinks are waiting for Lua code that they called */
+  int stack_load; /* a measure of the C stack that those hold */
 } whim_state;
 
 /* A kind of object. Its address is its identity. */
@@ -76,7 +78,10 @@ WHIM_INTERNAL extern const whim_type whim_rng_type, whim_curve_type, whim_map_ty
 
 WHIM_INTERNAL void whim_open_curve(lua_State *L);
 WHIM_INTERNAL void whim_open_map(lua_State *L);
+WHIM_INTERNAL void whim_open_plan(lua_State *L);
 WHIM_INTERNAL void whim_open_rng(lua_State *L);
+WHIM_INTERNAL void whim_open_row(lua_State *L);
+WHIM_INTERNAL void whim_open_think(lua_State *L);
 WHIM_INTERNAL void whim_open_weighted(lua_State *L);
 
 #endif

@@ -72,7 +72,10 @@ int luaopen_whim_core(lua_State *L) {
   whim_register(L, functions);
   whim_open_curve(L);
   whim_open_map(L);
+  whim_open_plan(L);
   whim_open_rng(L);
+  whim_open_row(L);
+  whim_open_think(L);
   whim_open_weighted(L);
   lua_pop(L, 2);
   return 1;

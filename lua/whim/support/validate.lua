@@ -16,7 +16,7 @@ local function users_line()
     if not frame then break end
     if frame.source:sub(1, #own_folder) ~= own_folder then
       if frame.currentline > 0 then return ("%s:%d: "):format(frame.short_src, frame.currentline) end
-    elseif frame.source:find "load%.lua$" then
+    elseif frame.source:find("^load[/\\_.]", #own_folder + 1) then
       break -- whim.load names the file, which a tail call hid from the stack
     end
   end

@@ -1,0 +1,58 @@
+/*
+ * A lua_State as the host of one think.
+ *
+ * A value's `ref` is its place on the Lua stack, where it stays until the think ends; once the
+ * stack is full, it is minus its place in a spill table. Tables are read raw when that gives the
+ * same answer, and all that can run Lua code is a protected call.
+ *
+ * Scratch memory and the spill table are taken out of a pool and put back at the end. An error in
+ * between leaves them to the collector, and a nested think cannot find them.
+ */
+#ifndef WHIM_HOST_H
+#define WHIM_HOST_H
+
+#include "scoring.h"
+
+/* The third upvalue of a function that starts a host: a table. */
+#define WHIM_POOL lua_upvalueindex(3)
+
+/* The stack of such a function: its arguments, then the host's own. */
+enum {
+  WHIM_AT_ROW = 1,
+  WHIM_AT_NOW,
+  WHIM_AT_AGENT,
+  WHIM_AT_WORLD,
+  WHIM_AT_PARAMS, /* an array of tables; or for a plan that only asks for number 0, the table */
+  WHIM_AT_GIVEN,
+  WHIM_AT_MARKS, /* nil, or for decision d: [d] maps keys to priorities, and [-d] is their most */
+  WHIM_AT_RNG,   /* a table whose `_core` is the generator; or the node to evaluate */
+  WHIM_AT_CONSTANTS,
+  WHIM_AT_SCRATCH,
+  WHIM_AT_SPILL,
+  WHIM_AT_RECORDS, /* nil until there is one */
+  WHIM_HOST_SLOTS = WHIM_AT_RECORDS
+};
+
+typedef struct whim_lua_host {
+  whim_host base;
+  lua_State *L;
+  whim_state *state;
+  bool *busy;
+  int stack_load;
+  int top;     /* of the values kept */
+  int room;    /* the highest that `top` may go before the stack must grow */
+  int spilled; /* how many values */
+  int records;
+  size_t scratch_size;
+} whim_lua_host;
+
+WHIM_INTERNAL void whim_host_open(whim_lua_host *host, lua_State *L, const whim_plan *plan,
+                                  bool *busy);
+
+/* Nil for a fault. */
+WHIM_INTERNAL void whim_host_push(const whim_lua_host *host, whim_value value);
+
+/* Refs are no good afterwards. What was pushed stays. */
+WHIM_INTERNAL void whim_host_close(whim_lua_host *host);
+
+#endif

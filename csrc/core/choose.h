@@ -1,0 +1,39 @@
+/* The rules of choosing: ranks, commitment, ties and selection methods. */
+#ifndef WHIM_CHOOSE_H
+#define WHIM_CHOOSE_H
+
+#include "row.h"
+#include "value.h"
+
+typedef struct whim_option {
+  double score; /* 0 if it cannot be chosen */
+  double rank;
+  int32_t target; /* its place in the decision's list, from 0 */
+} whim_option;
+
+/* One think's scores. Options that could not have been chosen may be missing. */
+typedef struct whim_ballot {
+  whim_option *options; /* the best of each decision */
+  whim_option held;     /* the current one, even below its min_score */
+  bool committed;
+} whim_ballot;
+
+typedef struct whim_choice {
+  int32_t decision; /* or WHIM_NONE */
+  whim_option option;
+  double share; /* of the best score */
+  bool changed;
+} whim_choice;
+
+/* Draws from the host only if more than one option has a chance. */
+WHIM_INTERNAL whim_choice whim_choose(const whim_plan *plan, const whim_row *row,
+                                      const whim_ballot *ballot, whim_host *host);
+
+WHIM_INLINE void whim_adopt(whim_row *row, const whim_choice *choice, double now) {
+  if (!choice->changed) return;
+  whim_row_switch(row, choice->decision, now);
+  row->start_rank = choice->option.rank;
+  row->start_share = choice->share;
+}
+
+#endif

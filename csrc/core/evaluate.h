@@ -1,0 +1,62 @@
+/*
+ * Evaluates a plan's nodes for one think. Each is computed when first needed, and at most once if
+ * it is used twice. A fault is a value, which passes up through whatever uses it.
+ */
+#ifndef WHIM_EVALUATE_H
+#define WHIM_EVALUATE_H
+
+#include "row.h"
+#include "value.h"
+
+/* What a named function gave for one target. */
+typedef struct whim_answer {
+  uint64_t identity;
+  int32_t function, target_type;
+  whim_value value;
+} whim_answer;
+
+typedef struct whim_evaluator {
+  const whim_plan *plan;
+  const whim_node *nodes;
+  const whim_row *row;
+  whim_host *host;
+  double now;
+  whim_value *values;     /* one for each node */
+  int32_t current_target; /* where the row's target is in its list, once that is known */
+  whim_answer *answers;   /* a hash table */
+  size_t answer_count, answer_room;
+} whim_evaluator;
+
+/* Writes the values that a think starts from, one for each node. */
+WHIM_INTERNAL void whim_initial_values(const whim_plan *plan, whim_value *values);
+
+WHIM_INTERNAL void whim_evaluator_start(whim_evaluator *e, const whim_plan *plan,
+                                        const whim_value *initial, const whim_row *row,
+                                        whim_host *host, double now);
+
+WHIM_INTERNAL whim_value whim_compute(whim_evaluator *e, int32_t node, int32_t target);
+
+/* If the node varies, its list must be loaded and hold `target`. */
+WHIM_INLINE whim_value whim_evaluate(whim_evaluator *e, int32_t node, int32_t target) {
+  if (e->values[node].type != WHIM_UNSET) return e->values[node];
+  return whim_compute(e, node, target);
+}
+
+/* A node as a consideration's input: a number other than NaN, or a fault. */
+WHIM_INTERNAL whim_value whim_evaluate_input(whim_evaluator *e, int32_t node, int32_t target);
+
+/* The x of a response node, or a fault. */
+WHIM_INTERNAL whim_value whim_evaluate_x(whim_evaluator *e, const whim_node *response,
+                                         int32_t target);
+
+/* Reads the targets of a WHIM_OP_TARGET node, once. Returns a fault, or any other value. */
+WHIM_INTERNAL whim_value whim_load_targets(whim_evaluator *e, int32_t list);
+
+WHIM_INLINE int32_t whim_target_count(const whim_evaluator *e, int32_t list) {
+  return e->values[list].ref;
+}
+
+/* Where a varying node's values are kept. */
+WHIM_INTERNAL whim_value *whim_column(whim_evaluator *e, int32_t node);
+
+#endif

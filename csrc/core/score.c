@@ -1,0 +1,324 @@
+#include "score.h"
+
+#include "batch.h"
+#include "record.h"
+
+#include <float.h>
+
+static const whim_bar NO_BAR = {-HUGE_VAL, 0};
+static const whim_option NO_OPTION = {0, 0, 0};
+
+static WHIM_NOINLINE void report(whim_scorer *s, int32_t term, int32_t target, whim_value fault) {
+  /* A field that every target lacks is one mistake. */
+  if (term != s->last_faulty_term || s->thorough) whim_record_fault(&s->e, term, target, fault);
+  s->last_faulty_term = term;
+}
+
+WHIM_INLINE whim_value evaluate_term(whim_scorer *s, int32_t term, int32_t target) {
+  whim_value value = whim_evaluate(&s->e, s->e.plan->terms[term].node, target);
+  if (WHIM_UNLIKELY(value.type == WHIM_FAULT)) report(s, term, target, value);
+  return value;
+}
+
+WHIM_INLINE int32_t find_veto(whim_scorer *s, const whim_decision *decision, whim_section section,
+                              int32_t target) {
+  for (int32_t i = decision->first[section]; i < decision->first[section + 1]; i++) {
+    if (!whim_is_true(evaluate_term(s, i, target))) return i;
+  }
+  return WHIM_NONE;
+}
+
+int32_t whim_find_veto(whim_scorer *s, const whim_decision *decision, whim_section section,
+                       int32_t target) {
+  return find_veto(s, decision, section, target);
+}
+
+int32_t whim_count_options(whim_scorer *s, const whim_decision *decision) {
+  if (!decision->list) return 1;
+  if (!s->e.values[decision->list].as.column) {
+    whim_value outcome = whim_load_targets(&s->e, decision->list);
+    if (outcome.type == WHIM_FAULT) report(s, decision->first[WHIM_TARGETS], 0, outcome);
+  }
+  return whim_target_count(&s->e, decision->list);
+}
+
+whim_value whim_target_key(whim_scorer *s, const whim_decision *decision, int32_t target) {
+  if (!whim_has_terms(decision, WHIM_ID)) return whim_evaluate(&s->e, decision->list, target);
+  int32_t term = decision->first[WHIM_ID];
+  whim_value id = evaluate_term(s, term, target);
+  if (id.type == WHIM_NIL || (id.type == WHIM_NUMBER && isnan(id.as.number))) {
+    id = whim_fault(WHIM_NEEDS_ID, s->e.plan->terms[term].node);
+    report(s, term, target, id);
+  }
+  return id;
+}
+
+/* The least score that matters at a rank. Subnormal scores count as 0, as they do on some hosts. */
+WHIM_INLINE double floor_at(whim_bar bar, double rank, double min_score) {
+  double floor = rank > bar.rank ? 0 : rank == bar.rank ? bar.floor : HUGE_VAL;
+  if (floor < min_score) floor = min_score;
+  return floor < DBL_MIN ? DBL_MIN : floor;
+}
+
+WHIM_INLINE void raise_bar(whim_bar *bar, double rank, double floor) {
+  if (rank < bar->rank || (rank == bar->rank && floor <= bar->floor)) return;
+  bar->rank = rank;
+  bar->floor = floor;
+}
+
+WHIM_INLINE double opening(double base, double priority) {
+  double product = base * priority;
+  return product > DBL_MAX ? DBL_MAX : product;
+}
+
+WHIM_INLINE double compensate(double y, double makeup) {
+  return y + (1 - y) * makeup * y;
+}
+
+static double momentum(const whim_scorer *s, const whim_decision *decision) {
+  double full = decision->momentum < 0 ? s->e.row->momentum : decision->momentum;
+  double left = 1 - (s->e.now - s->e.row->started) / decision->momentum_fade;
+  return left > 0 ? full * left : 0;
+}
+
+/* NaN after a fault in the id. A rule whose condition faults only fails to apply. */
+WHIM_INLINE double priority_of(whim_scorer *s, int32_t index, int32_t target) {
+  const whim_decision *decision = &s->e.plan->decisions[index];
+  whim_host *host = s->e.host;
+  double priority = whim_slots(s->e.row)[index].priority, rules = 1;
+  if (whim_has_terms(decision, WHIM_ID) || (host->has_marks && decision->list)) {
+    whim_value key = whim_target_key(s, decision, target);
+    if (key.type == WHIM_FAULT) return NAN;
+    if (host->has_marks) priority *= host->calls->mark(host, index, key);
+  }
+  for (int32_t i = decision->first[WHIM_RULES]; i < decision->first[WHIM_RULES + 1]; i++) {
+    if (whim_is_true(evaluate_term(s, i, target))) rules *= s->e.plan->terms[i].amount;
+  }
+  return priority * rules;
+}
+
+whim_option whim_score_option(whim_scorer *s, int32_t index, int32_t target, whim_bar bar) {
+  const whim_decision *decision = &s->e.plan->decisions[index];
+  const whim_term *terms = s->e.plan->terms;
+  whim_option option = {0, decision->rank, target};
+  bool current = index == s->e.row->current && target == s->e.current_target;
+  s->momentum = current ? momentum(s, decision) : 0;
+  double base = decision->weight + s->momentum;
+  s->priority = priority_of(s, index, target);
+  if (!(s->priority > 0) && !s->thorough) return option;
+
+  for (int32_t i = decision->first[WHIM_RANKS]; i < decision->first[WHIM_ADDS + 1]; i++) {
+    whim_value y = evaluate_term(s, i, target);
+    if (y.type != WHIM_NUMBER) return option;
+    if (i >= decision->first[WHIM_ADDS]) {
+      base += terms[i].amount * y.as.number;
+    } else if (y.as.number >= 0.5 && terms[i].amount > option.rank) {
+      option.rank = terms[i].amount;
+    }
+  }
+
+  /* A commitment outlasts min_score, so the current option's score is needed in any case. */
+  double floor = floor_at(bar, option.rank, current || s->thorough ? 0 : decision->min_score);
+  double score = opening(base, s->priority);
+  for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SECTIONS]; i++) {
+    if (!(score >= floor) && !s->thorough) return option;
+    whim_value y = evaluate_term(s, i, target);
+    if (y.type != WHIM_NUMBER) return option;
+    score *= compensate(y.as.number, decision->makeup);
+  }
+  if (score >= floor) option.score = score;
+  return option;
+}
+
+/* The search for the best target of one decision. */
+typedef struct search {
+  int32_t index;
+  const whim_decision *decision;
+  int32_t current_target; /* already scored, or WHIM_NONE */
+  whim_bar bar;
+  whim_option best;
+  bool exact; /* whether the bounds are the scores themselves */
+  int count;  /* of the targets in this block that are still in the running */
+  int32_t targets[WHIM_BLOCK];
+  double bounds[WHIM_BLOCK];
+} search;
+
+WHIM_INLINE double search_floor(const search *f) {
+  return floor_at(f->bar, f->decision->most_rank, f->decision->min_score);
+}
+
+static void offer(search *f, whim_option option) {
+  const whim_option *best = &f->best;
+  if (!(option.score > 0)) return;
+  if (best->score > 0 && option.rank == best->rank && option.score == best->score &&
+      (best->target == f->current_target || best->target < option.target)) {
+    return;
+  }
+  f->best = option;
+  raise_bar(&f->bar, option.rank, option.score);
+}
+
+/* Multiplies in the factors that need no function, dropping targets as they fall short. */
+static void sift(whim_scorer *s, search *f, double bound) {
+  const whim_decision *decision = f->decision;
+  double floor = search_floor(f), y[WHIM_BLOCK];
+  for (int i = 0; i < f->count; i++) f->bounds[i] = bound;
+  int32_t term = decision->first[WHIM_VARYING];
+  for (; term < decision->first[WHIM_VARYING + 1] && f->count > 0; term++) {
+    whim_batch_responses(&s->e, s->e.plan->terms[term].node, f->targets, f->count, y);
+    int kept = 0;
+    for (int i = 0; i < f->count; i++) {
+      if (WHIM_UNLIKELY(isnan(y[i]))) evaluate_term(s, term, f->targets[i]);
+      double lower = f->bounds[i] * compensate(y[i], decision->makeup);
+      f->targets[kept] = f->targets[i];
+      f->bounds[kept] = lower;
+      kept += lower >= floor;
+    }
+    f->count = kept;
+  }
+}
+
+/* Scores what is left of a block, the most promising first, so that the bar drops the rest. */
+static void settle(whim_scorer *s, search *f) {
+  int leader = 0;
+  for (int i = 1; i < f->count; i++) leader = f->bounds[i] > f->bounds[leader] ? i : leader;
+  if (f->exact) {
+    whim_option option = {f->bounds[leader], f->decision->rank, f->targets[leader]};
+    offer(f, option);
+    return;
+  }
+  offer(f, whim_score_option(s, f->index, f->targets[leader], f->bar));
+  for (int i = 0; i < f->count; i++) {
+    if (i == leader || !(f->bounds[i] >= search_floor(f))) continue;
+    offer(f, whim_score_option(s, f->index, f->targets[i], f->bar));
+  }
+}
+
+/* `bound` times the factors that are the same for every target, or 0 once that is too little. */
+WHIM_INLINE double shared_bound(whim_scorer *s, const whim_decision *decision, double bound,
+                                double floor) {
+  for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SHARED + 1]; i++) {
+    if (!(bound >= floor)) return 0;
+    whim_value y = evaluate_term(s, i, 0);
+    if (y.type != WHIM_NUMBER) return 0;
+    bound *= compensate(y.as.number, decision->makeup);
+  }
+  return bound >= floor ? bound : 0;
+}
+
+static void search_targets(whim_scorer *s, search *f, double reach) {
+  const whim_decision *decision = f->decision;
+  int32_t count = whim_count_options(s, decision);
+  for (int32_t target = 0; target < count;) {
+    for (f->count = 0; target < count && f->count < WHIM_BLOCK; target++) {
+      if (target == f->current_target) continue;
+      if (find_veto(s, decision, WHIM_FILTERS, target) == WHIM_NONE) f->targets[f->count++] = target;
+    }
+    if (f->count == 0) return;
+    double bound = shared_bound(s, decision, reach, search_floor(f));
+    if (bound == 0) return;
+    sift(s, f, bound);
+    if (f->count > 0) settle(s, f);
+  }
+}
+
+/* Whether a score is only the weight, the row's priority and the factors that `sift` does. */
+WHIM_INLINE bool is_plain(const whim_decision *decision) {
+  return decision->first[WHIM_RULES] == decision->first[WHIM_SHARED] &&
+         !whim_has_terms(decision, WHIM_ID) && !whim_has_terms(decision, WHIM_COSTLY);
+}
+
+/* A decision's best option, given the score of the row's current one. */
+WHIM_INLINE whim_option score_decision(whim_scorer *s, int32_t index, whim_bar bar,
+                                       const whim_option *held) {
+  const whim_decision *decision = &s->e.plan->decisions[index];
+  const whim_slot *slot = &whim_slots(s->e.row)[index];
+  whim_host *host = s->e.host;
+  whim_option best = NO_OPTION;
+  bool current = index == s->e.row->current;
+  if (current && held->score > 0 && held->score >= decision->min_score) {
+    best = *held;
+    raise_bar(&bar, best.rank, best.score);
+  }
+  if (current && !decision->list) return best;
+
+  double mark = host->has_marks ? host->calls->highest_mark(host, index) : 0;
+  double priority = mark > 0 ? slot->priority * mark : slot->priority;
+  double reach = opening(decision->most_base, priority * decision->most_rules);
+  double floor = floor_at(bar, decision->most_rank, decision->min_score);
+  if (reach < floor || !whim_has_passed(slot->ended, decision->cooldown, s->e.now) ||
+      find_veto(s, decision, WHIM_GATES, 0) != WHIM_NONE) {
+    return best;
+  }
+  bool exact = mark == 0 && is_plain(decision);
+  if (!decision->list) {
+    if (!exact) return whim_score_option(s, index, 0, bar);
+    whim_option option = {shared_bound(s, decision, reach, floor), decision->rank, 0};
+    return option;
+  }
+  search f;
+  f.index = index;
+  f.decision = decision;
+  f.current_target = current ? s->e.current_target : WHIM_NONE;
+  f.bar = bar;
+  f.best = best;
+  f.exact = exact;
+  search_targets(s, &f, reach);
+  return f.best;
+}
+
+static int32_t find_current_target(whim_scorer *s, const whim_decision *decision) {
+  if (!decision->list) return 0;
+  whim_host *host = s->e.host;
+  int32_t count = whim_count_options(s, decision);
+  whim_value wanted = host->calls->root(host, WHIM_OP_GIVEN, 0);
+  for (int32_t target = 0; target < count; target++) {
+    whim_value key = whim_target_key(s, decision, target);
+    if (key.type == wanted.type && whim_is_true(host->calls->equal(host, key, wanted, true))) {
+      return target;
+    }
+  }
+  return WHIM_NONE;
+}
+
+static whim_option score_current(whim_scorer *s) {
+  int32_t index = s->e.row->current;
+  if (index == WHIM_NONE) return NO_OPTION;
+  const whim_decision *decision = &s->e.plan->decisions[index];
+  if (find_veto(s, decision, WHIM_GATES, 0) != WHIM_NONE) return NO_OPTION;
+  int32_t target = s->e.current_target = find_current_target(s, decision);
+  if (target == WHIM_NONE || find_veto(s, decision, WHIM_FILTERS, target) != WHIM_NONE) {
+    return NO_OPTION;
+  }
+  return whim_score_option(s, index, target, NO_BAR);
+}
+
+whim_ballot whim_score_row(whim_scorer *s) {
+  const whim_plan *plan = s->e.plan;
+  const whim_row *row = s->e.row;
+  whim_method_kind method = row->method.kind;
+  /* A hair under the cutoff, which is tested by dividing. */
+  double margin = method == WHIM_METHOD_BEST ? 1 : row->method.cutoff * (1 - 4 * DBL_EPSILON);
+  bool takes_first = method == WHIM_METHOD_FIRST && margin == 0 && row->method.top == 0;
+  whim_ballot ballot;
+  ballot.options = whim_take(s->e.host, (size_t)plan->decision_count * sizeof(whim_option));
+
+  /* The current option goes first: it usually wins again, so it sets a high bar. */
+  whim_bar bar = NO_BAR;
+  ballot.held = score_current(s);
+  ballot.committed = false;
+  if (ballot.held.score > 0) {
+    const whim_decision *decision = &plan->decisions[row->current];
+    ballot.committed = !whim_has_passed(row->started, decision->commit, s->e.now);
+    if (ballot.committed) raise_bar(&bar, row->start_rank, HUGE_VAL);
+    if (ballot.held.score >= decision->min_score) {
+      raise_bar(&bar, ballot.held.rank, ballot.held.score * margin);
+    }
+  }
+  for (int32_t i = 0; i < plan->decision_count; i++) {
+    whim_option option = ballot.options[i] = score_decision(s, i, bar, &ballot.held);
+    if (!(option.score > 0)) continue;
+    raise_bar(&bar, option.rank, takes_first ? HUGE_VAL : option.score * margin);
+  }
+  return ballot;
+}

@@ -1,0 +1,145 @@
+-- Builds the node graph of a plan (csrc/core/plan.h). Equal nodes are made once, so a field or a
+-- response that many decisions share is worked out once a think.
+local core = require "whim.backend"
+
+--- What messages say about nodes.
+---@class whim.Labels
+---@field written table<integer, string|whim.Tree>
+---@field field table<integer, string> the key that a node reads
+
+---@class whim.Graph
+---@field nodes number[]
+---@field numbers number[]
+---@field constants any[]
+---@field varies table<integer, boolean>
+---@field labels whim.Labels
+---@field private count integer
+---@field private known table<string, integer>
+---@field private known_numbers table<string, integer>
+---@field private known_constants table<any, integer>
+local Graph = {}
+Graph.__index = Graph
+
+--- The number of each operation.
+---@type table<string, integer>
+Graph.OPS = {}
+local op_count = 0
+for name in
+  ([[NIL FALSE TRUE NUMBER CONSTANT AGENT WORLD GIVEN PARAMS NOW TARGET ELAPSED SINCE RANDOM FIELD CALL
+     NAMED_CALL LENGTH TRY NOT AND OR EQUAL SAME MAP SAMPLE GAP RESPONSE SCRIPTED NEGATE ABS SQRT FLOOR ADD
+     SUBTRACT MULTIPLY DIVIDE MODULO POWER MIN MAX SHARE LESS AT_MOST DISTANCE]]):gmatch "%S+"
+do
+  Graph.OPS[name], op_count = op_count, op_count + 1
+end
+
+-- The core calls these, protected, for whatever may run a metamethod.
+local function index(owner, key)
+  return owner[key]
+end
+
+local function length(of)
+  return #of
+end
+
+local function equal(a, b)
+  return a == b
+end
+
+---@return whim.Graph
+function Graph.new()
+  return setmetatable({
+    nodes = {},
+    numbers = {},
+    constants = { index, length, equal },
+    varies = {},
+    labels = { written = { [0] = "nil" }, field = {} },
+    count = 0,
+    known = {},
+    known_numbers = {},
+    known_constants = {},
+  }, Graph)
+end
+
+--- Absent operands are node 0, which is nil.
+---@param op string
+---@param data? integer
+---@return integer
+function Graph:node(op, data, a, b, c, d)
+  data, a, b, c, d = data or 0, a or 0, b or 0, c or 0, d or 0
+  local key = ("%s %d %d %d %d %d"):format(op, data, a, b, c, d)
+  local id = self.known[key]
+  if id then return id end
+  id = self.count + 1
+  local nodes, at, varies = self.nodes, self.count * 6, self.varies
+  nodes[at + 1], nodes[at + 2] = Graph.OPS[op], data
+  nodes[at + 3], nodes[at + 4], nodes[at + 5], nodes[at + 6] = a, b, c, d
+  varies[id] = op == "TARGET" or varies[a] or varies[b] or varies[c] or varies[d]
+  self.count, self.known[key] = id, id
+  return id
+end
+
+--- Says how a node was written, unless that is known already.
+---@param id integer
+---@param written string|whim.Tree
+---@return integer id
+function Graph:label(id, written)
+  self.labels.written[id] = self.labels.written[id] or written
+  return id
+end
+
+--- Where `values` start in the plan's numbers, from 0.
+---@param values number[]
+---@return integer
+function Graph:place_numbers(values)
+  local parts, known = {}, self.known_numbers
+  for i, value in ipairs(values) do
+    parts[i] = ("%.17g"):format(value)
+  end
+  local key = table.concat(parts, " ")
+  if not known[key] then
+    known[key] = #self.numbers
+    for _, value in ipairs(values) do
+      self.numbers[#self.numbers + 1] = value
+    end
+  end
+  return known[key]
+end
+
+--- A value's place among the constants. Those with the same `key` share one.
+---@param value any
+---@param key? any the value itself unless given
+---@return integer
+function Graph:constant(value, key)
+  key = key or value
+  if not self.known_constants[key] then
+    self.constants[#self.constants + 1] = value
+    self.known_constants[key] = #self.constants
+  end
+  return self.known_constants[key]
+end
+
+---@param value nil|boolean|number|string
+---@return integer
+function Graph:literal(value)
+  if type(value) == "number" then return self:node("NUMBER", self:place_numbers { value }) end
+  if type(value) == "string" then return self:node("CONSTANT", self:constant(value)) end
+  return value == nil and 0 or self:node(value and "TRUE" or "FALSE")
+end
+
+---@param owner integer
+---@param key string
+---@return integer
+function Graph:field(owner, key)
+  local id = self:node("FIELD", self:constant(key), owner)
+  self.labels.field[id] = key
+  return id
+end
+
+---@param terms number[]
+---@param decisions number[]
+---@return userdata plan
+function Graph:plan(terms, decisions)
+  return core.plan(self.nodes, self.numbers, self.constants, terms, decisions)
+end
+
+return Graph

@@ -1,0 +1,214 @@
+-- Reads what users write for an input, and works out what it depends on.
+local arity = require "whim.expression.arity"
+local limits = require "whim.support.limits"
+local parser = require "whim.expression.parser"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+--- An input that has been checked. It has `tree` or `fn`.
+---@class whim.Source
+---@field place string
+---@field tree? whim.Tree
+---@field fn? function
+---@field arity? integer
+---@field scope whim.Scope
+---@field uses table<string, boolean> any of "target", "elapsed", "since", "random" and "function"
+---@field needs_target? boolean whether it is sure to fail without one
+---@field is_target? boolean
+---@field depth integer
+
+--- What an expression may name.
+---@class whim.Scope
+---@field dialect whim.Dialect
+---@field named table<string, whim.Source>
+---@field trees table<string, whim.Tree> parsed already
+
+---@alias whim.InputSpec string|fun(agent: any, target: any, world: any, params: table): any
+
+local source = {}
+
+local ROOTS = { "agent", "target", "world", "params" }
+local NUMERIC_CALLS = parser.FUNCTIONS
+local LOGICAL = { ["and"] = true, ["or"] = true, ["not"] = true, ["=="] = true, ["~="] = true }
+
+local function advise(name)
+  if name == "self" then return 'write "agent"' end
+  if name == "time" then return 'the time is "now"' end
+end
+
+--- A scope with the four roots, and whichever of "now", "elapsed", "since" and "random" are given.
+---@param extras string[]
+---@return whim.Scope
+function source.scope(extras)
+  local names, functions = {}, {
+    distance = { min = 2, max = 2, usage = "distance(a, b)" },
+    sample = { min = 2, max = 3, usage = "sample(map, x, y) or sample(map, position)" },
+  }
+  for name, signature in pairs(parser.FUNCTIONS) do
+    functions[name] = signature
+  end
+  for _, name in ipairs(ROOTS) do
+    names[name] = true
+  end
+  for _, name in ipairs(extras) do
+    if name == "random" then
+      functions.random = { min = 0, max = 0, usage = "random()" }
+    else
+      names[name] = true
+    end
+  end
+  local function advice(name)
+    if advise(name) or text.nearest(name, text.names(names)) then return advise(name) end
+    return ("a field needs its owner, as in agent.%s"):format(text.plain(name))
+  end
+  return { dialect = { names = names, functions = functions, advice = advice }, named = {}, trees = {} }
+end
+
+local function check_operands(place, tree)
+  local numeric = NUMERIC_CALLS[tree.kind == "call" and tree.name]
+    or (tree.operator and tree.operator ~= "#" and not LOGICAL[tree.operator])
+  for _, operand in ipairs(tree) do
+    if numeric and operand.kind == "constant" and type(operand.value) ~= "number" then
+      local hint = type(operand.value) == "string" and " (strings only compare with == and ~=)" or ""
+      parser.fail(place, operand, ("a number is needed, not %s%s"):format(text.show(operand.value), hint))
+    end
+  end
+end
+
+-- Returns a bound on the depth of the tree's nodes, whether it needs a target, and whether it is one.
+local function analyse(result, tree)
+  local named = tree.kind == "name" and result.scope.named[tree.name]
+  if named then
+    for use in pairs(named.uses) do
+      result.uses[use] = true
+    end
+    return named.depth, named.needs_target, named.is_target
+  end
+  local word = (tree.kind == "name" or tree.kind == "call") and tree.name
+  if word == "target" or word == "elapsed" or word == "since" or word == "random" then
+    result.uses[word] = true
+  end
+  check_operands(result.place, tree)
+  local deepest, needs_target = 0, false
+  for i, operand in ipairs(tree) do
+    local depth, needs, is_target = analyse(result, operand)
+    deepest = math.max(deepest, depth)
+    if i == 1 or (tree.operator ~= "and" and tree.operator ~= "or") then
+      needs_target = needs_target or needs or (is_target and not LOGICAL[tree.operator]) or false
+    end
+  end
+  local own = tree.kind == "call" and #tree + 3 or tree.operator == "~=" and 2 or 1
+  return deepest + own, needs_target, word == "target"
+end
+
+--- Parses an expression, without looking into the named inputs that it uses.
+---@param place string
+---@param written string
+---@param scope whim.Scope
+---@return whim.Tree
+function source.parse(place, written, scope)
+  scope.trees[written] = scope.trees[written] or parser.parse(place, written, scope.dialect)
+  return scope.trees[written]
+end
+
+---@param place string
+---@param tree whim.Tree
+---@param scope whim.Scope
+---@return whim.Source
+function source.from_tree(place, tree, scope)
+  local result = { place = place, tree = tree, scope = scope, uses = {} }
+  result.depth, result.needs_target, result.is_target = analyse(result, tree)
+  if result.depth > limits.expression_depth then
+    validate.fail(
+      place,
+      "with its named inputs, the expression chains more steps than the limit of %d (use a function)",
+      limits.expression_depth
+    )
+  end
+  return result
+end
+
+--- A number or a boolean, as an input.
+---@param place string
+---@param value number|boolean
+---@param scope whim.Scope
+---@return whim.Source
+function source.constant(place, value, scope)
+  local written = text.show(value)
+  local tree = { kind = "constant", value = value, source = written, first = 1, last = #written }
+  return source.from_tree(place, tree, scope)
+end
+
+---@param place string ends with the key that `spec` was given for
+---@param spec any
+---@param scope whim.Scope
+---@return whim.Source
+function source.read(place, spec, scope)
+  if type(spec) == "string" then return source.from_tree(place, source.parse(place, spec, scope), scope) end
+  if type(spec) ~= "function" then
+    validate.fail(
+      place,
+      'expected an expression in quotes, such as "agent.health", or a function, but found %s',
+      spec == nil and "nothing" or text.show(spec)
+    )
+  end
+  local count = arity(spec)
+  local uses = { ["function"] = true, target = count >= 2 or nil }
+  return { place = place, fn = spec, arity = count, scope = scope, uses = uses, depth = 2 }
+end
+
+--- Like `read`, but true and false will do too.
+---@param place string
+---@param spec any
+---@param scope whim.Scope
+---@return whim.Source
+function source.condition(place, spec, scope)
+  if type(spec) == "boolean" then return source.constant(place, spec, scope) end
+  return source.read(place, spec, scope)
+end
+
+--- The parts of a condition that `and` joins, in order.
+---@param condition whim.Source
+---@return whim.Source[]
+function source.conjuncts(condition)
+  local parts = {}
+  local function split(tree)
+    if tree.operator == "and" then
+      split(tree[1])
+      split(tree[2])
+    else
+      parts[#parts + 1] = source.from_tree(condition.place, tree, condition.scope)
+    end
+  end
+  if not condition.tree then return { condition } end
+  split(condition.tree)
+  return parts
+end
+
+--- Whether it can differ between the targets of one decision.
+---@param input whim.Source
+---@return boolean
+function source.varies(input)
+  return input.uses.target or input.uses.elapsed or input.uses.random or false
+end
+
+--- The expression as it was written, or nil for a function.
+---@param input whim.Source
+---@return string?
+function source.written(input)
+  return input.tree and parser.written(input.tree)
+end
+
+--- Raises if an expression uses any of `words`.
+---@param input whim.Source
+---@param words string[]
+---@param reason string
+function source.forbid(input, words, reason)
+  for _, word in ipairs(words) do
+    -- A function may take a target and ignore it.
+    local used = word == "target" and input.needs_target or word ~= "target" and input.uses[word]
+    if used then validate.fail(input.place, "%s cannot be used here: %s", word, reason) end
+  end
+end
+
+return source
