@@ -70,10 +70,12 @@ static int map_new(lua_State *L) {
   return 1;
 }
 
-/* map_at(map, x, y) -> value; `outside` off the grid */
+/* map_at(map, x, y) -> value; `outside` off the grid. Declines unless x and y are finite. */
 static int map_at(lua_State *L) {
   const whim_map *map = check_map(L);
-  whim_push_cell(L, whim_map_at(map, luaL_checknumber(L, 2), luaL_checknumber(L, 3)));
+  double x = whim_number_or_nan(L, 2), y = whim_number_or_nan(L, 3);
+  if (!isfinite(x) || !isfinite(y)) return whim_decline(L);
+  whim_push_cell(L, whim_map_at(map, x, y));
   return 1;
 }
 

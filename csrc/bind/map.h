@@ -19,6 +19,18 @@ WHIM_INTERNAL void *whim_borrow_scratch(lua_State *L, size_t bytes);
 /* Keeps the scratch memory at `index`, which is positive, for the next call. */
 WHIM_INTERNAL void whim_return_scratch(lua_State *L, int index);
 
+/* The number at `index`, or NaN if that is anything else. */
+WHIM_INLINE double whim_number_or_nan(lua_State *L, int index) {
+  return lua_type(L, index) == LUA_TNUMBER ? lua_tonumber(L, index) : (double)NAN;
+}
+
+/* Checking a number in Lua costs more than reading a cell. So the functions that every agent calls
+ * "decline" what is not plainly right: they do nothing and return false, and Lua then looks. */
+WHIM_INLINE int whim_decline(lua_State *L) {
+  lua_pushboolean(L, false);
+  return 1;
+}
+
 /* Pushes a cell's value, with one zero and one NaN for every machine. */
 WHIM_INLINE void whim_push_cell(lua_State *L, double value) {
   lua_pushnumber(L, isnan(value) ? (double)NAN : value + 0.0);

@@ -53,7 +53,7 @@ enum { UNITS = 3, STRENGTH, X_KEY, Y_KEY, SCRATCH, UNIT };
 WHIM_INLINE double push_field(lua_State *L, int key) {
   lua_pushvalue(L, key);
   lua_gettable(L, UNIT);
-  return lua_type(L, -1) == LUA_TNUMBER ? lua_tonumber(L, -1) : (double)NAN;
+  return whim_number_or_nan(L, -1);
 }
 
 /* map_stamp_all(map, shape, units, strength, x_key, y_key), where `strength` is a number or a key.

@@ -59,7 +59,8 @@ typedef struct request {
   whim_operand source;
 } request;
 
-static const whim_query *check_query(lua_State *L, request *r) {
+/* False unless x and y are finite and the radius is nil or at least 0, or all three are nil. */
+static bool read_query(lua_State *L, request *r) {
   whim_query *query = &r->query;
   query->recipe = whim_test_object(L, 1, &recipe_type);
   if (!query->recipe) {
@@ -67,19 +68,27 @@ static const whim_query *check_query(lua_State *L, request *r) {
     query->recipe = &r->of_map;
   }
   query->simd = whim_get_state(L)->simd;
-  query->placed = !lua_isnoneornil(L, 2);
-  query->x = query->placed ? luaL_checknumber(L, 2) : 0;
-  query->y = query->placed ? luaL_checknumber(L, 3) : 0;
-  query->radius = luaL_optnumber(L, 4, HUGE_VAL);
-  return query;
+  query->x = whim_number_or_nan(L, 2);
+  query->y = whim_number_or_nan(L, 3);
+  query->placed = isfinite(query->x) && isfinite(query->y);
+  bool bounded = !lua_isnoneornil(L, 4);
+  query->radius = bounded ? whim_number_or_nan(L, 4) : HUGE_VAL;
+  if (query->placed) return query->radius >= 0;
+  return !bounded && lua_isnoneornil(L, 2) && lua_isnoneornil(L, 3);
+}
+
+static const whim_query *check_query(lua_State *L, request *r) {
+  if (!read_query(L, r)) whim_refuse(L, 2, "finite position and a radius of at least 0");
+  return &r->query;
 }
 
 /* query_best(query..., least) -> x, y, value of the window's greatest cell, or its least, that is
- * neither a wall nor NaN; or nil */
+ * neither a wall nor NaN; or nil. Declines what read_query does. */
 static int query_best(lua_State *L) {
   request r;
   whim_spot best;
-  const whim_query *query = check_query(L, &r);
+  const whim_query *query = &r.query;
+  if (!read_query(L, &r)) return whim_decline(L);
   if (whim_query_best(query, lua_toboolean(L, 5), &best)) {
     return whim_push_spot(L, query->recipe->grid, best);
   }

@@ -25,13 +25,12 @@ typedef struct whim_task {
   whim_rows out, in[WHIM_MAX_OPERANDS];
 } whim_task;
 
-/* Copies `in` to `out`, with NaN for each cell that is ruled out and for the rest of each row's
- * last vector. `gate` and `walls` may have no cells. */
+/* Does a task, but gives NaN for each cell that is ruled out and for the rest of each row's last
+ * vector. `gate` and `walls` may have no cells. */
 typedef struct whim_screen {
-  whim_rows out, in;
-  whim_rows gate;  /* rules out the cells where it is 0 */
-  whim_rows walls; /* rules out the cells where it is not */
-  bool negate;
+  whim_task task;   /* WHIM_OP_SCALED to WHIM_OP_SUM_2 */
+  whim_rows gate;   /* rules out the cells where it is 0 */
+  whim_rows walls;  /* rules out the cells where it is not */
   float *row_peaks; /* WHIM_MAP_LANES floats for each row, among which its greatest is put */
 } whim_screen;
 

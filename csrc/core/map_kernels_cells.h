@@ -114,47 +114,58 @@ LANE_FUNCTION mask WHIM_KERNEL(overhang)(int32_t width) {
   return WHERE(lane_numbers() >= splat((float)((size_t)width - WHIM_KERNEL(last_vector)(width))));
 }
 
-LANE_FUNCTION floats WHIM_KERNEL(screened)(const whim_screen *screen, bool gated, bool walled,
-                                           mask sign, size_t i) {
-  floats value = floats_of(bits_of(load(screen->in.cells + i)) ^ sign);
+LANE_FUNCTION floats WHIM_KERNEL(screened)(whim_op op, const whim_screen *screen, bool gated,
+                                           bool walled, size_t i) {
+  floats value = WHIM_KERNEL(operate)(op, &screen->task, i);
   if (gated) value = nan_where(WHERE(load(screen->gate.cells + i) == splat(0)), value);
   if (walled) value = nan_where(WHERE(load(screen->walls.cells + i) != splat(0)), value);
   return value;
 }
 
-LANE_FUNCTION float WHIM_KERNEL(screen_with)(whim_screen screen, bool gated, bool walled,
-                                             int32_t width, int32_t height) {
+LANE_FUNCTION float WHIM_KERNEL(screen_with)(whim_op op, whim_screen screen, bool gated,
+                                             bool walled, int32_t width, int32_t height) {
   size_t last = WHIM_KERNEL(last_vector)(width);
   mask overhang = WHIM_KERNEL(overhang)(width);
-  mask sign = bits_of(splat(screen.negate ? -0.0F : 0.0F));
   floats peak = splat(-INFINITY);
   for (int32_t row = 0; row < height; row++) {
-    floats value = nan_where(overhang, WHIM_KERNEL(screened)(&screen, gated, walled, sign, last));
-    floats row_peak = greater(value, splat(-INFINITY));
-    store(screen.out.cells + last, value);
+    floats row_peak = splat(-INFINITY);
     for (size_t i = 0; i < last; i += LANES) {
-      value = WHIM_KERNEL(screened)(&screen, gated, walled, sign, i);
+      floats value = WHIM_KERNEL(screened)(op, &screen, gated, walled, i);
       row_peak = greater(value, row_peak);
-      store(screen.out.cells + i, value);
+      store(screen.task.out.cells + i, value);
     }
+    floats end = nan_where(overhang, WHIM_KERNEL(screened)(op, &screen, gated, walled, last));
+    row_peak = greater(end, row_peak);
+    store(screen.task.out.cells + last, end);
     store(screen.row_peaks + (size_t)row * WHIM_MAP_LANES, row_peak);
     peak = greater(row_peak, peak);
-    screen.out.cells += screen.out.stride;
-    screen.in.cells += screen.in.stride;
+    WHIM_KERNEL(next_row)(op, &screen.task);
     if (gated) screen.gate.cells += screen.gate.stride;
     if (walled) screen.walls.cells += screen.walls.stride;
   }
   return greatest_lane(peak);
 }
 
+LANE_FUNCTION float WHIM_KERNEL(screen_one)(whim_op op, const whim_screen *screen, int32_t width,
+                                            int32_t height) {
+  if (screen->walls.cells) {
+    return screen->gate.cells ? WHIM_KERNEL(screen_with)(op, *screen, true, true, width, height)
+                              : WHIM_KERNEL(screen_with)(op, *screen, false, true, width, height);
+  }
+  return screen->gate.cells ? WHIM_KERNEL(screen_with)(op, *screen, true, false, width, height)
+                            : WHIM_KERNEL(screen_with)(op, *screen, false, false, width, height);
+}
+
 WHIM_TARGET static float WHIM_KERNEL(screen)(const whim_screen *screen, int32_t width,
                                              int32_t height) {
-  if (screen->walls.cells) {
-    return screen->gate.cells ? WHIM_KERNEL(screen_with)(*screen, true, true, width, height)
-                              : WHIM_KERNEL(screen_with)(*screen, false, true, width, height);
+  switch (screen->task.op) {
+  case WHIM_OP_SCALED_1: return WHIM_KERNEL(screen_one)(WHIM_OP_SCALED_1, screen, width, height);
+  case WHIM_OP_SCALED_2: return WHIM_KERNEL(screen_one)(WHIM_OP_SCALED_2, screen, width, height);
+  case WHIM_OP_SUM: return WHIM_KERNEL(screen_one)(WHIM_OP_SUM, screen, width, height);
+  case WHIM_OP_SUM_1: return WHIM_KERNEL(screen_one)(WHIM_OP_SUM_1, screen, width, height);
+  case WHIM_OP_SUM_2: return WHIM_KERNEL(screen_one)(WHIM_OP_SUM_2, screen, width, height);
+  default: return WHIM_KERNEL(screen_one)(WHIM_OP_SCALED, screen, width, height);
   }
-  return screen->gate.cells ? WHIM_KERNEL(screen_with)(*screen, true, false, width, height)
-                            : WHIM_KERNEL(screen_with)(*screen, false, false, width, height);
 }
 
 WHIM_TARGET static void WHIM_KERNEL(find)(const whim_screen *screen, whim_rect tile, float value,
@@ -168,7 +179,7 @@ WHIM_TARGET static void WHIM_KERNEL(find)(const whim_screen *screen, whim_rect t
   while (rows != 0) {
     int32_t row = take_nearest_row(&rows, asker->placed ? asker->row - tile.top : 0);
     if (is_row_beaten(tile.top + row, value, asker, lead)) continue;
-    const float *cells = screen->out.cells + (size_t)row * screen->out.stride;
+    const float *cells = screen->task.out.cells + (size_t)row * screen->task.out.stride;
     /* Gathering many vectors' matches before looking at any saves mispredicted branches. */
     for (int32_t start = 0; start < tile.width; start += 64) {
       uint64_t columns = 0;

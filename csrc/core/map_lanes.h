@@ -140,11 +140,15 @@ LANE_FUNCTION unsigned lanes_set(mask where) {
 
 /* No lane may be NaN. */
 LANE_FUNCTION float greatest_lane(floats a) {
-  float lanes[LANES];
-  store(lanes, a);
-  float greatest = lanes[0];
-  for (int i = 1; i < LANES; i++) greatest = lanes[i] > greatest ? lanes[i] : greatest;
-  return greatest;
+#if WHIM_VECTOR_BYTES == 0
+  return a;
+#else
+#if WHIM_VECTOR_BYTES == 32
+  a = greater(a, (floats){a[4], a[5], a[6], a[7], a[0], a[1], a[2], a[3]});
+#endif
+  a = greater(a, (floats){a[2], a[3]});
+  return a[0] > a[1] ? a[0] : a[1];
+#endif
 }
 
 /* Adding 2^23 rounds away the fraction; from that size up there is none. */

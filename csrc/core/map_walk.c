@@ -59,11 +59,12 @@ static void mark_walls(const search *s, const whim_map *map) {
   }
 }
 
+/* Has no branch, since whether a move is an improvement cannot be predicted. */
 WHIM_INLINE void reach(int64_t *distances, int32_t cell, int64_t distance, queue *found) {
-  if (distance < distances[cell]) {
-    distances[cell] = distance;
-    *found->end++ = cell;
-  }
+  int64_t known = distances[cell];
+  distances[cell] = distance < known ? distance : known;
+  *found->end = cell;
+  found->end += distance < known;
 }
 
 /* A cell enters each queue at most once. If it enters both, its second turn changes nothing. */

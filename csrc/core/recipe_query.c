@@ -12,7 +12,7 @@ bool whim_query_best(const whim_query *query, bool least, whim_spot *best) {
   whim_scan_begin(&scan, query);
   for (int32_t i = 0; i < scan.tiling.count; i++) {
     whim_rect tile = whim_tiling_tile(&scan.tiling, i);
-    float peak = whim_scan_screen(&scan, tile, whim_scan_values(&scan, tile), flags);
+    float peak = whim_scan_screen_values(&scan, tile, flags);
     if (peak < lead.spot.value) continue;
     scan.kernels->find(&scan.screen, tile, peak, &scan.tiling.asker, &lead);
   }
@@ -37,8 +37,8 @@ static bool clashes(const picks *picked, const whim_spot *spot, int32_t column, 
 /* The best cell of a tile that clashes with no pick. */
 static whim_lead lead_of_tile(whim_scan *scan, int32_t index, const picks *picked) {
   whim_rect tile = whim_tiling_tile(&scan->tiling, index);
-  float peak = whim_scan_screen(scan, tile, whim_scan_values(scan, tile), WHIM_SCREEN_WALLS);
-  whim_rows out = scan->screen.out;
+  float peak = whim_scan_screen_values(scan, tile, WHIM_SCREEN_WALLS);
+  whim_rows out = scan->screen.task.out;
   for (const whim_spot *spot = picked->spots; spot < picked->spots + picked->count; spot++) {
     whim_rect near = whim_rect_clip(tile, spot->column - picked->reach, spot->row - picked->reach,
                                     spot->column + picked->reach, spot->row + picked->reach);
@@ -102,7 +102,7 @@ void whim_query_into(const whim_query *query, whim_map *map) {
     whim_task task = {.op = WHIM_OP_STORE, .out = cells};
     task.in[0] = whim_scan_values(&scan, tile);
     task.in[1] = cells;
-    task.in[2] = scan.screen.out;
+    task.in[2] = scan.screen.task.out;
     whim_scan_screen(&scan, tile, whim_scan_uniform(&scan, tile, 1), 0);
     scan.kernels->apply(&task, tile.width, tile.height);
   }

@@ -42,9 +42,9 @@ whim_regions whim_regions_begin(const whim_query *query, float threshold, void *
   memset(regions.states, OUT, size);
   for (int32_t index = 0; index < scan.tiling.count; index++) {
     whim_rect tile = whim_tiling_tile(&scan.tiling, index);
-    if (whim_scan_screen(&scan, tile, whim_scan_values(&scan, tile), 0) < threshold) continue;
+    if (whim_scan_screen_values(&scan, tile, 0) < threshold) continue;
     for (int32_t row = 0; row < tile.height; row++) {
-      const float *values = scan.screen.out.cells + (size_t)row * scan.screen.out.stride;
+      const float *values = scan.screen.task.out.cells + (size_t)row * scan.screen.task.out.stride;
       size_t start = index_of(regions.window, tile.left, tile.top + row);
       memcpy(regions.values + start, values, (size_t)tile.width * sizeof *values);
       uint8_t *states = regions.states + start;

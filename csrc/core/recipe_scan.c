@@ -40,9 +40,19 @@ void whim_tiling_of(whim_tiling *tiling, const whim_query *query) {
   tiling->asker = asker_of(query);
   tiling->radius = query->radius / recipe->grid->cell + WHIM_MAP_TOLERANCE;
   whim_rect window = tiling->window = window_of(recipe, &tiling->asker, tiling->radius);
-  int32_t cells = least(WHIM_SCAN_FLOATS / (recipe->register_count + 2), WHIM_TILE_CELLS);
-  int32_t wanted = window.width > 0 ? window.width + WHIM_MAP_LANES - 1 : WHIM_MAP_LANES;
-  tiling->width = least(least(wanted, WHIM_TILE_WIDTH), cells) / WHIM_MAP_LANES * WHIM_MAP_LANES;
+  int32_t tiles = recipe->register_count + 2;
+  int32_t width =
+      window.width > 0 ? (window.width + WHIM_MAP_LANES - 1) & -WHIM_MAP_LANES : WHIM_MAP_LANES;
+  /* Most windows are one tile, and are spared the divisions. */
+  if (width <= WHIM_TILE_WIDTH && window.height <= WHIM_TILE_HEIGHT && window.height > 0 &&
+      width * window.height * tiles <= WHIM_SCAN_FLOATS) {
+    tiling->width = width;
+    tiling->height = window.height;
+    tiling->across = tiling->count = 1;
+    return;
+  }
+  int32_t cells = least(WHIM_SCAN_FLOATS / tiles, WHIM_TILE_CELLS);
+  tiling->width = least(least(width, WHIM_TILE_WIDTH), cells & -WHIM_MAP_LANES);
   tiling->height = least(cells / tiling->width, WHIM_TILE_HEIGHT);
   tiling->across = (window.width + tiling->width - 1) / tiling->width;
   tiling->count = tiling->across * ((window.height + tiling->height - 1) / tiling->height);
@@ -114,7 +124,18 @@ static void apply_in_doubles(const whim_scan *scan, const whim_step *step, whim_
 static void measure_tile(whim_scan *scan, const whim_step *step, whim_rect tile,
                          whim_range *range) {
   whim_scan_screen(scan, tile, rows_of(scan, &step->in[0], 0, tile), 0);
-  scan->kernels->measure(scan->screen.out, tile.width, tile.height, range);
+  scan->kernels->measure(scan->screen.task.out, tile.width, tile.height, range);
+}
+
+/* Sets all of a task but its `out`. */
+WHIM_INLINE void prepare(const whim_scan *scan, const whim_step *step, whim_rect tile,
+                         whim_task *task) {
+  task->op = step->op;
+  task->k[0] = step->k[0];
+  task->k[1] = step->k[1];
+  for (int i = 0, count = whim_op_operands(step->op); i < count; i++) {
+    task->in[i] = rows_of(scan, &step->in[i], i, tile);
+  }
 }
 
 static void run(whim_scan *scan, int32_t first, int32_t end, whim_rect tile) {
@@ -124,18 +145,15 @@ static void run(whim_scan *scan, int32_t first, int32_t end, whim_rect tile) {
       apply_in_doubles(scan, step, tile);
       continue;
     }
-    whim_task task = {step->op, {step->k[0], step->k[1]}, register_rows(scan, step->out), {{0}}};
-    if (step->op == WHIM_OP_NORMALIZE) {
-      if (!scan->measured) {
-        whim_range range = {INFINITY, -INFINITY};
-        measure_tile(scan, step, tile, &range);
-        whim_range_constants(range, scan->ranges[step->range]);
-      }
-      memcpy(task.k, scan->ranges[step->range], sizeof task.k);
+    if (step->op == WHIM_OP_NORMALIZE && !scan->measured) {
+      whim_range range = {INFINITY, -INFINITY};
+      measure_tile(scan, step, tile, &range);
+      whim_range_constants(range, scan->ranges[step->range]);
     }
-    for (int i = 0, count = whim_op_operands(step->op); i < count; i++) {
-      task.in[i] = rows_of(scan, &step->in[i], i, tile);
-    }
+    whim_task task;
+    prepare(scan, step, tile, &task);
+    task.out = register_rows(scan, step->out);
+    if (step->op == WHIM_OP_NORMALIZE) memcpy(task.k, scan->ranges[step->range], sizeof task.k);
     scan->kernels->apply(&task, tile.width, tile.height);
   }
 }
@@ -163,7 +181,7 @@ void whim_scan_begin(whim_scan *scan, const whim_query *query) {
   scan->screen.row_peaks = whim_align_floats(scan->memory);
   scan->uniform_rows = scan->screen.row_peaks + (size_t)WHIM_TILE_HEIGHT * WHIM_MAP_LANES;
   scan->registers = scan->uniform_rows + (size_t)WHIM_MAX_OPERANDS * WHIM_TILE_WIDTH;
-  scan->screen.out = register_rows(scan, query->recipe->register_count);
+  scan->screen.task.out = register_rows(scan, query->recipe->register_count);
   scan->measured = false;
   if (scan->tiling.count != 1) measure_ranges(scan);
 }
@@ -199,21 +217,28 @@ static whim_rows disc_rows(const whim_scan *scan, whim_rect tile) {
   return disc;
 }
 
+static void copy_rows(whim_task *task, whim_rows rows) {
+  task->op = WHIM_OP_SCALED;
+  task->k[0] = task->k[1] = 1;
+  task->in[0] = rows;
+}
+
 /* One pass takes a gate and a set of walls. This makes room for more, when a query has more. */
 static float screen_pass(whim_scan *scan, whim_rect tile) {
   whim_screen *screen = &scan->screen;
   float peak = scan->kernels->screen(screen, tile.width, tile.height);
-  screen->in = screen->out;
+  copy_rows(&screen->task, screen->task.out);
   screen->gate.cells = screen->walls.cells = NULL;
-  screen->negate = false;
   return peak;
 }
 
-float whim_scan_screen(whim_scan *scan, whim_rect tile, whim_rows values, int flags) {
+static float screen_task(whim_scan *scan, whim_rect tile, int flags) {
   whim_screen *screen = &scan->screen;
   const whim_map *last_walls = NULL;
-  screen->in = values;
-  screen->negate = flags & WHIM_SCREEN_NEGATE;
+  if (flags & WHIM_SCREEN_NEGATE) {
+    screen->task.k[0] = -screen->task.k[0];
+    screen->task.k[1] = -screen->task.k[1];
+  }
   screen->gate = screen->walls = (whim_rows){NULL, 0};
   if (scan->tiling.radius < HUGE_VAL) screen->gate = disc_rows(scan, tile);
   for (int32_t i = 0; i < scan->recipe->source_count; i++) {
@@ -230,4 +255,21 @@ float whim_scan_screen(whim_scan *scan, whim_rect tile, whim_rows values, int fl
     }
   }
   return screen_pass(scan, tile);
+}
+
+float whim_scan_screen(whim_scan *scan, whim_rect tile, whim_rows values, int flags) {
+  copy_rows(&scan->screen.task, values);
+  return screen_task(scan, tile, flags);
+}
+
+/* Most recipes end in a sum or a product, which the screen can do as it goes. */
+float whim_scan_screen_values(whim_scan *scan, whim_rect tile, int flags) {
+  int32_t last = scan->recipe->step_count - 1;
+  const whim_step *steps = scan->recipe->steps;
+  if (last < 0 || steps[last].op < WHIM_OP_SCALED || steps[last].op > WHIM_OP_SUM_2) {
+    return whim_scan_screen(scan, tile, whim_scan_values(scan, tile), flags);
+  }
+  if (last > 0) run(scan, 0, last, tile);
+  prepare(scan, &steps[last], tile, &scan->screen.task);
+  return screen_task(scan, tile, flags);
 }

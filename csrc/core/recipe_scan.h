@@ -25,7 +25,7 @@ typedef struct whim_scan {
   const whim_map_kernels *kernels;
   whim_tiling tiling;
   bool measured;      /* whether `ranges` is ready; if not, the window is one tile */
-  whim_screen screen; /* `out` is the tile last screened */
+  whim_screen screen; /* its task's `out` is the tile last screened */
   float *registers, *uniform_rows;
   float ranges[WHIM_RECIPE_MAX_RANGES][3];
   float memory[WHIM_SCAN_FLOATS + WHIM_MAX_OPERANDS * WHIM_TILE_WIDTH +
@@ -55,7 +55,10 @@ WHIM_INTERNAL whim_rows whim_scan_uniform(whim_scan *scan, whim_rect tile, float
 
 enum { WHIM_SCREEN_WALLS = 1, WHIM_SCREEN_NEGATE = 2 };
 
-/* Copies `values` to `scan->screen.out`, with NaN outside the window. Returns the greatest. */
+/* Copies `values` to `scan->screen.task.out`, with NaN outside the window. Returns the greatest. */
 WHIM_INTERNAL float whim_scan_screen(whim_scan *scan, whim_rect tile, whim_rows values, int flags);
+
+/* The same for the recipe's own values, and quicker than working them out first. */
+WHIM_INTERNAL float whim_scan_screen_values(whim_scan *scan, whim_rect tile, int flags);
 
 #endif

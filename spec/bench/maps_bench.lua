@@ -25,13 +25,16 @@ end
 local function scattered(margin)
   local points = {}
   for i = 1, COUNT do
-    points[i] = { x = margin + rng:random() * (SIDE - 2 * margin), y = margin + rng:random() * (SIDE - 2 * margin) }
+    points[i] =
+      { x = margin + rng:random() * (SIDE - 2 * margin), y = margin + rng:random() * (SIDE - 2 * margin) }
   end
   return points
 end
 
 local a, b, c = random_cells(math.abs), random_cells(math.abs), random_cells(math.abs)
-local rocks = random_cells(function(roll) return roll < 0.1 and 1 or 0 end)
+local rocks = random_cells(function(roll)
+  return roll < 0.1 and 1 or 0
+end)
 rocks[SIDE / 2 * SIDE + SIDE / 2 + 1] = 0
 local shape = blank(SPAN):stamp(template, REACH, REACH):to_array()
 local units, askers = scattered(0), scattered(REACH)
@@ -140,12 +143,16 @@ local whole = whim.recipe("(a - 2 * b) * c", layers)
 
 harness.heading "Influence maps, 256 by 256"
 compare("a stamp of radius 10, 2,000 by stamp_all", COUNT, {
-  whim = function() return map:clear():stamp_all(template, units):at(SIDE / 2, SIDE / 2) end,
+  whim = function()
+    return map:clear():stamp_all(template, units):at(SIDE / 2, SIDE / 2)
+  end,
   OpenCV = native.stamp,
   [PLAIN] = plain.stamp,
 }, { at_least = 2.5 })
 compare("the best cell of (a - 2b) c", 1, {
-  whim = function() return select(3, whole:best()) end,
+  whim = function()
+    return select(3, whole:best())
+  end,
   OpenCV = native.best,
   [PLAIN] = plain.best,
 }, { at_least = 2 })
@@ -157,21 +164,39 @@ compare("the same in a 21 by 21 interest template", COUNT, {
 
 assert(math.abs(map:from_array(a):blur():at(SIDE / 2, SIDE / 2) - native.gaussian()) < 1e-6, "blurs disagree")
 local blurs = harness.race {
-  whim = repeated(function() map:blur() end, 100),
+  whim = repeated(function()
+    map:blur()
+  end, 100),
   gaussian = repeated(native.gaussian, 100),
   box = repeated(native.box, 100),
 }
-harness.speedup("blur", blurs.whim / 100, "OpenCV's faster", min(blurs.gaussian, blurs.box) / 100, { at_least = 1 })
+harness.speedup(
+  "blur",
+  blurs.whim / 100,
+  "OpenCV's faster",
+  min(blurs.gaussian, blurs.box) / 100,
+  { at_least = 1 }
+)
 
 -- libtcod lets a diagonal cut a corner, so its distances are not compared.
 local everywhere = whim.template { radius = 4 * SIDE }
 map:clear():set_walls(tiled(rocks, SIDE))
 local floods = harness.race {
-  whim = function() map:flood(everywhere, SIDE / 2, SIDE / 2) end,
-  libtcod = function() native.dijkstra(SIDE / 2, SIDE / 2) end,
+  whim = function()
+    map:flood(everywhere, SIDE / 2, SIDE / 2)
+  end,
+  libtcod = function()
+    native.dijkstra(SIDE / 2, SIDE / 2)
+  end,
 }
 assert(map:regions(1e-3)[1].cells > 0.85 * SIDE * SIDE, "the flood is shut in")
-harness.speedup("flood the map, a tenth of it walls", floods.whim, "libtcod Dijkstra", floods.libtcod, { at_least = 1 })
+harness.speedup(
+  "flood the map, a tenth of it walls",
+  floods.whim,
+  "libtcod Dijkstra",
+  floods.libtcod,
+  { at_least = 1 }
+)
 
 local function flooding(target, points)
   return function()
@@ -195,7 +220,8 @@ for _, case in ipairs {
   { "flood", flooding, map, large_map },
 } do
   local label, run, small, large = "a windowed " .. case[1], case[2], case[3], case[4]
-  local times = harness.race { small = run(small, askers), middle = run(large, middle), strewn = run(large, strewn) }
+  local times =
+    harness.race { small = run(small, askers), middle = run(large, middle), strewn = run(large, strewn) }
   harness.figure(label .. ", 2048 against 256", times.middle / times.small, "x", { at_most = 1.5 })
   harness.figure("  with the askers all over the map", times.strewn / times.small, "x", { at_most = 1.5 })
   harness.figure("  allocates", harness.allocated(run(large, middle)), " bytes", { at_most = 0 })

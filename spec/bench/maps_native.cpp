@@ -34,7 +34,8 @@ double entry(lua_State *L, int array, int index) {
 
 cv::Mat read_square(lua_State *L, int array, int side) {
   cv::Mat square(side, side, CV_32F);
-  for (int i = 0; i < side * side; i++) square.at<float>(i) = static_cast<float>(entry(L, array, i + 1));
+  for (int i = 0; i < side * side; i++)
+    square.at<float>(i) = static_cast<float>(entry(L, array, i + 1));
   return square;
 }
 
@@ -139,9 +140,9 @@ int dijkstra(lua_State *L) {
 } // namespace
 
 extern "C" int luaopen_maps_native(lua_State *L) {
-  static const luaL_Reg functions[] = {{"prepare", prepare},   {"stamp", stamp}, {"best", best},
-                                       {"windows", windows},   {"gaussian", gaussian}, {"box", box},
-                                       {"dijkstra", dijkstra}};
+  static const luaL_Reg functions[] = {
+      {"prepare", prepare},   {"stamp", stamp}, {"best", best},        {"windows", windows},
+      {"gaussian", gaussian}, {"box", box},     {"dijkstra", dijkstra}};
   lua_newtable(L);
   for (const luaL_Reg &function : functions) {
     lua_pushcfunction(L, function.func);

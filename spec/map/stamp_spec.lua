@@ -113,6 +113,12 @@ describe("a template", function()
     maps.same({ 2, 2, 2, 2, 0 }, map:flood(disc, 0, 0), "flood")
   end)
 
+  it("is exactly 0 at its radius, although the division is a hair over", function()
+    local map = whim.map { width = 9, height = 1, cell = 0.3 }
+    assert.is_true(2.1 / 0.3 > 7)
+    assert.equal(0, map:stamp(whim.template { radius = 2.1 }, 0, 0):to_array()[8])
+  end)
+
   it("refuses what is wrong", function()
     for _, case in ipairs {
       { { radius = -1 }, "radius must be a number of at least 0" },

@@ -173,16 +173,22 @@ describe("a recipe's value", function()
       }),
       "function"
     )
-    local eased = { "piecewise", points = { {
-      0,
-      0,
-      function(x)
-        return x * x
-      end,
-    }, {
-      4,
-      1,
-    } } }
+    local eased = {
+      "piecewise",
+      points = {
+        {
+          0,
+          0,
+          function(x)
+            return x * x
+          end,
+        },
+        {
+          4,
+          1,
+        },
+      },
+    }
     maps.same(squares, row("c(a)", { c = eased }), "own units")
     maps.same({ NAN, 1, 1, 1, 1 }, row("c(a / a)", { c = "linear" }), "NaN")
   end)

@@ -24,7 +24,7 @@ end
 
 --- The coordinates of a table or userdata, on a grid's plane.
 ---@param place string
----@param grid whim.Map
+---@param grid whim.Map|whim.Recipe
 ---@param position any
 ---@return number, number
 function check.fields(place, grid, position)
@@ -32,6 +32,7 @@ function check.fields(place, grid, position)
     validate.refuse(place, "the position", "a table with x and " .. grid._second, position)
   end
   local x, y = position.x, position[grid._second]
+  if type(x) == "number" and type(y) == "number" and x - x == y - y then return x, y end
   if y == nil and grid._second == "y" and type(position) == "table" and position.z then
     validate.fail(place, 'the position has z but no y (make the map with plane = "xz")')
   end
@@ -40,13 +41,14 @@ end
 
 --- Takes `x, y, after` or `position, after`, and returns the first form.
 ---@param place string
----@param grid whim.Map
+---@param grid whim.Map|whim.Recipe
 ---@return number x
 ---@return number y
 ---@return any after
 function check.point(place, grid, x, y, after)
-  if type(x) == "number" and type(y) == "number" and x - x == y - y then return x, y, after end
-  if INDEXABLE[type(x)] then
+  local kind = type(x)
+  if kind == "number" and type(y) == "number" and x - x == y - y then return x, y, after end
+  if INDEXABLE[kind] then
     after = y
     x, y = check.fields(place, grid, x)
     return x, y, after

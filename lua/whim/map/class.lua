@@ -23,7 +23,11 @@ local validate = require "whim.support.validate"
 local Map = { __name = "whim.map" }
 Map.__index = Map
 
-local getmetatable, point, float = getmetatable, check.point, check.float
+-- Each map's `_core`. Looking here tells a map from anything else sooner than getmetatable does.
+local cores = setmetatable({}, { __mode = "k" })
+Map._cores = cores
+
+local getmetatable, point, float, map_at = getmetatable, check.point, check.float, core.map_at
 
 local SAVE_VERSION = 1
 local WHOLE = { whole = true }
@@ -32,7 +36,7 @@ local STAMP_ALL_KEYS, SPREAD_KEYS, NO_OPTIONS = { "strength" }, { "decay", "keep
 local DECAY, KEEP = { default = 0.1, min = 0 }, { default = 0.5, min = 0, max = 1 }
 
 local function own_point(place, self, x, y, after)
-  if getmetatable(self) ~= Map then validate.self(place, self, Map) end
+  if not cores[self] then validate.self(place, self, Map) end
   return point(place, self, x, y, after)
 end
 
@@ -64,8 +68,8 @@ end
 ---@param y? number
 ---@return number
 function Map:at(x, y)
-  x, y = own_point("map:at", self, x, y)
-  return core.map_at(self._core, x, y)
+  local own = cores[self] or own_core("map:at", self)
+  return y and map_at(own, x, y) or map_at(own, point("map:at", self, x, y))
 end
 
 --- Sets the cell that holds a point, if there is one.
@@ -121,7 +125,7 @@ end
 ---@return whim.Map
 function Map:stamp(template, x, y, strength)
   local place = "map:stamp"
-  if getmetatable(self) ~= Map then validate.self(place, self, Map) end
+  if not cores[self] then validate.self(place, self, Map) end
   local shape = check_template(place, template):_shape(place, self.cell)
   x, y, strength = point(place, self, x, y, strength)
   core.map_stamp(self._core, shape, x, y, float(place, "strength", strength, 1))

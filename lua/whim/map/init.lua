@@ -63,5 +63,6 @@ return function(options)
   map._second = map.plane:sub(2)
   map._core = core.map(map.width, map.height, map.cell, map.x, map.y, outside, map.plane == "xz")
   if values then core.map_write(map._core, values) end
+  Map._cores[map] = map._core
   return setmetatable(map, Map)
 end

@@ -1,5 +1,5 @@
--- The questions that maps and recipes both answer. A subject has `_core`; a recipe also has `_grid`,
--- one of its maps, and `_centred`, the name of a template if it uses one.
+-- The questions that maps and recipes both answer. Both have `_core` and `_second`. A recipe
+-- also has `_centred`, the name of a template, if it uses one.
 local check = require "whim.map.check"
 local core = require "whim.backend"
 local order = require "whim.support.order"
@@ -24,12 +24,12 @@ local validate = require "whim.support.validate"
 
 local queries = {}
 
-local getmetatable, type, point, query_best = getmetatable, type, check.point, core.query_best
+local type, point, query_best = type, check.point, core.query_best
 local TOP_COUNT = { whole = true, min = 0, max = 4096 }
 local TOP_KEYS, NO_OPTIONS = { "radius", "spacing" }, {}
 
 local function asker(place, subject, x, y, after)
-  if x ~= nil or y ~= nil then return point(place, subject._grid or subject, x, y, after) end
+  if x ~= nil or y ~= nil then return point(place, subject, x, y, after) end
   if subject._centred then
     validate.fail(place, "the template %s is centred on the asker (pass x, y)", text.quote(subject._centred))
   end
@@ -60,11 +60,21 @@ local window = queries.window
 ---@param least boolean
 ---@return fun(self: table, x?: whim.Position, y?: number, radius?: number): number?, number?, number?
 function queries.extreme(place, class, least)
+  local cores = class._cores
   return function(self, x, y, radius)
-    if getmetatable(self) ~= class then validate.self(place, self, class) end
-    if radius ~= nil or type(x) ~= "number" or type(y) ~= "number" or x - x ~= y - y then
-      x, y, radius = window(place, self, x, y, radius)
+    local own = cores[self]
+    if own and x then
+      local first, second = x, y
+      if y == nil and radius == nil and type(x) == "table" then
+        first, second = x.x or false, x[self._second]
+      end
+      -- The core declines, with false, whatever needs the checks below.
+      local best_x, best_y, value = query_best(own, first, second, radius, least)
+      if best_x then return best_x, best_y, value end
+      if best_x == nil then return nil end
     end
+    if not own then validate.self(place, self, class) end
+    x, y, radius = window(place, self, x, y, radius)
     return query_best(self._core, x, y, radius, least)
   end
 end

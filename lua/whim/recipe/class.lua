@@ -8,9 +8,12 @@ local validate = require "whim.support.validate"
 ---@class whim.Recipe
 ---@field _core userdata
 ---@field _grid whim.Map one of its maps
+---@field _second "y"|"z" as its maps have it
 ---@field _centred? string the name of a template that it uses
 local Recipe = { __name = "whim.recipe" }
 Recipe.__index = Recipe
+-- Each recipe's `_core`, as Map keeps its own.
+Recipe._cores = setmetatable({}, { __mode = "k" })
 
 --- The centre and value of the window's greatest cell that is no wall.
 Recipe.best = queries.extreme("recipe:best", Recipe, false)

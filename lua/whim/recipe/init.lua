@@ -81,7 +81,9 @@ return function(source, layers)
       or kind == "curve" and sampled(place_of(name), layer)
       or layer
   end
+  recipe._second = recipe._grid._second
   recipe._core = core.recipe(code, operands)
   if not recipe._core then parser.fail(PLACE, tree, "nested too deeply to work out (split it up)") end
+  Recipe._cores[recipe] = recipe._core
   return setmetatable(recipe, Recipe)
 end

@@ -27,8 +27,10 @@ local function draw(place, curve, radius)
       local distance, value = math.sqrt(across * across + down * down), 0
       if across < down then
         value = quarter[across * (reach + 1) + down + 1]
-      elseif distance <= radius + TOLERANCE then
+      elseif distance == 0 or distance < radius - TOLERANCE then
         value = curve(distance > 0 and distance / radius or 0)
+      elseif distance <= radius + TOLERANCE then
+        value = curve(1)
       end
       quarter[down * (reach + 1) + across + 1] = value
     end

@@ -1,0 +1,78 @@
+-- The sanitized build is what gives this file its teeth.
+local core = require "whim.backend"
+local maps = require "spec.support.maps"
+local whim = require "whim"
+
+local NUMBERS = { 0, 1, -1, 2.5, 7, 40, -3e9, 1e300, 1e-300, math.huge, -math.huge, 0 / 0 }
+
+-- The arguments of each function, a letter each.
+local SIGNATURES = {
+  "map_at mnn",
+  "map_set mnnn",
+  "map_set_walls mm",
+  "map_scale mn",
+  "map_add mmn",
+  "map_multiply mm",
+  "map_normalize m",
+  "map_blur m",
+  "map_spread mnn",
+  "map_step mnnn",
+  "map_stamp msnnn",
+  "map_stamp_all mstnkk",
+  "map_flood mcnnnn",
+  "map_read mt",
+  "map_write mt",
+  "map_unpack mk",
+  "shape nt",
+  "query_best rnnnn",
+  "query_top rnnnnn",
+  "query_regions rnnnn",
+  "query_at rnnn",
+  "query_into rnnnm",
+}
+
+describe("the core's maps and recipes", function()
+  it("answer or raise, whatever they are given", function()
+    local rng, pools = whim.rng "core", { n = NUMBERS, m = {}, r = {}, k = { "x", "AAAAAA" } }
+    pools.s = { core.shape(0, { 1 }), core.shape(2, { 1, 1, 1, 1, 1, 0, 1 }) }
+    pools.c = { whim.curve("inverse")._core }
+    pools.t = { {}, NUMBERS, { { x = 1 }, { x = -1e300 } } }
+    local function any(kind)
+      local pool = pools[kind]
+      return pool[rng:random(#pool)]
+    end
+    for i, cell in ipairs { 1, 1, 0.5, 0, -1, 0 / 0, 1e-300 } do
+      pools.m[i] = core.map(i == 3 and 1 or 9, 70, cell, 0, i > 4 and any "n" or 0, any "n")
+      pools.r[i] = pools.m[i]
+    end
+    while #pools.r < 40 do
+      local code = { -1 }
+      for i = 2, rng:random(8) do
+        code[i] = rng:chance(0.5) and -rng:random(6) or rng:random(0, 22)
+      end
+      pools.r[#pools.r + 1] = core.recipe(code, { any "m", any "m", any "s", any "c", any "n" })
+    end
+    local answered = {}
+    maps.each_width(function()
+      for _ = 1, 2500 do
+        local name, letters = SIGNATURES[rng:random(#SIGNATURES)]:match "(%S+) (%S+)"
+        local a = {}
+        for i = 1, #letters do
+          local at = rng:random(6)
+          a[i] = any(rng:chance(0.05) and ("nmrsct"):sub(at, at) or letters:sub(i, i))
+        end
+        answered[name] = pcall(core[name], a[1], a[2], a[3], a[4], a[5], a[6]) or answered[name]
+      end
+    end)
+    for _, signature in ipairs(SIGNATURES) do
+      assert.is_true(answered[signature:match "%S+"], signature)
+    end
+  end)
+
+  it("refuse code that is malformed", function()
+    local sources = { whim.map({ text = "1" })._core, whim.curve("linear")._core }
+    for _, code in ipairs { {}, { 6 }, { -1, -1 }, { -3 }, { -2 }, { -1, -2, 6 }, { -1, 99 }, { 0 / 0 } } do
+      assert.is_nil(core.recipe(code, sources))
+    end
+  end)
+end)
