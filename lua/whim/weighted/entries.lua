@@ -1,0 +1,129 @@
+-- Reads the entries of a weighted table, from a list or from a table of item to weight.
+local amount = require "whim.weighted.amount"
+local limits = require "whim.support.limits"
+local order = require "whim.support.order"
+local switch = require "whim.weighted.switch"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+--- An entry that must be weighed again before each use.
+---@class whim.LiveEntry
+---@field index integer
+---@field weight whim.Amount
+---@field when whim.Switch
+---@field nested? whim.Weighted
+
+---@class whim.Entries
+---@field items any[]
+---@field weights number[] 0 for a live entry
+---@field live whim.LiveEntry[]
+---@field nesting integer
+
+local entries = {}
+
+local KEYS = { "item", "weight", "when" }
+
+--- Where an entry is, for messages.
+---@param place string
+---@param index? integer nil for an entry that is known by its item alone
+---@param item any
+---@return string
+function entries.place(place, index, item)
+  if not index then return ("%s, entry %s"):format(place, text.show(item)) end
+  return ("%s, entry %d%s"):format(
+    place,
+    index,
+    type(item) == "string" and (" (%s)"):format(text.quote(item)) or ""
+  )
+end
+
+local function add(read, place, position, item, weight, when)
+  local index, nested = #read.items + 1, text.kind(item) == "weighted" and item or nil
+  read.items[index] = item
+  if when == nil and not nested and amount.is_number(weight) then
+    read.weights[index] = weight
+    return
+  end
+  place = entries.place(place, position, item)
+  if nested then
+    if nested._nesting >= limits.nesting then
+      validate.fail(place, "tables are nested deeper than the limit of %d", limits.nesting)
+    end
+    read.nesting = math.max(read.nesting, nested._nesting + 1)
+  end
+  read.weights[index] = 0
+  read.live[#read.live + 1] = {
+    index = index,
+    weight = amount.parse(place, "weight", weight),
+    when = switch.parse(place, "when", when),
+    nested = nested,
+  }
+end
+
+--- A value that may be given by position or by name.
+---@param place string
+---@param entry table
+---@param position integer
+---@param key string
+---@return any
+function entries.either(place, entry, position, key)
+  if entry[position] == nil then return entry[key] end
+  if entry[key] ~= nil then validate.fail(place, "the %s is given twice, by position and by name", key) end
+  return entry[position]
+end
+
+local function add_listed(read, owner, index, entry)
+  local place = entries.place(owner, index)
+  if type(entry) ~= "table" or text.kind(entry) then
+    validate.refuse(place, "an entry", 'an item and its weight, as in { "sword", 3 }', entry)
+  end
+  validate.keys(place, entry, KEYS, "an entry", 2)
+  local item = entries.either(place, entry, 1, "item")
+  if item == nil or item ~= item then
+    validate.fail(place, "the item is %s (is a variable misspelt? For no drop, write false)", text.show(item))
+  end
+  add(read, owner, index, item, entries.either(place, entry, 2, "weight"), entry.when)
+end
+
+local function add_keyed(read, place, map)
+  local keyed, count = {}, 0
+  for item, weight in pairs(map) do
+    if item then keyed[item] = weight end
+    count = count + 1
+  end
+  if count > limits.weighted_items then
+    validate.fail(place, "the table has more entries than the limit of %d", limits.weighted_items)
+  end
+  local items, stray = order.keys(keyed)
+  if stray then
+    validate.fail(
+      place,
+      "%s cannot be a key, as it has no order (write a list of { item, weight })",
+      text.show(stray)
+    )
+  end
+  if map[false] ~= nil then items[#items + 1] = false end
+  for _, item in ipairs(items) do
+    add(read, place, nil, item, map[item])
+  end
+end
+
+---@param place string
+---@param definition any
+---@return whim.Entries
+function entries.read(place, definition)
+  if type(definition) ~= "table" or text.kind(definition) then
+    validate.refuse(place, "the entries", 'a table such as { { "sword", 3 }, { "bow", 1 } }', definition)
+  end
+  local read = { items = {}, weights = {}, live = {}, nesting = 1 }
+  if definition[1] == nil or type(definition[1]) == "number" then
+    add_keyed(read, place, definition)
+  else
+    for index, entry in ipairs(validate.list(place, "the table", definition, limits.weighted_items)) do
+      add_listed(read, place, index, entry)
+    end
+  end
+  return read
+end
+
+return entries

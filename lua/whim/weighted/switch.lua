@@ -1,0 +1,31 @@
+-- A yes or no, written as a boolean or as an input: a `when`, an `enabled`, a condition.
+local Input = require "whim.expression.input"
+local validate = require "whim.support.validate"
+
+---@alias whim.SwitchSpec boolean|whim.Formula
+---@alias whim.Switch boolean|whim.Input
+
+local switch = {}
+
+---@param place string
+---@param name string
+---@param spec any nil is true
+---@param options? table for the input
+---@return whim.Switch
+function switch.parse(place, name, spec, options)
+  if spec == nil or type(spec) == "boolean" then return spec ~= false end
+  if type(spec) ~= "string" and type(spec) ~= "function" then
+    validate.refuse(place, name, "true, false, an expression or a function", spec)
+  end
+  return Input.new(place .. ", " .. name, spec, options)
+end
+
+---@param parsed whim.Switch
+---@param context table
+---@return boolean
+function switch.read(parsed, context)
+  if parsed == true or parsed == false then return parsed end
+  return parsed:test(context)
+end
+
+return switch
