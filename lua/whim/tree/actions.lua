@@ -1,0 +1,107 @@
+-- The leaf that calls the game. `frame.state` is set from its start until its one stop.
+local labels = require "whim.tree.labels"
+local status = require "whim.support.status"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+local actions = {}
+
+local STATUS_OF = status.OF
+local OWN_KEYS = { now = true, dt = true, rng = true, world = true, params = true }
+
+local next, type = next, type
+
+--- The function that a name stands for.
+---@param place string
+---@param known? table<string, any>
+---@param name string
+---@return function
+function actions.find(place, known, name)
+  local found = known and known[name]
+  if type(found) == "function" then return found end
+  if found ~= nil then validate.refuse(place, "the action " .. text.quote(name), "a function", found) end
+  local hint = known and text.hint(name, text.names(known)) or ""
+  if hint == "" then hint = " (give start a table of actions that has it)" end
+  validate.fail(place, "unknown action %s%s", text.quote(name), hint)
+  return found
+end
+
+--- The `actions` given to `start`, which must have each of `names`.
+---@param place string
+---@param known any
+---@param names string[]
+---@return table<string, function>?
+function actions.check(place, known, names)
+  validate.optional(place, "actions", known, "table")
+  for _, name in ipairs(names) do
+    actions.find(place, known, name)
+  end
+  return known
+end
+
+local function call(run, callback, state)
+  local context = run._context
+  state.now, state.dt = context.now, run._dt
+  if type(callback) == "string" then callback = actions.find("run:tick", run._actions, callback) end
+  return callback(context.agent, context.target, state)
+end
+
+local function fresh_state(run)
+  local context, state = run._context, run._spare
+  if not state then
+    return { now = 0, dt = 0, rng = run._rng, world = context.world, params = context.params }
+  end
+  run._spare = false
+  for key in next, state do
+    if not OWN_KEYS[key] then state[key] = nil end
+  end
+  state.rng, state.world, state.params = run._rng, context.world, context.params
+  return state
+end
+
+local function stop(run, node, frame, result)
+  local state = frame.state
+  frame.state, state.status = nil, result
+  if node._on_stop then call(run, node._on_stop, state) end
+end
+
+---@param run whim.TreeRun
+---@param node whim.Tree
+---@param frame whim.Frame
+function actions.interrupt(run, node, frame)
+  frame.result = nil
+  if frame.state then stop(run, node, frame, "interrupted") end
+end
+
+---@param run whim.TreeRun
+---@param node whim.Tree
+---@param frame whim.Frame
+---@return whim.Status?
+function actions.tick(run, node, frame)
+  local epoch, state, result = run._epoch, frame.state, frame.result
+  if result then -- its on_stop raised, and the work must not be done twice
+    frame.result = nil
+    return result
+  end
+  local starting = not state
+  if not state then
+    state = fresh_state(run)
+    frame.state = state
+    if node._on_start then call(run, node._on_start, state) end
+    if run._epoch ~= epoch then return nil end
+  end
+  local returned = call(run, node._action, state)
+  if run._epoch ~= epoch then return nil end
+  result = STATUS_OF[returned]
+  if result == "running" then return result end
+  if not result then validate.fail(labels.path(run), "%s", status.complaint(returned)) end
+  frame.result = result
+  stop(run, node, frame, result)
+  if run._epoch ~= epoch then return nil end
+  frame.result = nil
+  -- An action that was ever running may have handed its table to something that writes to it later.
+  if starting then run._spare = state end
+  return result
+end
+
+return actions

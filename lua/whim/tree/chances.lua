@@ -1,0 +1,119 @@
+-- The weights of a Random Selector's draw, and the table that shows them.
+local amount = require "whim.weighted.amount"
+local switch = require "whim.weighted.switch"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+---@class whim.BranchChance
+---@field name string
+---@field chance number
+---@field weight? number nil for an input of a branch that is out of the draw, which is not read
+---@field enabled boolean
+---@field state "ready"|"drawn"|"running"|"dropped"
+
+local chances = {}
+
+local Chances = {}
+
+local function percentage(row)
+  if row.state == "running" or row.state == "dropped" then return "-" end
+  if not row.enabled or row.weight == 0 then return "Never" end
+  return row.chance < 0.0005 and "<0.1%"
+    or text.number(math.floor(row.chance * 1000 + 0.5) / 10, "%.1f") .. "%"
+end
+
+function Chances:__tostring()
+  local lines = { { "branch", "enabled", "weight", "chance", "state" } }
+  for i, row in ipairs(self) do
+    local weight = row.weight and text.number(row.weight, "%.6g") or "-"
+    lines[i + 1] = { row.name, row.enabled and "yes" or "no", weight, percentage(row), row.state }
+  end
+  return text.columns(lines, "llrrl")
+end
+
+--- Writes the weight of each branch, then that of direct failure, then zeros, over `weights`.
+---@param node whim.Tree
+---@param context table
+---@param dropped table<integer, boolean>
+---@param weights number[]
+---@return boolean any whether a branch can be drawn
+function chances.weigh(node, context, dropped, weights)
+  local branches, any = node._branches, false
+  for i = 1, #branches do
+    local branch = branches[i]
+    local weight = not dropped[i]
+        and switch.read(branch.enabled, context)
+        and amount.read(branch.weight, context)
+      or 0
+    weights[i], any = weight, any or weight > 0
+  end
+  weights[#branches + 1] = amount.read(node._fail_weight or 0, context)
+  for i = #branches + 2, #weights do
+    weights[i] = 0
+  end
+  return any
+end
+
+local function shares(weights)
+  local largest, total, result = 0, 0, {}
+  for _, weight in ipairs(weights) do
+    largest = math.max(largest, weight)
+  end
+  local scale = largest > 1e300 and 1 / 128 or 1
+  for _, weight in ipairs(weights) do
+    total = total + weight * scale
+  end
+  for i, weight in ipairs(weights) do
+    result[i] = total > 0 and weight * scale / total or 0
+  end
+  return result
+end
+
+--- The draw that decides which branch starts next.
+---@param node whim.Tree
+---@param context table
+---@param states? table<integer, string> of the branches that are not "ready"
+---@return whim.BranchChance[]
+function chances.of(node, context, states)
+  local rows, out, weights = {}, {}, {}
+  for i, branch in ipairs(node._branches) do
+    local state = states and states[i] or "ready"
+    out[i] = state == "running" or state == "dropped"
+    rows[i] = { name = branch.name, enabled = switch.read(branch.enabled, context), state = state }
+    rows[i].weight = type(branch.weight) == "number" and branch.weight or nil
+  end
+  chances.weigh(node, context, out, weights)
+  if node._fail_weight then rows[#rows + 1] = { name = "direct failure", enabled = true, state = "ready" } end
+  local share = shares(weights)
+  for i, row in ipairs(rows) do
+    row.chance = share[i]
+    if row.enabled and not out[i] then row.weight = weights[i] end
+  end
+  return setmetatable(rows, Chances)
+end
+
+--- The first Random Selector of this name; with no name, the root or the only one.
+---@param place string
+---@param tree whim.Tree
+---@param name any
+---@return whim.Tree
+function chances.find(place, tree, name)
+  local selectors, names = tree:_list().random, {}
+  if #selectors == 0 then validate.fail(place, "this tree has no Random Selector") end
+  if name == nil and (#selectors == 1 or selectors[1] == tree) then return selectors[1] end
+  for _, node in ipairs(selectors) do
+    if name ~= nil and node._name == name then return node end
+    names[#names + 1] = node._name
+  end
+  if name == nil then
+    validate.fail(
+      place,
+      "this tree has several Random Selectors; give the name of one%s",
+      text.hint(name, names)
+    )
+  end
+  validate.fail(place, "no Random Selector is named %s%s", text.show(name), text.hint(name, names))
+  return tree
+end
+
+return chances

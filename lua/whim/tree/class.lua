@@ -1,0 +1,95 @@
+-- A node, which is also the tree under it. It never changes, so runs and other trees share it.
+local Run = require "whim.tree.run"
+local chances = require "whim.tree.chances"
+local validate = require "whim.support.validate"
+
+---@class whim.Tree
+---@field _kind string
+---@field _name? string
+---@field _tick function
+---@field _height integer
+---@field _children whim.Tree[]
+---@field _branches whim.Branch[]
+---@field _fail_weight? whim.Amount
+---@field _input whim.Switch
+---@field _time whim.Amount
+---@field _count? whim.Amount nil for ever
+---@field _action whim.TreeAction
+---@field _on_start? string|function
+---@field _on_stop? string|function
+---@field _package table
+---@field _select? whim.MethodSpec
+---@field _interval? number
+---@field _contents? whim.TreeContents
+local Tree = { __name = "whim.tree" }
+Tree.__index = Tree
+
+--- Each node once, in reading order.
+---@class whim.TreeContents
+---@field random whim.Tree[]
+---@field utility whim.Tree[]
+---@field action_names string[]
+
+---@class whim.TreeOptions: whim.Context
+---@field seed? number|string
+---@field rng? whim.Rng shared, not copied
+---@field actions? table<string, function>
+
+local CONTEXT_KEYS = { "agent", "target", "world", "params", "now" }
+
+local function gather(node, contents, seen)
+  if seen[node] then return end
+  seen[node] = true
+  if contents[node._kind] then table.insert(contents[node._kind], node) end
+  for _, key in ipairs { "_action", "_on_start", "_on_stop" } do
+    local name = node[key]
+    if type(name) == "string" and not seen[name] then
+      seen[name] = true
+      table.insert(contents.action_names, name)
+    end
+  end
+  for _, child in ipairs(node._children) do
+    gather(child, contents, seen)
+  end
+end
+
+---@return whim.TreeContents
+function Tree:_list()
+  if not self._contents then
+    local contents = { random = {}, utility = {}, action_names = {} }
+    gather(self, contents, {})
+    self._contents = contents
+  end
+  return self._contents
+end
+
+--- A run of this tree, with state and a generator of its own.
+---@param options? whim.TreeOptions
+---@return whim.TreeRun
+function Tree:start(options)
+  validate.self("tree:start", self, Tree)
+  if options == nil then options = {} end
+  return (Run._new("tree:start", self, options))
+end
+
+--- The chances of a Random Selector's first pick.
+---@param name? string which one, if this tree is not one itself and holds several
+---@param context? whim.Context what weights that are inputs read, and `now`
+---@return whim.BranchChance[]
+---@overload fun(self: whim.Tree, context: whim.Context): whim.BranchChance[]
+function Tree:chances(name, context)
+  local place = "tree:chances"
+  validate.self(place, self, Tree)
+  if type(name) == "table" and context == nil then
+    name, context = nil, name
+  end
+  local given, inputs =
+    validate.keys(place, context == nil and {} or context, CONTEXT_KEYS, "the context"), {}
+  for _, key in ipairs(CONTEXT_KEYS) do
+    inputs[key] = given[key]
+  end
+  inputs.now = validate.number(place, "now", inputs.now, { default = 0 })
+  return (chances.of(chances.find(place, self, name), inputs))
+end
+
+return Tree

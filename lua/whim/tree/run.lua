@@ -1,0 +1,159 @@
+-- One agent's way through a tree.
+local actions = require "whim.tree.actions"
+local chances = require "whim.tree.chances"
+local labels = require "whim.tree.labels"
+local saves = require "whim.tree.saves"
+local streams = require "whim.rng.streams"
+local ticks = require "whim.tree.ticks"
+local validate = require "whim.support.validate"
+
+---@class whim.TreeRun
+---@field _tree whim.Tree
+---@field _context table what inputs read; `now` is the time of the last tick
+---@field _rng whim.Rng
+---@field _actions? table<string, function>
+---@field _frames whim.Frame[]
+---@field _depth integer
+---@field _epoch integer
+---@field _status whim.Status|false of the last tick; false before the first
+---@field _dt number
+---@field _brains table<whim.Tree, any>
+---@field _weights number[] scratch for draws
+---@field _spare table|false an action's table, to be used again
+local Run = { __name = "whim.tree run" }
+Run.__index = Run
+
+local KEYS = { "agent", "target", "world", "params", "seed", "rng", "actions" }
+
+local visit = ticks.visit
+local getmetatable, huge, type = getmetatable, math.huge, type
+
+---@param place string
+---@param tree whim.Tree
+---@param options whim.TreeOptions
+---@return whim.TreeRun
+function Run._new(place, tree, options)
+  validate.keys(place, options, KEYS)
+  local params = validate.optional(place, "params", options.params, "table") or {}
+  local known = actions.check(place, options.actions, tree:_list().action_names)
+  return setmetatable({
+    _tree = tree,
+    _context = {
+      agent = options.agent,
+      target = options.target,
+      world = options.world,
+      params = params,
+      now = 0,
+    },
+    _rng = streams.from_options(place, options),
+    _actions = known,
+    _frames = {},
+    _depth = 0,
+    _epoch = 0,
+    _status = false,
+    _dt = 0,
+    _brains = {},
+    _weights = {},
+    _spare = false,
+  }, Run)
+end
+
+--- The brain behind a utility node.
+---@param node whim.Tree
+---@param seed number
+---@return any
+function Run:_new_brain(node, seed)
+  -- Loaded late, so that a game with only trees pays nothing for brains.
+  return (
+    require "whim.brain" {
+      agent = self._context.agent,
+      world = self._context.world,
+      packages = { node._package },
+      seed = seed,
+      select = node._select,
+      interval = node._interval,
+      actions = self._actions,
+    }
+  )
+end
+
+--- Runs the tree until a node is running or the tree ends. After an end, it starts afresh.
+---@param now number
+---@return whim.Status
+function Run:tick(now)
+  if getmetatable(self) ~= Run then validate.self("run:tick", self, Run) end
+  if type(now) ~= "number" or not (now > -huge and now < huge) then
+    validate.number("run:tick", "now", now)
+  end
+  local context = self._context
+  local passed = self._status and now + 0.0 - context.now or 0
+  if passed < 0 then
+    for depth = 1, self._depth do
+      local frame = self._frames[depth]
+      frame.started = now - (context.now + 0.0 - frame.started)
+    end
+    passed = 0
+  end
+  context.now, self._dt, self._epoch, self._status = now, passed, self._epoch + 1, "running"
+  local status = visit(self, self._tree, 1)
+  if not status then return "interrupted" end
+  self._status = status
+  return status
+end
+
+--- Ends the visit in progress, if there is one. Its running leaf stops as "interrupted".
+function Run:interrupt()
+  validate.self("run:interrupt", self, Run)
+  if self._depth == 0 then return end
+  self._epoch, self._status = self._epoch + 1, "interrupted"
+  ticks.cut(self, 0)
+end
+
+local function branch_states(frame, has_child)
+  local states = {}
+  for i = 1, frame.limit and #frame.node._branches or 0 do
+    states[i] = frame.dropped[i] and "dropped" or nil
+  end
+  states[frame.position] = has_child and "running" or "drawn"
+  return states
+end
+
+--- The chances of a Random Selector's next pick, with the state of each branch. It changes nothing.
+---@param name? string which one, if the root is not one and the tree holds several
+---@return whim.BranchChance[]
+function Run:chances(name)
+  validate.self("run:chances", self, Run)
+  local node = chances.find("run:chances", self._tree, name)
+  for depth = 1, self._depth do
+    local frame = self._frames[depth]
+    if frame.node == node or (name and frame.node._branches and frame.node._name == name) then
+      return (chances.of(frame.node, self._context, branch_states(frame, depth < self._depth)))
+    end
+  end
+  return (chances.of(node, self._context))
+end
+
+--- Plain data that `restore` takes.
+---@param options? { id?: fun(object: any): any } for the brains of utility nodes
+---@return table
+function Run:save(options)
+  validate.self("run:save", self, Run)
+  return (saves.write("run:save", self, options))
+end
+
+--- Goes on from where `save` was called, except that an action in progress starts again.
+---@param data table
+---@param options? { find?: (fun(id: any): any), packages?: table[] } for the brains of utility nodes
+---@return whim.TreeRun self
+function Run:restore(data, options)
+  validate.self("run:restore", self, Run)
+  saves.read("run:restore", self, data, options)
+  return self
+end
+
+function Run:__tostring()
+  if self._depth > 0 then return "running: " .. labels.path(self) end
+  return self._status and self._status ~= "running" and "ended: " .. self._status or "not started"
+end
+
+return Run

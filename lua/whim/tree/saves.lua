@@ -1,0 +1,130 @@
+-- Writes a run down as plain data, and reads it back: its generator, its path, and its brains.
+local limits = require "whim.support.limits"
+local saved = require "whim.rng.saved"
+local validate = require "whim.support.validate"
+local status = require "whim.support.status"
+
+local saves = {}
+
+local VERSION = 1
+local POSITION = { whole = true, min = 0 }
+local NOT_NEGATIVE = { min = 0 }
+local BRANCH = { whole = true, min = 1, max = limits.branches }
+local CHOOSES_CHILD = { random = true, sequence = true, selector = true }
+
+-- Enough of a node to notice that a save comes from a tree of another shape.
+local function fingerprint(node)
+  local words = { node._kind, node._name or "", ("%d"):format(#node._children) }
+  for _, branch in ipairs(node._branches or {}) do
+    words[#words + 1] = branch.name
+  end
+  return table.concat(words, "/")
+end
+
+local function write_frame(frame)
+  local node = frame.node
+  local step =
+    { node = fingerprint(node), position = frame.position, started = saved.write_number(frame.started) }
+  if node._branches then
+    for i = 1, frame.limit and #node._branches or 0 do
+      if frame.dropped[i] then
+        step.dropped = step.dropped or {}
+        table.insert(step.dropped, i)
+      end
+    end
+  elseif frame.limit then
+    step.limit = saved.write_number(frame.limit)
+  end
+  return step
+end
+
+---@param place string
+---@param run whim.TreeRun
+---@param options any
+---@return table
+function saves.write(place, run, options)
+  local id = options ~= nil and validate.keys(place, options, { "id" }).id or nil
+  validate.optional(place, "id", id, "function")
+  local data = { whim = "tree", version = VERSION, rng = run._rng:save(), path = {}, brains = {} }
+  data.now, data.status = saved.write_number(run._context.now), run._status or nil
+  for depth = 1, run._depth do
+    data.path[depth] = write_frame(run._frames[depth])
+  end
+  for index, node in ipairs(run._tree:_list().utility) do
+    local brain = run._brains[node]
+    if brain then
+      table.insert(
+        data.brains,
+        { index = index, package = node._package.name, brain = brain:save { id = id } }
+      )
+    end
+  end
+  return data
+end
+
+local function read_list(place, name, list)
+  if list == nil then saved.damaged(place, name) end
+  for _, item in ipairs(validate.list(place, "the save is damaged: its " .. name, list)) do
+    if type(item) ~= "table" then saved.damaged(place, name) end
+  end
+  return list
+end
+
+local function read_frame(place, node, step)
+  local frame = {
+    node = node,
+    position = saved.read_number(place, "position", step.position, POSITION),
+    started = saved.read_number(place, "start", step.started),
+    limit = step.limit ~= nil and saved.read_number(place, "limit", step.limit, NOT_NEGATIVE),
+  }
+  if CHOOSES_CHILD[node._kind] and frame.position > #node._children then saved.damaged(place, "position") end
+  if node._branches then
+    frame.limit, frame.dropped = 0, {}
+    for _, index in ipairs(saved.read_numbers(place, "dropped", step.dropped or {}, BRANCH)) do
+      frame.dropped[index] = true
+    end
+  end
+  return frame
+end
+
+-- A path that this tree does not have, as after a mod's update, gives way to a fresh visit.
+local function read_path(place, tree, path)
+  local frames, node = {}, tree
+  for depth, step in ipairs(read_list(place, "path", path)) do
+    if type(step.node) ~= "string" or not node then saved.damaged(place, "path") end
+    if step.node ~= fingerprint(node) then return {} end
+    frames[depth] = read_frame(place, node, step)
+    node = node._children[CHOOSES_CHILD[node._kind] and frames[depth].position or 1]
+  end
+  return frames
+end
+
+local function read_brains(place, run, list, options)
+  local brains = {}
+  for _, entry in ipairs(read_list(place, "brains", list)) do
+    local node = run._tree:_list().utility[saved.read_number(place, "index", entry.index, POSITION)]
+    if node and node._package.name == entry.package then
+      brains[node] = run:_new_brain(node, 0)
+      brains[node]:restore(entry.brain, options)
+    end
+  end
+  return brains
+end
+
+--- Raises and leaves the run as it was, or restores it. It runs no callbacks.
+---@param place string
+---@param run whim.TreeRun
+---@param data any
+---@param options any
+function saves.read(place, run, data, options)
+  validate.save(place, data, "tree", VERSION)
+  if options ~= nil then validate.keys(place, options, { "find", "packages" }) end
+  local now = saved.read_number(place, "now", data.now)
+  if data.status ~= nil and status.OF[data.status] ~= data.status then saved.damaged(place, "status") end
+  local frames, brains = read_path(place, run._tree, data.path), read_brains(place, run, data.brains, options)
+  saved.restore_rng(place, run._rng, data)
+  run._frames, run._depth, run._brains, run._epoch = frames, #frames, brains, run._epoch + 1
+  run._context.now, run._status = now, data.status or false
+end
+
+return saves
