@@ -1,0 +1,44 @@
+-- A resource tree. It never changes, so all players share it.
+local Planner = require "whim.resources.planner"
+local actions = require "whim.tree.actions"
+local goals = require "whim.resources.goals"
+local graph = require "whim.resources.graph"
+local validate = require "whim.support.validate"
+
+---@class whim.Resources
+---@field _graph whim.ResourceGraph
+---@field _pool whim.ResourceSearch[]
+local Resources = { __name = "whim.resources" }
+Resources.__index = Resources
+
+---@class whim.PlannerOptions: whim.Context
+---@field goals? whim.Personality
+---@field actions? table<string, function>
+
+local KEYS = { "agent", "target", "world", "params", "goals", "actions" }
+
+---@param place string
+---@param definition table
+---@return whim.Resources
+function Resources._new(place, definition)
+  return setmetatable({ _graph = graph.read(place, definition), _pool = {} }, Resources)
+end
+
+--- A planner for one player.
+---@param options? whim.PlannerOptions
+---@return whim.Planner
+function Resources:start(options)
+  local place = "resources:start"
+  validate.self(place, self, Resources)
+  local given = validate.keys(place, options == nil and {} or options, KEYS)
+  local params = validate.optional(place, "params", given.params, "table") or {}
+  return setmetatable({
+    _graph = self._graph,
+    _pool = self._pool,
+    _context = { agent = given.agent, target = given.target, world = given.world, params = params },
+    _actions = actions.check(place, given.actions, self._graph.action_names),
+    _goals = goals.read(place, self._graph, given.goals),
+  }, Planner)
+end
+
+return Resources

@@ -1,0 +1,204 @@
+-- Validates the nodes of a resource tree, and links them.
+local amount = require "whim.weighted.amount"
+local limits = require "whim.support.limits"
+local order = require "whim.support.order"
+local parts = require "whim.tree.parts"
+local switch = require "whim.weighted.switch"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+--- Edges are numbered through the whole graph, so that goals and scratch memory are flat arrays.
+---@class whim.ResourceNode
+---@field name string
+---@field id integer
+---@field place string
+---@field when whim.Switch
+---@field first integer its first edge
+---@field last integer its last edge; below `first` for a leaf
+---@field edge_to? table<string, integer> nil for a leaf
+---@field value? whim.Amount nil unless it is a leaf
+---@field afford whim.Switch
+---@field action? string|function
+---@field schedule? whim.ResourceSchedule made when its value is first asked for
+
+---@class whim.ResourceGraph
+---@field root whim.ResourceNode
+---@field names string[]
+---@field nodes table<string, whim.ResourceNode>
+---@field children whim.ResourceNode[] by edge
+---@field child_ids integer[] by edge
+---@field weights number[] by edge
+---@field action_names string[]
+
+local graph = {}
+
+local KEYS = { "root", "nodes", "kind" }
+local LEAF_KEYS = { "value", "when", "afford", "action" }
+local PARENT_KEYS = { "children", "when" }
+local EDGE_KEYS = { "name", "kind", "weight" }
+local EDGE_WEIGHT = { min = 0, default = 1 }
+
+--- The node of this name.
+---@param place string
+---@param linked whim.ResourceGraph
+---@param name any
+---@param what string such as "child"
+---@return whim.ResourceNode
+function graph.find(place, linked, name, what)
+  local node = linked.nodes[name]
+  if node then return node end
+  if type(name) ~= "string" then validate.refuse(place, "the " .. what, "the name of a node", name) end
+  local hint = text.hint(name, linked.names)
+  validate.fail(
+    place,
+    "unknown %s %s%s",
+    what,
+    text.quote(name),
+    hint ~= "" and hint or " (it is not in nodes)"
+  )
+  return node
+end
+
+local function read_leaf(linked, node, definition)
+  local place, action = node.place, definition.action
+  validate.keys(place, definition, LEAF_KEYS, "a leaf")
+  if definition.value == nil then validate.fail(place, "it needs a value, or a list of children") end
+  if action ~= nil and type(action) ~= "function" and type(action) ~= "string" then
+    validate.refuse(place, "action", "a function, or a name in the actions given to start", action)
+  end
+  node.value = amount.parse(place, "value", definition.value)
+  node.afford = switch.parse(place, "afford", definition.afford)
+  node.action = action
+  if type(action) == "string" then table.insert(linked.action_names, action) end
+end
+
+local function read_edge(linked, node, spec)
+  local name, weight = spec, 1.0
+  if type(spec) == "table" then
+    validate.keys(node.place, spec, EDGE_KEYS, "a child", 1)
+    name = spec[1] or spec.name or spec.kind
+    if (spec[1] and spec.name) or (spec.kind and (spec[1] or spec.name)) then
+      validate.fail(node.place, "the child %s is given two names", text.show(name))
+    end
+    weight = validate.number(node.place, "the weight of " .. text.show(name), spec.weight, EDGE_WEIGHT) + 0.0
+  end
+  local child, edge = graph.find(node.place, linked, name, "child"), #linked.children + 1
+  if node.edge_to[name] then
+    validate.fail(node.place, "the child %s is listed twice (give it a weight instead)", text.quote(name))
+  end
+  linked.children[edge], linked.child_ids[edge], linked.weights[edge] = child, child.id, weight
+  node.edge_to[name] = edge
+end
+
+local function read_parent(linked, node, definition)
+  for _, key in ipairs { "value", "afford", "action" } do
+    if definition[key] ~= nil then
+      validate.fail(
+        node.place,
+        "it has children, so it cannot have %s (move that to a leaf)",
+        text.quote(key)
+      )
+    end
+  end
+  local count = parts.count(definition)
+  validate.keys(node.place, definition, PARENT_KEYS, "a node with children", count)
+  local children = definition
+  if definition.children ~= nil then
+    if count > 0 then validate.fail(node.place, "give its children in order or as children, not both") end
+    children = validate.list(node.place, "children", definition.children)
+    count = #children
+    if count == 0 then validate.fail(node.place, "it needs at least one child") end
+  end
+  node.edge_to = {}
+  for i = 1, count do
+    read_edge(linked, node, children[i])
+  end
+end
+
+local function read_node(linked, node, definition)
+  if type(definition) ~= "table" or text.kind(definition) then
+    validate.refuse(node.place, "a node", "a list of children, or a table with a value", definition)
+  end
+  node.first = #linked.children + 1
+  if parts.count(definition) > 0 or definition.children ~= nil then
+    read_parent(linked, node, definition)
+  else
+    read_leaf(linked, node, definition)
+  end
+  node.last = #linked.children
+  node.when = switch.parse(node.place, "when", definition.when)
+end
+
+local function refuse_cycle(path, from)
+  local loop = {}
+  for i = from, #path do
+    loop[#loop + 1] = text.quote(path[i].name)
+  end
+  loop[#loop + 1] = loop[1]
+  validate.fail(
+    path[from].place,
+    "it is part of a cycle, %s (remove one of these edges)",
+    table.concat(loop, " > ")
+  )
+end
+
+-- With a stack of its own, so that a loop of any length is reported as a loop.
+local function measure(linked, start, heights)
+  local path, next_edge, depth_of = { start }, { start.first }, { [start] = 1 }
+  while #path > 0 do
+    local depth = #path
+    local node, edge = path[depth], next_edge[depth]
+    if edge <= node.last then
+      local child = linked.children[edge]
+      next_edge[depth] = edge + 1
+      if not heights[child] then
+        if depth_of[child] then refuse_cycle(path, depth_of[child]) end
+        path[depth + 1], next_edge[depth + 1], depth_of[child] = child, child.first, depth + 1
+      end
+    else
+      local height = 1
+      for below = node.first, node.last do
+        height = math.max(height, heights[linked.children[below]] + 1)
+      end
+      if height > limits.nesting then
+        validate.fail(node.place, "the nodes under it are nested deeper than the limit of %d", limits.nesting)
+      end
+      heights[node], path[depth] = height, nil
+    end
+  end
+end
+
+---@param place string
+---@param definition any
+---@return whim.ResourceGraph
+function graph.read(place, definition)
+  validate.keys(place, definition, KEYS, "a resource tree")
+  validate.word(place, "kind", definition.kind, { "resources" }, "resources")
+  if type(definition.nodes) ~= "table" then
+    validate.refuse(place, "nodes", "a table of name = node", definition.nodes)
+  end
+  local names, stray = order.keys(definition.nodes)
+  if stray ~= nil or type(names[1]) == "number" then
+    validate.fail(
+      place,
+      "nodes must be a table of name = node, but has the key %s",
+      text.show(stray or names[1])
+    )
+  end
+  local linked = { names = names, nodes = {}, children = {}, child_ids = {}, weights = {}, action_names = {} }
+  for id, name in ipairs(names) do
+    linked.nodes[name] = { name = name, id = id, place = ("%s, node %s"):format(place, text.quote(name)) }
+  end
+  linked.root = graph.find(place, linked, definition.root, "root")
+  for _, name in ipairs(names) do
+    read_node(linked, linked.nodes[name], definition.nodes[name])
+  end
+  local heights = {}
+  measure(linked, linked.root, heights)
+  for _, name in ipairs(names) do
+    if not heights[linked.nodes[name]] then measure(linked, linked.nodes[name], heights) end
+  end
+  return linked
+end
+
+return graph
