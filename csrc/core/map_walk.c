@@ -95,12 +95,12 @@ static void add_reached(const search *s, whim_map *map, const double *curve, dou
                         float strength) {
   enum { BATCH = 128 };
   double full = radius > 0 ? radius * (double)STRAIGHT : 1;
+  double values[BATCH];
+  int32_t columns[BATCH] = {0};
   for (int32_t row = 0; row < s->area.height; row++) {
     const int64_t *distances = distances_of_row(s, row);
     float *cells = whim_map_row(map, s->area.top + row) + s->area.left;
     for (int32_t column = 0; column < s->area.width;) {
-      double values[BATCH];
-      int32_t columns[BATCH];
       size_t count = 0;
       for (; column < s->area.width && count < BATCH; column++) {
         columns[count] = column;

@@ -38,6 +38,7 @@ describe("the core's maps and recipes", function()
     pools.c = { whim.curve("inverse")._core }
     pools.t = { {}, NUMBERS, { { x = 1 }, { x = -1e300 } } }
     local function any(kind)
+      if kind == "n" and rng:chance(0.6) then return rng:random(0, 9) end
       local pool = pools[kind]
       return pool[rng:random(#pool)]
     end
