@@ -328,9 +328,9 @@ static void record(whim_host *base, const whim_value *fields, int count) {
 }
 
 void whim_host_open(whim_lua_host *host, lua_State *L, const whim_plan *plan, bool *busy) {
-  static const whim_host_calls calls = {root,  field,    numbers, length, items,        call,
-                                        shape, equal,    identity, map,   mark, highest_mark,
-                                        uniform, grow, record};
+  static const whim_host_calls calls = {root, field,        numbers, length,   items,
+                                        call, shape,        equal,   identity, map,
+                                        mark, highest_mark, uniform, grow,     record};
   lua_settop(L, WHIM_AT_RNG);
   luaL_checkstack(L, WHIM_HOST_SLOTS - WHIM_AT_RNG + STACK_STEP + HEADROOM, "thinking");
   host->L = L;

@@ -83,11 +83,10 @@ static int plan_new(lua_State *L) {
   plan.number_count = count_of(L, NUMBERS, 1);
   plan.term_count = count_of(L, TERMS, TERM_SIZE);
   plan.decision_count = count_of(L, DECISIONS, DECISION_SIZE);
-  size_t bytes = sizeof(whim_bound_plan) +
-                 (size_t)plan.node_count * (sizeof(whim_value) + sizeof(whim_node)) +
-                 (size_t)plan.number_count * sizeof(double) +
-                 (size_t)plan.term_count * sizeof(whim_term) +
-                 (size_t)plan.decision_count * sizeof(whim_decision);
+  size_t bytes =
+      sizeof(whim_bound_plan) + (size_t)plan.node_count * (sizeof(whim_value) + sizeof(whim_node)) +
+      (size_t)plan.number_count * sizeof(double) + (size_t)plan.term_count * sizeof(whim_term) +
+      (size_t)plan.decision_count * sizeof(whim_decision);
   whim_bound_plan *bound = whim_new_object(L, &whim_plan_type, bytes);
   bound->initial = (whim_value *)(bound + 1);
   plan.numbers = (double *)(bound->initial + plan.node_count);

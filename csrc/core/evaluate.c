@@ -192,7 +192,8 @@ WHIM_INLINE whim_value apply_to(whim_evaluator *e, const whim_node *node, int32_
   case WHIM_OP_FIELD:
     if (a.type < WHIM_TABLE) return whim_fault(WHIM_NEEDS_FIELDS, first);
     return host->calls->field(host, a, node->data);
-  case WHIM_OP_CALL: return host->calls->call(host, node->data, a, whim_evaluate(e, second, target));
+  case WHIM_OP_CALL:
+    return host->calls->call(host, node->data, a, whim_evaluate(e, second, target));
   case WHIM_OP_NAMED_CALL: return call_once(e, node->data, a, whim_evaluate(e, second, target));
   case WHIM_OP_LENGTH:
     return a.type < WHIM_TEXT ? whim_fault(WHIM_NEEDS_LENGTH, first) : host->calls->length(host, a);

@@ -2,8 +2,8 @@
  * A plan: the packages of one brain, compiled. It never changes, and any number of rows share it.
  *
  * Every expression is a node in one graph, in which equal subexpressions are one node. A node's
- * operands come before it, and node 0 is nil, which also stands for an absent operand. A node either
- * has one value in a think, or one for each target of a single list.
+ * operands come before it, and node 0 is nil, which also stands for an absent operand. A node
+ * either has one value in a think, or one for each target of a single list.
  *
  * A decision is a run of terms, each of which points at a node, sorted into sections.
  */

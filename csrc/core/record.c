@@ -85,7 +85,7 @@ static void record_option(whim_scorer *s, int32_t index, int32_t target, int32_t
                          whim_number(option.score),
                          whim_number(option.rank),
                          whim_number(s->priority),
- whim_number(s->momentum),
+                         whim_number(s->momentum),
                          whim_boolean(index == e->row->current && target == e->current_target)};
   RECORD(e, fields);
 }

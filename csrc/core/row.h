@@ -29,8 +29,8 @@ typedef struct whim_row {
   int32_t current;    /* a decision, or WHIM_NONE */
   uint32_t seed;      /* of random() */
   uint32_t finishes;  /* moves random() on */
-  bool running;  /* whether its action has said so */
-  bool tolerant; /* whether a think goes ahead after a fault */
+  bool running;       /* whether its action has said so */
+  bool tolerant;      /* whether a think goes ahead after a fault */
 } whim_row;
 
 /* A row's slots follow it in memory. */

@@ -212,7 +212,8 @@ static void search_targets(whim_scorer *s, search *f, double reach) {
   for (int32_t target = 0; target < count;) {
     for (f->count = 0; target < count && f->count < WHIM_BLOCK; target++) {
       if (target == f->current_target) continue;
-      if (find_veto(s, decision, WHIM_FILTERS, target) == WHIM_NONE) f->targets[f->count++] = target;
+      if (find_veto(s, decision, WHIM_FILTERS, target) == WHIM_NONE)
+        f->targets[f->count++] = target;
     }
     if (f->count == 0) return;
     double bound = shared_bound(s, decision, reach, search_floor(f));

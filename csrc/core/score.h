@@ -19,8 +19,8 @@ typedef struct whim_bar {
 
 typedef struct whim_scorer {
   whim_evaluator e;
-  int32_t last_faulty_term; /* WHIM_NONE until there is a fault */
-  bool thorough;            /* no early outs, and every fault recorded */
+  int32_t last_faulty_term;  /* WHIM_NONE until there is a fault */
+  bool thorough;             /* no early outs, and every fault recorded */
   double priority, momentum; /* of the last option scored */
 } whim_scorer;
 

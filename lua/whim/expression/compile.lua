@@ -78,7 +78,12 @@ local function call(site, input, tree, operands)
     end
     return a
   end
-  return graph:node(({ abs = "ABS", sqrt = "SQRT", floor = "FLOOR", share = "SHARE" })[name], 0, a, operands[2])
+  return graph:node(
+    ({ abs = "ABS", sqrt = "SQRT", floor = "FLOOR", share = "SHARE" })[name],
+    0,
+    a,
+    operands[2]
+  )
 end
 
 local function operation(graph, tree, a, b)

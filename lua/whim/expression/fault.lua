@@ -58,11 +58,17 @@ local function describe(labels, problem, culprit, found, owner)
   local written = label and text.plain(type(label) == "string" and label or parser.written(label))
   local subject = written or "the function's result"
   if problem == TOO_MANY_TARGETS then
-    return ("%s has more targets than the limit of %d (list only the near ones)"):format(subject, limits.targets)
+    return ("%s has more targets than the limit of %d (list only the near ones)"):format(
+      subject,
+      limits.targets
+    )
   end
   if problem == GAP_IN_LIST then return subject .. " has a nil in it (remove entries with table.remove)" end
   if problem == EMPTY_RANGE then
-    return ("%s is %s, which leaves no range (the ends must be finite and differ)"):format(subject, text.show(found))
+    return ("%s is %s, which leaves no range (the ends must be finite and differ)"):format(
+      subject,
+      text.show(found)
+    )
   end
   local fix = found == nil and fix_for_nil(problem, written, labels.field[culprit], owner)
     or found ~= found and " (is it 0 / 0? share(a, b) and when can guard against that)"

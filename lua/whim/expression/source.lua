@@ -40,10 +40,11 @@ end
 ---@param extras string[]
 ---@return whim.Scope
 function source.scope(extras)
-  local names, functions = {}, {
-    distance = { min = 2, max = 2, usage = "distance(a, b)" },
-    sample = { min = 2, max = 3, usage = "sample(map, x, y) or sample(map, position)" },
-  }
+  local names, functions =
+    {}, {
+      distance = { min = 2, max = 2, usage = "distance(a, b)" },
+      sample = { min = 2, max = 3, usage = "sample(map, x, y) or sample(map, position)" },
+    }
   for name, signature in pairs(parser.FUNCTIONS) do
     functions[name] = signature
   end

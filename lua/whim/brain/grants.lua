@@ -1,0 +1,150 @@
+-- Giving packages to a brain, and taking them back.
+local activity = require "whim.brain.activity"
+local decision = require "whim.package.decision"
+local guard = require "whim.brain.guard"
+local ledger = require "whim.brain.ledger"
+local limits = require "whim.support.limits"
+local packages = require "whim.package.class"
+local params = require "whim.package.params"
+local priority = require "whim.package.priority"
+local settle = require "whim.brain.settle"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+---@class whim.GrantOptions
+---@field source? any who gives it; the package stays while any source still does
+---@field duration? number counts from the next think
+---@field params? table laid over the package's own
+
+local grants = {}
+
+local GRANT_KEYS = { "source", "duration", "params" }
+
+local function find_holding(own, name)
+  for position, holding in ipairs(own.holdings) do
+    if holding.contents.name == name then return holding, position end
+  end
+end
+
+local function is_from(grant, source)
+  return rawequal(grant.source, source)
+end
+
+local function check_names(actions, contents)
+  for _, each in ipairs(contents.decisions) do
+    for _, key in ipairs(decision.CALLBACKS) do
+      if type(each[key]) == "string" then
+        activity.resolve(actions, packages.locate(contents, each.place), key, each[key])
+      end
+    end
+  end
+  for _, event in ipairs(text.names(contents.on)) do
+    activity.resolve(actions, packages.locate(contents, contents.place), "the handler", contents.on[event])
+  end
+end
+
+--- Adds a grant to a ledger, in place of any from the same source.
+---@param place string
+---@param own whim.Ledger
+---@param actions? table the brain's
+---@param contents whim.Contents
+---@param grant whim.Grant
+---@return whim.Holding
+function grants.enter(place, own, actions, contents, grant)
+  local holding = find_holding(own, contents.name)
+  if holding and packages.latest(holding.contents) ~= contents then
+    validate.fail(
+      place,
+      "the brain holds a different package named %s (remove that first, rename one, or use whim.reload)",
+      text.quote(contents.name)
+    )
+  end
+  if not holding then
+    local count = #contents.decisions
+    for _, other in ipairs(own.holdings) do
+      count = count + #other.contents.decisions
+    end
+    if count > limits.decisions then
+      local message = "%s would give the brain %d decisions, past the limit of %d (remove a package)"
+      validate.fail(place, message, contents.place, count, limits.decisions)
+    end
+    check_names(actions, contents)
+    holding = { contents = contents, grants = {} }
+    table.insert(own.holdings, holding)
+  end
+  ledger.remove_if(holding.grants, is_from, grant.source)
+  table.insert(holding.grants, grant)
+  return holding
+end
+
+---@param place string
+---@param brain whim.Brain
+---@param package whim.Package
+---@param options? whim.GrantOptions
+function grants.add(place, brain, package, options)
+  local contents = packages.check(place, "the package", package)
+  options = options == nil and {} or validate.keys(place, options, GRANT_KEYS, "the options")
+  if options.source ~= options.source then
+    validate.refuse(place, "source", "a name or an object", options.source)
+  end
+  local grant = {
+    source = options.source,
+    duration = priority.duration(place, options.duration),
+    params = params.read(place, options.params),
+  }
+  grants.enter(place, ledger.of(brain), brain._options.actions, contents, grant)
+  ledger.touch(brain)
+end
+
+--- Whether `source` grants the brain a package of this name.
+---@param brain whim.Brain
+---@param name string
+---@param source any
+---@return boolean
+function grants.has(brain, name, source)
+  local holding = brain._ledger and find_holding(brain._ledger, name)
+  for i = 1, holding and #holding.grants or 0 do
+    if is_from(holding.grants[i], source) then return true end
+  end
+  return false
+end
+
+---@param brain whim.Brain
+---@param name string
+---@param source? any
+---@return boolean removed
+function grants.remove(brain, name, source)
+  local own = ledger.of(brain)
+  local holding, position = find_holding(own, name)
+  if not holding or (source ~= nil and not ledger.remove_if(holding.grants, is_from, source)) then
+    return false
+  end
+  ledger.touch(brain)
+  if source == nil or #holding.grants == 0 then
+    table.remove(own.holdings, position)
+    local owner = brain._entry.owner
+    if owner and owner.name == name then guard.run(brain, settle.apply) end
+  end
+  return true
+end
+
+--- The decision of this name in the package that was added last.
+---@param place string
+---@param brain whim.Brain
+---@param name any
+---@return whim.Decision
+function grants.find_decision(place, brain, name)
+  validate.name(place, "the decision's name", name)
+  local found, names = nil, {}
+  for _, holding in ipairs((brain._ledger or ledger.new(brain._entry.link.packages)).holdings) do
+    for _, each in ipairs(packages.latest(holding.contents).decisions) do
+      found, names[#names + 1] = each.name == name and each or found, each.name
+    end
+  end
+  if not found then
+    validate.fail(place, "the brain holds no decision %s%s", text.quote(name), text.hint(name, names))
+  end
+  return found
+end
+
+return grants

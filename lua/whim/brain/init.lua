@@ -1,0 +1,88 @@
+-- whim.brain: checks the options, and builds the brain.
+local Brain = require "whim.brain.class"
+local core = require "whim.backend"
+local grants = require "whim.brain.grants"
+local ledger = require "whim.brain.ledger"
+local link = require "whim.brain.link"
+local method = require "whim.method"
+local packages = require "whim.package.class"
+local settle = require "whim.brain.settle"
+local streams = require "whim.rng.streams"
+local validate = require "whim.support.validate"
+
+---@class whim.BrainOptions
+---@field agent? any what expressions call `agent`
+---@field world? any what expressions call `world`
+---@field packages? whim.Package[]
+---@field seed? number|string
+---@field rng? whim.Rng in place of `seed`
+---@field select? whim.MethodSpec "best" unless given
+---@field interval? number how often `update` thinks while something is current
+---@field actions? table<string, whim.Action|table> for decisions that give their action by name
+---@field on_error? fun(message: string) takes errors in inputs and callbacks, which then do not raise
+---@field momentum? number for decisions that give none
+
+local PLACE = "whim.brain"
+local KEYS =
+  { "agent", "world", "packages", "seed", "rng", "select", "interval", "actions", "on_error", "momentum" }
+local ZERO_OR_MORE = { min = 0, default = 0 }
+local NEVER = -math.huge
+local PLAIN = { interval = 0 }
+local EMPTY_LINK = link.get({}, {})
+
+local function read_settings(options)
+  local settings = {
+    interval = validate.number(PLACE, "interval", options.interval, ZERO_OR_MORE),
+    actions = validate.optional(PLACE, "actions", options.actions, "table"),
+    on_error = validate.optional(PLACE, "on_error", options.on_error, "function"),
+  }
+  return (settings.interval > 0 or settings.actions or settings.on_error) and settings or PLAIN
+end
+
+-- Also returns whether the link alone can stand for the ledger.
+local function read_packages(list, actions)
+  local own, timeless = ledger.new {}, true
+  for i, package in ipairs(validate.list(PLACE, "packages", list)) do
+    local contents = packages.check(PLACE, ("packages[%d]"):format(i), package)
+    grants.enter(PLACE, own, actions, contents, {})
+    for _, rule in ipairs(contents.rules) do
+      timeless = timeless and not rule.duration
+    end
+  end
+  own.dirty, own.unclocked = true, true
+  return own, timeless
+end
+
+--- Makes the mind of one agent.
+---@param options whim.BrainOptions
+---@return whim.Brain
+return function(options)
+  validate.keys(PLACE, options, KEYS)
+  local settings = read_settings(options)
+  local how = method.parse(PLACE .. ", select", options.select, "best", true)
+  local momentum = validate.number(PLACE, "momentum", options.momentum, ZERO_OR_MORE)
+  local own, timeless = read_packages(options.packages, settings.actions)
+  local rng = streams.from_options(PLACE, options)
+  local seed, tolerant = rng:random(0, 2 ^ 32 - 1), settings.on_error ~= nil
+  local brain = setmetatable({
+    agent = options.agent,
+    world = options.world,
+    _options = settings,
+    _rng = rng,
+    _row = core.row(EMPTY_LINK.plan, seed, momentum, tolerant, how.kind, how.ties_first, how.cutoff, how.top),
+    _params = EMPTY_LINK.params,
+    _ledger = own,
+    _entry = EMPTY_LINK.idle,
+    _target = false,
+    _key = false,
+    _activity = false,
+    _busy = false,
+    _now = NEVER,
+    _thought = NEVER,
+    _updated = NEVER,
+    _due = NEVER,
+  }, Brain)
+  settle.apply(brain)
+  if timeless then brain._ledger = false end
+  return brain
+end

@@ -1,0 +1,195 @@
+-- Reads what save.lua wrote into a copy of the brain, which takes its place only if all is well.
+local core = require "whim.backend"
+local decision = require "whim.package.decision"
+local grants = require "whim.brain.grants"
+local ledger = require "whim.brain.ledger"
+local link = require "whim.brain.link"
+local packages = require "whim.package.class"
+local params = require "whim.package.params"
+local references = require "whim.brain.references"
+local rules = require "whim.brain.rules"
+local saved = require "whim.rng.saved"
+local settle = require "whim.brain.settle"
+local validate = require "whim.support.validate"
+
+local PLACE = "brain:restore"
+local VERSION = 1
+local NEVER = -math.huge
+local WORD = { whole = true, min = 0, max = 2 ^ 32 - 1 }
+local ZERO_OR_MORE = { min = 0 }
+
+local function damaged(name)
+  return "the save is damaged: its " .. name
+end
+
+local function records(name, list)
+  if list == nil then saved.damaged(PLACE, name) end
+  for _, record in ipairs(validate.list(PLACE, damaged(name), list)) do
+    if type(record) ~= "table" then saved.damaged(PLACE, name) end
+  end
+  return ipairs(list)
+end
+
+local function number(name, data, rule)
+  return saved.read_number(PLACE, name, data, rule) + 0.0
+end
+
+local function optional(name, data, rule)
+  return data ~= nil and number(name, data, rule) or nil
+end
+
+local function time(name, data)
+  return data == "-infinity" and NEVER or number(name, data)
+end
+
+local function uid_of(name, record)
+  local package = validate.name(PLACE, damaged(name .. "'s package"), record.package)
+  return decision.uid(package, validate.name(PLACE, damaged(name .. "'s decision"), record.decision))
+end
+
+local function known_packages(brain, list)
+  local known = {}
+  for _, holding in ipairs((brain._ledger or ledger.new(brain._entry.link.packages)).holdings) do
+    known[holding.contents.name] = packages.latest(holding.contents)
+  end
+  for i, package in ipairs(validate.list(PLACE, "packages", list)) do
+    local contents = packages.check(PLACE, ("packages[%d]"):format(i), package)
+    known[contents.name] = contents
+  end
+  return known
+end
+
+local function read_holdings(brain, own, data, options)
+  local known = known_packages(brain, options.packages)
+  for _, record in records("packages", data.packages) do
+    local contents = known[validate.name(PLACE, damaged "package's name", record.name)]
+    for _, written in records("grants", record.grants) do
+      local grant = contents
+        and {
+          source = references.read(PLACE, "source", written.source, options.find),
+          params = references.read(PLACE, "params", written.params, options.find),
+          duration = optional("duration", written.duration, ZERO_OR_MORE),
+          since = optional("since", written.since),
+        }
+      if grant and written.params ~= nil and type(grant.params) ~= "table" then
+        saved.damaged(PLACE, "params")
+      end
+      -- Nobody could ever take back the grant of a source that is gone.
+      if grant and (grant.source ~= nil or written.source == nil) then
+        grants.enter(PLACE, own, brain._options.actions, contents, grant).since =
+          optional("since", record.since)
+      end
+    end
+  end
+end
+
+local function read_rules(own, data, find)
+  for _, record in records("priorities", data.priorities) do
+    local multiplier = number("multiplier", record.multiplier, ZERO_OR_MORE)
+    local definition = {
+      [multiplier < 1 and "cut" or "boost"] = multiplier,
+      name = record.name,
+      tag = record.tag,
+      decision = record.decision,
+      target = references.read(PLACE, "target", record.target, find),
+      when = references.read(PLACE, "when", record.when, find),
+      duration = optional("duration", record.duration, ZERO_OR_MORE),
+    }
+    local ok, rule = pcall(rules.read, definition)
+    if not ok then saved.damaged(PLACE, "priorities") end
+    local key = rule.name
+      or validate.number(PLACE, damaged "serial", record.serial, { whole = true, min = 1, max = own.serial })
+    if (rule.target == nil) == (record.target == nil) and (rule.when == nil) == (record.when == nil) then
+      table.insert(
+        own.added,
+        { rule = rule, key = key, duration = rule.duration, since = optional("since", record.since) }
+      )
+    end
+  end
+end
+
+local function read_history(own, data, find)
+  for _, record in records("retries", data.retries) do
+    local ban = {
+      uid = uid_of("retry", record),
+      key = references.read(PLACE, "key", record.key, find),
+      since = number("since", record.since),
+      duration = record.duration == "infinity" and math.huge
+        or number("duration", record.duration, ZERO_OR_MORE),
+    }
+    if (ban.key == nil) == (record.key == nil) and ban.key == ban.key then table.insert(own.bans, ban) end
+  end
+  own.rests, own.ended = {}, {}
+  for _, record in records("rests", data.rests) do
+    local thinks =
+      validate.number(PLACE, damaged "thinks", record.thinks, { whole = true, min = 1, max = 64 })
+    local left = validate.number(PLACE, damaged "left", record.left, { whole = true, min = 0, max = thinks })
+    own.rests[uid_of("rest", record)], own.resting = { thinks = thinks, left = left }, own.resting or left > 0
+  end
+  for _, record in records("ended", data.ended) do
+    own.ended[uid_of("ending", record)] = number("time", record.time)
+  end
+end
+
+local function read_current(copy, record, find)
+  if type(record) ~= "table" or type(record.running) ~= "boolean" or type(record.forced) ~= "boolean" then
+    saved.damaged(PLACE, "current")
+  end
+  local entry = copy._entry.link.by_uid[uid_of("current option", record)]
+  local started, rank, share =
+    number("started", record.started), number("rank", record.rank), number("share", record.share)
+  local target = entry and references.read(PLACE, "target", record.target, find)
+  if not entry or copy._now == NEVER then return end
+  if target == nil and (record.target ~= nil or entry.decision.targets) then
+    core.row_ended(copy._row, entry.index, copy._now)
+    return
+  end
+  local _, _, _, _, seed, finishes = core.row_read(copy._row)
+  core.row_write(copy._row, entry.index, started, rank, share, seed, finishes, record.running)
+  copy._entry, copy._target, copy._key = entry, target or false, settle.key_of(copy, entry, target) or false
+  copy._ledger.forced = record.forced or nil
+end
+
+local function blank_copy(brain, data)
+  local copy, empty = params.merge(brain), link.get({}, {})
+  copy._row, copy._entry, copy._ledger = core.row_move(brain._row, empty.plan, 0), empty.idle, ledger.new {}
+  copy._target, copy._key, copy._activity, copy._busy, copy._due = false, false, false, false, NEVER
+  copy._now, copy._thought, copy._updated =
+    time("now", data.now), time("thought", data.thought), time("updated", data.updated)
+  local seed = validate.number(PLACE, damaged "seed", data.seed, WORD)
+  core.row_write(
+    copy._row,
+    0,
+    0,
+    0,
+    0,
+    seed,
+    validate.number(PLACE, damaged "finishes", data.finishes, WORD),
+    false
+  )
+  copy._ledger.serial =
+    validate.number(PLACE, damaged "serial", data.serial, { whole = true, min = 0, max = 2 ^ 53 })
+  return copy
+end
+
+---@param brain whim.Brain
+---@param data table
+---@param options? { find?: function, packages?: whim.Package[] }
+return function(brain, data, options)
+  options = options == nil and {} or validate.keys(PLACE, options, { "find", "packages" }, "the options")
+  validate.optional(PLACE, "find", options.find, "function")
+  validate.save(PLACE, data, "brain", VERSION)
+  local copy = blank_copy(brain, data)
+  local own = copy._ledger
+  read_holdings(brain, own, data, options)
+  read_rules(own, data, options.find)
+  read_history(own, data, options.find)
+  ledger.touch(copy)
+  settle.apply(copy)
+  if data.current ~= nil then read_current(copy, data.current, options.find) end
+  saved.restore_rng(PLACE, brain._rng, data)
+  own.watcher = brain._ledger and brain._ledger.watcher or nil
+  for key, value in pairs(copy) do
+    brain[key] = value
+  end
+end

@@ -1,0 +1,57 @@
+-- The priority rules that a game adds to one brain.
+local ledger = require "whim.brain.ledger"
+local priority = require "whim.package.priority"
+local source = require "whim.expression.source"
+
+local rules = {}
+
+local DIALECT = source.scope({ "now", "elapsed", "since", "random" }).dialect
+
+-- Parsed conditions, since an event may add the same rule every frame.
+local scope = { dialect = DIALECT, named = {}, trees = setmetatable({}, { __mode = "v" }) }
+
+local function is_replaced(added, rule)
+  local old = added.rule
+  if rule.name or old.name then return rule.name == old.name end
+  return old.tag == rule.tag and old.decision == rule.decision and rawequal(old.target, rule.target)
+end
+
+local function has_key(added, key)
+  return added.key == key
+end
+
+---@param definition whim.PriorityDefinition
+---@return whim.Rule
+function rules.read(definition)
+  return priority.read("brain:add_priority", definition, scope)
+end
+
+---@param brain whim.Brain
+---@param definition whim.PriorityDefinition
+---@return string|integer key
+function rules.add(brain, definition)
+  local rule, own = rules.read(definition), ledger.of(brain)
+  local position, key = #own.added + 1, rule.name
+  for i, added in ipairs(own.added) do
+    if is_replaced(added, rule) then
+      position, key = i, added.key
+    end
+  end
+  if not key then
+    key, own.serial = own.serial + 1, own.serial + 1
+  end
+  own.added[position] = { rule = rule, key = key, duration = rule.duration }
+  ledger.touch(brain)
+  return key
+end
+
+---@param brain whim.Brain
+---@param key any
+---@return boolean removed
+function rules.remove(brain, key)
+  local removed = brain._ledger and ledger.remove_if(brain._ledger.added, has_key, key)
+  if removed then ledger.touch(brain) end
+  return removed
+end
+
+return rules

@@ -1,0 +1,144 @@
+-- Writes decisions as the terms of a plan (csrc/core/plan.h).
+--
+-- The order of a decision's factors fixes the last bits of its score, so it follows only from what
+-- was written: first those that all targets share, then those that vary, then those that call Lua,
+-- and within each the cheap ones first.
+local compile = require "whim.expression.compile"
+local kinds = require "whim.curve.kinds"
+local order = require "whim.support.order"
+local source = require "whim.expression.source"
+
+--- What a term stands for, for messages and `explain`.
+---@class whim.Term
+---@field kind "when"|"asleep"|"replaced"|"targets"|"id"|"rule"|"consideration"
+---@field node integer
+---@field amount? number
+---@field place string
+---@field owner? whim.Contents
+---@field written? string a condition, or the package that replaces
+---@field rule? whim.Rule
+---@field index? integer of the consideration
+
+local terms = {}
+
+local GATES, TARGETS, ID, FILTERS, RULES, RANKS, ADDS, SHARED, VARYING, COSTLY = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10
+
+local CHEAP = { [kinds.linear.code] = true, [kinds.smoothstep.code] = true, [kinds.step.code] = true }
+
+local function cost(consideration)
+  local code, total = consideration.curve._code, consideration.input.depth
+  if not code then return total + 8 end
+  if code[1] == kinds.power.code then return total + (code[5] == 2 and 0 or 6) end
+  return total + (CHEAP[code[1]] and 0 or 3)
+end
+
+local function section_of(consideration, has_targets)
+  if consideration.rank then return RANKS end
+  if consideration.add then return ADDS end
+  local section = consideration.curve._code and SHARED or COSTLY
+  for _, input in ipairs { consideration.input, consideration.from, consideration.to } do
+    if input.uses["function"] then return COSTLY end
+    if has_targets and source.varies(input) then section = math.max(section, VARYING) end
+  end
+  return section
+end
+
+local function response(site, consideration)
+  local graph, curve = site.graph, consideration.curve
+  local input = compile(site, consideration.input)
+  local from = consideration.from and compile(site, consideration.from)
+  local to = consideration.to and compile(site, consideration.to)
+  if from == 0 then from = graph:label(graph:node("TRY", 0, 0), "nil") end -- node 0 means no range
+  if curve._code then return graph:node("RESPONSE", graph:place_numbers(curve._code), input, from, to) end
+  return graph:node("SCRIPTED", graph:constant(curve._function), input, from, to)
+end
+
+local function add_considerations(sections, site, decision, owner)
+  for index, each in ipairs(decision.considerations) do
+    local section = section_of(each, decision.targets)
+    table.insert(sections[section], {
+      kind = "consideration",
+      node = response(site, each),
+      amount = each.add or each.rank,
+      place = each.place,
+      owner = owner,
+      index = index,
+    })
+  end
+  for section = SHARED, COSTLY do
+    sections[section] = order.sorted(sections[section], function(a, b)
+      return cost(decision.considerations[a.index]) < cost(decision.considerations[b.index])
+    end)
+  end
+end
+
+-- Conditions run in the order written, since one may guard the next.
+local function add_conditions(sections, site, decision, owner)
+  for _, condition in ipairs(decision.conditions) do
+    for _, part in ipairs(source.conjuncts(condition)) do
+      local node = compile(site, part)
+      local section = (site.graph.varies[node] or #sections[FILTERS] > 0) and FILTERS or GATES
+      local written = source.written(part)
+      table.insert(
+        sections[section],
+        { kind = "when", node = node, place = part.place, owner = owner, written = written }
+      )
+    end
+  end
+end
+
+--- A decision's terms by section. `site.target` becomes its target.
+---@param site whim.Site
+---@param decision whim.Decision
+---@param owner whim.Contents
+---@param gates whim.Term[] what comes before its own conditions
+---@param rule_terms fun(): whim.Term[] called once the site has its target
+---@return whim.Term[][]
+function terms.of(site, decision, owner, gates, rule_terms)
+  local sections = { gates, {}, {}, {}, {}, {}, {}, {}, {}, {} }
+  if decision.targets then
+    local list = compile(site, decision.targets)
+    site.target, site.named = site.graph:label(site.graph:node("TARGET", 0, list), "target"), nil
+    sections[TARGETS][1] =
+      { kind = "targets", node = site.target, place = decision.targets.place, owner = owner }
+  end
+  if decision.id then
+    sections[ID][1] =
+      { kind = "id", node = compile(site, decision.id), place = decision.id.place, owner = owner }
+  end
+  add_conditions(sections, site, decision, owner)
+  sections[RULES] = rule_terms()
+  add_considerations(sections, site, decision, owner)
+  return sections
+end
+
+--- Appends a decision to the arrays that `core.plan` takes, and its terms to `described`.
+---@param out { terms: number[], decisions: number[], described: whim.Term[] }
+---@param decision whim.Decision
+---@param sections whim.Term[][]
+function terms.write(out, decision, sections)
+  local factors = #sections[SHARED] + #sections[VARYING] + #sections[COSTLY]
+  local record = {
+    decision.weight,
+    decision.rank,
+    decision.min_score,
+    decision.momentum or -1,
+    decision.momentum_fade,
+    decision.commit,
+    decision.cooldown,
+    decision.compensate and factors > 0 and 1 - 1 / factors or 0,
+    #out.described,
+  }
+  for _, section in ipairs(sections) do
+    for _, term in ipairs(section) do
+      local count = #out.described + 1
+      out.described[count], out.terms[2 * count - 1], out.terms[2 * count] = term, term.node, term.amount or 0
+    end
+    record[#record + 1] = #out.described
+  end
+  for _, number in ipairs(record) do
+    out.decisions[#out.decisions + 1] = number
+  end
+end
+
+return terms

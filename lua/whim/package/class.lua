@@ -1,0 +1,90 @@
+-- The package object: a read-only face on contents that all agents share.
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+---@class whim.Package
+---@field name string
+---@field description? string
+
+---@class whim.Contents
+---@field id integer tells packages apart in caches
+---@field name string
+---@field description? string
+---@field place string
+---@field file? string where it was loaded from
+---@field definition whim.PackageDefinition a copy of what was written
+---@field package whim.Package
+---@field decisions whim.Decision[]
+---@field rules whim.Rule[]
+---@field params table
+---@field when? whim.Source
+---@field on table<string, function>
+---@field successor? whim.Contents what `whim.reload` replaced it with
+---@field links table<whim.Link, boolean> those that include it, held weakly
+---@field recent_links whim.Link[] keeps the last few that start with it from being collected
+
+local packages = {}
+
+local count = 0
+
+local function refuse_change(package, key)
+  validate.fail(
+    "package " .. text.quote(package.name),
+    "cannot set %s, because all agents share a package (make a changed copy with whim.patch)",
+    text.show(key)
+  )
+end
+
+local function describe(package)
+  return "package " .. text.quote(package.name)
+end
+
+---@param contents table all but what this adds
+---@return whim.Package
+function packages.wrap(contents)
+  count = count + 1
+  contents.id, contents.links, contents.recent_links = count, setmetatable({}, { __mode = "k" }), {}
+  contents.package = setmetatable({}, {
+    __name = "whim.package",
+    __index = { name = contents.name, description = contents.description },
+    __newindex = refuse_change,
+    __tostring = describe,
+    contents = contents,
+  })
+  return contents.package
+end
+
+---@param package whim.Package
+---@return whim.Contents
+function packages.contents(package)
+  return getmetatable(package).contents
+end
+
+--- What stands for a package now, after any reloads.
+---@param contents whim.Contents
+---@return whim.Contents
+function packages.latest(contents)
+  while contents.successor do
+    contents = contents.successor
+  end
+  return contents
+end
+
+--- The latest contents of an argument that must be a package.
+---@param place string
+---@param name string
+---@param value any
+---@return whim.Contents
+function packages.check(place, name, value)
+  return packages.latest(packages.contents(validate.object(place, name, value, "package")))
+end
+
+--- A place in a package, after the name of its file if that is known.
+---@param contents? whim.Contents
+---@param place string
+---@return string
+function packages.locate(contents, place)
+  return contents and contents.file and ("%s: %s"):format(text.plain(contents.file), place) or place
+end
+
+return packages

@@ -1,0 +1,100 @@
+-- whim.package: checks a definition, and builds the package.
+local decision = require "whim.package.decision"
+local limits = require "whim.support.limits"
+local order = require "whim.support.order"
+local packages = require "whim.package.class"
+local params = require "whim.package.params"
+local priority = require "whim.package.priority"
+local read_inputs = require "whim.package.inputs"
+local snapshot = require "whim.package.snapshot"
+local source = require "whim.expression.source"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+---@class whim.PackageDefinition
+---@field name string
+---@field description? string
+---@field decisions? whim.DecisionDefinition[]
+---@field priorities? whim.PriorityDefinition[]
+---@field inputs? table<string, whim.InputSpec> names that its expressions may use
+---@field params? table
+---@field when? whim.InputSpec|boolean the package sleeps while this is false
+---@field on? table<string, (fun(brain: whim.Brain, data: any))|string> by event name
+
+local KEYS = { "name", "description", "decisions", "priorities", "inputs", "params", "when", "on" }
+
+local function read_decisions(contents, definitions, scope)
+  local list = validate.list(contents.place, "decisions", definitions, limits.decisions)
+  local siblings, positions, decisions = {}, {}, {}
+  for _, definition in ipairs(list) do
+    local name = type(definition) == "table" and definition.name
+    if type(name) == "string" then siblings[name] = siblings[name] or definition end
+  end
+  for i, definition in ipairs(list) do
+    local read = decision.read(contents, i, definition, siblings, scope)
+    if positions[read.name] then
+      validate.fail(
+        read.place,
+        "duplicate name: decisions %d and %d both have it (rename one)",
+        positions[read.name],
+        i
+      )
+    end
+    decisions[i], positions[read.name] = read, i
+  end
+  return decisions
+end
+
+local function read_rules(contents, definitions, scope)
+  local rules = {}
+  for i, definition in ipairs(validate.list(contents.place, "priorities", definitions, limits.decisions)) do
+    rules[i] = priority.read(("%s, priority %d"):format(contents.place, i), definition, scope)
+    rules[i].owner = contents
+  end
+  return rules
+end
+
+local function read_handlers(place, handlers)
+  local events, stray = order.keys(validate.optional(place, "on", handlers, "table") or {})
+  if stray ~= nil then validate.name(place .. ", on", "an event's name", stray) end
+  for _, event in ipairs(events) do
+    validate.name(place .. ", on", "an event's name", event)
+    if type(handlers[event]) ~= "function" and type(handlers[event]) ~= "string" then
+      validate.refuse(
+        place .. ", on",
+        text.quote(event),
+        "a function(brain, data) or a name",
+        handlers[event]
+      )
+    end
+  end
+  return params.merge(handlers)
+end
+
+--- Builds a package of decisions, priorities and event handlers. Any number of brains can share it.
+---@param definition whim.PackageDefinition
+---@return whim.Package
+return function(definition)
+  if text.kind(definition) == "package" then
+    return definition --[[@as whim.Package]]
+  end
+  local name = type(definition) == "table" and definition.name
+  local place = type(name) == "string" and "package " .. text.quote(name) or "whim.package"
+  validate.keys(place, definition, KEYS, "a package")
+  local contents = {
+    place = place,
+    name = validate.name(place, "name", definition.name),
+    description = validate.optional(place, "description", definition.description, "string"),
+    params = params.read(place, definition.params) or {},
+    on = read_handlers(place, definition.on),
+  }
+  local scope = read_inputs(place, definition.inputs)
+  if definition.when ~= nil then
+    contents.when = source.condition(place .. ", when", definition.when, scope)
+    source.forbid(contents.when, { "target", "elapsed", "since" }, "it belongs to one decision")
+  end
+  contents.decisions = read_decisions(contents, definition.decisions, scope)
+  contents.rules = read_rules(contents, definition.priorities, scope)
+  contents.definition = snapshot(definition, KEYS)
+  return packages.wrap(contents)
+end

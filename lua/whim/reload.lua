@@ -1,0 +1,23 @@
+-- whim.reload. Nothing lists the brains: each sees at its next think that its link is stale.
+local packages = require "whim.package.class"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+--- Moves every brain that holds `old` to `new` at its next think. State is kept by decision name.
+---@param old whim.Package
+---@param new whim.Package
+---@return whim.Package new
+return function(old, new)
+  local from = packages.check("whim.reload", "the old package", old)
+  local to = packages.contents(validate.object("whim.reload", "the new package", new, "package"))
+  if from.name ~= to.name then
+    local message = "the old package is named %s and the new one %s (keep the name: state goes by it)"
+    validate.fail("whim.reload", message, text.quote(from.name), text.quote(to.name))
+  end
+  if from == to then return new end
+  to.successor, from.successor, from.recent_links = nil, to, {}
+  for link in pairs(from.links) do
+    link.stale = true
+  end
+  return new
+end
