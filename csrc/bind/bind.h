@@ -81,6 +81,7 @@ WHIM_INTERNAL void whim_open_map(lua_State *L);
 WHIM_INTERNAL void whim_open_plan(lua_State *L);
 WHIM_INTERNAL void whim_open_rng(lua_State *L);
 WHIM_INTERNAL void whim_open_row(lua_State *L);
+WHIM_INTERNAL void whim_open_sandbox(lua_State *L);
 WHIM_INTERNAL void whim_open_think(lua_State *L);
 WHIM_INTERNAL void whim_open_weighted(lua_State *L);
 

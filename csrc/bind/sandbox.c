@@ -15,8 +15,6 @@
 #include <string.h>
 #include <time.h>
 
-WHIM_INTERNAL void whim_open_sandbox(lua_State *L);
-
 enum {
   HOOK_STEP = 100,
   CLOCK_STEP = 2000, /* instructions between looks at the clock, which is slow */

@@ -1,23 +1,79 @@
 -- Builds what a file defines, by its top-level `kind`.
+local Package = require "whim.package.class"
+local new_package = require "whim.package"
+local new_resources = require "whim.resources.data"
+local new_tree = require "whim.tree.data"
+local new_weighted = require "whim.weighted.data"
+local patch = require "whim.patch"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
-local KINDS = { "package", "weighted", "tree", "resources" }
+local KINDS = { "package", "patch", "weighted", "tree", "resources" }
+local BUILDERS = { weighted = new_weighted, tree = new_tree, resources = new_resources }
+local LOADABLE = { package = true, weighted = true, tree = true, resources = true }
 
-return function(value, file)
-  if type(value) ~= "table" then
-    error(
-      ("the file returns %s; end it with return whim.package { ... }"):format(
-        value == nil and "nothing" or text.show(value)
-      ),
-      0
+local function without(definition, keys)
+  local rest = {}
+  for key, value in pairs(definition) do
+    if not keys[key] then rest[key] = value end
+  end
+  return rest
+end
+
+local function patched(definition, packages)
+  local name, names, base = validate.name("patch", "package", definition.package), {}, nil
+  for i, package in ipairs(packages) do
+    names[i] = Package.contents(package).name
+    if names[i] == name then base = package end
+  end
+  if not base then
+    local hint = text.hint(name, names)
+    validate.fail(
+      "patch",
+      "package %s is not among the packages given to whim.load%s",
+      text.quote(name),
+      hint
     )
   end
-  if not text.kind(value) then
-    local kind = validate.word("definition", "kind", value.kind, KINDS, "package")
-    value = kind == "package" and require "whim.package"(value)
-      or require("whim." .. kind .. ".data")(kind, value)
+  local others = without(definition, { kind = true, package = true, decisions = true })
+  return patch(base, definition.decisions == nil and {} or definition.decisions, others),
+    Package.contents(base).file
+end
+
+local function kind_of(definition)
+  if definition.kind == nil and definition.decisions == nil then
+    for _, key in ipairs(text.names(definition)) do
+      if key:lower() == "kind" then validate.keys("definition", { [key] = true }, { "kind" }) end
+    end
+    if definition.entries or definition.root or definition.package then
+      validate.refuse("definition", "kind", text.choices(KINDS), nil)
+    end
   end
-  if text.kind(value) == "package" then require("whim.package.class").contents(value).file = file end
-  return value
+  return validate.word("definition", "kind", definition.kind, KINDS, "package")
+end
+
+---@param value any a definition, or an object that is built already
+---@param file string
+---@param packages whim.Package[] those that a patch may name
+---@return any
+return function(value, file, packages)
+  if type(value) ~= "table" or not LOADABLE[text.kind(value) or "package"] then
+    local returned = value == nil and "nothing" or text.show(value)
+    error(("the file returns %s; end it with return whim.package { ... }"):format(returned), 0)
+  end
+  if text.kind(value) then
+    local contents = text.kind(value) == "package" and Package.contents(value)
+    if contents then contents.file = contents.file or file end
+    return value
+  end
+  local kind = kind_of(value)
+  if BUILDERS[kind] then return (BUILDERS[kind](kind, value)) end
+  local package, base_file
+  if kind == "patch" then
+    package, base_file = patched(value, packages)
+  else
+    package = new_package(without(value, { kind = true }))
+  end
+  Package.contents(package).file = base_file and base_file .. " + " .. file or file
+  return package
 end

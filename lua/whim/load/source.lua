@@ -6,6 +6,7 @@ local encoding = require "whim.load.encoding"
 local limits = require "whim.support.limits"
 local locate = require "whim.load.locate"
 local read_json = require "whim.load.json"
+local sandbox = require "whim.sandbox"
 local script = require "whim.load.script"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -14,6 +15,7 @@ local validate = require "whim.support.validate"
 ---@field format? "lua"|"json" by the extension or the first character, unless given
 ---@field name? string what errors call the file
 ---@field packages? table[] those that a patch may name
+---@field sandbox? boolean|whim.SandboxLimits for a Lua file that is not trusted
 
 ---@class whim.Source
 ---@field name string
@@ -22,10 +24,11 @@ local validate = require "whim.support.validate"
 ---@field _document whim.Document
 ---@field _outline? whim.Outline
 ---@field _packages table[]
+---@field _trust? function runs a step under the limits of the sandbox
 local Source = {}
 Source.__index = Source
 
-local OPTIONS = { "format", "name", "packages" }
+local OPTIONS = { "format", "name", "packages", "sandbox" }
 local FORMATS = { "lua", "json" }
 local EXTENSIONS = { lua = "lua", json = "json", jsonc = "json" }
 
@@ -37,7 +40,7 @@ local function read_options(place, options, name)
   end
   if options.name ~= nil then name = validate.name(place, "name", options.name) end
   local format = options.format ~= nil and validate.word(place, "format", options.format, FORMATS)
-  return { name = name, format = format, packages = packages }
+  return { name = name, format = format, packages = packages, limits = sandbox.limits(place, options.sandbox) }
 end
 
 local function format_of(name)
@@ -80,7 +83,7 @@ function Source:_try(work, ...)
   return result
 end
 
-function Source:_run()
+function Source:_run(sandbox_limits)
   local document = self._document
   -- A first line such as #!/usr/bin/env lua, which Lua skips only in files that it opens itself.
   document.content = document.content:gsub("^#[^\n]*", "")
@@ -99,12 +102,16 @@ function Source:_run()
     )
   end
   self._outline = constructors(document)
+  if sandbox_limits then
+    chunk, self._trust = sandbox.new(document, sandbox_limits)
+  end
   return self:_try(chunk)
 end
 
 --- The package, or whatever else the file defines.
 ---@return any
 function Source:build()
+  if self._trust then return self:_try(self._trust, build, self.value, self.name, self._packages) end
   return self:_try(build, self.value, self.name, self._packages)
 end
 
@@ -123,7 +130,7 @@ local function read(options, bytes)
   if self.format == "json" then
     self.value, self._outline = read_json(document)
   else
-    self.value = self:_run()
+    self.value = self:_run(options.limits)
   end
   return self
 end

@@ -161,6 +161,10 @@ local function read_commit(place, value)
 end
 
 local function read_callback(place, key, value)
+  if key == "action" and type(value) == "table" and not text.kind(value) and value.kind ~= nil then
+    -- A tree as JSON writes it. Not required at the top, because trees hold packages too.
+    return require "whim.tree.data"(place .. ", action", { root = value })
+  end
   local is_tree = key == "action" and text.kind(value) == "tree"
   if value == nil or is_tree or type(value) == "function" or type(value) == "string" then return value end
   local wanted = key == "action" and "a function, a whim.tree or a name" or "a function or a name"
