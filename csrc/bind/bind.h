@@ -78,6 +78,7 @@ WHIM_INTERNAL extern const whim_type whim_rng_type, whim_curve_type, whim_map_ty
 
 WHIM_INTERNAL void whim_open_curve(lua_State *L);
 WHIM_INTERNAL void whim_open_map(lua_State *L);
+WHIM_INTERNAL void whim_open_noise(lua_State *L);
 WHIM_INTERNAL void whim_open_plan(lua_State *L);
 WHIM_INTERNAL void whim_open_rng(lua_State *L);
 WHIM_INTERNAL void whim_open_row(lua_State *L);

@@ -4,8 +4,6 @@
 #include "../core/carve.h"
 #include "../core/noise.h"
 
-WHIM_INTERNAL void whim_open_noise(lua_State *L);
-
 static const whim_type noise_type = {"noise"};
 
 /* noise(simplex, octaves) -> noise

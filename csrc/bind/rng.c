@@ -3,8 +3,6 @@
 
 #include "../core/normal.h"
 
-WHIM_INTERNAL void whim_open_noise(lua_State *L);
-
 const whim_type whim_rng_type = {"generator"};
 
 /* rng() -> generator, on the stream of seed 0 */
@@ -87,5 +85,4 @@ void whim_open_rng(lua_State *L) {
       {"rng_read", rng_read},   {"rng_write", rng_write},   {NULL, NULL},
   };
   whim_register(L, functions);
-  whim_open_noise(L);
 }

@@ -6,11 +6,32 @@ local whim = {
   version = "0.1.0",
   ---@type "c"|"portable"
   backend = "c",
+
+  brain = require "whim.brain",
   curve = require "whim.curve",
+  package = require "whim.package",
+  tripwire = require "whim.tripwire",
+
+  resources = require "whim.resources",
+  tree = require "whim.tree",
+
   map = require "whim.map",
-  rng = require "whim.rng",
+  recipe = require "whim.recipe",
+  template = require "whim.template",
+
+  carve = require "whim.carve",
+  drift = require "whim.drift",
+  filter = require "whim.filter",
+  noise = require "whim.noise",
   --- The default generator. It differs from launch to launch until `whim.seed` is called.
   random = streams.default,
+  rng = require "whim.rng",
+  walk = require "whim.walk",
+  weighted = require "whim.weighted",
+
+  load = require "whim.load",
+  load_string = require "whim.load_string",
+  reload = require "whim.reload",
 }
 
 --- Seeds `whim.random`, and so everything made afterwards without a seed of its own.
@@ -19,9 +40,4 @@ function whim.seed(seed)
   streams.default:_seed("whim.seed", "the seed", seed)
 end
 
--- Any other name is the module of that name.
-return setmetatable(whim, {
-  __index = function(_, name)
-    return (require("whim." .. name))
-  end,
-})
+return whim

@@ -6,8 +6,8 @@ harness.lua = jit and "LuaJIT" or _VERSION
 local ROUNDS = 9
 
 --- The least processor time, in seconds, that each of a table of functions takes. They take turns,
---- so that a busy moment on the machine falls on all alike.
-function harness.race(contenders, rounds)
+--- so that a busy moment on the machine falls on all alike. `before_round` is not timed.
+function harness.race(contenders, rounds, before_round)
   local names, best = {}, {}
   for name in pairs(contenders) do
     names[#names + 1] = name
@@ -15,6 +15,7 @@ function harness.race(contenders, rounds)
   table.sort(names)
   collectgarbage()
   for _ = 1, rounds or ROUNDS do
+    if before_round then before_round() end
     for _, name in ipairs(names) do
       local start = os.clock()
       contenders[name]()
