@@ -46,6 +46,13 @@ for _, case in ipairs {
     },
   },
   { "a loop of waits and actions", T.loop(3, T.sequence { T.wait(2), T.action(work) }) },
+  {
+    "a package as a node, and a tree as its action",
+    T.utility(whim.package {
+      name = "worker",
+      decisions = { { name = "work", action = T.loop("forever", T.action(work)) } },
+    }),
+  },
 } do
   local ticks = tick_of(case[2])
   harness.figure(case[1], harness.race({ ticks = ticks }, 5).ticks / TICKS * 1e9, " ns")

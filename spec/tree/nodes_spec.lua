@@ -225,7 +225,7 @@ describe("a tree", function()
       { T.wait, -1, nil, "time must be a number of at least 0" },
       { T.loop, 1.5, YES, "count must be a whole number" },
       { T.utility, { decisions = {} }, nil, "made by whim.package" },
-      { named.start, named, nil, 'unknown action "shoot" (give start' },
+      { named.start, named, nil, 'unknown action "shoot" (pass a table' },
       { named.start, named, { actions = { shot = print } }, 'did you mean "shot"?' },
       { named.start, named, { actions = { shoot = 3 } }, "must be a function" },
       { YES.start, YES, { agnet = {} }, 'did you mean "agent"?' },

@@ -68,10 +68,10 @@ local function call_hook(brain, current, key, target)
   return hook ~= nil and (call(brain, current.entry, key, hook, brain.agent, target, current.run))
 end
 
-local function interrupt_tree(brain, current)
+local function interrupt_tree(brain, current, now)
   local tree_run = current.tree_run
   current.tree, current.tree_run = nil, nil
-  if tree_run then call(brain, current.entry, "action", tree_run.interrupt, tree_run) end
+  if tree_run then call(brain, current.entry, "action", tree_run._abandon, tree_run, now) end
 end
 
 --- Makes `entry` current in the brain, whose row has switched already, and stops what was.
@@ -85,7 +85,7 @@ function activity.switch(brain, now, ending, entry, target, key)
   local old, old_target = brain._activity, brain._target or nil
   brain._entry, brain._target, brain._key, brain._activity = entry, target or false, key or false, false
   if not old then return end
-  interrupt_tree(brain, old)
+  interrupt_tree(brain, old, now)
   old.run.now, old.run.status = now, ending
   call_hook(brain, old, "on_stop", old_target)
 end
@@ -146,23 +146,16 @@ end
 
 local function tick_tree(brain, current, tree)
   if current.tree ~= tree then
-    current.tree_run = tree:start {
-      agent = brain.agent,
-      target = brain._target or nil,
-      world = brain.world,
-      params = current.run.params,
-      rng = brain._rng,
-      actions = brain._options.actions,
-    }
+    current.tree_run = tree:start { world = brain.world, rng = brain._rng, actions = brain._options.actions }
     current.tree = tree
   end
-  return current.tree_run:tick(current.run.now)
+  return current.tree_run:_act(brain.agent, brain._target or nil, current.run)
 end
 
 -- The status of one step of the action, or nil if it went wrong.
 local function step(brain, current, entry)
   local action = find_callback(brain, entry, "action")
-  if current.tree and current.tree ~= action then interrupt_tree(brain, current) end
+  if current.tree and current.tree ~= action then interrupt_tree(brain, current, current.run.now) end
   if not action then return nil end
   local ok, result
   if type(action) == "function" then

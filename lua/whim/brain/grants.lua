@@ -30,11 +30,17 @@ local function is_from(grant, source)
   return rawequal(grant.source, source)
 end
 
-local function check_names(actions, contents)
+--- Raises unless `actions` has every callback that a package, or a tree in it, gives by name.
+---@param actions? table
+---@param contents whim.Contents
+---@param seen? table for `Tree:_check_names`
+function grants.check_names(actions, contents, seen)
   for _, each in ipairs(contents.decisions) do
     for _, key in ipairs(decision.CALLBACKS) do
-      if type(each[key]) == "string" then
-        activity.resolve(actions, packages.locate(contents, each.place), key, each[key])
+      if each[key] and type(each[key]) ~= "function" then
+        local place = packages.locate(contents, each.place)
+        local found = activity.resolve(actions, place, key, each[key])
+        if text.kind(found) == "tree" then found:_check_names(place, actions, seen) end
       end
     end
   end
@@ -68,7 +74,7 @@ function grants.enter(place, own, actions, contents, grant)
       local message = "%s would give the brain %d decisions, past the limit of %d (remove a package)"
       validate.fail(place, message, contents.place, count, limits.decisions)
     end
-    check_names(actions, contents)
+    grants.check_names(actions, contents)
     holding = { contents = contents, grants = {} }
     table.insert(own.holdings, holding)
   end

@@ -7,7 +7,7 @@ local validate = require "whim.support.validate"
 local actions = {}
 
 local STATUS_OF = status.OF
-local OWN_KEYS = { now = true, dt = true, rng = true, world = true, params = true }
+local OWN_KEYS = { now = true, dt = true, rng = true, world = true, params = true, brain = true }
 
 local next, type = next, type
 
@@ -21,7 +21,7 @@ function actions.find(place, known, name)
   if type(found) == "function" then return found end
   if found ~= nil then validate.refuse(place, "the action " .. text.quote(name), "a function", found) end
   local hint = known and text.hint(name, text.names(known)) or ""
-  if hint == "" then hint = " (give start a table of actions that has it)" end
+  if hint == "" then hint = " (pass a table of actions that has it)" end
   validate.fail(place, "unknown action %s%s", text.quote(name), hint)
   return found
 end
@@ -41,7 +41,7 @@ end
 
 local function call(run, callback, state)
   local context = run._context
-  state.now, state.dt = context.now, run._dt
+  state.now, state.dt, state.params, state.brain = context.now, run._dt, context.params, context.brain
   if type(callback) == "string" then callback = actions.find("run:tick", run._actions, callback) end
   return callback(context.agent, context.target, state)
 end
@@ -55,7 +55,7 @@ local function fresh_state(run)
   for key in next, state do
     if not OWN_KEYS[key] then state[key] = nil end
   end
-  state.rng, state.world, state.params = run._rng, context.world, context.params
+  state.rng, state.world = run._rng, context.world
   return state
 end
 

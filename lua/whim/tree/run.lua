@@ -1,5 +1,4 @@
 -- One agent's way through a tree.
-local actions = require "whim.tree.actions"
 local chances = require "whim.tree.chances"
 local labels = require "whim.tree.labels"
 local saves = require "whim.tree.saves"
@@ -35,7 +34,8 @@ local getmetatable, huge, type = getmetatable, math.huge, type
 function Run._new(place, tree, options)
   validate.keys(place, options, KEYS)
   local params = validate.optional(place, "params", options.params, "table") or {}
-  local known = actions.check(place, options.actions, tree:_list().action_names)
+  local known = validate.optional(place, "actions", options.actions, "table")
+  tree:_check_names(place, known)
   return setmetatable({
     _tree = tree,
     _context = {
@@ -77,16 +77,9 @@ function Run:_new_brain(node, seed)
   )
 end
 
---- Runs the tree until a node is running or the tree ends. After an end, it starts afresh.
----@param now number
----@return whim.Status
-function Run:tick(now)
-  if getmetatable(self) ~= Run then validate.self("run:tick", self, Run) end
-  if type(now) ~= "number" or not (now > -huge and now < huge) then
-    validate.number("run:tick", "now", now)
-  end
+local function tick(self, now, first_dt)
   local context = self._context
-  local passed = self._status and now + 0.0 - context.now or 0
+  local passed = self._status and now + 0.0 - context.now or first_dt
   if passed < 0 then
     for depth = 1, self._depth do
       local frame = self._frames[depth]
@@ -99,6 +92,35 @@ function Run:tick(now)
   if not status then return "interrupted" end
   self._status = status
   return status
+end
+
+--- Runs the tree until a node is running or the tree ends. After an end, it starts afresh.
+---@param now number
+---@return whim.Status
+function Run:tick(now)
+  if getmetatable(self) ~= Run then validate.self("run:tick", self, Run) end
+  if type(now) ~= "number" or not (now > -huge and now < huge) then
+    validate.number("run:tick", "now", now)
+  end
+  return tick(self, now, 0)
+end
+
+--- A tick as a decision's action. Its target and params may have changed since the last.
+---@param agent any
+---@param target any
+---@param state whim.Run
+---@return whim.Status
+function Run:_act(agent, target, state)
+  local context = self._context
+  context.agent, context.target, context.params, context.brain = agent, target, state.params, state.brain
+  return tick(self, state.now, state.dt)
+end
+
+--- Interrupts a run whose decision has ended.
+---@param now number
+function Run:_abandon(now)
+  self._context.now = now
+  self:interrupt()
 end
 
 --- Ends the visit in progress, if there is one. Its running leaf stops as "interrupted".

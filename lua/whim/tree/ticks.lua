@@ -152,11 +152,15 @@ function ticks.loop(run, node, frame, depth)
   return frame.position < frame.limit and "running" or "success"
 end
 
-function ticks.utility(run, node)
+function ticks.utility(run, node, frame)
   local epoch, brain = run._epoch, run._brains[node]
   if not brain then
     brain = run:_new_brain(node, run._rng:random())
     run._brains[node] = brain
+  end
+  if frame.position == 0 then
+    -- The time since the last visit went on other nodes, and is not the action's `dt`.
+    frame.position, brain._updated = 1, run._context.now - run._dt
   end
   local name, _, status = brain:update(run._context.now)
   if run._epoch == epoch then return name and status or "failure" end
