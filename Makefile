@@ -82,3 +82,4 @@ clean:
 	rm -rf build
 
 include spec/bench/bench.mk
+include spec/saves/saves.mk

@@ -31,6 +31,7 @@ local whim = {
 
   load = require "whim.load",
   load_string = require "whim.load_string",
+  patch = require "whim.patch",
   reload = require "whim.reload",
 }
 

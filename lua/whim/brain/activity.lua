@@ -14,6 +14,7 @@ local validate = require "whim.support.validate"
 ---@field tree? table
 ---@field tree_run? table
 ---@field running? boolean whether the row knows that the action has said so
+---@field restored? boolean whether it comes from a save, and has yet to start again
 
 local activity = {}
 
@@ -85,6 +86,8 @@ function activity.switch(brain, now, ending, entry, target, key)
   local old, old_target = brain._activity, brain._target or nil
   brain._entry, brain._target, brain._key, brain._activity = entry, target or false, key or false, false
   if not old then return end
+  -- The game was saved with what the first start did, which only a stop undoes; and a stop needs its `run`.
+  if old.restored and old.entry.decision.on_stop then call_hook(brain, old, "on_start", old_target) end
   interrupt_tree(brain, old, now)
   old.run.now, old.run.status = now, ending
   call_hook(brain, old, "on_stop", old_target)
@@ -123,12 +126,12 @@ function activity.finish(brain, now, ending, raised)
   activity.switch(brain, now, ending, entry.link.idle)
 end
 
---- Starts the current option, unless it has been started or has no callbacks.
+--- The current option's activity, before any callback.
 ---@param brain whim.Brain
 ---@param now number
-function activity.start(brain, now)
+---@return whim.Activity
+function activity.new(brain, now)
   local entry = brain._entry
-  if brain._activity or not entry.has_callbacks then return end
   local run = {
     now = now,
     dt = 0,
@@ -137,7 +140,15 @@ function activity.start(brain, now)
     world = brain.world,
     params = brain._params[entry.slot],
   }
-  local current = { entry = entry, run = run }
+  return { entry = entry, run = run }
+end
+
+--- Starts the current option, unless it has been started or has no callbacks.
+---@param brain whim.Brain
+---@param now number
+function activity.start(brain, now)
+  if brain._activity and not brain._activity.restored or not brain._entry.has_callbacks then return end
+  local current = activity.new(brain, now)
   brain._activity = current
   if not call_hook(brain, current, "on_start", brain._target or nil) and brain._activity == current then
     activity.finish(brain, now, "failure", true)

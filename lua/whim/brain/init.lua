@@ -45,6 +45,7 @@ local function read_packages(list, actions)
   for i, package in ipairs(validate.list(PLACE, "packages", list)) do
     local contents = packages.check(PLACE, ("packages[%d]"):format(i), package)
     grants.enter(PLACE, own, actions, contents, {})
+    own.made_with[i] = contents
     for _, rule in ipairs(contents.rules) do
       timeless = timeless and not rule.duration
     end

@@ -32,6 +32,7 @@ local limits = require "whim.support.limits"
 
 ---@class whim.Ledger
 ---@field holdings whim.Holding[]
+---@field made_with whim.Contents[] the packages that the brain began with
 ---@field added whim.AddedRule[]
 ---@field bans whim.Ban[]
 ---@field rests? table<string, whim.Rest> by uid
@@ -58,7 +59,7 @@ function ledger.new(packages)
   for i, contents in ipairs(packages) do
     holdings[i] = { contents = contents, grants = { {} } }
   end
-  return { holdings = holdings, added = {}, bans = {}, serial = 0, due = math.huge }
+  return { holdings = holdings, made_with = packages, added = {}, bans = {}, serial = 0, due = math.huge }
 end
 
 --- A brain's ledger, which is made if need be.

@@ -2,6 +2,7 @@
 -- tables with one key: `number`, `integer` (as digits), `id`, or `pairs` for a table of plain data.
 local limits = require "whim.support.limits"
 local order = require "whim.support.order"
+local priority = require "whim.package.priority"
 local saved = require "whim.rng.saved"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -37,8 +38,14 @@ local function write_scalar(value)
   return { number = references.write_number(value) }
 end
 
+local function id_field(object)
+  return object.id
+end
+
+-- Functions, and some userdata, raise when they are indexed.
 local function own_id(object)
-  if type(object) == "table" or type(object) == "userdata" then return object.id end
+  local ok, id = pcall(id_field, object)
+  if ok then return id end
 end
 
 local function write_pairs(place, name, value, id, depth)
@@ -79,6 +86,23 @@ function references.write(place, name, value, id, depth)
   )
 end
 
+--- Whether a copy of a rule's target would do as well: a decision with an `id` goes by what it holds.
+---@param rule whim.Rule
+---@param holdings whim.Holding[]
+---@return boolean
+function references.copies_target(rule, holdings)
+  local goes_by_identity = false
+  for _, holding in ipairs(type(rule.target) == "table" and holdings or {}) do
+    for _, decision in ipairs(holding.contents.decisions) do
+      if priority.reaches(rule, decision) then
+        if decision.id then return true end
+        goes_by_identity = true
+      end
+    end
+  end
+  return not goes_by_identity
+end
+
 --- A table whose keys are params, even if one of them is called `id`.
 ---@param place string
 ---@param name string
@@ -94,9 +118,10 @@ local function read_pairs(place, name, list, find, depth)
   local result, lost = {}, 0
   for i, pair in ipairs(validate.list(place, "the save is damaged: its " .. name, list)) do
     if type(pair) ~= "table" or pair[1] == nil or pair[2] == nil then saved.damaged(place, name) end
+    if type(pair[1]) == "table" and pair[1].id ~= nil then saved.damaged(place, name) end
     local key = references.read(place, name, pair[1], nil, limits.nesting + 1)
     local value = references.read(place, name, pair[2], find, depth + 1)
-    if key ~= key then saved.damaged(place, name) end
+    if key ~= key or type(key) == "boolean" then saved.damaged(place, name) end
     -- A list closes up over what is lost.
     result[key == i and i - lost or key] = value
     lost = lost + (key == i and value == nil and 1 or 0)
@@ -117,7 +142,11 @@ function references.read(place, name, data, find, depth)
   if data.number ~= nil then return references.read_number(place, name, data.number) end
   if data.pairs ~= nil then return read_pairs(place, name, data.pairs, find, depth or 1) end
   if type(data.integer) == "string" and data.integer:find "^%-?%d+$" then return tonumber(data.integer) end
-  if data.id == nil or (type(data.id) == "table" and (data.id.id ~= nil or data.id.pairs ~= nil)) then
+  if
+    data.id == nil
+    or type(data.id) == "boolean"
+    or (type(data.id) == "table" and (data.id.id ~= nil or data.id.pairs ~= nil))
+  then
     saved.damaged(place, name)
   end
   local id = references.read(place, name, data.id)
@@ -129,6 +158,28 @@ function references.read(place, name, data, find, depth)
     )
   end
   return find(id) or nil
+end
+
+local function count_values(value, depth)
+  if type(value) ~= "table" then return value == nil and 0 or 1 end
+  local count = 1
+  for _, inner in pairs(value) do
+    -- Deeper than anything that `write` makes, so perhaps a cycle.
+    if depth > 4 * limits.nesting or count == math.huge then return math.huge end
+    count = count + count_values(inner, depth + 1)
+  end
+  return count
+end
+
+--- How many values a brain's save has in its lists and records, where a loss would otherwise not show.
+---@param data table
+---@return number
+function references.count(data)
+  local count = 0
+  for _, key in ipairs { "current", "made_with", "packages", "priorities", "retries", "rests", "ended" } do
+    count = count + count_values(data[key], 1)
+  end
+  return count
 end
 
 return references

@@ -1,4 +1,5 @@
 -- Reads what save.lua wrote into a copy of the brain, which takes its place only if all is well.
+local activity = require "whim.brain.activity"
 local core = require "whim.backend"
 local decision = require "whim.package.decision"
 local grants = require "whim.brain.grants"
@@ -47,9 +48,12 @@ local function uid_of(name, record)
   return decision.uid(package, validate.name(PLACE, damaged(name .. "'s decision"), record.decision))
 end
 
-local function known_packages(brain, list)
+local function known_packages(present, list)
   local known = {}
-  for _, holding in ipairs((brain._ledger or ledger.new(brain._entry.link.packages)).holdings) do
+  for _, contents in ipairs(present.made_with) do
+    known[contents.name] = packages.latest(contents)
+  end
+  for _, holding in ipairs(present.holdings) do
     known[holding.contents.name] = packages.latest(holding.contents)
   end
   for i, package in ipairs(validate.list(PLACE, "packages", list)) do
@@ -59,15 +63,14 @@ local function known_packages(brain, list)
   return known
 end
 
-local function read_holdings(brain, own, data, options)
-  local known = known_packages(brain, options.packages)
+local function read_holdings(own, data, known, actions, find)
   for _, record in records("packages", data.packages) do
     local contents = known[validate.name(PLACE, damaged "package's name", record.name)]
     for _, written in records("grants", record.grants) do
       local grant = contents
         and {
-          source = references.read(PLACE, "source", written.source, options.find),
-          params = references.read(PLACE, "params", written.params, options.find),
+          source = references.read(PLACE, "source", written.source, find),
+          params = references.read(PLACE, "params", written.params, find),
           duration = optional("duration", written.duration, ZERO_OR_MORE),
           since = optional("since", written.since),
         }
@@ -76,9 +79,29 @@ local function read_holdings(brain, own, data, options)
       end
       -- Nobody could ever take back the grant of a source that is gone.
       if grant and (grant.source ~= nil or written.source == nil) then
-        grants.enter(PLACE, own, brain._options.actions, contents, grant).since =
-          optional("since", record.since)
+        grants.enter(PLACE, own, actions, contents, grant).since = optional("since", record.since)
       end
+    end
+  end
+end
+
+-- A package that the brain is made with now, and was not then, is a mod installed since the save.
+local function keep_new_packages(own, data, known, actions)
+  local old, position = {}, 0
+  if data.made_with == nil then saved.damaged(PLACE, "made_with") end
+  for _, name in ipairs(validate.list(PLACE, damaged "made_with", data.made_with)) do
+    old[validate.name(PLACE, damaged "package's name", name)] = true
+  end
+  for _, record in ipairs(data.packages) do
+    old[record.name] = true
+  end
+  for _, contents in ipairs(own.made_with) do
+    if not old[contents.name] then
+      old[contents.name] = grants.enter(PLACE, own, actions, known[contents.name], {})
+      table.insert(own.holdings, position + 1, table.remove(own.holdings))
+    end
+    for i, holding in ipairs(own.holdings) do
+      if holding.contents.name == contents.name then position = i end
     end
   end
 end
@@ -99,7 +122,11 @@ local function read_rules(own, data, find)
     if not ok then saved.damaged(PLACE, "priorities") end
     local key = rule.name
       or validate.number(PLACE, damaged "serial", record.serial, { whole = true, min = 1, max = own.serial })
-    if (rule.target == nil) == (record.target == nil) and (rule.when == nil) == (record.when == nil) then
+    local is_copy = type(record.target) == "table" and record.target.pairs
+    local is_lost = (rule.target == nil) ~= (record.target == nil)
+      or (rule.when == nil) ~= (record.when == nil)
+      or is_copy and not references.copies_target(rule, own.holdings)
+    if not is_lost then
       table.insert(
         own.added,
         { rule = rule, key = key, duration = rule.duration, since = optional("since", record.since) }
@@ -136,13 +163,13 @@ local function read_current(copy, record, find)
     saved.damaged(PLACE, "current")
   end
   local entry = copy._entry.link.by_uid[uid_of("current option", record)]
-  local started, rank, share =
-    number("started", record.started), number("rank", record.rank), number("share", record.share)
-  local target = entry and references.read(PLACE, "target", record.target, find)
+  local started, rank = number("started", record.started), number("rank", record.rank)
+  local share = references.read_number(PLACE, "share", record.share)
   if not entry or copy._now == NEVER then return end
-  if target == nil and (record.target ~= nil or entry.decision.targets) then
-    core.row_ended(copy._row, entry.index, copy._now)
-    return
+  local target
+  if entry.decision.targets or record.forced and record.target ~= nil then
+    target = references.read(PLACE, "target", record.target, find)
+    if not target then return end
   end
   local _, _, _, _, seed, finishes = core.row_read(copy._row)
   core.row_write(copy._row, entry.index, started, rank, share, seed, finishes, record.running)
@@ -180,16 +207,25 @@ return function(brain, data, options)
   validate.optional(PLACE, "find", options.find, "function")
   validate.save(PLACE, data, "brain", VERSION)
   local copy = blank_copy(brain, data)
-  local own = copy._ledger
-  read_holdings(brain, own, data, options)
+  local own, present = copy._ledger, brain._ledger or ledger.new(brain._entry.link.packages)
+  local known, actions = known_packages(present, options.packages), brain._options.actions
+  own.made_with, own.watcher = present.made_with, present.watcher
+  read_holdings(own, data, known, actions, options.find)
+  keep_new_packages(own, data, known, actions)
   read_rules(own, data, options.find)
   read_history(own, data, options.find)
   ledger.touch(copy)
   settle.apply(copy)
-  if data.current ~= nil then read_current(copy, data.current, options.find) end
+  if data.current ~= false then read_current(copy, data.current, options.find) end
+  if data.count ~= references.count(data) then
+    validate.fail(PLACE, "the save is damaged: parts of it are missing, or have been added")
+  end
   saved.restore_rng(PLACE, brain._rng, data)
-  own.watcher = brain._ledger and brain._ledger.watcher or nil
   for key, value in pairs(copy) do
     brain[key] = value
+  end
+  if brain._entry.has_callbacks then
+    local current = activity.new(brain, brain._now)
+    brain._activity, current.restored = current, true
   end
 end

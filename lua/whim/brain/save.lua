@@ -3,6 +3,7 @@ local core = require "whim.backend"
 local decision = require "whim.package.decision"
 local ledger = require "whim.brain.ledger"
 local order = require "whim.support.order"
+local packages = require "whim.package.class"
 local params = require "whim.package.params"
 local references = require "whim.brain.references"
 local text = require "whim.support.text"
@@ -15,15 +16,21 @@ local function number(value)
   return value and references.write_number(value)
 end
 
+-- A clock is left out unless something depends on it, so that brains which are alike save alike.
+local function timed(clock, record)
+  record.duration, record.since = number(clock.duration), clock.duration and number(clock.since)
+  return record
+end
+
 local function named(uid, record)
   record.package, record.decision = decision.split_uid(uid)
   return record
 end
 
-local function map(list, write, id)
+local function map(list, write, id, extra)
   local written = {}
   for i, each in ipairs(list) do
-    written[i] = write(each, id)
+    written[i] = write(each, id, extra)
   end
   return written
 end
@@ -31,7 +38,7 @@ end
 local function write_holding(holding, id)
   local grants, name = {}, holding.contents.name
   for i, grant in ipairs(holding.grants) do
-    grants[i] = {
+    grants[i] = timed(grant, {
       source = references.write(PLACE, "the source of the package " .. text.quote(name), grant.source, id),
       params = references.write_params(
         PLACE,
@@ -39,14 +46,20 @@ local function write_holding(holding, id)
         grant.params,
         id
       ),
-      duration = number(grant.duration),
-      since = number(grant.since),
-    }
+    })
   end
-  return { name = name, since = number(holding.since), grants = grants }
+  local record = { name = name, grants = grants }
+  for _, rule in ipairs(packages.latest(holding.contents).rules) do
+    if rule.duration then record.since = number(holding.since) end
+  end
+  return record
 end
 
-local function write_rule(added, id)
+local function name_of(contents)
+  return contents.name
+end
+
+local function write_rule(added, id, holdings)
   local rule = added.rule
   local when = rule.when and (rule.when.fn or rule.when.tree.source)
   if type(when) == "function" and not (id and id(when)) then
@@ -55,36 +68,35 @@ local function write_rule(added, id)
       "the when of an added priority is a function (write it as an expression, or give it an id)"
     )
   end
-  return {
+  local depth = references.copies_target(rule, holdings) and 1 or nil
+  return timed(added, {
     name = rule.name,
     serial = not rule.name and added.key or nil,
     multiplier = number(rule.multiplier),
     tag = rule.tag,
     decision = rule.decision,
-    target = references.write(PLACE, "the target of a priority", rule.target, id),
+    target = references.write(PLACE, "the target of a priority", rule.target, id, depth),
     when = references.write(PLACE, "the when of a priority", when, id),
-    duration = number(added.duration),
-    since = number(added.since),
-  }
+  })
 end
 
 local function write_ban(ban, id)
-  local record = named(ban.uid, { duration = number(ban.duration), since = number(ban.since) })
+  local record = named(ban.uid, timed(ban, {}))
   record.key = references.write(PLACE, "a target that failed " .. text.quote(record.decision), ban.key, id)
   return record
 end
 
 local function write_current(brain, own, id)
   local entry = brain._entry
-  if not entry.decision then return nil end
+  if not entry.decision then return false end
   local _, started, rank, share, _, _, running = core.row_read(brain._row)
   local name = "the target of " .. text.quote(entry.name)
   return named(entry.decision.uid, {
-    -- With an `id`, a target is a description that may be copied, and not an object.
     target = references.write(PLACE, name, brain._target or nil, id, entry.decision.id and 1),
     started = number(started),
-    rank = number(rank),
-    share = number(share),
+    -- An order has no score, and leaves these as the option before it had them.
+    rank = own.forced and 0 or number(rank),
+    share = own.forced and 0 or number(share),
     running = running,
     forced = own.forced or false,
   })
@@ -116,7 +128,10 @@ return function(brain, options)
   local id = validate.optional(PLACE, "id", options.id, "function")
   local own = brain._ledger or ledger.new(brain._entry.link.packages)
   local _, _, _, _, seed, finishes = core.row_read(brain._row)
-  return {
+  if own.queue then
+    validate.fail(PLACE, "a callback's call to this brain is still waiting (save after the think or update)")
+  end
+  local data = {
     whim = "brain",
     version = VERSION,
     rng = brain._rng:save(),
@@ -126,11 +141,14 @@ return function(brain, options)
     thought = number(brain._thought),
     updated = number(brain._updated),
     current = write_current(brain, own, id),
+    made_with = map(own.made_with, name_of),
     packages = map(own.holdings, write_holding, id),
-    priorities = map(own.added, write_rule, id),
+    priorities = map(own.added, write_rule, id, own.holdings),
     serial = own.serial,
     retries = map(own.bans, write_ban, id),
     rests = write_rests(own),
     ended = write_endings(brain, own),
   }
+  data.count = references.count(data)
+  return data
 end

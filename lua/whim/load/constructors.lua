@@ -58,7 +58,7 @@ local function read_key(scan)
 end
 
 function read_table(scan)
-  local outline, count = { at = scan.at, parts = {} }, 0
+  local outline, count = { at = scan.at, parts = {}, values = {} }, 0
   advance(scan)
   while scan.kind and scan.word ~= "}" do
     local at = scan.at
@@ -69,7 +69,7 @@ function read_table(scan)
     elseif not outline.comma then
       outline.comma, outline.comma_at = scan.document.content:match("^%-?[0-9]+,[0-9]+", scan.at), at
     end
-    if key == "name" then outline.name = literal(scan, ENDS_FIELD) end
+    if key then outline.values[key] = literal(scan, ENDS_FIELD) end
     local inner = read_until(scan, ENDS_FIELD)
     if inner then inner.at = at end
     if key then
@@ -90,5 +90,5 @@ return function(document)
   advance(scan)
   advance(scan)
   read_until(scan, {}, scan.loose)
-  return { at = 1, parts = scan.loose }
+  return { at = 1, parts = scan.loose, values = {} }
 end

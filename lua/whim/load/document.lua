@@ -5,7 +5,8 @@ local text = require "whim.support.text"
 ---@class whim.Outline
 ---@field at integer where it starts, or where its key does
 ---@field parts table<any, whim.Outline|integer> by key or position; for other values, where they start
----@field name? string its `name`, where that is written out
+---@field values table those of its values that are written out
+---@field whole? boolean whether it is the definition itself, with nothing computed
 ---@field comma? string a number in it that may have a decimal comma, such as "0,5"
 ---@field comma_at? integer
 

@@ -172,10 +172,8 @@ local function read_object(reader, outline, start, depth)
     value_at = skip(reader, after + 1)
     outline.parts[key], after = at, match(reader.content, "^null()", value_at)
     if not after then
-      local words
       emit(reader, separator .. literal .. ":")
-      outline.parts[key], after, words = read_value(reader, value_at, at, depth, key)
-      if key == "name" then outline.name = words end
+      outline.parts[key], after = read_value(reader, value_at, at, depth, key)
       separator = ","
     end
     at, first = next_entry(reader, after, CLOSE_OBJECT)
@@ -184,7 +182,7 @@ local function read_object(reader, outline, start, depth)
   return at + 1
 end
 
--- Returns the value's part of the outline, the position after it and, for a string, what it says.
+-- Returns the value's part of the outline, and the position after it.
 function read_value(reader, at, key_at, depth, key)
   local first = byte(reader.content, at)
   if first == OPEN_OBJECT or first == OPEN_LIST then
@@ -195,21 +193,22 @@ function read_value(reader, at, key_at, depth, key)
     return outline, (first == OPEN_LIST and read_list or read_object)(reader, outline, at, depth + 1, key)
   end
   if first == QUOTE then
-    local literal, words, after = read_string(reader, at)
+    local literal, _, after = read_string(reader, at)
     emit(reader, literal)
-    return key_at, after, words
+    return key_at, after
   end
   local word = read_word(reader, at)
   emit(reader, word)
   return key_at, at + #word
 end
 
--- cjson gives 3.0 for 3, which newer Luas print and concatenate differently.
-local function restore_integers(values)
+local function attach(outline, values)
+  outline.values = values
   for key, value in pairs(values) do
     if type(value) == "table" then
-      restore_integers(value)
-    elseif type(value) == "number" and value > -2 ^ 53 and value < 2 ^ 53 then
+      attach(outline.parts[key], value)
+    elseif tointeger and type(value) == "number" and value > -2 ^ 53 and value < 2 ^ 53 then
+      -- cjson gives 3.0 for 3, which newer Luas print and concatenate differently.
       values[key] = tointeger(value) or value
     end
   end
@@ -228,7 +227,7 @@ return function(document)
   at, first = skip(reader, after)
   if first then unexpected(reader, at, "the end of the file, after the brace that closes the definition") end
   local definition = reader.decode(table.concat(reader.clean))
-  if tointeger then restore_integers(definition) end
-  definition["$schema"] = nil
+  attach(outline, definition)
+  outline.whole, definition["$schema"] = true, nil
   return definition, outline --[[@as whim.Outline]]
 end

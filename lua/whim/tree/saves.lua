@@ -103,6 +103,7 @@ local function read_brains(place, run, list, options)
   local brains = {}
   for _, entry in ipairs(read_list(place, "brains", list)) do
     local node = run._tree:_list().utility[saved.read_number(place, "index", entry.index, POSITION)]
+    if type(entry.package) ~= "string" then saved.damaged(place, "package") end
     if node and node._package.name == entry.package then
       brains[node] = run:_new_brain(node, 0)
       brains[node]:restore(entry.brain, options)
