@@ -58,11 +58,14 @@ static int row_ended(lua_State *L) {
   return 1;
 }
 
-/* row_prioritize(row, decision, multiplier) */
+/* row_prioritize(row, decision [, multiplier]) -> its multiplier. One that is given replaces that.
+ */
 static int row_prioritize(lua_State *L) {
   whim_bound_row *bound = whim_check_object(L, 1, &whim_row_type);
-  whim_slots(&bound->row)[check_decision(L, 2, bound, 1)].priority = luaL_checknumber(L, 3);
-  return 0;
+  whim_slot *slot = whim_slots(&bound->row) + check_decision(L, 2, bound, 1);
+  slot->priority = luaL_optnumber(L, 3, slot->priority);
+  lua_pushnumber(L, slot->priority);
+  return 1;
 }
 
 /* row_shift(row, from, to): moves every stored time, so that `to` is what `from` was */

@@ -2,7 +2,6 @@
 
 #include "elementary.h"
 
-enum { KIND, INVERT, LOW, HIGH, PARAMETERS };
 enum { POINT_X, POINT_Y, POINT_EASING, POINT_SIZE };
 enum { IAUS_LINEAR, IAUS_POLYNOMIAL, IAUS_LOGISTIC, IAUS_LOGIT, IAUS_NORMAL };
 enum { MAX_NESTING = 64 };
@@ -11,15 +10,16 @@ enum { MAX_NESTING = 64 };
  * which keeps the check linear. */
 static size_t measure(const double *curve, size_t length, int nesting) {
   static const size_t parameter_counts[WHIM_CURVE_KINDS] = {2, 1, 2, 1, 2, 2, 0, 1, 5, 1};
-  if (length < PARAMETERS || nesting > MAX_NESTING) return 0;
-  if (!(curve[KIND] >= 0 && curve[KIND] < WHIM_CURVE_KINDS)) return 0;
-  size_t end = PARAMETERS + parameter_counts[(int)curve[KIND]];
+  if (length < WHIM_CURVE_PARAMETERS || nesting > MAX_NESTING) return 0;
+  if (!(curve[WHIM_CURVE_KIND] >= 0 && curve[WHIM_CURVE_KIND] < WHIM_CURVE_KINDS)) return 0;
+  size_t end = WHIM_CURVE_PARAMETERS + parameter_counts[(int)curve[WHIM_CURVE_KIND]];
   if (end > length) return 0;
-  if ((int)curve[KIND] != WHIM_CURVE_PIECEWISE) return end;
+  if ((int)curve[WHIM_CURVE_KIND] != WHIM_CURVE_PIECEWISE) return end;
 
   size_t room = (length - end) / POINT_SIZE;
-  if (!(curve[PARAMETERS] >= 1 && curve[PARAMETERS] <= (double)room)) return 0;
-  size_t count = (size_t)curve[PARAMETERS];
+  if (!(curve[WHIM_CURVE_PARAMETERS] >= 1 && curve[WHIM_CURVE_PARAMETERS] <= (double)room))
+    return 0;
+  size_t count = (size_t)curve[WHIM_CURVE_PARAMETERS];
   const double *point = curve + end;
   end += count * POINT_SIZE;
   for (size_t i = 0; i < count; i++, point += POINT_SIZE) {
@@ -37,8 +37,8 @@ bool whim_curve_is_valid(const double *curve, size_t length) {
 }
 
 static double piecewise(const double *curve, double x) {
-  const double *points = curve + PARAMETERS + 1;
-  size_t first = 0, end = (size_t)curve[PARAMETERS], last = end - 1;
+  const double *points = curve + WHIM_CURVE_PARAMETERS + 1;
+  size_t first = 0, end = (size_t)curve[WHIM_CURVE_PARAMETERS], last = end - 1;
   if (isnan(x)) x = 0;
   if (x < points[POINT_X]) return points[POINT_Y];
   while (end - first > 1) {
@@ -68,7 +68,7 @@ static double iaus(const double *parameters, double x) {
 }
 
 WHIM_INLINE double shape(whim_curve_kind kind, const double *curve, double input) {
-  const double *p = curve + PARAMETERS;
+  const double *p = curve + WHIM_CURVE_PARAMETERS;
   double x = whim_clamp_unit(input);
   switch (kind) {
   case WHIM_CURVE_LINEAR: return p[0] * x + p[1];
@@ -87,19 +87,15 @@ WHIM_INLINE double shape(whim_curve_kind kind, const double *curve, double input
   }
 }
 
-static bool is_reshaped(const double *curve) {
-  return curve[INVERT] != 0 || curve[LOW] != 0 || curve[HIGH] != 1;
-}
-
 static double reshape(const double *curve, double y) {
-  if (curve[INVERT] != 0) y = 1 - y;
+  if (curve[WHIM_CURVE_INVERT] != 0) y = 1 - y;
   /* This form gives `low` and `high` exactly at the ends. */
-  return whim_clamp_unit(curve[LOW] * (1 - y) + curve[HIGH] * y);
+  return whim_clamp_unit(curve[WHIM_CURVE_LOW] * (1 - y) + curve[WHIM_CURVE_HIGH] * y);
 }
 
 double whim_curve_at(const double *curve, double x) {
-  double y = whim_clamp_unit(shape((whim_curve_kind)curve[KIND], curve, x));
-  return is_reshaped(curve) ? reshape(curve, y) : y;
+  double y = whim_clamp_unit(shape((whim_curve_kind)curve[WHIM_CURVE_KIND], curve, x));
+  return whim_curve_is_reshaped(curve) ? reshape(curve, y) : y;
 }
 
 WHIM_INLINE void map_shape(whim_curve_kind kind, const double *curve, double *values,
@@ -108,7 +104,7 @@ WHIM_INLINE void map_shape(whim_curve_kind kind, const double *curve, double *va
 }
 
 void whim_curve_map(const double *curve, double *values, size_t count) {
-  whim_curve_kind kind = (whim_curve_kind)curve[KIND];
+  whim_curve_kind kind = (whim_curve_kind)curve[WHIM_CURVE_KIND];
   /* The common kinds get a loop of their own, with no branch on the kind inside it. */
   switch (kind) {
   case WHIM_CURVE_LINEAR: map_shape(WHIM_CURVE_LINEAR, curve, values, count); break;
@@ -116,6 +112,6 @@ void whim_curve_map(const double *curve, double *values, size_t count) {
   case WHIM_CURVE_LOGISTIC: map_shape(WHIM_CURVE_LOGISTIC, curve, values, count); break;
   default: map_shape(kind, curve, values, count); break;
   }
-  if (!is_reshaped(curve)) return;
+  if (!whim_curve_is_reshaped(curve)) return;
   for (size_t i = 0; i < count; i++) values[i] = reshape(curve, values[i]);
 }

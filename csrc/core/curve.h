@@ -26,8 +26,14 @@ typedef enum whim_curve_kind {
   WHIM_CURVE_KINDS
 } whim_curve_kind;
 
+enum { WHIM_CURVE_KIND, WHIM_CURVE_INVERT, WHIM_CURVE_LOW, WHIM_CURVE_HIGH, WHIM_CURVE_PARAMETERS };
+
 /* Whether `curve`, with `length` doubles available, is safe to evaluate. */
 WHIM_INTERNAL bool whim_curve_is_valid(const double *curve, size_t length);
+
+WHIM_INLINE bool whim_curve_is_reshaped(const double *curve) {
+  return curve[WHIM_CURVE_INVERT] != 0 || curve[WHIM_CURVE_LOW] != 0 || curve[WHIM_CURVE_HIGH] != 1;
+}
 
 /* The result is in [0, 1], whatever x is. NaN counts as 0. */
 WHIM_INTERNAL double whim_curve_at(const double *curve, double x);

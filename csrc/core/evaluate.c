@@ -4,8 +4,6 @@
 #include "elementary.h"
 #include "rng.h"
 
-#define SINCE_NEVER 1e30
-
 void whim_initial_values(const whim_plan *plan, whim_value *values) {
   for (int32_t i = 0; i < plan->node_count; i++) {
     const whim_node *node = &plan->nodes[i];
@@ -173,14 +171,11 @@ static double elapsed(const whim_evaluator *e, const whim_node *node, int32_t ta
 }
 
 static double since(const whim_evaluator *e, const whim_node *node) {
-  double ended = whim_slots(e->row)[node->data].ended;
-  return ended == WHIM_NEVER ? SINCE_NEVER : e->now - ended;
+  return whim_since(whim_slots(e->row)[node->data].ended, e->now);
 }
 
 static double noise(const whim_row *row, const whim_node *node, int32_t target) {
-  uint32_t hash = whim_mix(row->seed ^ whim_mix((uint32_t)node->data));
-  hash = whim_mix(hash + (node->list ? (uint32_t)target + 1 : 0));
-  return whim_mix(hash ^ whim_mix(row->finishes)) / 4294967296.0;
+  return whim_luck(row->seed, row->finishes, node->data, node->list ? target + 1 : 0);
 }
 
 /* The nodes that start by evaluating their first operand, here `a`, and that a fault there ends. */

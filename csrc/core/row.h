@@ -5,6 +5,7 @@
 #ifndef WHIM_ROW_H
 #define WHIM_ROW_H
 
+#include "rng.h"
 #include "select.h"
 
 #include <math.h>
@@ -40,6 +41,16 @@ WHIM_INLINE whim_slot *whim_slots(const whim_row *row) {
 
 WHIM_INLINE bool whim_has_passed(double since, double duration, double now) {
   return now - since >= duration - WHIM_TIME_TOLERANCE;
+}
+
+WHIM_INLINE double whim_since(double ended, double now) {
+  return ended == WHIM_NEVER ? 1e30 : now - ended;
+}
+
+/* What random() gives at a place. Targets count from 1, and 0 is none. */
+WHIM_INLINE double whim_luck(uint32_t seed, uint32_t finishes, int32_t place, int32_t target) {
+  uint32_t hash = whim_mix(whim_mix(seed ^ whim_mix((uint32_t)place)) + (uint32_t)target);
+  return whim_mix(hash ^ whim_mix(finishes)) / 4294967296.0;
 }
 
 /* Moves on to `decision`, which may be WHIM_NONE. Staying with the same one does not end it. */

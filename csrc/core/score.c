@@ -53,34 +53,6 @@ whim_value whim_target_key(whim_scorer *s, const whim_decision *decision, int32_
   return id;
 }
 
-/* The least score that matters at a rank. Subnormal scores count as 0, as they do on some hosts. */
-WHIM_INLINE double floor_at(whim_bar bar, double rank, double min_score) {
-  double floor = rank > bar.rank ? 0 : rank == bar.rank ? bar.floor : HUGE_VAL;
-  if (floor < min_score) floor = min_score;
-  return floor < DBL_MIN ? DBL_MIN : floor;
-}
-
-WHIM_INLINE void raise_bar(whim_bar *bar, double rank, double floor) {
-  if (rank < bar->rank || (rank == bar->rank && floor <= bar->floor)) return;
-  bar->rank = rank;
-  bar->floor = floor;
-}
-
-WHIM_INLINE double opening(double base, double priority) {
-  double product = base * priority;
-  return product > DBL_MAX ? DBL_MAX : product;
-}
-
-WHIM_INLINE double compensate(double y, double makeup) {
-  return y + (1 - y) * makeup * y;
-}
-
-static double momentum(const whim_scorer *s, const whim_decision *decision) {
-  double full = decision->momentum < 0 ? s->e.row->momentum : decision->momentum;
-  double left = 1 - (s->e.now - s->e.row->started) / decision->momentum_fade;
-  return left > 0 ? full * left : 0;
-}
-
 /* NaN after a fault in the id. A rule whose condition faults only fails to apply. */
 WHIM_INLINE double priority_of(whim_scorer *s, int32_t index, int32_t target) {
   const whim_decision *decision = &s->e.plan->decisions[index];
@@ -102,7 +74,8 @@ whim_option whim_score_option(whim_scorer *s, int32_t index, int32_t target, whi
   const whim_term *terms = s->e.plan->terms;
   whim_option option = {0, decision->rank, target};
   bool current = index == s->e.row->current && target == s->e.current_target;
-  s->momentum = current ? momentum(s, decision) : 0;
+  s->momentum =
+      current ? momentum_after(decision, s->e.row->momentum, s->e.now - s->e.row->started) : 0;
   double base = decision->weight + s->momentum;
   s->priority = priority_of(s, index, target);
   if (!(s->priority > 0) && !s->thorough) return option;
@@ -223,12 +196,6 @@ static void search_targets(whim_scorer *s, search *f, double reach) {
   }
 }
 
-/* Whether a score is only the weight, the row's priority and the factors that `sift` does. */
-WHIM_INLINE bool is_plain(const whim_decision *decision) {
-  return decision->first[WHIM_RULES] == decision->first[WHIM_SHARED] &&
-         !whim_has_terms(decision, WHIM_ID) && !whim_has_terms(decision, WHIM_COSTLY);
-}
-
 /* A decision's best option, given the score of the row's current one. */
 WHIM_INLINE whim_option score_decision(whim_scorer *s, int32_t index, whim_bar bar,
                                        const whim_option *held) {
@@ -297,10 +264,8 @@ static whim_option score_current(whim_scorer *s) {
 whim_ballot whim_score_row(whim_scorer *s) {
   const whim_plan *plan = s->e.plan;
   const whim_row *row = s->e.row;
-  whim_method_kind method = row->method.kind;
-  /* A hair under the cutoff, which is tested by dividing. */
-  double margin = method == WHIM_METHOD_BEST ? 1 : row->method.cutoff * (1 - 4 * DBL_EPSILON);
-  bool takes_first = method == WHIM_METHOD_FIRST && margin == 0 && row->method.top == 0;
+  double margin = margin_of(&row->method);
+  bool first_wins = takes_first(&row->method);
   whim_ballot ballot;
   ballot.options = whim_take(s->e.host, (size_t)plan->decision_count * sizeof(whim_option));
 
@@ -319,7 +284,7 @@ whim_ballot whim_score_row(whim_scorer *s) {
   for (int32_t i = 0; i < plan->decision_count; i++) {
     whim_option option = ballot.options[i] = score_decision(s, i, bar, &ballot.held);
     if (!(option.score > 0)) continue;
-    raise_bar(&bar, option.rank, takes_first ? HUGE_VAL : option.score * margin);
+    raise_bar(&bar, option.rank, first_wins ? HUGE_VAL : option.score * margin);
   }
   return ballot;
 }

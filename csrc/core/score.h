@@ -9,13 +9,9 @@
 #ifndef WHIM_SCORE_H
 #define WHIM_SCORE_H
 
+#include "bar.h"
 #include "choose.h"
 #include "evaluate.h"
-
-/* What an option must reach to matter: a higher rank, or this rank and at least `floor`. */
-typedef struct whim_bar {
-  double rank, floor;
-} whim_bar;
 
 typedef struct whim_scorer {
   whim_evaluator e;

@@ -172,11 +172,25 @@ local function is_better(a, b)
   return a.status == "chosen" and b.status ~= "chosen"
 end
 
+local function trace_brain(copy)
+  return core.explain(
+    copy._row,
+    copy._now,
+    copy.agent,
+    copy.world,
+    copy._params,
+    copy._key,
+    copy._marks,
+    copy._rng
+  )
+end
+
 ---@param place string
 ---@param brain whim.Brain
 ---@param now number
+---@param trace? fun(copy: whim.Brain): ... stands in for `core.explain`
 ---@return whim.Explanation
-function explain.brain(place, brain, now)
+function explain.brain(place, brain, now, trace)
   if core.row_busy(brain._row) then decide.refuse_reentry(place) end
   local copy = explain.rehearsal(brain, now)
   local state = {
@@ -193,8 +207,7 @@ function explain.brain(place, brain, now)
   for _, rule in ipairs(folded) do
     state.folded[rule] = true
   end
-  local records, index, position, changed, committed =
-    core.explain(copy._row, now, copy.agent, copy.world, copy._params, copy._key, copy._marks, copy._rng)
+  local records, index, position, changed, committed = (trace or trace_brain)(copy)
   local options = read_options(state, records)
   local chosen = find_chosen(state, options, index, position)
   local held = state.own.forced and "force" or committed and not changed and "commit" or nil

@@ -27,6 +27,7 @@ local terms = require "whim.brain.terms"
 ---@class whim.Link
 ---@field packages whim.Contents[]
 ---@field plan userdata
+---@field source { nodes: number[], numbers: number[], constants: any[], terms: number[], decisions: number[] }
 ---@field entries whim.Entry[]
 ---@field by_uid table<string, whim.Entry>
 ---@field idle whim.Entry
@@ -197,6 +198,13 @@ local function build(packages, rules)
   result.idle = { link = result, index = 0 }
   result.terms, result.labels = state.out.described, state.graph.labels
   result.plan = state.graph:plan(state.out.terms, state.out.decisions)
+  result.source = {
+    nodes = state.graph.nodes,
+    numbers = state.graph.numbers,
+    constants = state.graph.constants,
+    terms = state.out.terms,
+    decisions = state.out.decisions,
+  }
   return result
 end
 

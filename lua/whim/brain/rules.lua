@@ -21,16 +21,17 @@ local function has_key(added, key)
 end
 
 ---@param definition whim.PriorityDefinition
+---@param place? string
 ---@return whim.Rule
-function rules.read(definition)
-  return priority.read("brain:add_priority", definition, scope)
+function rules.read(definition, place)
+  return priority.read(place or "brain:add_priority", definition, scope)
 end
 
 ---@param brain whim.Brain
----@param definition whim.PriorityDefinition
+---@param rule whim.Rule
 ---@return string|integer key
-function rules.add(brain, definition)
-  local rule, own = rules.read(definition), ledger.of(brain)
+function rules.enter(brain, rule)
+  local own = ledger.of(brain)
   local position, key = #own.added + 1, rule.name
   for i, added in ipairs(own.added) do
     if is_replaced(added, rule) then
@@ -43,6 +44,23 @@ function rules.add(brain, definition)
   own.added[position] = { rule = rule, key = key, duration = rule.duration }
   ledger.touch(brain)
   return key
+end
+
+---@param brain whim.Brain
+---@param definition whim.PriorityDefinition
+---@return string|integer key
+function rules.add(brain, definition)
+  return rules.enter(brain, rules.read(definition))
+end
+
+--- The key of the added rule that `rule` would replace.
+---@param brain whim.Brain
+---@param rule whim.Rule
+---@return string|integer|nil
+function rules.key_of(brain, rule)
+  for _, added in ipairs(brain._ledger and brain._ledger.added or {}) do
+    if is_replaced(added, rule) then return added.key end
+  end
 end
 
 ---@param brain whim.Brain
