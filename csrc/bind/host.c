@@ -6,6 +6,7 @@ enum {
   HEADROOM = 12,       /* stack slots that any one call below may use */
   STACK_STEP = 40,     /* slots asked for at a time */
   MOST_ON_STACK = 400, /* a coroutine keeps the stack that it once needed */
+  MOST_CLASSES = 8,    /* Lua itself follows a longer chain */
   FIRST_SCRATCH = 8192,
   LOAD_OF_A_THINK = 100, /* in the units of a plan's depth */
   MOST_LOAD = 8192
@@ -117,15 +118,6 @@ static void push_call(whim_lua_host *host, int function, whim_value argument) {
   whim_host_push(host, argument);
 }
 
-/* Whether a value is a table that raw reads tell the whole truth about. */
-static bool is_bare_table(whim_lua_host *host, whim_value value) {
-  if (value.type != WHIM_TABLE) return false;
-  whim_host_push(host, value);
-  bool bare = !lua_getmetatable(host->L, -1);
-  lua_settop(host->L, host->top);
-  return bare;
-}
-
 static whim_value argument(whim_lua_host *host, int index) {
   whim_value value = describe(host->L, index, lua_type(host->L, index));
   value.ref = index;
@@ -146,6 +138,31 @@ static whim_value root(whim_host *base, whim_op op, int32_t data) {
   }
 }
 
+/* A field that the owner itself lacks. Classes are followed raw for as long as they are tables. */
+static WHIM_NOINLINE whim_value inherited(whim_lua_host *host, whim_value owner, int32_t key) {
+  lua_State *L = host->L;
+  whim_host_push(host, owner);
+  for (int depth = 0; owner.type == WHIM_TABLE && depth < MOST_CLASSES; depth++) {
+    if (!luaL_getmetafield(L, -1, "__index")) {
+      lua_pop(L, 1);
+      return whim_plain(WHIM_NIL);
+    }
+    lua_replace(L, -2);
+    if (!lua_istable(L, -1)) break;
+    lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
+    int type = whim_rawget(L, -2);
+    if (type != LUA_TNIL) {
+      lua_replace(L, -2);
+      return take(host, type);
+    }
+    lua_pop(L, 1);
+  }
+  lua_pop(L, 1);
+  push_call(host, WHIM_INDEX_FUNCTION, owner);
+  lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
+  return result_of_call(host, 2);
+}
+
 static whim_value field(whim_host *base, whim_value owner, int32_t key) {
   whim_lua_host *host = lua_host(base);
   lua_State *L = host->L;
@@ -156,11 +173,8 @@ static whim_value field(whim_host *base, whim_value owner, int32_t key) {
     if (WHIM_UNLIKELY(owner.ref < 0)) lua_remove(L, -2);
     if (WHIM_LIKELY(type != LUA_TNIL)) return take(host, type);
     lua_pop(L, 1);
-    if (is_bare_table(host, owner)) return whim_plain(WHIM_NIL);
   }
-  push_call(host, WHIM_INDEX_FUNCTION, owner);
-  lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
-  return result_of_call(host, 2);
+  return inherited(host, owner, key);
 }
 
 static void numbers(whim_host *base, const whim_value *owners, const int32_t *picks, int count,
