@@ -13,6 +13,9 @@ local actions = {}
 function actions.visit(agent, _, run)
   local params = run.params
   local place = agent.spots[params.place] or run.world.places[params.place]
+  if not place then
+    error(("there is no place %q (people.lua lists them)"):format(tostring(params.place)), 0)
+  end
   if not people.walk(agent, place) then return "running" end
   for key, amount in pairs(params.each_tick or NO_CHANGES) do
     people.change(agent, key, amount)

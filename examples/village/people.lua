@@ -10,8 +10,8 @@ people.PLACES = {
 }
 
 local TRADES = {
-  { name = "captain", count = 1, workplace = "granary", might = 14, armed = true },
-  { name = "guard", count = 7, workplace = "granary", might = 10, armed = true },
+  { name = "captain", count = 1, workplace = "granary", might = 14 },
+  { name = "guard", count = 7, workplace = "granary", might = 10 },
   { name = "farmer", count = 26, workplace = "fields", might = 2 },
   { name = "fisher", count = 10, workplace = "pond", might = 2 },
   { name = "smith", count = 6, workplace = "forge", might = 4 },
@@ -33,7 +33,6 @@ local function villager(rng, name, trade)
     id = name:lower(),
     name = name,
     trade = trade.name,
-    armed = trade.armed or false,
     might = trade.might,
     x = home.x,
     y = home.y,
@@ -86,7 +85,7 @@ end
 
 --- Adds to one of a person's numbers, which all run from 0 to 100.
 function people.change(person, key, amount)
-  person[key] = math.max(0, math.min(100, person[key] + amount))
+  person[key] = math.max(0, math.min(100, (person[key] or 0) + amount))
 end
 
 local function toward(from, to, pace)

@@ -64,8 +64,10 @@ describe("the village example", function()
     for _, data in ipairs(copies) do
       local restored = example.play(example.save.read(original.content, data), 150)
       assert.equal(example.report(original), example.report(restored))
-      assert.same(original.villagers, restored.villagers)
-      assert.same(original.rng:save(), restored.rng:save())
+      assert.same(
+        saves.through_json(example.save.write(original)),
+        saves.through_json(example.save.write(restored))
+      )
     end
   end)
 

@@ -237,16 +237,13 @@ describe("a package as a tree's node", function()
       log[#log + 1] = (target and target.id or "-") .. run.rng:random(9)
       return run.rng:chance(0.6) and "running" or run.rng:chance(0.7)
     end
-    local package = package_of(
-      {
-        name = "pick",
-        targets = "world",
-        retry = 8,
-        considerations = { { input = "target.size" } },
-        action = note,
-      },
-      { name = "doze", cooldown = 4, action = T.action(note) }
-    )
+    local package = package_of({
+      name = "pick",
+      targets = "world",
+      retry = 8,
+      considerations = { { input = "target.size" } },
+      action = note,
+    }, { name = "doze", cooldown = 4, action = T.action(note) })
     local tree = T.random {
       { weight = 3, T.timeout(3, T.utility { package, select = "weighted" }) },
       { weight = 1, T.wait(1) },
