@@ -80,6 +80,23 @@ WHIM_INLINE whim_rect whim_map_around(const whim_map *map, int32_t column, int32
   return whim_rect_clip(all, column - reach, row - reach, column + reach, row + reach);
 }
 
+/* Starts loading a small window of a map that is too large to stay in the cache. Its rows are too
+ * short and too far apart for the processor to foresee, so it would wait for each in turn. */
+WHIM_INLINE void whim_map_prefetch(const whim_map *map, whim_rect window) {
+#if defined(__GNUC__)
+  enum { LINE_FLOATS = 16, SMALL_SIDE = 64, CACHED_FLOATS = 1 << 19 };
+  if (map->stride * (size_t)map->height < CACHED_FLOATS) return;
+  if (window.width > SMALL_SIDE || window.height > SMALL_SIDE) return;
+  const float *first = whim_map_row(map, window.top);
+  for (int32_t i = window.left & -LINE_FLOATS; i < window.left + window.width; i += LINE_FLOATS) {
+    const float *line = first + i;
+    for (int32_t row = 0; row < window.height; row++, line += map->stride) __builtin_prefetch(line);
+  }
+#else
+  (void)map, (void)window;
+#endif
+}
+
 /* The memory that a map of this size needs for its cells. */
 WHIM_INTERNAL size_t whim_map_bytes(int32_t width, int32_t height);
 

@@ -128,7 +128,9 @@ void whim_map_flood(whim_map *map, whim_stamp source, const double *curve, doubl
   size_t size = (size_t)s.stride * (size_t)(s.area.height + 2);
   int32_t *queues = (int32_t *)(s.distances + size);
   int32_t start = (source.row - s.area.top + 1) * s.stride + (source.column - s.area.left + 1);
+  if (map->walls) whim_map_prefetch(map->walls, s.area);
   mark_walls(&s, map);
+  whim_map_prefetch(map, s.area);
   walk(&s, start, (queue){queues, queues}, (queue){queues + size, queues + size});
   add_reached(&s, map, curve, radius, source.strength);
 }

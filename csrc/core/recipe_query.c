@@ -10,6 +10,10 @@ bool whim_query_best(const whim_query *query, bool least, whim_spot *best) {
   whim_lead lead = no_lead;
   int flags = least ? WHIM_SCREEN_WALLS | WHIM_SCREEN_NEGATE : WHIM_SCREEN_WALLS;
   whim_scan_begin(&scan, query);
+  for (int32_t i = 0; i < query->recipe->source_count; i++) {
+    const whim_operand *source = &query->recipe->sources[i];
+    if (source->kind == WHIM_OPERAND_MAP) whim_map_prefetch(source->as.map, scan.tiling.window);
+  }
   for (int32_t i = 0; i < scan.tiling.count; i++) {
     whim_rect tile = whim_tiling_tile(&scan.tiling, i);
     float peak = whim_scan_screen_values(&scan, tile, flags);

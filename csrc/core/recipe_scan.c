@@ -239,7 +239,7 @@ static float screen_task(whim_scan *scan, whim_rect tile, int flags) {
     screen->task.k[0] = -screen->task.k[0];
     screen->task.k[1] = -screen->task.k[1];
   }
-  screen->gate = screen->walls = (whim_rows){NULL, 0};
+  screen->gate.cells = screen->walls.cells = NULL;
   if (scan->tiling.radius < HUGE_VAL) screen->gate = disc_rows(scan, tile);
   for (int32_t i = 0; i < scan->recipe->source_count; i++) {
     const whim_operand *source = &scan->recipe->sources[i];
