@@ -185,6 +185,7 @@ void whim_open_map(lua_State *L) {
       {"map_step", map_step},     {NULL, NULL},
   };
   whim_register(L, functions);
+  whim_open_map_shortcut(L);
   whim_open_map_stamp(L);
   whim_open_map_transfer(L);
   whim_open_recipe(L);

@@ -9,6 +9,8 @@
 /* A template drawn for one size of cell. It is a whim_map that nothing may write to. */
 WHIM_INTERNAL extern const whim_type whim_shape_type;
 
+WHIM_INTERNAL extern const whim_type whim_recipe_type;
+
 /* The map at `index`, which has to be the size of `like`. */
 WHIM_INTERNAL whim_map *whim_check_map_like(lua_State *L, int index, const whim_map *like);
 
@@ -44,6 +46,7 @@ WHIM_INLINE int whim_push_spot(lua_State *L, const whim_map *map, whim_spot spot
   return 3;
 }
 
+WHIM_INTERNAL void whim_open_map_shortcut(lua_State *L);
 WHIM_INTERNAL void whim_open_map_stamp(lua_State *L);
 WHIM_INTERNAL void whim_open_map_transfer(lua_State *L);
 WHIM_INTERNAL void whim_open_recipe(lua_State *L);

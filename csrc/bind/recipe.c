@@ -10,7 +10,7 @@
 
 enum { MAX_CODE = 16384, MAX_TOP = 4096 };
 
-static const whim_type recipe_type = {"recipe"};
+const whim_type whim_recipe_type = {"recipe"};
 
 static whim_operand check_source(lua_State *L, int index) {
   const void *object;
@@ -35,7 +35,7 @@ static int recipe_new(lua_State *L) {
   double *code = lua_newuserdata(L, length * sizeof *code);
   whim_read_numbers(L, 1, code, length);
   size_t bytes = count * sizeof(whim_operand) + 2 * length * sizeof(whim_step);
-  whim_recipe *recipe = whim_new_object(L, &recipe_type, sizeof *recipe + bytes);
+  whim_recipe *recipe = whim_new_object(L, &whim_recipe_type, sizeof *recipe + bytes);
   whim_operand *sources = (whim_operand *)(recipe + 1);
   /* The recipe anchors its sources in a table that no script holds. */
   lua_createtable(L, (int)count, 0);
@@ -62,7 +62,7 @@ typedef struct request {
 /* False unless x and y are finite and the radius is nil or at least 0, or all three are nil. */
 static bool read_query(lua_State *L, request *r) {
   whim_query *query = &r->query;
-  query->recipe = whim_test_object(L, 1, &recipe_type);
+  query->recipe = whim_test_object(L, 1, &whim_recipe_type);
   if (!query->recipe) {
     r->of_map = whim_recipe_of_map(whim_check_object(L, 1, &whim_map_type), &r->source);
     query->recipe = &r->of_map;

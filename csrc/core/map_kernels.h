@@ -59,6 +59,11 @@ typedef struct whim_range {
   float least, greatest;
 } whim_range;
 
+/* The columns from `first` to `last`. */
+typedef struct whim_span {
+  int32_t first, last;
+} whim_span;
+
 typedef struct whim_spread {
   float straight, diagonal; /* what is left of a neighbour's value after the step */
   float keep, take;
@@ -73,8 +78,8 @@ typedef struct whim_map_kernels {
                whim_lead *lead);
   /* Widens `range` to hold every cell but NaN. */
   void (*measure)(whim_rows in, int32_t width, int32_t height, whim_range *range);
-  /* Writes nonzero from column `first` to `last`, and 0 elsewhere. */
-  void (*span)(float *row, int32_t width, int32_t first, int32_t last);
+  /* Writes nonzero in each row's span, and 0 elsewhere. */
+  void (*span)(whim_rows out, const whim_span *spans, int32_t width, int32_t height);
   void (*stamp)(whim_map *map, const whim_map *shape, const whim_stamp *stamps, size_t count);
   /* `scratch` is whim_map_filter_bytes, less what aligning it took. */
   void (*blur)(whim_map *map, float *scratch);

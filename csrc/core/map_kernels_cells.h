@@ -212,9 +212,13 @@ WHIM_TARGET static void WHIM_KERNEL(measure)(whim_rows in, int32_t width, int32_
   range->greatest = greatest_lane(greatest);
 }
 
-WHIM_TARGET static void WHIM_KERNEL(span)(float *row, int32_t width, int32_t first, int32_t last) {
-  floats columns = lane_numbers(), from = splat((float)first), to = splat((float)last);
-  for (int32_t i = 0; i < width; i += LANES, columns += splat(LANES)) {
-    store(row + i, only(WHERE(columns >= from) & WHERE(columns <= to), splat(1)));
+WHIM_TARGET static void WHIM_KERNEL(span)(whim_rows out, const whim_span *spans, int32_t width,
+                                          int32_t height) {
+  for (int32_t row = 0; row < height; row++, out.cells += out.stride) {
+    floats columns = lane_numbers();
+    floats from = splat((float)spans[row].first), to = splat((float)spans[row].last);
+    for (int32_t i = 0; i < width; i += LANES, columns += splat(LANES)) {
+      store(out.cells + i, only(WHERE(columns >= from) & WHERE(columns <= to), splat(1)));
+    }
   }
 }

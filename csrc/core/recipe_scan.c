@@ -202,6 +202,7 @@ static whim_rows disc_rows(const whim_scan *scan, whim_rect tile) {
   const whim_asker *asker = &scan->tiling.asker;
   whim_rows disc = register_rows(scan, scan->recipe->register_count + 1);
   double radius = scan->tiling.radius;
+  whim_span spans[WHIM_TILE_HEIGHT];
   for (int32_t row = 0; row < tile.height; row++) {
     double down = fabs(tile.top + row - asker->v);
     int32_t first = 1, last = 0;
@@ -211,9 +212,9 @@ static whim_rows disc_rows(const whim_scan *scan, whim_rect tile) {
       last = whim_map_floor(asker->u + half);
     }
     if (first > last && tile.top + row == asker->row) first = last = asker->column;
-    scan->kernels->span(disc.cells + (size_t)row * disc.stride, tile.width, first - tile.left,
-                        last - tile.left);
+    spans[row] = (whim_span){first - tile.left, last - tile.left};
   }
+  scan->kernels->span(disc, spans, tile.width, tile.height);
   return disc;
 }
 

@@ -70,6 +70,39 @@ describe("the core's maps and recipes", function()
     end
   end)
 
+  it("have shortcuts that answer plain calls as the checked methods do, and pass on the rest", function()
+    if not core.map_shortcut then return end
+    local map = whim.map { text = "1234\n5678\n9.19", plane = "xz", outside = 7 }
+    local recipe = whim.recipe("-a", { a = map })
+    local cores = { [map] = map._core, [recipe] = recipe._core }
+    local function passed_on(...)
+      return "passed on", select("#", ...), ...
+    end
+    local at, best = core.map_shortcut("at", cores, passed_on), core.map_shortcut("best", cores, passed_on)
+    local worst = core.map_shortcut("worst", cores, passed_on)
+    local position = setmetatable({ y = 0 }, { __index = { x = 1.5, z = 1.5 } })
+    assert.same({ 6, 6, 7 }, { at(map, 1, 1), at(map, position), at(map, -1, 1) })
+    assert.same({ 0.5, 2.5, 9 }, { best(map, 1, 1) })
+    assert.same({ 3.5, 2.5, 9 }, { best(map, 3, 0, nil) })
+    assert.same({ 2.5, 1.5, 7 }, { best(map, position, 1) })
+    assert.same({ 2.5, 1.5, -7 }, { worst(recipe, 1.5, 1.5, 1) })
+    assert.equal(1, select("#", best(map, -9, 0, 1)))
+    assert.is_nil(best(map, -9, 0, 1))
+    for _, method in ipairs { at, best, worst } do
+      assert.same({ "passed on", 0 }, { method() })
+      assert.same({ "passed on", 2, 1, 1 }, { method(1, 1) })
+      for _, wrong in ipairs { {}, { 1 }, { "1", 1 }, { 1, math.huge }, { { x = 1, y = 1 } }, { true, 1 } } do
+        assert.same({ "passed on", 3, map, wrong[1], wrong[2] }, { method(map, wrong[1], wrong[2]) })
+      end
+      assert.same({ "passed on", 2, map, 1 }, { method(map, 1) })
+    end
+    assert.equal("passed on", (at(recipe, 1, 1)))
+    for _, radius in ipairs { -1, 0 / 0, "1", false } do
+      assert.equal("passed on", (best(map, 1, 1, radius)))
+      assert.equal("passed on", (best(recipe, position, radius)))
+    end
+  end)
+
   it("refuse code that is malformed", function()
     local sources = { whim.map({ text = "1" })._core, whim.curve("linear")._core }
     for _, code in ipairs { {}, { 6 }, { -1, -1 }, { -3 }, { -2 }, { -1, -2, 6 }, { -1, 99 }, { 0 / 0 } } do

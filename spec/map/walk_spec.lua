@@ -56,3 +56,16 @@ describe("walking:", function()
     assert.same({ 4.5, 0.5, 6 }, { x, y, steps })
   end)
 end)
+
+describe("a window of a map too large for the cache", function()
+  it("floods and answers as it does on a small one, at its first cell and its last", function()
+    local reach = whim.template { radius = 5 }
+    local function play(side, x, y, toward)
+      local walls = whim.map({ width = side, height = side, x = x, y = y }):set(1.5 * toward, 0.5 * toward, 1)
+      local map = whim.map({ like = walls }):set_walls(walls):flood(reach, 0.5 * toward, 0.5 * toward)
+      return { map:regions(0.01, 0, 0, 9), map:best(4.5 * toward, 0.5 * toward, 2) }
+    end
+    assert.same(play(9, 0, 0, 1), play(800, 0, 0, 1))
+    assert.same(play(9, -9, -9, -1), play(800, -800, -800, -1))
+  end)
+end)

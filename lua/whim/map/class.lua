@@ -63,14 +63,17 @@ local function check_options(place, options, keys)
   return options == nil and NO_OPTIONS or validate.keys(place, options, keys, "the options")
 end
 
---- The value of the cell that holds a point, or `outside`.
+---@param self whim.Map
 ---@param x whim.Position
 ---@param y? number
 ---@return number
-function Map:at(x, y)
+local function at(self, x, y)
   local own = cores[self] or own_core("map:at", self)
   return y and map_at(own, x, y) or map_at(own, point("map:at", self, x, y))
 end
+
+--- The value of the cell that holds a point, or `outside`.
+Map.at = queries.shortcut("at", Map, at)
 
 --- Sets the cell that holds a point, if there is one.
 ---@param x whim.Position

@@ -25,6 +25,8 @@ local validate = require "whim.support.validate"
 local queries = {}
 
 local type, point, query_best = type, check.point, core.query_best
+-- LuaJIT compiles the checks away, and then reads a position faster than C can.
+local map_shortcut = not rawget(_G or {}, "jit") and core.map_shortcut
 local TOP_COUNT = { whole = true, min = 0, max = 4096 }
 local TOP_KEYS, NO_OPTIONS = { "radius", "spacing" }, {}
 
@@ -54,29 +56,27 @@ end
 
 local window = queries.window
 
+--- A method, behind the core's quicker form of it where the core has one.
+---@generic Method: function
+---@param name "at"|"best"|"worst"
+---@param class table
+---@param checked Method
+---@return Method
+function queries.shortcut(name, class, checked)
+  return map_shortcut and map_shortcut(name, class._cores, checked) or checked
+end
+
 --- Makes `best`, or `worst`.
 ---@param place string
 ---@param class table
 ---@param least boolean
 ---@return fun(self: table, x?: whim.Position, y?: number, radius?: number): number?, number?, number?
 function queries.extreme(place, class, least)
-  local cores = class._cores
-  return function(self, x, y, radius)
-    local own = cores[self]
-    if own and x then
-      local first, second = x, y
-      if y == nil and radius == nil and type(x) == "table" then
-        first, second = x.x or false, x[self._second]
-      end
-      -- The core declines, with false, whatever needs the checks below.
-      local best_x, best_y, value = query_best(own, first, second, radius, least)
-      if best_x then return best_x, best_y, value end
-      if best_x == nil then return nil end
-    end
-    if not own then validate.self(place, self, class) end
+  return queries.shortcut(least and "worst" or "best", class, function(self, x, y, radius)
+    validate.self(place, self, class)
     x, y, radius = window(place, self, x, y, radius)
     return query_best(self._core, x, y, radius, least)
-  end
+  end)
 end
 
 local function is_options(value)
