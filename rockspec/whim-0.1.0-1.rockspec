@@ -16,9 +16,27 @@ test = { type = "command", command = "make test" }
 build = {
   type = "builtin",
   copy_directories = { "docs", "examples" },
-  install = { bin = { whim = "lua/bin/whim" } },
   platforms = { unix = { modules = { ["whim.core"] = { libraries = { "m" } } } } },
   -- `make rockspec` writes the rest of this file.
+  install = {
+    bin = { whim = "lua/bin/whim" },
+    lua = {
+      ["whim.tools.inspector.editor_js"] = "lua/whim/tools/inspector/editor.js",
+      ["whim.tools.inspector.flags_js"] = "lua/whim/tools/inspector/flags.js",
+      ["whim.tools.inspector.main_js"] = "lua/whim/tools/inspector/main.js",
+      ["whim.tools.inspector.options_js"] = "lua/whim/tools/inspector/options.js",
+      ["whim.tools.inspector.page_html"] = "lua/whim/tools/inspector/page.html",
+      ["whim.tools.inspector.recording_js"] = "lua/whim/tools/inspector/recording.js",
+      ["whim.tools.inspector.scoring_js"] = "lua/whim/tools/inspector/scoring.js",
+      ["whim.tools.inspector.style_css"] = "lua/whim/tools/inspector/style.css",
+      ["whim.tools.inspector.timeline_js"] = "lua/whim/tools/inspector/timeline.js",
+      ["whim.tools.inspector.track_js"] = "lua/whim/tools/inspector/track.js",
+      ["whim.tools.inspector.trees_js"] = "lua/whim/tools/inspector/trees.js",
+      ["whim.tools.inspector.tuning_js"] = "lua/whim/tools/inspector/tuning.js",
+      ["whim.tools.inspector.view_js"] = "lua/whim/tools/inspector/view.js",
+      ["whim.tools.inspector.world_js"] = "lua/whim/tools/inspector/world.js",
+    },
+  },
   modules = {
     ["whim.backend"] = "lua/whim/backend.lua",
     ["whim.curve.build"] = "lua/whim/curve/build.lua",

@@ -85,5 +85,6 @@ return whim.package {
       cooldown = 10,
       action = cast_fireball,
     },
+    { name = "stand", weight = 0.01 },
   },
 }

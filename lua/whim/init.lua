@@ -41,4 +41,22 @@ function whim.seed(seed)
   streams.default:_seed("whim.seed", "the seed", seed)
 end
 
+-- The tools are loaded when first used, so a game that ships without them pays nothing.
+
+--- Every error in a package's definition or, if there is none, whatever is legal but looks wrong.
+---@param packages whim.Package|whim.PackageDefinition|table[] one, or a list that a brain holds together
+---@param options? whim.CheckOptions
+---@return string[] messages empty if all is well
+---@return whim.Problem[] problems
+function whim.check(packages, options)
+  return require "whim.tools.check"(packages, options)
+end
+
+--- Records brains, trees, resource trees and maps, for the inspector.
+---@param options? whim.RecorderOptions
+---@return whim.Recorder
+function whim.recorder(options)
+  return (require("whim.tools.recorder").new(options))
+end
+
 return whim

@@ -159,6 +159,8 @@ local function tick_tree(brain, current, tree)
   if current.tree ~= tree then
     current.tree_run = tree:start { world = brain.world, rng = brain._rng, actions = brain._options.actions }
     current.tree = tree
+    local watcher = brain._ledger and brain._ledger.watcher
+    if watcher then watcher:starting_tree(current.tree_run) end
   end
   return current.tree_run:_act(brain.agent, brain._target or nil, current.run)
 end

@@ -20,7 +20,7 @@ local validate = require "whim.support.validate"
 ---@class whim.Brain
 ---@field agent any
 ---@field world any
----@field _options { interval: number, actions?: table, on_error?: function }
+---@field _options { interval: number, actions?: table, on_error?: function, method?: whim.Method }
 ---@field _rng whim.Rng
 ---@field _row userdata
 ---@field _params table[] one for each slot of the link

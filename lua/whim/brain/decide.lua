@@ -50,7 +50,7 @@ end
 function decide.think(brain, now)
   local own = brain._ledger
   if own or brain._entry.link.stale then decide.prepare(brain) end
-  if own and own.watcher then own.watcher(brain, now) end
+  if own and own.watcher then own.watcher:thinking(brain, now) end
   if own and own.forced then
     brain._thought = now
     return brain._entry.name, brain._target or nil, 0

@@ -43,7 +43,7 @@ local source = require "whim.expression.source"
 ---@field held? "commit"|"force" what keeps the choice whatever the scores
 ---@field options whim.ExplainedOption[] best first
 ---@field errors string[]
-local Explanation = { __name = "whim.explanation", __tostring = report }
+local Explanation = { __name = "whim.explanation", __tostring = report.table }
 
 local explain = {}
 

@@ -35,8 +35,10 @@ local function read_settings(options)
     interval = validate.number(PLACE, "interval", options.interval, ZERO_OR_MORE),
     actions = validate.optional(PLACE, "actions", options.actions, "table"),
     on_error = validate.optional(PLACE, "on_error", options.on_error, "function"),
+    method = options.select ~= nil and method.parse(PLACE .. ", select", options.select, "best", true) or nil,
   }
-  return (settings.interval > 0 or settings.actions or settings.on_error) and settings or PLAIN
+  local is_plain = settings.interval == 0 and not (settings.actions or settings.on_error or settings.method)
+  return is_plain and PLAIN or settings
 end
 
 -- Also returns whether the link alone can stand for the ledger.
@@ -60,7 +62,7 @@ end
 return function(options)
   validate.keys(PLACE, options, KEYS)
   local settings = read_settings(options)
-  local how = method.parse(PLACE .. ", select", options.select, "best", true)
+  local how = settings.method or method.parse(PLACE, nil, "best")
   local momentum = validate.number(PLACE, "momentum", options.momentum, ZERO_OR_MORE)
   local own, timeless = read_packages(options.packages, settings.actions)
   local rng = streams.from_options(PLACE, options)

@@ -45,7 +45,7 @@ local limits = require "whim.support.limits"
 ---@field forced? boolean
 ---@field queue? table[] calls that wait for a callback to end
 ---@field problem? { [1]: any } what to raise when the call ends
----@field watcher? fun(brain: whim.Brain, now: number)
+---@field watcher? whim.Watcher
 
 local ledger = {}
 

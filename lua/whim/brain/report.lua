@@ -4,6 +4,8 @@ local text = require "whim.support.text"
 -- How far outside 0 to 1 an input may be before it looks like a missing range.
 local SLACK = 0.5
 
+local report = {}
+
 local function short(number)
   return number and text.number(number, "%.3f") or "?"
 end
@@ -12,7 +14,10 @@ local function name_of(target)
   return target.name or target.id
 end
 
-local function show_target(option)
+--- Its target's `name` or `id`, or failing that, its place in its list.
+---@param option whim.ExplainedOption
+---@return string
+function report.target_name(option)
   local target = option.target
   if type(target) == "table" or type(target) == "userdata" then
     local ok, name = pcall(name_of, target)
@@ -62,12 +67,12 @@ end
 
 ---@param explanation whim.Explanation
 ---@return string
-return function(explanation)
+function report.table(explanation)
   local rows, notes, seen = { { "decision", "target", "rank", "score", "status", "why" } }, {}, {}
   for i, option in ipairs(explanation.options) do
     rows[i + 1] = {
       option.decision,
-      show_target(option),
+      report.target_name(option),
       text.number(option.rank),
       short(option.score),
       option.status,
@@ -81,3 +86,5 @@ return function(explanation)
   table.insert(notes, 1, text.columns(rows, "llrr"))
   return table.concat(notes, "\n")
 end
+
+return report

@@ -60,6 +60,27 @@ function arguments.finite(word)
   return arguments.number(word), "a number"
 end
 
+--- A `read` for one of a few words.
+---@param words string[]
+---@return fun(word: string): string?, string
+function arguments.one_of(words)
+  return function(word)
+    local found
+    for _, known in ipairs(words) do
+      found = found or word == known
+    end
+    return found and word or nil, text.choices(words)
+  end
+end
+
+---@type whim.Option
+arguments.SELECT = {
+  name = "select",
+  value = "METHOD",
+  help = "how the brain selects: best (the default), weighted, odds or first",
+  read = arguments.one_of { "best", "weighted", "odds", "first" },
+}
+
 ---@type whim.Option
 arguments.SEED = {
   name = "seed",

@@ -48,4 +48,36 @@ function files.search_first(folder)
   package.path = ("%s/?.lua;%s/?/init.lua;%s"):format(folder, folder, package.path)
 end
 
+--- Calls `work(...)` as if the file at `path` were the only one loaded: `require` looks in its folder,
+--- and forgets what it found there afterwards, since another folder may use the same names.
+---@param path string
+---@param work function
+---@param ... any
+---@return any
+---@return any
+function files.beside(path, work, ...)
+  local folder, search_path, loaded = files.folder(path), package.path, {}
+  for name in pairs(package.loaded) do
+    loaded[name] = true
+  end
+  files.search_first(folder)
+  local ok, result, second = pcall(work, ...)
+  package.path = search_path
+  for name in pairs(package.loaded) do
+    if not loaded[name] and files.read(("%s/%s.lua"):format(folder, (name:gsub("%.", "/")))) then
+      package.loaded[name] = nil
+    end
+  end
+  if not ok then error(result, 0) end
+  return result, second
+end
+
+--- The scenario.lua of a folder, if `path` is a folder that has one.
+---@param path string
+---@return string?
+function files.scenario_in(path)
+  local inside = path:gsub("[/\\]+$", "") .. "/scenario.lua"
+  return files.read(inside) and inside
+end
+
 return files

@@ -44,8 +44,8 @@ local function call(stage, work, state, tick)
 end
 
 local function locate(path)
-  local inside = path:gsub("[/\\]+$", "") .. "/scenario.lua"
-  if files.read(inside) then return inside end
+  local inside = files.scenario_in(path)
+  if inside then return inside end
   local _, problem = files.read(path)
   if problem then error(problem .. " (a scenario is a Lua file, or a folder with a scenario.lua)", 0) end
   return path

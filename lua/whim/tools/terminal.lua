@@ -20,14 +20,34 @@ local function is_terminal(stream)
   return attached[stream]
 end
 
---- `paint(style, words)`, which adds colour if the stream is a terminal and NO_COLOR is not set.
+--- Whether NO_COLOR is not set, and the stream is a terminal or FORCE_COLOR is set.
+---@param stream file*
+---@return boolean
+function terminal.has_colour(stream)
+  return not is_set "NO_COLOR" and (is_set "FORCE_COLOR" or is_terminal(stream))
+end
+
+--- `paint(style, words)`, which adds colour if the stream has it.
 ---@param stream file*
 ---@return fun(style: string, words: string): string
 function terminal.painter(stream)
-  local coloured = not is_set "NO_COLOR" and (is_set "FORCE_COLOR" or is_terminal(stream))
+  local coloured = terminal.has_colour(stream)
   return function(style, words)
     return coloured and words ~= "" and ("\27[%sm%s\27[0m"):format(STYLES[style], words) or words
   end
+end
+
+--- Calls `work(...)` with `print` doing nothing, so that a user's file cannot spoil a command's output.
+---@param work function
+---@param ... any
+---@return any
+function terminal.silently(work, ...)
+  local real_print = print
+  rawset(_G, "print", function() end)
+  local ok, result = pcall(work, ...)
+  rawset(_G, "print", real_print)
+  if not ok then error(result, 0) end
+  return result
 end
 
 local shown_width = 0

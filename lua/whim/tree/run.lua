@@ -19,6 +19,7 @@ local validate = require "whim.support.validate"
 ---@field _brains table<whim.Tree, any>
 ---@field _weights number[] scratch for draws
 ---@field _spare table|false an action's table, to be used again
+---@field _watcher? whim.TreeSubject a recorder's, told of each draw
 local Run = { __name = "whim.tree run" }
 Run.__index = Run
 

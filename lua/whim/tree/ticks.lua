@@ -105,6 +105,7 @@ local function draw(run, node, frame)
   end
   if not chances.weigh(node, run._context, dropped, weights) then return false end
   local position = core.pick(run._rng._core, weights, BY_WEIGHT.kind, false, 0, 0)
+  if run._watcher then run._watcher:drew(run, node, dropped, position) end
   if position > #node._branches then return false end
   frame.position = position
   return true

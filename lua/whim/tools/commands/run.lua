@@ -1,6 +1,59 @@
 local arguments = require "whim.tools.arguments"
 local scenario = require "whim.tools.scenario"
 local terminal = require "whim.tools.terminal"
+local text = require "whim.support.text"
+
+local function read_names(word)
+  local names = {}
+  for name in word:gmatch "[^,]+" do
+    names[#names + 1] = name
+  end
+  return names[1] and names, "names with commas between them"
+end
+
+local function title_of(path)
+  return path:gsub("[/\\]scenario%.lua$", ""):match "([^/\\]+)[/\\]*$" or path
+end
+
+local function play(path, options)
+  local playing = { seed = options.seed, ticks = options.ticks, ended = terminal.end_progress }
+  function playing.started(_, _, ticks)
+    playing.stepped = terminal.progress("ticks", ticks)
+  end
+  scenario.play(path, playing)
+end
+
+local function record(path, options)
+  local capture, recorded = require("whim.tools.capture").new(options.watch), 0
+  local playing = { seed = options.seed, ticks = options.ticks }
+  function playing.started(_, state, ticks)
+    local report = terminal.progress("ticks", ticks)
+    capture:start(state, { title = title_of(path), ticks = math.max(ticks, 1) })
+    function playing.stepped(tick)
+      capture:end_tick(tick)
+      recorded = tick
+      report(tick)
+    end
+  end
+  local ended
+  function playing.ended()
+    terminal.end_progress()
+    ended = true
+    if recorded == 0 then capture:end_tick(1) end
+    capture.recorder:stop()
+  end
+  local ok, problem = pcall(scenario.play, path, playing)
+  if capture.recorder then
+    -- The page of a run that failed is the one most wanted, up to the tick that failed.
+    if not ended then capture:end_tick(recorded + 1) end
+    terminal.end_progress()
+    for _, note in ipairs(capture:finish()) do
+      io.stderr:write("whim run: ", text.plain(note), "\n")
+    end
+    capture.recorder:write(options.html)
+  end
+  if not ok then error(problem, 0) end
+end
 
 ---@type whim.Command
 return {
@@ -23,12 +76,12 @@ Plays a scenario: a Lua file, or a folder with a scenario.lua, that returns
       read = arguments.whole(0, scenario.MOST_TICKS),
     },
     arguments.SEED,
+    { name = "html", value = "FILE", help = "record the run, and write the inspector's page" },
+    { name = "watch", value = "NAMES", help = "record only these agents, as in Ada,Bram", read = read_names },
   },
   run = function(operands, options)
-    local playing = { seed = options.seed, ticks = options.ticks, ended = terminal.end_progress }
-    function playing.started(_, _, ticks)
-      playing.stepped = terminal.progress("ticks", ticks)
-    end
-    scenario.play(operands[1], playing)
+    if options.html then return record(operands[1], options) end
+    if options.watch then arguments.misuse "--watch needs --html FILE" end
+    play(operands[1], options)
   end,
 }

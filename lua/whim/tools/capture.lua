@@ -1,0 +1,134 @@
+-- Records a scenario that knows nothing of recorders: every brain, tree run and planner that it
+-- makes, and the maps in its state.
+local Resources = require "whim.resources.class"
+local Subject = require "whim.tools.recorder.subject"
+local Tree = require "whim.tree.class"
+local guard = require "whim.brain.guard"
+local order = require "whim.support.order"
+local text = require "whim.support.text"
+local whim = require "whim"
+
+---@class whim.Capture
+---@field recorder whim.Recorder
+---@field _wanted? table<string, boolean> false once an agent of that name is found
+---@field _fresh table[] made since the last tick
+---@field _brains table<whim.Rng, whim.Brain>
+---@field _agents integer
+---@field _maps table<whim.Map, boolean>
+---@field _state any
+local Capture = {}
+Capture.__index = Capture
+
+local MOST_AGENTS, MOST_MAPS = 500, 12
+local MAP_DEPTH, LARGEST_SEARCHED, SEARCH_TICKS = 3, 64, 32
+
+local function intercept(self, owner, key)
+  local make = owner[key]
+  owner[key] = function(...)
+    local object = make(...)
+    local brain = text.kind(object) == "tree run" and self._brains[object._rng]
+    -- A tree that is a brain's action is recorded with that brain.
+    if brain and guard.is_busy(brain) then return object end
+    if text.kind(object) == "brain" then self._brains[object._rng] = object end
+    self._fresh[#self._fresh + 1] = object
+    if self._state ~= nil then self.recorder:watch(object) end
+    return object
+  end
+end
+
+--- Call it before the scenario is loaded. It changes whim's constructors for the rest of the process.
+---@param names? string[] the only agents to record
+---@return whim.Capture
+function Capture.new(names)
+  local self = setmetatable(
+    { _fresh = {}, _brains = setmetatable({}, { __mode = "v" }), _agents = 0, _maps = {} },
+    Capture
+  )
+  for _, name in ipairs(names or {}) do
+    self._wanted = self._wanted or {}
+    self._wanted[name] = true
+  end
+  intercept(self, whim, "brain")
+  intercept(self, Tree, "start")
+  intercept(self, Resources, "start")
+  return self
+end
+
+-- An agent may get its name after its brain, so this waits for the end of the step.
+local function sift(self)
+  for _, object in ipairs(self._fresh) do
+    local name = Subject.name_of(object._context and object._context.agent or object.agent)
+    local is_wanted = not self._wanted or self._wanted[name] ~= nil
+    if is_wanted and self._wanted then self._wanted[name] = false end
+    self._agents = self._agents + (is_wanted and 1 or 0)
+    if is_wanted and self._agents <= MOST_AGENTS then
+      self.recorder:watch(object)
+    else
+      self.recorder:unwatch(object)
+    end
+  end
+  self._fresh = {}
+end
+
+local function is_searchable(value)
+  if type(value) ~= "table" or text.kind(value) then return false end
+  local count = 0
+  for _ in next, value do
+    count = count + 1
+    if count > LARGEST_SEARCHED then return false end
+  end
+  return true
+end
+
+-- Nearest first, so that a map is known by its shortest name.
+local function find_maps(self)
+  local queue, seen = { { value = self._state, depth = 0 } }, {}
+  for _, item in ipairs(queue) do
+    local value = item.value
+    if text.kind(value) == "map" and not self._maps[value] and #self._maps < MOST_MAPS then
+      self._maps[value], self._maps[#self._maps + 1] = true, value
+      self.recorder:watch(value, item.name or "map")
+    elseif item.depth < MAP_DEPTH and not seen[value] and is_searchable(value) then
+      seen[value] = true
+      for _, key in ipairs((order.keys(value))) do
+        local name = type(key) == "string" and key ~= "" and key or ("%s %s"):format(item.name or "map", key)
+        local inner = rawget(value, key)
+        if type(inner) == "table" then
+          queue[#queue + 1] = { value = inner, name = name, depth = item.depth + 1 }
+        end
+      end
+    end
+  end
+end
+
+---@param state any what the scenario's setup returned
+---@param options whim.RecorderOptions
+function Capture:start(state, options)
+  self.recorder, self._state = whim.recorder(options), state or false
+  sift(self)
+end
+
+---@param tick integer that has just been stepped
+function Capture:end_tick(tick)
+  sift(self)
+  if tick % SEARCH_TICKS == 1 then find_maps(self) end
+  self.recorder:tick()
+end
+
+--- Notes in the page, and returns, a sentence for each agent or agents left out.
+---@return string[]
+function Capture:finish()
+  local notes = self.recorder._archive.notes
+  if self._agents > MOST_AGENTS then
+    notes[1] = ("Only the first %d of %d agents were recorded. Name others with --watch."):format(
+      MOST_AGENTS,
+      self._agents
+    )
+  end
+  for _, name in ipairs(text.names(self._wanted or {})) do
+    if self._wanted[name] then notes[#notes + 1] = ("No agent is named %s."):format(text.quote(name)) end
+  end
+  return notes
+end
+
+return Capture

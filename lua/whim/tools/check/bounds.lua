@@ -1,0 +1,165 @@
+-- The least and greatest that an expression, a curve or a consideration can give. A bound may be
+-- looser than the truth, but never tighter: the warnings rest on that.
+local curves = require "whim.tools.curves"
+
+local bounds = {}
+
+local huge, max, min = math.huge, math.max, math.min
+
+local TESTS =
+  { ["<"] = true, [">"] = true, ["<="] = true, [">="] = true, ["=="] = true, ["~="] = true, ["not"] = true }
+local NOT_NEGATIVE = { ["#"] = true, distance = true, abs = true, sqrt = true }
+
+local function hull(a, b, c, d)
+  if a ~= a or b ~= b or c ~= c or d ~= d then return -huge, huge end
+  return min(a, b, c, d), max(a, b, c, d)
+end
+
+-- Each takes the bounds of two operands. False and true count as 0 and 1.
+local COMBINE = {
+  ["+"] = function(a, b, c, d)
+    return hull(a + c, a + c, b + d, b + d)
+  end,
+  ["-"] = function(a, b, c, d)
+    return hull(a - d, a - d, b - c, b - c)
+  end,
+  ["*"] = function(a, b, c, d)
+    return hull(a * c, a * d, b * c, b * d)
+  end,
+  ["/"] = function(a, b, c, d)
+    if c <= 0 and d >= 0 then return -huge, huge end
+    return hull(a / c, a / d, b / c, b / d)
+  end,
+  ["and"] = function(_, _, c, d)
+    return hull(0, 0, c, d)
+  end,
+  ["or"] = hull,
+  min = function(a, b, c, d)
+    return min(a, c), min(b, d)
+  end,
+  max = function(a, b, c, d)
+    return max(a, c), max(b, d)
+  end,
+}
+
+local function of_constant(value)
+  if type(value) == "boolean" then value = value and 1 or 0 end
+  if type(value) ~= "number" then return -huge, huge end
+  return value + 0.0, value + 0.0
+end
+
+local of_tree
+
+local function of_operation(tree, word, scope, known)
+  local low, high = of_tree(tree[1], scope, known)
+  if tree.kind == "unary" then return -high, -low end
+  for i = 2, #tree do
+    local combine = word == "clamp" and COMBINE[i == 2 and "max" or "min"] or COMBINE[word]
+    low, high = combine(low, high, of_tree(tree[i], scope, known))
+  end
+  return low, high
+end
+
+function of_tree(tree, scope, known)
+  if tree.kind == "constant" then return of_constant(tree.value) end
+  local named = tree.kind == "name" and scope.named[tree.name]
+  if named and named.tree then
+    known[named] = known[named] or { of_tree(named.tree, scope, known) }
+    return known[named][1], known[named][2]
+  end
+  local word = tree.operator or tree.kind == "call" and tree.name
+  if TESTS[word] or word == "random" then return 0.0, 1.0 end
+  if NOT_NEGATIVE[word] then return 0.0, huge end
+  if COMBINE[word] or word == "clamp" then return of_operation(tree, word, scope, known) end
+  return -huge, huge
+end
+
+---@param input whim.Source
+---@return number low
+---@return number high
+function bounds.input(input)
+  if not input.tree then return -huge, huge end
+  return of_tree(input.tree, input.scope, {})
+end
+
+local function clamp(x)
+  return max(0, min(x, 1))
+end
+
+local function reshaped(spec, y)
+  y = spec.invert and 1 - clamp(y) or clamp(y)
+  return spec.low * (1 - y) + spec.high * y
+end
+
+local function sine_turns(periods, phase, from, to)
+  local first, last =
+    hull(periods * from + phase, periods * from + phase, periods * to + phase, periods * to + phase)
+  if not (last - first < 1 and math.abs(phase) < 1e6) then return nil end
+  local turns = {}
+  for half = math.ceil(2 * first - 0.5), last > first and math.floor(2 * last - 0.5) or -huge do
+    turns[#turns + 1] = (half / 2 + 0.25 - phase) / periods
+  end
+  return turns
+end
+
+-- Where a curve may change direction; nil if that is not known.
+local function turning_points(spec, from, to)
+  local kind = spec.kind == "iaus" and "iaus " .. spec.type or spec.kind
+  if kind == "bell" then return { spec.center } end
+  if kind == "iaus normal" then return { spec.x_shift + 0.5 } end
+  if kind == "sine" then return sine_turns(spec.periods, spec.phase, from, to) end
+  if kind == "iaus sine" then return sine_turns(1, -spec.x_shift, from, to) end
+  if kind == "iaus polynomial" or kind == "iaus logit" then return nil end
+  return {}
+end
+
+local function extremes(curve, spec, from, to)
+  local values = { curve(from), curve(to) }
+  if spec.points then
+    for i, point in ipairs(spec.points) do
+      local before, after = spec.points[i - 1] or point, spec.points[i + 1] or point
+      if before[1] <= to and after[1] >= from then values[#values + 1] = reshaped(spec, point[2]) end
+    end
+    return values
+  end
+  local turns = turning_points(spec, from, to)
+  for _, x in ipairs(turns or {}) do
+    if x > from and x < to then values[#values + 1] = curve(x) end
+  end
+  return turns and values or { spec.low, spec.high }
+end
+
+--- The bounds of y while x is between `from` and `to`.
+---@param curve whim.Curve
+---@param from number
+---@param to number
+---@return number low
+---@return number high
+function bounds.curve(curve, from, to)
+  local spec = curves.spec(curve)
+  if not spec then return 0, 1 end
+  if from == to then return curve(from), curve(from) end
+  local low, high = 1, 0
+  for _, y in ipairs(extremes(curve, spec, from, to)) do
+    low, high = min(low, y), max(high, y)
+  end
+  return low, high
+end
+
+---@param consideration whim.Consideration
+---@return number low of y
+---@return number high
+function bounds.consideration(consideration)
+  local low, high = bounds.input(consideration.input)
+  if consideration.from then
+    local from, most_from = bounds.input(consideration.from)
+    local to, most_to = bounds.input(consideration.to)
+    local is_fixed = from == most_from and to == most_to and from ~= to
+    local a, b = (low - from) / (to - from), (high - from) / (to - from)
+    low, high = hull(a, a, b, b)
+    low, high = is_fixed and clamp(low) or 0, is_fixed and clamp(high) or 1
+  end
+  return bounds.curve(consideration.curve, low, high)
+end
+
+return bounds

@@ -1,0 +1,169 @@
+-- What is legal in a package, but cannot be what its author meant.
+local bounds = require "whim.tools.check.bounds"
+local priority = require "whim.package.priority"
+local reach_of = require "whim.tools.check.reach"
+local text = require "whim.support.text"
+
+local warnings = {}
+
+warnings.KINDS = { "dead", "unmatched", "constant", "fallback" }
+
+-- MARGIN covers rounding, and FLAT is the least change in y that could matter to anyone.
+local MARGIN, FLAT = 1 + 1e-6, 1e-4
+
+local function short(number)
+  return text.number(number, "%.4g")
+end
+
+local function warn(state, kind, place, message, ...)
+  table.insert(
+    state.problems,
+    { kind = kind, index = state.index, message = place .. ": " .. message:format(...) }
+  )
+end
+
+-- A package that shows that it is held on top of others is not blamed for what they may supply.
+local function is_add_on(contents)
+  local all_outrank = true
+  for _, decision in ipairs(contents.decisions) do
+    if decision.replace then return true end
+    all_outrank = all_outrank and decision.rank > 0
+  end
+  return contents.when ~= nil or all_outrank
+end
+
+local function is_replaced(state, owner, name)
+  for contents in pairs(state.replacers[name] or {}) do
+    if contents ~= owner then return true end
+  end
+  return false
+end
+
+-- Of the decisions that are always candidates, the one that is hardest to beat.
+local function find_champion(state, owner, reaches)
+  local best
+  for _, reach in ipairs(reaches) do
+    local is_better = not best
+      or reach.low_rank > best.low_rank
+      or reach.low_rank == best.low_rank and reach.low > best.low
+    if reach.is_sure and is_better and not is_replaced(state, owner, reach.decision.name) then
+      best = reach
+    end
+  end
+  return best
+end
+
+local function cause_of_death(state, reach, champion)
+  local decision = reach.decision
+  if reach.barred then return reach.barred end
+  if reach.high * MARGIN < decision.min_score then
+    return ("it scores at most %s, under its min_score of %s"):format(
+      short(reach.high),
+      short(decision.min_score)
+    )
+  end
+  if not champion then return nil end
+  local rival = text.quote(champion.decision.name)
+  if champion.low_rank > reach.high_rank then
+    return ("%s always has a score, and a higher rank (give that a when)"):format(rival)
+  end
+  local is_outscored = champion.low_rank == reach.high_rank
+    and math.min(champion.low, 1e300) > reach.high * MARGIN
+  if is_outscored and state.method.name == "best" then
+    local cause = "it scores at most %s, and %s at least %s (raise its weight)"
+    return cause:format(short(reach.high), rival, short(champion.low))
+  end
+end
+
+local function check_considerations(state, decision)
+  for _, each in ipairs(decision.considerations) do
+    local low, high = bounds.consideration(each)
+    if high - low < FLAT then
+      local least, most = bounds.input(each.input)
+      local advice = least == most and "its input never changes"
+        or (most < math.huge or least > -math.huge) and "check its range and its curve"
+        or "check its curve, whose x runs from 0 to 1"
+      warn(
+        state,
+        "constant",
+        each.place,
+        "it always gives %s (%s)",
+        text.number(math.floor(high / FLAT + 0.5) * FLAT, "%.4g"),
+        advice
+      )
+    end
+  end
+end
+
+local function check_rule(state, rule)
+  local tags, names = {}, {}
+  for _, contents in ipairs(state.company) do
+    for _, decision in ipairs(contents.decisions) do
+      if priority.reaches(rule, decision) then return end
+      names[decision.name] = true
+      for tag in pairs(decision.tags) do
+        tags[tag] = true
+      end
+    end
+  end
+  local key = rule.tag and not tags[rule.tag] and "tag"
+    or rule.decision and not names[rule.decision] and "decision"
+  local nearest = key and text.nearest(rule[key], text.names(key == "tag" and tags or names))
+  if not (nearest or state.has_base) then return end
+  local missing = key == "tag" and "none has the tag " .. text.quote(rule.tag)
+    or key and "none is named " .. text.quote(rule.decision)
+    or "none has all that it asks for"
+  local advice = nearest and ("did you mean %s?"):format(text.quote(nearest))
+    or "if it is meant for another package, check the two together"
+  warn(state, "unmatched", rule.place, "it matches no decision: %s (%s)", missing, advice)
+end
+
+local function survey(company, method)
+  local state = { company = company, method = method, problems = {}, reaches = {}, replacers = {} }
+  for index, contents in ipairs(company) do
+    state.reaches[index], state.has_base = {}, state.has_base or not is_add_on(contents)
+    for i, decision in ipairs(contents.decisions) do
+      local reach = reach_of(decision, contents, company)
+      state.reaches[index][i], state.has_fallback =
+        reach, state.has_fallback or reach.is_sure and not contents.when
+      if decision.replace then
+        state.replacers[decision.name] = state.replacers[decision.name] or {}
+        state.replacers[decision.name][contents] = true
+      end
+    end
+  end
+  return state
+end
+
+---@param company whim.Contents[] packages that may be held together
+---@param method whim.Method
+---@return whim.Problem[]
+function warnings.of(company, method)
+  local state = survey(company, method)
+  for index, contents in ipairs(company) do
+    local champion = find_champion(state, contents, state.reaches[index])
+    state.index = index
+    if not (state.has_fallback or is_add_on(contents)) then
+      local advice =
+        'add one such as { name = "idle", weight = 0.05 }, or check it with the package that has one'
+      warn(
+        state,
+        "fallback",
+        contents.place,
+        "no decision is sure to have a score, so a brain may choose nothing (%s)",
+        advice
+      )
+    end
+    for _, reach in ipairs(state.reaches[index]) do
+      local cause = cause_of_death(state, reach, champion)
+      if cause then warn(state, "dead", reach.decision.place, "it can never win: %s", cause) end
+      check_considerations(state, reach.decision)
+    end
+    for _, rule in ipairs(contents.rules) do
+      check_rule(state, rule)
+    end
+  end
+  return state.problems
+end
+
+return warnings

@@ -1,0 +1,116 @@
+local Document = require "whim.load.document"
+local arguments = require "whim.tools.arguments"
+local files = require "whim.tools.files"
+local json = require "whim.tools.json"
+local read_json = require "whim.load.json"
+local report = require "whim.brain.report"
+local terminal = require "whim.tools.terminal"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+local whim = require "whim"
+
+local function do_nothing() end
+
+-- Nothing is run, so any name will do for an action.
+local ANY_ACTION = setmetatable({}, {
+  __index = function()
+    return do_nothing
+  end,
+})
+
+local function read_object(name, word)
+  if not word then return {} end
+  if word:sub(1, 1) == "@" then
+    local content, problem = files.read(word:sub(2))
+    return (read_json(Document.new(word:sub(2), content or error(problem, 0))))
+  end
+  local ok, result = pcall(read_json, Document.new("--" .. name, word))
+  if not ok then arguments.misuse("%s", (tostring(result):gsub("^(%-%-%l+):1:", "%1:"))) end
+  return result
+end
+
+local function make_brain(paths, options)
+  local agent, world = read_object("agent", options.agent), read_object("world", options.world)
+  local params = options.params and read_object("params", options.params)
+  local brain = whim.brain {
+    agent = agent,
+    world = world,
+    actions = ANY_ACTION,
+    select = options.select,
+    seed = options.seed or 1,
+  }
+  for _, path in ipairs(paths) do
+    local package = files.beside(path, whim.load, path)
+    if text.kind(package) ~= "package" then
+      validate.refuse(text.plain(path), "what it defines", "a package", package)
+    end
+    brain:add_package(package, { params = params })
+  end
+  return brain
+end
+
+local function show(explanation, paint)
+  local index = 0
+  for line in tostring(explanation):gmatch "[^\n]+" do
+    local option = explanation.options[index]
+    local style = index == 0 and "bold"
+      or option and (option.status == "chosen" and "green" or option.score == 0 and "dim")
+      or not option and (line:find "^error" and "red" or "yellow")
+    print(style and paint(style, line) or line)
+    index = index + 1
+  end
+end
+
+-- Private fields are left out, and so are targets, which the caller has: `position` says which.
+local function as_data(explanation, why_not)
+  local options = {}
+  for i, option in ipairs(explanation.options) do
+    options[i] = { position = option._position > 0 and option._position or nil }
+    for _, key in ipairs(text.names(option)) do
+      if key:sub(1, 1) ~= "_" then options[i][key] = option[key] end
+    end
+    options[i].target = option.target ~= nil and report.target_name(option) or nil
+  end
+  return {
+    choice = explanation.choice or json.null,
+    options = options,
+    errors = explanation.errors,
+    why_not = why_not,
+  }
+end
+
+---@type whim.Command
+return {
+  summary = "show what an agent would choose, and why",
+  operands = "PACKAGE...",
+  least = 1,
+  description = [[
+Scores every option of the packages for one agent, best first. No action is run.
+JSON is written out, or is @FILE to read it from a file.
+
+  whim explain guard.lua --agent '{"health": 20, "max_health": 100}'
+  whim explain guard.lua --agent @ada.json --world '{"night": true}' --why-not attack]],
+  options = {
+    { name = "agent", value = "JSON", help = "what expressions call agent" },
+    { name = "world", value = "JSON", help = "what expressions call world" },
+    { name = "params", value = "JSON", help = "params, as a grant would give them" },
+    { name = "now", value = "TIME", help = "the game's time (default 0)", read = arguments.finite },
+    { name = "why-not", value = "DECISION", help = "say only what keeps this decision from winning" },
+    arguments.SELECT,
+    arguments.SEED,
+    arguments.JSON,
+  },
+  run = function(operands, options)
+    local brain, now = terminal.silently(make_brain, operands, options), options.now or 0
+    local explanation = brain:explain(now)
+    local why_not = options["why-not"] and brain:why_not(now, options["why-not"])
+    if options.json then
+      print(json.encode(as_data(explanation, why_not)))
+    elseif why_not then
+      print(text.plain(why_not))
+    else
+      show(explanation, terminal.painter(io.stdout))
+    end
+    return #explanation.errors > 0 and 1 or 0
+  end,
+}

@@ -1,0 +1,158 @@
+local Source = require "whim.load.source"
+local arguments = require "whim.tools.arguments"
+local braille = require "whim.tools.plot.braille"
+local curves = require "whim.tools.curves"
+local files = require "whim.tools.files"
+local heat = require "whim.tools.plot.heat"
+local json = require "whim.tools.json"
+local kinds = require "whim.curve.kinds"
+local packages = require "whim.package.class"
+local panels = require "whim.tools.plot.panels"
+local svg = require "whim.tools.plot.svg"
+local terminal = require "whim.tools.terminal"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+local whim = require "whim"
+
+local JSON_SAMPLES = 101
+local BOOLEANS = { ["true"] = true, ["false"] = false }
+
+local function read_table(word)
+  local is_json = word:find '^{%s*"[^"]*"%s*:'
+  return Source.from_text(
+    is_json and word or "return " .. word,
+    { name = "the curve", format = is_json and "json" or "lua" }
+  ).value
+end
+
+local function read_value(word)
+  if BOOLEANS[word] ~= nil then return BOOLEANS[word] end
+  return word:find "^{" and read_table(word) or arguments.number(word) or word
+end
+
+-- Each subject has a `path`, or the `spec` of a curve.
+local function read_subjects(words)
+  local subjects = {}
+  for _, word in ipairs(words) do
+    local key, value = word:match "^([%l_]+)=(.*)$"
+    local last = subjects[#subjects]
+    if key then
+      if not (last and last.spec) then
+        arguments.misuse("%s must come after the name of a curve", text.quote(word))
+      end
+      last.spec[key] = read_value(value)
+    elseif word:find "^{" then
+      subjects[#subjects + 1] = { spec = read_table(word) }
+    elseif kinds[word] or not (word:find "[./\\]" or files.read(word)) then
+      subjects[#subjects + 1] = { spec = { word } }
+    else
+      subjects[#subjects + 1] = { path = word }
+    end
+  end
+  for _, subject in ipairs(subjects) do
+    subject.value = subject.spec and whim.curve(subject.spec)
+  end
+  return subjects
+end
+
+local function load_file(path)
+  local source = Source.from_file(path)
+  local value = source.value
+  if type(value) == "function" then return whim.curve(value) end
+  if type(value) == "table" and not text.kind(value) and kinds[value.kind or value[1]] then
+    return whim.curve(value)
+  end
+  local kind = text.kind(value)
+  if kind ~= "map" and kind ~= "curve" then value = source:build() end
+  kind = text.kind(value)
+  if kind == "map" or kind == "curve" or kind == "package" then return value end
+  validate.refuse(text.plain(path), "what it defines", "a package, a curve or a map", value)
+end
+
+local function panels_of(subjects, wanted)
+  local list, names = {}, {}
+  for _, subject in ipairs(subjects) do
+    local kind = text.kind(subject.value)
+    if kind == "map" then arguments.misuse "a map must be plotted on its own" end
+    if kind == "curve" then
+      list[#list + 1] =
+        panels.of_curve(subject.value, subject.spec and (subject.spec.kind or subject.spec[1]))
+    end
+    for _, decision in ipairs(kind == "package" and packages.contents(subject.value).decisions or {}) do
+      names[#names + 1], names[decision.name] = decision.name, true
+      if (wanted or decision.name) == decision.name then panels.add_decision(list, decision) end
+    end
+  end
+  if wanted and not names[wanted] then
+    arguments.misuse("no decision is named %s%s", text.quote(wanted), text.hint(wanted, names))
+  end
+  if #list == 0 then error("there is no consideration to plot", 0) end
+  return list
+end
+
+local function as_data(list)
+  local data = {}
+  for i, panel in ipairs(list) do
+    local y = curves.sample(panel.curve, JSON_SAMPLES, panel.from, panel.to)
+    data[i] = {
+      title = panel.title,
+      input = panel.axis,
+      curve = curves.spec(panel.curve),
+      from = panel.from,
+      to = panel.to,
+      y = y,
+    }
+  end
+  return data
+end
+
+local function draw(subjects, options)
+  local first = subjects[1]
+  if #subjects == 1 and text.kind(first.value) == "map" then
+    local map = first.value
+    if options.json then
+      return json.encode { width = map.width, height = map.height, cells = map:to_array() } .. "\n"
+    end
+    return options.svg and svg.map(first.path, map)
+      or heat.render(map, not options.ascii and terminal.has_colour(io.stdout))
+  end
+  local list = panels_of(subjects, options.decision)
+  if options.json then return json.encode(as_data(list)) .. "\n" end
+  return options.svg and svg.curves(list) or braille.render(list, terminal.painter(io.stdout), options.ascii)
+end
+
+---@type whim.Command
+return {
+  summary = "draw curves, a package's curves, or a map",
+  operands = "CURVE|FILE...",
+  least = 1,
+  description = [[
+Draws curves in the terminal, or as SVG. A curve is its name and then its keys, or a table in Lua or
+JSON. A file gives a package, whose every consideration is drawn, a curve, or a map, drawn as a heat map.
+
+  whim plot logistic midpoint=0.3 steepness=-12
+  whim plot bell '{ "piecewise", points = { { 0, 0 }, { 0.2, 1 }, { 1, 0.5 } } }'
+  whim plot guard.lua --decision attack --svg attack.svg]],
+  options = {
+    { name = "svg", value = "FILE", help = "write SVG to this file, or with - to standard output" },
+    { name = "decision", value = "NAME", help = "draw only this decision of a package" },
+    { name = "ascii", help = "use only ASCII characters" },
+    arguments.JSON,
+  },
+  run = function(operands, options)
+    if options.svg and options.json then arguments.misuse "give --svg or --json, not both" end
+    local ok, subjects = pcall(read_subjects, operands)
+    if not ok then
+      arguments.misuse(
+        "%s",
+        arguments.is_misuse(subjects) and subjects.message or subjects:gsub("^.-:%d+: whim%.curve: ", "")
+      )
+    end
+    for _, subject in ipairs(subjects) do
+      subject.value = subject.value or terminal.silently(files.beside, subject.path, load_file, subject.path)
+    end
+    local picture = draw(subjects, options)
+    if options.svg and options.svg ~= "-" then return files.write(options.svg, picture) end
+    io.stdout:write(picture)
+  end,
+}

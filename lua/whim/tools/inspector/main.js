@@ -1,0 +1,134 @@
+// The side panel, the clock and the keys.
+
+const PLAY_SECONDS = 40, SLOWEST_TICKS_A_SECOND = 4;
+
+function heading(subject, think) {
+  const span = subject.spanAt(state.tick);
+  const isExact = !think || think.tick === state.tick;
+  const isThinned = Math.min(think?.tick, state.tick) <= recording.thinned_until;
+  return make("div.bar", null, make("h2.name", null, subject.name),
+    span?.label !== undefined && make("span.quiet", null, `ticks ${span.tick} to ${span.end}`),
+    !isExact && make(`button.chip${isThinned ? ".stale" : ""}`, { onclick: () => update({ tick: think.tick }) },
+      `${isThinned ? "nearest think kept" : "last thought"}: tick ${think.tick}`));
+}
+
+function sectionsOf(subject, think) {
+  if (subject.kind === "brain") return showThink(think);
+  return [subject.kind === "tree" ? showVisit(subject, think) : showPlan(think)];
+}
+
+function describeGap(subject) {
+  const span = subject.spanAt(state.tick);
+  if (span?.label === undefined) return make("p.empty", null, "It is doing nothing at this tick.");
+  return make("div.verdict", null, make("p.headline", null, swatch(span.label), optionName(span.label, span.target)),
+    make("p.why", null, "The recording has no think from this stretch."));
+}
+
+function paintDetails() {
+  const { subject, tick } = state, panel = byId("details");
+  if (!subject) return fill(panel, make("p.empty", null, "No brain, behaviour tree or resource tree was recorded."));
+  const think = subject.thinkAt(tick);
+  const sections = [heading(subject, think), ...(think ? sectionsOf(subject, think) : [describeGap(subject)])];
+  for (const tree of subjects) {
+    if (tree.parent !== subject.id || tree.spanAt(tick)?.label === undefined) continue;
+    const visit = tree.thinkAt(tick);
+    if (visit) sections.push(showVisit(tree, visit));
+  }
+  // An element that left the page, even to come straight back, would lose its focus.
+  [...panel.children].filter((child) => !sections.includes(child)).forEach((child) => child.remove());
+  sections.forEach((section, i) => panel.children[i] === section || panel.insertBefore(section, panel.children[i]));
+  return panel;
+}
+
+function paintClock() {
+  if (document.activeElement !== byId("tick")) byId("tick").value = state.tick;
+  const now = clock.at(state.tick);
+  byId("clock").textContent = now?.tick === state.tick && now.now !== state.tick ? `now ${now.now}` : "";
+}
+
+function jumpToChange(direction) {
+  const spans = state.subject?.spans;
+  const span = direction > 0 ? spans?.after(state.tick) : spans?.at(state.tick - 1);
+  update({ tick: span?.tick ?? (direction > 0 ? recording.last : recording.first) });
+}
+
+let playing;
+
+function togglePlay() {
+  const playback = (playing = playing ? undefined : { time: performance.now(), owed: 0 });
+  byId("play").ariaPressed = Boolean(playing);
+  if (playing && state.tick === recording.last) update({ tick: recording.first });
+  requestAnimationFrame(function advance(time) {
+    if (!playback || playing !== playback) return;
+    const speed = Math.max((state.to - state.from) / PLAY_SECONDS, SLOWEST_TICKS_A_SECOND);
+    playback.owed += (Math.max(time - playback.time, 0) / 1000) * speed;
+    playback.time = time;
+    if (playback.owed >= 1) update({ tick: state.tick + Math.floor(playback.owed) });
+    playback.owed %= 1;
+    if (state.tick === recording.last) togglePlay();
+    else requestAnimationFrame(advance);
+  });
+}
+
+function moveSelection(direction) {
+  update({ subject: timeline.rows[timeline.rows.indexOf(state.subject) + direction] ?? state.subject });
+}
+
+const KEYS = {
+  ArrowLeft: (event) => (event.shiftKey ? jumpToChange(-1) : update({ tick: state.tick - 1 })),
+  ArrowRight: (event) => (event.shiftKey ? jumpToChange(1) : update({ tick: state.tick + 1 })),
+  ArrowUp: () => moveSelection(-1),
+  ArrowDown: () => moveSelection(1),
+  Home: () => update({ tick: recording.first }),
+  End: () => update({ tick: recording.last }),
+  " ": togglePlay,
+  "+": () => zoom(0.5),
+  "=": () => zoom(0.5),
+  "-": () => zoom(2),
+};
+
+addEventListener("keydown", (event) => {
+  const isTaken = event.target.matches?.(event.key === " " ? "input, button, summary" : "input");
+  if (isTaken || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(KEYS, event.key)) return;
+  event.preventDefault();
+  KEYS[event.key](event);
+});
+
+byId("previous").onclick = () => jumpToChange(-1);
+byId("next").onclick = () => jumpToChange(1);
+byId("play").onclick = togglePlay;
+byId("tick").oninput = ({ target }) => Number.isFinite(target.valueAsNumber) && update({ tick: target.valueAsNumber });
+byId("tick").onblur = () => update();
+
+// The address holds the agent and the tick, so that a reload after a new run comes back to them.
+function rememberPlace() {
+  const place = new URLSearchParams({ agent: state.subject?.name ?? "", tick: state.tick });
+  history.replaceState(null, "", `#${place}`);
+}
+
+function recallPlace() {
+  const place = new URLSearchParams(location.hash.slice(1)), tick = parseInt(place.get("tick"), 10);
+  const subject = agents.find(({ name }) => name === place.get("agent")) ?? state.subject;
+  update({ subject, tick: Number.isFinite(tick) ? tick : subject?.spans.after(-1)?.tick ?? state.tick });
+}
+
+let rememberTimer;
+
+painters.push(paintDetails, paintClock, () => {
+  clearTimeout(rememberTimer);
+  rememberTimer = setTimeout(rememberPlace, 300);
+});
+
+byId("summary").textContent = [
+  agents.length > 0 && counted(agents.length, "agent"),
+  maps.length > 0 && counted(maps.length, "map"),
+  `ticks ${recording.first} to ${recording.last}`,
+].filter(Boolean).join(" · ");
+byId("overview").classList.toggle("no-agents", agents.length === 0);
+byId("overview").classList.toggle("few-agents", agents.length < 5);
+
+addEventListener("hashchange", recallPlace);
+new ResizeObserver(() => update()).observe(byId("timeline"));
+matchMedia("(prefers-color-scheme: dark)").onchange = () => update();
+recallPlace();
+paintAll();

@@ -1,0 +1,171 @@
+-- All that one recorder holds: its subjects, and the tables that they share.
+local Budget = require "whim.tools.recorder.budget"
+local Subject = require "whim.tools.recorder.subject"
+local Track = require "whim.tools.recorder.track"
+local Unchosen = require "whim.tools.recorder.unchosen"
+local cells = require "whim.tools.recorder.cells"
+local heat = require "whim.tools.plot.heat"
+local json = require "whim.tools.json"
+
+---@class whim.Archive
+---@field tick integer the one in progress
+---@field now? number of this tick's last think
+---@field subjects whim.Subject[]
+---@field watched table<any, whim.Subject> by object
+---@field second "y"|"z" the key of a position's second coordinate
+---@field bounds number[] the least x and y of any agent, then the greatest
+---@field budget whim.Budget
+---@field unchosen whim.Unchosen
+---@field notes string[]
+---@field name? function
+---@field position? function
+---@field _clock whim.Track
+---@field _labels table the words in order, and the token of each
+---@field _definitions table their JSON in order, and the number of each
+---@field _defined table<table, integer|false> by decision or tree
+---@field _count integer of all the subjects that there have been
+local Archive = {}
+Archive.__index = Archive
+
+-- Room for a decision's line among those never chosen.
+local FLAG_BYTES = 800
+
+---@param options whim.RecorderOptions with `ticks` and `bytes`
+---@return whim.Archive
+function Archive.new(options)
+  return setmetatable({
+    tick = 1,
+    subjects = {},
+    watched = {},
+    second = "y",
+    bounds = { math.huge, math.huge, -math.huge, -math.huge },
+    budget = Budget.new(options.bytes, options.ticks),
+    unchosen = Unchosen.new(),
+    notes = {},
+    name = options.name,
+    position = options.position,
+    _clock = Track.new(),
+    _labels = {},
+    _definitions = {},
+    _defined = setmetatable({}, { __mode = "k" }),
+    _count = 0,
+  }, Archive)
+end
+
+--- Starts a subject of `class`. Nil if there is no room for one more.
+---@param class table
+---@param object any
+---@param name? string
+---@return any subject
+function Archive:add(class, object, name)
+  if not self.budget:reserve(Subject.BYTES) then return nil end
+  self._count = self._count + 1
+  local subject = Subject.new(class, self, self._count, name)
+  self.subjects[#self.subjects + 1] = subject
+  self:assign(subject, object)
+  return subject
+end
+
+--- Has a subject watch `object`, in place of what it did.
+---@param subject whim.Subject
+---@param object any
+function Archive:assign(subject, object)
+  self:release(subject.object)
+  subject.object, self.watched[object] = object, subject
+  subject:attach(object)
+end
+
+---@param object any
+---@return boolean was_watched
+function Archive:release(object)
+  local subject = self.watched[object]
+  if not subject then return false end
+  subject:detach(object)
+  subject.object, subject.released, self.watched[object] = nil, self.tick, nil
+  return true
+end
+
+--- The token that stands for a name on the timeline.
+---@param words? string
+---@return string
+function Archive:label(words)
+  local labels = self._labels
+  words = words and Track.shorten(words)
+  if words and not labels[words] and self.budget:reserve(#json.encode(words) + 1) then
+    labels[#labels + 1] = words
+    labels[words] = ("%d"):format(#labels)
+  end
+  return labels[words] or Track.NONE
+end
+
+--- The number of `describe(object, detail)` in the recording; false if there is no room for it.
+---@param object table
+---@param describe fun(object: any, detail: any): table
+---@param detail? any
+---@return integer|false
+function Archive:define(object, describe, detail)
+  if self._defined[object] == nil then
+    local known, written = self._definitions, json.encode(describe(object, detail))
+    if not known[written] and self.budget:reserve(#written + FLAG_BYTES) then
+      known[#known + 1] = json.verbatim(written)
+      known[written] = #known
+    end
+    self._defined[object] = known[written] or false
+  end
+  return self._defined[object]
+end
+
+function Archive:end_tick()
+  local tick, budget, kept = self.tick, self.budget, {}
+  for _, subject in ipairs(self.subjects) do
+    subject:end_tick(tick)
+    if subject:is_spent(budget.first) then
+      budget:reserve(-Subject.BYTES)
+    else
+      kept[#kept + 1] = subject
+    end
+  end
+  if self.now and self.now ~= tick and budget:is_due("clock", self._clock, tick) then
+    self._clock:add(tick, { { Track.number(self.now, "%.10g") } })
+  end
+  local shelves = { { clock = self._clock } }
+  for i, subject in ipairs(kept) do
+    shelves[i + 1] = subject.tracks
+  end
+  budget:enforce(shelves, tick)
+  self.subjects, self._clock, self.now, self.tick = kept, shelves[1].clock, nil, tick + 1
+end
+
+local function list_of(items)
+  local list = {}
+  for i, item in ipairs(items) do
+    list[i] = item
+  end
+  return list
+end
+
+--- What the inspector's recording.js reads.
+---@return table
+function Archive:export()
+  local budget, subjects, taken, notes = self.budget, {}, {}, list_of(self.notes)
+  for _, subject in ipairs(self.subjects) do
+    subjects[#subjects + 1] = subject:export(taken, budget.first)
+  end
+  budget:explain(notes)
+  return {
+    first = budget.first,
+    last = self.tick - 1,
+    thinned_until = budget.thinned_until,
+    subjects = subjects,
+    definitions = list_of(self._definitions),
+    labels = list_of(self._labels),
+    clock = self._clock:blocks(),
+    bounds = self.bounds,
+    never = self.unchosen:export(budget.first),
+    notes = notes,
+    levels = cells.LEVELS,
+    ramps = heat.RAMPS,
+  }
+end
+
+return Archive

@@ -1,0 +1,113 @@
+-- Records a brain. Every think is foreseen, and only those that will be kept are explained.
+local Subject = require "whim.tools.recorder.subject"
+local TreeSubject = require "whim.tools.recorder.tree"
+local encode = require "whim.tools.recorder.think"
+local explain = require "whim.brain.explain"
+local watch = require "whim.brain.watch"
+
+--- What a brain is doing, for a stretch of ticks.
+---@class whim.Span
+---@field decision? whim.Decision
+---@field key? any
+---@field target? any
+---@field thinks integer how many it has lasted
+---@field displaced? boolean whether it took over from an option that had not ended
+
+---@class whim.BrainSubject: whim.Subject, whim.Watcher
+---@field span? whim.Span
+---@field earlier? whim.Span the one before that
+---@field choice? { decision?: whim.Decision, key: any, target: any, displaced: boolean } of this tick's last think
+---@field track? whim.Track where `entry` goes when the tick ends
+---@field entry? string[][]
+---@field trees table<whim.Tree, whim.Subject|false>
+---@field turns integer how often it has turned straight back
+local BrainSubject = Subject.class "brain"
+
+-- A flicker is A, B, A with neither ended, and B lasting this few thinks. It is flagged once it recurs.
+local BRIEF_THINKS, FLAGGED_TURNS = 2, 3
+
+function BrainSubject.is_watched(brain)
+  return brain._ledger and brain._ledger.watcher ~= nil
+end
+
+function BrainSubject:attach(brain)
+  self.agent, self.trees, self.turns = brain.agent, {}, 0
+  watch.attach(brain, self)
+  local run = brain._activity and brain._activity.tree_run
+  if run then self:starting_tree(run) end
+end
+
+function BrainSubject:detach(brain)
+  watch.detach(brain)
+  for _, subject in pairs(self.trees) do
+    self.archive:release(subject and subject.object)
+  end
+end
+
+function BrainSubject:starting_tree(run)
+  local known = self.trees[run._tree]
+  if known then return self.archive:assign(known, run) end
+  known = known == nil and self.archive:add(TreeSubject, run) or false
+  self.trees[run._tree] = known
+  if known then known.parent = self end
+end
+
+local function is_same(a, b)
+  return b ~= nil and a.decision == b.decision and rawequal(a.key, b.key)
+end
+
+function BrainSubject:thinking(brain, now)
+  local archive = self.archive
+  local entry, target, key, faults = watch.foresee(brain, now)
+  local choice = { decision = entry.decision, key = key, target = target, displaced = brain._entry.index > 0 }
+  self.choice, self.agent, archive.now = choice, brain.agent, now
+  self.track = self:track_for(not is_same(choice, self.span))
+  archive.unchosen:choose(entry.decision)
+  if not (self.track or faults and not self.facts.fault) then return end
+  local explanation = explain.brain("whim.recorder", brain, now)
+  if explanation.errors[1] then self:note_fault(explanation.errors[1]) end
+  self.entry = encode(self, brain, explanation)
+end
+
+local function describe(self, span)
+  local target = span.target ~= nil and Subject.name_of(span.target, self.archive.name)
+  return Subject.fact(span.decision.name .. (target and " " .. target or ""))
+end
+
+local function turns_back(self, tick, span)
+  local left = self.span
+  local is_brief = left and left.decision and left.displaced and left.thinks <= BRIEF_THINKS
+  if not (is_brief and span.decision and span.displaced and is_same(span, self.earlier)) then return false end
+  self.turns = self.turns + 1
+  if self.turns >= FLAGGED_TURNS then
+    self.facts.flicker =
+      { count = self.turns, tick = tick, between = { describe(self, span), describe(self, left) } }
+  end
+  return true
+end
+
+local function current_of(brain)
+  if not brain then return {} end
+  return { decision = brain._entry.decision, key = brain._key or nil, target = brain._target or nil }
+end
+
+function BrainSubject:sample(tick)
+  local doing, thought = self.choice or current_of(self.object), self.choice and 1 or 0
+  if self.track and self.entry then self.track:add(tick, self.entry) end
+  self.choice, self.track, self.entry, self.target = nil, nil, nil, doing.target
+  if is_same(doing, self.span) then
+    self.span.thinks = self.span.thinks + thought
+    return
+  end
+  local span = doing --[[@as whim.Span]]
+  self.archive.unchosen:choose(span.decision)
+  self:begin_span(
+    tick,
+    span.decision and span.decision.name,
+    self:target_token(span.target),
+    turns_back(self, tick, span)
+  )
+  span.thinks, self.earlier, self.span = thought, self.span, span
+end
+
+return BrainSubject

@@ -1,0 +1,115 @@
+-- whim.recorder: watches brains, trees, planners and maps, and writes the inspector's page.
+local Archive = require "whim.tools.recorder.archive"
+local BrainSubject = require "whim.tools.recorder.brain"
+local MapSubject = require "whim.tools.recorder.map"
+local PlannerSubject = require "whim.tools.recorder.planner"
+local TreeSubject = require "whim.tools.recorder.tree"
+local files = require "whim.tools.files"
+local inspector = require "whim.tools.inspector"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+---@class whim.RecorderOptions
+---@field title? string
+---@field ticks? integer how many of the latest to keep; 2,000 unless given
+---@field bytes? integer the most that the page may take; 8,000,000 unless given
+---@field name? fun(object: any): string|number|nil of an agent or a target; its `name` or `id` unless given
+---@field position? fun(object: any): number?, number? its `x` and `y` unless given
+
+---@class whim.Recorder
+---@field _title string
+---@field _archive whim.Archive
+local Recorder = { __name = "whim.recorder" }
+Recorder.__index = Recorder
+
+local KEYS = { "title", "ticks", "bytes", "name", "position" }
+local TICKS = { whole = true, min = 1, max = 1e9, default = 2000 }
+local BYTES = { whole = true, min = 200000, max = 2.5e8, default = 8000000 }
+local SUBJECTS = {
+  brain = BrainSubject,
+  ["tree run"] = TreeSubject,
+  ["resources planner"] = PlannerSubject,
+  map = MapSubject,
+}
+
+---@param options? whim.RecorderOptions
+---@return whim.Recorder
+function Recorder.new(options)
+  local place = "whim.recorder"
+  local given = validate.keys(place, options == nil and {} or options, KEYS)
+  return setmetatable({
+    _title = (validate.optional(place, "title", given.title, "string") or "recording"):sub(1, 200),
+    _archive = Archive.new {
+      ticks = validate.number(place, "ticks", given.ticks, TICKS),
+      bytes = validate.number(place, "bytes", given.bytes, BYTES) - inspector.OWN_BYTES,
+      name = validate.optional(place, "name", given.name, "function"),
+      position = validate.optional(place, "position", given.position, "function"),
+    },
+  }, Recorder)
+end
+
+--- Starts to record a brain, a run of a tree, a resource tree's planner or a map.
+---@generic T
+---@param object T
+---@param name? string its agent's unless given
+---@return T object
+function Recorder:watch(object, name)
+  local place = "recorder:watch"
+  validate.self(place, self, Recorder)
+  local class = SUBJECTS[text.kind(object)]
+  if not class then
+    validate.refuse(
+      place,
+      "the object",
+      "a brain, a map, or what a tree's or resource tree's start returned",
+      object
+    )
+  end
+  if name ~= nil then validate.name(place, "the name", name) end
+  if self._archive.watched[object] then return object end
+  if class.is_watched(object) then
+    validate.fail(place, "another recorder is watching this (call its unwatch or stop first)")
+  end
+  self._archive:add(class, object, name)
+  return object
+end
+
+--- Stops recording one thing, such as the brain of an agent that has died. Its past stays.
+---@param object any
+---@return boolean was_watched
+function Recorder:unwatch(object)
+  validate.self("recorder:unwatch", self, Recorder)
+  return self._archive:release(object)
+end
+
+--- Stops recording everything.
+function Recorder:stop()
+  validate.self("recorder:stop", self, Recorder)
+  for _, subject in ipairs(self._archive.subjects) do
+    self._archive:release(subject.object)
+  end
+end
+
+--- Ends a tick. Call it once in each step of the game, after the agents have thought.
+function Recorder:tick()
+  validate.self("recorder:tick", self, Recorder)
+  self._archive:end_tick()
+end
+
+--- The inspector, as one page of HTML. Recording can go on afterwards.
+---@return string
+function Recorder:html()
+  validate.self("recorder:html", self, Recorder)
+  if self._archive.tick == 1 then
+    validate.fail("recorder:html", "no tick has ended yet (call recorder:tick() after each step of the game)")
+  end
+  return inspector.page(self._title, self._archive:export())
+end
+
+---@param path string
+function Recorder:write(path)
+  validate.self("recorder:write", self, Recorder)
+  files.write(validate.name("recorder:write", "the path", path), self:html())
+end
+
+return Recorder

@@ -1,0 +1,195 @@
+-- What the recordings of a brain, a tree and a planner share: a name, a timeline and a trail.
+--
+-- A class adds `kind`, `is_watched(object)`, `attach(object)`, `detach(object)` and `sample(tick)`.
+-- Nothing here raises: the game's objects are read under pcall.
+local Track = require "whim.tools.recorder.track"
+local json = require "whim.tools.json"
+local text = require "whim.support.text"
+
+---@class whim.Subject
+---@field kind string
+---@field id integer
+---@field archive whim.Archive
+---@field object? any nil once released
+---@field released? integer the tick at which it last was
+---@field agent? any
+---@field target? any of what it is doing
+---@field name? string
+---@field parent? whim.Subject the one that it is shown with
+---@field tracks table<string, whim.Track>
+---@field facts table what else the page is told
+---@field attach fun(self: whim.Subject, object: any)
+---@field detach fun(self: whim.Subject, object: any)
+---@field sample fun(self: whim.Subject, tick: integer)
+local Subject = {}
+Subject.__index = Subject
+
+--- The most that one takes in the page besides its tracks.
+Subject.BYTES = 1200
+
+local NONE, LONGEST_FACT = Track.NONE, 200
+local NOWHERE = { { NONE, NONE, NONE, NONE } }
+
+local huge = math.huge
+
+---@param kind string
+---@return table class
+function Subject.class(kind)
+  local class = setmetatable({ kind = kind }, Subject)
+  class.__index = class
+  return class
+end
+
+---@param class table
+---@param archive whim.Archive
+---@param id integer
+---@param name? string
+---@return whim.Subject
+function Subject.new(class, archive, id, name)
+  local tracks = { spans = Track.new(), changes = Track.new(), thinks = Track.new(), places = Track.new() }
+  return setmetatable({ archive = archive, id = id, name = name, tracks = tracks, facts = {} }, class)
+end
+
+--- Words cut down until their JSON is short, however many need escapes.
+---@param words string
+---@return string
+function Subject.fact(words)
+  local kept = math.min(#words, LONGEST_FACT)
+  while #json.encode(words:sub(1, kept)) > LONGEST_FACT + 10 do
+    kept = kept - 8
+  end
+  return kept < #words and words:sub(1, kept) .. "..." or words
+end
+
+local function own_name(object)
+  return object.name or object.id
+end
+
+--- What the game calls an agent or a target, if anything.
+---@param object any
+---@param namer? function
+---@return string?
+function Subject.name_of(object, namer)
+  local name = object
+  if type(object) == "table" or type(object) == "userdata" then
+    local ok, result = pcall(namer or own_name, object)
+    name = ok and result
+  end
+  return type(name) == "string" and name or type(name) == "number" and text.number(name) or nil
+end
+
+local function own_position(object, second)
+  return object.x, object[second]
+end
+
+local function is_finite(value)
+  return type(value) == "number" and value > -huge and value < huge
+end
+
+local function position_of(archive, object)
+  if object == nil then return nil end
+  local ok, x, y = pcall(archive.position or own_position, object, archive.second)
+  if ok and is_finite(x) and is_finite(y) then return x, y end
+end
+
+--- The token for a target: its name, or where it is, or failing that its place in its list.
+---@param target any
+---@param index? integer
+---@return string
+function Subject:target_token(target, index)
+  if target == nil then return NONE end
+  local name = Subject.name_of(target, self.archive.name)
+  if name then return Track.optional(name) end
+  local x, y = position_of(self.archive, target)
+  return Track.optional(
+    x and ("(%s, %s)"):format(text.number(x, "%.5g"), text.number(y, "%.5g"))
+      or index and "#" .. index
+      or "a target"
+  )
+end
+
+--- The track that takes a think in this tick, if any does.
+---@param is_change boolean
+---@return whim.Track?
+function Subject:track_for(is_change)
+  local kind, archive = is_change and "changes" or "thinks", self.archive
+  return archive.budget:is_due(kind, self.tracks[kind], archive.tick) and self.tracks[kind] or nil
+end
+
+--- Keeps the first error, for the page's flags.
+---@param message any
+function Subject:note_fault(message)
+  self.facts.fault = self.facts.fault
+    or { tick = self.archive.tick, message = Subject.fact(tostring(message)) }
+end
+
+local function sample_place(self, tick)
+  local archive, places = self.archive, self.tracks.places
+  if self.parent or not places or not archive.budget:is_due("places", places, tick) then return end
+  local x, y = position_of(archive, self.agent)
+  if not x then return places.last_tick and places:update(tick, NOWHERE) end
+  local bounds, place = archive.bounds, { Track.number(x), Track.number(y), NONE, NONE }
+  bounds[1], bounds[2] = math.min(bounds[1], x), math.min(bounds[2], y)
+  bounds[3], bounds[4] = math.max(bounds[3], x), math.max(bounds[4], y)
+  x, y = position_of(archive, self.target)
+  if x then
+    place[3], place[4] = Track.number(x), Track.number(y)
+  end
+  places:update(tick, { place })
+end
+
+---@param tick integer
+function Subject:end_tick(tick)
+  if not self.object and self.released < tick - 1 then return end
+  self:sample(tick)
+  self.name = self.name or Subject.name_of(self.agent, self.archive.name)
+  if self.object then return sample_place(self, tick) end
+  self.agent, self.target = nil, nil
+  if self.tracks.places and self.tracks.places.last_tick then self.tracks.places:update(tick, NOWHERE) end
+end
+
+--- Puts what it is doing on the timeline.
+---@param tick integer
+---@param label? string nil for nothing
+---@param target? string a token
+---@param flickers? boolean
+function Subject:begin_span(tick, label, target, flickers)
+  local spans = self.tracks.spans
+  if label or spans.last_tick then
+    spans:update(tick, { { self.archive:label(label), target or NONE, flickers and "f" or NONE } })
+  end
+end
+
+function Subject:is_blank()
+  return not (self.tracks.spans.last_tick or self.tracks.thinks.last_tick or self.tracks.changes.last_tick)
+end
+
+--- Whether it has been released, and has nothing to show from `first` on.
+---@param first integer
+---@return boolean
+function Subject:is_spent(first)
+  if self.object or self.parent and self.parent.object then return false end
+  return self.released + 1 < first or self:is_blank()
+end
+
+---@param taken table<string, integer> how many have each name already
+---@param first integer
+---@return table?
+function Subject:export(taken, first)
+  if self:is_blank() then return nil end
+  local name = Subject.fact(self.name or self.kind .. " " .. self.id)
+  if not self.parent then
+    taken[name] = (taken[name] or 0) + 1
+    name = taken[name] > 1 and ("%s (%d)"):format(name, taken[name]) or name
+  end
+  local data = { id = self.id, kind = self.kind, name = name, parent = self.parent and self.parent.id }
+  for key, fact in pairs(self.facts) do
+    if type(fact) ~= "table" or fact.tick >= first then data[key] = fact end
+  end
+  for kind, track in pairs(self.tracks) do
+    data[kind] = track:blocks()
+  end
+  return data
+end
+
+return Subject

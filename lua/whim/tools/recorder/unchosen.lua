@@ -1,0 +1,61 @@
+-- Finds the decisions that no agent ever chose, and the think in which each came closest.
+local Subject = require "whim.tools.recorder.subject"
+local reasons = require "whim.brain.reasons"
+
+---@class whim.Unchosen
+---@field _order string[] uids, as they were first seen
+---@field _closest table<string, table> by uid
+---@field _chosen table<string, boolean>
+local Unchosen = {}
+Unchosen.__index = Unchosen
+
+---@return whim.Unchosen
+function Unchosen.new()
+  return setmetatable({ _order = {}, _closest = {}, _chosen = {} }, Unchosen)
+end
+
+---@param decision? whim.Decision
+function Unchosen:choose(decision)
+  if decision then self._chosen[decision.uid] = true end
+end
+
+-- Above 0 only where scores alone decided.
+local function closeness(option, chosen)
+  if option.status == "outscored" and chosen and chosen.score > 0 then return option.score / chosen.score end
+  return reasons.COMPETING[option.status] and 0
+    or (option.status == "zero" or option.status == "min_score") and -1
+    or -2
+end
+
+---@param definition integer
+---@param option whim.ExplainedOption the best of its decision
+---@param chosen? whim.ExplainedOption
+---@param subject whim.Subject
+function Unchosen:offer(definition, option, chosen, subject)
+  local uid, archive = option._decision.uid, subject.archive
+  if self._chosen[uid] then return end
+  local closest, share = self._closest[uid], closeness(option, chosen)
+  if not closest then self._order[#self._order + 1] = uid end
+  if closest and share <= closest.share and closest.tick >= archive.budget.first then return end
+  self._closest[uid] = {
+    definition = definition,
+    subject = subject.id,
+    tick = archive.tick,
+    share = share,
+    reason = Subject.fact(option.reason),
+  }
+end
+
+---@param first integer the oldest tick that the page can show
+---@return table[]
+function Unchosen:export(first)
+  local list = {}
+  for _, uid in ipairs(self._order) do
+    if not self._chosen[uid] and self._closest[uid].tick >= first then
+      list[#list + 1] = self._closest[uid]
+    end
+  end
+  return list
+end
+
+return Unchosen

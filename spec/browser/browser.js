@@ -1,0 +1,124 @@
+// Drives headless Chromium over its debugging pipe, with real clicks and keys. It opens only local files.
+"use strict";
+const { spawn } = require("node:child_process");
+const fs = require("node:fs");
+const os = require("node:os");
+const path = require("node:path");
+const { pathToFileURL } = require("node:url");
+
+const FLAGS = [
+  "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+  "--disable-component-update", "--disable-sync", "--remote-debugging-pipe",
+  ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+];
+const LAPTOP = { width: 1366, height: 768, deviceScaleFactor: 1, mobile: false };
+
+class Browser {
+  static async launch() {
+    const browser = new Browser();
+    const { targetId } = await browser.send("Target.createTarget", { url: "about:blank" });
+    browser.sessionId = (await browser.send("Target.attachToTarget", { targetId, flatten: true })).sessionId;
+    for (const domain of ["Page", "Runtime", "Network", "Log"]) await browser.send(`${domain}.enable`);
+    await browser.resize({});
+    return browser;
+  }
+
+  constructor() {
+    this.profile = fs.mkdtempSync(path.join(os.tmpdir(), "whim-browser-"));
+    this.process = spawn(process.env.CHROMIUM ?? "chromium", [...FLAGS, `--user-data-dir=${this.profile}`],
+      { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] });
+    this.exited = new Promise((resolve) => this.process.on("close", resolve));
+    this.exited.then(() => this.waiting.forEach((settle) => settle({ error: { message: "Chromium has exited" } })));
+    Object.assign(this, { waiting: new Map(), sent: 0, errors: [], requests: [] });
+    let unread = "";
+    this.process.stdio[4].setEncoding("utf8").on("data", (chunk) => {
+      const messages = (unread + chunk).split("\0");
+      unread = messages.pop();
+      messages.forEach((message) => this.receive(JSON.parse(message)));
+    });
+  }
+
+  receive(message) {
+    const { id, method, params } = message;
+    this.waiting.get(id)?.(message);
+    this.waiting.delete(id);
+    if (method === "Page.loadEventFired") this.onLoad?.();
+    if (method === "Network.requestWillBeSent") this.requests.push(params.request.url);
+    if (method === "Runtime.exceptionThrown") this.errors.push(params.exceptionDetails.exception?.description);
+    if (method === "Log.entryAdded" && params.entry.level === "error") this.errors.push(params.entry.text);
+  }
+
+  send(method, params) {
+    this.process.stdio[3].write(`${JSON.stringify({ id: ++this.sent, method, params, sessionId: this.sessionId })}\0`);
+    return new Promise((resolve, reject) =>
+      this.waiting.set(this.sent, ({ error, result }) => (error ? reject(new Error(error.message)) : resolve(result))));
+  }
+
+  resize(screen) {
+    return this.send("Emulation.setDeviceMetricsOverride", { ...LAPTOP, ...screen });
+  }
+
+  async open(file) {
+    for (const url of ["about:blank", pathToFileURL(file).href]) {
+      this.requests = [];
+      await Promise.all([new Promise((resolve) => (this.onLoad = resolve)), this.send("Page.navigate", { url })]);
+    }
+    await this.settle();
+  }
+
+  /** Calls a function in the page. Its arguments and result pass as JSON. */
+  async run(work, ...values) {
+    const expression = `(${work})(...${JSON.stringify(values)})`;
+    const { result, exceptionDetails } = await this.send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
+    if (exceptionDetails) throw new Error(exceptionDetails.exception.description);
+    return result.value;
+  }
+
+  settle() {
+    return this.run(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+  }
+
+  texts(selector) {
+    return this.run((wanted) => [...document.querySelectorAll(wanted)].map((each) => each.textContent), selector);
+  }
+
+  /** Clicks the first match that holds `words`: at its middle, or `x` and `y` from its corner. */
+  async click(selector, { words = "", x, y } = {}) {
+    const box = await this.run((wanted, held) => {
+      const element = [...document.querySelectorAll(wanted)].find((each) => each.textContent.includes(held));
+      if (!element) throw new Error(`nothing matches ${wanted} and holds "${held}"`);
+      element.scrollIntoView({ block: "nearest" });
+      return element.getBoundingClientRect().toJSON();
+    }, selector, words);
+    const point = { x: box.x + (x ?? box.width / 2), y: box.y + (y ?? box.height / 2), button: "left", clickCount: 1 };
+    for (const type of ["mousePressed", "mouseReleased"]) await this.send("Input.dispatchMouseEvent", { type, ...point });
+    await this.settle();
+  }
+
+  /** Replaces what is in a field. */
+  async type(selector, words) {
+    await this.click(selector);
+    await this.run(() => document.activeElement.select());
+    await this.send("Input.insertText", { text: String(words) });
+    await this.run(() => document.activeElement.blur());
+    await this.settle();
+  }
+
+  async press(key, { shift = false } = {}) {
+    for (const type of ["keyDown", "keyUp"]) await this.send("Input.dispatchKeyEvent", { type, key, modifiers: shift ? 8 : 0 });
+    await this.settle();
+  }
+
+  async screenshot(file) {
+    fs.writeFileSync(file, (await this.send("Page.captureScreenshot")).data, "base64");
+  }
+
+  async close() {
+    this.sessionId = undefined;
+    this.send("Browser.close").catch(() => {});
+    await this.exited;
+    fs.rmSync(this.profile, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+module.exports = Browser;
