@@ -83,3 +83,4 @@ clean:
 
 include spec/bench/bench.mk
 include spec/saves/saves.mk
+include rockspec/single.mk

@@ -1,3 +1,4 @@
+local backend = require "spec.support.backend"
 local core = require "whim.backend"
 local expect = require "spec.support.expect"
 local grid = require "spec.support.grid"
@@ -113,6 +114,9 @@ describe("a cave", function()
         whim.carve(case[1])
       end, case[2])
     end
+  end)
+
+  backend.c_only(it)("has a core that refuses what would be unsafe", function()
     expect.error(function()
       core.carve(whim.map({ width = 2, height = 2 })._core, core.rng(), 5, 0, 0)
     end, "in range")

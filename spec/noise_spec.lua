@@ -1,3 +1,4 @@
+local backend = require "spec.support.backend"
 local core = require "whim.backend"
 local expect = require "spec.support.expect"
 local fit = require "spec.support.fit"
@@ -147,6 +148,15 @@ describe("noise", function()
       { function() noise:at(io.stdout) end, "noise:at" },
       { function() noise.at(1, 2) end, "with a colon" },
       { function() noise:fill {} end, "made by whim.map" },
+    } do
+      expect.error(case[1], case[2])
+    end
+  end)
+
+  backend.c_only(it)("has a core that refuses what would be unsafe", function()
+    local noise = whim.noise { seed = 1 }
+    -- stylua: ignore
+    for _, case in ipairs {
       { function() core.noise(false, {}) end, "octaves expected" },
       { function() core.noise(false, { 1, 1, 0, 0, 0, 0 / 0, 0, 0 }) end, "octaves expected" },
       { function() core.noise_fill(noise._core, noise._core) end, "map expected" },

@@ -1,3 +1,4 @@
+local backend = require "spec.support.backend"
 local core = require "whim.backend"
 local expect = require "spec.support.expect"
 local fit = require "spec.support.fit"
@@ -172,9 +173,14 @@ describe("a walk", function()
       { function() walk:at(-1e16) end, "limit of 2^52 steps" },
       { function() walk:pin(1) end, "the value is missing" },
       { function() walk.at(1) end, "with a colon" },
-      { function() core.walk_at(core.rng(), 0 / 0) end, "fewer steps" },
     } do
       expect.error(case[1], case[2])
     end
+  end)
+
+  backend.c_only(it)("has a core that refuses what would be unsafe", function()
+    expect.error(function()
+      core.walk_at(core.rng(), 0 / 0)
+    end, "fewer steps")
   end)
 end)

@@ -1,11 +1,33 @@
--- The private, narrow interface that does the arithmetic. csrc/bind documents each function.
+-- The private, narrow interface that does the arithmetic: whim.core, or where there is none, its twin
+-- in plain Lua. csrc/bind documents each function.
 
 local INTERFACE_VERSION = 1
 
----@type table<string, any>
-local core = require "whim.core"
+local function forced_backend()
+  local name = os and os.getenv and os.getenv "WHIM_BACKEND"
+  if name == "c" or name == "portable" then return name end
+  if name and name ~= "" then error('whim: WHIM_BACKEND must be "c" or "portable", or not be set', 0) end
+end
 
-if core.interface_version ~= INTERFACE_VERSION then
+local function open()
+  local forced = forced_backend()
+  if forced ~= "portable" then
+    local loaded, core = pcall(require, "whim.core")
+    if loaded then return core end
+    -- A core that is there but broken must not pass for a slow game.
+    local absent = tostring(core):find("module 'whim.core' not found", 1, true)
+    if forced or not absent then
+      local message = "whim: its C core did not load (reinstall whim, or set WHIM_BACKEND=portable): %s"
+      error(message:format(tostring(core)), 0)
+    end
+  end
+  return require "whim.portable"
+end
+
+---@type table<string, any>
+local core = open()
+
+if type(core) ~= "table" or core.interface_version ~= INTERFACE_VERSION then
   error("whim: whim.core comes from another version of whim; reinstall whim so that both halves match", 0)
 end
 

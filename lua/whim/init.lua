@@ -1,11 +1,12 @@
 -- whim: game AI for Lua. This table is the whole public interface; every other module is private.
+local core = require "whim.backend"
 local streams = require "whim.rng.streams"
 
 ---@class whim
 local whim = {
   version = "0.1.0",
   ---@type "c"|"portable"
-  backend = "c",
+  backend = core.portable and "portable" or "c",
 
   brain = require "whim.brain",
   curve = require "whim.curve",

@@ -1,4 +1,5 @@
 -- The sanitized build is what gives this file its teeth.
+local backend = require "spec.support.backend"
 local core = require "whim.backend"
 local maps = require "spec.support.maps"
 local whim = require "whim"
@@ -32,7 +33,7 @@ local SIGNATURES = {
 }
 
 describe("the core's maps and recipes", function()
-  it("answer or raise, whatever they are given", function()
+  backend.c_only(it)("answer or raise, whatever they are given", function()
     local rng, pools = whim.rng "core", { n = NUMBERS, m = {}, r = {}, k = { "x", "AAAAAA" } }
     pools.s = { core.shape(0, { 1 }), core.shape(2, { 1, 1, 1, 1, 1, 0, 1 }) }
     pools.c = { whim.curve("inverse")._core }

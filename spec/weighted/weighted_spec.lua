@@ -1,6 +1,7 @@
+local backend = require "spec.support.backend"
 local chances = require "spec.support.chances"
 local cjson = require "cjson"
-local core = require "whim.core"
+local core = require "whim.backend"
 local expect = require "spec.support.expect"
 local from_data = require "whim.weighted.data"
 local shell = require "spec.support.shell"
@@ -277,7 +278,7 @@ describe("a weighted table", function()
     expect.error(loot.pick, "call it with a colon")
   end)
 
-  it("has a core that refuses what would be unsafe", function()
+  backend.c_only(it)("has a core that refuses what would be unsafe", function()
     local pair, rng = core.weighted({ 1, 2 }, 0, false, 0, 0), core.rng()
     for _, call in ipairs {
       { core.weighted, { 1, 0 / 0 }, 0, false, 0, 0 },

@@ -26,8 +26,8 @@ end
 --- The globals of a trusted file: it reads the host's and `whim`, and keeps its own to itself.
 ---@return table
 function script.globals()
-  -- Not at the top, because whim itself requires this module.
-  return setmetatable({ whim = require "whim" }, { __index = _G })
+  -- Not at the top, because whim itself requires this module. In whim.lua, only this `require` finds whim.
+  return setmetatable({ whim = require "whim", require = require }, { __index = _G })
 end
 
 return script

@@ -1,0 +1,164 @@
+-- Response curves (csrc/core/curve.c). Here a curve is a function, built from its code.
+local elementary = require "whim.portable.elementary"
+
+local curve = {}
+
+local exp, log, pow, sin_turns = elementary.exp, elementary.log, elementary.pow, elementary.sin_turns
+local floor = math.floor
+
+local PIECEWISE = 9
+
+-- Each takes a kind's parameters, and gives y of an x that is in [0, 1].
+local SHAPES = {}
+
+SHAPES[0] = function(slope, offset)
+  return function(x)
+    return slope * x + offset
+  end
+end
+
+local function square(x)
+  return x * x
+end
+
+SHAPES[1] = function(exponent)
+  if exponent == 2 then return square end
+  if exponent == 0.5 or exponent == floor(exponent) then
+    return function(x)
+      return pow(x, exponent)
+    end
+  end
+  return function(x)
+    return exp(exponent * log(x))
+  end
+end
+
+SHAPES[2] = function(midpoint, steepness)
+  return function(x)
+    return 1.0 / (exp(-steepness * (x - midpoint)) + 1.0)
+  end
+end
+
+SHAPES[3] = function(scale)
+  return function(x)
+    return 0.5 + log(x / (1 - x)) / scale
+  end
+end
+
+SHAPES[4] = function(center, width)
+  return function(x)
+    return exp(-0.5 * square((x - center) / width))
+  end
+end
+
+SHAPES[5] = function(periods, phase)
+  return function(x)
+    return 0.5 + 0.5 * sin_turns(periods * x + phase)
+  end
+end
+
+SHAPES[6] = function()
+  return function(x)
+    return x * x * (3 - 2 * x)
+  end
+end
+
+SHAPES[7] = function(threshold)
+  return function(x)
+    return x >= threshold and 1.0 or 0.0
+  end
+end
+
+SHAPES[8] = function(kind, m, k, x_shift, b)
+  return function(x)
+    local t = x - x_shift
+    if kind == 0 then return m * t + b end
+    if kind == 1 then return m * pow(t, k) + b end
+    if kind == 2 then return m / (1 + exp(-10 * k * (t - 0.5))) + b end
+    if kind == 3 then return m * log(t / (1 - t)) / 5 + 0.5 + b end
+    if kind == 4 then return m * exp(-30 * k * square(t - 0.5)) + b end
+    return 0.5 * m * sin_turns(t) + 0.5 + b
+  end
+end
+
+--- Holds x to [0, 1]. NaN gives 0.
+---@param x number
+---@return number
+local function clamp(x)
+  return x > 0.0 and (x < 1.0 and x or 1.0) or 0.0
+end
+curve.clamp = clamp
+
+local function piecewise(code, start)
+  local xs, ys, easings, count = {}, {}, {}, code[start + 5]
+  for i = 1, count do
+    local at = start + 3 * (i + 1)
+    xs[i], ys[i] = code[at] * 1.0, code[at + 1] * 1.0
+    easings[i] = code[at + 2] ~= 0 and curve.curve(code, start + code[at + 2])
+  end
+  return function(x)
+    if x ~= x then x = 0.0 end
+    if x < xs[1] then return ys[1] end
+    local first, last = 1, count
+    while first < last do
+      local middle = floor((first + last + 1) / 2)
+      if x < xs[middle] then
+        last = middle - 1
+      else
+        first = middle
+      end
+    end
+    if first == count then return ys[first] end
+    local along = (x - xs[first]) / (xs[first + 1] - xs[first])
+    if easings[first] then along = easings[first](along) end
+    return ys[first] + (ys[first + 1] - ys[first]) * along
+  end
+end
+
+--- The curve without its two clamps, for callers that do those themselves.
+---@param code number[]
+---@param start integer how many numbers come before it
+---@return fun(x: number): number shape
+---@return boolean takes_any whether x is to be left unclamped
+function curve.unclamped(code, start)
+  local function number(i)
+    return (code[start + i] or 0) * 1.0
+  end
+  local kind, inverted, low, high = number(1), number(2) ~= 0, number(3), number(4)
+  local shape = kind == PIECEWISE and piecewise(code, start)
+    or SHAPES[kind](number(5), number(6), number(7), number(8), number(9))
+  if not inverted and low == 0 and high == 1 then return shape, kind == PIECEWISE end
+  return function(x)
+    local y = clamp(shape(x))
+    if inverted then y = 1 - y end
+    return low * (1 - y) + high * y
+  end,
+    kind == PIECEWISE
+end
+
+---@param code number[]
+---@param start? integer
+---@return fun(x: number): number
+function curve.curve(code, start)
+  local shape, takes_any = curve.unclamped(code, start or 0)
+  return function(x)
+    local y = shape(takes_any and x * 1.0 or x > 0.0 and (x < 1.0 and x or 1.0) or 0.0)
+    return y > 0.0 and (y < 1.0 and y or 1.0) or 0.0
+  end
+end
+
+function curve.curve_at(at, x)
+  return at(x)
+end
+
+function curve.curve_map(at, array, out)
+  local count = #array
+  for i = 1, count do
+    if type(rawget(array, i)) ~= "number" then return i end
+  end
+  for i = 1, count do
+    rawset(out, i, at(array[i]))
+  end
+end
+
+return curve

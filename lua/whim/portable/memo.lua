@@ -1,0 +1,91 @@
+-- Keeps what nodes gave, until their think ends. An entry is good while its stamp is the machine's tick.
+local memo = {}
+
+local rawequal, type = rawequal, type
+
+local MOST_PLAIN_KEYS = 4096
+
+--- Has `array[at]` cleared when the think ends, so that no object of the game's is kept alive.
+---@param machine whim.portable.Machine
+---@param array any[]
+---@param at integer
+local function hold(machine, array, at)
+  local held, count = machine.held, machine.held_count
+  held[count + 1], held[count + 2], machine.held_count = array, at, count + 2
+end
+
+---@param machine whim.portable.Machine
+function memo.release(machine)
+  local held = machine.held
+  for i = 1, machine.held_count, 2 do
+    held[i][held[i + 1]] = false
+  end
+  machine.held_count = 0
+end
+
+--- For a node that gives numbers. A fault is found again each time.
+---@param machine whim.portable.Machine
+---@param compute whim.portable.Node
+---@param varies any
+---@return whim.portable.Node
+function memo.numbers(machine, compute, varies)
+  local stamps, kept = {}, {}
+  return function(target)
+    local at = varies and target or 1
+    if stamps[at] == machine.tick then return kept[at] end
+    local number, fault = compute(target)
+    if not number then return nil, fault end
+    stamps[at], kept[at] = machine.tick, number
+    return number
+  end
+end
+
+--- For any node.
+---@param machine whim.portable.Machine
+---@param compute whim.portable.Node
+---@param varies any
+---@return whim.portable.Node
+function memo.values(machine, compute, varies)
+  local stamps, kept = {}, {}
+  return function(target)
+    local at, tick = varies and target or 1, machine.tick
+    local stamp = stamps[at]
+    if stamp == tick then return kept[at] end
+    if stamp == -tick then return nil, kept[at] end
+    local value, fault = compute(target)
+    if value or value == false then
+      stamps[at], kept[at] = tick, value
+    else
+      stamps[at], kept[at] = -tick, fault or false
+    end
+    if value or fault then hold(machine, kept, at) end
+    return value, fault
+  end
+end
+
+--- Makes a function that gives the same small number for the same value throughout a think.
+---@param machine whim.portable.Machine
+---@return fun(value: any): integer
+function memo.numbering(machine)
+  -- `places` outlives the think, so that meeting the same targets again allocates nothing.
+  local places, plain_keys, seen, count, stamp = nil, math.huge, {}, 0, nil
+  return function(value)
+    if stamp ~= machine.tick then
+      stamp, count = machine.tick, 0
+      if plain_keys > MOST_PLAIN_KEYS then
+        places, plain_keys = setmetatable({}, { __mode = "k" }), 0
+      end
+    end
+    local kind = type(value)
+    if kind == "nil" or kind == "number" and value ~= value then value = seen end
+    local place = places[value]
+    if place and place <= count and rawequal(seen[place], value) then return place end
+    if not place and (kind == "number" or kind == "string") then plain_keys = plain_keys + 1 end
+    count = count + 1
+    places[value], seen[count] = count, value
+    hold(machine, seen, count)
+    return count
+  end
+end
+
+return memo

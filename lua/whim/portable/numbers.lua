@@ -1,0 +1,155 @@
+-- Builds the nodes that give a number or a fault (csrc/core/evaluate.c). Each builder takes the
+-- machine, the node, and closures that give its first three operands as numbers.
+local elementary = require "whim.portable.elementary"
+local floats = require "whim.portable.floats"
+local grid = require "whim.portable.grid"
+local host = require "whim.portable.host"
+local responses = require "whim.portable.responses"
+local words = require "whim.portable.words"
+
+local numbers = { RESPONSE = responses.of_curve, SCRIPTED = responses.of_function }
+
+local floor, mix, sqrt, type, xor = floats.floor, words.mix, math.sqrt, type, words.xor
+
+local WORD, NEVER, SINCE_NEVER = 4294967296.0, -math.huge, 1e30
+
+function numbers.NUMBER(machine, node)
+  local number = machine.plan.numbers[node.data + 1] * 1.0
+  return function()
+    return number
+  end
+end
+
+function numbers.NOW(machine)
+  return function()
+    return machine.now
+  end
+end
+
+function numbers.ELAPSED(machine, node)
+  local decision, varies = node.data + 1, node.list
+  return function(target)
+    local row = machine.row
+    local current = row.current == decision and (not varies or target == machine.current_target)
+    return current and machine.now - row.started or 0.0
+  end
+end
+
+function numbers.SINCE(machine, node)
+  local decision = node.data + 1
+  return function()
+    local ended = machine.row.ended[decision]
+    return ended == NEVER and SINCE_NEVER or machine.now - ended
+  end
+end
+
+function numbers.RANDOM(machine, node)
+  local place, varies = mix(node.data), node.list
+  return function(target)
+    local row = machine.row
+    local hash = mix((mix(xor(row.seed, place)) + (varies and target or 0)) % WORD)
+    return mix(xor(hash, mix(row.finishes))) / WORD
+  end
+end
+
+function numbers.SAMPLE(machine, node, _, x_of, y_of)
+  local map_of, z_of = machine.value[node[1]], machine.number[node[4]]
+  return function(target)
+    local map, x, y, fault
+    map, fault = map_of(target)
+    if not map then return host.refuse(fault, host.NEEDS_MAP, node[1]) end
+    x, fault = x_of(target)
+    if not x then return nil, fault end
+    y, fault = (map.xz and z_of or y_of)(target)
+    if not y then return nil, fault end
+    if x ~= x or y ~= y then return x + y end
+    return grid.at(map, x, y)
+  end
+end
+
+function numbers.GAP(machine, node)
+  local left, right = machine.value[node[1]], machine.value[node[2]]
+  return function(target)
+    local a, fault = left(target)
+    if fault then return nil, fault end
+    local b = a and type(a) == "number" and right(target)
+    return b and type(b) == "number" and a * 1.0 - b or 0.0
+  end
+end
+
+function numbers.DISTANCE(_, _, across, down, up)
+  return function(target)
+    local a, b, c, fault
+    a, fault = across(target)
+    if not a then return nil, fault end
+    b, fault = down(target)
+    if not b then return nil, fault end
+    c, fault = up(target)
+    if not c then return nil, fault end
+    return sqrt(a * a + b * b + c * c)
+  end
+end
+
+local function unary(operate)
+  return function(_, _, operand)
+    return function(target)
+      local a, fault = operand(target)
+      if not a then return nil, fault end
+      return operate(a)
+    end
+  end
+end
+
+local function binary(operate)
+  return function(_, _, left, right)
+    return function(target)
+      local a, b, fault
+      a, fault = left(target)
+      if not a then return nil, fault end
+      b, fault = right(target)
+      if not b then return nil, fault end
+      return operate(a, b)
+    end
+  end
+end
+
+numbers.ABS, numbers.SQRT, numbers.FLOOR = unary(math.abs), unary(sqrt), unary(floor)
+numbers.POWER = binary(elementary.pow)
+
+numbers.NEGATE = unary(function(a)
+  return -a
+end)
+
+numbers.ADD = binary(function(a, b)
+  return a + b
+end)
+
+numbers.SUBTRACT = binary(function(a, b)
+  return a - b
+end)
+
+numbers.MULTIPLY = binary(function(a, b)
+  return a * b
+end)
+
+numbers.DIVIDE = binary(function(a, b)
+  return a / b
+end)
+
+numbers.MODULO = binary(function(a, b)
+  return a - floor(a / b) * b
+end)
+
+numbers.MIN = binary(function(a, b)
+  return (b < a or b ~= b) and b or a
+end)
+
+numbers.MAX = binary(function(a, b)
+  return (b > a or b ~= b) and b or a
+end)
+
+numbers.SHARE = binary(function(a, b)
+  return a == 0 and b == 0 and 0.0 or a / (a + b)
+end)
+
+return numbers

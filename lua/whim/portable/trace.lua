@@ -1,0 +1,57 @@
+-- Records every option of a row that has been scored, for `explain` (csrc/core/record.c).
+local option = require "whim.portable.option"
+local record = require "whim.portable.record"
+local responses = require "whim.portable.responses"
+local score = require "whim.portable.score"
+
+local COOLDOWN = -1
+local RESPONDING = { "ranks", "adds", "factors" }
+
+local function trace_terms(machine, decision, target)
+  for _, term in ipairs(decision.rules) do
+    if machine.terms[term](target) then record.add(machine, { record.RULE, term }) end
+  end
+  for _, section in ipairs(RESPONDING) do
+    for _, term in ipairs(decision[section]) do
+      local node, y = machine.nodes[machine.plan.term_nodes[term]], machine.terms[term](target)
+      if y then
+        local input, x = responses.input(machine, node[1], target), responses.x(machine, node, target)
+        record.add(machine, { record.RESPONSE, term, input, x, y })
+      end
+    end
+  end
+end
+
+-- `target` is 0 for a decision that never got as far as having options.
+local function trace_option(machine, decision, target, veto)
+  local index, row = decision.index, machine.row
+  local value, rank, priority, momentum, item, key = 0.0, decision.rank, row.priorities[index], 0.0, nil, nil
+  if target > 0 then
+    item, veto = machine.value[decision.list or 0](target), option.veto(machine, decision.filters, target)
+  end
+  if target > 0 and not veto then
+    key = option.key(machine, decision, target)
+    value, rank, priority, momentum = option.score(machine, decision, target, -math.huge, 0.0)
+    trace_terms(machine, decision, target)
+  end
+  local place, current =
+    decision.list and target or 0, index == row.current and target == machine.current_target
+  record.add(
+    machine,
+    { record.OPTION, index, place, item, key, veto or 0, value, rank, priority, momentum, current }
+  )
+end
+
+---@param machine whim.portable.Machine
+return function(machine)
+  machine.thorough = true
+  for index, decision in ipairs(machine.plan.decisions) do
+    local ready = score.has_passed(machine.row.ended[index], decision.cooldown, machine.now)
+    local veto = not ready and COOLDOWN or option.veto(machine, decision.gates, 1)
+    local count = veto and 0 or option.count(machine, decision)
+    if count == 0 then trace_option(machine, decision, 0, veto) end
+    for target = 1, count do
+      trace_option(machine, decision, target)
+    end
+  end
+end

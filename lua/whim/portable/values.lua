@@ -1,0 +1,175 @@
+-- Builds the nodes that can give any value (csrc/core/evaluate.c). Each builder takes the machine,
+-- the node, and the closures of its first two operands.
+local grid = require "whim.portable.grid"
+local host = require "whim.portable.host"
+local memo = require "whim.portable.memo"
+
+local values = {}
+
+local PLAIN, call, field, refuse = host.PLAIN, host.call, host.field, host.refuse
+local rawequal, type = rawequal, type
+
+local function constant(value)
+  return function()
+    return value
+  end
+end
+
+local function root(name)
+  return function(machine)
+    return function()
+      return machine[name]
+    end
+  end
+end
+
+values.AGENT, values.WORLD, values.GIVEN = root "agent", root "world", root "given"
+
+function values.NIL()
+  return constant(nil)
+end
+
+function values.FALSE()
+  return constant(false)
+end
+
+function values.TRUE()
+  return constant(true)
+end
+
+function values.CONSTANT(machine, node)
+  return constant(machine.constants[node.data])
+end
+
+function values.PARAMS(machine, node)
+  local slot = node.data
+  return function()
+    if slot == 0 then return machine.params end
+    return machine.params[slot]
+  end
+end
+
+function values.TARGET(machine, node)
+  local items = machine.lists[node.id].items
+  return function(target)
+    return items[target]
+  end
+end
+
+-- The expression language has no integers.
+local function as_double(value, fault)
+  if type(value) == "number" then return value * 1.0 end
+  return value, fault
+end
+
+function values.FIELD(machine, node, owner_of)
+  local id, key = node.id, machine.constants[node.data]
+  return function(target)
+    local owner, fault = owner_of(target)
+    if PLAIN[type(owner)] then return refuse(fault, host.NEEDS_FIELDS, node[1]) end
+    return as_double(field(machine, id, owner, key))
+  end
+end
+
+function values.CALL(machine, node, target_of, params_of)
+  local id, callee = node.id, machine.constants[node.data]
+  return function(target)
+    return as_double(
+      call(machine, id, callee, machine.agent, target_of(target), machine.world, (params_of(target)))
+    )
+  end
+end
+
+-- The nodes of one function share their answers, whichever lists a target is in.
+function values.NAMED_CALL(machine, node, target_of, params_of)
+  local named = machine.named[node.data]
+  if not named then
+    named = { place_of = memo.numbering(machine) }
+    named.answer = memo.values(machine, function()
+      return named.ask(named.target)
+    end, true)
+    machine.named[node.data] = named
+  end
+  local ask, answer, place_of = values.CALL(machine, node, target_of, params_of), named.answer, named.place_of
+  return function(target)
+    named.ask, named.target = ask, target
+    return answer(place_of((target_of(target))))
+  end
+end
+
+function values.LENGTH(machine, node, operand)
+  return function(target)
+    local of, fault = operand(target)
+    if not of or type(of) == "number" or type(of) == "boolean" then
+      return refuse(fault, host.NEEDS_LENGTH, node[1])
+    end
+    return as_double(host.length(machine, node.id, of))
+  end
+end
+
+function values.TRY(_, _, operand)
+  return function(target)
+    return (operand(target))
+  end
+end
+
+function values.NOT(_, _, operand)
+  return function(target)
+    local value, fault = operand(target)
+    if fault then return nil, fault end
+    return not value
+  end
+end
+
+function values.AND(_, _, left, right)
+  return function(target)
+    local value, fault = left(target)
+    if value then return right(target) end
+    return value, fault
+  end
+end
+
+function values.OR(_, _, left, right)
+  return function(target)
+    local value, fault = left(target)
+    if value or fault then return value, fault end
+    return right(target)
+  end
+end
+
+function values.EQUAL(machine, node, left, right)
+  local id, raw = node.id, node.op == "SAME"
+  return function(target)
+    local a, b, fault
+    a, fault = left(target)
+    if fault then return nil, fault end
+    b, fault = right(target)
+    if fault then return nil, fault end
+    if raw then return rawequal(a, b) end
+    return host.equal(machine, id, a, b)
+  end
+end
+values.SAME = values.EQUAL
+
+function values.MAP(machine, node, operand)
+  return function(target)
+    local map, fault = operand(target)
+    if grid.is_map(map) then return map end
+    return refuse(fault, host.NEEDS_MAP, machine.nodes[node[1]][1])
+  end
+end
+
+function values.LESS(machine, node)
+  local left, right, or_equal = machine.number[node[1]], machine.number[node[2]], node.op == "AT_MOST"
+  return function(target)
+    local a, b, fault
+    a, fault = left(target)
+    if not a then return nil, fault end
+    b, fault = right(target)
+    if not b then return nil, fault end
+    return a < b or or_equal and a == b
+  end
+end
+values.AT_MOST = values.LESS
+
+return values
