@@ -113,6 +113,25 @@ describe("whim.patch", function()
     assert.same({ 0.4, 0 }, { unarmed.stab, unarmed.shoot })
   end)
 
+  it("changes or removes a decision without reaching those that inherit from it by name", function()
+    local package = whim.package {
+      name = "p",
+      decisions = {
+        { name = "base", weight = 2, considerations = { { input = "0.5" } } },
+        { name = "heir", from = "base" },
+        { from = { name = "named by its parent" } },
+      },
+    }
+    local function after(changes)
+      changes["named by its parent"] = false
+      return scores(whim.patch(package, changes))
+    end
+    assert.same({ base = 2, heir = 1 }, after { base = { weight = 4 } })
+    assert.same({ heir = 1 }, after { base = false })
+    assert.same({ base = 1, heir = 2 }, after { heir = { considerations = { false } } })
+    assert.same({ base = 2, heir = 1, new = 2 }, after { base = { weight = 4 }, new = { from = "base" } })
+  end)
+
   it("removes and adds considerations, counting positions as they were", function()
     gives({ shoot = 0.5 }, shoot { false, [3] = false })
     gives({ shoot = 0.4 }, shoot { near = false, [3] = false })

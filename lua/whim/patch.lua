@@ -178,13 +178,34 @@ local function place_of(name)
   return "whim.patch, decision " .. text.quote(name)
 end
 
+-- The decisions with tables for the names in `from`, so that a change to one reaches no other.
+local function detached(contents)
+  local written, by_name, copies = contents.definition.decisions or {}, {}, {}
+  for i, decision in ipairs(written) do
+    by_name[contents.decisions[i].name] = decision
+  end
+  local function detach(decision)
+    if not decision.from then return decision end
+    if not copies[decision] then
+      copies[decision] = copy(decision)
+      copies[decision].from = detach(by_name[decision.from] or decision.from)
+    end
+    return copies[decision]
+  end
+  local decisions = {}
+  for i, decision in ipairs(written) do
+    decisions[i] = detach(decision)
+  end
+  return decisions
+end
+
 local function changed_decisions(old, changes)
   local keys, new, names, known = keys_of("whim.patch", "the changes", changes), {}, {}, {}
   if type(keys[1]) == "number" then
     validate.fail("whim.patch", "the changes go by decision, as in { flee = { weight = 3 } }, not in a list")
   end
-  for i, decision in ipairs(old or {}) do
-    local name = decision.name
+  for i, decision in ipairs(detached(old)) do
+    local name = old.decisions[i].name
     local change = changes[name]
     names[i], known[name] = name, true
     if change ~= false then
@@ -225,7 +246,7 @@ end
 return function(package, decisions, others)
   local old = Package.contents(validate.object("whim.patch", "the package", package, "package"))
   local definition = copy(old.definition)
-  definition.decisions = changed_decisions(definition.decisions, decisions)
+  definition.decisions = changed_decisions(old, decisions)
   if others ~= nil then
     change_package(definition, validate.keys("whim.patch", others, PACKAGE_KEYS, "the package's own keys"))
   end

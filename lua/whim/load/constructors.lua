@@ -25,11 +25,11 @@ end
 local read_table
 
 -- Reads up to one of `stops`. Returns the first table on the way, and sets the others aside.
-local function read_until(scan, stops, others)
+local function read_until(scan, stops, others, key)
   local depth, first = 0, nil
   while scan.kind and not (depth == 0 and stops[scan.word]) do
     if scan.word == "{" then
-      local outline = read_table(scan)
+      local outline = read_table(scan, key)
       if first or others then table.insert(others or scan.loose, outline) end
       first = first or outline
     else
@@ -57,8 +57,9 @@ local function read_key(scan)
   return true, key
 end
 
-function read_table(scan)
+function read_table(scan, own_key)
   local outline, count = { at = scan.at, parts = {}, values = {} }, 0
+  scan.depth = scan.depth + 1
   advance(scan)
   while scan.kind and scan.word ~= "}" do
     local at = scan.at
@@ -66,11 +67,12 @@ function read_table(scan)
     if not keyed then
       count = count + 1
       key = count
+      scan.document:check_count(scan.depth, own_key, count, at)
     elseif not outline.comma then
       outline.comma, outline.comma_at = scan.document.content:match("^%-?[0-9]+,[0-9]+", scan.at), at
     end
     if key then outline.values[key] = literal(scan, ENDS_FIELD) end
-    local inner = read_until(scan, ENDS_FIELD)
+    local inner = read_until(scan, ENDS_FIELD, nil, key)
     if inner then inner.at = at end
     if key then
       scan.document:check_new_key(outline, key, at)
@@ -79,6 +81,7 @@ function read_table(scan)
     if scan.word ~= "}" then advance(scan) end
   end
   advance(scan)
+  scan.depth = scan.depth - 1
   return outline
 end
 
@@ -86,7 +89,7 @@ end
 ---@param document whim.Document
 ---@return whim.Outline
 return function(document)
-  local scan = { document = document, tokens = tokens(document.content), loose = {} }
+  local scan = { document = document, tokens = tokens(document.content), loose = {}, depth = 0 }
   advance(scan)
   advance(scan)
   read_until(scan, {}, scan.loose)

@@ -1,4 +1,5 @@
 -- The text of a file, with its name: what turns a position into `file:line:`.
+local limits = require "whim.support.limits"
 local text = require "whim.support.text"
 
 --- A table as it is written in a file.
@@ -16,6 +17,11 @@ local text = require "whim.support.text"
 ---@field _starts? integer[]
 local Document = {}
 Document.__index = Document
+
+local LIST_LIMITS = {
+  [2] = { decisions = limits.decisions, priorities = limits.decisions },
+  [4] = { considerations = limits.considerations },
+}
 
 ---@param name string
 ---@param content string
@@ -71,6 +77,18 @@ function Document:check_new_key(outline, key, position)
   if first then
     local line = self:line(Document.start(first))
     self:fail(position, "the key %s is given twice, first on line %d (remove one)", text.show(key), line)
+  end
+end
+
+--- Raises if one of a package's lists has grown too long, so that the rest of it is never read.
+---@param depth integer 1 for the package itself
+---@param key any what the list is the value of
+---@param count integer
+---@param position integer
+function Document:check_count(depth, key, count, position)
+  local limit = LIST_LIMITS[depth] and LIST_LIMITS[depth][key]
+  if limit and count > limit then
+    self:fail(position, "%s has more entries than the limit of %d", key, limit)
   end
 end
 

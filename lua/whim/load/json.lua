@@ -13,9 +13,6 @@ local OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT = byte("[]{}", 1, 4)
 
 -- One level of a tree takes two of brackets, and one of a curve three.
 local MAX_BRACKETS = 4 * limits.nesting
--- A package's lists, by depth. They are counted here so that a huge one is never decoded.
-local LIST_LIMITS =
-  { [2] = { decisions = limits.decisions }, [4] = { considerations = limits.considerations } }
 local WORDS = { "true", "false", "null" }
 local STRAYS = {
   { "^'", "JSON strings take double quotes, not single ones" },
@@ -128,7 +125,6 @@ end
 local read_value
 
 local function read_list(reader, outline, start, depth, key)
-  local limit = LIST_LIMITS[depth] and LIST_LIMITS[depth][key] or math.huge
   local count, null_at = 0, nil
   local at, first = skip(reader, start + 1)
   emit(reader, "[")
@@ -138,11 +134,10 @@ local function read_list(reader, outline, start, depth, key)
       null_at = null_at or at
     elseif null_at then
       reader.document:fail(null_at, "null leaves a gap in this list (remove it; for no drop, write false)")
-    elseif count == limit then
-      reader.document:fail(at, "%s has more entries than the limit of %d", key, limit)
     else
       if count > 0 then emit(reader, ",") end
       count = count + 1
+      reader.document:check_count(depth, key, count, at)
       outline.parts[count], after = read_value(reader, at, at, depth)
     end
     at, first = next_entry(reader, after, CLOSE_LIST)

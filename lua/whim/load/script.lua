@@ -18,6 +18,7 @@ end
 ---@return function? chunk
 ---@return string? problem
 function script.compile(document, source, globals)
+  if not (loadstring or load) then document:fail(nil, "this host cannot compile Lua (use a JSON file)") end
   if not setfenv then return load(source, "@" .. document.name, "t", globals) end
   local chunk, problem = (loadstring or load)(source, "@" .. document.name)
   return chunk and setfenv(chunk, globals), problem

@@ -31,6 +31,8 @@ Source.__index = Source
 local OPTIONS = { "format", "name", "packages", "sandbox" }
 local FORMATS = { "lua", "json" }
 local EXTENSIONS = { lua = "lua", json = "json", jsonc = "json" }
+local ONLY_ASCII =
+  ' (Lua takes only plain quotes and spaces, and a key with letters outside ASCII as ["key"])'
 
 local function read_options(place, options, name)
   options = validate.keys(place, options == nil and {} or options, OPTIONS, "the options")
@@ -91,15 +93,7 @@ function Source:_run(sandbox_limits)
   if not chunk then
     local foreign = tostring(problem):find "near '<?\\[12][0-9][0-9]"
       or tostring(problem):find "near '[\128-\255]"
-    error(
-      self:locate(problem)
-        .. (
-          foreign
-            and ' (Lua takes only plain quotes and spaces, and a key with letters outside ASCII as ["key"])'
-          or ""
-        ),
-      0
-    )
+    error(self:locate(problem) .. (foreign and ONLY_ASCII or ""), 0)
   end
   self._outline = constructors(document)
   if sandbox_limits then

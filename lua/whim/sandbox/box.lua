@@ -20,6 +20,8 @@ local select, type = select, type
 local STRING_METHODS, RECURSION = 4, 4
 -- whim's time includes that of the mod's callbacks, and it must outlast them to tidy up.
 local TRUSTED_TIME = 4
+-- The host goes on to escape and print an error, with no limits.
+local LONGEST_ERROR = 4096
 
 ---@param name string
 ---@param limits whim.SandboxLimits
@@ -56,6 +58,12 @@ local function stop(self, passed, line)
   error(self.stopped, 0)
 end
 
+-- Lua's own limits on recursion may come before ours.
+local function is_own_overflow(self, problem)
+  return problem == "C stack overflow"
+    or problem:find("stack overflow", 1, true) and problem:find(self.name:sub(-20), 1, true)
+end
+
 local function results(self, outcome, ...)
   if outcome == true then return ... end
   if outcome then stop(self, outcome, ...) end
@@ -64,13 +72,8 @@ local function results(self, outcome, ...)
   if type(problem) ~= "string" then
     error(("%s: the mod raised %s"):format(self.name, text.show(problem)), 0)
   end
-  if
-    problem:sub(1, 200):find("stack overflow", 1, true)
-    and problem:sub(1, 200):find(self.name:sub(-20), 1, true)
-  then
-    stop(self, RECURSION, 0)
-  end
-  error(problem, 0)
+  if is_own_overflow(self, problem:sub(1, 200)) then stop(self, RECURSION, 0) end
+  error(problem:sub(1, LONGEST_ERROR), 0)
 end
 
 local function with_handles(self, count, first, second, third, ...)

@@ -20,7 +20,7 @@ local sandbox = {}
 local KEYS = { "instructions", "memory", "seconds" }
 local RULES = {
   instructions = { default = 5e7, min = 1000 },
-  memory = { default = 64 * 1024 * 1024, min = 65536 },
+  memory = { default = 128 * 1024 * 1024, min = 65536 },
   seconds = { default = 2, above = 0 },
 }
 

@@ -1,0 +1,111 @@
+-- Holds docs/whim.schema.json to the loader, on fixtures that use every key and on spoiled copies.
+local cjson = require "cjson"
+local json = require "spec.support.json"
+local schema = require "spec.support.schema"
+local shell = require "spec.support.shell"
+local text = require "whim.support.text"
+local whim = require "whim"
+
+local SCHEMA = cjson.decode(shell.read "docs/whim.schema.json")
+local DEFINITIONS = SCHEMA.definitions
+local OPTIONS = { packages = { whim.load "spec/fixtures/mods/package.json" } }
+local ABSENT = {}
+local FOR_NUMBERS, FOR_OTHERS = { ABSENT, -1, 0, "agent.x" }, { ABSENT, false, "agent.x" }
+
+-- Faults that a schema cannot see, since they lie between two values or inside an expression.
+local BEYOND_A_SCHEMA = {
+  "both ends are",
+  "from names no decision",
+  "add targets",
+  "unknown name",
+  "unknown child",
+  "unknown root",
+  "to remove",
+  "not among the packages",
+  -- A patch's entry is a change or a new thing, by what the package has.
+  'package "veteran", decision "sing"',
+  'package "veteran", decision "attack", consideration 3: slope',
+}
+
+local function sorted(list)
+  local copy = {}
+  for i, word in ipairs(list) do
+    copy[i] = word
+  end
+  table.sort(copy)
+  return copy
+end
+
+local function compare(definition, label)
+  local loads, problem = pcall(whim.load_string, cjson.encode(definition), OPTIONS)
+  if schema.accepts(SCHEMA, definition) == loads then return end
+  for _, fragment in ipairs(loads and {} or BEYOND_A_SCHEMA) do
+    if problem:find(fragment, 1, true) then return end
+  end
+  error(("%s: only the %s"):format(label, loads and "schema refuses it" or "loader refuses it: " .. problem))
+end
+
+describe("the JSON Schema", function()
+  for _, name in ipairs(json.FIXTURES) do
+    it("agrees with the loader on " .. name .. ".json, whatever is changed, removed or added", function()
+      local definition = json.fixture(name)
+      assert.is_true(schema.accepts(SCHEMA, definition))
+      whim.load_string(cjson.encode(definition), OPTIONS)
+      json.each(definition, function(holder, key, path)
+        local value = holder[key]
+        -- These considerations differ only in the settings of their curves.
+        if
+          path:find "^decisions%.2%.considerations%.[2-9]" and (not path:find "curve%." or key == "kind")
+        then
+          return
+        end
+        for _, replacement in ipairs(type(value) == "number" and FOR_NUMBERS or FOR_OTHERS) do
+          holder[key] = replacement
+          if replacement == ABSENT then holder[key] = nil end
+          if replacement ~= ABSENT or type(key) == "string" then
+            compare(definition, path .. " = " .. text.show(holder[key]))
+          end
+        end
+        holder[key] = value
+        if type(value) == "table" and value[1] == nil then
+          value.stray = 1
+          compare(definition, path .. ".stray")
+          value.stray = nil
+        end
+      end)
+    end)
+  end
+
+  it("has the keys of packages, decisions, considerations and priorities", function()
+    local _, problem = pcall(whim.package, { stray = 1 })
+    local package_keys = { "$schema", "kind" }
+    for key in problem:match("%(expected.*"):gmatch '"(.-)"' do
+      package_keys[#package_keys + 1] = key
+    end
+    local decision, consideration = require "whim.package.decision", require "whim.package.consideration"
+    for name, keys in pairs {
+      package = package_keys,
+      parent = decision.KEYS,
+      decision_change = decision.KEYS,
+      consideration = consideration.KEYS,
+      consideration_change = consideration.KEYS,
+      priority = require("whim.package.priority").KEYS,
+    } do
+      assert.same(sorted(keys), text.names(DEFINITIONS[name].properties), name)
+    end
+  end)
+
+  it("has every node, and every curve with its keys and defaults", function()
+    local kinds = require "whim.curve.kinds"
+    assert.same(require("whim.tree.nodes").KINDS, DEFINITIONS.any_node.properties.kind.enum)
+    assert.same(text.names(kinds), sorted(DEFINITIONS.curve_name.enum))
+    for _, case in ipairs(DEFINITIONS.curve.anyOf[3].allOf) do
+      local properties, keys = case["then"].properties, { "kind", "invert", "low", "high" }
+      for _, key in ipairs(kinds[case["if"].properties.kind.const].keys) do
+        keys[#keys + 1] = key[1]
+        assert.equal(key.default, properties[key[1]].default)
+      end
+      assert.same(sorted(keys), text.names(properties))
+    end
+  end)
+end)
