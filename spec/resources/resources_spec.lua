@@ -188,6 +188,27 @@ describe("a resource tree", function()
     assert.same({ "b", "done" }, { ai:act() })
   end)
 
+  it("values a hundred leaves of every kind, and names the one that goes wrong", function()
+    local nodes, agent = { total = {} }, {}
+    for i = 1, 100 do
+      local name = "n" .. i
+      local function read()
+        return agent[name]
+      end
+      local kinds = { "agent." .. name, read, "agent." .. name .. " * params.one", ("%d"):format(i) }
+      nodes.total[i], nodes[name], agent[name] = name, { value = kinds[i % 4 + 1] }, i
+    end
+    local ai = whim.resources({ root = "total", nodes = nodes }):start { agent = agent, params = { one = 1 } }
+    assert.equal(5050, ai:value "total")
+    assert.equal(98, ai:value "n98")
+    for _, wrong in ipairs { -1, 0 / 0, math.huge, "many" } do
+      agent.n64 = wrong
+      expect.error(function()
+        ai:act()
+      end, 'node "n64"')
+    end
+  end)
+
   it("explains each step without acting", function()
     local ai = start({
       total = { "troops", "economy", "art" },

@@ -25,17 +25,30 @@ local TIMELESS, TIMED = source.scope {}, source.scope { "now" }
 
 local evaluate = core.evaluate
 
+--- Compiles inputs into one plan, for `core.evaluate`.
+---@param place string
+---@param specs (whim.InputSpec|boolean)[]
+---@param options? { now?: boolean }
+---@return userdata row
+---@return integer[] nodes one for each input
+---@return whim.Labels
+function Input.bundle(place, specs, options)
+  local scope = { dialect = (options and options.now and TIMED or TIMELESS).dialect, named = {}, trees = {} }
+  local graph, nodes = Graph.new(), {}
+  local site = { graph = graph, target = graph:node "GIVEN", params = graph:node "PARAMS" }
+  for i = 1, math.max(1, #specs) do -- a lone nil is read too, and so refused
+    nodes[i] = compile(site, source.condition(place, specs[i], scope))
+  end
+  return core.row(graph:plan(EMPTY, EMPTY), 0, 0, false, 0, false, 0, 0), nodes, graph.labels
+end
+
 ---@param place string ends with the key that `spec` was given for
 ---@param spec whim.InputSpec|boolean
 ---@param options? { now?: boolean } whether contexts will tell the time
 ---@return whim.Input
 function Input.new(place, spec, options)
-  local scope = { dialect = (options and options.now and TIMED or TIMELESS).dialect, named = {}, trees = {} }
-  local graph = Graph.new()
-  local site = { graph = graph, target = graph:node "GIVEN", params = graph:node "PARAMS" }
-  local node = compile(site, source.condition(place, spec, scope))
-  local row = core.row(graph:plan(EMPTY, EMPTY), 0, 0, false, 0, false, 0, 0)
-  return setmetatable({ place = place, labels = graph.labels, node = node, row = row }, Input)
+  local row, nodes, labels = Input.bundle(place, { spec }, options)
+  return setmetatable({ place = place, labels = labels, node = nodes[1], row = row }, Input)
 end
 
 ---@private

@@ -1,4 +1,5 @@
 -- Validates the nodes of a resource tree, and links them.
+local Input = require "whim.expression.input"
 local amount = require "whim.weighted.amount"
 local limits = require "whim.support.limits"
 local order = require "whim.support.order"
@@ -17,6 +18,7 @@ local validate = require "whim.support.validate"
 ---@field last integer its last edge; below `first` for a leaf
 ---@field edge_to? table<string, integer> nil for a leaf
 ---@field value? whim.Amount nil unless it is a leaf
+---@field expression? string its value, if that is one
 ---@field afford whim.Switch
 ---@field action? string|function
 ---@field schedule? whim.ResourceSchedule made when its value is first asked for
@@ -29,6 +31,8 @@ local validate = require "whim.support.validate"
 ---@field child_ids integer[] by edge
 ---@field weights number[] by edge
 ---@field action_names string[]
+---@field rows (userdata|false)[] by node: the plan that holds its expression
+---@field entries integer[] by node: where in that plan
 
 local graph = {}
 
@@ -37,6 +41,7 @@ local LEAF_KEYS = { "value", "when", "afford", "action" }
 local PARENT_KEYS = { "children", "when" }
 local EDGE_KEYS = { "name", "kind", "weight" }
 local EDGE_WEIGHT = { min = 0, default = 1 }
+local BUNDLE = 16 -- leaves to a plan; each evaluation starts by resetting the whole plan
 
 --- The node of this name.
 ---@param place string
@@ -67,6 +72,9 @@ local function read_leaf(linked, node, definition)
     validate.refuse(place, "action", "a function, or a name in the actions given to start", action)
   end
   node.value = amount.parse(place, "value", definition.value)
+  if type(node.value) == "table" and type(definition.value) == "string" then
+    node.expression = definition.value
+  end
   node.afford = switch.parse(place, "afford", definition.afford)
   node.action = action
   if type(action) == "string" then table.insert(linked.action_names, action) end
@@ -168,6 +176,26 @@ local function measure(linked, start, heights)
   end
 end
 
+-- With a plan for each leaf, valuing a large tree would mostly be waiting for memory.
+local function bundle_values(place, linked)
+  local ids, expressions = {}, {}
+  linked.rows, linked.entries = {}, {}
+  for id, name in ipairs(linked.names) do
+    linked.rows[id], linked.entries[id] = false, 0
+    local expression = linked.nodes[name].expression
+    if expression then
+      ids[#ids + 1], expressions[#expressions + 1] = id, expression
+    end
+    if #ids == BUNDLE or (id == #linked.names and #ids > 0) then
+      local row, entries = Input.bundle(place, expressions)
+      for i, leaf in ipairs(ids) do
+        linked.rows[leaf], linked.entries[leaf] = row, entries[i]
+      end
+      ids, expressions = {}, {}
+    end
+  end
+end
+
 ---@param place string
 ---@param definition any
 ---@return whim.ResourceGraph
@@ -198,6 +226,7 @@ function graph.read(place, definition)
   for _, name in ipairs(names) do
     if not heights[linked.nodes[name]] then measure(linked, linked.nodes[name], heights) end
   end
+  bundle_values(place, linked)
   return linked
 end
 

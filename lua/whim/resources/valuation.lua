@@ -1,6 +1,7 @@
 -- Values a node and all that is under it, each once. The order is worked out once and kept in flat
 -- arrays, since a walk through the nodes of a large tree would miss the cache at every step.
 local amount = require "whim.weighted.amount"
+local core = require "whim.backend"
 local validate = require "whim.support.validate"
 
 ---@class whim.ResourceSchedule
@@ -8,7 +9,7 @@ local validate = require "whim.support.validate"
 ---@field amounts whim.Amount[] of those leaves
 ---@field parents whim.ResourceNode[] each after its children
 
-local huge, read = math.huge, amount.read
+local evaluate, huge, read = core.evaluate, math.huge, amount.read
 
 local function gather(graph, node, schedule, seen)
   if seen[node.id] then return end
@@ -41,8 +42,13 @@ end
 return function(graph, node, context, values)
   local schedule = node.schedule or schedule_of(graph, node)
   local leaf_ids, amounts, parents = schedule.leaf_ids, schedule.amounts, schedule.parents
+  local rows, entries = graph.rows, graph.entries
+  local agent, target, world, params = context.agent, context.target, context.world, context.params
   for i = 1, #leaf_ids do
-    values[leaf_ids[i]] = read(amounts[i], context)
+    local id = leaf_ids[i]
+    local value = rows[id] and evaluate(rows[id], 0, agent, world, params, target, true, entries[id])
+    -- Numbers, functions, and whatever needs an error message, go the long way.
+    values[id] = value and value >= 0 and value < huge and value or read(amounts[i], context)
   end
   local child_ids, weights = graph.child_ids, graph.weights
   for i = 1, #parents do

@@ -7,6 +7,8 @@ local validate = require "whim.support.validate"
 
 local switch = {}
 
+local type = type
+
 ---@param place string
 ---@param name string
 ---@param spec any nil is true
@@ -24,7 +26,7 @@ end
 ---@param context table
 ---@return boolean
 function switch.read(parsed, context)
-  if parsed == true or parsed == false then return parsed end
+  if type(parsed) == "boolean" then return parsed end
   return parsed:test(context)
 end
 
