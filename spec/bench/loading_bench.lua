@@ -2,7 +2,7 @@
 local harness = require "spec.bench.harness"
 local whim = require "whim"
 
-local SMALL, LARGE = 400, 4000
+local SMALL, LARGE, CALLS = 400, 4000, 20000
 -- Linear growth gives 1 and quadratic 10. Caches and the collector account for a little over 1.
 local LINEAR = { at_most = 1.5 }
 
@@ -78,3 +78,19 @@ for _, case in ipairs {
     LINEAR
   )
 end
+
+local function thinker(sandbox)
+  local source =
+    'return { name = "p", decisions = { { name = "a", when = function(agent) return agent.awake end } } }'
+  local brain =
+    whim.brain { agent = { awake = true }, packages = { whim.load_string(source, { sandbox = sandbox }) } }
+  return function()
+    for _ = 1, CALLS do
+      brain:think(0)
+    end
+  end
+end
+
+harness.heading "The sandbox"
+local times = harness.race { sandboxed = thinker(true), trusted = thinker(false) }
+harness.speedup("a think that calls one function", times.sandboxed / CALLS, "trusted", times.trusted / CALLS)

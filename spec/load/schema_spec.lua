@@ -76,6 +76,24 @@ describe("the JSON Schema", function()
     end)
   end
 
+  it("agrees with the loader on the manual's samples", function()
+    local options = {
+      packages = {
+        whim.package {
+          name = "guard",
+          decisions = { { name = "flee", considerations = { { input = "1", curve = "logistic" } } } },
+        },
+      },
+    }
+    local count = 0
+    for sample in shell.read("docs/mods.md"):gmatch "```json\n(.-)```" do
+      whim.load_string(sample, options)
+      assert.is_true(schema.accepts(SCHEMA, cjson.decode(sample)), sample)
+      count = count + 1
+    end
+    assert.is_true(count > 0)
+  end)
+
   it("has the keys of packages, decisions, considerations and priorities", function()
     local _, problem = pcall(whim.package, { stray = 1 })
     local package_keys = { "$schema", "kind" }

@@ -103,6 +103,15 @@ describe("a sandboxed mod", function()
     assert.equal(18, #sandbox.result(source))
   end)
 
+  it("cannot yield out of a callback", function()
+    local brain = whim.brain { packages = { sandbox.decision "action = function() coroutine.yield() end" } }
+    local ok, problem = coroutine.resume(coroutine.create(function()
+      brain:update(0)
+    end))
+    assert.is_false(ok)
+    expect.mentions(problem, "yield")
+  end)
+
   it("raises only short strings", function()
     fails("error { 1 }", "the mod raised a table")
     assert.is_true(#select(2, pcall(sandbox.result, "error(('x'):rep(1e6))")) < 5000)
