@@ -2,6 +2,7 @@
 -- also has `_centred`, the name of a template, if it uses one.
 local check = require "whim.map.check"
 local core = require "whim.backend"
+local limits = require "whim.support.limits"
 local order = require "whim.support.order"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -27,7 +28,7 @@ local queries = {}
 local type, point, query_best = type, check.point, core.query_best
 -- LuaJIT compiles the checks away, and then reads a position faster than C can.
 local map_shortcut = not rawget(_G or {}, "jit") and core.map_shortcut
-local TOP_COUNT = { whole = true, min = 0, max = 4096 }
+local TOP_COUNT = { whole = true, min = 0, max = limits.top_places }
 local TOP_KEYS, NO_OPTIONS = { "radius", "spacing" }, {}
 
 local function asker(place, subject, x, y, after)

@@ -2,10 +2,11 @@
 --
 -- Every value is a number. A condition is 1 or 0, and `and` and `or` follow Lua, where a number is
 -- always true. So `condition and number` has no number to give where it fails: there it is NaN.
+local limits = require "whim.support.limits"
 local parser = require "whim.expression.parser"
 local text = require "whim.support.text"
 
-local MAX_CODE, MAX_NORMALIZES = 16384, 64
+local MAX_CODE, MAX_NORMALIZES = limits.recipe_steps, limits.recipe_normalizes
 local NAN = 0 / 0
 
 -- In the order of csrc/core/recipe_ops.h.

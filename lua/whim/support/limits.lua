@@ -10,6 +10,10 @@ return {
   weighted_items = 16777216,
   map_side = 16384,
   map_cells = 67108864,
+  template_radius_cells = 1024,
+  top_places = 4096,
+  recipe_steps = 16384,
+  recipe_normalizes = 64,
   branches = 64,
   file_bytes = 8388608,
   -- Times closer than this are the same time.

@@ -1,5 +1,6 @@
 -- The template object. It is in world units, so it is drawn once for each size of cell that it meets.
 local core = require "whim.backend"
+local limits = require "whim.support.limits"
 local sampled = require "whim.map.sampled"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -12,7 +13,7 @@ local validate = require "whim.support.validate"
 local Template = { __name = "whim.template" }
 Template.__index = Template
 
-local MAX_REACH = 1024
+local MAX_REACH = limits.template_radius_cells
 -- In cells. With it, a radius of 0.3 reaches three cells of 0.1.
 local TOLERANCE = 1e-9
 
