@@ -19,5 +19,6 @@ return function(place, curve, parts)
     local x = domain[1] + (domain[2] - domain[1]) * (i / steps)
     points[#points + 1] = { x, curve(x) }
   end
-  return build_curve(place, { "piecewise", points = points })._core
+  local spec = { "piecewise", points = points }
+  return build_curve(place, spec)._core
 end

@@ -73,7 +73,7 @@ return function(source, layers)
   local code, sources = compile(PLACE, tree)
   local recipe, operands = { _grid = common_grid(sources, named) }, {}
   for i, name in ipairs(sources) do
-    local layer = named[name] or name
+    local layer = named[name] or name ---@type any
     local kind = text.kind(layer)
     if kind == "template" then recipe._centred = recipe._centred or name end
     operands[i] = kind == "map" and layer._core

@@ -47,7 +47,8 @@ return function(options)
   local spec = name == "ring" and ring(radius, options.inner)
     or name == "threat" and { "power", exponent = 4, invert = true }
     or options.curve
-  local curve = build_curve(PLACE, spec == nil and "inverse" or spec)
+  if spec == nil then spec = "inverse" end
+  local curve = build_curve(PLACE, spec)
   if curve._domain and (curve._domain[1] < 0 or curve._domain[2] > 1) then
     validate.fail(PLACE, "the curve's points must have x from 0 to 1 (divide each distance by the radius)")
   end
