@@ -3,8 +3,9 @@
 #include "../core/elementary.h"
 
 enum {
-  HEADROOM = 12,       /* stack slots that any one call below may use */
-  STACK_STEP = 40,     /* slots asked for at a time */
+  HEADROOM = 12,   /* stack slots that any one call below may use */
+  STACK_STEP = 40, /* slots asked for at a time */
+  FIRST_ROOM = WHIM_HOST_SLOTS + 2 * STACK_STEP,
   MOST_ON_STACK = 400, /* a coroutine keeps the stack that it once needed */
   MOST_CLASSES = 8,    /* Lua itself follows a longer chain */
   FIRST_SCRATCH = 8192,
@@ -79,6 +80,8 @@ WHIM_INLINE whim_value take(whim_lua_host *host, int type) {
   whim_value value = describe(host->L, -1, type);
   if (value.type > WHIM_NUMBER) {
     value.ref = keep(host);
+  } else if (WHIM_LIKELY(host->top < FIRST_ROOM / 2)) {
+    host->top++; /* cheaper than popping it */
   } else {
     lua_pop(host->L, 1);
   }
@@ -177,21 +180,23 @@ static whim_value field(whim_host *base, whim_value owner, int32_t key) {
   return inherited(host, owner, key);
 }
 
-static void numbers(whim_host *base, const whim_value *owners, const int32_t *picks, int count,
-                    int32_t key, double *out) {
+static void numbers(whim_host *base, const whim_value *owners, unsigned lanes, int32_t key,
+                    double *out) {
   whim_lua_host *host = lua_host(base);
   lua_State *L = host->L;
   int key_index = host->top + 1;
   lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
-  for (int i = 0; i < count; i++) {
-    whim_value owner = owners[picks[i]];
+  for (; lanes; lanes &= lanes - 1) {
+    int i = whim_first_lane(lanes), at = owners[i].ref;
     out[i] = NAN;
-    if (WHIM_UNLIKELY(i % 8 == 0 && i > 0)) lua_settop(L, key_index);
-    if (WHIM_UNLIKELY(owner.type != WHIM_TABLE)) continue;
-    if (WHIM_UNLIKELY(owner.ref < 0)) whim_host_push(host, owner);
+    if (WHIM_UNLIKELY(owners[i].type != WHIM_TABLE)) continue;
+    if (WHIM_UNLIKELY(at < 0)) {
+      lua_settop(L, key_index);
+      whim_host_push(host, owners[i]);
+      at = key_index + 1;
+    }
     lua_pushvalue(L, key_index);
-    if (whim_rawget(L, owner.ref < 0 ? -2 : owner.ref) == LUA_TNUMBER) out[i] = lua_tonumber(L, -1);
-    if (WHIM_UNLIKELY(owner.ref < 0)) lua_pop(L, 2);
+    if (WHIM_LIKELY(whim_rawget(L, at) == LUA_TNUMBER)) out[i] = lua_tonumber(L, -1);
   }
   lua_settop(L, host->top);
 }
@@ -221,6 +226,7 @@ static whim_value items(whim_host *base, whim_value list, int32_t count, whim_va
       if (!protected_call(host, 2)) return take_error(host);
       type = lua_type(L, -1);
     }
+    WHIM_PREFETCH(lua_topointer(L, -1)); /* its fields are about to be read */
     out[i] = describe(L, -1, type);
     out[i].ref = keep(host);
     if (WHIM_UNLIKELY(type == LUA_TNIL)) return whim_fault(WHIM_GAP_IN_LIST, 0);
@@ -346,18 +352,19 @@ void whim_host_open(whim_lua_host *host, lua_State *L, const whim_plan *plan, bo
                                         call, shape,        equal,   identity, map,
                                         mark, highest_mark, uniform, grow,     record};
   lua_settop(L, WHIM_AT_RNG);
-  luaL_checkstack(L, WHIM_HOST_SLOTS - WHIM_AT_RNG + STACK_STEP + HEADROOM, "thinking");
+  luaL_checkstack(L, FIRST_ROOM - WHIM_AT_RNG + HEADROOM, "thinking");
   host->L = L;
   host->state = whim_get_state(L);
   host->busy = busy;
   host->stack_load = LOAD_OF_A_THINK + plan->depth;
   host->top = WHIM_HOST_SLOTS;
-  host->room = WHIM_HOST_SLOTS + STACK_STEP;
+  host->room = FIRST_ROOM;
   host->spilled = host->records = 0;
   whim_get_uservalue(L, WHIM_AT_ROW);
   bool pooled = take_from_pool(L, 1 + host->state->nesting) == LUA_TUSERDATA;
   host->scratch_size = pooled ? (size_t)whim_rawlen(L, WHIM_AT_SCRATCH) : 0;
   host->base.calls = &calls;
+  host->base.simd = host->state->simd;
   host->base.memory = pooled ? (char *)lua_touserdata(L, WHIM_AT_SCRATCH) : NULL;
   host->base.memory_left = host->scratch_size;
   host->base.has_marks = lua_type(L, WHIM_AT_MARKS) == LUA_TTABLE;

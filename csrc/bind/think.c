@@ -16,6 +16,12 @@ WHIM_INLINE void start(whim_scorer *scorer, whim_lua_host *host, lua_State *L,
   scorer->thorough = false;
 }
 
+/* With many brains a row is rarely in the cache, and its lines would be fetched one by one. */
+WHIM_INLINE void prefetch_row(lua_State *L) {
+  uintptr_t address = (uintptr_t)lua_touserdata(L, WHIM_AT_ROW);
+  for (uintptr_t line = 0; line < 5; line++) WHIM_PREFETCH((const void *)(address + 64 * line));
+}
+
 /*
  * think(row, now, agent, world, params, current key, marks, rng)
  *   -> score, target                                     when nothing changes
@@ -25,6 +31,7 @@ WHIM_INLINE void start(whim_scorer *scorer, whim_lua_host *host, lua_State *L,
  * The score is nil if there is no option. A fault stops the think of a row that is not tolerant.
  */
 static int think(lua_State *L) {
+  prefetch_row(L);
   whim_bound_row *bound = whim_check_object(L, WHIM_AT_ROW, &whim_row_type);
   if (WHIM_UNLIKELY(bound->busy)) {
     lua_settop(L, 0);

@@ -1,14 +1,23 @@
 /*
- * Evaluates a node for a block of targets at once. The results are the bits that whim_evaluate
- * gives; the gain is that the processor overlaps the work on neighbouring targets.
+ * Evaluates a factor for neighbouring targets at once, with vector instructions. The results are
+ * the bits that whim_evaluate gives, and fields are read only for the targets still in the running.
  */
 #ifndef WHIM_BATCH_H
 #define WHIM_BATCH_H
 
 #include "evaluate.h"
 
-/* A response node for up to WHIM_BLOCK targets. A fault gives NaN. */
-WHIM_INTERNAL void whim_batch_responses(whim_evaluator *e, int32_t node, const int32_t *targets,
-                                        int count, double *out);
+typedef struct whim_batch {
+  int32_t first;  /* the target in lane 0; a multiple of WHIM_BATCH */
+  unsigned lanes; /* those still in the running */
+  double bounds[WHIM_BATCH];
+} whim_batch;
+
+/*
+ * Multiplies the bounds by a compensated response, and drops the lanes that fall below `floor`.
+ * Returns the lanes that it dropped for a fault.
+ */
+WHIM_INTERNAL unsigned whim_batch_multiply(whim_evaluator *e, whim_batch *batch, int32_t response,
+                                           double makeup, double floor);
 
 #endif

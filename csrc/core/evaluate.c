@@ -19,7 +19,7 @@ void whim_initial_values(const whim_plan *plan, whim_value *values) {
 void whim_evaluator_start(whim_evaluator *e, const whim_plan *plan, const whim_value *initial,
                           const whim_row *row, whim_host *host, double now) {
   size_t bytes = (size_t)plan->node_count * sizeof *initial;
-  whim_evaluator fresh = {plan, plan->nodes, row, host, now, NULL, WHIM_NONE, NULL, 0, 0};
+  whim_evaluator fresh = {plan, plan->nodes, row, host, now, NULL, WHIM_NONE, NULL, NULL, 0, 0};
   fresh.values = (whim_value *)memcpy(whim_take(host, bytes), initial, bytes);
   *e = fresh;
 }
@@ -58,7 +58,7 @@ WHIM_INLINE whim_value evaluate_x(whim_evaluator *e, const whim_node *response, 
   whim_value to = evaluate_number(e, response->operands[2], target);
   if (to.type != WHIM_NUMBER) return to;
   double span = to.as.number - from.as.number;
-  if (WHIM_UNLIKELY(!(fabs(span) > 0 && fabs(span) <= DBL_MAX))) {
+  if (WHIM_UNLIKELY(!is_span(span))) {
     return whim_fault(WHIM_EMPTY_RANGE, response->operands[isfinite(from.as.number) ? 2 : 1]);
   }
   return whim_number(whim_clamp_unit((input.as.number - from.as.number) / span));
@@ -239,7 +239,8 @@ WHIM_INLINE whim_value apply(whim_evaluator *e, const whim_node *node, int32_t t
   }
 }
 
-whim_value *whim_column(whim_evaluator *e, int32_t node) {
+/* Where a varying node's values are kept. */
+static whim_value *column_of(whim_evaluator *e, int32_t node) {
   if (!e->values[node].as.column) {
     size_t bytes = (size_t)whim_target_count(e, e->nodes[node].list) * sizeof(whim_value);
     e->values[node].as.column = (whim_value *)memset(whim_take(e->host, bytes), 0, bytes);
@@ -247,16 +248,53 @@ whim_value *whim_column(whim_evaluator *e, int32_t node) {
   return e->values[node].as.column;
 }
 
-whim_value whim_compute(whim_evaluator *e, int32_t node, int32_t target) {
+static WHIM_NOINLINE whim_value compute_any(whim_evaluator *e, int32_t node, int32_t target) {
   const whim_node *definition = &e->nodes[node];
   whim_value *kept = &e->values[node];
   if (definition->list) {
-    kept = definition->uses > 1 ? whim_column(e, node) + target : NULL;
+    kept = definition->uses > 1 ? column_of(e, node) + target : NULL;
     if (kept && kept->type != WHIM_UNSET) return *kept;
   }
   whim_value value = blame(apply(e, definition, target), node);
   if (kept) *kept = value;
   return value;
+}
+
+static WHIM_NOINLINE whim_value read_field(whim_evaluator *e, int32_t node, int32_t key,
+                                           const whim_value *owner) {
+  whim_value *kept = &e->values[node];
+  *kept = e->host->calls->field(e->host, *owner, key);
+  if (WHIM_UNLIKELY(kept->type == WHIM_FAULT)) *kept = blame(*kept, node);
+  return *kept;
+}
+
+/* The two commonest nodes are kept out of compute_any, which is costly to enter. */
+whim_value whim_compute(whim_evaluator *e, int32_t node, int32_t target) {
+  const whim_node *definition = &e->nodes[node];
+  if (definition->op == WHIM_OP_TARGET) return e->values[node].as.column[target];
+  const whim_value *owner = &e->values[definition->operands[0]];
+  if (definition->op == WHIM_OP_FIELD && owner->type >= WHIM_TABLE)
+    return read_field(e, node, definition->data, owner);
+  return compute_any(e, node, target);
+}
+
+double whim_respond(whim_evaluator *e, int32_t node, int32_t target) {
+  const whim_node *response = &e->nodes[node];
+  const whim_value *from = &e->values[response->operands[1]],
+                   *to = &e->values[response->operands[2]];
+  if (WHIM_LIKELY(response->op == WHIM_OP_RESPONSE && !response->list &&
+                  from->type == WHIM_NUMBER && to->type == WHIM_NUMBER)) {
+    whim_value input = whim_evaluate(e, response->operands[0], 0);
+    double span = to->as.number - from->as.number;
+    if (WHIM_LIKELY(input.type == WHIM_NUMBER && !isnan(input.as.number) && is_span(span))) {
+      double y = whim_curve_at(e->plan->numbers + response->data,
+                               whim_clamp_unit((input.as.number - from->as.number) / span));
+      e->values[node].type = WHIM_NUMBER;
+      return e->values[node].as.number = y;
+    }
+  }
+  whim_value y = whim_evaluate(e, node, target);
+  return y.type == WHIM_NUMBER ? y.as.number : NAN;
 }
 
 whim_value whim_load_targets(whim_evaluator *e, int32_t list) {

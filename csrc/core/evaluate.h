@@ -8,6 +8,8 @@
 #include "row.h"
 #include "value.h"
 
+#include <float.h>
+
 /* What a named function gave for one target. */
 typedef struct whim_answer {
   uint64_t identity;
@@ -23,7 +25,8 @@ typedef struct whim_evaluator {
   double now;
   whim_value *values;     /* one for each node */
   int32_t current_target; /* where the row's target is in its list, once that is known */
-  whim_answer *answers;   /* a hash table */
+  struct whim_kept_lanes **kept_lanes; /* batch.c's, for each node */
+  whim_answer *answers;                /* a hash table */
   size_t answer_count, answer_room;
 } whim_evaluator;
 
@@ -42,6 +45,14 @@ WHIM_INLINE whim_value whim_evaluate(whim_evaluator *e, int32_t node, int32_t ta
   return whim_compute(e, node, target);
 }
 
+/* A response node's value, or NaN for a fault. It is quicker than whim_evaluate for most. */
+WHIM_INTERNAL double whim_respond(whim_evaluator *e, int32_t node, int32_t target);
+
+/* Whether a range this wide can scale an input. */
+WHIM_INLINE bool is_span(double width) {
+  return fabs(width) > 0 && fabs(width) <= DBL_MAX;
+}
+
 /* A node as a consideration's input: a number other than NaN, or a fault. */
 WHIM_INTERNAL whim_value whim_evaluate_input(whim_evaluator *e, int32_t node, int32_t target);
 
@@ -55,8 +66,5 @@ WHIM_INTERNAL whim_value whim_load_targets(whim_evaluator *e, int32_t list);
 WHIM_INLINE int32_t whim_target_count(const whim_evaluator *e, int32_t list) {
   return e->values[list].ref;
 }
-
-/* Where a varying node's values are kept. */
-WHIM_INTERNAL whim_value *whim_column(whim_evaluator *e, int32_t node);
 
 #endif

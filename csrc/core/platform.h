@@ -40,7 +40,9 @@
 #define WHIM_NOINLINE __attribute__((noinline))
 #define WHIM_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define WHIM_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define WHIM_PREFETCH(address) __builtin_prefetch(address)
 #else
+#define WHIM_PREFETCH(address) ((void)(address))
 #define WHIM_INLINE static inline
 #define WHIM_NOINLINE
 #define WHIM_LIKELY(condition) (condition)

@@ -20,6 +20,15 @@ WHIM_INLINE whim_value evaluate_term(whim_scorer *s, int32_t term, int32_t targe
   return value;
 }
 
+/* A consideration's y, or NaN after a fault. */
+WHIM_INLINE double response_of(whim_scorer *s, int32_t term, int32_t target) {
+  int32_t node = s->e.plan->terms[term].node;
+  if (s->e.values[node].type == WHIM_NUMBER) return s->e.values[node].as.number;
+  double y = whim_respond(&s->e, node, target);
+  if (WHIM_UNLIKELY(isnan(y))) evaluate_term(s, term, target);
+  return y;
+}
+
 WHIM_INLINE int32_t find_veto(whim_scorer *s, const whim_decision *decision, whim_section section,
                               int32_t target) {
   for (int32_t i = decision->first[section]; i < decision->first[section + 1]; i++) {
@@ -95,9 +104,9 @@ whim_option whim_score_option(whim_scorer *s, int32_t index, int32_t target, whi
   double score = opening(base, s->priority);
   for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SECTIONS]; i++) {
     if (!(score >= floor) && !s->thorough) return option;
-    whim_value y = evaluate_term(s, i, target);
-    if (y.type != WHIM_NUMBER) return option;
-    score *= compensate(y.as.number, decision->makeup);
+    double y = response_of(s, i, target);
+    if (isnan(y)) return option;
+    score *= compensate(y, decision->makeup);
   }
   if (score >= floor) option.score = score;
   return option;
@@ -111,9 +120,6 @@ typedef struct search {
   whim_bar bar;
   whim_option best;
   bool exact; /* whether the bounds are the scores themselves */
-  int count;  /* of the targets in this block that are still in the running */
-  int32_t targets[WHIM_BLOCK];
-  double bounds[WHIM_BLOCK];
 } search;
 
 WHIM_INLINE double search_floor(const search *f) {
@@ -132,38 +138,35 @@ static void offer(search *f, whim_option option) {
 }
 
 /* Multiplies in the factors that need no function, dropping targets as they fall short. */
-static void sift(whim_scorer *s, search *f, double bound) {
-  const whim_decision *decision = f->decision;
-  double floor = search_floor(f), y[WHIM_BLOCK];
-  for (int i = 0; i < f->count; i++) f->bounds[i] = bound;
+WHIM_INLINE void sift(whim_scorer *s, const whim_decision *decision, whim_batch *batch,
+                      double floor) {
   int32_t term = decision->first[WHIM_VARYING];
-  for (; term < decision->first[WHIM_VARYING + 1] && f->count > 0; term++) {
-    whim_batch_responses(&s->e, s->e.plan->terms[term].node, f->targets, f->count, y);
-    int kept = 0;
-    for (int i = 0; i < f->count; i++) {
-      if (WHIM_UNLIKELY(isnan(y[i]))) evaluate_term(s, term, f->targets[i]);
-      double lower = f->bounds[i] * compensate(y[i], decision->makeup);
-      f->targets[kept] = f->targets[i];
-      f->bounds[kept] = lower;
-      kept += lower >= floor;
+  for (; term < decision->first[WHIM_VARYING + 1] && batch->lanes; term++) {
+    unsigned faulty =
+        whim_batch_multiply(&s->e, batch, s->e.plan->terms[term].node, decision->makeup, floor);
+    for (; WHIM_UNLIKELY(faulty); faulty &= faulty - 1) {
+      evaluate_term(s, term, batch->first + whim_first_lane(faulty));
     }
-    f->count = kept;
   }
 }
 
-/* Scores what is left of a block, the most promising first, so that the bar drops the rest. */
-static void settle(whim_scorer *s, search *f) {
-  int leader = 0;
-  for (int i = 1; i < f->count; i++) leader = f->bounds[i] > f->bounds[leader] ? i : leader;
+/* Scores what is left of a batch, the most promising first, so that the bar drops the rest. */
+static void settle(whim_scorer *s, search *f, const whim_batch *batch) {
+  int leader = whim_first_lane(batch->lanes);
+  for (unsigned rest = batch->lanes; (rest &= rest - 1) != 0;) {
+    int lane = whim_first_lane(rest);
+    leader = batch->bounds[lane] > batch->bounds[leader] ? lane : leader;
+  }
   if (f->exact) {
-    whim_option option = {f->bounds[leader], f->decision->rank, f->targets[leader]};
+    whim_option option = {batch->bounds[leader], f->decision->rank, batch->first + leader};
     offer(f, option);
     return;
   }
-  offer(f, whim_score_option(s, f->index, f->targets[leader], f->bar));
-  for (int i = 0; i < f->count; i++) {
-    if (i == leader || !(f->bounds[i] >= search_floor(f))) continue;
-    offer(f, whim_score_option(s, f->index, f->targets[i], f->bar));
+  offer(f, whim_score_option(s, f->index, batch->first + leader, f->bar));
+  for (unsigned rest = batch->lanes & ~(1U << leader); rest; rest &= rest - 1) {
+    int lane = whim_first_lane(rest);
+    if (!(batch->bounds[lane] >= search_floor(f))) continue;
+    offer(f, whim_score_option(s, f->index, batch->first + lane, f->bar));
   }
 }
 
@@ -172,27 +175,35 @@ WHIM_INLINE double shared_bound(whim_scorer *s, const whim_decision *decision, d
                                 double floor) {
   for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SHARED + 1]; i++) {
     if (!(bound >= floor)) return 0;
-    whim_value y = evaluate_term(s, i, 0);
-    if (y.type != WHIM_NUMBER) return 0;
-    bound *= compensate(y.as.number, decision->makeup);
+    bound *= compensate(response_of(s, i, 0), decision->makeup);
   }
   return bound >= floor ? bound : 0;
 }
 
-static void search_targets(whim_scorer *s, search *f, double reach) {
-  const whim_decision *decision = f->decision;
-  int32_t count = whim_count_options(s, decision);
-  for (int32_t target = 0; target < count;) {
-    for (f->count = 0; target < count && f->count < WHIM_BLOCK; target++) {
-      if (target == f->current_target) continue;
-      if (find_veto(s, decision, WHIM_FILTERS, target) == WHIM_NONE)
-        f->targets[f->count++] = target;
-    }
-    if (f->count == 0) return;
-    double bound = shared_bound(s, decision, reach, search_floor(f));
+/* Those of a batch's targets that are not the current one, and that no condition vetoes. */
+WHIM_INLINE unsigned open_lanes(whim_scorer *s, const search *f, int32_t first, int32_t count) {
+  unsigned lanes = (1U << (count - first < WHIM_BATCH ? count - first : WHIM_BATCH)) - 1;
+  uint32_t current_lane = (uint32_t)(f->current_target - first);
+  if (current_lane < WHIM_BATCH) lanes &= ~(1U << current_lane);
+  if (!whim_has_terms(f->decision, WHIM_FILTERS)) return lanes;
+  for (unsigned rest = lanes; rest; rest &= rest - 1) {
+    int lane = whim_first_lane(rest);
+    if (find_veto(s, f->decision, WHIM_FILTERS, first + lane) != WHIM_NONE) lanes &= ~(1U << lane);
+  }
+  return lanes;
+}
+
+WHIM_INLINE void search_targets(whim_scorer *s, search *f, double reach) {
+  int32_t count = whim_count_options(s, f->decision);
+  whim_batch batch;
+  for (batch.first = 0; batch.first < count; batch.first += WHIM_BATCH) {
+    batch.lanes = open_lanes(s, f, batch.first, count);
+    if (!batch.lanes) continue;
+    double floor = search_floor(f), bound = shared_bound(s, f->decision, reach, floor);
     if (bound == 0) return;
-    sift(s, f, bound);
-    if (f->count > 0) settle(s, f);
+    for (int i = 0; i < WHIM_BATCH; i++) batch.bounds[i] = bound;
+    sift(s, f->decision, &batch, floor);
+    if (batch.lanes) settle(s, f, &batch);
   }
 }
 

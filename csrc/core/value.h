@@ -7,6 +7,7 @@
 
 #include "map.h"
 #include "plan.h"
+#include "simd.h"
 
 typedef enum whim_value_type {
   WHIM_UNSET, /* not evaluated yet */
@@ -82,9 +83,10 @@ typedef struct whim_host_calls {
   whim_value (*root)(whim_host *host, whim_op op, int32_t data);
   /* The owner is a table or an object. */
   whim_value (*field)(whim_host *host, whim_value owner, int32_t key);
-  /* One field of up to WHIM_BLOCK of `owners`. It may give NaN for any that is hard to read. */
-  void (*numbers)(whim_host *host, const whim_value *owners, const int32_t *picks, int count,
-                  int32_t key, double *out);
+  /* One field of owners[i], for each bit i of `lanes`. It may give NaN for any that is hard to
+   * read. */
+  void (*numbers)(whim_host *host, const whim_value *owners, unsigned lanes, int32_t key,
+                  double *out);
   whim_value (*length)(whim_host *host, whim_value of);
   /* Reads a list's elements. Returns a fault, or any other value. */
   whim_value (*items)(whim_host *host, whim_value list, int32_t count, whim_value *out);
@@ -108,9 +110,22 @@ struct whim_host {
   char *memory; /* scratch, aligned for a double */
   size_t memory_left;
   bool has_marks;
+  whim_simd simd;
 };
 
-enum { WHIM_BLOCK = 32 };
+/* How many targets are worked on together. A set of them is a bit for each, its lanes. */
+enum { WHIM_BATCH = 8 };
+
+/* There is at least one. */
+WHIM_INLINE int whim_first_lane(unsigned lanes) {
+#if defined(__GNUC__)
+  return __builtin_ctz(lanes);
+#else
+  int lane = 0;
+  while (!(lanes >> lane & 1)) lane++;
+  return lane;
+#endif
+}
 
 /* Scratch memory that lasts until the think ends. `bytes` is a multiple of 8. */
 WHIM_INLINE void *whim_take(whim_host *host, size_t bytes) {

@@ -1,4 +1,5 @@
 local Naive = require "spec.support.naive_brain"
+local core = require "whim.backend"
 local expect = require "spec.support.expect"
 local random_package = require "spec.support.random_package"
 local whim = require "whim"
@@ -78,7 +79,18 @@ describe("on random packages, a brain and its explanation agree with a naive sco
   end
 
   it("when it takes the best", function()
-    check(1, tonumber(os.getenv "WHIM_SEEDS") or 100, "best", 1)
+    check(1, tonumber(os.getenv "WHIM_SEEDS") or 60, "best", 1)
+  end)
+
+  it("at every vector width", function()
+    local usual, widths = core.simd()
+    finally(function()
+      core.simd(usual)
+    end)
+    for i, width in ipairs(widths) do
+      core.simd(width)
+      check(3e6 + 100 * i, 15, "best", 1)
+    end
   end)
 
   it("when it draws among those above a cutoff", function()
