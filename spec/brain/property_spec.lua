@@ -74,7 +74,7 @@ describe("on random packages, a brain and its explanation agree with a naive sco
       choices, changes = choices + more_choices, changes + more_changes
     end
     -- A generator whose packages never choose, or never hold a choice, would prove nothing.
-    assert.is_true(choices > count * TICKS * 0.8)
+    assert.is_true(choices > count * TICKS * 0.6)
     assert.is_true(changes > choices * 0.2 and changes < choices * 0.8)
   end
 

@@ -33,6 +33,9 @@ local function fix_for_nil(problem, written, key, owner)
   local nearest = near_miss(owner, key)
   if nearest then return (" (did you mean %s?)"):format(text.quote(nearest)) end
   if not written then return " (return a value)" end
+  if written == "agent" or written == "world" then
+    return (" (pass %s = ... in the options)"):format(written)
+  end
   if problem == NEEDS_NUMBER or problem == NEEDS_INPUT then
     return (' (set it, write "%s or 0", or guard with when)'):format(written)
   end

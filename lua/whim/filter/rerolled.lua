@@ -15,8 +15,8 @@ local validate = require "whim.support.validate"
 ---@field _count? number how many values there are, if they are whole
 ---@field _base number
 ---@field _scale number
----@field _built_in whim.Rule[]
----@field _own whim.Rule[]
+---@field _built_in whim.FilterRule[]
+---@field _own whim.FilterRule[]
 ---@field _rolls number[] the newest first
 ---@field _marks number[] likewise; the same table if there is no `_mark`
 local Rerolled = class.define()
@@ -135,12 +135,12 @@ end
 ---@class whim.RangeFilterOptions: whim.FilterOptions
 ---@field min? number
 ---@field max? number
----@field rules? table<string|integer, boolean|whim.Rule>
+---@field rules? table<string|integer, boolean|whim.FilterRule>
 
 ---@class whim.NormalFilterOptions: whim.FilterOptions
 ---@field mean? number 0 unless given
 ---@field sd? number 1 unless given
----@field rules? table<string|integer, boolean|whim.Rule>
+---@field rules? table<string|integer, boolean|whim.FilterRule>
 
 local RANGE_KEYS = { "min", "max", "rules", "seed", "rng" }
 

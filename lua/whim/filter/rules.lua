@@ -6,8 +6,8 @@ local order = require "whim.support.order"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
----@alias whim.Rule fun(value: number, recent: number[]): any
----@alias whim.NamedRule { name: string, rejects: whim.Rule, off: boolean? }
+---@alias whim.FilterRule fun(value: number, recent: number[]): any
+---@alias whim.NamedRule { name: string, rejects: whim.FilterRule, off: boolean? }
 
 local rules = {}
 
@@ -164,8 +164,8 @@ end
 ---@param place string
 ---@param named whim.NamedRule[]
 ---@param switches any
----@return whim.Rule[] built_in which see marks
----@return whim.Rule[] own the user's, which see values
+---@return whim.FilterRule[] built_in which see marks
+---@return whim.FilterRule[] own the user's, which see values
 function rules.choose(place, named, switches)
   switches = validate.optional(place, "rules", switches, "table") or {}
   local own, built_in = own_rules(place, named, switches), {}

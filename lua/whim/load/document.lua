@@ -87,8 +87,9 @@ end
 ---@param position integer
 function Document:check_count(depth, key, count, position)
   local limit = LIST_LIMITS[depth] and LIST_LIMITS[depth][key]
-  if limit and count > limit then
-    self:fail(position, "%s has more entries than the limit of %d", key, limit)
+  -- A list that is only somewhat too long is left to whim.package, which can name its decision.
+  if limit and count > 2 * limit then
+    self:fail(position, "%s has more entries than the limit of %d (remove some)", key, limit)
   end
 end
 

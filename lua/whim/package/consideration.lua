@@ -63,6 +63,9 @@ function consideration.read(decision_place, index, definition, scope)
   local name = type(definition) == "table" and definition.name or nil
   local place = ("%s, consideration %d"):format(decision_place, index)
   if type(name) == "string" then place = place .. " " .. text.quote(name) end
+  if type(definition) == "string" or type(definition) == "function" then
+    validate.fail(place, "an input alone is no consideration (write { input = ... } round it)")
+  end
   validate.keys(place, definition, consideration.KEYS, "a consideration")
   local result = {
     place = place,

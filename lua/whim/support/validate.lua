@@ -222,7 +222,9 @@ function validate.list(place, name, value, limit)
       )
     end
     count = count + 1
-    if limit and count > limit then fail(place, "%s has more entries than the limit of %d", name, limit) end
+    if limit and count > limit then
+      fail(place, "%s has more entries than the limit of %d (remove some)", name, limit)
+    end
   end
   for i = 1, count do
     if value[i] == nil then fail(place, "entry %d of %s is nil (is a variable misspelt?)", i, name) end
