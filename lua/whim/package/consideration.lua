@@ -64,7 +64,7 @@ function consideration.read(decision_place, index, definition, scope)
   local place = ("%s, consideration %d"):format(decision_place, index)
   if type(name) == "string" then place = place .. " " .. text.quote(name) end
   if type(definition) == "string" or type(definition) == "function" then
-    validate.fail(place, "an input alone is no consideration (write { input = ... } round it)")
+    validate.refuse(place, "a consideration", "a table, as in { input = ... }", definition)
   end
   validate.keys(place, definition, consideration.KEYS, "a consideration")
   local result = {
