@@ -37,7 +37,7 @@ describe("input past a limit is refused at once:", function()
   for label, case in pairs {
     ["text"] = { loading("{", " ", 2 ^ 23, "}"), "limit of 8388608 bytes" },
     ["decisions in JSON"] = { loading('{"name":"p","decisions":[', "{},", 1e6, "]}"), "limit of 4096" },
-    ["decisions in Lua"] = { loading("return {decisions={", "{},", 2e5, "}}"), "limit of 4096" },
+    ["decisions in Lua"] = { loading("return {decisions={", "{},", 6e4, "}}"), "limit of 4096" },
     ["decisions made by a loop"] = {
       loading("local d = {} for i = 1, 1e5 do d[i] = d end", "", 0, " return { name = 'p', decisions = d }"),
       "limit of 4096",

@@ -84,7 +84,7 @@ describe("a sandboxed mod", function()
         Class:plus
         (k) return self.n + k end
       local function factorial(n) if n < 2 then return 1 end return n * factorial(n - 1) end
-      local whim_guard_, words = "function() end", [[ end function ]]
+      local whim_guard_, words = "function() \" end\\" .. '', [[ end function ]]
       local nothing = function() end
       ;(nothing)()
       local list, found = { 3, 1, 2 }, {}

@@ -127,6 +127,23 @@ describe("the sandbox", function()
     end
   end)
 
+  it("refuses a tree that uses its parts so often that one tick would never end", function()
+    local doubled =
+      "local T = whim.tree local t = T.condition(true) for _ = 1, %d do t = T.sequence { t, t } end "
+    assert.equal("success", sandbox.load(doubled:format(8) .. "return t"):start({}):tick(0))
+    for _, source in ipairs {
+      doubled:format(60) .. "return t",
+      doubled:format(15) .. "return { name = 'p', decisions = { { name = 'a', action = t } } }",
+      doubled:format(14)
+        .. "t = T.utility(whim.package { name = 'p', decisions = { { name = 'a', action = t } } })"
+        .. "return T.sequence { t, t }",
+    } do
+      expect.error(function()
+        sandbox.load(source)
+      end, "mod.lua", "limit of 65536")
+    end
+  end)
+
   it("gives each call its own allowance, and runs nothing of a mod that was stopped", function()
     local agent = { calls = 0, steps = 5e4 }
     local package =

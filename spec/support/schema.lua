@@ -2,6 +2,9 @@
 -- keyword is an error, so that none is ignored. An empty table is both a list and an object.
 local schema = {}
 
+-- LuaJIT 2.1 of March 2022 now and then miscompiles these loops over `pairs`, which call each other.
+if jit then jit.off(true, true) end
+
 local function is(kind, value)
   if kind == "object" then return type(value) == "table" and value[1] == nil end
   if kind == "array" then return type(value) == "table" and (value[1] ~= nil or next(value) == nil) end

@@ -157,7 +157,7 @@ function references.read(place, name, data, find, depth)
       text.show(id)
     )
   end
-  return find(id) or nil
+  return find and find(id) or nil
 end
 
 local function count_values(value, depth)

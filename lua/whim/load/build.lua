@@ -21,11 +21,12 @@ local function without(definition, keys)
 end
 
 local function patched(definition, packages)
-  local name, names, base = validate.name("patch", "package", definition.package), {}, nil
+  local name, names, by_name = validate.name("patch", "package", definition.package), {}, {}
   for i, package in ipairs(packages) do
     names[i] = Package.contents(package).name
-    if names[i] == name then base = package end
+    by_name[names[i]] = package
   end
+  local base = by_name[name]
   if not base then
     local hint = text.hint(name, names)
     validate.fail(

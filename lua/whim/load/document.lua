@@ -37,7 +37,7 @@ function Document:line(position)
   if not starts then
     starts = { 1 }
     for start in self.content:gmatch "\n()" do
-      starts[#starts + 1] = start
+      starts[#starts + 1] = start --[[@as integer]]
     end
     self._starts = starts
   end

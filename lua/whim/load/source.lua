@@ -115,12 +115,14 @@ local function read(options, bytes)
     document:fail(nil, "the file is larger than the limit of %d bytes", limits.file_bytes)
   end
   local content, problem = encoding.normalize(bytes)
-  if not content then return document:fail(nil, "%s", problem) end
-  if not content:find "[^ \n\t]" then document:fail(nil, "the file is empty") end
-  document.content = content
+  document.content = content or ""
+  if not document.content:find "[^ \n\t]" then document:fail(nil, "%s", problem or "the file is empty") end
   local self =
     setmetatable({ name = document.name, _document = document, _packages = options.packages }, Source)
-  self.format = options.format or format_of(options.name) or content:find "^[ \n\t]*[{[/]" and "json" or "lua"
+  self.format = options.format
+    or format_of(options.name)
+    or document.content:find "^[ \n\t]*[{[/]" and "json"
+    or "lua"
   if self.format == "json" then
     self.value, self._outline = read_json(document)
   else

@@ -14,12 +14,11 @@ local function after_long_brackets(content, at)
 end
 
 local function after_quotes(content, at)
-  local stops = "[\\" .. sub(content, at, at) .. "]"
-  at = find(content, stops, at + 1)
-  while sub(content, at, at) == "\\" do
-    at = find(content, stops, at + 2)
-  end
-  return at + 1
+  local stops = "[\\" .. sub(content, at, at) .. "]()"
+  repeat
+    at = match(content, stops, at + 1)
+  until sub(content, at - 1, at - 1) ~= "\\"
+  return at
 end
 
 -- As Lua 5.1 does, this takes letters that touch a number as part of it.

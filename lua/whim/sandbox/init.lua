@@ -1,5 +1,6 @@
 -- Runs a Lua file that the host does not trust. docs/mods.md says what that stops, and what not.
 local Box = require "whim.sandbox.box"
+local check_size = require "whim.sandbox.size"
 local core = require "whim.backend"
 local interface = require "whim.sandbox.interface"
 local library = require "whim.sandbox.library"
@@ -100,7 +101,7 @@ function sandbox.new(document, limits)
   local box = Box.new(document.name, limits, host_methods)
   local chunk, problem = script.compile(document, rewrite(document), globals_for(box, host_methods))
   local function trust(work, ...)
-    return box:trust(work, ...)
+    return check_size((box:trust(work, ...)))
   end
   return function()
     if not chunk then error(problem, 0) end

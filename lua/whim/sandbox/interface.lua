@@ -1,4 +1,5 @@
 -- The `whim` that a sandboxed mod sees: what makes definitions, and nothing that all mods share.
+local check_size = require "whim.sandbox.size"
 local handles = require "whim.sandbox.handles"
 local text = require "whim.support.text"
 
@@ -58,7 +59,7 @@ end
 
 local function offer(box, make, opener)
   local function make_opened(...)
-    return (make(each(opener, math.min(select("#", ...), 4), ...)))
+    return (check_size((make(each(opener, math.min(select("#", ...), 4), ...)))))
   end
   return box:guard(function(...)
     return box.handles:hide(box:trust(make_opened, ...))

@@ -107,8 +107,11 @@ function base.setmetatable(value, metatable)
 end
 
 -- A mod holds its coroutines by handle, so nothing else can resume one outside the limits.
+---@return thread
 local function thread_of(handle)
-  return hidden(handle, THREAD) or error("bad argument #1 (coroutine expected)", 3)
+  local thread = hidden(handle, THREAD)
+  if not thread then error("bad argument #1 (coroutine expected)", 3) end
+  return thread
 end
 
 local function unwrapped(ok, ...)
