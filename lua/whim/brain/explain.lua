@@ -82,7 +82,7 @@ end
 
 local function list_priorities(state, entry, key, applied)
   local list, product = {}, 1
-  for _, rule in ipairs(ledger.rules(state.own, state.now)) do
+  for _, rule in ipairs(state.rules) do
     local applies = applied[rule]
     if state.folded[rule] and priority.reaches(rule, entry.decision) then
       applies = rule.target == nil
@@ -185,19 +185,13 @@ local function trace_brain(copy)
   )
 end
 
----@param place string
----@param brain whim.Brain
----@param now number
----@param trace? fun(copy: whim.Brain): ... stands in for `core.explain`
----@return whim.Explanation
-function explain.brain(place, brain, now, trace)
-  if core.row_busy(brain._row) then decide.refuse_reentry(place) end
-  local copy = explain.rehearsal(brain, now)
+local function explain_copy(copy, now, trace)
   local state = {
     brain = copy,
     own = copy._ledger,
     link = copy._entry.link,
     now = now,
+    rules = ledger.rules(copy._ledger --[[@as whim.Ledger]], now),
     errors = {},
     seen = {},
     folded = {},
@@ -207,7 +201,7 @@ function explain.brain(place, brain, now, trace)
   for _, rule in ipairs(folded) do
     state.folded[rule] = true
   end
-  local records, index, position, changed, committed = (trace or trace_brain)(copy)
+  local records, index, position, changed, committed = trace(copy)
   local options = read_options(state, records)
   local chosen = find_chosen(state, options, index, position)
   local held = state.own.forced and "force" or committed and not changed and "commit" or nil
@@ -219,6 +213,24 @@ function explain.brain(place, brain, now, trace)
     options = order.sorted(options, is_better),
     errors = state.errors,
   }, Explanation)
+end
+
+---@param place string
+---@param brain whim.Brain
+---@param now number
+---@param trace? fun(copy: whim.Brain): ... stands in for `core.explain`
+---@return whim.Explanation
+function explain.brain(place, brain, now, trace)
+  if core.row_busy(brain._row) then decide.refuse_reentry(place) end
+  return explain_copy(explain.rehearsal(brain, now), now, trace or trace_brain)
+end
+
+--- For a watcher. Its brain is ready to think, so only the generator needs copying.
+---@param brain whim.Brain
+---@param now number
+---@return whim.Explanation
+function explain.watched(brain, now)
+  return explain_copy(params.merge(brain, { _rng = brain._rng:_copy() }), now, trace_brain)
 end
 
 explain.why_not = reasons.why_not

@@ -13,6 +13,7 @@ local source = require "whim.expression.source"
 ---@field now? number
 
 ---@class whim.Input
+---@field written? string its expression, for the inspector
 ---@field private place string
 ---@field private labels whim.Labels
 ---@field private node integer
@@ -48,7 +49,8 @@ end
 ---@return whim.Input
 function Input.new(place, spec, options)
   local row, nodes, labels = Input.bundle(place, { spec }, options)
-  return setmetatable({ place = place, labels = labels, node = nodes[1], row = row }, Input)
+  local written = type(spec) == "string" and spec or nil
+  return setmetatable({ place = place, labels = labels, node = nodes[1], row = row, written = written }, Input)
 end
 
 ---@private

@@ -6,14 +6,18 @@ function flag(kind, badge, onclick, ...words) {
   return make("li", null, make(onclick ? "button.flag" : "div.flag", { onclick }, make(`span.mark.${kind}`, null, badge), make("span", null, words)));
 }
 
-function flickerFlag(subject) {
-  const { count, tick, between: [first, second] } = subject.flicker, width = Math.min(state.to - state.from, 120);
+/** One flag for all who flicker between the same two decisions, the worst first. */
+function flickerFlag([subject, ...others]) {
+  const { count, tick, between: [first, second] } = subject.flicker;
   const visit = () => {
+    const width = Math.min(state.to - state.from, 120);
     showTicks(tick - width / 2, width);
     update({ subject, tick });
   };
-  return flag("warn", "flickers", visit, make("b", null, subject.name), ` turned straight back ${counted(count, "time")}, `,
-    "as between ", make("b", null, first), " and ", make("b", null, second), ".");
+  const pair = first === second ? ["the targets of ", make("b", null, first)] : [make("b", null, first), " and ", make("b", null, second)];
+  const company = others.length > 0 && `, and so ${others.length > 1 ? "do" : "does"} ${counted(others.length, "other")}`;
+  return flag("warn", "flickers", visit, make("b", null, subject.name), ` turns back ${counted(count, "time")}, lately between `,
+    pair, company, ".");
 }
 
 function neverFlag({ definition, subject: index, tick, share, reason }) {
@@ -36,12 +40,16 @@ function limited(flags, noun) {
   return [flags.slice(0, MOST_FLAGS), rest > 0 && flag("plain", "and", undefined, `${rest} more ${noun}.`)];
 }
 
-const flickering = subjects.filter(({ flicker }) => flicker).sort((a, b) => b.flicker.count - a.flicker.count);
+const flickering = new Map();
+for (const subject of subjects.filter(({ flicker }) => flicker).sort((a, b) => b.flicker.count - a.flicker.count)) {
+  const pair = JSON.stringify([...subject.flicker.between].sort());
+  flickering.set(pair, [...(flickering.get(pair) ?? []), subject]);
+}
 
 fill(byId("flag-list"),
   limited(subjects.filter(({ fault }) => fault).map(faultFlag), "agents had errors"),
   limited(recording.never.map(neverFlag), "decisions were never chosen"),
-  limited(flickering.map(flickerFlag), "agents flicker"),
+  limited([...flickering.values()].map(flickerFlag), "kinds of flicker"),
   recording.notes.map((note) => flag("plain", "note", undefined, note)));
 
 if (!byId("flag-list").firstChild) {

@@ -7,7 +7,7 @@ function heading(subject, think) {
   const isExact = !think || think.tick === state.tick;
   const isThinned = Math.min(think?.tick, state.tick) <= recording.thinned_until;
   return make("div.bar", null, make("h2.name", null, subject.name),
-    span?.label !== undefined && make("span.quiet", null, `ticks ${span.tick} to ${span.end}`),
+    span?.label !== undefined && make("span.quiet", null, ticksOf(span)),
     !isExact && make(`button.chip${isThinned ? ".stale" : ""}`, { onclick: () => update({ tick: think.tick }) },
       `${isThinned ? "nearest think kept" : "last thought"}: tick ${think.tick}`));
 }
@@ -88,7 +88,7 @@ const KEYS = {
 };
 
 addEventListener("keydown", (event) => {
-  const isTaken = event.target.matches?.(event.key === " " ? "input, button, summary" : "input");
+  const isTaken = event.target.matches?.(event.key === " " ? "input, select, button, summary" : "input, select");
   if (isTaken || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(KEYS, event.key)) return;
   event.preventDefault();
   KEYS[event.key](event);

@@ -2,6 +2,7 @@
 // at most once for each pixel, so the cost does not grow with the recording.
 
 const NAME_WIDTH = 116, RIGHT_MARGIN = 14, CHART_SAMPLES = 400;
+const CHART_TITLES = { brain: "scores of", planner: "shares of", tree: "chances in" };
 
 const timeline = {
   rows: agents,
@@ -90,6 +91,11 @@ function paintRows() {
   paintCursor(pen, height);
 }
 
+function firstSelector(subject) {
+  const search = (node) => (node.selector === 1 ? node : node.children?.map(search).find(Boolean));
+  return search(recording.definitions[subject.definition - 1] ?? {});
+}
+
 /** For evenly spaced ticks in sight: each line's value, and who wins if the tuning changes that. */
 function sampleChart(subject) {
   const step = Math.max((state.to - state.from) / CHART_SAMPLES, 1), samples = [];
@@ -98,6 +104,9 @@ function sampleChart(subject) {
     const sample = { from: tick, to: Math.floor(at + step), values: new Map() };
     if (think && subject.kind === "planner") {
       think.steps[0]?.children.forEach(({ name, share }) => sample.values.set(name, share));
+    } else if (think && subject.kind === "tree") {
+      const names = [...firstSelector(subject).branches, "direct failure"];
+      think.selectors[0]?.forEach(({ first }, i) => sample.values.set(names[i], first));
     } else if (think) {
       const { leaders, isTuned, favourite } = judge(think, tuning);
       const before = isTuned && judge(think, UNTUNED).favourite;
@@ -141,13 +150,17 @@ function paintChartLines(pen, top, bottom) {
     pen.lineWidth = name === focus ? 2.25 : 1.5;
     pen.globalAlpha = focus === undefined || name === focus ? 1 : 0.4;
     pen.stroke();
+    const last = samples.at(-1).values.get(name);
+    if (state.subject.kind !== "planner" || last === undefined) continue;
+    Object.assign(pen, { fillStyle: colourOf(name), textAlign: "right" });
+    pen.fillText(name, NAME_WIDTH + timeline.width, Math.max(bottom - (last / highest) * (bottom - top) - 9, 6));
   }
   pen.restore();
 }
 
 function paintChart() {
   const canvas = byId("chart"), { subject } = state;
-  canvas.hidden = !subject || subject.kind === "tree";
+  canvas.hidden = !subject || (subject.kind === "tree" && !firstSelector(subject));
   if (canvas.hidden) return;
   const key = [subject, state.from, state.to, tuning.version];
   if (key.some((part, i) => part !== chart.key[i])) Object.assign(chart, { key, samples: sampleChart(subject) });
@@ -155,7 +168,7 @@ function paintChart() {
   const bottom = height - (isTuned ? 26 : 12);
   paintChartLines(pen, 12, bottom);
   pen.fillStyle = themed("quiet");
-  pen.fillText(subject.kind === "brain" ? "scores of" : "shares of", 14, bottom / 2 - 1);
+  pen.fillText(CHART_TITLES[subject.kind], 14, bottom / 2 - 1);
   if (isTuned) pen.fillText("would win", 14, height - 12);
   pen.fillStyle = themed("ink");
   pen.fillText(shorten(pen, subject.name, NAME_WIDTH - 32), 14, bottom / 2 + 13);
@@ -207,7 +220,7 @@ function describeSpan(event) {
   const span = event.offsetX >= NAME_WIDTH && subject?.spanAt(Math.floor(timeline.tickOf(event.offsetX)));
   if (!span || span.label === undefined) return showTip(event, subject?.name);
   return showTip(event, swatch(span.label), optionName(span.label, span.target),
-    make("div.quiet", null, `${subject.name}, ticks ${span.tick} to ${span.end}`));
+    make("div.quiet", null, `${subject.name}, ${ticksOf(span)}`));
 }
 
 for (const canvas of ["axis", "rows", "chart"].map(byId)) {

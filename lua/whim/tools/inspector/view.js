@@ -77,6 +77,7 @@ const themed = (name) => getComputedStyle(document.body).getPropertyValue(`--${n
 const fixed = (number) => (Math.abs(number) < 1e5 ? number.toFixed(3) : number.toExponential(2));
 const brief = (number) => String(Number(number.toPrecision(4)));
 const percent = (share) => `${Number((share * 100).toFixed(1))}%`;
+const ticksOf = ({ tick, end }) => (tick === end ? `tick ${tick}` : `ticks ${tick} to ${end}`);
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** Sizes a canvas to its box, clears it, and gives its context in CSS pixels. */

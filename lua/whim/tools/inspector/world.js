@@ -115,7 +115,6 @@ function paintWorld() {
   if (state.map) paintHeat(pen, state.map);
   pen.restore();
   paintAgents(pen, width);
-  [...byId("layers").children].forEach((chip, i) => (chip.ariaPressed = maps[i] === state.map));
 }
 
 function nearestDot({ offsetX, offsetY }) {
@@ -136,7 +135,9 @@ function describeCell({ offsetX, offsetY }) {
 
 if (maps.length > 0 || placed.length > 0) {
   painters.push(paintWorld);
-  fill(byId("layers"), maps.map((map) => make("button.chip", { onclick: () => update({ map }) }, map.name)));
+  fill(byId("layers"), maps.map((map) => make("option", null, map.name)));
+  byId("layers").hidden = maps.length === 0;
+  byId("layers").onchange = ({ target }) => update({ map: maps[target.selectedIndex] });
   Object.assign(byId("ground"), {
     onpointerleave: hideTip,
     onclick: (event) => update({ subject: nearestDot(event)?.subject ?? state.subject }),

@@ -12,6 +12,7 @@ local watch = require "whim.brain.watch"
 ---@field target? any
 ---@field thinks integer how many it has lasted
 ---@field displaced? boolean whether it took over from an option that had not ended
+---@field returns? boolean whether it came straight back
 
 ---@class whim.BrainSubject: whim.Subject, whim.Watcher
 ---@field span? whim.Span
@@ -20,10 +21,12 @@ local watch = require "whim.brain.watch"
 ---@field track? whim.Track where `entry` goes when the tick ends
 ---@field entry? string[][]
 ---@field trees table<whim.Tree, whim.Subject|false>
----@field turns integer how often it has turned straight back
+---@field turns integer how often it has flickered
+---@field clock? number the brain's, when it was last sampled
 local BrainSubject = Subject.class "brain"
 
--- A flicker is A, B, A with neither ended, and B lasting this few thinks. It is flagged once it recurs.
+-- A flicker is A, B, A, B with none of them ended, and the two in the middle lasting this few thinks.
+-- A, B, A alone is just an errand. An agent is flagged once it has flickered a few times.
 local BRIEF_THINKS, FLAGGED_TURNS = 2, 3
 
 function BrainSubject.is_watched(brain)
@@ -64,24 +67,20 @@ function BrainSubject:thinking(brain, now)
   self.track = self:track_for(not is_same(choice, self.span))
   archive.unchosen:choose(entry.decision)
   if not (self.track or faults and not self.facts.fault) then return end
-  local explanation = explain.brain("whim.recorder", brain, now)
+  local explanation = explain.watched(brain, now)
   if explanation.errors[1] then self:note_fault(explanation.errors[1]) end
   self.entry = encode(self, brain, explanation)
 end
 
-local function describe(self, span)
-  local target = span.target ~= nil and Subject.name_of(span.target, self.archive.name)
-  return Subject.fact(span.decision.name .. (target and " " .. target or ""))
-end
-
-local function turns_back(self, tick, span)
+local function flickers(self, tick, span)
   local left = self.span
   local is_brief = left and left.decision and left.displaced and left.thinks <= BRIEF_THINKS
-  if not (is_brief and span.decision and span.displaced and is_same(span, self.earlier)) then return false end
+  span.returns = is_brief and span.decision and span.displaced and is_same(span, self.earlier)
+  if not (span.returns and left.returns) then return false end
   self.turns = self.turns + 1
   if self.turns >= FLAGGED_TURNS then
-    self.facts.flicker =
-      { count = self.turns, tick = tick, between = { describe(self, span), describe(self, left) } }
+    local between = { Subject.fact(span.decision.name), Subject.fact(left.decision.name) }
+    self.facts.flicker = { count = self.turns, tick = tick, between = between }
   end
   return true
 end
@@ -93,6 +92,9 @@ end
 
 function BrainSubject:sample(tick)
   local doing, thought = self.choice or current_of(self.object), self.choice and 1 or 0
+  local clock = self.object and self.object._now
+  if self.choice or clock ~= self.clock then self:note_activity(tick) end
+  self.clock = clock
   if self.track and self.entry then self.track:add(tick, self.entry) end
   self.choice, self.track, self.entry, self.target = nil, nil, nil, doing.target
   if is_same(doing, self.span) then
@@ -105,7 +107,7 @@ function BrainSubject:sample(tick)
     tick,
     span.decision and span.decision.name,
     self:target_token(span.target),
-    turns_back(self, tick, span)
+    flickers(self, tick, span)
   )
   span.thinks, self.earlier, self.span = thought, self.span, span
 end

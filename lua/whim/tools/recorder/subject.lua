@@ -12,6 +12,8 @@ local text = require "whim.support.text"
 ---@field archive whim.Archive
 ---@field object? any nil once released
 ---@field released? integer the tick at which it last was
+---@field active? integer the last tick in which the game called it
+---@field longest_pause? integer
 ---@field agent? any
 ---@field target? any of what it is doing
 ---@field name? string
@@ -123,6 +125,22 @@ function Subject:note_fault(message)
     or { tick = self.archive.tick, message = Subject.fact(tostring(message)) }
 end
 
+--- Notes that the game called it in this tick.
+---@param tick integer
+function Subject:note_activity(tick)
+  if self.active then self.longest_pause = math.max(self.longest_pause or 0, tick - self.active) end
+  self.active = tick
+end
+
+-- A game seldom says that an agent has gone. It stops calling, for much longer than it ever paused.
+local function mark_departure(self, data)
+  local tick = self.longest_pause and self.active + self.longest_pause + 1
+  if not (tick and tick + 2 * self.longest_pause < self.archive.tick) then return end
+  for kind, nothing in pairs { spans = "-,-,-", places = "-,-,-,-" } do
+    if (self.tracks[kind].last_tick or huge) < tick then table.insert(data[kind], ("%d|%s"):format(tick, nothing)) end
+  end
+end
+
 local function sample_place(self, tick)
   local archive, places = self.archive, self.tracks.places
   if self.parent or not places or not archive.budget:is_due("places", places, tick) then return end
@@ -189,6 +207,7 @@ function Subject:export(taken, first)
   for kind, track in pairs(self.tracks) do
     data[kind] = track:blocks()
   end
+  mark_departure(self, data)
   return data
 end
 

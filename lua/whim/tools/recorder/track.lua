@@ -49,7 +49,9 @@ end
 ---@param format? string "%.5g" unless given
 ---@return string
 function Track.number(number, format)
-  return (text.number(number, format or "%.5g"):gsub("^0%.", "."))
+  if number % 1 == 0 and number > -1e4 and number < 1e4 then return ("%d"):format(number) end
+  local written = text.number(number, format or "%.5g")
+  return number > 0 and written:sub(1, 2) == "0." and written:sub(2) or written
 end
 
 ---@return whim.Track

@@ -5,6 +5,7 @@
 local Subject = require "whim.tools.recorder.subject"
 local Track = require "whim.tools.recorder.track"
 local chances = require "whim.tree.chances"
+local text = require "whim.support.text"
 
 ---@class whim.TreeSubject: whim.Subject
 ---@field draws table<whim.Tree, string[]> the last of each Random Selector, as a group
@@ -19,10 +20,9 @@ local MOST_NODES = 1000
 local DECORATORS = { guard = true, timeout = true, invert = true, loop = true }
 
 local function detail_of(node)
-  local amount = node._time or node._count
-  return type(amount) == "number" and Track.number(amount, "%.6g"):gsub("^%.", "0.")
-    or node._package and node._package.name
-    or nil
+  local argument = node._time or node._count or node._input
+  if type(argument) == "table" then return (argument.input or argument).written end
+  return argument ~= nil and text.show(argument) or node._package and node._package.name or nil
 end
 
 local function outline(node, state)
