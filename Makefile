@@ -84,3 +84,4 @@ clean:
 include spec/bench/bench.mk
 include spec/saves/saves.mk
 include rockspec/single.mk
+include spec/browser/browser.mk

@@ -121,6 +121,7 @@ function activity.finish(brain, now, ending, raised)
   if raised then rest(brain, decision.uid) end
   local own = brain._ledger
   if own then own.forced = nil end
+  if own and own.watcher then own.watcher:finishing(brain) end
   if own and own.rests and not raised then own.rests[decision.uid] = nil end
   core.row_switch(brain._row, 0, now, true)
   activity.switch(brain, now, ending, entry.link.idle)

@@ -2,9 +2,10 @@
 local core = require "whim.backend"
 local ledger = require "whim.brain.ledger"
 
---- Neither call may change the brain.
+--- None of these may change the brain.
 ---@class whim.Watcher
 ---@field thinking fun(self: whim.Watcher, brain: whim.Brain, now: number)
+---@field finishing fun(self: whim.Watcher, brain: whim.Brain) the current option is about to end
 ---@field starting_tree fun(self: whim.Watcher, run: whim.TreeRun) for an action that is a tree
 
 local watch = {}

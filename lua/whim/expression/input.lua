@@ -50,7 +50,10 @@ end
 function Input.new(place, spec, options)
   local row, nodes, labels = Input.bundle(place, { spec }, options)
   local written = type(spec) == "string" and spec or nil
-  return setmetatable({ place = place, labels = labels, node = nodes[1], row = row, written = written }, Input)
+  return setmetatable(
+    { place = place, labels = labels, node = nodes[1], row = row, written = written },
+    Input
+  )
 end
 
 ---@private

@@ -54,8 +54,9 @@ function rescore(option, decision) {
   const readings = decision.considerations.map((consideration, i) => {
     const original = option.decision.considerations[i];
     let { input, x, y } = option.readings[i];
-    if (consideration.range !== original.range) x = scaleInput(consideration, input);
-    if (consideration.range !== original.range || consideration.curve !== original.curve) y = curveAt(consideration.curve, x);
+    const { range, curve } = consideration;
+    if (range !== original.range) x = scaleInput(consideration, input);
+    if (curve && (range !== original.range || curve !== original.curve)) y = curveAt(curve, x);
     const factor = y + (1 - y) * makeup * y;
     if (consideration.add !== undefined) base += consideration.add * y;
     else if (consideration.rank === undefined) product *= factor;

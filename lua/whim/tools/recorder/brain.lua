@@ -23,6 +23,7 @@ local watch = require "whim.brain.watch"
 ---@field trees table<whim.Tree, whim.Subject|false>
 ---@field turns integer how often it has flickered
 ---@field clock? number the brain's, when it was last sampled
+---@field finished? table the option that ended in this tick
 local BrainSubject = Subject.class "brain"
 
 -- A flicker is A, B, A, B with none of them ended, and the two in the middle lasting this few thinks.
@@ -86,15 +87,19 @@ local function flickers(self, tick, span)
 end
 
 local function current_of(brain)
-  if not brain then return {} end
+  if not (brain and brain._entry.decision) then return nil end
   return { decision = brain._entry.decision, key = brain._key or nil, target = brain._target or nil }
 end
 
+function BrainSubject:finishing(brain)
+  self.finished = current_of(brain)
+end
+
 function BrainSubject:sample(tick)
-  local doing, thought = self.choice or current_of(self.object), self.choice and 1 or 0
-  local clock = self.object and self.object._now
-  if self.choice or clock ~= self.clock then self:note_activity(tick) end
-  self.clock = clock
+  local brain, thought = self.object, self.choice and 1 or 0
+  local doing = self.choice or current_of(brain) or self.finished or {}
+  if brain and (self.choice or brain._now ~= self.clock) then self:note_activity(tick) end
+  self.clock, self.finished = brain and brain._now, nil
   if self.track and self.entry then self.track:add(tick, self.entry) end
   self.choice, self.track, self.entry, self.target = nil, nil, nil, doing.target
   if is_same(doing, self.span) then

@@ -137,7 +137,9 @@ local function mark_departure(self, data)
   local tick = self.longest_pause and self.active + self.longest_pause + 1
   if not (tick and tick + 2 * self.longest_pause < self.archive.tick) then return end
   for kind, nothing in pairs { spans = "-,-,-", places = "-,-,-,-" } do
-    if (self.tracks[kind].last_tick or huge) < tick then table.insert(data[kind], ("%d|%s"):format(tick, nothing)) end
+    if (self.tracks[kind].last_tick or huge) < tick then
+      table.insert(data[kind], ("%d|%s"):format(tick, nothing))
+    end
   end
 end
 

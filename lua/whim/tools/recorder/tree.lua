@@ -66,10 +66,8 @@ function TreeSubject.is_watched(run)
 end
 
 function TreeSubject:attach(run)
-  run._watcher, self.agent, self.draws, self.epoch = self, run._context.agent, {}, run._epoch
-  self.brains = {}
+  run._watcher, self.draws, self.epoch, self.brains = self, {}, run._epoch, {}
   self.facts.definition = self.archive:define(run._tree, describe) or nil
-  self.name = self.name or Subject.name_of(self.agent, self.archive.name) or run._tree._name
 end
 
 function TreeSubject:detach(run)
@@ -139,6 +137,8 @@ function TreeSubject:sample(tick)
     return self:begin_span(tick, nil)
   end
   if run._epoch == self.epoch and self.doing then return end
+  self.agent = run._context.agent
+  self.name = self.name or Subject.name_of(self.agent, self.archive.name) or run._tree._name
   local path, label = trace(run)
   label = drawn or label
   local track = self:track_for(label ~= self.doing or drawn ~= nil)

@@ -1,0 +1,191 @@
+"use strict";
+const assert = require("node:assert/strict");
+const fs = require("node:fs");
+const path = require("node:path");
+const { after, test } = require("node:test");
+const Browser = require("./browser");
+const { ask, folder, inCheckout, record, whim } = require("./workshop");
+
+const VILLAGE = inCheckout("examples/village");
+const SCORED = ["chosen", "outscored", "outranked", "waiting", "zero", "min_score"];
+const launching = Browser.launch();
+let browser, villagePage;
+
+after(() => browser?.close());
+
+function inspect(title, page, work) {
+  test(title, { timeout: 300000 }, async () => {
+    browser = await launching;
+    browser.errors = [];
+    const file = page();
+    await browser.open(file);
+    await work(file);
+    assert.deepEqual(browser.errors, []);
+    assert.equal(browser.requests.length, 1, "the page asks for nothing but itself");
+  });
+}
+
+const village = () => (villagePage ??= record("examples/village", "--ticks", "150"));
+const text = async (selector) => (await browser.texts(selector)).join("\n");
+const near = (shown, exact, label) => assert.ok(Math.abs(Number(shown) - exact) < 0.00051, `${label}: ${shown} for ${exact}`);
+
+async function pick(name, tick) {
+  await browser.type("#filter", name);
+  await browser.click("#rows", { x: 30, y: 8 });
+  await browser.type("#tick", tick);
+  assert.equal(await text("h2.name"), name);
+}
+
+async function assertShows({ name, choice, options }) {
+  assert.equal(await text("#winner b"), choice);
+  const [names, scores] = [await browser.texts(".option .who b"), await browser.texts(".option .score")];
+  const scored = options.filter(({ status }, i) =>
+    SCORED.includes(status) && !options.slice(0, i).some((other) => other.decision === options[i].decision && SCORED.includes(other.status)));
+  assert.deepEqual(names.filter((_, i) => scores[i] !== "–").sort(), scored.map(({ decision }) => decision).sort());
+  scored.forEach(({ decision, score }, i) => {
+    if (score > 0) assert.equal(names[i], decision);
+    near(scores[names.findIndex((each, row) => each === decision && scores[row] !== "–")], score, `${name}, ${decision}`);
+  });
+}
+
+inspect("an agent and a tick show the scores and curves that explain gives", village, async () => {
+  for (const tick of [20, 58, 134]) {
+    for (const villager of ask("explained.lua", VILLAGE, tick).filter((_, i) => i % 12 === 0)) {
+      await pick(villager.name, tick);
+      await assertShows(villager);
+      await browser.click(".option", { words: "eat" });
+      const [{ x, y }] = villager.options.find(({ decision }) => decision === "eat").considerations;
+      near(await text(".reading .y"), y, "y");
+      const dot = await browser.run(() => {
+        const [frame, { cx, cy }] = [document.querySelector(".plot .frame").getBBox(), document.querySelector(".plot circle")];
+        return [(cx.baseVal.value - frame.x) / frame.width, 1 - (cy.baseVal.value - frame.y) / frame.height];
+      });
+      assert.ok(Math.hypot(dot[0] - x, dot[1] - y) < 0.002, "the dot is at the input");
+    }
+  }
+});
+
+inspect("a new weight changes the winner, and the patch does the same in the game", village, async () => {
+  const [before] = ask("explained.lua", VILLAGE, 20);
+  await pick(before.name, 20);
+  assert.notEqual(before.choice, "potter");
+  await browser.click(".option", { words: "potter" });
+  await browser.type('.editor input[name="weight"]', 5);
+  assert.equal(await text("#winner b"), "potter");
+  assert.match(await text(".think .verdict"), new RegExp(`would choose .*In the recording it was ${before.choice}`));
+  await browser.click(".option", { words: "eat" });
+  await browser.type('.editor input[name="midpoint"]', 0.2);
+  await browser.click(".consideration summary");
+  await browser.type('.editor input[name="range to"]', 150);
+  await assertShows(ask("explained.lua", VILLAGE, 20, await text("#patch-text"))[0]);
+  await browser.click("#copy");
+  assert.equal(await text("#copy"), "Copied");
+  await browser.click("#reset");
+  await assertShows(before);
+});
+
+inspect("the timeline, the keys and the map pick agents and ticks", village, async () => {
+  const place = () => browser.run(() => [agents.indexOf(state.subject), state.tick]);
+  const point = await browser.run(() => ({ x: timeline.xOf(134.5), y: timeline.rowHeight * 2.5 }));
+  await browser.click("#rows", point);
+  assert.deepEqual(await place(), [2, 134]);
+  await browser.press("ArrowDown");
+  await browser.press("ArrowLeft");
+  assert.deepEqual(await place(), [3, 133]);
+  assert.ok(Number((await text("#scale")).slice(1)) > 0, "the raiders show on the heat map");
+  const dot = await browser.run(() => {
+    const [{ x, y, subject }] = world.dots.toSorted((a, b) => a.x - b.x);
+    return { x, y, name: subject.name };
+  });
+  await browser.click("#ground", dot);
+  assert.equal(await text("h2.name"), dot.name);
+});
+
+inspect("the page scores random packages as whim does", () => record("spec/browser/medley.lua"), async () => {
+  const { worst, options, upsets, kinds } = await browser.run(() => {
+    const result = { worst: 0, options: 0, upsets: 0, kinds: new Set() };
+    const copying = { of: (decision) => ({ ...decision, considerations: structuredClone(decision.considerations) }) };
+    for (const subject of agents) {
+      for (let tick = 1; tick <= recording.last; tick++) {
+        const think = subject.thinkAt(tick);
+        if (!think) continue;
+        const { leaders, winner, chosen } = judge(think, copying);
+        for (const { score, rank, recorded, decision, out } of leaders.flatMap(({ siblings }) => siblings)) {
+          if (out) continue;
+          result.worst = Math.max(result.worst, Math.abs(score - recorded.score), Math.abs(rank - recorded.rank));
+          result.options++;
+          decision.considerations.forEach(({ curve }) => result.kinds.add(curve?.type ? `iaus ${curve.type}` : curve?.kind));
+        }
+        const isDrawn = ["weighted", "odds"].includes(think.method.name);
+        if (!isDrawn && !(Math.abs((winner?.score ?? 0) - (chosen?.score ?? 0)) < 1e-4)) result.upsets++;
+        update({ subject, tick });
+        if (tick % 9 === 0) paintAll();
+      }
+    }
+    return { ...result, kinds: result.kinds.size };
+  });
+  assert.ok(worst < 1e-3 && options > 5000, `${worst} over ${options}`);
+  assert.deepEqual({ upsets, kinds }, { upsets: 0, kinds: 9 + 6 + 1 });
+});
+
+inspect("a Random Selector shows its branches", () => record("examples/horde"), async () => {
+  assert.deepEqual((await browser.texts(".tree .score")).filter(Boolean), ["50%", "30%", "20%"]);
+  assert.match(await text(".tree"), /brute actiondisabled/);
+});
+
+inspect("a resource tree shows its shares against its goals", () => record("examples/rts"), async () => {
+  assert.deepEqual((await browser.texts(".plan .share")).slice(0, 3), ["0% of 85%", "0% of 0%", "100% of 15%"]);
+});
+
+inspect("names stay text, and come back whole in the patch", () => record("spec/browser/hostile.lua"), async () => {
+  const evil = (word) => `${word}</script><img src=x onerror="window.broken=1">'"\\\x1b[2J,;|:%41`;
+  await browser.type('.editor input[name="weight"]', 3);
+  const shown = await browser.run(() => document.querySelector("main").textContent);
+  for (const word of ["agent", "package", "decision", "description", "target", "consideration", "rule", "unused", "branch", "map"]) {
+    assert.ok(shown.includes(evil(word)), word);
+  }
+  const patch = (await text("#patch-text")).replace(/^\w+ = whim.patch\(\w+, /, "return (");
+  fs.writeFileSync(path.join(folder, "patch.lua"),
+    `return { setup = function() io.write((next((function() ${patch} end)()))) end }`);
+  assert.equal(whim("run", "patch.lua"), evil("decision"));
+  await browser.press("ArrowDown");
+  assert.ok((await text(".plan")).includes(evil("leaf")));
+  assert.deepEqual(await browser.run(() => [document.images.length, window.broken ?? null]), [0, null]);
+});
+
+test("names stay text in SVG", async () => {
+  browser = await launching;
+  const name = "</text><a>\"'&\x1b";
+  fs.writeFileSync(path.join(folder, "p.json"), JSON.stringify({ name, decisions: [{ name, considerations: [{ input: "agent.x" }] }] }));
+  whim("plot", "p.json", "--svg", "p.svg");
+  await browser.open(path.join(folder, "p.svg"));
+  assert.deepEqual(await browser.texts(".title, a, parsererror"), ["</text><a>\"'&\\027: 1"]);
+});
+
+inspect("200 agents over 5,000 ticks fit in 10 MB, and a click does not read them all", () => record("spec/browser/town.lua"), async (file) => {
+  const { size } = fs.statSync(file);
+  assert.ok(size < 10e6, `${size} bytes`);
+  assert.deepEqual(await browser.run(() => [agents.length, recording.first, recording.last]), [200, 1, 5000]);
+  await pick("agent 200", 4999);
+  assert.match(await text(".verdict"), /ease|idle/);
+  const { decoded, ...times } = await browser.run(() => {
+    const slowest = (act) => Math.round(Math.max(...Array.from({ length: 20 }, (_, i) => {
+      const start = performance.now();
+      act(i);
+      paintAll();
+      return performance.now() - start;
+    })));
+    const hasDecoded = ({ thinks, changes }) => thinks.cache.size + changes.cache.size > 0;
+    const decoded = agents.filter(hasDecoded).length;
+    update({ filter: "" });
+    return {
+      decoded,
+      open: Math.round(performance.getEntriesByType("navigation")[0].duration),
+      scrub: slowest((i) => update({ tick: 250 * i })),
+      pick: slowest((i) => update({ subject: agents[10 * i] })),
+      tune: slowest((i) => tuning.set(recording.definitions[0], ["weight"], i / 10)),
+    };
+  });
+  assert.equal(decoded, 2);
+  console.log(`${size} bytes; the slowest of each, in ms: ${JSON.stringify(times)}`);
+});

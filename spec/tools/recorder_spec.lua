@@ -1,0 +1,360 @@
+local Track = require "whim.tools.recorder.track"
+local expect = require "spec.support.expect"
+local random_package = require "spec.support.random_package"
+local recording = require "spec.support.recording"
+local shell = require "spec.support.shell"
+local whim = require "whim"
+
+local T = whim.tree
+
+local SEESAW = whim.package {
+  name = "seesaw",
+  decisions = {
+    { name = "low", weight = 0.5 },
+    { name = "high", considerations = { { input = "agent.level" } } },
+    { name = "shy", weight = 0.25 },
+  },
+}
+
+-- Records a brain of SEESAW at each of `levels`.
+local function seesaw(levels)
+  local recorder, agent = whim.recorder(), { name = "Ada" }
+  local brain = recorder:watch(whim.brain { agent = agent, packages = { SEESAW }, seed = 1 })
+  for now, level in ipairs(levels) do
+    agent.level = level
+    brain:think(now)
+    recorder:tick()
+  end
+  return recording.of(recorder:html()), recorder, brain
+end
+
+local function stumble(_, _, run)
+  return run.rng:chance(0.6) and "running" or run.rng:chance(0.5)
+end
+
+describe("a track", function()
+  it("reads back as written, after thinning and forgetting too, and knows its size", function()
+    local rng, track, written, tick = whim.rng(1), Track.new(), {}, 0
+    for i = 1, 400 do
+      tick = tick + rng:random(3)
+      local entry = { tick = tick }
+      for group = 1, rng:random(3) do
+        entry[group] = rng:sample({ "a", "a", "a", Track.optional "b,;|" }, rng:random(3))
+      end
+      written[i] = entry
+      track:add(tick, entry)
+    end
+    assert.same(written, recording.entries(track:blocks()))
+    local thinned = {}
+    for i, entry in ipairs(written) do
+      local is_last = not written[i + 1] or math.ceil(written[i + 1].tick / 8) > math.ceil(entry.tick / 8)
+      thinned[#thinned + 1] = is_last and entry or nil
+    end
+    assert.same(thinned, recording.entries(track:thinned(8):blocks()))
+    for _, first in ipairs { 100, 500, tick } do
+      track:forget_before(first)
+      while written[2].tick < first do
+        table.remove(written, 1)
+      end
+      assert.same(written, recording.entries(track:blocks()))
+      assert.equal(#table.concat(track:blocks(), '","') + 3, track.bytes)
+    end
+  end)
+end)
+
+describe("whim.recorder", function()
+  it("changes no choice, and its timeline is what the brain did", function()
+    local tree = T.random { { weight = 1, T.action(stumble) }, { weight = 2, T.action(stumble) } }
+    for seed = 1, 16 do
+      local rng, recorder, done = whim.rng(seed), whim.recorder(), {}
+      local agents, world = random_package.scene(rng, 5)
+      local definition = random_package.definition(rng, { noise = true, functions = true })
+      for i, decision in ipairs(definition.decisions) do
+        decision.action = i % 3 == 0 and tree or i % 3 == 1 and stumble or nil
+      end
+      local options =
+        { agent = agents[1], world = world, packages = { whim.package(definition) }, seed = seed }
+      options.select, options.interval = seed % 2 == 0 and "weighted" or "best", seed % 3
+      local watched, free = recorder:watch(whim.brain(options)), whim.brain(options)
+      for now = 1, 30 do
+        local rule = rng:chance(0.1) and random_package.priority(rng, agents)
+        for _, brain in ipairs { watched, free } do
+          if rule then brain:add_priority(rule) end
+          if now == 20 then brain:force(now, "d1", agents[2]) end
+          if now == 23 then brain:finish(now) end
+        end
+        local name, target, status = free:update(now)
+        local watched_name, watched_target, watched_status = watched:update(now)
+        assert(
+          name == watched_name and target == watched_target and status == watched_status,
+          "seed " .. seed
+        )
+        done[now] = name or false
+        recorder:tick()
+        random_package.stir(rng, agents, world)
+      end
+      assert.same(free:save(), watched:save())
+      local data = recording.of(recorder:html())
+      assert.same(done, recording.timeline(data, data.subjects[1]))
+    end
+  end)
+
+  it("leaves nothing behind when it stops, so another can start", function()
+    local _, recorder, brain = seesaw { 0 }
+    local reads = 0
+    brain.agent = setmetatable({}, {
+      __index = function()
+        reads = reads + 1
+        return 0
+      end,
+    })
+    expect.error(function()
+      whim.recorder():watch(brain)
+    end, "another recorder is watching")
+    recorder:stop()
+    brain:think(2)
+    recorder:tick()
+    assert.equal(1, reads)
+    assert.is_false(recorder:unwatch(brain))
+    assert.equal(brain, whim.recorder():watch(brain))
+  end)
+
+  it("flags an agent that flickers, and not one that runs errands", function()
+    local flicker = seesaw({ 0, 1, 0, 1, 0, 1, 0 }).subjects[1].flicker
+    assert.same({ count = 4, tick = 7, between = { "low", "high" } }, flicker)
+    assert.is_nil(seesaw({ 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0 }).subjects[1].flicker)
+  end)
+
+  it("flags a decision that is never chosen, where it came closest", function()
+    local data = seesaw { 1, 0.8, 0, 0.9 }
+    local never = data.never[1]
+    assert.same(
+      { 1, "shy", 3, 0.5 },
+      { #data.never, data.definitions[never.definition].name, never.tick, never.share }
+    )
+  end)
+
+  it("flags an error, which still reaches the game", function()
+    local _, recorder, brain = seesaw { 0 }
+    brain.agent.level = nil
+    expect.error(function()
+      brain:think(2)
+    end, "agent.level is nil")
+    recorder:tick()
+    expect.mentions(recording.of(recorder:html()).subjects[1].fault.message, "agent.level is nil")
+  end)
+
+  it("ends the timeline of an agent that is unwatched, or no longer called", function()
+    for _, unwatch in ipairs { true, false } do
+      local _, recorder, brain = seesaw { 0, 0 }
+      if unwatch then recorder:unwatch(brain) end
+      for _ = 3, 7 do
+        recorder:tick()
+      end
+      local data = recording.of(recorder:html())
+      assert.same(
+        { "low", "low", not unwatch and "low", false, false, false, false },
+        recording.timeline(data, data.subjects[1])
+      )
+    end
+  end)
+
+  local function crowded(options, count, ticks)
+    local recorder, rng, brains = whim.recorder(options), whim.rng(1), {}
+    for i = 1, count do
+      brains[i] = recorder:watch(whim.brain { agent = { id = i }, packages = { SEESAW }, seed = i })
+    end
+    for now = 1, ticks do
+      for _, brain in ipairs(brains) do
+        brain.agent.level, brain.agent.x, brain.agent.y = rng:random(), rng:random(), rng:random()
+        brain:think(now)
+      end
+      recorder:tick()
+    end
+    local html = recorder:html()
+    return recording.of(html), #html
+  end
+
+  it("thins the detail to fit its bytes, and keeps the whole timeline", function()
+    local data, size = crowded({ bytes = 200000, ticks = 400 }, 10, 400)
+    assert.is_true(size <= 200000 and size > 120000)
+    assert.same({ 1, 400 }, { data.first, data.last })
+    expect.mentions(data.notes[1], "To fit")
+  end)
+
+  it("keeps the latest ticks", function()
+    local data = crowded({ ticks = 16 }, 1, 200)
+    assert.is_true(data.last == 200 and data.first <= 185 and data.first >= 182)
+    assert.is_true(#recording.entries(data.subjects[1].places) <= 20)
+  end)
+
+  it("stays within its bytes with too many agents, and says so", function()
+    local data, size = crowded({ bytes = 200000, ticks = 1000 }, 60, 450)
+    assert.is_true(size <= 200000)
+    expect.mentions(table.concat(data.notes), "did not fit at all", "Ticks before")
+  end)
+
+  it("records a Random Selector's draws, even one that is over within the tick", function()
+    local function fail()
+      return false
+    end
+    local tree = T.random {
+      { name = "left", weight = 3, T.action(fail) },
+      { name = "right", weight = 1, T.action(fail) },
+    }
+    local recorder = whim.recorder()
+    local run = recorder:watch(tree:start { seed = 1 }, "scout")
+    run:tick(1)
+    recorder:tick()
+    local subject = recording.of(recorder:html()).subjects[1]
+    local left_first = run:chances()[1].state == "dropped"
+    local branches = left_first and { "dropped:3:.75:0", "drawn:1:.25:0" }
+      or { "drawn:3:.75:0", "dropped:1:.25:0" }
+    assert.same({ "scout", branches }, { subject.name, recording.entries(subject.changes)[1][2] })
+  end)
+
+  it("records a planner's shares as they were before it acted", function()
+    local agent, recorder = { army = 30, farms = 10 }, whim.recorder()
+    local function sow()
+      agent.farms = 500
+      return true
+    end
+    local nodes = {
+      total = { "army", "farms" },
+      army = { value = "agent.army" },
+      farms = { value = "agent.farms", action = sow },
+    }
+    local planner = recorder:watch(whim.resources({ root = "total", nodes = nodes }):start { agent = agent })
+    assert.same({ "farms", "done" }, { planner:act() })
+    assert.same({ "army", { "total", "army" } }, { planner:choose() })
+    recorder:tick()
+    assert.same({
+      tick = 1,
+      { "'farms", "'done" },
+      { "'total", "40", "'army", "later", ".5", ".75", "30", "'farms", "chosen", ".5", ".25", "10" },
+    }, recording.entries(recording.of(recorder:html()).subjects[1].changes)[1])
+  end)
+
+  it("records a map when it changes, and takes names and places from the game's functions", function()
+    local recorder = whim.recorder {
+      name = function(object)
+        return object.title
+      end,
+      position = function(object)
+        return object.at[1], object.at[2]
+      end,
+    }
+    local map = recorder:watch(whim.map { width = 8, height = 1 }, "heat")
+    recorder
+      :watch(whim.brain { agent = { title = "Bram", at = { 3, 4 }, level = 0 }, packages = { SEESAW } })
+      :think(1)
+    for _, value in ipairs { 2, 2, -2 } do
+      map:set(0.5, 0.5, value)
+      recorder:tick()
+    end
+    local subjects = recording.of(recorder:html()).subjects
+    assert.same(
+      { { tick = 1, { "0", "2" }, { "~0(7)" } }, { tick = 3, { "-2", "2" }, { "0e(7)" } } },
+      recording.entries(subjects[1].cells)
+    )
+    assert.same(
+      { "Bram", { "3", "4", "-", "-" } },
+      { subjects[2].name, recording.entries(subjects[2].places)[1][1] }
+    )
+  end)
+
+  it("keeps names as text in the page", function()
+    local evil = '</script><!--"\27\255'
+    local recorder = whim.recorder { title = evil }
+    local decision = { name = evil, description = evil, targets = "agent.foes" }
+    local packages = { whim.package { name = evil, decisions = { decision } } }
+    recorder:watch(whim.brain { agent = { name = evil, foes = { evil } }, packages = packages }):think(1)
+    recorder:tick()
+    local html = recorder:html()
+    assert.equal(2, select(2, html:gsub("</script", "")))
+    assert.is_nil(html:find "[\27\255]" or html:find("<!--", 1, true))
+    assert.equal('</script><!--"\27\239\191\189', recording.of(html).subjects[1].name)
+  end)
+
+  it("says how to use it", function()
+    local recorder = whim.recorder()
+    for message, call in pairs {
+      ["no tick has ended yet"] = { recorder.html, recorder },
+      ["start returned, not a whim.tree"] = { recorder.watch, recorder, T.wait(1) },
+      ["call it with a colon"] = { recorder.tick },
+      ['did you mean "bytes"?'] = { whim.recorder, { byte = 1 } },
+      ["cannot write no/such/folder.html"] = {
+        recorder.write,
+        select(2, seesaw { 0 }),
+        "no/such/folder.html",
+      },
+    } do
+      expect.error(function()
+        call[1](call[2], call[3])
+      end, message)
+    end
+  end)
+end)
+
+describe("whim run --html", function()
+  local SCENARIO = [[
+    local whim = require "whim"
+    local package = whim.package { name = "p", decisions = { { name = "walk", action = whim.tree.wait(1) } } }
+    local brains = {}
+    local function spawn(name)
+      local agent = {}
+      brains[#brains + 1] = whim.brain { agent = agent, packages = { package } }
+      agent.name = name
+    end
+    return {
+      ticks = 4,
+      setup = function() spawn "Ada" return { world = { danger = whim.map { width = 2, height = 2 } } } end,
+      step = function(_, tick)
+        if tick == 3 then spawn "Bram" end
+        for _, brain in ipairs(brains) do brain:update(tick) end
+        if tick == 6 then error "boom" end
+      end,
+    }]]
+
+  local function record(words)
+    local output, status, data
+    shell.with_files({ ["scenario.lua"] = SCENARIO }, function(folder)
+      output, status = shell.whim(("run %s --html %s/page.html %s"):format(folder, folder, words))
+      data = recording.of(shell.read(folder .. "/page.html"))
+    end)
+    local names = {}
+    for i, subject in ipairs(data.subjects) do
+      names[i] = subject.kind .. " " .. subject.name .. (subject.parent and " within" or "")
+    end
+    table.sort(names)
+    return names, data, output, status
+  end
+
+  it("finds the agents, whenever they are made, and the maps", function()
+    local names, data, output, status = record ""
+    assert.same({ "brain Ada", "brain Bram", "map danger", "tree Ada within", "tree Bram within" }, names)
+    assert.same({ 4, "", 0 }, { data.last, output, status })
+    assert.same({ "map danger" }, (record "--ticks 0"))
+  end)
+
+  it("records only those that --watch names", function()
+    local names, _, output = record "--watch Bram,Zed"
+    assert.same({ "brain Bram", "map danger", "tree Bram within" }, names)
+    expect.mentions(output, 'No agent is named "Zed"')
+  end)
+
+  it("writes the page of a run that fails", function()
+    local _, data, output, status = record "--ticks 9"
+    assert.same({ 6, 1 }, { data.last, status })
+    expect.mentions(output, "at tick 6", "boom")
+  end)
+
+  it("changes nothing that an example prints", function()
+    shell.with_files({}, function(folder)
+      for _, words in ipairs { "village --ticks 12", "horde", "rts --ticks 60", "tactics --ticks 15" } do
+        local plain = "run examples/" .. words
+        assert.same({ shell.whim(plain), 0 }, { shell.whim(plain .. " --html " .. folder .. "/page.html") })
+      end
+    end)
+  end)
+end)
