@@ -1,4 +1,4 @@
-// Takes docs/inspector.png: a guard in the first raid, with a curve being tuned.
+// Takes docs/inspector.png: a villager during the first raid, with a curve being tuned.
 "use strict";
 const Browser = require("./browser");
 const { inCheckout, record } = require("./workshop");
