@@ -19,6 +19,7 @@ WHIM_INLINE void start(whim_scorer *scorer, whim_lua_host *host, lua_State *L,
 /* With many brains a row is rarely in the cache, and its lines would be fetched one by one. */
 WHIM_INLINE void prefetch_row(lua_State *L) {
   uintptr_t address = (uintptr_t)lua_touserdata(L, WHIM_AT_ROW);
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr): these may be past the end of a small row */
   for (uintptr_t line = 0; line < 5; line++) WHIM_PREFETCH((const void *)(address + 64 * line));
 }
 

@@ -109,8 +109,9 @@ end
 ---@return boolean
 function grants.has(brain, name, source)
   local holding = brain._ledger and find_holding(brain._ledger, name)
-  for i = 1, holding and #holding.grants or 0 do
-    if is_from(holding.grants[i], source) then return true end
+  if not holding then return false end
+  for _, grant in ipairs(holding.grants) do
+    if is_from(grant, source) then return true end
   end
   return false
 end

@@ -65,8 +65,8 @@ function orders.emit(brain, event, data)
       listeners[#listeners + 1] = contents
     end
   end
-  for i = 1, listeners and #listeners or 0 do
-    local contents = listeners[i]
+  if not listeners then return end
+  for _, contents in ipairs(listeners) do
     local ok, problem = guard.call(brain, call_handler, brain, contents.on[event], data)
     if not ok then
       guard.report_raised(brain, contents, ("%s, on %s"):format(contents.place, text.quote(event)), problem)

@@ -32,6 +32,7 @@ end
 ---@return string|integer key
 function rules.enter(brain, rule)
   local own = ledger.of(brain)
+  ---@type integer, string|integer?
   local position, key = #own.added + 1, rule.name
   for i, added in ipairs(own.added) do
     if is_replaced(added, rule) then

@@ -65,7 +65,7 @@ end
 ---@return whim.Contents
 function packages.latest(contents)
   while contents.successor do
-    contents = contents.successor
+    contents = contents.successor --[[@as whim.Contents]]
   end
   return contents
 end
