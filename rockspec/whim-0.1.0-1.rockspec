@@ -172,6 +172,7 @@ build = {
     ["whim.sandbox.library"] = "lua/whim/sandbox/library.lua",
     ["whim.sandbox.native"] = "lua/whim/sandbox/native.lua",
     ["whim.sandbox.rewrite"] = "lua/whim/sandbox/rewrite.lua",
+    ["whim.sandbox.size"] = "lua/whim/sandbox/size.lua",
     ["whim.sandbox.strings"] = "lua/whim/sandbox/strings.lua",
     ["whim.sandbox.tables"] = "lua/whim/sandbox/tables.lua",
     ["whim.support.limits"] = "lua/whim/support/limits.lua",

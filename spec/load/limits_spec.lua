@@ -81,6 +81,12 @@ describe("input past a limit is refused at once:", function()
     end)
   end
 
+  it("tables, under a limit that is lowered to be quick", function()
+    local lowered = 'require("whim.support.limits").file_tables = 1000; '
+    refused(lowered .. loading('{"params":{"a":[', "[],", 2e6, "]}}"), "more tables than the limit of 1000")
+    refused(lowered .. loading("return {params={", "{},", 6e4, "}}"), "more tables than the limit of 1000")
+  end)
+
   it("a file of a gigabyte", function()
     shell.with_files({}, function(folder)
       local file = assert(io.open(folder .. "/huge.json", "wb"))

@@ -60,6 +60,7 @@ end
 function read_table(scan, own_key)
   local outline, count = { at = scan.at, parts = {}, values = {} }, 0
   scan.depth = scan.depth + 1
+  scan.document:count_table(scan.at)
   advance(scan)
   while scan.kind and scan.word ~= "}" do
     local at = scan.at

@@ -14,6 +14,7 @@ local text = require "whim.support.text"
 ---@class whim.Document
 ---@field name string
 ---@field content string
+---@field _tables integer
 ---@field _starts? integer[]
 local Document = {}
 Document.__index = Document
@@ -27,7 +28,7 @@ local LIST_LIMITS = {
 ---@param content string
 ---@return whim.Document
 function Document.new(name, content)
-  return setmetatable({ name = text.plain(name), content = content }, Document)
+  return setmetatable({ name = text.plain(name), content = content, _tables = 0 }, Document)
 end
 
 ---@param position integer
@@ -77,6 +78,15 @@ function Document:check_new_key(outline, key, position)
   if first then
     local line = self:line(Document.start(first))
     self:fail(position, "the key %s is given twice, first on line %d (remove one)", text.show(key), line)
+  end
+end
+
+--- Raises if the file has too many tables: each takes a hundred times the memory that `[],` does.
+---@param position integer
+function Document:count_table(position)
+  self._tables = self._tables + 1
+  if self._tables > limits.file_tables then
+    self:fail(position, "the file has more tables than the limit of %d (split it)", limits.file_tables)
   end
 end
 

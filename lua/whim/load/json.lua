@@ -184,6 +184,7 @@ function read_value(reader, at, key_at, depth, key)
     if depth >= MAX_BRACKETS then
       reader.document:fail(at, "brackets are nested deeper than the limit of %d", MAX_BRACKETS)
     end
+    reader.document:count_table(at)
     local outline = { at = key_at, parts = {} }
     return outline, (first == OPEN_LIST and read_list or read_object)(reader, outline, at, depth + 1, key)
   end

@@ -16,6 +16,7 @@ return {
   recipe_normalizes = 64,
   branches = 64,
   file_bytes = 8388608,
+  file_tables = 524288,
   sandbox_nodes = 65536,
   -- Times closer than this are the same time.
   time_tolerance = 1e-9,
