@@ -109,6 +109,7 @@ build = {
     ["whim.package.inputs"] = "lua/whim/package/inputs.lua",
     ["whim.package.params"] = "lua/whim/package/params.lua",
     ["whim.package.priority"] = "lua/whim/package/priority.lua",
+    ["whim.package.size"] = "lua/whim/package/size.lua",
     ["whim.package.snapshot"] = "lua/whim/package/snapshot.lua",
     ["whim.patch"] = "lua/whim/patch.lua",
     ["whim.portable.carve"] = "lua/whim/portable/carve.lua",

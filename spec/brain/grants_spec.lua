@@ -91,6 +91,27 @@ describe("a grant", function()
     end, "a different package", "whim.reload")
   end)
 
+  it("is refused past the limits of one brain", function()
+    local function filled(name, decision_count, rule_count)
+      local definition = { name = name, decisions = {}, priorities = {} }
+      for i = 1, decision_count do
+        definition.decisions[i] = { name = "d" .. i }
+      end
+      for i = 1, rule_count do
+        definition.priorities[i] = { boost = 2, when = "now > 1" }
+      end
+      return whim.package(definition)
+    end
+    local brain = villager()
+    brain:add_package(filled("large", 2048, 0))
+    expect.error(function()
+      brain:add_package(filled("larger", 2048, 0))
+    end, 'package "larger"', "4097 decisions")
+    expect.error(function()
+      brain:add_package(filled("moody", 0, 32))
+    end, "limit of 65536")
+  end)
+
   it("that is refused changes nothing", function()
     local brain = villager()
     for _, options in ipairs { { duraton = 1 }, { duration = -1 }, { params = 3 }, { source = 0 / 0 } } do

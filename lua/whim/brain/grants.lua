@@ -1,9 +1,9 @@
 -- Giving packages to a brain, and taking them back.
 local activity = require "whim.brain.activity"
+local check_size = require "whim.package.size"
 local decision = require "whim.package.decision"
 local guard = require "whim.brain.guard"
 local ledger = require "whim.brain.ledger"
-local limits = require "whim.support.limits"
 local packages = require "whim.package.class"
 local params = require "whim.package.params"
 local priority = require "whim.package.priority"
@@ -66,14 +66,12 @@ function grants.enter(place, own, actions, contents, grant)
     )
   end
   if not holding then
-    local count = #contents.decisions
-    for _, other in ipairs(own.holdings) do
-      count = count + #other.contents.decisions
+    local held = {}
+    for i, other in ipairs(own.holdings) do
+      held[i] = other.contents
     end
-    if count > limits.decisions then
-      local message = "%s would give the brain %d decisions, past the limit of %d (remove a package)"
-      validate.fail(place, message, contents.place, count, limits.decisions)
-    end
+    held[#held + 1] = contents
+    check_size(place, held)
     grants.check_names(actions, contents)
     holding = { contents = contents, grants = {} }
     table.insert(own.holdings, holding)

@@ -220,15 +220,8 @@ local function rule_key(rule)
   return ("%.17g"):format(rule.multiplier) .. match .. counted(when)
 end
 
---- Whether a rule is evaluated in each think. The others are folded into a brain's priorities.
----@param rule whim.Rule
----@return boolean
-function link.evaluates(rule)
-  return (rule.when or rule.owner and rule.owner.when) ~= nil
-end
-
 ---@param packages whim.Contents[] kept, so it must not change afterwards
----@param rules whim.Rule[] each one that `evaluates`
+---@param rules whim.Rule[] those that are conditional
 ---@return whim.Link
 function link.get(packages, rules)
   local parts = {}

@@ -112,7 +112,7 @@ end
 function settle.sort_rules(own, now)
   local evaluated, folded = {}, {}
   for _, rule in ipairs(ledger.rules(own, now)) do
-    table.insert(link.evaluates(rule) and evaluated or folded, rule)
+    table.insert(priority.is_conditional(rule) and evaluated or folded, rule)
   end
   return evaluated, folded
 end

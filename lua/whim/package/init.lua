@@ -1,4 +1,5 @@
 -- whim.package: checks a definition, and builds the package.
+local check_size = require "whim.package.size"
 local decision = require "whim.package.decision"
 local limits = require "whim.support.limits"
 local order = require "whim.support.order"
@@ -95,6 +96,7 @@ return function(definition)
   end
   contents.decisions = read_decisions(contents, definition.decisions, scope)
   contents.rules = read_rules(contents, definition.priorities, scope)
+  check_size(place, { contents })
   contents.definition = snapshot(definition, KEYS)
   return packages.wrap(contents)
 end

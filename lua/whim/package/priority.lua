@@ -93,6 +93,13 @@ function priority.reaches(rule, decision)
   return decision.targets ~= nil or not (rule.target ~= nil or rule.when and rule.when.needs_target)
 end
 
+--- Whether a rule is evaluated in each think. The others are folded into a brain's priorities.
+---@param rule whim.Rule
+---@return boolean
+function priority.is_conditional(rule)
+  return (rule.when or rule.owner and rule.owner.when) ~= nil
+end
+
 --- Its name, or failing that, what it matches.
 ---@param rule whim.Rule
 ---@return string

@@ -2,6 +2,7 @@
 return {
   decisions = 4096,
   considerations = 256,
+  priority_matches = 65536,
   targets = 65536,
   expression_bytes = 4096,
   expression_depth = 2400,
