@@ -2,17 +2,6 @@
 local selection = require "whim.portable.select"
 local uniform = require("whim.portable.rng").rng_uniform
 
--- The first of the best options of the highest rank.
-local function find_leader(scores, ranks)
-  local leader, best, top_rank = nil, 0.0, -math.huge
-  for i = 1, #scores do
-    if scores[i] > 0.0 and (ranks[i] > top_rank or ranks[i] == top_rank and scores[i] > best) then
-      leader, best, top_rank = i, scores[i], ranks[i]
-    end
-  end
-  return leader
-end
-
 local function is_in_top(machine, row)
   local ahead = 0
   for i, score in ipairs(machine.scores) do
@@ -39,6 +28,7 @@ local function keeps_current(machine, row, leader)
 end
 
 local function select_decision(machine, method, leader, rng)
+  if method.kind == selection.BEST and not machine.is_tied then return leader end
   local scores, ranks, weights, count = machine.scores, machine.ranks, machine.weights, #machine.scores
   for i = 1, count do
     weights[i] = ranks[i] == ranks[leader] and scores[i] or 0.0
@@ -58,7 +48,7 @@ end
 ---@return number rank
 ---@return number share of the best score
 return function(machine, rng)
-  local row, leader = machine.row, find_leader(machine.scores, machine.ranks)
+  local row, leader = machine.row, machine.leader
   local current, held, held_target = row.current, machine.held_score, machine.current_target
   if current ~= 0 and keeps_current(machine, row, leader) then
     return current, false, held_target, held, machine.held_rank, 1.0

@@ -6,12 +6,12 @@ local curve = {}
 local exp, log, pow, sin_turns = elementary.exp, elementary.log, elementary.pow, elementary.sin_turns
 local floor = math.floor
 
-local PIECEWISE = 9
+local LINEAR, POWER, LOGISTIC, LOGIT, BELL, SINE, SMOOTHSTEP, STEP, IAUS, PIECEWISE = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
 
 -- Each takes a kind's parameters, and gives y of an x that is in [0, 1].
 local SHAPES = {}
 
-SHAPES[0] = function(slope, offset)
+SHAPES[LINEAR] = function(slope, offset)
   return function(x)
     return slope * x + offset
   end
@@ -20,8 +20,9 @@ end
 local function square(x)
   return x * x
 end
+curve.square = square
 
-SHAPES[1] = function(exponent)
+SHAPES[POWER] = function(exponent)
   if exponent == 2 then return square end
   if exponent == 0.5 or exponent == floor(exponent) then
     return function(x)
@@ -33,43 +34,43 @@ SHAPES[1] = function(exponent)
   end
 end
 
-SHAPES[2] = function(midpoint, steepness)
+SHAPES[LOGISTIC] = function(midpoint, steepness)
   return function(x)
-    return 1.0 / (exp(-steepness * (x - midpoint)) + 1.0)
+    return 1.0 / (exp((midpoint - x) * steepness) + 1.0)
   end
 end
 
-SHAPES[3] = function(scale)
+SHAPES[LOGIT] = function(scale)
   return function(x)
     return 0.5 + log(x / (1 - x)) / scale
   end
 end
 
-SHAPES[4] = function(center, width)
+SHAPES[BELL] = function(center, width)
   return function(x)
     return exp(-0.5 * square((x - center) / width))
   end
 end
 
-SHAPES[5] = function(periods, phase)
+SHAPES[SINE] = function(periods, phase)
   return function(x)
     return 0.5 + 0.5 * sin_turns(periods * x + phase)
   end
 end
 
-SHAPES[6] = function()
+SHAPES[SMOOTHSTEP] = function()
   return function(x)
     return x * x * (3 - 2 * x)
   end
 end
 
-SHAPES[7] = function(threshold)
+SHAPES[STEP] = function(threshold)
   return function(x)
     return x >= threshold and 1.0 or 0.0
   end
 end
 
-SHAPES[8] = function(kind, m, k, x_shift, b)
+SHAPES[IAUS] = function(kind, m, k, x_shift, b)
   return function(x)
     local t = x - x_shift
     if kind == 0 then return m * t + b end
@@ -120,6 +121,8 @@ end
 ---@param start integer how many numbers come before it
 ---@return fun(x: number): number shape
 ---@return boolean takes_any whether x is to be left unclamped
+---@return number|false|nil slope if it is a straight line
+---@return number? offset
 function curve.unclamped(code, start)
   local function number(i)
     return (code[start + i] or 0) * 1.0
@@ -127,7 +130,9 @@ function curve.unclamped(code, start)
   local kind, inverted, low, high = number(1), number(2) ~= 0, number(3), number(4)
   local shape = kind == PIECEWISE and piecewise(code, start)
     or SHAPES[kind](number(5), number(6), number(7), number(8), number(9))
-  if not inverted and low == 0 and high == 1 then return shape, kind == PIECEWISE end
+  if not inverted and low == 0 and high == 1 then
+    return shape, kind == PIECEWISE, kind == LINEAR and number(5), number(6)
+  end
   return function(x)
     local y = clamp(shape(x))
     if inverted then y = 1 - y end
@@ -145,6 +150,25 @@ function curve.curve(code, start)
     local y = shape(takes_any and x * 1.0 or x > 0.0 and (x < 1.0 and x or 1.0) or 0.0)
     return y > 0.0 and (y < 1.0 and y or 1.0) or 0.0
   end
+end
+
+--- For a costly curve that only rises or only falls: at `i`, a y that it does not pass while x * `parts`
+--- rounds to i - 1.
+---@param code number[]
+---@param start integer
+---@param parts integer
+---@return number[]?
+function curve.ceilings(code, start, parts)
+  local kind = code[start + 1]
+  if not (kind == LOGISTIC or kind == LOGIT or kind == POWER and code[start + 5] ~= 2) then return nil end
+  local at, ceilings = curve.curve(code, start), {}
+  local before = at(0)
+  for i = 1, parts + 1 do
+    local after = at((i - 0.5) / parts)
+    -- The margin is for the errors of exp and log, which do not quite keep order.
+    ceilings[i], before = math.max(before, after) + 1e-9, after
+  end
+  return ceilings
 end
 
 function curve.curve_at(at, x)

@@ -3,52 +3,63 @@ local floats = require "whim.portable.floats"
 
 local elementary = {}
 
-local POWERS, ONE, DOUBLE_MIN, DOUBLE_MAX = floats.POWERS, floats.ONE, floats.DOUBLE_MIN, floats.DOUBLE_MAX
+local POWERS, HALF, DOUBLE_MIN = floats.POWERS, floats.ONE - 1.0, floats.DOUBLE_MIN
 local abs, floor, huge, sqrt, system_log = math.abs, floats.floor, math.huge, math.sqrt, math.log
 
-local LN2, ROOT_HALF, ROOT_TWO = 0.6931471805599453, 0.7071067811865476, 1.4142135623730951
-local ROUNDER = 6755399441055744.0
 local NAN = huge - huge
+
+-- The constants of these two are written out, which saves an instruction each. 6755399441055744 is
+-- 1.5 * 2^52: adding it rounds to a whole number.
 
 ---@param x number
 ---@return number
 local function exp(x)
   if not (x >= -707.0 and x <= 709.78) then return x < 0 and 0.0 or x * huge end
-  local whole = x * 1.4426950408889634 + ROUNDER - ROUNDER
-  local r = x - whole * LN2
+  local whole = x * 1.4426950408889634 + 6755399441055744.0 - 6755399441055744.0
+  local r = x - whole * 0.6931471805599453
   local r2 = r * r
   local r4 = r2 * r2
   local low = (r + 1.0) + r2 * (r * 0.16666666718997508 + 0.5)
   local high = (r * 0.008333298483754886 + 0.041666666718980845)
     + r2 * (r * 0.0001989927395864937 + 0.001388885404961479)
   -- In two steps, as 2^1024 is no double.
-  return ((low + r4 * r4 * 2.4859578222644634e-05) + r4 * high) * POWERS[whole + (ONE - 1)] * 2.0
+  return ((low + r4 * r4 * 2.4859578222644634e-05) + r4 * high) * POWERS[whole + HALF] * 2.0
+end
+
+-- Splits x into m * 2^exponent, with m from sqrt(1/2) up to sqrt(2).
+local function split(x)
+  local bias = 0.0
+  if x < DOUBLE_MIN then
+    x, bias = x * 18014398509481984.0, 54.0
+  end
+  -- The system's logarithm gives a guess, which is then made exact.
+  local exponent = floor(system_log(x) * 1.4426950408889634)
+  local m = x / POWERS[HALF + exponent] / 2
+  if m >= 1.4142135623730951 then return m / 2, exponent + 1 - bias end
+  return m, exponent - bias
 end
 
 ---@param x number
 ---@return number
 local function log(x)
-  local bias = 0.0
-  if not (x >= DOUBLE_MIN and x <= DOUBLE_MAX) then
-    if x == 0 then return -huge end
-    if x < 0 or x ~= x then return NAN end
-    if x == huge then return x end
-    x, bias = x * 18014398509481984.0, 54.0
-  end
-  -- The system's logarithm gives a guess, which is then made exact.
-  local exponent = system_log(x) * 1.4426950408889634 + ROUNDER - ROUNDER
-  local m = x * POWERS[ONE - exponent]
-  if m < ROOT_HALF then
-    m, exponent = m * 2, exponent - 1
-  elseif m >= ROOT_TWO then
-    m, exponent = m / 2, exponent + 1
+  local m, exponent
+  if x >= 0.7071067811865476 and x < 1.4142135623730951 then
+    m, exponent = x, 0.0
+  elseif x >= 0.3535533905932738 and x < 1 then
+    m, exponent = x * 2.0, -1.0
+  elseif x >= 0.1767766952966369 and x < 1 then
+    m, exponent = x * 4.0, -2.0
+  elseif x > 0 and x < huge then
+    m, exponent = split(x)
+  else
+    return x == 0 and -huge or x == huge and x or NAN
   end
   local s = (m - 1.0) / (m + 1.0)
   local z = s * s
   local z2 = z * z
   local series = (z * 0.3999999879733758 + 0.6666666666737509)
     + z2 * ((z * 0.22191400830303618 + 0.28571754535914584) + z2 * 0.19362653714285116)
-  return ((exponent - bias) * LN2 + s * 2.0) + s * z * series
+  return (exponent * 0.6931471805599453 + s * 2.0) + s * z * series
 end
 
 local function multiplied_power(base, exponent)

@@ -14,10 +14,10 @@ local host = {
   GAP_IN_LIST = 10,
 }
 
-local getmetatable, pcall, rawequal, rawget, type = getmetatable, pcall, rawequal, rawget, type
+local getmetatable, rawequal, rawget, type = getmetatable, rawequal, rawget, type
 
 local INDEX, LENGTH, EQUAL = 1, 2, 3
-local LOAD_OF_A_THINK, MOST_LOAD = 100, 8192
+local MOST_CLASSES = 8
 
 --- The types that have no fields.
 local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true }
@@ -31,49 +31,39 @@ function host.refuse(fault, problem, culprit)
   return nil, fault or { problem = problem, culprit = culprit }
 end
 
-local running = coroutine and coroutine.running
-local can_yield = coroutine and rawget(coroutine, "isyieldable")
-  or running and function()
-    local thread, is_main = running()
-    return thread and not is_main
-  end
-
--- An input that yielded would leave its think half done. No yield gets out of a call from `gsub`.
-local pending, first, second, third, fourth, outcome
-local function run_pending()
-  local callee, a, b, c, d = pending, first, second, third, fourth
-  pending, first, second, third, fourth = nil, nil, nil, nil, nil
-  outcome = callee(a, b, c, d)
-end
-
-local function pcall_without_yield(callee, a, b, c, d)
-  pending, first, second, third, fourth = callee, a, b, c, d
-  local ok, result = pcall(string.gsub, "", "", run_pending)
-  if ok then
-    result, outcome = outcome, nil
-  end
-  return ok, result
-end
-
-local stack_load = 0
-
 ---@param machine whim.portable.Machine
 ---@param culprit integer the node to blame
 ---@param callee function
-local function call(machine, culprit, callee, a, b, c, d)
-  local row, outer_load = machine.row, stack_load
-  local was_busy, load, ok, result = row.busy, outer_load + LOAD_OF_A_THINK + row.plan.depth, false, nil
-  if load > MOST_LOAD then
-    result = "inputs that think other brains are nested too deeply"
-  else
-    row.busy, stack_load = true, load
-    ok, result = (can_yield and can_yield() and pcall_without_yield or pcall)(callee, a, b, c, d)
-    row.busy, stack_load = was_busy, outer_load
-  end
+local function call(machine, culprit, callee, ...)
+  local ok, result = machine.pcall(callee, ...)
   if ok then return result end
   return nil, { problem = host.RAISED, culprit = culprit, raised = result }
 end
 host.call = call
+
+local function inherits_passively(metatable)
+  for _ = 1, MOST_CLASSES do
+    if type(metatable) ~= "table" then return false end
+    local class = rawget(metatable, "__index")
+    if type(class) ~= "table" then return not class end
+    metatable = getmetatable(class)
+    if metatable == nil then return true end
+  end
+  return false
+end
+
+--- `value`, if it is a table whose fields can be read with no code running.
+---@param machine whim.portable.Machine
+---@param value any
+---@return table|false
+function host.passive(machine, value)
+  if type(value) ~= "table" then return false end
+  local metatable = getmetatable(value)
+  if metatable == nil or metatable and rawequal(metatable, machine.passive_class) then return value end
+  if not inherits_passively(metatable) then return false end
+  machine.passive_class = metatable
+  return value
+end
 
 --- `owner` is of no plain type.
 function host.field(machine, culprit, owner, key)

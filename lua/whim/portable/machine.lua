@@ -1,9 +1,10 @@
 -- A machine is a plan turned into closures, one or two for each node, with the state of one think.
--- It is taken from its plan and put back at the end. So a think inside a think builds another, and
--- an error in between leaves it to the collector.
+-- It is taken from its plan and put back at the end, so a think inside a think builds another.
 local host = require "whim.portable.host"
 local memo = require "whim.portable.memo"
 local numbers = require "whim.portable.numbers"
+local screens = require "whim.portable.screens"
+local targets = require "whim.portable.targets"
 local values = require "whim.portable.values"
 
 --- Takes a target's place, and gives a value; or nil and a fault.
@@ -11,17 +12,14 @@ local values = require "whim.portable.values"
 
 ---@class whim.portable.Machine
 ---@field value table<integer, whim.portable.Node>
----@field number table<integer, whim.portable.Node> anything but a float is a fault
----@field quick table<integer, fun(target: integer): number?> nil where `value` has to be asked
----@field terms whim.portable.Node[]
+---@field number table<integer, whim.portable.Node> anything but a number is a fault
+---@field known table<integer, number|false> the numbers found so far that no target changes
+---@field passive table<integer, table> for AGENT and TARGET nodes, what `host.passive` gave
 ---@field [string] any
 
 local machines = {}
 
-local PLAIN, refuse, rawget, type = host.PLAIN, host.refuse, rawget, type
-
-local MOST_TARGETS = 65536
-local NO_FIELDS = {}
+local passive, refuse, type = host.passive, host.refuse, type
 
 local function set_of(names)
   local set = {}
@@ -31,48 +29,40 @@ local function set_of(names)
   return set
 end
 
-local TOO_CHEAP_TO_KEEP = set_of "NIL FALSE TRUE NUMBER CONSTANT AGENT WORLD GIVEN PARAMS NOW TARGET"
+local NEVER_KEPT = set_of "NIL FALSE TRUE NUMBER CONSTANT AGENT WORLD GIVEN PARAMS NOW TARGET NAMED_CALL"
 local ALWAYS_KEPT = set_of "CALL SCRIPTED"
+local COMPARISONS = set_of "LESS AT_MOST"
 
--- A number that is in the table itself needs no protection, and reading it twice cannot be seen.
-local function raw_number(machine, node)
-  local key, owner = machine.constants[node.data], machine.nodes[node[1]]
-  if owner.op == "AGENT" or owner.op == "TARGET" then
-    local tables = owner.list and machine.lists[owner.list].tables or machine.agent_table
-    local varies = owner.list
-    return function(target)
-      local number = rawget(tables[varies and target or 1], key)
-      if type(number) == "number" then return number * 1.0 end
-    end
-  end
-  local owner_of = machine.value[owner.id]
+local function as_number(machine, node)
+  local id, value_of, varies = node.id, machine.value[node.id], node.list
+  local owners, key = node.op == "FIELD" and machine.passive[node[1]], machine.constants[node.data]
   return function(target)
-    local fields = owner_of(target)
-    local number = type(fields) == "table" and rawget(fields, key)
-    if type(number) == "number" then return number * 1.0 end
-  end
-end
-
-local function add_value(machine, node, is_kept)
-  local id, value = node.id, machine.value
-  local compute = values[node.op](machine, node, value[node[1]], value[node[2]])
-  if is_kept then compute = memo.values(machine, compute, node.list) end
-  local quick = node.op == "FIELD" and raw_number(machine, node)
-  value[id], machine.quick[id] = compute, quick or nil
-  machine.number[id] = function(target)
-    local number, fault = quick and quick(target), nil
-    if number then return number end
-    number, fault = compute(target)
+    local owner = owners and owners[varies and target or 1]
+    local number, fault
+    if owner then
+      number = owner[key]
+    else
+      number, fault = value_of(target)
+    end
     if type(number) == "number" then return number * 1.0 end
     return refuse(fault, host.NEEDS_NUMBER, id)
   end
 end
 
-local function add_number(machine, node, is_kept)
-  local id, number = node.id, machine.number
-  local compute = numbers[node.op](machine, node, number[node[1]], number[node[2]], number[node[3]])
-  if is_kept then compute = memo.numbers(machine, compute, node.list) end
-  machine.value[id], number[id], machine.quick[id] = compute, compute, compute
+local function add_node(machine, node)
+  local id, op = node.id, node.op
+  local operands = numbers[op] and machine.number or machine.value
+  local compute = (numbers[op] or values[op])(machine, node, operands[node[1]], operands[node[2]], operands[node[3]])
+  local is_kept = ALWAYS_KEPT[op] or not NEVER_KEPT[op] and (node.uses > 1 or not node.list)
+  if values[op] or COMPARISONS[op] then
+    machine.value[id] = is_kept and memo.values(machine, compute, node.list) or compute
+    machine.number[id] = as_number(machine, node)
+    return
+  end
+  if is_kept and not node.list then table.insert(machine.fleeting, id) end
+  machine.number[id] = is_kept and memo.numbers(machine, node, compute) or compute
+  -- A response puts itself in `known`, and those who ask for its value look there first.
+  machine.value[id] = op == "RESPONSE" and not node.list and compute or machine.number[id]
 end
 
 local function build(plan)
@@ -83,35 +73,38 @@ local function build(plan)
     constants = plan.constants,
     value = {},
     number = {},
-    quick = {},
-    terms = {},
+    known = {},
+    varies = {},
+    fleeting = {},
+    passive = {},
+    passive_agent = { false },
     lists = {},
-    loaded = {},
+    all_lists = {},
     named = {},
-    agent_table = { NO_FIELDS },
     held = {},
     held_count = 0,
     tick = 0,
+    records = false,
+    screens = {},
+    links = {},
     scores = {},
     ranks = {},
     places = {},
     weights = {},
-    candidates = {},
-    bounds = {},
   }
   for id = 0, #plan.nodes do
     local node = plan.nodes[id]
+    machine.known[id], machine.varies[id] = false, node.list or false
+    if node.op == "AGENT" then machine.passive[id] = machine.passive_agent end
     if node.op == "TARGET" then
-      machine.lists[id] = { source = node[1], items = {}, tables = {}, count = 0, filled = 0 }
-      table.insert(machine.loaded, machine.lists[id])
+      local list = targets.list(node[1])
+      machine.lists[id], machine.passive[id], machine.all_lists[#machine.all_lists + 1] = list, list.passive, list
     end
-    local is_kept = ALWAYS_KEPT[node.op]
-      or not TOO_CHEAP_TO_KEEP[node.op] and (node.uses > 1 or not node.list)
-    local add = numbers[node.op] and add_number or add_value
-    add(machine, node, is_kept)
+    add_node(machine, node)
   end
-  for term, id in ipairs(plan.term_nodes) do
-    machine.terms[term] = machine.value[id]
+  for index, decision in ipairs(plan.decisions) do
+    machine.scores[index], machine.ranks[index], machine.places[index] = 0.0, decision.rank, 1
+    machine.screens[index] = screens.of(machine, decision)
   end
   return machine
 end
@@ -122,70 +115,26 @@ function machines.open(row, now, agent, world, params, given, marks)
   local machine = plan.idle or build(plan)
   plan.idle = false
   machine.tick, machine.row, machine.now = machine.tick + 1, row, now * 1.0
-  machine.agent, machine.world, machine.params, machine.given, machine.marks =
-    agent, world, params, given, marks
-  if type(agent) == "table" then machine.agent_table[1] = agent end
-  machine.current_target, machine.last_faulty_term, machine.thorough, machine.records = 0, 0, false, false
+  machine.agent, machine.world, machine.params, machine.given, machine.marks = agent, world, params, given, marks
+  machine.passive_agent[1] = passive(machine, agent)
+  machine.current_target, machine.last_faulty_term, machine.thorough = 0, 0, false
   return machine
 end
 
 ---@param machine whim.portable.Machine
 function machines.close(machine)
-  machine.row, machine.agent, machine.world, machine.params = false, false, false, false
-  machine.given, machine.marks, machine.records, machine.agent_table[1] = false, false, false, NO_FIELDS
+  machine.row, machine.agent, machine.world, machine.params, machine.given = false, false, false, false, false
+  machine.marks, machine.records, machine.passive_class, machine.passive_agent[1] = false, false, false, false
+  machine.answer = false
   memo.release(machine)
-  local loaded = machine.loaded
-  for i = 1, #loaded do
-    local list = loaded[i]
-    local items, tables = list.items, list.tables
-    for target = 1, list.filled do
-      items[target], tables[target] = false, false
-    end
-    list.filled = 0
+  local known, fleeting, lists = machine.known, machine.fleeting, machine.all_lists
+  for i = 1, #fleeting do
+    known[fleeting[i]] = false
+  end
+  for i = 1, #lists do
+    targets.release(lists[i])
   end
   machine.plan.idle = machine
-end
-
-local function read_items(machine, list, array, count)
-  local items, tables = list.items, list.tables
-  local is_bare = type(array) == "table" and getmetatable(array) == nil
-  for target = 1, count do
-    local item, fault = is_bare and array[target], nil
-    if not item then
-      item, fault = host.field(machine, list.source, array, target)
-      if type(item) == "nil" then
-        list.filled = target - 1
-        return refuse(fault, host.GAP_IN_LIST, list.source)
-      end
-    end
-    items[target], tables[target] = item, type(item) == "table" and item or NO_FIELDS
-  end
-  list.filled = count
-  return count
-end
-
-local function read_list(machine, list)
-  local source = list.source
-  local array, fault = machine.value[source](1)
-  if not array then return not fault and 0 or nil, fault end
-  if PLAIN[type(array)] then return refuse(nil, host.NEEDS_LIST, source) end
-  local length
-  length, fault = host.length(machine, source, array)
-  if type(length) ~= "number" then return refuse(fault, host.NEEDS_LIST, source) end
-  if length > MOST_TARGETS then return refuse(nil, host.TOO_MANY_TARGETS, source) end
-  return read_items(machine, list, array, length > 0 and math.floor(length) or 0)
-end
-
---- Reads the targets of a TARGET node, once a think. Returns how many there are; or nil and a fault.
----@param machine whim.portable.Machine
----@param id integer
-function machines.load_targets(machine, id)
-  local list = machine.lists[id]
-  if list.stamp == machine.tick then return list.count end
-  local count, fault = read_list(machine, list)
-  if not count then return nil, fault end
-  list.stamp, list.count = machine.tick, count
-  return count
 end
 
 return machines

@@ -23,24 +23,33 @@ function memo.release(machine)
   machine.held_count = 0
 end
 
---- For a node that gives numbers. A fault is found again each time.
+--- For a node that gives numbers. A fault is found again each time. What is the same for every target
+--- goes in the machine's `known`, where callers may look first.
 ---@param machine whim.portable.Machine
+---@param node table
 ---@param compute whim.portable.Node
----@param varies any
 ---@return whim.portable.Node
-function memo.numbers(machine, compute, varies)
+function memo.numbers(machine, node, compute)
+  if not node.list then
+    local known, id = machine.known, node.id
+    return function()
+      if known[id] then return known[id] end
+      local number, fault = compute(1)
+      known[id] = number or false
+      return number, fault
+    end
+  end
   local stamps, kept = {}, {}
   return function(target)
-    local at = varies and target or 1
-    if stamps[at] == machine.tick then return kept[at] end
+    if stamps[target] == machine.tick then return kept[target] end
     local number, fault = compute(target)
     if not number then return nil, fault end
-    stamps[at], kept[at] = machine.tick, number
+    stamps[target], kept[target] = machine.tick, number
     return number
   end
 end
 
---- For any node.
+--- For any node. Integers become floats, as the expression language has no others.
 ---@param machine whim.portable.Machine
 ---@param compute whim.portable.Node
 ---@param varies any
@@ -53,12 +62,16 @@ function memo.values(machine, compute, varies)
     if stamp == tick then return kept[at] end
     if stamp == -tick then return nil, kept[at] end
     local value, fault = compute(target)
+    if type(value) == "number" then
+      value = value * 1.0
+    elseif value or fault then
+      hold(machine, kept, at)
+    end
     if value or value == false then
       stamps[at], kept[at] = tick, value
     else
       stamps[at], kept[at] = -tick, fault or false
     end
-    if value or fault then hold(machine, kept, at) end
     return value, fault
   end
 end

@@ -1,4 +1,4 @@
--- Builds the nodes that give a number or a fault (csrc/core/evaluate.c). Each builder takes the
+-- Builds the nodes that work on numbers (csrc/core/evaluate.c). Each builder takes the
 -- machine, the node, and closures that give its first three operands as numbers.
 local elementary = require "whim.portable.elementary"
 local floats = require "whim.portable.floats"
@@ -15,6 +15,7 @@ local WORD, NEVER, SINCE_NEVER = 4294967296.0, -math.huge, 1e30
 
 function numbers.NUMBER(machine, node)
   local number = machine.plan.numbers[node.data + 1] * 1.0
+  machine.known[node.id] = number
   return function()
     return number
   end
@@ -77,7 +78,7 @@ function numbers.GAP(machine, node)
   end
 end
 
-function numbers.DISTANCE(_, _, across, down, up)
+local function distance_in_full(across, down, up)
   return function(target)
     local a, b, c, fault
     a, fault = across(target)
@@ -87,6 +88,27 @@ function numbers.DISTANCE(_, _, across, down, up)
     c, fault = up(target)
     if not c then return nil, fault end
     return sqrt(a * a + b * b + c * c)
+  end
+end
+
+-- Only `distance(a, b)` makes this node. Between an agent and a target, it reads both in one go.
+function numbers.DISTANCE(machine, node, across, down, up)
+  local in_full, nodes = distance_in_full(across, down, up), machine.nodes
+  local first, second = nodes[nodes[node[1]][1]][1], nodes[nodes[node[1]][2]][1]
+  if nodes[first].op ~= "AGENT" or nodes[second].op ~= "TARGET" then return in_full end
+  local agents, targets = machine.passive[first], machine.passive[second]
+  local stamp, ax, ay, az
+  return function(target)
+    local a, b = agents[1], targets[target]
+    if not (a and b) then return in_full(target) end
+    if stamp ~= machine.tick then
+      if type(a.x) ~= "number" or type(a.y) ~= "number" then return in_full(target) end
+      stamp, ax, ay, az = machine.tick, a.x * 1.0, a.y * 1.0, a.z and type(a.z) == "number" and a.z * 1.0
+    end
+    local bx, by = b.x, b.y
+    if type(bx) ~= "number" or type(by) ~= "number" then return in_full(target) end
+    local dx, dy, dz = ax - bx, ay - by, az and type(b.z) == "number" and az - b.z or 0.0
+    return (sqrt(dx * dx + dy * dy + dz * dz))
   end
 end
 
@@ -101,20 +123,34 @@ local function unary(operate)
 end
 
 local function binary(operate)
-  return function(_, _, left, right)
+  return function(machine, node, left, right)
+    local known, first, second = machine.known, node[1], node[2]
     return function(target)
-      local a, b, fault
-      a, fault = left(target)
-      if not a then return nil, fault end
-      b, fault = right(target)
-      if not b then return nil, fault end
-      return operate(a, b)
+      local a, b = known[first], known[second]
+      local fault
+      if not a then
+        a, fault = left(target)
+        if not a then return nil, fault end
+      end
+      if not b then
+        b, fault = right(target)
+        if not b then return nil, fault end
+      end
+      return (operate(a, b))
     end
   end
 end
 
 numbers.ABS, numbers.SQRT, numbers.FLOOR = unary(math.abs), unary(sqrt), unary(floor)
 numbers.POWER = binary(elementary.pow)
+
+numbers.LESS = binary(function(a, b)
+  return a < b
+end)
+
+numbers.AT_MOST = binary(function(a, b)
+  return a <= b
+end)
 
 numbers.NEGATE = unary(function(a)
   return -a

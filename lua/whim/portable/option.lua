@@ -1,26 +1,34 @@
 -- Scores one option: a decision, with one target if it has any (csrc/core/score.c).
 local floats = require "whim.portable.floats"
 local host = require "whim.portable.host"
-local machines = require "whim.portable.machine"
 local report = require("whim.portable.record").report
+local targets = require "whim.portable.targets"
 
 local option = {}
 
-local DOUBLE_MIN, DOUBLE_MAX, huge = floats.DOUBLE_MIN, floats.DOUBLE_MAX, math.huge
-local load_targets, type = machines.load_targets, type
+local DOUBLE_MIN, DOUBLE_MAX, huge, type = floats.DOUBLE_MIN, floats.DOUBLE_MAX, math.huge, type
 
---- The first of `conditions` that is false or faulty.
+local TOLERANCE = 1e-9
+
+---@param since number
+---@param duration number
+---@param now number
+---@return boolean
+function option.has_passed(since, duration, now)
+  return now - since >= duration - TOLERANCE
+end
+
+--- The term of the first condition that is false or faulty.
 ---@param machine whim.portable.Machine
----@param conditions integer[] terms
+---@param conditions table a section
 ---@param target integer
 ---@return integer?
 function option.veto(machine, conditions, target)
   for i = 1, #conditions do
-    local term = conditions[i]
-    local holds, fault = machine.terms[term](target)
+    local holds, fault = machine.value[conditions[i]](target)
     if not holds then
-      report(machine, term, target, fault)
-      return term
+      if fault then report(machine, conditions, i, target, fault) end
+      return conditions.before + i
     end
   end
 end
@@ -30,9 +38,11 @@ end
 ---@param decision table
 ---@return integer
 function option.count(machine, decision)
-  if not decision.list then return 1 end
-  local count, fault = load_targets(machine, decision.list)
-  if not count then report(machine, decision.targets[1], 1, fault) end
+  local list = machine.lists[decision.list]
+  if not list then return 1 end
+  if list.stamp == machine.tick then return list.count end
+  local count, fault = targets.load(machine, list)
+  if not count then report(machine, decision.targets, 1, 1, fault) end
   return count or 0
 end
 
@@ -42,22 +52,12 @@ end
 ---@param target integer
 ---@return any
 function option.key(machine, decision, target)
-  local term = decision.id
-  if not term then return machine.value[decision.list or 0](target) end
-  local id, fault = machine.terms[term](target)
+  if not decision.has_id then return machine.value[decision.list or 0](target) end
+  local id, fault = machine.value[decision.id[1]](target)
   if type(id) ~= "nil" and (type(id) ~= "number" or id == id) then return id end
-  report(machine, term, target, select(2, host.refuse(fault, host.NEEDS_ID, machine.plan.term_nodes[term])))
+  report(machine, decision.id, 1, target, select(2, host.refuse(fault, host.NEEDS_ID, decision.id[1])))
   return nil
 end
-
---- The least score that matters at a rank.
----@return number
-local function floor_at(bar_rank, bar_floor, rank, min_score)
-  local floor = rank == bar_rank and bar_floor or rank > bar_rank and 0.0 or huge
-  if floor < min_score then floor = min_score end
-  return floor < DOUBLE_MIN and DOUBLE_MIN or floor
-end
-option.floor_at = floor_at
 
 local function momentum_of(machine, decision)
   local row = machine.row
@@ -67,57 +67,67 @@ end
 
 -- NaN after a fault in the id. A rule whose condition faults only fails to apply.
 local function priority_of(machine, decision, target)
-  local priority, marks = machine.row.priorities[decision.index], machine.marks
-  if decision.id or marks and decision.list then
+  local priority, marks, rules, product = machine.row.priorities[decision.index], machine.marks, decision.rules, 1.0
+  if decision.has_id or marks and decision.list then
     local key = option.key(machine, decision, target)
     if type(key) == "nil" then return huge - huge end
     local marked = marks and marks[decision.index]
     priority = priority * (marked and marked[key] or 1)
   end
-  if not decision.adjusted then return priority end
-  local product = 1.0
-  for _, term in ipairs(decision.rules) do
-    local holds, fault = machine.terms[term](target)
-    if holds then product = product * machine.plan.amounts[term] end
-    report(machine, term, target, fault)
+  for i = 1, #rules do
+    local holds, fault = machine.value[rules[i]](target)
+    if holds then product = product * rules.amounts[i] end
+    if fault then report(machine, rules, i, target, fault) end
   end
   return priority * product
 end
 
+local function respond(machine, section, i, target)
+  local known = machine.known[section[i]]
+  if known then return known end
+  local y, fault = machine.value[section[i]](target)
+  if fault then report(machine, section, i, target, fault) end
+  return y
+end
+
 -- The base is nil after a fault.
 local function rank_and_base(machine, decision, target, base)
-  local rank, amounts = decision.rank, machine.plan.amounts
-  for _, term in ipairs(decision.ranks) do
-    local y, fault = machine.terms[term](target)
-    if not y then return rank, report(machine, term, target, fault) end
-    if y >= 0.5 and amounts[term] > rank then rank = amounts[term] end
+  local rank, ranks, adds = decision.rank, decision.ranks, decision.adds
+  for i = 1, #ranks do
+    local y = respond(machine, ranks, i, target)
+    if not y then return rank, nil end
+    if y >= 0.5 and ranks.amounts[i] > rank then rank = ranks.amounts[i] end
   end
-  for _, term in ipairs(decision.adds) do
-    local y, fault = machine.terms[term](target)
-    if not y then return rank, report(machine, term, target, fault) end
-    base = base + amounts[term] * y
+  for i = 1, #adds do
+    local y = respond(machine, adds, i, target)
+    if not y then return rank, nil end
+    base = base + adds.amounts[i] * y
   end
   return rank, base
 end
 
 --- `score` times each of `factors`; or 0, after a fault or once it is below `floor`.
 ---@param machine whim.portable.Machine
----@param factors integer[] terms
+---@param factors table a section
 ---@return number
 local function multiply(machine, factors, makeup, target, score, floor)
-  local terms = machine.terms
+  local known = machine.known
   for i = 1, #factors do
-    if score < floor then return 0.0 end
-    local y, fault = terms[factors[i]](target)
+    local id = factors[i]
+    local y = known[id]
     if not y then
-      report(machine, factors[i], target, fault)
-      return 0.0
+      local fault
+      y, fault = machine.value[id](machine.varies[id] and target or 1)
+      if not y then
+        report(machine, factors, i, target, fault)
+        return 0.0
+      end
     end
     score = score * (y + (1.0 - y) * makeup * y)
+    if score < floor then return 0.0 end
   end
-  return score >= floor and score or 0.0
+  return score
 end
-option.multiply = multiply
 
 --- An option that no condition vetoes. Its score is 0 if it faults or cannot reach the bar.
 ---@param machine whim.portable.Machine
@@ -131,18 +141,21 @@ function option.score(machine, decision, target, bar_rank, bar_floor)
   local thorough = machine.thorough
   local current = decision.index == machine.row.current and target == machine.current_target
   local momentum = current and momentum_of(machine, decision) or 0.0
-  local priority, rank, base =
-    priority_of(machine, decision, target), decision.rank, decision.weight + momentum
+  local priority, rank, base = priority_of(machine, decision, target), decision.rank, decision.weight + momentum
   if not (priority > 0 or thorough) then return 0.0, rank, priority, momentum end
   if decision.adjusted then
     rank, base = rank_and_base(machine, decision, target, base)
     if not base then return 0.0, rank, priority, momentum end
   end
   -- A commitment outlasts min_score, so the current option's score is needed in any case.
-  local floor = floor_at(bar_rank, bar_floor, rank, (current or thorough) and 0.0 or decision.min_score)
+  local least = (current or thorough) and DOUBLE_MIN or decision.least
+  local floor = rank == bar_rank and bar_floor or rank > bar_rank and least or huge
+  if floor < least then floor = least end
   local score = base * priority
   if score > DOUBLE_MAX then score = DOUBLE_MAX end
-  score = multiply(machine, decision.factors, decision.makeup, target, score, thorough and -huge or floor)
+  if score >= floor or thorough then
+    score = multiply(machine, decision.factors, decision.makeup, target, score, thorough and -huge or floor)
+  end
   return score >= floor and score or 0.0, rank, priority, momentum
 end
 

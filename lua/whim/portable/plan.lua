@@ -1,5 +1,7 @@
 -- Reads the flat arrays of a plan (csrc/bind/plan.c, csrc/core/plan.h) into tables.
 -- Terms, decisions and targets count from 1 in this back end, and 0 is none.
+local floats = require "whim.portable.floats"
+
 local plan = {}
 
 local OPS = {}
@@ -16,6 +18,8 @@ local SECTIONS =
   { "gates", "targets", "id", "filters", "rules", "ranks", "adds", "shared", "varying", "costly" }
 local SETTINGS =
   { "weight", "rank", "min_score", "momentum", "momentum_fade", "commit", "cooldown", "makeup" }
+
+local SHARED, DECISION_SIZE = 8, #SETTINGS + #SECTIONS + 1
 
 local function read_nodes(flat)
   local nodes, depth = { [0] = { 0, 0, 0, 0, id = 0, op = "NIL", uses = 0, depth = 0 } }, 0
@@ -35,45 +39,47 @@ local function read_nodes(flat)
   return nodes, depth
 end
 
-local function work_out_bounds(decision, amounts)
+local function work_out_bounds(decision)
   local base, rules, rank = decision.weight, 1.0, decision.rank
-  for _, term in ipairs(decision.rules) do
-    rules = rules * math.max(amounts[term], 1)
+  for _, amount in ipairs(decision.rules.amounts) do
+    rules = rules * math.max(amount, 1)
   end
-  for _, term in ipairs(decision.adds) do
-    base = base + math.max(amounts[term], 0)
+  for _, amount in ipairs(decision.adds.amounts) do
+    base = base + math.max(amount, 0)
   end
-  for _, term in ipairs(decision.ranks) do
-    rank = math.max(rank, amounts[term])
+  for _, amount in ipairs(decision.ranks.amounts) do
+    rank = math.max(rank, amount)
   end
   decision.most_base, decision.most_rules, decision.most_rank = base, rules, rank
+  decision.least = math.max(decision.min_score, floats.DOUBLE_MIN)
 end
 
-local NONE = {}
+local NO_TERMS = { amounts = {} }
 
-local function terms_between(before, last)
-  local terms = last > before and {} or NONE
-  for term = before + 1, last do
-    terms[#terms + 1] = term
+-- A section is an array of nodes. Its i-th is the term `before + i`.
+local function read_section(terms, before, last)
+  local section = last > before and { before = before, amounts = {} } or NO_TERMS
+  for i = 1, last - before do
+    section[i], section.amounts[i] = terms[2 * (before + i) - 1], terms[2 * (before + i)] * 1.0
   end
-  return terms
+  return section
 end
 
-local function read_decision(flat, index, term_nodes, amounts)
-  local decision, at = { index = index }, (index - 1) * (#SETTINGS + #SECTIONS + 1)
+local function read_decision(flat, index, terms)
+  local decision, at = { index = index }, (index - 1) * DECISION_SIZE
   for i, setting in ipairs(SETTINGS) do
     decision[setting] = flat[at + i] * 1.0
   end
   at = at + #SETTINGS
   for i, section in ipairs(SECTIONS) do
-    decision[section] = terms_between(flat[at + i], flat[at + i + 1])
+    decision[section] = read_section(terms, flat[at + i], flat[at + i + 1])
   end
-  decision.factors = terms_between(flat[at + #SECTIONS - 2], flat[at + #SECTIONS + 1])
-  decision.list = term_nodes[decision.targets[1]] or false
-  decision.id = decision.id[1] or false
+  decision.factors = read_section(terms, flat[at + SHARED], flat[at + #SECTIONS + 1])
+  decision.list, decision.has_id = decision.targets[1] or false, #decision.id > 0
   decision.adjusted = #decision.rules + #decision.ranks + #decision.adds > 0
-  decision.plain = not (decision.adjusted or decision.id or decision.costly[1])
-  work_out_bounds(decision, amounts)
+  decision.plain = not (decision.adjusted or decision.has_id)
+  decision.guarded = decision.cooldown > 0 or #decision.gates > 0
+  work_out_bounds(decision)
   return decision
 end
 
@@ -87,22 +93,21 @@ end
 
 function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)
   local nodes, depth = read_nodes(flat_nodes)
-  local term_nodes, amounts, decisions = {}, {}, {}
+  local decisions, never, ones = {}, {}, {}
   for at = 1, #terms, 2 do
-    term_nodes[#term_nodes + 1], amounts[#amounts + 1] = terms[at], terms[at + 1] * 1.0
     nodes[terms[at]].uses = nodes[terms[at]].uses + 1
   end
-  for _ = 1, #flat_decisions, #SETTINGS + #SECTIONS + 1 do
-    decisions[#decisions + 1] = read_decision(flat_decisions, #decisions + 1, term_nodes, amounts)
+  for index = 1, math.floor(#flat_decisions / DECISION_SIZE) do
+    decisions[index], never[index], ones[index] = read_decision(flat_decisions, index, terms), -math.huge, 1.0
   end
   return {
+    ceilings = {},
     nodes = nodes,
     depth = depth,
     numbers = copy(numbers),
     constants = copy(constants),
-    term_nodes = term_nodes,
-    amounts = amounts,
     decisions = decisions,
+    fresh = { ended = never, priorities = ones },
     idle = false,
   }
 end

@@ -39,11 +39,13 @@ end
 
 --- Records a fault if there is one, and unless its term was also the last to have one.
 ---@param machine whim.portable.Machine
----@param term integer
+---@param section table
+---@param i integer the term's place in the section
 ---@param target integer
 ---@param fault? table|false
-function record.report(machine, term, target, fault)
+function record.report(machine, section, i, target, fault)
   if not fault then return end
+  local term = section.before + i
   if term ~= machine.last_faulty_term or machine.thorough then record.fault(machine, term, target, fault) end
   machine.last_faulty_term = term
 end

@@ -3,15 +3,24 @@ local rows = {}
 
 local floor = math.floor
 
-local function new(plan, like)
-  local ended, priorities = {}, {}
-  for i = 1, #plan.decisions do
-    ended[i], priorities[i] = -math.huge, 1.0
+-- Rows share their plan's fresh slots until they change one.
+local function write_slot(row, name, decision, value)
+  local slots = row[name]
+  if slots[decision] == value then return end
+  if slots == row.plan.fresh[name] then
+    row[name] = {}
+    for i, fresh in ipairs(slots) do
+      row[name][i] = fresh
+    end
   end
+  row[name][decision] = value * 1.0
+end
+
+local function new(plan, like)
   return {
     plan = plan,
-    ended = ended,
-    priorities = priorities,
+    ended = plan.fresh.ended,
+    priorities = plan.fresh.priorities,
     method = like.method,
     momentum = like.momentum,
     tolerant = like.tolerant,
@@ -26,8 +35,13 @@ local function new(plan, like)
   }
 end
 
+local method = {}
+
 function rows.row(plan, seed, momentum, tolerant, kind, ties_first, cutoff, top)
-  local method = { kind = kind, ties_first = ties_first, cutoff = cutoff * 1.0, top = top }
+  -- Rows are made in batches, and those of a batch can share their method.
+  if not (method.kind == kind and method.ties_first == ties_first and method.cutoff == cutoff and method.top == top) then
+    method = { kind = kind, ties_first = ties_first, cutoff = cutoff * 1.0, top = top }
+  end
   return new(
     plan,
     { seed = floor(seed), momentum = momentum * 1.0, tolerant = tolerant or false, method = method }
@@ -41,12 +55,12 @@ function rows.row_move(row, plan, current)
 end
 
 function rows.row_ended(row, decision, time)
-  if time then row.ended[decision] = time * 1.0 end
+  if time then write_slot(row, "ended", decision, time) end
   return row.ended[decision]
 end
 
 function rows.row_prioritize(row, decision, multiplier)
-  if multiplier then row.priorities[decision] = multiplier * 1.0 end
+  if multiplier then write_slot(row, "priorities", decision, multiplier) end
   return row.priorities[decision]
 end
 
@@ -54,12 +68,12 @@ function rows.row_shift(row, from, to)
   local ended = row.ended
   row.started = row.started - from + to
   for i = 1, #ended do
-    ended[i] = ended[i] - from + to
+    write_slot(row, "ended", i, ended[i] - from + to)
   end
 end
 
 function rows.row_switch(row, decision, now, finished)
-  if row.current ~= 0 and row.current ~= decision then row.ended[row.current] = now * 1.0 end
+  if row.current ~= 0 and row.current ~= decision then write_slot(row, "ended", row.current, now) end
   row.current, row.started, row.running = floor(decision), now * 1.0, false
   if finished then row.finishes = (row.finishes + 1) % 4294967296 end
 end

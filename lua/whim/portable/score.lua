@@ -1,197 +1,171 @@
 -- Scores a row's options, as far as choosing needs (csrc/core/score.c). The bar is what an option
 -- must reach to matter: a higher rank, or its rank and at least its floor.
+--
+-- A call costs Lua as much as a dozen operators, so the common case is written out in few functions.
 local floats = require "whim.portable.floats"
 local option = require "whim.portable.option"
-local report = require("whim.portable.record").report
+local SLACK = require("whim.portable.screens").SLACK
 local selection = require "whim.portable.select"
 
-local score = {}
-
-local count_options, floor_at, multiply, veto = option.count, option.floor_at, option.multiply, option.veto
+local count_options, has_passed, veto = option.count, option.has_passed, option.veto
 local DOUBLE_MAX, huge, rawequal, score_option = floats.DOUBLE_MAX, math.huge, rawequal, option.score
 
-local BLOCK, TOLERANCE, A_HAIR_UNDER_ONE = 32, 1e-9, 1 - 2 ^ -50
-
----@param since number
----@param duration number
----@param now number
----@return boolean
-local function has_passed(since, duration, now)
-  return now - since >= duration - TOLERANCE
-end
-score.has_passed = has_passed
+local A_HAIR_UNDER_ONE = 1 - 2 ^ -50
 
 local function raised(bar_rank, bar_floor, rank, floor)
   if rank < bar_rank or rank == bar_rank and floor <= bar_floor then return bar_rank, bar_floor end
   return rank, floor
 end
 
--- Makes an option the best of its decision, unless it ties with the current one or an earlier one.
-local function offer(machine, index, skipped, value, rank, target, bar_rank, bar_floor)
-  local scores, ranks, places = machine.scores, machine.ranks, machine.places
-  local is_tie = value == scores[index] and rank == ranks[index]
-  if value == 0 or is_tie and (places[index] == skipped or places[index] < target) then
-    return bar_rank, bar_floor
-  end
-  scores[index], ranks[index], places[index] = value, rank, target
-  return raised(bar_rank, bar_floor, rank, value)
+-- The first target after `target` that no filter vetoes, or one past the last.
+local function next_target(machine, decision, target, count, skipped)
+  repeat
+    target = target + 1
+  until target > count or target ~= skipped and not veto(machine, decision.filters, target)
+  return target
 end
 
--- Multiplies in the factors that need no function, dropping candidates as they fall short.
-local function sift(machine, decision, count, floor)
-  local candidates, bounds, varying, makeup =
-    machine.candidates, machine.bounds, decision.varying, decision.makeup
-  for factor = 1, #varying do
-    local respond, kept = machine.terms[varying[factor]], 0
-    for i = 1, count do
-      local target = candidates[i]
-      local y, fault = respond(target)
-      if y then
-        local bound = bounds[i] * (y + (1.0 - y) * makeup * y)
-        if bound >= floor then
-          kept = kept + 1
-          candidates[kept], bounds[kept] = target, bound
+local function floor_for(decision, bar_rank, bar_floor)
+  local rank = decision.most_rank
+  local floor = rank == bar_rank and bar_floor or rank > bar_rank and 0.0 or huge
+  return floor < decision.least and decision.least or floor
+end
+
+-- Screens each target from `first` on, starting from `bound`, and scores those that pass.
+local function search(machine, decision, first, count, skipped, bound, bar_rank, bar_floor)
+  local own, makeup, filters = machine.screens[decision.index].own, decision.makeup, decision.filters
+  local best, best_rank, place, floor = 0.0, -huge, 0, floor_for(decision, bar_rank, bar_floor)
+  for target = first, count do
+    if target ~= skipped and (target == first or not filters[1] or not veto(machine, filters, target)) then
+      local most, link = bound, own
+      while link and most >= floor do
+        local y = link[1](target)
+        if not y then break end
+        most, link = most * (y + (1.0 - y) * makeup * y), link[3]
+      end
+      if most >= floor then
+        local score, rank = score_option(machine, decision, target, bar_rank, bar_floor)
+        if score > 0.0 and (rank > best_rank or score > best) then
+          best, best_rank, place, bar_rank, bar_floor = score, rank, target, rank, score
+          floor = floor_for(decision, rank, score)
         end
-      else
-        report(machine, varying[factor], target, fault)
       end
     end
-    count = kept
   end
-  return count
+  return best, best_rank, place
 end
 
--- Scores what is left of a block, the most promising first, so that the bar drops the rest.
-local function settle(machine, decision, count, skipped, exact, bar_rank, bar_floor)
-  local candidates, bounds, index, leader = machine.candidates, machine.bounds, decision.index, 1
-  for i = 2, count do
-    if bounds[i] > bounds[leader] then leader = i end
+-- The score, rank and target of a decision's best option, leaving out the target `skipped`.
+local function best_option(machine, decision, priority, skipped, bar_rank, bar_floor)
+  local floor, mark = floor_for(decision, bar_rank, bar_floor), machine.marks and machine.marks[-decision.index]
+  local bound = decision.most_base * (mark and mark > 0 and priority * mark or priority) * decision.most_rules * SLACK
+  if bound > DOUBLE_MAX then bound = DOUBLE_MAX end
+  if bound < floor then return 0.0 end
+  if decision.guarded then
+    local is_ready = has_passed(machine.row.ended[decision.index], decision.cooldown, machine.now)
+    if not is_ready or veto(machine, decision.gates, 1) then return 0.0 end
   end
-  if exact then
-    return offer(
-      machine,
-      index,
-      skipped,
-      bounds[leader],
-      decision.rank,
-      candidates[leader],
-      bar_rank,
-      bar_floor
-    )
+  if not decision.list then
+    local score, rank = score_option(machine, decision, 1, bar_rank, bar_floor)
+    return score, rank, 1
   end
-  for turn = 0, count do
-    local i = turn == 0 and leader or turn
-    if
-      turn ~= leader and bounds[i] >= floor_at(bar_rank, bar_floor, decision.most_rank, decision.min_score)
-    then
-      local value, rank = score_option(machine, decision, candidates[i], bar_rank, bar_floor)
-      bar_rank, bar_floor = offer(machine, index, skipped, value, rank, candidates[i], bar_rank, bar_floor)
-    end
+
+  -- The factors that all targets share may rely on there being one.
+  local count, first = count_options(machine, decision), skipped == 1 and 2 or 1
+  if decision.filters[1] then first = next_target(machine, decision, 0, count, skipped) end
+  local link, makeup = first <= count and machine.screens[decision.index].common, decision.makeup
+  while link and bound >= floor do
+    local y = machine.known[link[2]] or link[1](1)
+    if not y then break end
+    bound, link = bound * (y + (1.0 - y) * makeup * y), link[3]
   end
-  return bar_rank, bar_floor
+  if bound < floor then return 0.0 end
+  return search(machine, decision, first, count, skipped, bound, bar_rank, bar_floor)
 end
 
-local function search(machine, decision, reach, exact, bar_rank, bar_floor)
-  local candidates, bounds, filters = machine.candidates, machine.bounds, decision.filters
-  local skipped = decision.index == machine.row.current and machine.current_target or 0
-  local total, target, unfiltered = count_options(machine, decision), 0, not filters[1]
-  while target < total do
-    local count = 0
-    while target < total and count < BLOCK do
-      target = target + 1
-      if target ~= skipped and (unfiltered or not veto(machine, filters, target)) then
-        count = count + 1
-        candidates[count] = target
-      end
-    end
-    if count == 0 then return end
-    local floor = floor_at(bar_rank, bar_floor, decision.most_rank, decision.min_score)
-    local bound = multiply(machine, decision.shared, decision.makeup, 1, reach, floor)
-    if bound == 0 then return end
-    for i = 1, count do
-      bounds[i] = bound
-    end
-    count = sift(machine, decision, count, floor)
-    if count > 0 then
-      bar_rank, bar_floor = settle(machine, decision, count, skipped, exact, bar_rank, bar_floor)
-    end
+-- The same for the current decision, whose held option wins a tie.
+local function best_of_current(machine, decision, priority, _, bar_rank, bar_floor)
+  local held, held_rank, target = machine.held_score, machine.held_rank, machine.current_target
+  if held < decision.least then held = 0.0 end
+  if not decision.list then return held, held_rank, target end
+  if held > 0 then
+    bar_rank, bar_floor = raised(bar_rank, bar_floor, held_rank, held)
   end
-end
-
--- Puts a decision's best option in the machine's `scores`, `ranks` and `places`.
-local function score_decision(machine, row, decision, bar_rank, bar_floor)
-  local index, scores = decision.index, machine.scores
-  scores[index], machine.ranks[index], machine.places[index] = 0.0, decision.rank, 1
-  if index == row.current then
-    local held = machine.held_score
-    if held > 0 and held >= decision.min_score then
-      scores[index], machine.ranks[index], machine.places[index] =
-        held, machine.held_rank, machine.current_target
-      bar_rank, bar_floor = raised(bar_rank, bar_floor, machine.held_rank, held)
-    end
-    if not decision.list then return end
-  end
-
-  local priority, mark = row.priorities[index], machine.marks and machine.marks[-index] or 0
-  local reach = decision.most_base * ((mark > 0 and priority * mark or priority) * decision.most_rules)
-  if reach > DOUBLE_MAX then reach = DOUBLE_MAX end
-  local floor = floor_at(bar_rank, bar_floor, decision.most_rank, decision.min_score)
-  if reach < floor or not has_passed(row.ended[index], decision.cooldown, machine.now) then return end
-  if decision.gates[1] and veto(machine, decision.gates, 1) then return end
-  local exact = mark == 0 and decision.plain
-  if decision.list then
-    search(machine, decision, reach, exact, bar_rank, bar_floor)
-  elseif exact then
-    scores[index] = multiply(machine, decision.shared, decision.makeup, 1, reach, floor)
-  else
-    scores[index], machine.ranks[index] = score_option(machine, decision, 1, bar_rank, bar_floor)
-  end
+  local score, rank, place = best_option(machine, decision, priority, target, bar_rank, bar_floor)
+  if score > 0 and (rank > held_rank or score > held) then return score, rank, place end
+  return held, held_rank, target
 end
 
 local function find_current_target(machine, decision)
   if not decision.list then return 1 end
-  local wanted, items, has_id = machine.given, machine.lists[decision.list].items, decision.id
+  local wanted, items, has_id = machine.given, machine.lists[decision.list].items, decision.has_id
   for target = 1, count_options(machine, decision) do
     local key = items[target]
     if has_id then key = option.key(machine, decision, target) end
-    if rawequal(key, wanted) and type(key) ~= "nil" then return target end
+    if rawequal(key, wanted) and (key or key == false) then return target end
   end
   return 0
 end
 
 local function score_current(machine, decision)
-  if not decision or veto(machine, decision.gates, 1) then return 0.0, 0.0 end
+  if not decision or decision.guarded and veto(machine, decision.gates, 1) then return 0.0, 0.0 end
   local target = find_current_target(machine, decision)
   machine.current_target = target
-  if target == 0 or veto(machine, decision.filters, target) then return 0.0, 0.0 end
+  if target == 0 or decision.filters[1] and veto(machine, decision.filters, target) then return 0.0, 0.0 end
   return score_option(machine, decision, target, -huge, 0.0)
 end
 
---- Leaves the best option of each decision in the machine, with `held_score`, `held_rank` and `committed`.
----@param machine whim.portable.Machine
-function score.row(machine)
-  local row, decisions, scores, ranks = machine.row, machine.plan.decisions, machine.scores, machine.ranks
-  local method, current = row.method, decisions[row.current]
-  local margin = method.kind == selection.BEST and 1.0 or method.cutoff * A_HAIR_UNDER_ONE
-  local takes_first = method.kind == selection.FIRST and margin == 0 and method.top == 0
-
-  local bar_rank, bar_floor = -huge, 0.0
+local function first_bar(machine, row, margin)
+  local current, bar_rank, bar_floor = machine.plan.decisions[row.current], -huge, 0.0
   local held, held_rank = score_current(machine, current)
   local committed = held > 0 and not has_passed(row.started, current.commit, machine.now)
   machine.held_score, machine.held_rank, machine.committed = held, held_rank, committed
   if committed then
-    bar_rank, bar_floor = raised(bar_rank, bar_floor, row.start_rank, huge)
+    bar_rank, bar_floor = row.start_rank, huge
   end
-  if held > 0 and held >= current.min_score then
-    bar_rank, bar_floor = raised(bar_rank, bar_floor, held_rank, held * margin)
-  end
-  for index = 1, #decisions do
-    score_decision(machine, row, decisions[index], bar_rank, bar_floor)
-    if scores[index] > 0.0 then
-      bar_rank, bar_floor =
-        raised(bar_rank, bar_floor, ranks[index], takes_first and huge or scores[index] * margin)
-    end
-  end
+  if held == 0 or held < current.least then return bar_rank, bar_floor end
+  return raised(bar_rank, bar_floor, held_rank, held * margin)
 end
 
-return score
+--- Leaves the best option of each decision in the machine's `scores`, `ranks` and `places`, and
+--- sets `leader`, the first of the best, `is_tied`, `held_score`, `held_rank` and `committed`.
+---@param machine whim.portable.Machine
+return function(machine)
+  local row, decisions, scores = machine.row, machine.plan.decisions, machine.scores
+  local method, current, priorities = row.method, row.current, row.priorities
+  local margin = method.kind == selection.BEST and 1.0 or method.cutoff * A_HAIR_UNDER_ONE
+  local takes_first = method.kind == selection.FIRST and margin == 0 and method.top == 0
+  local bar_rank, bar_floor = first_bar(machine, row, margin)
+  local leader, best, best_rank, is_tied = false, 0.0, -huge, false
+  local known, screens, is_unmarked = machine.known, machine.screens, not machine.marks
+  for index = 1, #decisions do
+    -- Most decisions fall short on their shared factors alone.
+    local screen, bound = screens[index], huge
+    if screen[1] == bar_rank and index ~= current and is_unmarked then
+      local link, makeup = screen[4], screen[3]
+      bound = screen[2] * priorities[index]
+      while link and bound >= bar_floor do
+        local y = known[link[2]] or link[1](1)
+        if not y then break end
+        bound, link = bound * (y + (1.0 - y) * makeup * y), link[3]
+      end
+    end
+    if bound < bar_floor then
+      scores[index] = 0.0
+    else
+      local find = index == current and best_of_current or best_option
+      local score, rank, place = find(machine, decisions[index], priorities[index], 0, bar_rank, bar_floor)
+      scores[index] = score
+      if score > 0.0 then
+        machine.ranks[index], machine.places[index] = rank, place
+        bar_rank, bar_floor = raised(bar_rank, bar_floor, rank, takes_first and huge or score * margin)
+        if rank > best_rank or rank == best_rank and score > best then
+          leader, best, best_rank, is_tied = index, score, rank, false
+        elseif rank == best_rank and score == best then
+          is_tied = true
+        end
+      end
+    end
+  end
+  machine.leader, machine.is_tied = leader, is_tied
+end

@@ -2,26 +2,39 @@
 local choose = require "whim.portable.choose"
 local machines = require "whim.portable.machine"
 local option = require "whim.portable.option"
+local protect = require "whim.portable.protect"
 local record = require "whim.portable.record"
 local responses = require "whim.portable.responses"
 local rows = require "whim.portable.row"
+local score_row = require "whim.portable.score"
 local trace = require "whim.portable.trace"
 
 local thinking = {}
 
-local open, close, score_row = machines.open, machines.close, require("whim.portable.score").row
+local open, close = machines.open, machines.close
+
+local function find_key(machine)
+  machine.answer = option.key(machine, machine.chosen, machine.chosen_place)
+end
+
+local function key_of(machine, decision, place, target)
+  if not (decision and decision.has_id) then return target end
+  machine.chosen, machine.chosen_place = decision, place
+  protect(find_key, machine)
+  return machine.answer
+end
 
 function thinking.think(row, now, agent, world, params, current_key, marks, rng)
   if row.busy then return nil, nil, false end
   local machine = open(row, now, agent, world, params, current_key, marks)
-  score_row(machine)
+  protect(score_row, machine)
   local index, changed, place, score, rank, share, target, key = 0, false, 0, nil, nil, nil, nil, nil
   if row.tolerant or not machine.records then
     index, changed, place, score, rank, share = choose(machine, rng)
   end
   local decision = row.plan.decisions[index]
   if decision and decision.list then target = machine.lists[decision.list].items[place] end
-  if decision and changed then key = option.key(machine, decision, place) end
+  if changed then key = key_of(machine, decision, place, target) end
   local records = machine.records or nil
   close(machine)
   if changed then
@@ -35,25 +48,31 @@ end
 
 function thinking.explain(row, now, agent, world, params, current_key, marks, rng)
   local machine = open(row, now, agent, world, params, current_key, marks)
-  score_row(machine)
+  protect(score_row, machine)
   local index, changed, place = choose(machine, rng)
   machine.records = false -- each fault is about to be recorded again, beside its option
-  trace(machine)
+  protect(trace, machine)
   local records, committed = machine.records or nil, machine.committed
   close(machine)
   return records, index, index > 0 and row.plan.decisions[index].list and place or 0, changed, committed
 end
 
-function thinking.evaluate(row, now, agent, world, params, given, as_input, id)
-  local machine = open(row, now, agent, world, params, given, false)
+local function evaluate(machine)
   local value, fault
-  if as_input then
-    value, fault = responses.input(machine, id, 1)
+  if machine.as_input then
+    value, fault = responses.input(machine, machine.asked, 1)
   else
-    value, fault = machine.value[id](1)
+    value, fault = machine.value[machine.asked](1)
   end
   if fault then record.fault(machine, 0, 1, fault) end
-  local records = machine.records or nil
+  machine.answer = value
+end
+
+function thinking.evaluate(row, now, agent, world, params, given, as_input, node)
+  local machine = open(row, now, agent, world, params, given, false)
+  machine.asked, machine.as_input = node, as_input
+  protect(evaluate, machine)
+  local value, records = machine.answer, machine.records or nil
   close(machine)
   return value, records
 end

@@ -2,21 +2,20 @@
 local option = require "whim.portable.option"
 local record = require "whim.portable.record"
 local responses = require "whim.portable.responses"
-local score = require "whim.portable.score"
 
 local COOLDOWN = -1
 local RESPONDING = { "ranks", "adds", "factors" }
 
 local function trace_terms(machine, decision, target)
-  for _, term in ipairs(decision.rules) do
-    if machine.terms[term](target) then record.add(machine, { record.RULE, term }) end
+  for i, id in ipairs(decision.rules) do
+    if machine.value[id](target) then record.add(machine, { record.RULE, decision.rules.before + i }) end
   end
-  for _, section in ipairs(RESPONDING) do
-    for _, term in ipairs(decision[section]) do
-      local node, y = machine.nodes[machine.plan.term_nodes[term]], machine.terms[term](target)
+  for _, name in ipairs(RESPONDING) do
+    for i, id in ipairs(decision[name]) do
+      local node, y = machine.nodes[id], machine.value[id](target)
       if y then
         local input, x = responses.input(machine, node[1], target), responses.x(machine, node, target)
-        record.add(machine, { record.RESPONSE, term, input, x, y })
+        record.add(machine, { record.RESPONSE, decision[name].before + i, input, x, y })
       end
     end
   end
@@ -46,7 +45,7 @@ end
 return function(machine)
   machine.thorough = true
   for index, decision in ipairs(machine.plan.decisions) do
-    local ready = score.has_passed(machine.row.ended[index], decision.cooldown, machine.now)
+    local ready = option.has_passed(machine.row.ended[index], decision.cooldown, machine.now)
     local veto = not ready and COOLDOWN or option.veto(machine, decision.gates, 1)
     local count = veto and 0 or option.count(machine, decision)
     if count == 0 then trace_option(machine, decision, 0, veto) end

@@ -6,8 +6,10 @@ local memo = require "whim.portable.memo"
 
 local values = {}
 
-local PLAIN, call, field, refuse = host.PLAIN, host.call, host.field, host.refuse
+local PLAIN, field, refuse = host.PLAIN, host.field, host.refuse
 local rawequal, type = rawequal, type
+
+local NOTHING = {}
 
 local function constant(value)
   return function()
@@ -64,7 +66,10 @@ end
 
 function values.FIELD(machine, node, owner_of)
   local id, key = node.id, machine.constants[node.data]
+  local passive, varies = machine.passive[node[1]] or NOTHING, machine.lists[node[1]]
   return function(target)
+    local fields = passive[varies and target or 1]
+    if fields then return as_double(fields[key]) end
     local owner, fault = owner_of(target)
     if PLAIN[type(owner)] then return refuse(fault, host.NEEDS_FIELDS, node[1]) end
     return as_double(field(machine, id, owner, key))
@@ -72,11 +77,15 @@ function values.FIELD(machine, node, owner_of)
 end
 
 function values.CALL(machine, node, target_of, params_of)
-  local id, callee = node.id, machine.constants[node.data]
-  return function(target)
-    return as_double(
-      call(machine, id, callee, machine.agent, target_of(target), machine.world, (params_of(target)))
-    )
+  local id, callee, has_params = node.id, machine.constants[node.data], node[2] ~= 0
+  local items = node.list and machine.lists[node.list].items or NOTHING
+  local is_given = node[1] ~= 0 and not node.list
+  return function(place)
+    local target, params = items[place], has_params and params_of(place) or nil
+    if is_given then target = target_of(place) end
+    local ok, result = machine.pcall(callee, machine.agent, target, machine.world, params)
+    if ok then return result end
+    return nil, { problem = host.RAISED, culprit = id, raised = result }
   end
 end
 
@@ -158,18 +167,5 @@ function values.MAP(machine, node, operand)
     return refuse(fault, host.NEEDS_MAP, machine.nodes[node[1]][1])
   end
 end
-
-function values.LESS(machine, node)
-  local left, right, or_equal = machine.number[node[1]], machine.number[node[2]], node.op == "AT_MOST"
-  return function(target)
-    local a, b, fault
-    a, fault = left(target)
-    if not a then return nil, fault end
-    b, fault = right(target)
-    if not b then return nil, fault end
-    return a < b or or_equal and a == b
-  end
-end
-values.AT_MOST = values.LESS
 
 return values
