@@ -144,6 +144,18 @@ describe("whim.reload", function()
     end)
   end)
 
+  it("lets go of the versions between the first, which a game keeps, and the latest", function()
+    local first, between = only "first", setmetatable({}, { __mode = "k" })
+    local latest = first
+    for i = 1, 9 do
+      between[latest] = i > 1 or nil
+      latest = whim.reload(latest, only("version " .. i))
+    end
+    collectgarbage()
+    assert.is_nil(next(between))
+    assert.equal("version 9", (holding(first):think(0)))
+  end)
+
   it("leaves a brain thinking if the new package takes it past the limit of decisions", function()
     local many = {}
     for i = 1, 4095 do

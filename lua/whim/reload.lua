@@ -15,7 +15,7 @@ return function(old, new)
     validate.fail("whim.reload", message, text.quote(from.name), text.quote(to.name))
   end
   if from == to then return new end
-  to.successor, from.successor, from.recent_links = nil, to, {}
+  packages.supersede(from, to)
   for link in pairs(from.links) do
     link.stale = true
   end

@@ -19,11 +19,14 @@ local validate = require "whim.support.validate"
 ---@field params table
 ---@field when? whim.Source
 ---@field on table<string, function>
----@field successor? whim.Contents what `whim.reload` replaced it with
+---@field successor whim.Contents|false what stands for it since `whim.reload`
+---@field replaced table<whim.Contents, boolean>|false those that it stands for, held weakly
 ---@field links table<whim.Link, boolean> those that include it, held weakly
 ---@field recent_links whim.Link[] keeps the last few that start with it from being collected
 
 local packages = {}
+
+local WEAK_KEYS = { __mode = "k" }
 
 local count = 0
 
@@ -43,7 +46,8 @@ end
 ---@return whim.Package
 function packages.wrap(contents)
   count = count + 1
-  contents.id, contents.links, contents.recent_links = count, setmetatable({}, { __mode = "k" }), {}
+  contents.id, contents.links, contents.recent_links = count, setmetatable({}, WEAK_KEYS), {}
+  contents.successor, contents.replaced = false, false
   contents.package = setmetatable({}, {
     __name = "whim.package",
     __index = { name = contents.name, description = contents.description },
@@ -64,10 +68,24 @@ end
 ---@param contents whim.Contents
 ---@return whim.Contents
 function packages.latest(contents)
-  while contents.successor do
-    contents = contents.successor --[[@as whim.Contents]]
+  return contents.successor or contents
+end
+
+--- Points `from`, and all that it replaced, straight at `to`. Through a chain, whoever held the first
+--- version would keep every later one alive.
+---@param from whim.Contents
+---@param to whim.Contents
+function packages.supersede(from, to)
+  local replaced, no_links = setmetatable({ [from] = true }, WEAK_KEYS), {}
+  for _, heir in ipairs { from, to } do
+    for earlier in pairs(heir.replaced or no_links) do
+      if earlier.successor == heir then replaced[earlier] = true end
+    end
   end
-  return contents
+  for earlier in pairs(replaced) do
+    earlier.successor = to
+  end
+  to.successor, to.replaced, from.replaced, from.recent_links = false, replaced, false, no_links
 end
 
 --- The latest contents of an argument that must be a package.
