@@ -144,6 +144,20 @@ describe("brain:explain", function()
     assert.is_nil(warning(80, { 0, 1 }))
   end)
 
+  it("warns of a priority that matches nothing, and says why a decision has no options", function()
+    local decisions = { { name = "nap", tags = { "rest" }, targets = "agent.beds" } }
+    local brain = brain_of(decisions, nil, { { tag = "rest", boost = 2 }, { tag = "rset", boost = 2 } })
+    brain:add_priority { decision = "dance", cut = 0 }
+    local printed = tostring(brain:explain(0))
+    assert.equal(2, select(2, printed:gsub("warning: ", "")))
+    expect.mentions(
+      printed,
+      "no_targets  it has no targets",
+      'priority 2: it matches no decision: none has the tag "rset" (did you mean "rest"?)',
+      'none is named "dance"'
+    )
+  end)
+
   it("prints escapes as text", function()
     local evil = "\27[2J\194\155"
     local decision =
@@ -224,13 +238,10 @@ describe("brain:why_not names", function()
   it("the weakest consideration, by how much it lost, and the winner's momentum", function()
     local considerations =
       { { name = "armed", input = "0.8" }, { name = "angry", input = "agent.rage", range = { 0, 100 } } }
-    local brain = brain_of(
-      {
-        { name = "work", weight = 0.5, momentum = 0.25 },
-        { name = "fight", compensate = false, considerations = considerations },
-      },
-      { agent = { rage = 25 } }
-    )
+    local brain = brain_of({
+      { name = "work", weight = 0.5, momentum = 0.25 },
+      { name = "fight", compensate = false, considerations = considerations },
+    }, { agent = { rage = 25 } })
     brain:think(0)
     local scores = 'it scores 0.2 and loses by 0.55 to "work" at 0.75 (with a momentum of 0.25)'
     check(
@@ -243,15 +254,12 @@ describe("brain:why_not names", function()
   end)
 
   it("a min_score, no targets, and the selection method", function()
-    local brain = brain_of(
-      {
-        { name = "nap", weight = 0.3, min_score = 0.5 },
-        { name = "hunt", targets = "agent.prey" },
-        IDLE,
-        { name = "work" },
-      },
-      { select = "first" }
-    )
+    local brain = brain_of({
+      { name = "nap", weight = 0.3, min_score = 0.5 },
+      { name = "hunt", targets = "agent.prey" },
+      IDLE,
+      { name = "work" },
+    }, { select = "first" })
     check(brain, 0, "nap", "min_score", "it scores 0.3, under its min_score of 0.5")
     check(brain, 0, "hunt", "no_targets", "it has no targets")
     check(brain, 0, "work", "outscored", 'it scores 1, but the selection method took "idle"')

@@ -168,6 +168,8 @@ inspect("200 agents over 5,000 ticks fit in 10 MB, and a click does not read the
   assert.deepEqual(await browser.run(() => [agents.length, recording.first, recording.last]), [200, 1, 5000]);
   await pick("agent 200", 4999);
   assert.match(await text(".verdict"), /ease|idle/);
+  await browser.click("button.nearest");
+  assert.equal((await browser.texts(".option")).length, 5);
   const { decoded, ...times } = await browser.run(() => {
     const slowest = (act) => Math.round(Math.max(...Array.from({ length: 20 }, (_, i) => {
       const start = performance.now();

@@ -23,10 +23,17 @@ end
 
 local function expression(rng, depth)
   if depth == 0 or rng:chance(0.3) then
-    return one_of(
-      rng,
-      { "agent.a", "agent.b", "0.3", "1", "-0.5", "random()", "clamp(agent.a, 0.1, 0.4)", "params.p", "named" }
-    )
+    return one_of(rng, {
+      "agent.a",
+      "agent.b",
+      "0.3",
+      "1",
+      "-0.5",
+      "random()",
+      "clamp(agent.a, 0.1, 0.4)",
+      "params.p",
+      "named",
+    })
   end
   return one_of(rng, SHAPES):format(expression(rng, depth - 1), expression(rng, depth - 1))
 end

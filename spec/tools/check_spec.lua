@@ -1,3 +1,4 @@
+local backend = require "spec.support.backend"
 local expect = require "spec.support.expect"
 local shell = require "spec.support.shell"
 local whim = require "whim"
@@ -279,7 +280,8 @@ describe("the whim check command", function()
     local paths = shell.run "ls examples/*/scenario.lua examples/village/packages/*"
     expect.mentions(paths, "tactics", "tavern")
     for path in paths:gmatch "[^\n]+" do
-      assert.same({ "", 0 }, { shell.whim("check " .. path) })
+      local needs_sandbox = path:find "modding"
+      if backend.is_c or not needs_sandbox then assert.same({ "", 0 }, { shell.whim("check " .. path) }) end
     end
   end)
 end)

@@ -162,13 +162,10 @@ describe("whim roll", function()
       (whim "roll sword=3 bow=1 --method weighted --cutoff 0.5 --draws 50")
     )
     expect.mentions(whim "roll 0 0", "never")
-    refuses(
-      2,
-      {
-        ["roll 1 -2"] = "is not a weight",
-        ["roll a=1 a=2"] = "given twice",
-        ["roll 1 --method first"] = "--method must be",
-      }
-    )
+    refuses(2, {
+      ["roll 1 -2"] = "is not a weight",
+      ["roll a=1 a=2"] = "given twice",
+      ["roll 1 --method first"] = "--method must be",
+    })
   end)
 end)

@@ -338,7 +338,7 @@ describe("whim run --html", function()
   end)
 
   it("records only those that --watch names", function()
-    local names, _, output = record "--watch Bram,Zed"
+    local names, _, output = record "--watch Bram,Zed --megabytes 1"
     assert.same({ "brain Bram", "map danger", "tree Bram within" }, names)
     expect.mentions(output, 'No agent is named "Zed"')
   end)

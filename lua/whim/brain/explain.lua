@@ -11,6 +11,7 @@ local reasons = require "whim.brain.reasons"
 local report = require "whim.brain.report"
 local settle = require "whim.brain.settle"
 local source = require "whim.expression.source"
+local text = require "whim.support.text"
 
 ---@class whim.ExplainedConsideration
 ---@field name string its name, or failing that its expression
@@ -43,6 +44,7 @@ local source = require "whim.expression.source"
 ---@field held? "commit"|"force" what keeps the choice whatever the scores
 ---@field options whim.ExplainedOption[] best first
 ---@field errors string[]
+---@field _unmatched? string[] a warning for each priority that reaches nothing
 local Explanation = { __name = "whim.explanation", __tostring = report.table }
 
 local explain = {}
@@ -185,6 +187,19 @@ local function trace_brain(copy)
   )
 end
 
+local function list_unmatched(copy, now)
+  local decisions, messages = {}, {}
+  for i, entry in ipairs(copy._entry.link.entries) do
+    decisions[i] = entry.decision
+  end
+  for _, rule in ipairs(ledger.rules(copy._ledger, now)) do
+    local reason, nearest = reasons.unmatched(rule, decisions)
+    local advice = nearest and ("did you mean %s?"):format(text.quote(nearest)) or "is a package not held?"
+    messages[#messages + 1] = reason and ("%s: %s (%s)"):format(rule.place, reason, advice)
+  end
+  return messages
+end
+
 local function explain_copy(copy, now, trace)
   local state = {
     brain = copy,
@@ -222,7 +237,10 @@ end
 ---@return whim.Explanation
 function explain.brain(place, brain, now, trace)
   if core.row_busy(brain._row) then decide.refuse_reentry(place) end
-  return explain_copy(explain.rehearsal(brain, now), now, trace or trace_brain)
+  local copy = explain.rehearsal(brain, now)
+  local explanation = explain_copy(copy, now, trace or trace_brain)
+  explanation._unmatched = list_unmatched(copy, now)
+  return explanation
 end
 
 --- For a watcher. Its brain is ready to think, so only the generator needs copying.

@@ -1,4 +1,5 @@
 -- Gives each explained option its status, and the reason for it in words.
+local priority = require "whim.package.priority"
 local text = require "whim.support.text"
 
 ---@alias whim.OptionStatus
@@ -182,6 +183,30 @@ function reasons.contest(options, chosen, held, elapsed)
       end
     end
   end
+end
+
+--- Why a rule reaches none of the decisions, and the word that it may have meant. Nil if it reaches one.
+---@param rule whim.Rule
+---@param decisions whim.Decision[]
+---@return string? reason
+---@return string? nearest
+function reasons.unmatched(rule, decisions)
+  local tags, names = {}, {}
+  for _, decision in ipairs(decisions) do
+    if priority.reaches(rule, decision) then return nil end
+    names[decision.name] = true
+    for tag in pairs(decision.tags) do
+      tags[tag] = true
+    end
+  end
+  local missing, nearest = "none has all that it asks for", nil
+  if rule.tag and not tags[rule.tag] then
+    missing, nearest = "none has the tag " .. text.quote(rule.tag), text.nearest(rule.tag, text.names(tags))
+  elseif rule.decision and not names[rule.decision] then
+    missing, nearest =
+      "none is named " .. text.quote(rule.decision), text.nearest(rule.decision, text.names(names))
+  end
+  return "it matches no decision: " .. missing, nearest
 end
 
 ---@param explanation whim.Explanation

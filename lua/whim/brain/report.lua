@@ -3,6 +3,8 @@ local text = require "whim.support.text"
 
 -- How far outside 0 to 1 an input may be before it looks like a missing range.
 local SLACK = 0.5
+local RULED_OUT =
+  { when = true, cooldown = true, retry = true, asleep = true, replaced = true, no_targets = true }
 
 local report = {}
 
@@ -47,9 +49,7 @@ local function show_details(option)
   for _, rule in ipairs(option.priorities) do
     parts[#parts + 1] = ("x%s (%s)"):format(text.number(rule.multiplier, "%.3g"), rule.name)
   end
-  local is_out = option.status == "when" or option.status == "cooldown" or option.status == "retry"
-  return (is_out or option.status == "asleep" or option.status == "replaced") and option.reason
-    or table.concat(parts, "; ")
+  return RULED_OUT[option.status] and option.reason or table.concat(parts, "; ")
 end
 
 local function add_warnings(lines, seen, option)
@@ -79,6 +79,9 @@ function report.table(explanation)
       show_details(option),
     }
     add_warnings(notes, seen, option)
+  end
+  for _, message in ipairs(explanation._unmatched or {}) do
+    notes[#notes + 1] = "warning: " .. message
   end
   for _, message in ipairs(explanation.errors) do
     notes[#notes + 1] = "error: " .. message

@@ -59,7 +59,7 @@ local function sift(self)
   for _, object in ipairs(self._fresh) do
     local name = Subject.name_of(object._context and object._context.agent or object.agent)
     local is_wanted = not self._wanted or self._wanted[name] ~= nil
-    if is_wanted and self._wanted then self._wanted[name] = false end
+    if name and is_wanted and self._wanted then self._wanted[name] = false end
     self._agents = self._agents + (is_wanted and 1 or 0)
     if is_wanted and self._agents <= MOST_AGENTS then
       self.recorder:watch(object)

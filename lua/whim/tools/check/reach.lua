@@ -18,7 +18,7 @@ local source = require "whim.expression.source"
 local function truth(condition)
   local always = true
   for _, part in ipairs(source.conjuncts(condition)) do
-    local is_constant = part.tree and part.tree.kind == "constant"
+    local is_constant = part.tree ~= nil and part.tree.kind == "constant"
     if is_constant and not part.tree.value then return false end
     always = always and is_constant
   end

@@ -1,7 +1,7 @@
 -- What is legal in a package, but cannot be what its author meant.
 local bounds = require "whim.tools.check.bounds"
-local priority = require "whim.package.priority"
 local reach_of = require "whim.tools.check.reach"
+local reasons = require "whim.brain.reasons"
 local text = require "whim.support.text"
 
 local warnings = {}
@@ -96,33 +96,19 @@ local function check_considerations(state, decision)
 end
 
 local function check_rule(state, rule)
-  local tags, names = {}, {}
-  for _, contents in ipairs(state.company) do
-    for _, decision in ipairs(contents.decisions) do
-      if priority.reaches(rule, decision) then return end
-      names[decision.name] = true
-      for tag in pairs(decision.tags) do
-        tags[tag] = true
-      end
-    end
-  end
-  local key = rule.tag and not tags[rule.tag] and "tag"
-    or rule.decision and not names[rule.decision] and "decision"
-  local nearest = key and text.nearest(rule[key], text.names(key == "tag" and tags or names))
-  if not (nearest or state.has_base) then return end
-  local missing = key == "tag" and "none has the tag " .. text.quote(rule.tag)
-    or key and "none is named " .. text.quote(rule.decision)
-    or "none has all that it asks for"
+  local reason, nearest = reasons.unmatched(rule, state.decisions)
+  if not (reason and (nearest or state.has_base)) then return end
   local advice = nearest and ("did you mean %s?"):format(text.quote(nearest))
     or "if it is meant for another package, check the two together"
-  warn(state, "unmatched", rule.place, "it matches no decision: %s (%s)", missing, advice)
+  warn(state, "unmatched", rule.place, "%s (%s)", reason, advice)
 end
 
 local function survey(company, method)
-  local state = { company = company, method = method, problems = {}, reaches = {}, replacers = {} }
+  local state = { decisions = {}, method = method, problems = {}, reaches = {}, replacers = {} }
   for index, contents in ipairs(company) do
     state.reaches[index], state.has_base = {}, state.has_base or not is_add_on(contents)
     for i, decision in ipairs(contents.decisions) do
+      table.insert(state.decisions, decision)
       local reach = reach_of(decision, contents, company)
       state.reaches[index][i], state.has_fallback =
         reach, state.has_fallback or reach.is_sure and not contents.when

@@ -18,7 +18,7 @@ local function read_entries(words)
         text.quote(word)
       )
     end
-    name = name or "#" .. i
+    name = name or ("#" .. i)
     if seen[name] then arguments.misuse("%s is given twice", text.quote(name)) end
     entries[i], seen[name] = { name, weight }, true
   end
@@ -35,9 +35,9 @@ local function roll(entries, method, draws, seed)
     report(done)
   end
   terminal.end_progress()
-  local rows = loot:chances()
-  for i, row in ipairs(rows) do
-    row.weight, row.drawn = entries[i][2], counts[row.item] or 0
+  local rows = {}
+  for i, row in ipairs(loot:chances()) do
+    rows[i] = { item = row.item, chance = row.chance, weight = entries[i][2], drawn = counts[row.item] or 0 }
   end
   return { method = method[1], entries = rows }
 end

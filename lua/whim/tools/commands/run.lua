@@ -26,9 +26,10 @@ end
 local function record(path, options)
   local capture, recorded = require("whim.tools.capture").new(options.watch), 0
   local playing = { seed = options.seed, ticks = options.ticks }
+  local bytes = options.megabytes and options.megabytes * 1000000
   function playing.started(_, state, ticks)
     local report = terminal.progress("ticks", ticks)
-    capture:start(state, { title = title_of(path), ticks = math.max(ticks, 1) })
+    capture:start(state, { title = title_of(path), ticks = math.max(ticks, 1), bytes = bytes })
     function playing.stepped(tick)
       capture:end_tick(tick)
       recorded = tick
@@ -78,10 +79,16 @@ Plays a scenario: a Lua file, or a folder with a scenario.lua, that returns
     arguments.SEED,
     { name = "html", value = "FILE", help = "record the run, and write the inspector's page" },
     { name = "watch", value = "NAMES", help = "record only these agents, as in Ada,Bram", read = read_names },
+    {
+      name = "megabytes",
+      value = "N",
+      help = "the most that the page may take (default 8)",
+      read = arguments.whole(1, 250),
+    },
   },
   run = function(operands, options)
     if options.html then return record(operands[1], options) end
-    if options.watch then arguments.misuse "--watch needs --html FILE" end
+    if options.watch or options.megabytes then arguments.misuse "--watch and --megabytes need --html FILE" end
     play(operands[1], options)
   end,
 }

@@ -47,10 +47,10 @@ for (const subject of subjects.filter(({ flicker }) => flicker).sort((a, b) => b
 }
 
 fill(byId("flag-list"),
+  recording.notes.map((note) => flag("plain", "note", undefined, note)),
   limited(subjects.filter(({ fault }) => fault).map(faultFlag), "agents had errors"),
   limited(recording.never.map(neverFlag), "decisions were never chosen"),
-  limited([...flickering.values()].map(flickerFlag), "kinds of flicker"),
-  recording.notes.map((note) => flag("plain", "note", undefined, note)));
+  limited([...flickering.values()].map(flickerFlag), "kinds of flicker"));
 
 if (!byId("flag-list").firstChild) {
   const words = agents.some(({ kind }) => kind === "brain") ? "No agent flickers, and every decision was chosen at least once." : "Nothing stands out.";

@@ -20,8 +20,13 @@ function sectionsOf(subject, think) {
 function describeGap(subject) {
   const span = subject.spanAt(state.tick);
   if (span?.label === undefined) return make("p.empty", null, "It is doing nothing at this tick.");
+  const nearest = subject.thinkNear(state.tick);
+  const why = span.tick > recording.thinned_until ? "It did not think in this stretch." :
+    ["The thinks of this stretch were thinned out to fit. To keep them, record only this agent, as with ",
+      make("code", null, `--watch "${subject.name}"`), "."];
   return make("div.verdict", null, make("p.headline", null, swatch(span.label), optionName(span.label, span.target)),
-    make("p.why", null, "The recording has no think from this stretch."));
+    make("p.why", null, why),
+    nearest && make("button.nearest", { onclick: () => update({ tick: nearest.tick }) }, `Go to the nearest think kept, at tick ${nearest.tick}`));
 }
 
 function paintDetails() {

@@ -109,6 +109,12 @@ class Subject {
     const [change, routine] = [this.changes.at(tick), this.thinks.at(tick)];
     return [routine?.tick > change?.tick || !change ? routine : change, this.thinks.after(tick)].find(within);
   }
+
+  /** The closest think that was kept, of whatever span. */
+  thinkNear(tick) {
+    return [this.changes, this.thinks].flatMap((track) => [track.at(tick), track.after(tick)]).filter(Boolean)
+      .sort((a, b) => Math.abs(a.tick - tick) - Math.abs(b.tick - tick))[0];
+  }
 }
 
 const subjects = recording.subjects.filter(({ kind }) => kind !== "map").map((data) => new Subject(data));

@@ -100,7 +100,8 @@ function firstSelector(subject) {
 function sampleChart(subject) {
   const step = Math.max((state.to - state.from) / CHART_SAMPLES, 1), samples = [];
   for (let at = Math.floor(state.from); at < state.to; at += step) {
-    const tick = Math.floor(at), think = subject.thinkAt(tick);
+    const tick = Math.floor(at), isThinned = tick <= recording.thinned_until && subject.spans.at(tick)?.label !== undefined;
+    const think = subject.thinkAt(tick) ?? (isThinned && subject.thinkNear(tick));
     const sample = { from: tick, to: Math.floor(at + step), values: new Map() };
     if (think && subject.kind === "planner") {
       think.steps[0]?.children.forEach(({ name, share }) => sample.values.set(name, share));

@@ -40,7 +40,9 @@ end
 local function draw_panel(panel, x, y)
   local points, bottom, right = {}, TOP + PLOT_HEIGHT, LEFT + PLOT_WIDTH
   for i, value in ipairs(curves.sample(panel.curve, SAMPLES, panel.from, panel.to)) do
-    points[i] = (LEFT + i - 1) .. "," .. text.number(bottom - value * PLOT_HEIGHT, "%.4g")
+    points[i] = (LEFT + i - 1)
+      .. ","
+      .. text.number(math.floor((bottom - value * PLOT_HEIGHT) * 10 + 0.5) / 10)
   end
   local line = table.concat(points, " ")
   local grid = ("M%d %dH%dV%dH%dZ"):format(LEFT, TOP, right, bottom, LEFT)

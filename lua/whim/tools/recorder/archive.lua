@@ -6,6 +6,7 @@ local Unchosen = require "whim.tools.recorder.unchosen"
 local cells = require "whim.tools.recorder.cells"
 local heat = require "whim.tools.plot.heat"
 local json = require "whim.tools.json"
+local params = require "whim.package.params"
 
 ---@class whim.Archive
 ---@field tick integer the one in progress
@@ -20,8 +21,10 @@ local json = require "whim.tools.json"
 ---@field name? function
 ---@field position? function
 ---@field _clock whim.Track
----@field _labels table the words in order, and the token of each
----@field _definitions table their JSON in order, and the number of each
+---@field _labels string[]
+---@field _tokens table<string?, string> by label
+---@field _definitions table[] as JSON
+---@field _numbers table<string, integer> by that JSON
 ---@field _defined table<table, integer|false> by decision or tree
 ---@field _count integer of all the subjects that there have been
 local Archive = {}
@@ -46,7 +49,9 @@ function Archive.new(options)
     position = options.position,
     _clock = Track.new(),
     _labels = {},
+    _tokens = {},
     _definitions = {},
+    _numbers = {},
     _defined = setmetatable({}, { __mode = "k" }),
     _count = 0,
   }, Archive)
@@ -89,13 +94,13 @@ end
 ---@param words? string
 ---@return string
 function Archive:label(words)
-  local labels = self._labels
+  local labels, tokens = self._labels, self._tokens
   words = words and Track.shorten(words)
-  if words and not labels[words] and self.budget:reserve(#json.encode(words) + 1) then
+  if words and not tokens[words] and self.budget:reserve(#json.encode(words) + 1) then
     labels[#labels + 1] = words
-    labels[words] = ("%d"):format(#labels)
+    tokens[words] = ("%d"):format(#labels)
   end
-  return labels[words] or Track.NONE
+  return tokens[words] or Track.NONE
 end
 
 --- The number of `describe(object, detail)` in the recording; false if there is no room for it.
@@ -106,11 +111,11 @@ end
 function Archive:define(object, describe, detail)
   if self._defined[object] == nil then
     local known, written = self._definitions, json.encode(describe(object, detail))
-    if not known[written] and self.budget:reserve(#written + FLAG_BYTES) then
+    if not self._numbers[written] and self.budget:reserve(#written + FLAG_BYTES) then
       known[#known + 1] = json.verbatim(written)
-      known[written] = #known
+      self._numbers[written] = #known
     end
-    self._defined[object] = known[written] or false
+    self._defined[object] = self._numbers[written] or false
   end
   return self._defined[object]
 end
@@ -136,18 +141,10 @@ function Archive:end_tick()
   self.subjects, self._clock, self.now, self.tick = kept, shelves[1].clock, nil, tick + 1
 end
 
-local function list_of(items)
-  local list = {}
-  for i, item in ipairs(items) do
-    list[i] = item
-  end
-  return list
-end
-
 --- What the inspector's recording.js reads.
 ---@return table
 function Archive:export()
-  local budget, subjects, taken, notes = self.budget, {}, {}, list_of(self.notes)
+  local budget, subjects, taken, notes = self.budget, {}, {}, params.merge(self.notes)
   for _, subject in ipairs(self.subjects) do
     subjects[#subjects + 1] = subject:export(taken, budget.first)
   end
@@ -157,8 +154,8 @@ function Archive:export()
     last = self.tick - 1,
     thinned_until = budget.thinned_until,
     subjects = subjects,
-    definitions = list_of(self._definitions),
-    labels = list_of(self._labels),
+    definitions = self._definitions,
+    labels = self._labels,
     clock = self._clock:blocks(),
     bounds = self.bounds,
     never = self.unchosen:export(budget.first),

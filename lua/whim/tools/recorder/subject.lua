@@ -88,6 +88,8 @@ local function is_finite(value)
   return type(value) == "number" and value > -huge and value < huge
 end
 
+---@return any x nil if it has no position
+---@return any y
 local function position_of(archive, object)
   if object == nil then return nil end
   local ok, x, y = pcall(archive.position or own_position, object, archive.second)
@@ -202,6 +204,7 @@ function Subject:export(taken, first)
     taken[name] = (taken[name] or 0) + 1
     name = taken[name] > 1 and ("%s (%d)"):format(name, taken[name]) or name
   end
+  ---@type table<string, any>
   local data = { id = self.id, kind = self.kind, name = name, parent = self.parent and self.parent.id }
   for key, fact in pairs(self.facts) do
     if type(fact) ~= "table" or fact.tick >= first then data[key] = fact end

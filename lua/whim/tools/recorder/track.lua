@@ -101,9 +101,9 @@ end
 ---@param tick integer
 ---@param entry string[][]
 function Track:update(tick, entry)
-  local last = self._last
-  local same = last and #last == #entry
-  for i = 1, last and same and #entry or 0 do
+  local last = self._last or NOTHING
+  local same = #last == #entry
+  for i = 1, #entry do
     same = same and difference(entry[i], last[i]) == ""
   end
   if not same then self:add(tick, entry) end
@@ -148,7 +148,7 @@ end
 
 -- A new track of the last entry of each stretch that `stretch_of(tick)` tells apart; nil keeps an entry.
 local function condense(blocks, stretch_of)
-  local track, held_tick, held = Track.new(), nil, nil
+  local track, held_tick, held = Track.new(), 0, nil
   Track.read(blocks, function(tick, entry)
     local stretch = held and stretch_of(held_tick)
     if held and (not stretch or stretch ~= stretch_of(tick)) then track:add(held_tick, held) end

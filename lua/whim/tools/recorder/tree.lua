@@ -111,7 +111,7 @@ local function watch_brains(self, run)
   for _, node in ipairs(run._tree:_list().utility) do
     local brain = run._brains[node]
     if brain and not self.parent and not BrainSubject.is_watched(brain) then
-      local name = ("%s: %s"):format(self.name or "tree " .. self.id, node._name or node._package.name)
+      local name = ("%s: %s"):format(self.name or ("tree " .. self.id), node._name or node._package.name)
       self.brains[#self.brains + 1] = self.archive:add(BrainSubject, brain, name)
     end
   end
