@@ -22,12 +22,18 @@ function bundle.modules(left_out)
   return modules
 end
 
+local function needs_no_files(name)
+  local tool = name:match "^whim%.tools%.(.*)"
+  return not tool or tool == "curves" or tool:find "^check" and tool ~= "check.file"
+end
+
 --- The text of whim.lua: the frame, with a function for each module in place of its marker.
 function bundle.single_file()
   local parts = {}
-  for _, module in ipairs(bundle.modules { "^whim%.tools%." }) do
+  for _, module in ipairs(bundle.modules()) do
     local code = ("\n" .. module.source):gsub("\n *%-%-%-@[^\n]*", "")
-    parts[#parts + 1] = ("modules[%q] = function(...)%send\n"):format(module.name, code)
+    local wrapped = ("modules[%q] = function(...)%send\n"):format(module.name, code)
+    parts[#parts + 1] = needs_no_files(module.name) and wrapped or nil
   end
   local fillings = {
     LICENSE = "-- " .. read("LICENSE"):gsub("\n$", ""):gsub("\n", "\n-- "):gsub(" \n", "\n"),

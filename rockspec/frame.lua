@@ -29,6 +29,8 @@ if options.json then
   }
 end
 
+local _G = _G or {} -- luacheck: ignore
+
 local function host_require(name)
   return require(name)
 end
@@ -36,7 +38,9 @@ end
 local function require(name)
   if not loaded[name] and modules[name] then loaded[name] = modules[name](name) end
   if loaded[name] then return loaded[name] end
-  if name:find "^whim%." then error(("module '%s' not found: it is not in whim.lua"):format(name), 2) end
+  if name:find "^whim%." then
+    error(("module '%s' not found: it comes with the rock, not with whim.lua"):format(name), 2)
+  end
   return host_require(name)
 end
 

@@ -1,4 +1,4 @@
-# `make dist` writes build/dist/whim.lua, which is all of whim but its tools, in plain Lua.
+# `make dist` writes build/dist/whim.lua, which is all of whim but its command and recorder, in plain Lua.
 
 .PHONY: dist
 dist: build/dist/whim.lua

@@ -6,7 +6,9 @@ local decoder = {}
 ---@return string?
 function decoder.open()
   local found, cjson = pcall(require, "cjson")
-  if not found then return nil, "reading JSON needs lua-cjson (luarocks install lua-cjson)" end
+  if not found then
+    return nil, "reading JSON needs lua-cjson (luarocks install lua-cjson), or the json option of whim.lua"
+  end
   -- A new instance has default settings, and looks again at the locale's decimal point.
   return cjson.new().decode
 end

@@ -6,7 +6,8 @@ local curve = {}
 local exp, log, pow, sin_turns = elementary.exp, elementary.log, elementary.pow, elementary.sin_turns
 local floor = math.floor
 
-local LINEAR, POWER, LOGISTIC, LOGIT, BELL, SINE, SMOOTHSTEP, STEP, IAUS, PIECEWISE = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
+local LINEAR, POWER, LOGISTIC, LOGIT, BELL, SINE, SMOOTHSTEP, STEP, IAUS, PIECEWISE =
+  0, 1, 2, 3, 4, 5, 6, 7, 8, 9
 
 -- Each takes a kind's parameters, and gives y of an x that is in [0, 1].
 local SHAPES = {}

@@ -52,7 +52,13 @@ end
 local function add_node(machine, node)
   local id, op = node.id, node.op
   local operands = numbers[op] and machine.number or machine.value
-  local compute = (numbers[op] or values[op])(machine, node, operands[node[1]], operands[node[2]], operands[node[3]])
+  local compute = (numbers[op] or values[op])(
+    machine,
+    node,
+    operands[node[1]],
+    operands[node[2]],
+    operands[node[3]]
+  )
   local is_kept = ALWAYS_KEPT[op] or not NEVER_KEPT[op] and (node.uses > 1 or not node.list)
   if values[op] or COMPARISONS[op] then
     machine.value[id] = is_kept and memo.values(machine, compute, node.list) or compute
@@ -98,7 +104,8 @@ local function build(plan)
     if node.op == "AGENT" then machine.passive[id] = machine.passive_agent end
     if node.op == "TARGET" then
       local list = targets.list(node[1])
-      machine.lists[id], machine.passive[id], machine.all_lists[#machine.all_lists + 1] = list, list.passive, list
+      machine.lists[id], machine.passive[id], machine.all_lists[#machine.all_lists + 1] =
+        list, list.passive, list
     end
     add_node(machine, node)
   end
@@ -115,7 +122,8 @@ function machines.open(row, now, agent, world, params, given, marks)
   local machine = plan.idle or build(plan)
   plan.idle = false
   machine.tick, machine.row, machine.now = machine.tick + 1, row, now * 1.0
-  machine.agent, machine.world, machine.params, machine.given, machine.marks = agent, world, params, given, marks
+  machine.agent, machine.world, machine.params, machine.given, machine.marks =
+    agent, world, params, given, marks
   machine.passive_agent[1] = passive(machine, agent)
   machine.current_target, machine.last_faulty_term, machine.thorough = 0, 0, false
   return machine

@@ -67,7 +67,8 @@ end
 
 -- NaN after a fault in the id. A rule whose condition faults only fails to apply.
 local function priority_of(machine, decision, target)
-  local priority, marks, rules, product = machine.row.priorities[decision.index], machine.marks, decision.rules, 1.0
+  local priority, marks, rules, product =
+    machine.row.priorities[decision.index], machine.marks, decision.rules, 1.0
   if decision.has_id or marks and decision.list then
     local key = option.key(machine, decision, target)
     if type(key) == "nil" then return huge - huge end
@@ -141,7 +142,8 @@ function option.score(machine, decision, target, bar_rank, bar_floor)
   local thorough = machine.thorough
   local current = decision.index == machine.row.current and target == machine.current_target
   local momentum = current and momentum_of(machine, decision) or 0.0
-  local priority, rank, base = priority_of(machine, decision, target), decision.rank, decision.weight + momentum
+  local priority, rank, base =
+    priority_of(machine, decision, target), decision.rank, decision.weight + momentum
   if not (priority > 0 or thorough) then return 0.0, rank, priority, momentum end
   if decision.adjusted then
     rank, base = rank_and_base(machine, decision, target, base)

@@ -51,7 +51,8 @@ end
 
 -- For a range that has to be worked out, or a curve whose points are in the input's own units.
 local function in_full(machine, node)
-  local at, known, id, varies = curve.curve(machine.plan.numbers, node.data), machine.known, node.id, node.list
+  local at, known, id, varies =
+    curve.curve(machine.plan.numbers, node.data), machine.known, node.id, node.list
   return function(target)
     local x, fault = responses.x(machine, node, target)
     if not x then return nil, fault end
@@ -69,7 +70,8 @@ local function respond(machine, node, slot, ceilings)
 
   local source, known = machine.nodes[node[1]], machine.known
   local owners = source.op == "FIELD" and machine.passive[source[1]] or NOTHING
-  local key, input_of, is_square = machine.constants[source.data], machine.value[source.id], shape == curve.square
+  local key, input_of, is_square =
+    machine.constants[source.data], machine.value[source.id], shape == curve.square
   return function(target)
     local x, fault
     local owner = owners[target]

@@ -39,7 +39,14 @@ local method = {}
 
 function rows.row(plan, seed, momentum, tolerant, kind, ties_first, cutoff, top)
   -- Rows are made in batches, and those of a batch can share their method.
-  if not (method.kind == kind and method.ties_first == ties_first and method.cutoff == cutoff and method.top == top) then
+  if
+    not (
+      method.kind == kind
+      and method.ties_first == ties_first
+      and method.cutoff == cutoff
+      and method.top == top
+    )
+  then
     method = { kind = kind, ties_first = ties_first, cutoff = cutoff * 1.0, top = top }
   end
   return new(

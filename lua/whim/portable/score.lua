@@ -57,8 +57,12 @@ end
 
 -- The score, rank and target of a decision's best option, leaving out the target `skipped`.
 local function best_option(machine, decision, priority, skipped, bar_rank, bar_floor)
-  local floor, mark = floor_for(decision, bar_rank, bar_floor), machine.marks and machine.marks[-decision.index]
-  local bound = decision.most_base * (mark and mark > 0 and priority * mark or priority) * decision.most_rules * SLACK
+  local floor, mark =
+    floor_for(decision, bar_rank, bar_floor), machine.marks and machine.marks[-decision.index]
+  local bound = decision.most_base
+    * (mark and mark > 0 and priority * mark or priority)
+    * decision.most_rules
+    * SLACK
   if bound > DOUBLE_MAX then bound = DOUBLE_MAX end
   if bound < floor then return 0.0 end
   if decision.guarded then

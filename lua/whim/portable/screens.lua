@@ -37,7 +37,12 @@ end
 ---@return table
 function screens.of(machine, decision)
   local is_open = decision.plain and not decision.guarded and #decision.filters == 0
-  local screen = { is_open and decision.rank, decision.weight * screens.SLACK, decision.makeup, chain(machine, decision.shared) }
+  local screen = {
+    is_open and decision.rank,
+    decision.weight * screens.SLACK,
+    decision.makeup,
+    chain(machine, decision.shared),
+  }
   if not decision.list then return screen end
   local common, own = {}, {}
   for i, id in ipairs(decision.factors) do
