@@ -11,6 +11,7 @@ description = {
   license = "MIT",
   labels = { "gamedev", "ai", "utility-ai", "random" },
 }
+-- lua-cjson is needed only to read JSON, and whim says so then.
 dependencies = { "lua >= 5.1, < 5.6" }
 test = { type = "command", command = "make test" }
 build = {

@@ -26,7 +26,7 @@ return whim.package {
       name = "flee",
       replace = true,
       rank = 2,
-      when = "agent.health < 50 - agent.courage / 4 and sample(world.threat, agent) > 0",
+      when = "agent.health < 50 - agent.courage / 4 and #world.raiders > 0",
       action = "flee",
     },
   },

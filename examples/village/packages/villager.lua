@@ -5,7 +5,11 @@ local whim = require "whim"
 
 return whim.package {
   name = "villager",
-  inputs = { danger = "sample(world.threat, agent)" },
+  inputs = {
+    danger = "sample(world.threat, agent)",
+    -- Whoever has run stays away until the raid is over, or would walk straight back into it.
+    fright = "elapsed > 0 and #world.raiders > 0 and 0.5 or 0",
+  },
   decisions = {
     { name = "potter", weight = 0.1, action = "visit", params = { place = "home" } },
     {
@@ -62,8 +66,7 @@ return whim.package {
       name = "flee",
       rank = 1,
       min_score = 0.2,
-      momentum = 2,
-      considerations = { { name = "danger", input = "danger", range = { 0, 1.5 } } },
+      considerations = { { name = "danger", input = "max(danger, fright)", range = { 0, 1.5 } } },
       action = "flee",
     },
     {
