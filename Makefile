@@ -85,3 +85,4 @@ include spec/bench/bench.mk
 include spec/saves/saves.mk
 include rockspec/single.mk
 include spec/browser/browser.mk
+include spec/hosts/hosts.mk
