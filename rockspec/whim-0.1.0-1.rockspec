@@ -184,6 +184,7 @@ build = {
     ["whim.support.order"] = "lua/whim/support/order.lua",
     ["whim.support.status"] = "lua/whim/support/status.lua",
     ["whim.support.text"] = "lua/whim/support/text.lua",
+    ["whim.support.try"] = "lua/whim/support/try.lua",
     ["whim.support.validate"] = "lua/whim/support/validate.lua",
     ["whim.template.class"] = "lua/whim/template/class.lua",
     ["whim.template.init"] = "lua/whim/template/init.lua",

@@ -3,13 +3,18 @@
 #include <string.h>
 
 void *whim_new_object(lua_State *L, const whim_type *type, size_t size) {
-  if (size > SIZE_MAX / 2) luaL_error(L, "not enough memory");
+  if (size > SIZE_MAX / 2) whim_no_memory(L);
   whim_header *header = (whim_header *)lua_newuserdata(L, sizeof *header + size);
   header->type = type;
   memset(header + 1, 0, size);
   lua_pushvalue(L, WHIM_METATABLE);
   lua_setmetatable(L, -2);
   return header + 1;
+}
+
+void whim_no_memory(lua_State *L) {
+  lua_pushliteral(L, "not enough memory");
+  lua_error(L);
 }
 
 void whim_refuse(lua_State *L, int index, const char *expected) {

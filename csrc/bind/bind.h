@@ -57,6 +57,14 @@ WHIM_INLINE void *whim_check_object(lua_State *L, int index, const whim_type *ty
   return object;
 }
 
+/* Raises what Lua does when an allocation fails. */
+WHIM_INTERNAL void whim_no_memory(lua_State *L);
+
+/* luaL_checkstack would call a failed allocation a stack overflow. */
+WHIM_INLINE void whim_need_stack(lua_State *L, int slots) {
+  if (WHIM_UNLIKELY(!lua_checkstack(L, slots))) whim_no_memory(L);
+}
+
 /* A whole number from `min` to `max`. luaL_checkinteger lets 1.5 and NaN by on some Luas. */
 WHIM_INTERNAL int64_t whim_check_whole(lua_State *L, int index, int64_t min, int64_t max);
 

@@ -46,7 +46,7 @@ static WHIM_NOINLINE int32_t keep_without_room(whim_lua_host *host) {
     host->room += STACK_STEP;
     return ++host->top;
   }
-  if (host->spilled == INT32_MAX) luaL_error(L, "not enough memory");
+  if (host->spilled == INT32_MAX) whim_no_memory(L);
   if (host->spilled == 0) {
     if (take_from_pool(L, -1 - host->state->nesting) != LUA_TTABLE) {
       lua_pop(L, 1);
@@ -322,7 +322,7 @@ static double uniform(whim_host *base) {
 static void grow(whim_host *base, size_t bytes) {
   whim_lua_host *host = lua_host(base);
   lua_State *L = host->L;
-  if (host->scratch_size > SIZE_MAX / 4 || bytes > SIZE_MAX / 4) luaL_error(L, "not enough memory");
+  if (host->scratch_size > SIZE_MAX / 4 || bytes > SIZE_MAX / 4) whim_no_memory(L);
   lua_pushvalue(L, WHIM_AT_SCRATCH);
   keep(host);
   host->scratch_size = 2 * host->scratch_size + bytes + FIRST_SCRATCH;
@@ -334,7 +334,7 @@ static void grow(whim_host *base, size_t bytes) {
 static void record(whim_host *base, const whim_value *fields, int count) {
   whim_lua_host *host = lua_host(base);
   lua_State *L = host->L;
-  if (host->records == INT32_MAX) luaL_error(L, "not enough memory");
+  if (host->records == INT32_MAX) whim_no_memory(L);
   if (host->records == 0) {
     lua_newtable(L);
     lua_replace(L, WHIM_AT_RECORDS);
@@ -352,7 +352,7 @@ void whim_host_open(whim_lua_host *host, lua_State *L, const whim_plan *plan, bo
                                         call, shape,        equal,   identity, map,
                                         mark, highest_mark, uniform, grow,     record};
   lua_settop(L, WHIM_AT_RNG);
-  luaL_checkstack(L, FIRST_ROOM - WHIM_AT_RNG + HEADROOM, "thinking");
+  whim_need_stack(L, FIRST_ROOM - WHIM_AT_RNG + HEADROOM);
   host->L = L;
   host->state = whim_get_state(L);
   host->busy = busy;

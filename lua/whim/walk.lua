@@ -83,11 +83,17 @@ function Walk:pin(t, value)
   local before, pinned = find(self._times, t)
   if pinned then
     self._values[before] = value
-  else
-    table.insert(self._times, before + 1, t)
-    table.insert(self._values, before + 1, value)
-    table.insert(self._free, before + 1, free_at(self, t))
+    return self
   end
+  local times, values, free, free_here = self._times, self._values, self._free, free_at(self, t)
+  -- Only `times` says how many pins there are, so it grows last, in case memory runs out.
+  local count = #times
+  values[count + 1], free[count + 1] = values[count], free[count]
+  times[count + 1] = t
+  for i = count, before + 1, -1 do
+    times[i + 1], values[i + 1], free[i + 1] = times[i], values[i], free[i]
+  end
+  times[before + 1], values[before + 1], free[before + 1] = t, value, free_here
   return self
 end
 
@@ -95,6 +101,7 @@ end
 ---@return table
 function Walk:save()
   validate.self("walk:save", self, Walk)
+  self._values[#self._times + 1] = nil -- left by a pin that ran out of memory
   return {
     whim = "walk",
     version = SAVE_VERSION,

@@ -39,6 +39,17 @@ describe("a failing input", function()
     assert.equal("b", choices(brain, 2))
   end)
 
+  it("that reads into a function says so, and names no line of whim's", function()
+    for input, lack in pairs { ["agent.position.x"] = "fields", ["#agent.position"] = "length" } do
+      local brain = brains.new(
+        { { name = "a", considerations = { { input = input } } } },
+        { agent = { position = boom } }
+      )
+      local message = refused(brain, "think", 0, ("%s needs the %s of a function"):format(input, lack))
+      assert.is_nil(message:find "%.lua")
+    end
+  end)
+
   it("with on_error costs only its own option, and is told once a think", function()
     local sound = { worth = 0.3 }
     local decisions = { brains.by_field "broken", brains.by_worth "take", { name = "idle", weight = 0.1 } }

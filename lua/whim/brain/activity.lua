@@ -5,6 +5,7 @@ local ledger = require "whim.brain.ledger"
 local packages = require "whim.package.class"
 local status = require "whim.support.status"
 local text = require "whim.support.text"
+local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 --- An option that has been started, and is owed a stop.
@@ -48,7 +49,7 @@ end
 local function find_callback(brain, entry, key)
   local callback = entry.decision[key]
   if type(callback) ~= "string" then return callback end
-  local ok, found = pcall(activity.resolve, brain._options.actions, "", key, callback)
+  local ok, found = try(activity.resolve, brain._options.actions, "", key, callback)
   if ok then return found end
   local place = packages.locate(entry.owner, entry.decision.place)
   guard.report(
@@ -75,6 +76,20 @@ local function interrupt_tree(brain, current, now)
   if tree_run then call(brain, current.entry, "action", tree_run._abandon, tree_run, now) end
 end
 
+--- Gives its one stop to an activity that is no longer the brain's.
+---@param brain whim.Brain
+---@param now number
+---@param ending whim.Status
+---@param old whim.Activity
+---@param old_target any
+function activity.stop(brain, now, ending, old, old_target)
+  -- The game was saved with what the first start did, which only a stop undoes; and a stop needs its `run`.
+  if old.restored and old.entry.decision.on_stop then call_hook(brain, old, "on_start", old_target) end
+  interrupt_tree(brain, old, now)
+  old.run.now, old.run.status = now, ending
+  call_hook(brain, old, "on_stop", old_target)
+end
+
 --- Makes `entry` current in the brain, whose row has switched already, and stops what was.
 ---@param brain whim.Brain
 ---@param now number
@@ -85,12 +100,7 @@ end
 function activity.switch(brain, now, ending, entry, target, key)
   local old, old_target = brain._activity, brain._target or nil
   brain._entry, brain._target, brain._key, brain._activity = entry, target or false, key or false, false
-  if not old then return end
-  -- The game was saved with what the first start did, which only a stop undoes; and a stop needs its `run`.
-  if old.restored and old.entry.decision.on_stop then call_hook(brain, old, "on_start", old_target) end
-  interrupt_tree(brain, old, now)
-  old.run.now, old.run.status = now, ending
-  call_hook(brain, old, "on_stop", old_target)
+  if old then activity.stop(brain, now, ending, old, old_target) end
 end
 
 local function rest(brain, uid)
@@ -120,7 +130,7 @@ function activity.finish(brain, now, ending, raised)
   end
   if raised then rest(brain, decision.uid) end
   local own = brain._ledger
-  if own then own.forced = nil end
+  if own then own.forced = false end
   if own and own.watcher then own.watcher:finishing(brain) end
   if own and own.rests and not raised then own.rests[decision.uid] = nil end
   core.row_switch(brain._row, 0, now, true)

@@ -39,7 +39,7 @@ local Brain = { __name = "whim.brain" }
 Brain.__index = Brain
 
 local NEVER, TOLERANCE = -math.huge, limits.time_tolerance
-local think, type = core.think, type
+local getmetatable, think, type = getmetatable, core.think, type
 
 local function check(place, self, now)
   validate.self(place, self, Brain)
@@ -61,6 +61,7 @@ end
 ---@return number? score
 function Brain:think(now)
   local name, target, score
+  if getmetatable(self) ~= Brain then validate.self("brain:think", self, Brain) end
   if type(now) == "number" and now >= self._now and now < self._due and not self._entry.link.stale then
     local index, key, changed, faults
     score, target, index, key, changed, faults =
@@ -86,6 +87,7 @@ end
 ---@return any target
 ---@return whim.Status? status
 function Brain:update(now)
+  if getmetatable(self) ~= Brain then validate.self("brain:update", self, Brain) end
   if type(now) == "number" and now >= self._now and now < self._due and not core.row_busy(self._row) then
     self._now = now
   else

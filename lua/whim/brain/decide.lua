@@ -22,14 +22,17 @@ end
 function decide.conclude(brain, now, score, target, index, key, changed, faults)
   local link, own = brain._entry.link, brain._ledger
   local stopped = faults and not brain._options.on_error
-  if own and own.resting and not stopped then ledger.count_think(own) end
-  if not stopped then brain._thought = now end
-  local entry = changed and (link.entries[index] or link.idle) or brain._entry
+  local entry, old, old_target = brain._entry, changed and brain._activity, brain._target or nil
+  -- The row has moved on. The brain follows before any call, since a call can run out of memory.
   if changed then
-    activity.switch(brain, now, "interrupted", entry, target, key)
-  elseif not stopped then
-    brain._target = target or false
+    entry = link.entries[index] or link.idle
+    brain._entry, brain._key, brain._activity = entry, key or false, false
   end
+  if not stopped then
+    brain._thought, brain._target = now, target or false
+  end
+  if own and own.resting and not stopped then ledger.count_think(own) end
+  if old then activity.stop(brain, now, "interrupted", old, old_target) end
   if faults then guard.report_faults(brain, link, faults) end
   if changed then activity.start(brain, now) end
   return entry.name, target, score

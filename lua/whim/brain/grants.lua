@@ -73,11 +73,16 @@ function grants.enter(place, own, actions, contents, grant)
     held[#held + 1] = contents
     check_size(place, held)
     grants.check_names(actions, contents)
-    holding = { contents = contents, grants = {} }
+    holding = { contents = contents, grants = { grant } }
     table.insert(own.holdings, holding)
+    return holding
   end
-  ledger.remove_if(holding.grants, is_from, grant.source)
-  table.insert(holding.grants, grant)
+  local kept = {}
+  for _, other in ipairs(holding.grants) do
+    if not is_from(other, grant.source) then kept[#kept + 1] = other end
+  end
+  kept[#kept + 1] = grant
+  holding.grants = kept
   return holding
 end
 

@@ -39,10 +39,10 @@ local limits = require "whim.support.limits"
 ---@field ended? table<string, number> by uid, for decisions that it no longer holds
 ---@field serial integer the last key given to a rule with no name
 ---@field due number when something may next run out
----@field dirty? boolean whether the row is behind the ledger
----@field unclocked? boolean whether a clock waits for the next think
----@field resting? boolean
----@field forced? boolean
+---@field dirty boolean|"writing" whether the row is behind the ledger
+---@field unclocked boolean whether a clock waits for the next think
+---@field resting boolean
+---@field forced boolean
 ---@field queue? table[] calls that wait for a callback to end
 ---@field problem? { [1]: any } what to raise when the call ends
 ---@field watcher? whim.Watcher
@@ -59,7 +59,19 @@ function ledger.new(packages)
   for i, contents in ipairs(packages) do
     holdings[i] = { contents = contents, grants = { {} } }
   end
-  return { holdings = holdings, made_with = packages, added = {}, bans = {}, serial = 0, due = math.huge }
+  return {
+    holdings = holdings,
+    made_with = packages,
+    added = {},
+    bans = {},
+    serial = 0,
+    due = math.huge,
+    -- Present from the start, so that setting one cannot run out of memory halfway through a change.
+    dirty = false,
+    unclocked = false,
+    resting = false,
+    forced = false,
+  }
 end
 
 --- A brain's ledger, which is made if need be.
@@ -119,7 +131,7 @@ end
 ---@param now number
 function ledger.start_clocks(own, now)
   ledger.each_clock(own, start_clock, now, own)
-  own.unclocked = nil
+  own.unclocked = false
 end
 
 local function shift_clock(timed, from, to)
@@ -202,11 +214,11 @@ end
 --- Counts a think against each decision that is sitting out.
 ---@param own whim.Ledger
 function ledger.count_think(own)
-  own.resting = nil
+  own.resting = false
   for _, rest in pairs(own.rests) do
     own.dirty = own.dirty or rest.left == 1
     rest.left = math.max(rest.left - 1, 0)
-    own.resting = own.resting or rest.left > 0 or nil
+    own.resting = own.resting or rest.left > 0
   end
 end
 

@@ -5,6 +5,7 @@ local order = require "whim.support.order"
 local priority = require "whim.package.priority"
 local saved = require "whim.rng.saved"
 local text = require "whim.support.text"
+local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 local references = {}
@@ -44,7 +45,7 @@ end
 
 -- Functions, and some userdata, raise when they are indexed.
 local function own_id(object)
-  local ok, id = pcall(id_field, object)
+  local ok, id = try(id_field, object)
   if ok then return id end
 end
 

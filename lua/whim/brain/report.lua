@@ -1,5 +1,6 @@
 -- Prints an explanation as a table.
 local text = require "whim.support.text"
+local try = require "whim.support.try"
 
 -- How far outside 0 to 1 an input may be before it looks like a missing range.
 local SLACK = 0.5
@@ -22,7 +23,7 @@ end
 function report.target_name(option)
   local target = option.target
   if type(target) == "table" or type(target) == "userdata" then
-    local ok, name = pcall(name_of, target)
+    local ok, name = try(name_of, target)
     target = ok and (type(name) == "string" or type(name) == "number") and name or "#" .. option._position
   end
   return type(target) == "string" and target or target == nil and "" or text.show(target)

@@ -11,6 +11,7 @@ local references = require "whim.brain.references"
 local rules = require "whim.brain.rules"
 local saved = require "whim.rng.saved"
 local settle = require "whim.brain.settle"
+local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 local PLACE = "brain:restore"
@@ -118,7 +119,7 @@ local function read_rules(own, data, find)
       when = references.read(PLACE, "when", record.when, find),
       duration = optional("duration", record.duration, ZERO_OR_MORE),
     }
-    local ok, rule = pcall(rules.read, definition)
+    local ok, rule = try(rules.read, definition)
     if not ok then saved.damaged(PLACE, "priorities") end
     local key = rule.name
       or validate.number(PLACE, damaged "serial", record.serial, { whole = true, min = 1, max = own.serial })
@@ -174,7 +175,7 @@ local function read_current(copy, record, find)
   local _, _, _, _, seed, finishes = core.row_read(copy._row)
   core.row_write(copy._row, entry.index, started, rank, share, seed, finishes, record.running)
   copy._entry, copy._target, copy._key = entry, target or false, settle.key_of(copy, entry, target) or false
-  copy._ledger.forced = record.forced or nil
+  copy._ledger.forced = record.forced
 end
 
 local function blank_copy(brain, data)
@@ -220,12 +221,14 @@ return function(brain, data, options)
   if data.count ~= references.count(data) then
     validate.fail(PLACE, "the save is damaged: parts of it are missing, or have been added")
   end
+  if copy._entry.has_callbacks then
+    local current = activity.new(copy, copy._now)
+    copy._activity, current.restored, current.run.brain = current, true, brain
+  end
+  -- The last thing that allocates, so that the brain changes whole or not at all.
+  if copy._marks ~= nil then brain._marks = brain._marks or false end
   saved.restore_rng(PLACE, brain._rng, data)
   for key, value in pairs(copy) do
     brain[key] = value
-  end
-  if brain._entry.has_callbacks then
-    local current = activity.new(brain, brain._now)
-    brain._activity, current.restored = current, true
   end
 end

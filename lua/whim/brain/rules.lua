@@ -39,11 +39,11 @@ function rules.enter(brain, rule)
       position, key = i, added.key
     end
   end
-  if not key then
-    key, own.serial = own.serial + 1, own.serial + 1
-  end
-  own.added[position] = { rule = rule, key = key, duration = rule.duration }
+  local serial = key and own.serial or own.serial + 1
+  key = key or serial
   ledger.touch(brain)
+  own.added[position] = { rule = rule, key = key, duration = rule.duration }
+  own.serial = serial
   return key
 end
 

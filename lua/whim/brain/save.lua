@@ -98,7 +98,7 @@ local function write_current(brain, own, id)
     rank = own.forced and 0 or number(rank),
     share = own.forced and 0 or number(share),
     running = running,
-    forced = own.forced or false,
+    forced = own.forced,
   })
 end
 

@@ -118,6 +118,8 @@ function settle.sort_rules(own, now)
 end
 
 local function rewrite(brain, own)
+  -- If memory runs out on the way, the next call starts again.
+  own.dirty, brain._due = "writing", NEVER
   local now, held = brain._now, {}
   for _, holding in ipairs(own.holdings) do
     holding.contents = packages.latest(holding.contents)
@@ -129,16 +131,16 @@ local function rewrite(brain, own)
   local evaluated, folded = settle.sort_rules(own, now)
   local new_link = link.get(held, evaluated)
   local filled = fill_slots(new_link, own, evaluated)
-  local was_current = brain._entry.decision
   if new_link ~= brain._entry.link then
     brain._row, brain._entry = settle.move_row(brain, own, new_link)
   end
-  brain._params, own.dirty = filled, nil
+  brain._params = filled
   write_priorities(brain, own, folded)
-  if was_current and not brain._entry.decision then
-    own.forced = nil
+  if not brain._entry.decision then
+    own.forced = false
     activity.switch(brain, now, "interrupted", new_link.idle)
   end
+  own.dirty = own.dirty == true
 end
 
 --- Brings the row up to date, and stops the current option if its decision is gone.

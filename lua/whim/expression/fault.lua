@@ -1,4 +1,5 @@
 -- Words the faults that the core records (csrc/core/record.h).
+local Graph = require "whim.expression.graph"
 local limits = require "whim.support.limits"
 local parser = require "whim.expression.parser"
 local text = require "whim.support.text"
@@ -55,10 +56,20 @@ function fault.raised(problem)
   return "raised " .. text.show(problem)
 end
 
+-- A function or a bare userdata was read as a table. Lua's message for that would name a line of whim's.
+local function lacking(raised, subject)
+  for what, start in pairs(Graph.LACKS) do
+    if type(raised) == "string" and raised:sub(1, #start) == start then
+      local wording = "%s needs the %s of a %s, which has none (an expression calls nothing; use a function)"
+      return wording:format(subject, what, text.plain(raised:match " an? (%S+) value" or "value"))
+    end
+  end
+end
+
 local function describe(labels, problem, culprit, found, owner)
-  if problem == RAISED then return fault.raised(found) end
   local label = labels.written[culprit]
   local written = label and text.plain(type(label) == "string" and label or parser.written(label))
+  if problem == RAISED then return lacking(found, written or "it") or fault.raised(found) end
   local subject = written or "the function's result"
   if problem == TOO_MANY_TARGETS then
     return ("%s has more targets than the limit of %d (list only the near ones)"):format(

@@ -45,6 +45,16 @@ local function equal(a, b)
   return a == b
 end
 
+local function place_of_error(helper)
+  return tostring(select(2, pcall(helper, helper, "x"))):match "^(.-)attempt to" or "\0"
+end
+
+--- How Lua's own errors in those start, by what the value lacked.
+Graph.LACKS = {
+  fields = place_of_error(index) .. "attempt to index",
+  length = place_of_error(length) .. "attempt to get length",
+}
+
 ---@return whim.Graph
 function Graph.new()
   return setmetatable({

@@ -85,11 +85,13 @@ local function choose(self)
   return best, best_mark
 end
 
+-- A list that has to grow is copied, so that rolls and marks stay in step if memory runs out.
 local function remember(list, newest)
-  for i = math.min(#list + 1, rules.MEMORY), 2, -1 do
-    list[i] = list[i - 1]
+  local kept = #list < rules.MEMORY and {} or list
+  for i = 1, math.min(#list + 1, rules.MEMORY) do
+    kept[i], newest = newest, list[i]
   end
-  list[1] = newest
+  return kept
 end
 
 --- The next value.
@@ -97,8 +99,8 @@ end
 function Rerolled:next()
   if getmetatable(self) ~= Rerolled then validate.self("filter:next", self, Rerolled) end
   local roll, mark = choose(self)
-  remember(self._rolls, roll)
-  if self._mark then remember(self._marks, mark) end
+  local rolls = remember(self._rolls, roll)
+  self._rolls, self._marks = rolls, self._mark and remember(self._marks, mark) or rolls
   return value_of(self, roll)
 end
 

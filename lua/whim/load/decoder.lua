@@ -1,11 +1,13 @@
 -- The one place that reaches a JSON library. It is given only standard JSON, with no null in it.
+local try = require "whim.support.try"
+
 local decoder = {}
 
 --- A function from JSON text to a Lua value; or nil, and why there is none.
 ---@return (fun(json: string): any)?
 ---@return string?
 function decoder.open()
-  local found, cjson = pcall(require, "cjson")
+  local found, cjson = try(require, "cjson")
   if not found then
     return nil, "reading JSON needs lua-cjson (luarocks install lua-cjson), or the json option of whim.lua"
   end

@@ -5,6 +5,7 @@ local limits = require "whim.support.limits"
 local parts = require "whim.tree.parts"
 local switch = require "whim.weighted.switch"
 local text = require "whim.support.text"
+local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 local order = require "whim.support.order"
 
@@ -96,7 +97,7 @@ function branches.check(definition)
   local messages, places = {}, {}
   local place = parts.place("T.random", definition)
   local function attempt(index, key, step, ...)
-    local ok, result = pcall(step, ...)
+    local ok, result = try(step, ...)
     if ok then return result end
     local value = definition
     if index then value = value[index] end

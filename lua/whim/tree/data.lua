@@ -4,6 +4,7 @@ local limits = require "whim.support.limits"
 local nodes = require "whim.tree.nodes"
 local parts = require "whim.tree.parts"
 local text = require "whim.support.text"
+local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 local HAS_CHILDREN = { random = true, sequence = true, selector = true }
@@ -38,7 +39,7 @@ local function build(place, data, depth, is_branch)
   elseif data.child ~= nil then
     definition.child = build(place .. ", child", data.child, depth + 1)
   elseif kind == "utility" and type(data.package) == "table" and not text.kind(data.package) then
-    local ok, result = pcall(require "whim.package", data.package)
+    local ok, result = try(require "whim.package", data.package)
     if not ok then validate.fail(place, "%s", result) end
     definition.package = result
   end

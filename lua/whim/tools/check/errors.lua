@@ -9,6 +9,7 @@ local params = require "whim.package.params"
 local priority = require "whim.package.priority"
 local read_inputs = require "whim.package.inputs"
 local text = require "whim.support.text"
+local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 local merge = params.merge
@@ -20,7 +21,7 @@ local function is_plain_table(value)
 end
 
 local function attempt(state, read, ...)
-  local ok, result = pcall(read, ...)
+  local ok, result = try(read, ...)
   if ok then return result end
   local message = tostring(result)
   message = message:sub(message:find(state.place, 1, true) or 1)
@@ -50,7 +51,7 @@ local function check_consideration(state, place, index, definition)
   if not is_plain_table(definition) then return { input = stand_in } end
   if definition.input == nil then attempt(state, read, { name = valid_name(definition) }) end
   local sound = isolate(state, read, definition, { name = valid_name(definition), input = stand_in })
-  return pcall(read, sound) and sound or { input = stand_in }
+  return try(read, sound) and sound or { input = stand_in }
 end
 
 local function check_decision(state, index, definition, siblings)
@@ -68,7 +69,7 @@ local function check_decision(state, index, definition, siblings)
     base.from, own.name = { name = "?" }, nil
   end
   local sound = isolate(state, read, own, base)
-  local ok, inherited = pcall(read, merge(base, { from = sound.from }))
+  local ok, inherited = try(read, merge(base, { from = sound.from }))
   local offset, written = ok and #inherited.considerations or 0, definition.considerations
   sound.considerations = {}
   for i, each in ipairs(attempt(state, validate.list, place, "considerations", written) or {}) do
