@@ -86,3 +86,4 @@ include spec/saves/saves.mk
 include rockspec/single.mk
 include spec/browser/browser.mk
 include spec/hosts/hosts.mk
+include spec/safety.mk

@@ -1,0 +1,52 @@
+-- Damaged saves. One that is refused changes nothing. After one that is taken, the object works, and can be
+-- saved and restored again.
+local calls = require "spec.support.calls"
+local judge = require "spec.fuzz.judge"
+local probe = require "spec.support.probe"
+local references = require "whim.brain.references"
+local scene = require "spec.support.scene"
+local spoil = require "spec.fuzz.spoil"
+
+local pick, random = spoil.pick, math.random
+
+local restores = {}
+for _, call in ipairs(calls) do
+  -- Those that take options have much more in them.
+  for _ = 1, call.method == "restore" and (call.arguments[2] and 6 or 1) or 0 do
+    restores[#restores + 1] = call
+  end
+end
+
+local function damage(data)
+  for _ = 1, pick { 1, 1, 2, 4 } do
+    data = spoil.value(data, random(8) == 1 and spoil.junk or spoil.datum)
+  end
+  -- Or the count would refuse nearly all of them.
+  if type(data) == "table" and rawget(data, "count") and random(4) > 1 then
+    data.count = select(2, pcall(references.count, data))
+  end
+  return data
+end
+
+return function()
+  local s, call = scene.new(), pick(restores)
+  local restore, arguments = calls.prepare(call, s)
+  local object, data, options = arguments[1], arguments[2], arguments[3]
+  for _ = 1, 20 do
+    local before, damaged = probe.state(object, s), damage(data)
+    judge.note(call.name .. probe.write(damaged))
+    local ok, message = judge.call(restore, object, damaged, options)
+    if ok then
+      judge.call(probe.use, object, s)
+      if s.messages[1] then judge.message(s.messages[1]) end
+      local saved, again = judge.call(object.save, object)
+      if saved then
+        ok, message = judge.call(restore, object, again, options)
+        if not ok then judge.find("its own save was refused: " .. message) end
+        data = random(2) == 1 and again or data
+      end
+    elseif probe.state(object, s) ~= before then
+      judge.find(("%s changed something, and raised %s"):format(call.name, message))
+    end
+  end
+end

@@ -1,0 +1,35 @@
+# make test-allocations   fail each allocation of each public call in turn; CALL=brain: picks some by name
+# make fuzz               SECONDS of processor time for each of TARGETS; CASE=n SECONDS=0 replays one find
+# make test-soak          play the village for TICKS, and fail if the heap grows; LEAK=200 shows that it can
+# The first two run under sanitizers, unless given SANITIZE= (with nothing after it).
+
+SECONDS = 600
+TARGETS = $(basename $(notdir $(wildcard spec/fuzz/targets/*.lua)))
+CASE = $(shell date +%s | cut -c 4-)00
+TICKS = 1000000
+
+.PHONY: test-allocations run-allocations fuzz run-fuzz test-soak
+
+test-allocations fuzz:
+	@$(MAKE) --no-print-directory SANITIZE=$(if $(filter undefined,$(origin SANITIZE)),1,$(SANITIZE)) run-$(@:test-%=%)
+
+# Other systems may need LUA_LIBS set by hand.
+LUA_LIBS = $(shell pkg-config --libs $(notdir $(LUA_BIN)) 2>/dev/null || echo -l$(notdir $(LUA_BIN)))
+
+$(BUILD)/allocations: spec/c/allocations.c
+	@mkdir -p $(@D)
+	@$(CC) $(WARNINGS) $(CFLAGS) $(SANITIZERS) $(LUA_CFLAGS) $< $(LUA_LIBS) -o $@
+
+run-allocations: $(CORE) $(BUILD)/allocations
+	@$(LUA_ENV) $(BUILD)/allocations spec/c/allocations.lua '$(CALL)'
+
+# The limit on processor time ends a loop in C, which nothing inside Lua can.
+run-fuzz: $(CORE)
+	@status=0; for target in $(TARGETS); do \
+	  (ulimit -t $$(($(SECONDS) + 60)); ASAN_OPTIONS=detect_leaks=0:hard_rss_limit_mb=4096 \
+	    $(RUN) spec/fuzz/run.lua $$target $(SECONDS) $(CASE) $(BUILD)/$$target.case) || \
+	  { status=1; echo "$$target FAILED; its last case was $$(cat $(BUILD)/$$target.case)"; }; \
+	done; exit $$status
+
+test-soak: $(CORE)
+	@$(RUN) spec/soak/village.lua $(TICKS) $(LEAK)
