@@ -87,3 +87,4 @@ include rockspec/single.mk
 include spec/browser/browser.mk
 include spec/hosts/hosts.mk
 include spec/safety.mk
+include spec/platforms/platforms.mk

@@ -8,12 +8,15 @@
 #define WHIM_PLATFORM_H
 
 #if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) ||           \
-    defined(_M_FP_FAST)
-#error "whim needs exact floating point: build it without -ffast-math, -Ofast or /fp:fast"
+    defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || defined(_M_FP_FAST)
+#error                                                                                             \
+    "whim needs exact floating point: build it without -ffast-math or its parts, -Ofast or /fp:fast"
 #endif
 
-#if defined(__FLT_EVAL_METHOD__) && __FLT_EVAL_METHOD__ == 2
-#error "whim needs exact floating point: on 32-bit x86, build it with -msse2 -mfpmath=sse"
+#if (defined(__FLT_EVAL_METHOD__) && (__FLT_EVAL_METHOD__ == 2 || __FLT_EVAL_METHOD__ < 0)) ||     \
+    (defined(_M_IX86_FP) && _M_IX86_FP < 2)
+#error                                                                                             \
+    "whim needs exact floating point: on 32-bit x86, build it with -msse2 -mfpmath=sse or /arch:SSE2"
 #endif
 
 #if defined(__clang__)

@@ -3,11 +3,15 @@
 
 #include <math.h>
 
-static const whim_lead no_lead = {{-1, -1, -INFINITY}, 0};
+/* Not a static constant, because not every compiler takes INFINITY for one. */
+static whim_lead no_lead(void) {
+  whim_lead lead = {{-1, -1, -INFINITY}, 0};
+  return lead;
+}
 
 bool whim_query_best(const whim_query *query, bool least, whim_spot *best) {
   whim_scan scan;
-  whim_lead lead = no_lead;
+  whim_lead lead = no_lead();
   int flags = least ? WHIM_SCREEN_WALLS | WHIM_SCREEN_NEGATE : WHIM_SCREEN_WALLS;
   whim_scan_begin(&scan, query);
   for (int32_t i = 0; i < query->recipe->source_count; i++) {
@@ -54,7 +58,7 @@ static whim_lead lead_of_tile(whim_scan *scan, int32_t index, const picks *picke
     }
   }
   if (picked->count > 0) peak = scan->kernels->screen(&scan->screen, tile.width, tile.height);
-  whim_lead lead = no_lead;
+  whim_lead lead = no_lead();
   scan->kernels->find(&scan->screen, tile, peak, &scan->tiling.asker, &lead);
   return lead;
 }
@@ -75,7 +79,7 @@ size_t whim_query_top(const whim_query *query, size_t count, double spacing, voi
   picks picked = {scratch, 0, whim_map_floor(cells), cells * cells};
   whim_scan_begin(&scan, query);
   while (picked.count < count) {
-    const whim_lead *best = &no_lead;
+    const whim_lead none = no_lead(), *best = &none;
     for (int32_t i = 0; i < scan.tiling.count; i++) {
       const whim_spot *spot = &leads[i].spot;
       if (picked.count == 0 ||
@@ -85,7 +89,7 @@ size_t whim_query_top(const whim_query *query, size_t count, double spacing, voi
       }
       if (whim_lead_beats(&leads[i], best)) best = &leads[i];
     }
-    if (best == &no_lead) break;
+    if (best == &none) break;
     picked.spots[picked.count++] = best->spot;
   }
   return picked.count;

@@ -67,7 +67,8 @@ static void keep_top(double *weights, size_t count, size_t top, double best) {
 /* A power of two changes no ratio. */
 static void rescale(double *weights, size_t count, double best) {
   if (best >= WHIM_WEIGHT_TINY && best <= WHIM_WEIGHT_HUGE) return;
-  double scale = best > 1 ? 0x1p-256 : 0x1p256;
+  const double step = 1.157920892373162e77; /* 2^256 */
+  double scale = best > 1 ? 1 / step : step;
   for (size_t i = 0; i < count; i++) weights[i] *= scale;
 }
 

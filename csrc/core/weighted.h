@@ -62,7 +62,7 @@ WHIM_INTERNAL double whim_weighted_chance(whim_weighted *table, size_t index);
 WHIM_INTERNAL size_t whim_weighted_descend(whim_weighted *table, int64_t bits);
 
 WHIM_INLINE double whim_weighted_roll(const whim_weighted *table, int64_t bits) {
-  return (double)bits * 0x1p-53 * table->sums[1];
+  return (double)bits * (1 / 9007199254740992.0) * table->sums[1];
 }
 
 /* An index, for one uniform value; or `count`, for none, if no weight is above 0. */

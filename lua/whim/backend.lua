@@ -24,6 +24,16 @@ local function open()
   return require "whim.portable"
 end
 
+-- On these processors, LuaJIT's betas compile a * b + c with one rounding in place of two, so results
+-- would change as soon as a loop grew hot. They have no switch but that for all fusing of operands.
+local function keep_luajit_from_fusing()
+  local jit = rawget(_G or {}, "jit")
+  if type(jit) ~= "table" or not (jit.arch == "arm64" or jit.arch == "ppc") then return end
+  if jit.opt and jit.version:find "beta" then jit.opt.start "-fuse" end
+end
+
+keep_luajit_from_fusing()
+
 ---@type table<string, any>
 local core = open()
 

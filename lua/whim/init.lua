@@ -60,4 +60,11 @@ function whim.recorder(options)
   return (require("whim.tools.recorder").new(options))
 end
 
+--- Tests that this build, in this host, plays the same game as every other. The report prints as a table.
+---@return boolean ok
+---@return whim.SelfcheckReport report
+function whim.selfcheck()
+  return require "whim.selfcheck"()
+end
+
 return whim

@@ -4,9 +4,13 @@ local floats = {}
 local floor, huge, log = math.floor, math.huge, math.log
 
 local ONE = 1075
-local powers = { 2 ^ -1022 / 2 ^ 52 }
-for i = 2, ONE + 1024 do
-  powers[i] = powers[i - 1] * 2
+-- No normal power is made from a subnormal one, since a host may flush those to 0.
+local powers = {}
+for i = 1, ONE + 1024 do
+  powers[i] = i <= ONE - 1022 and 2.2250738585072014e-308 or powers[i - 1] * 2
+end
+for i = ONE - 1023, 1, -1 do
+  powers[i] = powers[i + 1] / 2
 end
 
 --- `POWERS[ONE + n]` is 2^n.

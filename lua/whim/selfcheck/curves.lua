@@ -1,0 +1,21 @@
+-- A curve of every kind, for each part of the scene that takes curves.
+return {
+  { "linear", slope = 0.7, offset = 0.1 },
+  { "inverse", low = 0.1, high = 0.9 },
+  { "quadratic", invert = true },
+  { "power", exponent = 0.37 },
+  { "power", exponent = 5, low = 0.3 },
+  { "logistic", midpoint = 0.3, steepness = -12 },
+  { "logit", scale = 7 },
+  { "bell", center = 0.4, width = 0.21 },
+  { "sine", periods = 2.3, phase = 0.1 },
+  { "smoothstep" },
+  { "step", threshold = 0.3, low = 0.2 },
+  { "piecewise", points = { { 0, 0.9 }, { 0.3, 0.2, "smoothstep" }, { 0.7, 0.6, "logistic" }, { 1, 0.1 } } },
+  { "iaus", type = "linear", slope = -0.6, x_shift = 0.1, y_shift = 0.8 },
+  { "iaus", type = "polynomial", slope = 0.9, exponent = 2.5, x_shift = -0.1, y_shift = 0.05 },
+  { "iaus", type = "logistic", slope = 0.9, exponent = 1.3, x_shift = 0.1, y_shift = 0.05 },
+  { "iaus", type = "logit", slope = 0.8, x_shift = 0.05, y_shift = 0.1 },
+  { "iaus", type = "normal", slope = 0.9, exponent = 0.7, x_shift = -0.1, y_shift = 0.05 },
+  { "iaus", type = "sine", slope = 0.7, x_shift = 0.2, y_shift = 0.1 },
+}

@@ -1,0 +1,67 @@
+-- The scene's arithmetic: the host's own, then whim's functions, curves and expressions.
+local Input = require "whim.expression.input"
+local core = require "whim.backend"
+local whim = require "whim"
+
+local parts = {}
+
+-- Part of whim is Lua, so the host's Lua must round each step to a double. The loop is long enough
+-- for LuaJIT to compile it.
+function parts.lua(note)
+  local x, sum = 0.3, 0.0
+  for i = 1, 500 do
+    x = 3.9 * x - 3.9 * x * x
+    sum = sum + math.sqrt(x) / i
+  end
+  note(x, sum, 0.1, 1.7976931348623157e308, 6.02214076e23, 4294967296 * 4096 + 1)
+end
+
+function parts.elementary(note)
+  local rng = whim.rng "elementary"
+  for _ = 1, 100 do
+    local x, y = rng:random(), rng:random() - 0.5
+    note(core.exp(y), core.exp(y * 1400), core.log(x), core.log(x * 1e200), core.sin_turns(y * 9))
+    note(core.pow(x * 7, y * 9), core.pow(y, rng:random(-9, 9)))
+  end
+  for _, x in ipairs { 0, 1, -1, 0.25, 0.5, 709.7, 710, -708, 1.7e308, math.huge, -math.huge } do
+    note(core.exp(x), core.log(x), core.sin_turns(x), core.pow(x, 0.5), core.pow(-2, x))
+  end
+end
+
+function parts.curves(note)
+  local rng, xs = whim.rng "curves", { -1, 0, 0.5, 1, 2 }
+  for i = #xs + 1, 21 do
+    xs[i] = rng:random()
+  end
+  for _, spec in ipairs(require "whim.selfcheck.curves") do
+    local curve = whim.curve(spec)
+    note(curve:map(xs), curve(rng:random()))
+  end
+end
+
+local EXPRESSIONS = {
+  "agent.x * agent.y + target.x - target.y / agent.z",
+  "agent.x % target.y + agent.count % -3 + floor(agent.y * 7.3)",
+  "abs(agent.x) ^ 1.7 + agent.y ^ 3 + sqrt(abs(target.x)) - 2 ^ -agent.z",
+  "min(agent.x, target.x, 0.1) * max(agent.y, -target.y) + clamp(agent.z, -1, 1)",
+  "distance(agent, target) * share(agent.count, #agent.name)",
+  "agent.x < target.x and not (agent.name == 'Tam') and agent.missing or agent.count / 7",
+  "agent.count * 4611686018427387904 * 4 + 0x7fffffffffffffffff",
+  "agent.x * 0.1234567890123456789 + 1.00000000000000011102230246251565405 + 9007199254740993 % 4",
+  "8.41e21 / 5e22 + 1e23 * 2.2250738585072014e-300 * 1e277",
+}
+
+function parts.expressions(note)
+  local rng = whim.rng "expressions"
+  local function somebody()
+    return { name = "Mab", count = rng:random(99), x = rng:normal(), y = rng:normal(), z = rng:normal() }
+  end
+  for _, source in ipairs(EXPRESSIONS) do
+    local input = Input.new("whim.selfcheck", source)
+    for _ = 1, 12 do
+      note(input:number { agent = somebody(), target = somebody() })
+    end
+  end
+end
+
+return parts

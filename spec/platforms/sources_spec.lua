@@ -1,0 +1,71 @@
+-- What can be told of other platforms without leaving this one. `make test-platforms` runs them.
+local backend = require "spec.support.backend"
+local expect = require "spec.support.expect"
+local shell = require "spec.support.shell"
+
+local MSVC_LACKS = {
+  ["a GNU keyword or builtin"] = "%f[%w_]__%l[%w_]*",
+  ["a hex float"] = "0[xX][%x.]+[pP]",
+  ["restrict"] = "%f[%w_]restrict%f[^%w_]",
+  ["a static array parameter"] = "%[%s*static ",
+  ["an empty initialiser"] = "=%s*{%s*}",
+  ["a division by a constant 0"] = "/%s*0%.?0*[fF]?%f[^%w.]",
+  ["INFINITY or NAN as a static constant"] = "static[^;(){}]*=[^;]-%f[%w_][IN][NA][FN]%u*%f[^%w_]",
+}
+
+-- What MSVC would refuse in the files, once the preprocessor has chosen its branches for MSVC.
+local function lacks(files)
+  local found = {}
+  shell.with_files({}, function(headers)
+    local command = [[
+      for name in $(grep -rho '^# *include <[a-z0-9_]*\.h>' csrc | sed 's/.*<//; s/>//' | sort -u); do : >HEADERS/$name; done
+      for file in FILES; do echo "#include \"$file\""; done |
+        cc -E -P -undef -nostdinc -w -I. -I HEADERS -D_MSC_VER=1930 -D_WIN32 -D_M_X64 -DLUA_VERSION_NUM=504 -]]
+    local output, status = shell.run((command:gsub("%u+", { HEADERS = headers, FILES = files })))
+    assert.equal(0, status, output)
+    output = output:gsub("__declspec", ""):gsub('"[^"\n]*"', "0")
+    for what, pattern in pairs(MSVC_LACKS) do
+      found[what] = output:match(pattern)
+    end
+  end)
+  return found
+end
+
+backend.c_only(describe)("the C sources", function()
+  it("have nothing that MSVC lacks, except behind a guard", function()
+    assert.same({}, lacks "csrc/*/*.c")
+  end)
+
+  it("would be caught if they had", function()
+    local source = [[
+      static const float least[] = {-INFINITY};
+      int f(int *restrict a, int b[static 2]) { int c[1] = {}; return __builtin_ctz(1) + 0x1p3 + 1.0 / 0.0; }]]
+    shell.with_files({ ["bad.c"] = source }, function(folder)
+      local found = lacks(folder .. "/bad.c")
+      for what in pairs(MSVC_LACKS) do
+        assert.truthy(found[what], what)
+      end
+    end)
+  end)
+
+  it("refuse the flags that change results", function()
+    local compile = "cc -fsyntax-only -x c csrc/core/platform.h "
+    assert.equal(0, select(2, shell.run(compile)))
+    for _, flags in ipairs { "-ffast-math", "-ffinite-math-only", "-D__ASSOCIATIVE_MATH__", "-D_M_IX86_FP=0" } do
+      expect.mentions(shell.run(compile .. flags), "whim needs exact floating point")
+    end
+  end)
+end)
+
+describe("loading whim", function()
+  it("turns fusing off in just those LuaJITs that fuse multiply-adds unasked", function()
+    local output = shell.script [[
+      for _, host in ipairs { { "arm64", "2.1.0-beta3" }, { "arm64", "2.1.1700008891" }, { "x64", "2.1.0-beta3" } } do
+        jit = { arch = host[1], version = "LuaJIT " .. host[2], opt = { start = io.write } }
+        package.loaded["whim.backend"] = nil
+        require "whim.backend"
+        io.write ";"
+      end]]
+    assert.equal("-fuse;;;", output)
+  end)
+end)
