@@ -4,7 +4,7 @@ local LOAD_OF_A_THINK, MOST_LOAD = 100, 8192
 local gsub, pcall = string.gsub, pcall
 
 local running = coroutine and coroutine.running
-local can_yield = coroutine and rawget(coroutine, "isyieldable")
+local can_yield = coroutine and coroutine.isyieldable -- luacheck: ignore 143
   or running
     and function()
       local thread, is_main = running()

@@ -1,6 +1,12 @@
 -- Unsigned 32-bit words (csrc/core/rng.h), by the best means that the host has: the operators of
 -- Lua 5.3, a `bit` or `bit32` library, or arithmetic alone.
-local words = {}
+
+---@class whim.portable.Words
+---@field xor fun(a: number, b: number): number
+---@field multiply fun(a: number, b: number): number
+---@field fold fun(x: number, bits: integer): number `x ~ x >> bits`, for 13, 15 or 16 bits
+---@field mix fun(x: number): number MurmurHash3's finalizer
+---@field step fun(rng: number[]): number one of xoshiro128**, on the first four words of an array
 
 local WORD, HALF = 4294967296.0, 65536.0
 
@@ -10,6 +16,11 @@ local WITH_OPERATORS = [[
   function words.xor(a, b) return a ~ b end
   function words.multiply(a, b) return (a | 0) * (b | 0) & 0xFFFFFFFF end
   function words.fold(x, bits) return x ~ x >> bits end
+  function words.mix(x)
+    x = (x ~ x >> 16) * 0x85EBCA6B & 0xFFFFFFFF
+    x = (x ~ x >> 13) * 0xC2B2AE35 & 0xFFFFFFFF
+    return x ~ x >> 16
+  end
   function words.step(rng)
     local a, b = rng[1] | 0, rng[2] | 0
     local c, d, five = rng[3] ~ a, rng[4] ~ b, b * 5 & 0xFFFFFFFF
@@ -54,8 +65,9 @@ local function table_xor()
   end
 end
 
+---@return whim.portable.Words
 local function built_on(xor)
-  local built, floor = { xor = xor }, math.floor
+  local floor = math.floor
   local scales = { [13] = 1 / 8192, [15] = 1 / 32768, [16] = 1 / 65536 }
 
   local function rotate(x, by)
@@ -64,47 +76,27 @@ local function built_on(xor)
     return low + (wide - low) / WORD
   end
 
-  function built.multiply(a, b)
+  local function multiply(a, b)
     local low = b % HALF
     return (a * low + a * ((b - low) / HALF) % HALF * HALF) % WORD
   end
 
-  function built.fold(x, bits)
+  local function fold(x, bits)
     return xor(x, floor(x * scales[bits]))
   end
 
-  function built.step(rng)
+  local function mix(x)
+    return fold(multiply(fold(multiply(fold(x, 16), 2246822507), 13), 3266489909), 16)
+  end
+
+  local function step(rng)
     local a, b = rng[1], rng[2]
     local c, d = xor(rng[3], a), xor(rng[4], b)
     rng[1], rng[2], rng[3], rng[4] = xor(a, d), xor(b, c), xor(c, b * 512.0 % WORD), rotate(d, 2048.0)
     return rotate(b * 5.0 % WORD, 128.0) * 9 % WORD
   end
 
-  return built
+  return { xor = xor, multiply = multiply, fold = fold, mix = mix, step = step }
 end
 
-local means = attempt(operators) or built_on(attempt(library_xor) or table_xor())
-local fold, multiply = means.fold, means.multiply
-
----@type fun(a: number, b: number): number
-words.xor = means.xor
-
----@type fun(a: number, b: number): number
-words.multiply = multiply
-
---- `x ~ x >> bits`, for 13, 15 or 16 bits.
----@type fun(x: number, bits: integer): number
-words.fold = fold
-
---- One step of xoshiro128**, on the first four words of an array.
----@type fun(rng: number[]): number
-words.step = means.step
-
---- MurmurHash3's finalizer.
----@param x number
----@return number
-function words.mix(x)
-  return fold(multiply(fold(multiply(fold(x, 16), 2246822507), 13), 3266489909), 16)
-end
-
-return words
+return attempt(operators) or built_on(attempt(library_xor) or table_xor())
