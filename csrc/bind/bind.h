@@ -84,6 +84,7 @@ WHIM_INTERNAL void whim_register(lua_State *L, const luaL_Reg *functions);
 /* Objects that more than one subject takes. A curve is an array of doubles (core/curve.h). */
 WHIM_INTERNAL extern const whim_type whim_rng_type, whim_curve_type, whim_map_type;
 
+WHIM_INTERNAL void whim_open_crowd(lua_State *L);
 WHIM_INTERNAL void whim_open_curve(lua_State *L);
 WHIM_INTERNAL void whim_open_map(lua_State *L);
 WHIM_INTERNAL void whim_open_noise(lua_State *L);

@@ -70,6 +70,7 @@ int luaopen_whim_core(lua_State *L) {
   push_metatable(L);
   push_state(L);
   whim_register(L, functions);
+  whim_open_crowd(L);
   whim_open_curve(L);
   whim_open_map(L);
   whim_open_noise(L);

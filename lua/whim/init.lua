@@ -9,6 +9,7 @@ local whim = {
   backend = core.portable and "portable" or "c",
 
   brain = require "whim.brain",
+  crowd = require "whim.crowd",
   curve = require "whim.curve",
   package = require "whim.package",
   tripwire = require "whim.tripwire",

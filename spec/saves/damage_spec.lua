@@ -1,5 +1,6 @@
 local expect = require "spec.support.expect"
 local json = require "spec.support.json"
+local patrol = require "spec.support.patrol"
 local saves = require "spec.support.saves"
 local sentry = require "spec.support.sentry"
 local whim = require "whim"
@@ -50,6 +51,11 @@ function KINDS.brain(seed)
   local game = sentry.new(seed, "weighted")
   if seed == 1 then game.brain:restore(saves.fixture("brain-1").save, game.options) end
   return game.brain, game.options
+end
+
+function KINDS.crowd(seed)
+  local game = patrol.new(seed)
+  return game.crowd, game.options
 end
 
 KINDS["tree run"] = function(seed)

@@ -114,12 +114,7 @@ end
 ---@param ending? whim.Status|boolean "success" unless given
 function Brain:finish(now, ending)
   check("brain:finish", self, now)
-  local outcome = status.OF[ending == nil or ending]
-    or validate.word("brain:finish", "status", ending, status.NAMES)
-  if outcome == "running" then
-    validate.fail("brain:finish", '"running" is no ending (pass "success" or "failure")')
-  end
-  guard.run(self, orders.finish, now, outcome)
+  guard.run(self, orders.finish, now, status.ending("brain:finish", ending))
 end
 
 ---@return string? name

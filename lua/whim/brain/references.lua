@@ -174,10 +174,13 @@ end
 
 --- How many values a brain's save has in its lists and records, where a loss would otherwise not show.
 ---@param data table
+---@param keys? string[] the parts to count, in another kind of save
 ---@return number
-function references.count(data)
+function references.count(data, keys)
   local count = 0
-  for _, key in ipairs { "current", "made_with", "packages", "priorities", "retries", "rests", "ended" } do
+  for _, key in
+    ipairs(keys or { "current", "made_with", "packages", "priorities", "retries", "rests", "ended" })
+  do
     count = count + count_values(data[key], 1)
   end
   return count

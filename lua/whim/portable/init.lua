@@ -7,6 +7,9 @@ local core = { interface_version = 1, portable = true }
 
 for _, subject in ipairs {
   require "whim.portable.carve",
+  require "whim.portable.crowd",
+  require "whim.portable.crowd_columns",
+  require "whim.portable.crowd_think",
   require "whim.portable.curve",
   require "whim.portable.elementary",
   require "whim.portable.map",

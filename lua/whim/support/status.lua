@@ -1,5 +1,6 @@
 -- What an action can say of itself.
 local text = require "whim.support.text"
+local validate = require "whim.support.validate"
 
 ---@alias whim.Status "success"|"failure"|"running"|"blocked"|"interrupted"|"timeout"|"authority_mismatch"
 
@@ -12,6 +13,18 @@ status.NAMES = { "success", "failure", "running", "blocked", "interrupted", "tim
 status.OF = { [true] = "success", [false] = "failure" }
 for _, name in ipairs(status.NAMES) do
   status.OF[name] = name
+end
+
+--- The status that a caller says a decision ended with: "success" unless given.
+---@param place string
+---@param given any
+---@return whim.Status
+function status.ending(place, given)
+  local outcome = status.OF[given == nil or given] or validate.word(place, "status", given, status.NAMES)
+  if outcome == "running" then
+    validate.fail(place, '"running" is no ending (pass "success" or "failure")')
+  end
+  return outcome
 end
 
 --- Says what is wrong with a result that is no status.

@@ -160,7 +160,10 @@ end
 ---@param self any
 ---@param class table
 function validate.self(place, self, class)
-  if getmetatable(self) ~= class then fail(place, "call it with a colon, as %s(...)", place) end
+  local found = getmetatable(self)
+  if found ~= class and not (type(found) == "table" and rawget(found, "_stands_for") == class) then
+    fail(place, "call it with a colon, as %s(...)", place)
+  end
 end
 
 --- A table with no keys but `known`, and the positions 1 to `positions`.

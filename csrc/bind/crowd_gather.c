@@ -1,0 +1,421 @@
+/*
+ * Copies what the packages read from Lua's tables into columns. Whatever goes wrong with one value
+ * is kept in its cell, and matters only if a think comes to need it.
+ */
+#include "crowd.h"
+
+enum {
+  KEYS_ON_STACK = 64, /* the keys of the first columns, which are quicker to get from there */
+  SLOTS_FOR_A_LEVEL = 16,
+  MOST_UNPOPPED = 8,
+  INDEX_FUNCTION = -1, /* on the shelf of columns */
+  LENGTH_FUNCTION = -2
+};
+
+typedef struct reader {
+  whim_crowd_call call;
+  whim_crowd_column *columns;
+  int world, definitions, keys, agent; /* on the stack */
+  int depth;
+  bool in_gather;
+  bool outsider; /* whether the entity is only a target */
+} reader;
+
+static void read_children(reader *r, const whim_crowd_column *parent, int64_t index, int owner,
+                          int type);
+
+WHIM_INLINE int32_t id_of(const reader *r, const whim_crowd_column *column) {
+  return (int32_t)(column - r->columns);
+}
+
+static void push_part(const reader *r, int32_t id, const char *part) {
+  lua_State *L = r->call.L;
+  if (whim_rawgeti(L, r->definitions, id) != LUA_TTABLE) return;
+  lua_pushstring(L, part);
+  lua_rawget(L, -2);
+  lua_remove(L, -2);
+}
+
+WHIM_INLINE void push_key(const reader *r, int32_t id) {
+  if (WHIM_LIKELY(id < KEYS_ON_STACK)) {
+    lua_pushvalue(r->call.L, r->keys + id);
+  } else {
+    push_part(r, id, "value");
+  }
+}
+
+static reader start_reading(lua_State *L, int arguments, int world) {
+  reader r;
+  memset(&r, 0, sizeof r);
+  r.call = whim_start_call(L, arguments);
+  r.columns = r.call.crowd->columns;
+  r.world = world;
+  luaL_checkstack(L, KEYS_ON_STACK + 3 * SLOTS_FOR_A_LEVEL, "gathering");
+  lua_rawgeti(L, r.call.shelves, WHIM_SHELF_COLUMNS);
+  r.keys = r.definitions = lua_gettop(L);
+  for (int32_t id = 1; id < KEYS_ON_STACK && id < r.call.crowd->column_count; id++) {
+    push_part(&r, id, "value");
+  }
+  return r;
+}
+
+/* Pops an error, and returns its index among the objects. */
+static int32_t keep_error(const reader *r) {
+  lua_State *L = r->call.L;
+  if (lua_isnil(L, -1)) {
+    lua_pop(L, 1);
+    lua_pushliteral(L, "raised nil");
+  }
+  int32_t index = whim_add_object(&r->call, lua_type(L, -1));
+  lua_pop(L, 1);
+  return index;
+}
+
+/* Nothing can be read from what has no fields, so its children are all missing. */
+static void put_barren(reader *r, whim_crowd_column *column, int64_t index, whim_cell cell) {
+  whim_put(&r->call, column, index, cell);
+  if (column->first_child) read_children(r, column, index, 0, LUA_TNIL);
+}
+
+/* Pops the value on top of the stack into a cell, and reads what hangs from it. */
+static void put_value(reader *r, whim_crowd_column *column, int64_t index, int type) {
+  lua_State *L = r->call.L;
+  whim_cell cell = whim_tagged(WHIM_TAG_OWNER);
+  if (type == LUA_TNUMBER && column->source != WHIM_FROM_ITEMS) {
+    cell = whim_number_cell(lua_tonumber(L, -1));
+  } else if (type != LUA_TTABLE || column->compared || !column->first_child) {
+    cell = whim_to_cell(&r->call, type);
+    column->holds_objects |= type > LUA_TBOOLEAN;
+  }
+  whim_put(&r->call, column, index, cell);
+  if (column->first_child) read_children(r, column, index, lua_gettop(L), type);
+  lua_pop(L, 1);
+}
+
+/* Calls the function on the stack for a cell's value. */
+static void put_result(reader *r, whim_crowd_column *column, int64_t index, int arguments) {
+  if (lua_pcall(r->call.L, arguments, 1, 0) == 0) {
+    put_value(r, column, index, lua_type(r->call.L, -1));
+  } else {
+    column->holds_objects = true;
+    put_barren(r, column, index, whim_box(WHIM_TAG_RAISED, (uint64_t)keep_error(r)));
+  }
+}
+
+WHIM_INLINE bool is_bare(lua_State *L, int owner, int type) {
+  if (type != LUA_TTABLE) return false;
+  if (!lua_getmetatable(L, owner)) return true;
+  lua_pop(L, 1);
+  return false;
+}
+
+static void push_helper(const reader *r, int helper, int owner) {
+  lua_rawgeti(r->call.L, r->definitions, helper);
+  lua_pushvalue(r->call.L, owner);
+}
+
+/* `target` is 0 for a call that is not made for each of a list. */
+static void read_call(reader *r, whim_crowd_column *column, int64_t index, int target) {
+  lua_State *L = r->call.L;
+  int32_t id = id_of(r, column);
+  push_key(r, id);
+  lua_pushvalue(L, r->agent);
+  if (target) {
+    lua_pushvalue(L, target);
+  } else {
+    push_part(r, id, "target");
+  }
+  lua_pushvalue(L, r->world);
+  push_part(r, id, "params");
+  put_result(r, column, index, 4);
+}
+
+/* Pushes a list's item and returns its type; or pushes an error and returns LUA_TNONE. */
+WHIM_INLINE int push_item(const reader *r, int list, int type, int32_t position) {
+  lua_State *L = r->call.L;
+  if (WHIM_LIKELY(type == LUA_TTABLE)) {
+    int found = whim_rawgeti(L, list, position + 1);
+    if (WHIM_LIKELY(found != LUA_TNIL)) return found;
+    lua_pop(L, 1);
+  }
+  push_helper(r, INDEX_FUNCTION, list);
+  lua_pushinteger(L, position + 1);
+  return lua_pcall(L, 2, 1, 0) == 0 ? lua_type(L, -1) : LUA_TNONE;
+}
+
+/* The entity for the value on top of the stack. One that is new is read after the rows. */
+WHIM_INLINE int32_t entity_for(reader *r, int type) {
+  whim_crowd *crowd = r->call.crowd;
+  int32_t index = whim_find_object(&r->call, type);
+  whim_object *object = &crowd->objects[index];
+  if (WHIM_LIKELY(object->stamp == r->call.bound->stamp)) return object->entity;
+  whim_put(&r->call, &r->columns[WHIM_UNITS], crowd->entity_count, object->cell);
+  object->stamp = r->call.bound->stamp;
+  return object->entity = crowd->entity_count++;
+}
+
+static whim_span failed_list(const reader *r, whim_crowd_column *items, int type) {
+  whim_span span = {0, type == LUA_TNIL ? WHIM_LIST_GAP : WHIM_LIST_RAISED};
+  if (type == LUA_TNIL) return span;
+  items->holds_objects = true;
+  span.first = keep_error(r);
+  return span;
+}
+
+static whim_span read_list(reader *r, whim_crowd_column *items, int list, int type) {
+  lua_State *L = r->call.L;
+  double length;
+  if (is_bare(L, list, type)) {
+    length = (double)whim_rawlen(L, list);
+  } else {
+    push_helper(r, LENGTH_FUNCTION, list);
+    if (lua_pcall(L, 1, 1, 0) != 0) return failed_list(r, items, LUA_TNONE);
+    length = lua_tonumber(L, -1);
+  }
+  whim_span span = {0, length > INT32_MAX ? INT32_MAX : length > 0 ? (int32_t)length : 0};
+  if (span.count > WHIM_MAX_TARGETS || span.count == 0) return span;
+  bool shared = items->domain == WHIM_EACH_ITEM;
+  if (!shared) whim_extend_pool(&r->call, items, span.count);
+  span.first = items->pool_used;
+  for (int32_t i = 0; i < span.count; i++) {
+    if (i % MOST_UNPOPPED == MOST_UNPOPPED - 1 && i + 1 < span.count) lua_settop(L, list);
+    int item = push_item(r, list, type, i);
+    if (WHIM_UNLIKELY(item <= LUA_TNIL)) return failed_list(r, items, item);
+    if (shared) {
+      put_value(r, items, i, item);
+    } else {
+      items->pool[span.first + i] = entity_for(r, item);
+    }
+  }
+  if (!shared) items->pool_used += span.count;
+  return span;
+}
+
+/* Leaves values on the stack. */
+static void read_items(reader *r, whim_crowd_column *items, int64_t index, int list, int type) {
+  bool shared = items->domain == WHIM_EACH_ITEM;
+  if (shared ? items->at_gather && r->call.bound->gathered && !r->in_gather
+             : !r->in_gather || index >= r->call.crowd->count) {
+    return;
+  }
+  if (WHIM_UNLIKELY(items->lists.length == 0 || items->lists.foreign)) {
+    whim_own_lists(&r->call, items);
+  }
+  whim_span none = {0, 0}, *span = &items->spans[shared ? 0 : index];
+  *span = none;
+  if (type > LUA_TSTRING || type == LUA_TLIGHTUSERDATA) *span = read_list(r, items, list, type);
+}
+
+static WHIM_NOINLINE void read_child(reader *r, whim_crowd_column *column, int64_t index, int owner,
+                                     int type) {
+  lua_State *L = r->call.L;
+  bool has_fields = type > LUA_TSTRING || type == LUA_TLIGHTUSERDATA;
+  if (column->source == WHIM_FROM_ITEMS) {
+    read_items(r, column, index, owner, type);
+  } else if (column->source == WHIM_FROM_CALL) {
+    if (column->parent == WHIM_UNITS && r->agent) read_call(r, column, index, 0);
+  } else if (column->source == WHIM_FROM_LENGTH &&
+             (type == LUA_TSTRING || is_bare(L, owner, type))) {
+    put_barren(r, column, index, (double)whim_rawlen(L, owner));
+  } else if (!has_fields) {
+    put_barren(r, column, index, whim_tagged(WHIM_TAG_MISSING));
+  } else if (column->source == WHIM_FROM_LENGTH) {
+    push_helper(r, LENGTH_FUNCTION, owner);
+    put_result(r, column, index, 1);
+  } else {
+    push_helper(r, INDEX_FUNCTION, owner);
+    push_key(r, id_of(r, column));
+    put_result(r, column, index, 2);
+  }
+}
+
+/* The owner is on top of the stack, unless it is 0. */
+static void read_children(reader *r, const whim_crowd_column *parent, int64_t index, int owner,
+                          int type) {
+  lua_State *L = r->call.L;
+  int top = owner ? owner : lua_gettop(L), unpopped = 0, bare = -1;
+  if (WHIM_UNLIKELY(++r->depth > 2)) {
+    if (r->depth > WHIM_MAX_PATH) luaL_error(L, "columns are nested too deeply");
+    luaL_checkstack(L, 2 * SLOTS_FOR_A_LEVEL, "gathering");
+  }
+  for (int32_t id = parent->first_child; id; id = r->columns[id].next_sibling) {
+    whim_crowd_column *column = &r->columns[id];
+    if (r->outsider && !column->of_targets) continue;
+    if (WHIM_LIKELY(column->source == WHIM_FROM_FIELD && type == LUA_TTABLE)) {
+      if (WHIM_UNLIKELY(++unpopped > MOST_UNPOPPED)) {
+        lua_settop(L, top);
+        unpopped = 1;
+      }
+      push_key(r, id);
+      int found = whim_rawget(L, owner);
+      if (WHIM_LIKELY(found == LUA_TNUMBER && !column->first_child)) {
+        whim_put(&r->call, column, index, whim_number_cell(lua_tonumber(L, -1)));
+        continue;
+      }
+      if (found == LUA_TNIL && bare < 0) bare = is_bare(L, owner, type);
+      if (found == LUA_TNIL && bare) {
+        put_barren(r, column, index, whim_tagged(WHIM_TAG_NIL));
+        continue;
+      }
+      if (found != LUA_TNIL) {
+        put_value(r, column, index, found);
+        continue;
+      }
+    }
+    read_child(r, column, index, owner, type);
+    lua_settop(L, top);
+    unpopped = 0;
+  }
+  if (unpopped) lua_settop(L, top);
+  r->depth--;
+}
+
+static void read_shared(reader *r) {
+  lua_State *L = r->call.L;
+  for (int32_t id = WHIM_UNITS + 1; id < r->call.crowd->column_count; id++) {
+    whim_crowd_column *column = &r->columns[id];
+    if (column->source != WHIM_FROM_WORLD && column->source != WHIM_FROM_VALUE) continue;
+    if (column->source == WHIM_FROM_WORLD) {
+      lua_pushvalue(L, r->world);
+    } else {
+      push_key(r, id);
+    }
+    put_value(r, column, 0, lua_type(L, -1));
+  }
+}
+
+/* Calls a function for each row and each of its targets. */
+static void read_pairs(reader *r, whim_crowd_column *column) {
+  lua_State *L = r->call.L;
+  const whim_crowd *crowd = r->call.crowd;
+  const whim_crowd_column *items = &r->columns[column->parent];
+  for (int32_t row = 0; row < crowd->count; row++) {
+    whim_targets targets = whim_targets_of(items, row);
+    whim_push_crowd_cell(L, r->call.objects, whim_entities(crowd)[row]);
+    r->agent = lua_gettop(L);
+    for (int32_t i = 0; i < targets.count && targets.count <= WHIM_MAX_TARGETS; i++) {
+      whim_push_target(L, r->call.objects, whim_aim_at(crowd, items, targets, i).target);
+      read_call(r, column, whim_pair_index(targets, row, i), r->agent + 1);
+      lua_pop(L, 1);
+    }
+    lua_pop(L, 1);
+  }
+  r->agent = 0;
+}
+
+static void read_entities(reader *r) {
+  lua_State *L = r->call.L;
+  const whim_crowd *crowd = r->call.crowd;
+  int top = lua_gettop(L);
+  for (int32_t entity = 0; entity < crowd->entity_count; entity++) {
+    r->outsider = entity >= crowd->count;
+    r->agent = r->outsider ? 0 : top + 1;
+    whim_push_crowd_cell(L, r->call.objects, whim_entities(crowd)[entity]);
+    read_children(r, &r->columns[WHIM_UNITS], entity, top + 1, lua_type(L, -1));
+    lua_settop(L, top);
+  }
+  r->outsider = false;
+  r->agent = 0;
+}
+
+/* Lists the units' objects in `arrivals`. Returns the first row that will not do, or WHIM_NONE. */
+static int32_t meet_units(reader *r, int32_t count, int32_t *twin) {
+  lua_State *L = r->call.L;
+  whim_bound_crowd *bound = r->call.bound;
+  for (int32_t row = 0; row < count; row++) {
+    int type = whim_rawgeti(L, 2, row + 1);
+    if (type <= LUA_TSTRING && type != LUA_TLIGHTUSERDATA) return row;
+    bound->arrivals[row] = whim_find_object(&r->call, type);
+    lua_pop(L, 1);
+    whim_object *object = &bound->crowd.objects[bound->arrivals[row]];
+    if (object->stamp == bound->stamp) {
+      *twin = object->entity;
+      return row;
+    }
+    object->stamp = bound->stamp;
+    object->entity = row;
+  }
+  return WHIM_NONE;
+}
+
+/* A unit that was there before keeps its seat. Nothing here can fail. */
+static void seat_units(whim_bound_crowd *bound, int32_t count) {
+  whim_crowd *crowd = &bound->crowd;
+  whim_cell *entities = whim_entities(crowd);
+  int32_t same = 0, fewer = count < crowd->count ? count : crowd->count, *seats = bound->arrivals;
+  while (same < fewer && whim_same_cell(entities[same], crowd->objects[seats[same]].cell)) same++;
+  int32_t staying = same;
+  for (int32_t row = same; row < crowd->count; row++) {
+    bool known = whim_tag_of(entities[row]) != WHIM_TAG_UNIT;
+    const whim_object *object = known ? &crowd->objects[whim_payload(entities[row])] : NULL;
+    if (object && object->stamp == bound->stamp) {
+      whim_unit_at(crowd, row)->row = object->entity;
+      crowd->seats[staying++] = crowd->seats[row];
+    } else {
+      whim_crowd_leave(crowd, crowd->seats[row]);
+    }
+  }
+  for (int32_t row = same; row < count; row++) {
+    entities[row] = crowd->objects[seats[row]].cell;
+    seats[row] = WHIM_NONE;
+  }
+  for (int32_t i = same; i < staying; i++) seats[whim_unit_at(crowd, i)->row] = crowd->seats[i];
+  for (int32_t row = same; row < count; row++) {
+    crowd->seats[row] = seats[row] == WHIM_NONE ? whim_crowd_join(crowd, row) : seats[row];
+  }
+  crowd->count = crowd->entity_count = crowd->columns[WHIM_UNITS].length = count;
+  bound->gathered = crowd->columns[WHIM_UNITS].holds_objects = true;
+}
+
+/*
+ * crowd_gather(crowd, units, world) -> nothing
+ *                                   -> a row that is no table or userdata
+ *                                   -> a row, and an earlier one with the same unit
+ *
+ * In the last two cases, it has changed nothing.
+ */
+static int crowd_gather(lua_State *L) {
+  reader r = start_reading(L, 3, 3);
+  whim_crowd *crowd = r.call.crowd;
+  size_t count = whim_check_array(L, 2);
+  if (count > (size_t)crowd->capacity) whim_refuse(L, 2, "shorter array");
+  r.call.bound->stamp++;
+  int32_t twin = WHIM_NONE, unfit = meet_units(&r, (int32_t)count, &twin);
+  if (unfit != WHIM_NONE) {
+    lua_pushinteger(L, unfit + 1);
+    lua_pushinteger(L, twin + 1);
+    if (twin == WHIM_NONE) lua_pop(L, 1);
+    return twin == WHIM_NONE ? 1 : 2;
+  }
+  seat_units(r.call.bound, (int32_t)count);
+  for (int32_t id = WHIM_UNITS + 1; id < crowd->column_count; id++) {
+    whim_clear_column(&r.columns[id]);
+  }
+  r.in_gather = true;
+  read_shared(&r);
+  read_entities(&r);
+  for (int32_t id = WHIM_UNITS + 1; id < crowd->column_count; id++) {
+    whim_crowd_column *column = &r.columns[id];
+    if (column->source == WHIM_FROM_CALL && column->domain == WHIM_EACH_PAIR)
+      read_pairs(&r, column);
+  }
+  whim_collect_objects(&r.call);
+  return 0;
+}
+
+/* crowd_begin(crowd, world, counts): reads all that the rows share. If it counts, a think begins.
+ */
+static int crowd_begin(lua_State *L) {
+  reader r = start_reading(L, 3, 2);
+  read_shared(&r);
+  whim_tidy_objects(&r.call);
+  r.call.crowd->simd = whim_get_state(L)->simd;
+  if (lua_toboolean(L, 3)) r.call.crowd->thinks++;
+  return 0;
+}
+
+void whim_open_crowd_gather(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"crowd_gather", crowd_gather}, {"crowd_begin", crowd_begin}, {NULL, NULL}};
+  whim_register_exclusive(L, functions);
+}

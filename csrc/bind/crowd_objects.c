@@ -1,0 +1,221 @@
+/* Lua's values as cells. Those that do not fit in one are kept, each once, as the crowd's objects.
+ */
+#include "crowd.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FIRST_OBJECT_ROOM = 64, LARGE_INTEGER = 64 /* a kind, beside Lua's types */ };
+
+static const char UNIT_PREFIX[] = "<whim unit ";
+enum { UNIT_PREFIX_LENGTH = sizeof UNIT_PREFIX - 1 };
+
+static void place_object(whim_bound_crowd *bound, int32_t index) {
+  uint32_t i = whim_first_place(bound, bound->crowd.objects[index].identity);
+  while (bound->places[i]) i = (i + 1) & (2 * (uint32_t)bound->object_room - 1);
+  bound->places[i] = index + 1;
+}
+
+static void place_all_objects(whim_bound_crowd *bound) {
+  memset(bound->places, 0, 2 * (size_t)bound->object_room * sizeof *bound->places);
+  for (int32_t i = 0; i < bound->crowd.object_count; i++) {
+    if (bound->crowd.objects[i].kind) place_object(bound, i);
+  }
+}
+
+void whim_make_object_room(const whim_crowd_call *call) {
+  whim_bound_crowd *bound = call->bound;
+  whim_crowd *crowd = call->crowd;
+  if (bound->object_room > INT32_MAX / 8) luaL_error(call->L, "not enough memory");
+  int32_t room = bound->object_room ? 2 * bound->object_room : FIRST_OBJECT_ROOM;
+  size_t size = sizeof *crowd->objects, kept = (size_t)crowd->object_count * size;
+  crowd->objects = whim_crowd_memory(call, crowd->objects, kept, (size_t)room, size);
+  bound->places = whim_crowd_memory(call, bound->places, 0, 2 * (size_t)room, sizeof(int32_t));
+  bound->object_room = room;
+  place_all_objects(bound);
+}
+
+/* A 64-bit handle may be a target, and no double could tell it from its neighbours. */
+static bool is_large_integer(lua_State *L) {
+#if LUA_VERSION_NUM >= 503
+  return lua_isinteger(L, -1) && fabs(lua_tonumber(L, -1)) >= 0x1p53;
+#else
+  (void)L;
+  return false;
+#endif
+}
+
+static uint64_t identify(lua_State *L, int kind) {
+  size_t length = 0;
+  const char *text = kind == LUA_TSTRING ? lua_tolstring(L, -1, &length) : NULL;
+  uint64_t hash = length;
+  switch (kind) {
+  case LUA_TBOOLEAN: return (uint64_t)lua_toboolean(L, -1);
+  case LUA_TNUMBER: return whim_bits_of(lua_tonumber(L, -1) + 0.0);
+  case LARGE_INTEGER: return (uint64_t)lua_tointeger(L, -1);
+  case LUA_TSTRING:
+    for (size_t i = 0; i < length; i++) hash = hash * 1099511628211U + (unsigned char)text[i];
+    return hash;
+  default: return (uintptr_t)lua_topointer(L, -1);
+  }
+}
+
+static bool is_same_text(const whim_crowd_call *call, int32_t index) {
+  lua_rawgeti(call->L, call->objects, index + 1);
+  bool same = lua_rawequal(call->L, -1, -2);
+  lua_pop(call->L, 1);
+  return same;
+}
+
+static whim_cell first_cell(lua_State *L, int kind, int32_t index) {
+  if (kind == LUA_TNUMBER) return whim_number_cell(lua_tonumber(L, -1));
+  if (kind == LUA_TBOOLEAN)
+    return whim_tagged(lua_toboolean(L, -1) ? WHIM_TAG_TRUE : WHIM_TAG_FALSE);
+  if (kind == LUA_TSTRING) return whim_box(WHIM_TAG_TEXT, (uint64_t)index);
+  bool custom = luaL_getmetafield(L, -1, "__eq") != 0;
+  if (custom) lua_pop(L, 1);
+  return whim_box(custom ? WHIM_TAG_CUSTOM : WHIM_TAG_OBJECT, (uint64_t)index);
+}
+
+int32_t whim_add_object(const whim_crowd_call *call, int type) {
+  lua_State *L = call->L;
+  whim_bound_crowd *bound = call->bound;
+  whim_crowd *crowd = call->crowd;
+  int kind = type == LUA_TNUMBER && is_large_integer(L) ? LARGE_INTEGER : type;
+  uint64_t identity = identify(L, kind);
+  uint32_t last = 2 * (uint32_t)bound->object_room - 1;
+  for (uint32_t i = whim_first_place(bound, identity); bound->places[i]; i = (i + 1) & last) {
+    int32_t index = bound->places[i] - 1;
+    const whim_object *object = &crowd->objects[index];
+    if (object->identity != identity || object->kind != kind) continue;
+    if (kind != LUA_TSTRING || is_same_text(call, index)) return index;
+  }
+  if (!bound->first_free_object && crowd->object_count == bound->object_room) {
+    whim_make_object_room(call);
+  }
+  int32_t index = bound->first_free_object ? bound->first_free_object - 1 : crowd->object_count;
+  whim_object object = {identity, NULL, first_cell(L, kind, index), 0, bound->stamp - 1,
+                        kind,     false};
+  if (kind == LUA_TUSERDATA) object.map = whim_test_object(L, -1, &whim_map_type);
+  lua_pushvalue(L, -1);
+  lua_rawseti(L, call->objects, index + 1);
+  if (bound->first_free_object) {
+    bound->first_free_object = crowd->objects[index].entity;
+  } else {
+    crowd->object_count++;
+  }
+  crowd->objects[index] = object;
+  bound->objects_live++;
+  place_object(bound, index);
+  return index;
+}
+
+whim_cell whim_to_cell(const whim_crowd_call *call, int type) {
+  lua_State *L = call->L;
+  if (type == LUA_TNIL) return whim_tagged(WHIM_TAG_NIL);
+  if (type == LUA_TBOOLEAN || (type == LUA_TNUMBER && !is_large_integer(L))) {
+    return first_cell(L, type, 0);
+  }
+  size_t length = 0;
+  const char *text = type == LUA_TSTRING ? lua_tolstring(L, -1, &length) : NULL;
+  if (length > UNIT_PREFIX_LENGTH && memcmp(text, UNIT_PREFIX, UNIT_PREFIX_LENGTH) == 0) {
+    uint64_t serial = strtoull(text + UNIT_PREFIX_LENGTH, NULL, 10);
+    return whim_box(WHIM_TAG_UNIT, serial & ((UINT64_C(1) << WHIM_PAYLOAD_BITS) - 1));
+  }
+  int32_t index = whim_find_object(call, type);
+  return call->crowd->objects[index].cell;
+}
+
+static bool is_object(whim_cell cell) {
+  whim_tag tag = whim_tag_of(cell);
+  return (tag >= WHIM_TAG_TEXT && tag <= WHIM_TAG_CUSTOM) || tag == WHIM_TAG_RAISED;
+}
+
+static void push_unit(lua_State *L, whim_cell cell) {
+  char name[UNIT_PREFIX_LENGTH + 24];
+  memcpy(name, UNIT_PREFIX, UNIT_PREFIX_LENGTH);
+  int digits = snprintf(name + UNIT_PREFIX_LENGTH, 24, "%.0f>", (double)whim_payload(cell));
+  lua_pushlstring(L, name, UNIT_PREFIX_LENGTH + (size_t)digits);
+}
+
+void whim_push_crowd_cell(lua_State *L, int objects, whim_cell cell) {
+  whim_tag tag = whim_tag_of(cell);
+  if (tag == WHIM_TAG_NUMBER || tag == WHIM_TAG_NAN) {
+    /* LuaJIT keeps its own tags in NaNs. */
+    lua_pushnumber(L, isnan(cell) ? (double)NAN : cell);
+  } else if (is_object(cell)) {
+    lua_rawgeti(L, objects, (int)(whim_payload(cell) & (INT32_MAX / 2)) + 1);
+  } else if (tag == WHIM_TAG_FALSE || tag == WHIM_TAG_TRUE || tag == WHIM_TAG_OWNER) {
+    lua_pushboolean(L, tag != WHIM_TAG_FALSE);
+  } else if (tag == WHIM_TAG_UNIT) {
+    push_unit(L, cell);
+  } else {
+    lua_pushnil(L);
+  }
+}
+
+void whim_push_target(lua_State *L, int objects, whim_cell cell) {
+  if (fabs(cell) < 0x1p53 && cell == floor(cell)) {
+    whim_push_whole(L, cell);
+  } else {
+    whim_push_crowd_cell(L, objects, cell);
+  }
+}
+
+WHIM_INLINE void reach_object(const whim_crowd *crowd, whim_cell cell) {
+  if (is_object(cell) && whim_payload(cell) < (uint64_t)crowd->object_count) {
+    crowd->objects[whim_payload(cell)].reached = true;
+  }
+}
+
+static void reach_column(const whim_crowd *crowd, const whim_crowd_column *column) {
+  int32_t count = column->words                    ? column->word_count
+                  : column->format == WHIM_AS_CELL ? column->length
+                                                   : 0;
+  for (int32_t i = 0; i < count; i++) reach_object(crowd, column->cells[i]);
+  for (int32_t i = 0; i < column->lists.length && !column->lists.foreign; i++) {
+    whim_span span = column->spans[i];
+    if (span.count != WHIM_LIST_RAISED) continue;
+    reach_object(crowd, whim_box(WHIM_TAG_RAISED, (uint32_t)span.first));
+  }
+}
+
+static void reach_everything(const whim_crowd *crowd) {
+  for (int32_t i = 1; i < crowd->column_count; i++) {
+    if (crowd->columns[i].holds_objects) reach_column(crowd, &crowd->columns[i]);
+  }
+  for (int32_t row = 0; row < crowd->count; row++) {
+    const whim_unit *unit = whim_unit_at(crowd, row);
+    reach_object(crowd, unit->target);
+    reach_object(crowd, unit->key);
+  }
+  for (int32_t i = 0; i < crowd->cohort_count; i++) {
+    const whim_cohort *cohort = crowd->cohorts[i];
+    for (int32_t m = 0; cohort && m < cohort->mark_count; m++) {
+      reach_object(crowd, cohort->marks[m].key);
+    }
+  }
+}
+
+void whim_collect_objects(const whim_crowd_call *call) {
+  whim_bound_crowd *bound = call->bound;
+  whim_crowd *crowd = call->crowd;
+  int32_t before = bound->objects_live;
+  reach_everything(crowd);
+  for (int32_t i = crowd->object_count - 1; i >= 0; i--) {
+    whim_object *object = &crowd->objects[i];
+    bool needed = object->reached || object->stamp == bound->stamp; /* as an entity */
+    object->reached = false;
+    if (needed || !object->kind) continue;
+    /* False, since nil would have the table rehashed. */
+    lua_pushboolean(call->L, false);
+    lua_rawseti(call->L, call->objects, i + 1);
+    object->kind = 0;
+    object->map = NULL;
+    object->entity = bound->first_free_object;
+    bound->first_free_object = i + 1;
+    bound->objects_live--;
+  }
+  bound->objects_kept = bound->objects_live;
+  if (bound->objects_live < before) place_all_objects(bound);
+}

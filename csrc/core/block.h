@@ -1,0 +1,68 @@
+/*
+ * The block executor: thinks for a few hundred rows of one cohort together, and gives the bits of
+ * the scalar executor.
+ *
+ * A node that is the same for all of a row's targets is computed once, for every member of the
+ * block. Each member has a bar, as in score.c. Where a decision can still reach it, the member's
+ * targets become lanes, and other nodes are computed for just those, which dwindle with each
+ * factor.
+ *
+ * Vector code never finds out why something is not a number. It marks the member as doubtful, and
+ * the scalar executor thinks for that row instead.
+ */
+#ifndef WHIM_BLOCK_H
+#define WHIM_BLOCK_H
+
+#include "block_kernels.h"
+#include "crowd_think.h"
+
+/* The options being scored, all of one decision. A member's lanes are together and in order. */
+typedef struct whim_lanes {
+  int count;
+  const whim_crowd_column *items; /* of the decision's list */
+  int32_t entity_end;             /* above every entity; in a shared list, that is the position */
+  int32_t member[WHIM_BLOCK_ROOM], entity[WHIM_BLOCK_ROOM], position[WHIM_BLOCK_ROOM];
+  double score[WHIM_BLOCK_ROOM], floor[WHIM_BLOCK_ROOM];
+} whim_lanes;
+
+typedef struct whim_block {
+  const whim_crowd *crowd;
+  const whim_program *program;
+  const whim_node *nodes;
+  const whim_block_kernels *kernels;
+  int count;
+  const int32_t *rows;
+  whim_unit *units[WHIM_BLOCK_ROOM];
+  int32_t current[WHIM_BLOCK_ROOM];
+  int32_t current_target[WHIM_BLOCK_ROOM]; /* a position, once that is known */
+  whim_lanes lanes;
+
+  const double **values; /* for each node; those for lanes hold only while `stamps` has `stamp` */
+  uint32_t *stamps, stamp;
+  double *low, *high, *top; /* free arrays: members' are taken from below, and lanes' from above */
+  const whim_cell *flat;    /* an array that is known to be all nil */
+  double unknown[WHIM_BLOCK_ROOM], zeros[WHIM_BLOCK_ROOM];
+} whim_block;
+
+/* The most rows in a block. */
+WHIM_INTERNAL int whim_block_rows(const whim_plan *plan);
+
+/* The memory that a block needs. */
+WHIM_INTERNAL size_t whim_block_bytes(const whim_plan *plan);
+
+WHIM_INTERNAL void whim_block_think(const whim_crowd *crowd, const whim_cohort *cohort,
+                                    const int32_t *rows, int count, whim_caller *caller);
+
+/* A node's value for each lane, or else for each member. What is no number is some NaN. */
+WHIM_INTERNAL const double *whim_block_numbers(whim_block *b, int32_t node, bool for_lanes);
+
+/* The same as cells. */
+WHIM_INTERNAL const whim_cell *whim_block_cells(whim_block *b, int32_t node, bool for_lanes);
+
+/* To be called whenever the lanes change. */
+WHIM_INLINE void whim_block_forget_lanes(whim_block *b) {
+  b->stamp++;
+  b->high = b->top;
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* Compiles the block executor's loops once for each vector width. */
+#include "block_kernels.h"
+
+#include "curve.h"
+#include "intrinsics.h"
+
+#define WHIM_KERNELS "block_kernels_width.h"
+#include "each_width.h"
+
+const whim_block_kernels *whim_block_kernels_for(whim_simd simd) {
+  return WHIM_FOR_WIDTH(simd, &block_kernels);
+}

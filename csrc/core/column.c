@@ -1,0 +1,72 @@
+#include "column.h"
+
+#define LOAD_EACH(type, convert)                                                                   \
+  for (int i = 0; i < count; i++) {                                                                \
+    type value;                                                                                    \
+    memcpy(&value, data + (size_t)indexes[i] * stride, sizeof value);                              \
+    out[i] = convert;                                                                              \
+  }                                                                                                \
+  break
+
+/* Turns numbers into the choices that they index. Any other is nil. */
+static void look_up(const whim_cell *choices, int32_t choice_count, whim_cell *out, int count) {
+  for (int i = 0; i < count; i++) {
+    bool known = out[i] >= 0 && out[i] < choice_count;
+    out[i] = known ? choices[(int32_t)out[i]] : whim_tagged(WHIM_TAG_NIL);
+  }
+}
+
+/* By hand, "weapon.range" needs no "weapon"; and one that is true stands for a table. */
+static bool implies_table(const whim_crowd_column *column) {
+  return column->first_child && !column->compared;
+}
+
+void whim_column_load(const whim_crowd *crowd, const whim_crowd_column *column,
+                      const int32_t *indexes, int count, whim_cell *out) {
+  const char *data = column->values.data;
+  size_t stride = column->values.stride;
+  whim_cell truths[2] = {whim_tagged(WHIM_TAG_FALSE),
+                         whim_tagged(implies_table(column) ? WHIM_TAG_OWNER : WHIM_TAG_TRUE)};
+  switch (column->format) {
+  case WHIM_AS_CELL:
+  case WHIM_AS_DOUBLE: LOAD_EACH(double, value);
+  case WHIM_AS_FLOAT: LOAD_EACH(float, value);
+  case WHIM_AS_INT8: LOAD_EACH(int8_t, value);
+  case WHIM_AS_UINT8: LOAD_EACH(uint8_t, value);
+  case WHIM_AS_INT16: LOAD_EACH(int16_t, value);
+  case WHIM_AS_UINT16: LOAD_EACH(uint16_t, value);
+  case WHIM_AS_ROW:
+  case WHIM_AS_INT32: LOAD_EACH(int32_t, value);
+  case WHIM_AS_UINT32: LOAD_EACH(uint32_t, value);
+  case WHIM_AS_INT64: LOAD_EACH(int64_t, (double)value);
+  case WHIM_AS_UINT64: LOAD_EACH(uint64_t, (double)value);
+  case WHIM_AS_BOOL: LOAD_EACH(uint8_t, truths[value != 0]);
+  }
+  if (column->words) look_up(column->words, column->word_count, out, count);
+  if (column->format == WHIM_AS_ROW) look_up(whim_entities(crowd), crowd->count, out, count);
+  if (column->format != WHIM_AS_CELL || !implies_table(column)) return;
+  for (int i = 0; i < count; i++) {
+    if (WHIM_UNLIKELY(whim_tag_of(out[i]) == WHIM_TAG_UNBOUND)) out[i] = truths[1];
+  }
+}
+
+/* A length that nobody has given is that of the list, if there is one. */
+static whim_cell unbound_cell(const whim_crowd *crowd, const whim_crowd_column *column,
+                              int64_t index) {
+  if (implies_table(column)) return whim_tagged(WHIM_TAG_OWNER);
+  int32_t items = column->source == WHIM_FROM_LENGTH ? crowd->columns[column->parent].items : 0;
+  bool listed = items && index >= 0 && index < crowd->count;
+  int32_t count = listed ? whim_targets_of(&crowd->columns[items], (int32_t)index).count : -1;
+  return count >= 0 ? count : whim_tagged(WHIM_TAG_UNBOUND);
+}
+
+whim_cell whim_column_at(const whim_crowd *crowd, const whim_crowd_column *column, int64_t index) {
+  int32_t end = column->length;
+  /* The game's arrays need be no longer than the crowd. */
+  if (column->format != WHIM_AS_CELL && crowd->count < end) end = crowd->count;
+  if (index < 0 || index >= end) return unbound_cell(crowd, column, index);
+  int32_t at = (int32_t)index;
+  whim_cell cell;
+  whim_column_load(crowd, column, &at, 1, &cell);
+  return whim_is_raw(column) ? whim_number_cell(cell) : cell;
+}

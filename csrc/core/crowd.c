@@ -1,0 +1,121 @@
+/* The lives of a crowd's units. */
+#include "crowd.h"
+
+static void forget_option(whim_unit *unit) {
+  unit->current = unit->entity = unit->target_seat = WHIM_NONE;
+  unit->target = unit->key = whim_tagged(WHIM_TAG_NIL);
+  unit->score = 0;
+  unit->running = unit->forced = false;
+}
+
+int32_t whim_crowd_join(whim_crowd *crowd, int32_t row) {
+  int32_t seat = crowd->free_count ? crowd->free_seats[--crowd->free_count] : crowd->seats_used++;
+  whim_unit *unit = &crowd->units[seat];
+  memset(unit, 0, sizeof *unit);
+  forget_option(unit);
+  unit->row = row;
+  unit->serial = ++crowd->joined;
+  unit->changed_at = unit->faulted_at = crowd->thinks - 1;
+  whim_rng_seed_number(&unit->rng, &crowd->rng, unit->serial);
+  unit->seed = whim_rng_next(&unit->rng);
+  for (int32_t id = 0; id < crowd->id_count; id++) crowd->ended[id][seat] = WHIM_NEVER;
+  return seat;
+}
+
+void whim_crowd_leave(whim_crowd *crowd, int32_t seat) {
+  crowd->units[seat].row = WHIM_NONE;
+  crowd->free_seats[crowd->free_count++] = seat;
+  crowd->departures++;
+}
+
+static void join_by_hand(whim_crowd *crowd, int32_t row) {
+  crowd->seats[row] = whim_crowd_join(crowd, row);
+  uint64_t serial = (uint64_t)crowd->joined & ((UINT64_C(1) << WHIM_PAYLOAD_BITS) - 1);
+  whim_entities(crowd)[row] = whim_box(WHIM_TAG_UNIT, serial);
+}
+
+void whim_crowd_resize(whim_crowd *crowd, int32_t count) {
+  while (crowd->count > count) whim_crowd_leave(crowd, crowd->seats[--crowd->count]);
+  while (crowd->count < count) join_by_hand(crowd, crowd->count++);
+  crowd->entity_count = crowd->columns[WHIM_UNITS].length = count;
+}
+
+void whim_crowd_reset(whim_crowd *crowd, int32_t row) {
+  whim_crowd_leave(crowd, crowd->seats[row]);
+  if (whim_tag_of(whim_entities(crowd)[row]) == WHIM_TAG_UNIT) {
+    join_by_hand(crowd, row);
+  } else {
+    crowd->seats[row] = whim_crowd_join(crowd, row);
+  }
+}
+
+void whim_crowd_swap(whim_crowd *crowd, int32_t a, int32_t b) {
+  whim_cell *entities = whim_entities(crowd), entity = entities[a];
+  int32_t seat = crowd->seats[a];
+  entities[a] = entities[b];
+  entities[b] = entity;
+  crowd->seats[a] = crowd->seats[b];
+  crowd->seats[b] = seat;
+  whim_unit_at(crowd, a)->row = a;
+  whim_unit_at(crowd, b)->row = b;
+}
+
+void whim_crowd_advance(whim_crowd *crowd, double now) {
+  double from = crowd->now;
+  crowd->now = now;
+  if (!(now < from)) return;
+  for (int32_t seat = 0; seat < crowd->seats_used; seat++) {
+    crowd->units[seat].started = crowd->units[seat].started - from + now;
+    for (int32_t id = 0; id < crowd->id_count; id++) {
+      crowd->ended[id][seat] = crowd->ended[id][seat] - from + now;
+    }
+  }
+}
+
+void whim_crowd_stop(const whim_crowd *crowd, int32_t row, bool finished) {
+  whim_unit *unit = whim_unit_at(crowd, row);
+  if (unit->current == WHIM_NONE) return;
+  crowd->ended[unit->current][crowd->seats[row]] = unit->started = crowd->now;
+  forget_option(unit);
+  unit->switches++;
+  unit->finishes += finished;
+}
+
+int32_t whim_target_row(const whim_crowd *crowd, const whim_unit *unit) {
+  if (unit->target_seat == WHIM_NONE) return WHIM_NONE;
+  int32_t row = crowd->units[unit->target_seat].row;
+  bool there = row != WHIM_NONE && whim_same_cell(whim_entities(crowd)[row], unit->target);
+  return there ? row : WHIM_NONE;
+}
+
+void whim_crowd_adopt(const whim_crowd *crowd, int32_t seat, const whim_program *program,
+                      whim_row *row, const whim_choice *choice, whim_aim aim) {
+  whim_unit *unit = &crowd->units[seat];
+  unit->score = choice->option.score;
+  unit->target = aim.target;
+  unit->entity = aim.entity;
+  bool is_row = aim.entity != WHIM_NONE && aim.entity < crowd->count;
+  unit->target_seat = is_row ? crowd->seats[aim.entity] : WHIM_NONE;
+  if (!choice->changed) return;
+  int32_t old = row->current;
+  whim_adopt(row, choice, crowd->now);
+  if (old != WHIM_NONE && old != row->current) {
+    crowd->ended[program->ids[old]][seat] = whim_slots(row)[old].ended;
+  }
+  unit->current = row->current == WHIM_NONE ? WHIM_NONE : program->ids[row->current];
+  unit->key = aim.key;
+  unit->started = row->started;
+  unit->start_rank = row->start_rank;
+  unit->start_share = row->start_share;
+  unit->running = row->running;
+  unit->switches++;
+  unit->changed_at = crowd->thinks;
+}
+
+int whim_compare_edges(const void *a, const void *b) {
+  const whim_edge *left = a, *right = b;
+  if (left->from != right->from) return left->from < right->from ? -1 : 1;
+  if (left->data != right->data) return left->data < right->data ? -1 : 1;
+  if (left->op != right->op) return left->op < right->op ? -1 : 1;
+  return (left->params > right->params) - (left->params < right->params);
+}

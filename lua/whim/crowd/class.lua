@@ -1,0 +1,288 @@
+-- The crowd object.
+local Column = require "whim.crowd.column"
+local core = require "whim.backend"
+local explain = require "whim.crowd.explain"
+local faults = require "whim.crowd.faults"
+local layout = require "whim.crowd.layout"
+local limits = require "whim.support.limits"
+local members = require "whim.crowd.members"
+local orders = require "whim.crowd.orders"
+local restore = require "whim.crowd.restore"
+local rows = require "whim.crowd.rows"
+local save = require "whim.crowd.save"
+local status = require "whim.support.status"
+local text = require "whim.support.text"
+local upkeep = require "whim.crowd.upkeep"
+local validate = require "whim.support.validate"
+
+---@class whim.Crowd
+---@field capacity integer
+---@field world any
+---@field _core userdata
+---@field _rng whim.Rng the one that each unit's is split from
+---@field _cohorts whim.Cohorts
+---@field _common whim.Brain holds the packages and priorities of the whole crowd, and never thinks
+---@field _unsettled boolean whether the first cohort is behind that
+---@field _catalogue whim.Brain
+---@field _catalogue_program whim.Program
+---@field _member_class table
+---@field _members table<integer, whim.Member> by serial
+---@field _roster whim.Member[] the same, in an order
+---@field _watched whim.Member[]
+---@field _departed whim.Member[]
+---@field _departures integer the core's count at the last sweep
+---@field _welcomed integer the last serial at the last think
+---@field _acting whim.Member|false
+---@field _now number
+---@field _updated number of the last dispatch
+---@field _first integer the rows that the last think may have changed
+---@field _last number
+local Crowd = { __name = "whim.crowd" }
+Crowd.__index = Crowd
+
+local FIRST, LAST = { whole = true, min = 1 }, { whole = true, min = 0 }
+
+local function enter(place, self, now)
+  validate.self(place, self, Crowd)
+  validate.number(place, "now", now)
+  upkeep.refuse_reentry(place, self)
+end
+
+local function note_moves(self)
+  self._first, self._last = 1, math.huge
+end
+
+--- How many rows there are.
+---@return integer
+function Crowd:size()
+  validate.self("crowd:size", self, Crowd)
+  return (core.crowd_state(self._core))
+end
+
+--- Copies what the packages read from each unit. Row i is `units[i]`, and its state goes with it.
+---@param units any[] tables or userdata
+function Crowd:gather(units)
+  local place = "crowd:gather"
+  validate.self(place, self, Crowd)
+  if type(units) ~= "table" then validate.refuse(place, "the units", "a list", units) end
+  upkeep.refuse_reentry(place, self)
+  rows.check_room(place, self, #units)
+  local count, _, _, _, gathered = core.crowd_state(self._core)
+  if count > 0 and not gathered then
+    validate.fail(place, "the crowd's rows were filled by hand (call crowd:resize(0) first)")
+  end
+  upkeep.settle_catalogue(self)
+  self._cohorts:write_layout()
+  local unfit, twin = core.crowd_gather(self._core, units, self.world)
+  if twin then validate.fail(place, "row %d has the same unit as row %d (list each once)", unfit, twin) end
+  if unfit then
+    validate.refuse(
+      place,
+      ("the unit in row %d"):format(unfit),
+      "a table or a userdata",
+      rawget(units, unfit)
+    )
+  end
+  self._cohorts.layout.lacking = false
+  note_moves(self)
+  members.sweep(self)
+end
+
+--- The names of the columns and of the lists that the packages read from units.
+---@return string[] columns
+---@return string[] lists
+function Crowd:columns()
+  validate.self("crowd:columns", self, Crowd)
+  upkeep.settle_catalogue(self)
+  local values, lists = layout.named(self._cohorts.layout)
+  local names = {}
+  for _, name in ipairs(text.names(values)) do
+    if not lists[name] then names[#names + 1] = name end
+  end
+  return names, text.names(lists)
+end
+
+---@param name string a path such as "health" or "weapon.range"
+---@return whim.Column
+function Crowd:column(name)
+  validate.self("crowd:column", self, Crowd)
+  return Column._new("crowd:column", self, name)
+end
+
+--- Sets one row's list of targets, in a crowd that is filled by hand.
+---@param name string
+---@param row integer
+---@param targets integer[] rows
+function Crowd:link(name, row, targets)
+  validate.self("crowd:link", self, Crowd)
+  Column._link(self, name, row, targets)
+end
+
+--- Drops rows from the end, or adds fresh units there, in a crowd that is filled by hand.
+---@param count integer
+function Crowd:resize(count)
+  validate.self("crowd:resize", self, Crowd)
+  rows.resize("crowd:resize", self, count)
+end
+
+--- Gives a row to a fresh unit. Its columns stay.
+---@param row integer
+function Crowd:reset(row)
+  validate.self("crowd:reset", self, Crowd)
+  upkeep.refuse_reentry("crowd:reset", self)
+  core.crowd_reset(self._core, rows.check("crowd:reset", self, row))
+  members.sweep(self)
+end
+
+--- The units of two rows change places, in a crowd that is filled by hand. The columns stay.
+---@param a integer
+---@param b integer
+function Crowd:swap(a, b)
+  local place = "crowd:swap"
+  validate.self(place, self, Crowd)
+  upkeep.refuse_reentry(place, self)
+  rows.by_hand(place, self)
+  core.crowd_swap(self._core, rows.check(place, self, a), rows.check(place, self, b))
+  note_moves(self)
+end
+
+--- What csrc/whim.h does in Lua before its threads think.
+---@param now number
+function Crowd:_begin(now)
+  enter("whim_begin", self, now)
+  local problem = upkeep.begin(self, now, 1, math.huge)
+  if problem then error(problem[1], 0) end
+end
+
+--- Chooses for every row, or for some. A fault costs only its own option, and is reported afterwards.
+---@param now number the game's time
+---@param first? integer
+---@param last? integer which may be past the end
+function Crowd:think(now, first, last)
+  local place = "crowd:think"
+  enter(place, self, now)
+  local count = core.crowd_state(self._core)
+  first = first == nil and 1 or math.min(validate.number(place, "first", first, FIRST), count + 1)
+  last = last == nil and count or math.min(validate.number(place, "last", last, LAST), count)
+  local problem = upkeep.begin(self, now, first, last)
+  local records, faulty = core.crowd_think(self._core, first, last, limits.crowd_faults)
+  if problem then error(problem[1], 0) end
+  if records then faults.report(self, records, faulty) end
+end
+
+---@param row integer
+---@return string? name nil if no option is left
+---@return any target the unit; its row, if the crowd is filled by hand
+---@return number? score
+function Crowd:choice(row)
+  if getmetatable(self) ~= Crowd then validate.self("crowd:choice", self, Crowd) end
+  local id, target, score = core.crowd_choice(self._core, row)
+  if id then return self._cohorts.decisions[id].name, target, score end
+  if id == false then rows.check("crowd:choice", self, row) end
+  return nil, nil, nil
+end
+
+--- The rows whose choice changed in the last think.
+---@return integer[]
+function Crowd:changed()
+  validate.self("crowd:changed", self, Crowd)
+  return core.crowd_changed(self._core, self._first, math.min(self._last, (core.crowd_state(self._core))))
+end
+
+--- Runs `on_stop`, `on_start` and the action of each gathered unit.
+---@param now number
+function Crowd:dispatch(now)
+  enter("crowd:dispatch", self, now)
+  local count, _, _, _, gathered = core.crowd_state(self._core)
+  if count > 0 and not gathered then
+    validate.fail(
+      "crowd:dispatch",
+      "the crowd has no units to pass to actions (gather them, or act on crowd:choice)"
+    )
+  end
+  orders.dispatch(self, now)
+end
+
+--- Gives one of the crowd's packages to some rows, or takes it away.
+---@param given? integer|integer[] nil for all, and those that join later
+---@param package string|whim.Package
+---@param on? boolean true unless given
+function Crowd:enable(given, package, on)
+  validate.self("crowd:enable", self, Crowd)
+  orders.enable(self, given, package, on)
+end
+
+--- Adds a boost or a cut, as `brain:add_priority` does.
+---@param rule whim.PriorityDefinition
+---@param given? integer|integer[] the rows; nil for all, and those that join later
+---@return string|table key for `remove_priority`
+function Crowd:add_priority(rule, given)
+  validate.self("crowd:add_priority", self, Crowd)
+  return orders.add_priority(self, rule, given)
+end
+
+---@param key string|table what `add_priority` returned
+---@param given? integer|integer[] the rows; nil for all
+---@return boolean removed whether any had it
+function Crowd:remove_priority(key, given)
+  validate.self("crowd:remove_priority", self, Crowd)
+  return orders.remove_priority(self, key, given)
+end
+
+--- Says that a row's current decision has ended.
+---@param row integer
+---@param now number
+---@param ending? whim.Status|boolean "success" unless given
+function Crowd:finish(row, now, ending)
+  local place = "crowd:finish"
+  validate.self(place, self, Crowd)
+  row, now = rows.check(place, self, row), validate.number(place, "now", now)
+  orders.finish(self, row, now, status.ending(place, ending))
+end
+
+--- Calls the handler for `event` in each package that a gathered unit holds and that is awake.
+---@param row integer
+---@param event string
+---@param data? any
+function Crowd:emit(row, event, data)
+  local place = "crowd:emit"
+  validate.self(place, self, Crowd)
+  row, event = rows.check(place, self, row), validate.name(place, "the event", event)
+  if not select(5, core.crowd_state(self._core)) then
+    validate.fail(place, "the crowd has no units to pass to handlers (gather them)")
+  end
+  members.at(self, row):emit(event, data)
+end
+
+--- What a think at `now` would choose for a row, and why. It changes nothing.
+---@param row integer
+---@param now number
+---@return whim.Explanation
+function Crowd:explain(row, now)
+  local place = "crowd:explain"
+  validate.self(place, self, Crowd)
+  return explain(place, self, rows.check(place, self, row), validate.number(place, "now", now))
+end
+
+--- Plain data that `restore` takes: all that the units remember, but no columns.
+---@param options? { id?: fun(object: any): string|number? } `object.id` unless given
+---@return table
+function Crowd:save(options)
+  validate.self("crowd:save", self, Crowd)
+  upkeep.refuse_reentry("crowd:save", self)
+  return save(self, options)
+end
+
+--- Goes on from where `save` was called. It gathers the units that `find` finds, and runs no callbacks.
+---@param data table
+---@param options? { find?: (fun(id: any): any), packages?: whim.Package[] } beside those that it has
+---@return whim.Crowd self
+function Crowd:restore(data, options)
+  validate.self("crowd:restore", self, Crowd)
+  upkeep.refuse_reentry("crowd:restore", self)
+  restore(self, data, options)
+  note_moves(self)
+  return self
+end
+
+return Crowd

@@ -1,0 +1,112 @@
+-- Filling a crowd's columns and lists by hand.
+local core = require "whim.backend"
+local layout = require "whim.crowd.layout"
+local limits = require "whim.support.limits"
+local rows = require "whim.crowd.rows"
+local text = require "whim.support.text"
+local upkeep = require "whim.crowd.upkeep"
+local validate = require "whim.support.validate"
+
+--- It goes by its name, and so outlives a reload.
+---@class whim.Column
+---@field name string
+---@field _crowd whim.Crowd
+local Column = { __name = "whim.column" }
+Column.__index = Column
+
+-- Two packages may each have a function of the same name, so a name can stand for several.
+local function find(place, crowd, name, is_list)
+  upkeep.settle_catalogue(crowd)
+  crowd._cohorts:write_layout()
+  local values, lists = layout.named(crowd._cohorts.layout)
+  local known = is_list and lists or values
+  if known[name] then return known[name] end
+  validate.name(place, "the name", name)
+  local hint = text.hint((name:gsub("^agent%.", ""):gsub("^target%.", "")), text.names(known))
+  validate.fail(place, "the packages read no %s %s%s", is_list and "list" or "column", text.quote(name), hint)
+end
+
+local function refuse_bound(place, name)
+  validate.fail(place, "%s is bound to the game's own memory (write it there)", text.quote(name))
+end
+
+local function write(place, self, first, values, count)
+  for _, column in ipairs(find(place, self._crowd, self.name)) do
+    if not core.crowd_set(self._crowd._core, column.id, first, values, count) then
+      refuse_bound(place, self.name)
+    end
+  end
+end
+
+---@param place string
+---@param crowd whim.Crowd
+---@param name string
+---@return whim.Column
+function Column._new(place, crowd, name)
+  find(place, crowd, name)
+  return setmetatable({ name = name, _crowd = crowd }, Column)
+end
+
+--- Nil if it has not been set; true for a table of which only the fields were gathered.
+---@param row integer
+---@return any
+function Column:get(row)
+  validate.self("column:get", self, Column)
+  local crowd = self._crowd
+  return (
+    core.crowd_get(
+      crowd._core,
+      find("column:get", crowd, self.name)[1].id,
+      rows.check("column:get", crowd, row, self.name)
+    )
+  )
+end
+
+---@param row integer
+---@param value any
+function Column:set(row, value)
+  validate.self("column:set", self, Column)
+  write("column:set", self, rows.check("column:set", self._crowd, row, self.name), value)
+end
+
+--- Sets the rows from 1 on. A crowd that is filled by hand grows to fit.
+---@param values any[]
+function Column:fill(values)
+  local place = "column:fill"
+  validate.self(place, self, Column)
+  if type(values) ~= "table" then validate.refuse(place, "the values", "a list", values) end
+  local crowd, count = self._crowd, #values
+  find(place, crowd, self.name)
+  if count > crowd:size() then
+    rows.resize(("%s, column %s"):format(place, text.quote(self.name)), crowd, count)
+  end
+  write(place, self, 1, values, count)
+end
+
+---@param crowd whim.Crowd
+---@param name string
+---@param row integer
+---@param targets integer[]
+function Column._link(crowd, name, row, targets)
+  local place = "crowd:link"
+  local lists = find(place, crowd, name, true)
+  local count = rows.by_hand(place, crowd)
+  row = rows.check(place, crowd, row, name)
+  if type(targets) ~= "table" then validate.refuse(place, "the targets", "a list of rows", targets) end
+  if #targets > limits.targets then
+    local message = "row %d, column %s: more targets than the limit of %d (list only the near ones)"
+    validate.fail(place, message, row, text.quote(name), limits.targets)
+  end
+  for i = 1, #targets do
+    local target = targets[i]
+    if type(target) ~= "number" or not (target >= 1 and target <= count and target % 1 == 0) then
+      local message = "row %d, column %s: target %d is %s, but the crowd's rows are 1 to %d"
+      validate.fail(place, message, row, text.quote(name), i, text.show(target), count)
+    end
+  end
+  for _, list in ipairs(lists) do
+    if not core.crowd_link(crowd._core, list.id, row, targets) then refuse_bound(place, name) end
+  end
+end
+
+return Column

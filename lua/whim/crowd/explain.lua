@@ -1,0 +1,57 @@
+-- Explains one row's think, from the columns as they are.
+local core = require "whim.backend"
+local explain = require "whim.brain.explain"
+local faults = require "whim.crowd.faults"
+local members = require "whim.crowd.members"
+local upkeep = require "whim.crowd.upkeep"
+
+local function trace(crowd, row, copy, program)
+  upkeep.fill_columns(crowd)
+  core.crowd_begin(crowd._core, crowd.world, false)
+  local cohort = crowd._cohorts:build(copy, program)
+  local outcome =
+    { core.crowd_explain(crowd._core, row, cohort, copy._row, copy._rng._core, copy._key or nil, copy._now) }
+  for _, record in ipairs(outcome[1] or {}) do
+    if record[1] == 0 then faults.reword(crowd, record) end
+  end
+  return outcome
+end
+
+-- In a crowd that is filled by hand, a target is its row.
+local function number_targets(crowd, explanation)
+  local count, _, _, _, gathered = core.crowd_state(crowd._core)
+  local rows = {}
+  for _, option in ipairs(gathered and {} or explanation.options) do
+    local serial = type(option.target) == "string"
+      and tonumber(option.target:match "^<whim unit (%d+)>$" or "")
+    if serial then rows[serial] = option.target end
+  end
+  for row = 1, next(rows) and count or 0 do
+    local unit = rows[core.crowd_unit(crowd._core, row)]
+    if unit then rows[unit] = row end
+  end
+  for _, option in ipairs(explanation.options) do
+    if type(option.target) == "string" then option.target = rows[option.target] or option.target end
+  end
+  if type(explanation.target) == "string" then
+    explanation.target = rows[explanation.target] or explanation.target
+  end
+end
+
+---@param place string
+---@param crowd whim.Crowd
+---@param row integer
+---@param now number
+---@return whim.Explanation
+return function(place, crowd, row, now)
+  upkeep.settle_catalogue(crowd)
+  local explanation = explain.brain(place, members.view(crowd, row), now, function(copy)
+    local program = crowd._cohorts:take_program(copy)
+    local ok, outcome = pcall(trace, crowd, row, copy, program)
+    crowd._cohorts:release_program(program)
+    if not ok then error(outcome, 0) end
+    return outcome[1], outcome[2], outcome[3], outcome[4], outcome[5]
+  end)
+  number_targets(crowd, explanation)
+  return explanation
+end

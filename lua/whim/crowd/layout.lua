@@ -1,0 +1,133 @@
+-- The columns of one crowd: a tree of the paths that its programs read, each kept while one does.
+local limits = require "whim.support.limits"
+local validate = require "whim.support.validate"
+
+--- What `core.crowd_layout` takes. csrc/core/crowd.h explains the sources, domains and flags.
+---@class whim.ColumnDefinition
+---@field id integer
+---@field name string
+---@field source integer
+---@field domain integer
+---@field parent integer 0 for none
+---@field value? any the key, the function, or the value itself
+---@field params? any for a function
+---@field target? any for a function that is not called for each of a list
+---@field compared? boolean
+---@field of_targets? boolean
+---@field at_gather? boolean
+---@field needed? boolean whether leaving it unbound can be a fault
+---@field depth integer
+---@field users integer
+---@field family table<any, table> what leads from it to its children
+---@field home table where its parent has it
+---@field key any
+
+---@class whim.Layout
+---@field list (whim.ColumnDefinition|false)[]
+---@field units whim.ColumnDefinition
+---@field roots table
+---@field changed boolean whether the core is behind
+---@field lacking boolean whether the last gather is
+---@field named? table<string, whim.ColumnDefinition[]> those that can be filled by hand
+
+local layout = { UNITS = 1, WORLD = 2, VALUE = 3, FIELD = 4, LENGTH = 5, ITEMS = 6, CALL = 7 }
+layout.EACH_ENTITY, layout.JUST_ONE, layout.EACH_ITEM, layout.EACH_PAIR = 0, 1, 2, 3
+
+local NIL = {}
+
+---@return whim.Layout
+function layout.new()
+  local units = { id = 1, name = "", domain = layout.EACH_ENTITY, depth = 0, users = 1, family = {} }
+  return { list = { units }, units = units, roots = {}, changed = true, lacking = false }
+end
+
+local function note_change(columns, column)
+  local is_shared = column.domain == layout.JUST_ONE or column.domain == layout.EACH_ITEM
+  columns.changed, columns.named = true, nil
+  columns.lacking = columns.lacking or not is_shared or column.at_gather or column.in_gathered_list or false
+end
+
+local function add(columns, parent, column)
+  local list = columns.list
+  column.parent, column.depth = parent and parent.id or 0, parent and parent.depth + 1 or 0
+  if column.depth > limits.nesting then
+    validate.fail(
+      "whim.crowd",
+      "%s is a path longer than the limit of %d (name a part of it)",
+      column.name,
+      limits.nesting
+    )
+  end
+  column.id = columns.first_free or 2
+  while list[column.id] do
+    column.id = column.id + 1
+  end
+  if column.id > limits.crowd_columns then
+    validate.fail("whim.crowd", "the packages read more values than the limit of %d", limits.crowd_columns)
+  end
+  column.in_gathered_list = parent and (parent.at_gather or parent.in_gathered_list)
+  column.users, column.family = 0, {}
+  list[column.id], columns.first_free = column, column.id + 1
+  note_change(columns, column)
+  return column
+end
+
+--- The child of `parent`, or the root, that `keys` name. If there is none, `column` becomes it.
+---@param columns whim.Layout
+---@param parent? whim.ColumnDefinition
+---@param column table
+---@param ... any keys
+---@return whim.ColumnDefinition
+function layout.find(columns, parent, column, ...)
+  local home, key = parent and parent.family or columns.roots, column.source
+  for i = 1, select("#", ...) do
+    home[key] = home[key] or {}
+    home, key = home[key], select(i, ...)
+    if key == nil then key = NIL end
+  end
+  if not home[key] then
+    column.home, column.key = home, key
+    home[key] = add(columns, parent, column)
+  end
+  return home[key]
+end
+
+---@param columns whim.Layout
+---@param column whim.ColumnDefinition
+---@param flag "compared"|"of_targets"|"at_gather"|"needed"
+function layout.flag(columns, column, flag)
+  if column[flag] or column == columns.units then return end
+  column[flag] = true
+  note_change(columns, column)
+end
+
+--- Drops the columns that no program uses.
+---@param columns whim.Layout
+function layout.prune(columns)
+  for id, column in ipairs(columns.list) do
+    if column and column.users == 0 then
+      columns.list[id], column.home[column.key] = false, nil
+      columns.changed, columns.named, columns.first_free = true, nil, nil
+    end
+  end
+end
+
+--- The columns that can be filled by hand, and the lists that can be linked, by name.
+---@param columns whim.Layout
+---@return table<string, whim.ColumnDefinition[]> values
+---@return table<string, whim.ColumnDefinition[]> lists
+function layout.named(columns)
+  if not columns.named then
+    columns.named, columns.named_lists = {}, {}
+    for id, column in ipairs(columns.list) do
+      if column and id > 1 and column.domain == layout.EACH_ENTITY then
+        local names = column.source == layout.ITEMS and columns.named_lists or columns.named
+        names[column.name] = names[column.name] or {}
+        table.insert(names[column.name], column)
+      end
+    end
+  end
+  return columns.named, columns.named_lists
+end
+
+return layout

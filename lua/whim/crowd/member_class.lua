@@ -1,0 +1,80 @@
+-- What a crowd's callbacks get for a brain. It does all that a brain does, but think, update and save.
+local Brain = require "whim.brain.class"
+local core = require "whim.backend"
+local explain = require "whim.brain.explain"
+local explain_row = require "whim.crowd.explain"
+local grants = require "whim.brain.grants"
+local members = require "whim.crowd.members"
+local packages = require "whim.package.class"
+local upkeep = require "whim.crowd.upkeep"
+local validate = require "whim.support.validate"
+
+local Member = { __name = "whim.crowd member", _stands_for = Brain }
+Member.__index = Member
+
+local function row_of(place, self)
+  validate.self(place, self, Member)
+  return core.crowd_row(self._crowd._core, self._seat, self._serial)
+    or validate.fail(place, "this unit has left its crowd")
+end
+
+-- Methods that take the time move the clock of the whole crowd.
+for _, name in ipairs { "finish", "force" } do
+  Member[name] = function(self, now, a, b)
+    validate.self("brain:" .. name, self, Member)
+    members.advance(self._crowd, validate.number("brain:" .. name, "now", now))
+    -- An order has to find its decision among the packages that the crowd holds now.
+    if name == "force" then members.set_apart(self) end
+    members.use(self, Brain[name], now, a, b)
+  end
+end
+
+for _, name in ipairs { "current", "emit" } do
+  Member[name] = function(self, a, b)
+    validate.self("brain:" .. name, self, Member)
+    return members.use(self, Brain[name], a, b)
+  end
+end
+
+for _, name in ipairs { "add_priority", "remove_priority", "remove_package" } do
+  Member[name] = function(self, a, b)
+    validate.self("brain:" .. name, self, Member)
+    return (members.use(self, members.instruct, Brain[name], a, b))
+  end
+end
+
+---@param package whim.Package
+---@param options? whim.GrantOptions with no `params`
+function Member:add_package(package, options)
+  local place = "brain:add_package"
+  validate.self(place, self, Member)
+  if type(options) == "table" and options.params ~= nil then
+    validate.fail(place, "the units of a crowd share their params (put the value in a field of the unit)")
+  end
+  upkeep.catalogue(place, self._crowd, packages.check(place, "the package", package))
+  members.use(self, members.instruct, Brain.add_package, package, options)
+end
+
+---@param now number
+---@return whim.Explanation
+function Member:explain(now)
+  local place = "brain:explain"
+  local row = row_of(place, self)
+  return explain_row(place, self._crowd, row, validate.number(place, "now", now))
+end
+
+---@param now number
+---@param name string
+---@return string
+function Member:why_not(now, name)
+  grants.find_decision("brain:why_not", members.view(self._crowd, row_of("brain:why_not", self)), name)
+  return explain.why_not(self:explain(now), name)
+end
+
+for name, instead in pairs { think = "think", update = "dispatch", save = "save", restore = "restore" } do
+  Member[name] = function()
+    validate.fail("brain:" .. name, "this brain is a unit of a crowd (call crowd:%s)", instead)
+  end
+end
+
+return Member

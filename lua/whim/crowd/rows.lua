@@ -1,0 +1,81 @@
+-- Checks row numbers, and changes how many rows there are.
+local core = require "whim.backend"
+local members = require "whim.crowd.members"
+local text = require "whim.support.text"
+local upkeep = require "whim.crowd.upkeep"
+local validate = require "whim.support.validate"
+
+local rows = {}
+
+local WHOLE, COUNT = { whole = true }, { whole = true, min = 0 }
+
+---@param place string
+---@param crowd whim.Crowd
+---@param row any
+---@param column? string
+---@return integer
+function rows.check(place, crowd, row, column)
+  local count = core.crowd_state(crowd._core)
+  if type(row) == "number" and row >= 1 and row <= count and row % 1 == 0 then return math.floor(row) end
+  local where = column and ", column " .. text.quote(column) or ""
+  local message = "row %s%s: the crowd has %d rows, from 1 (gather or resize gives it more)"
+  return validate.fail(
+    place,
+    message,
+    text.number(validate.number(place, "the row", row, WHOLE)),
+    where,
+    count
+  )
+end
+
+--- One row or a list of them, as a list.
+---@param place string
+---@param crowd whim.Crowd
+---@param given any
+---@return integer[]
+function rows.list(place, crowd, given)
+  local list = {}
+  for i, row in ipairs(type(given) == "table" and validate.list(place, "the rows", given) or { given }) do
+    list[i] = rows.check(place, crowd, row)
+  end
+  return list
+end
+
+--- Raises if the crowd's rows were gathered. Returns how many there are.
+---@param place string
+---@param crowd whim.Crowd
+---@return integer
+function rows.by_hand(place, crowd)
+  local count, _, _, _, gathered = core.crowd_state(crowd._core)
+  if gathered then
+    validate.fail(
+      place,
+      "the crowd's rows were gathered (change the units and gather again, or call crowd:resize(0) first)"
+    )
+  end
+  return count
+end
+
+---@param place string
+---@param crowd whim.Crowd
+---@param count integer
+function rows.check_room(place, crowd, count)
+  if count <= crowd.capacity then return end
+  local message =
+    "the crowd is full: row %d is past its capacity of %d (make it with a capacity of at least %s)"
+  validate.fail(place, message, crowd.capacity + 1, crowd.capacity, text.number(count))
+end
+
+---@param place string
+---@param crowd whim.Crowd
+---@param count any
+function rows.resize(place, crowd, count)
+  count = validate.number(place, "the number of rows", count, COUNT)
+  upkeep.refuse_reentry(place, crowd)
+  rows.check_room(place, crowd, count)
+  if count > 0 then rows.by_hand(place, crowd) end
+  core.crowd_resize(crowd._core, count)
+  members.sweep(crowd)
+end
+
+return rows

@@ -1,0 +1,117 @@
+-- Crowds on the skirmish workload, beside the same decisions written as plain Lua closures.
+local core = require "whim.backend"
+local harness = require "spec.bench.harness"
+local skirmish = require "spec.bench.skirmish"
+local whim = require "whim"
+
+local COUNT = 10000
+local FIELDS = { "health", "hunger", "energy", "ammo", "morale", "thirst" }
+local PACKAGE = whim.package(skirmish.definition "expressions")
+local WIDEST, WIDTHS = core.simd()
+local TARGETS = { avx2 = jit and 11 or 42, avx512 = jit and 15 or 60 }
+
+local now = 0
+
+local function think(crowd)
+  now = now + 1
+  crowd:think(now)
+end
+
+local function gathered(agents)
+  local crowd = whim.crowd { capacity = #agents, packages = { PACKAGE }, seed = 1 }
+  crowd:gather(agents)
+  think(crowd)
+  return crowd
+end
+
+local function check_agreement(agents, crowd, baseline)
+  for i, agent in ipairs(agents) do
+    local name, target, score = crowd:choice(i)
+    local plain_name, plain_target, plain_score = baseline(agent)
+    assert(name == plain_name and target == plain_target and math.abs(score - plain_score) < 1e-9)
+  end
+end
+
+-- Each agent takes its neighbour's needs, so most choices change and the last one is no hint.
+local function rotate(agents)
+  for _, field in ipairs(FIELDS) do
+    local carried = agents[#agents][field]
+    for _, agent in ipairs(agents) do
+      agent[field], carried = carried, agent[field]
+    end
+  end
+end
+
+local function race(label, options, least)
+  local agents, baseline = skirmish.agents(COUNT, options.scattered), skirmish.baseline()
+  local crowd = gathered(agents)
+  local times = harness.race({
+    whim = function()
+      if options.gathering then crowd:gather(agents) end
+      think(crowd)
+    end,
+    plain = function()
+      for i = 1, COUNT do
+        baseline(agents[i])
+      end
+    end,
+  }, nil, options.changing and function()
+    rotate(agents)
+    crowd:gather(agents)
+  end)
+  think(crowd)
+  check_agreement(agents, crowd, baseline)
+  harness.speedup(label, times.whim / COUNT, "plain Lua", times.plain / COUNT, least and { at_least = least })
+end
+
+local function growth(label, scattered)
+  local small, large =
+    gathered(skirmish.agents(COUNT, scattered)), gathered(skirmish.agents(100 * COUNT, scattered))
+  local times = harness.race({
+    small = function()
+      for _ = 1, 100 do
+        think(small)
+      end
+    end,
+    large = function()
+      think(large)
+    end,
+  }, 5)
+  harness.figure(label, times.large / times.small, "x", { at_most = 1.5 })
+end
+
+local function memory_in_use()
+  collectgarbage()
+  collectgarbage()
+  return collectgarbage "count" * 1024
+end
+
+local function memory()
+  local agents = skirmish.agents(10 * COUNT)
+  local before = memory_in_use()
+  local crowd = gathered(agents)
+  harness.figure("a gathered row", (memory_in_use() - before) / #agents, " bytes")
+  local allocated = harness.allocated(function()
+    crowd:gather(agents)
+    think(crowd)
+  end)
+  harness.figure("allocated by a steady gather and think", allocated, " bytes", { at_most = 0 })
+end
+
+harness.heading("Crowds: one row's think of 12 decisions and 54 options, with " .. WIDEST)
+race("think", {}, TARGETS[WIDEST])
+race("think, scattered enemies", { scattered = true }, TARGETS[WIDEST])
+race("think, all needs change every time", { changing = true }, TARGETS[WIDEST])
+race("gather and think", { gathering = true }, not jit and 22 or nil)
+race("gather and think, scattered enemies", { gathering = true, scattered = true })
+race("gather and think, all needs change", { gathering = true, changing = true })
+for i = #WIDTHS - 1, 1, -1 do
+  core.simd(WIDTHS[i])
+  race("think, with " .. WIDTHS[i], {}, TARGETS[WIDTHS[i]])
+end
+core.simd(WIDEST)
+memory()
+if not jit then
+  growth("time a row at 1,000,000 rows, over 10,000", false)
+  growth("the same, with scattered enemies", true)
+end
