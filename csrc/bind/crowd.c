@@ -58,7 +58,7 @@ void *whim_crowd_memory(const whim_crowd_call *call, const void *old, size_t kep
   void *memory = NULL;
   lua_rawgeti(L, call->shelves, WHIM_SHELF_MEMORY);
   if (size > 0) {
-    if (count > SIZE_MAX / 2 / size) luaL_error(L, "not enough memory");
+    if (count > SIZE_MAX / 2 / size) whim_no_memory(L);
     memory = lua_newuserdata(L, count * size);
     if (kept > 0) memcpy(memory, old, kept);
     anchor_memory(L, memory);

@@ -17,7 +17,7 @@ void whim_clear_column(whim_crowd_column *column) {
 }
 
 static int32_t room_for(lua_State *L, int64_t wanted) {
-  if (wanted > INT32_MAX / 2) luaL_error(L, "not enough memory");
+  if (wanted > INT32_MAX / 2) whim_no_memory(L);
   return (int32_t)(wanted + wanted / 2) + FIRST_ROOM;
 }
 

@@ -50,7 +50,7 @@ static reader start_reading(lua_State *L, int arguments, int world) {
   r.call = whim_start_call(L, arguments);
   r.columns = r.call.crowd->columns;
   r.world = world;
-  luaL_checkstack(L, KEYS_ON_STACK + 3 * SLOTS_FOR_A_LEVEL, "gathering");
+  whim_need_stack(L, KEYS_ON_STACK + 3 * SLOTS_FOR_A_LEVEL);
   lua_rawgeti(L, r.call.shelves, WHIM_SHELF_COLUMNS);
   r.keys = r.definitions = lua_gettop(L);
   for (int32_t id = 1; id < KEYS_ON_STACK && id < r.call.crowd->column_count; id++) {
@@ -236,7 +236,7 @@ static void read_children(reader *r, const whim_crowd_column *parent, int64_t in
   int top = owner ? owner : lua_gettop(L), unpopped = 0, bare = -1;
   if (WHIM_UNLIKELY(++r->depth > 2)) {
     if (r->depth > WHIM_MAX_PATH) luaL_error(L, "columns are nested too deeply");
-    luaL_checkstack(L, 2 * SLOTS_FOR_A_LEVEL, "gathering");
+    whim_need_stack(L, 2 * SLOTS_FOR_A_LEVEL);
   }
   for (int32_t id = parent->first_child; id; id = r->columns[id].next_sibling) {
     whim_crowd_column *column = &r->columns[id];

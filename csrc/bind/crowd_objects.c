@@ -26,7 +26,7 @@ static void place_all_objects(whim_bound_crowd *bound) {
 void whim_make_object_room(const whim_crowd_call *call) {
   whim_bound_crowd *bound = call->bound;
   whim_crowd *crowd = call->crowd;
-  if (bound->object_room > INT32_MAX / 8) luaL_error(call->L, "not enough memory");
+  if (bound->object_room > INT32_MAX / 8) whim_no_memory(call->L);
   int32_t room = bound->object_room ? 2 * bound->object_room : FIRST_OBJECT_ROOM;
   size_t size = sizeof *crowd->objects, kept = (size_t)crowd->object_count * size;
   crowd->objects = whim_crowd_memory(call, crowd->objects, kept, (size_t)room, size);

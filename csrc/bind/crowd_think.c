@@ -29,7 +29,7 @@ static void grow_scratch(whim_caller *base, size_t bytes) {
   lua_caller *caller = (lua_caller *)base;
   lua_State *L = caller->call.L;
   whim_bound_crowd *bound = caller->call.bound;
-  if (bytes > SIZE_MAX / 2) luaL_error(L, "not enough memory");
+  if (bytes > SIZE_MAX / 2) whim_no_memory(L);
   lua_rawgeti(L, caller->call.shelves, 0);
   append_to(L, caller->outgrown, ++caller->pieces);
   char *memory = lua_newuserdata(L, bytes);

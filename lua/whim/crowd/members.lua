@@ -111,7 +111,7 @@ local function pull(member, row)
     core.crowd_pull(crowd._core, row, member._row, member._rng._core, crowd._cohorts:ids_of(link))
   local entry = link.entries[index] or link.idle
   member._now, member.world = crowd._now, crowd.world
-  if forced or member._ledger then ledger.of(member).forced = forced or nil end
+  if forced or member._ledger then ledger.of(member).forced = forced end
   if switches == member._switches and entry == member._entry and (index > 0 or not member._activity) then
     member._target = target or false
   else
