@@ -11,6 +11,10 @@ local function work(agent)
   return agent.effort % 3 ~= 0 and "running" or agent.effort % 2 == 0
 end
 
+local function loot(_, target)
+  return target.id / 3
+end
+
 --- A decision for each curve, and one for each rule of choosing.
 ---@return whim.Package
 function camp.package()
@@ -33,6 +37,14 @@ function camp.package()
       considerations = { { input = "since", range = { 0, 3 } }, { input = "random()", add = 0.3 } },
     },
   }
+  decisions[3] = {
+    name = "rob",
+    targets = "agent.rivals",
+    considerations = {
+      { input = "loot", range = { 0, 7 } },
+      { input = "(target.x * 0.3 + target.y) / (agent.y + 9.1)", curve = "quadratic" },
+    },
+  }
   for i, curve in ipairs(curves) do
     decisions[#decisions + 1] = {
       name = ("duel %d"):format(i),
@@ -53,7 +65,7 @@ function camp.package()
   return whim.package {
     name = "camp",
     params = { far = 17.3 },
-    inputs = { edge = "share(agent.health, target.health)" },
+    inputs = { edge = "share(agent.health, target.health)", loot = loot },
     decisions = decisions,
     priorities = { { tag = "careful", boost = "small", when = "agent.x > 5" } },
   }

@@ -35,6 +35,7 @@ function parts.weighted(note)
     note(loot:pick(rng), loot:chance(7), rng:pick({ 0.3, 0.5, 0.7, 0.7 }, method))
     note(rng:pick({ a = 1, B = 1, _c = 1, ["\195\169"] = 1, Z = 1 }, method))
   end
+  note(whim.weighted({ a = 1e300, b = 3e300, c = 7e299 }, "odds"):chances(), rng:pick { 1e-300, 3e-300 })
   local gems = whim.weighted { ruby = 1e-200, Opal = 3e-200, jet = 2e-200 }
   local chest =
     whim.weighted { { "gold", 0.6 }, { gems, "agent.luck / 3" }, { false, 1, when = "agent.luck > 1" } }

@@ -4,6 +4,7 @@ return {
   { "inverse", low = 0.1, high = 0.9 },
   { "quadratic", invert = true },
   { "power", exponent = 0.37 },
+  { "power", exponent = 0.5 },
   { "power", exponent = 5, low = 0.3 },
   { "logistic", midpoint = 0.3, steepness = -12 },
   { "logit", scale = 7 },

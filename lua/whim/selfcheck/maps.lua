@@ -61,6 +61,9 @@ end
 
 local RECIPES = {
   "normalize(a - 0.3 * b) * near",
+  "(a - 0.3 * b) * b",
+  "(0.7 * a + k * b) * a * near",
+  "0.3 * k * a * b * (a ~= b)",
   "a * b + a / (abs(b) + 0.1) - sqrt(abs(a)) + k",
   "clamp(a, -0.3, 0.7) + min(a, b) * max(a, k) + share(abs(a), abs(b))",
   "floor(a * 3.3) + b % 0.3 + a ^ 3 + abs(b) ^ 0.7",
@@ -82,6 +85,10 @@ function parts.recipes(note)
     note(recipe:into(blank(), 11, 4):to_array())
     ask(note, recipe, somewhere(rng))
   end
+  -- Wide enough to be searched in pieces.
+  local strip = whim.noise({ seed = 1, frequency = 0.1 }):fill(whim.map { width = 301, height = 2 })
+  ask(note, whim.recipe("normalize(strip * strip - 0.3 * strip)", { strip = strip }), { x = 250, y = 1 })
+  note(strip:top(9, { spacing = 7 }), strip:regions(0.1))
 end
 
 return parts

@@ -140,7 +140,7 @@ function parts.saves(note)
     return walk:pin(now, now / 7):at(now + 0.1)
   end)
   resume(note, function()
-    return whim.map { width = 9, height = 3 }
+    return whim.map { width = 19, height = 3 }
   end, function(map, now)
     return map:set(now, 1, -now):blur():to_array()
   end)
