@@ -201,6 +201,7 @@ build = {
     ["whim.sandbox.tables"] = "lua/whim/sandbox/tables.lua",
     ["whim.selfcheck.camp"] = "lua/whim/selfcheck/camp.lua",
     ["whim.selfcheck.chance"] = "lua/whim/selfcheck/chance.lua",
+    ["whim.selfcheck.crowds"] = "lua/whim/selfcheck/crowds.lua",
     ["whim.selfcheck.curves"] = "lua/whim/selfcheck/curves.lua",
     ["whim.selfcheck.digest"] = "lua/whim/selfcheck/digest.lua",
     ["whim.selfcheck.init"] = "lua/whim/selfcheck/init.lua",

@@ -13,6 +13,8 @@ function parts.lua(note)
     x = 3.9 * x - 3.9 * x * x
     sum = sum + math.sqrt(x) / i
   end
+  -- Just over half of the last place. The x87 rounds twice, and loses it.
+  note(math.floor(x) + 1 + 1.110494075168278e-16)
   note(x, sum, 0.1, 1.7976931348623157e308, 6.02214076e23, 4294967296 * 4096 + 1)
 end
 

@@ -1,7 +1,7 @@
 -- The scene's parts in order, each with its module and the hash that it must give.
 -- `make record-selfcheck` rewrites the hashes. A new one means that old replays no longer play.
 return {
-  { name = "lua", module = "numbers", hash = "b59cec5d" },
+  { name = "lua", module = "numbers", hash = "10ddeffd" },
   { name = "elementary", module = "numbers", hash = "e25db0a6" },
   { name = "curves", module = "numbers", hash = "d1fe0b5f" },
   { name = "expressions", module = "numbers", hash = "e11702a8" },
@@ -14,6 +14,7 @@ return {
   { name = "maps", module = "maps", hash = "f4d741b0" },
   { name = "recipes", module = "maps", hash = "fecdd4ba" },
   { name = "brains", module = "minds", hash = "ec99abb4" },
+  { name = "crowds", module = "crowds", hash = "249106b4" },
   { name = "trees", module = "minds", hash = "6e578733" },
   { name = "resources", module = "minds", hash = "d7039237" },
   { name = "saves", module = "minds", hash = "7be7f228" },
