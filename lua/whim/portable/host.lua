@@ -31,13 +31,20 @@ function host.refuse(fault, problem, culprit)
   return nil, fault or { problem = problem, culprit = culprit }
 end
 
+--- Returns nil, and the fault of an error that the game's code raised.
+---@param culprit integer
+---@param raised any
+function host.raise(culprit, raised)
+  return nil, { problem = host.RAISED, culprit = culprit, raised = raised }
+end
+
 ---@param machine whim.portable.Machine
 ---@param culprit integer the node to blame
 ---@param callee function
 local function call(machine, culprit, callee, ...)
   local ok, result = machine.pcall(callee, ...)
   if ok then return result end
-  return nil, { problem = host.RAISED, culprit = culprit, raised = result }
+  return host.raise(culprit, result)
 end
 host.call = call
 

@@ -29,8 +29,8 @@ local function set_of(names)
   return set
 end
 
-local NEVER_KEPT = set_of "NIL FALSE TRUE NUMBER CONSTANT AGENT WORLD GIVEN PARAMS NOW TARGET NAMED_CALL"
-local ALWAYS_KEPT = set_of "CALL SCRIPTED"
+-- These are too cheap to keep, or keep themselves.
+local NEVER_KEPT = set_of "NIL FALSE TRUE NUMBER CONSTANT AGENT WORLD GIVEN PARAMS NOW TARGET CALL NAMED_CALL"
 local COMPARISONS = set_of "LESS AT_MOST"
 
 local function as_number(machine, node)
@@ -59,7 +59,7 @@ local function add_node(machine, node)
     operands[node[2]],
     operands[node[3]]
   )
-  local is_kept = ALWAYS_KEPT[op] or not NEVER_KEPT[op] and (node.uses > 1 or not node.list)
+  local is_kept = op == "SCRIPTED" or not NEVER_KEPT[op] and (node.uses > 1 or not node.list)
   if values[op] or COMPARISONS[op] then
     machine.value[id] = is_kept and memo.values(machine, compute, node.list) or compute
     machine.number[id] = as_number(machine, node)

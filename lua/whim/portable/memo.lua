@@ -1,4 +1,6 @@
 -- Keeps what nodes gave, until their think ends. An entry is good while its stamp is the machine's tick.
+local host = require "whim.portable.host"
+
 local memo = {}
 
 local rawequal, type = rawequal, type
@@ -49,7 +51,17 @@ function memo.numbers(machine, node, compute)
   end
 end
 
---- For any node. Integers become floats, as the expression language has no others.
+local function keep(machine, stamps, kept, at, value, fault)
+  if value or fault then hold(machine, kept, at) end
+  if value or value == false then
+    stamps[at], kept[at] = machine.tick, value
+  else
+    stamps[at], kept[at] = -machine.tick, fault or false
+  end
+  return value, fault
+end
+
+--- For any node.
 ---@param machine whim.portable.Machine
 ---@param compute whim.portable.Node
 ---@param varies any
@@ -61,18 +73,34 @@ function memo.values(machine, compute, varies)
     local stamp = stamps[at]
     if stamp == tick then return kept[at] end
     if stamp == -tick then return nil, kept[at] end
-    local value, fault = compute(target)
-    if type(value) == "number" then
-      value = value * 1.0
-    elseif value or fault then
-      hold(machine, kept, at)
+    return keep(machine, stamps, kept, at, compute(target))
+  end
+end
+
+--- For a function of the game's, which this also calls. Its answer for a target is at `place_of(target)`.
+---@param machine whim.portable.Machine
+---@param node table
+---@param answers { stamps: table, kept: table, place_of?: fun(target: any): integer }
+---@return whim.portable.Node
+function memo.calls(machine, node, answers)
+  local stamps, kept, place_of = answers.stamps, answers.kept, answers.place_of
+  local callee, items = machine.constants[node.data], node.list and machine.lists[node.list].items
+  local given, params_of = node[1] ~= 0 and machine.value[node[1]], node[2] ~= 0 and machine.value[node[2]]
+  return function(place)
+    local target, at, tick = nil, 1, machine.tick
+    if items then
+      target, at = items[place], place
+    elseif given then
+      target = given(1)
     end
-    if value or value == false then
-      stamps[at], kept[at] = tick, value
-    else
-      stamps[at], kept[at] = -tick, fault or false
-    end
-    return value, fault
+    if place_of then at = place_of(target) end
+    if stamps[at] == tick then return kept[at] end
+    if stamps[at] == -tick then return nil, kept[at] end
+    local ok, result = machine.pcall(callee, machine.agent, target, machine.world, params_of and params_of(1) or nil)
+    if not ok then return keep(machine, stamps, kept, at, host.raise(node.id, result)) end
+    if type(result) ~= "number" then return keep(machine, stamps, kept, at, result) end
+    stamps[at], kept[at] = tick, result * 1.0
+    return kept[at]
   end
 end
 

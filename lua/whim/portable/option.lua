@@ -142,8 +142,9 @@ function option.score(machine, decision, target, bar_rank, bar_floor)
   local thorough = machine.thorough
   local current = decision.index == machine.row.current and target == machine.current_target
   local momentum = current and momentum_of(machine, decision) or 0.0
-  local priority, rank, base =
-    priority_of(machine, decision, target), decision.rank, decision.weight + momentum
+  local rank, base = decision.rank, decision.weight + momentum
+  local priority = decision.plain and not machine.marks and machine.row.priorities[decision.index]
+    or priority_of(machine, decision, target)
   if not (priority > 0 or thorough) then return 0.0, rank, priority, momentum end
   if decision.adjusted then
     rank, base = rank_and_base(machine, decision, target, base)

@@ -56,13 +56,11 @@ local function search(machine, decision, first, count, skipped, bound, bar_rank,
 end
 
 -- The score, rank and target of a decision's best option, leaving out the target `skipped`.
-local function best_option(machine, decision, priority, skipped, bar_rank, bar_floor)
-  local floor, mark =
-    floor_for(decision, bar_rank, bar_floor), machine.marks and machine.marks[-decision.index]
-  local bound = decision.most_base
-    * (mark and mark > 0 and priority * mark or priority)
-    * decision.most_rules
-    * SLACK
+local function best_option(machine, decision, bar_rank, bar_floor, skipped)
+  local floor, priority = floor_for(decision, bar_rank, bar_floor), machine.row.priorities[decision.index]
+  local mark = machine.marks and machine.marks[-decision.index]
+  if mark and mark > 0 then priority = priority * mark end
+  local bound = decision.most_base * priority * decision.most_rules * SLACK
   if bound > DOUBLE_MAX then bound = DOUBLE_MAX end
   if bound < floor then return 0.0 end
   if decision.guarded then
@@ -88,14 +86,14 @@ local function best_option(machine, decision, priority, skipped, bar_rank, bar_f
 end
 
 -- The same for the current decision, whose held option wins a tie.
-local function best_of_current(machine, decision, priority, _, bar_rank, bar_floor)
+local function best_of_current(machine, decision, bar_rank, bar_floor)
   local held, held_rank, target = machine.held_score, machine.held_rank, machine.current_target
   if held < decision.least then held = 0.0 end
   if not decision.list then return held, held_rank, target end
   if held > 0 then
     bar_rank, bar_floor = raised(bar_rank, bar_floor, held_rank, held)
   end
-  local score, rank, place = best_option(machine, decision, priority, target, bar_rank, bar_floor)
+  local score, rank, place = best_option(machine, decision, bar_rank, bar_floor, target)
   if score > 0 and (rank > held_rank or score > held) then return score, rank, place end
   return held, held_rank, target
 end
@@ -143,7 +141,7 @@ return function(machine)
   local leader, best, best_rank, is_tied = false, 0.0, -huge, false
   local known, screens, is_unmarked = machine.known, machine.screens, not machine.marks
   for index = 1, #decisions do
-    -- Most decisions fall short on their shared factors alone.
+    -- Most decisions fall short on the factors that need no target.
     local screen, bound = screens[index], huge
     if screen[1] == bar_rank and index ~= current and is_unmarked then
       local link, makeup = screen[4], screen[3]
@@ -158,7 +156,7 @@ return function(machine)
       scores[index] = 0.0
     else
       local find = index == current and best_of_current or best_option
-      local score, rank, place = find(machine, decisions[index], priorities[index], 0, bar_rank, bar_floor)
+      local score, rank, place = find(machine, decisions[index], bar_rank, bar_floor)
       scores[index] = score
       if score > 0.0 then
         machine.ranks[index], machine.places[index] = rank, place

@@ -30,8 +30,8 @@ local function chain(machine, ids)
   return first
 end
 
---- Gives { rank, weight, makeup, shared factors }, where the rank is false if anything has to be asked
---- before those. For a decision with targets, it also has the chains `common` to them, and their `own`.
+--- Gives { rank, weight, makeup, the factors that need no target }, where the rank is false if anything
+--- has to be asked before those. With targets, it also has the chains `common` to them, and their `own`.
 ---@param machine whim.portable.Machine
 ---@param decision table
 ---@return table
@@ -41,7 +41,7 @@ function screens.of(machine, decision)
     is_open and decision.rank,
     decision.weight * screens.SLACK,
     decision.makeup,
-    chain(machine, decision.shared),
+    chain(machine, decision.list and decision.shared or decision.factors),
   }
   if not decision.list then return screen end
   local common, own = {}, {}

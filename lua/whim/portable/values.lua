@@ -76,34 +76,15 @@ function values.FIELD(machine, node, owner_of)
   end
 end
 
-function values.CALL(machine, node, target_of, params_of)
-  local id, callee, has_params = node.id, machine.constants[node.data], node[2] ~= 0
-  local items = node.list and machine.lists[node.list].items or NOTHING
-  local is_given = node[1] ~= 0 and not node.list
-  return function(place)
-    local target, params = items[place], has_params and params_of(place) or nil
-    if is_given then target = target_of(place) end
-    local ok, result = machine.pcall(callee, machine.agent, target, machine.world, params)
-    if ok then return result end
-    return nil, { problem = host.RAISED, culprit = id, raised = result }
-  end
+function values.CALL(machine, node)
+  return memo.calls(machine, node, { stamps = {}, kept = {} })
 end
 
 -- The nodes of one function share their answers, whichever lists a target is in.
-function values.NAMED_CALL(machine, node, target_of, params_of)
-  local named = machine.named[node.data]
-  if not named then
-    named = { place_of = memo.numbering(machine) }
-    named.answer = memo.values(machine, function()
-      return named.ask(named.target)
-    end, true)
-    machine.named[node.data] = named
-  end
-  local ask, answer, place_of = values.CALL(machine, node, target_of, params_of), named.answer, named.place_of
-  return function(target)
-    named.ask, named.target = ask, target
-    return answer(place_of((target_of(target))))
-  end
+function values.NAMED_CALL(machine, node)
+  local named = machine.named
+  named[node.data] = named[node.data] or { stamps = {}, kept = {}, place_of = memo.numbering(machine) }
+  return memo.calls(machine, node, named[node.data])
 end
 
 function values.LENGTH(machine, node, operand)
