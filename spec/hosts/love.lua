@@ -14,7 +14,7 @@ describe("examples/love", function()
         xvfb-run -a -s "-screen 0 1280x720x24" timeout 100 love "$home/game"
       mv "$home/love/whim-pasture/pasture.png" "$home"]]
     assert.equal(0, status, output)
-    expect.mentions(output, "backend portable, in a wall 0,")
+    expect.mentions(output, "backend portable, in a wall 0,", "selfcheck true")
     expect.mentions(
       output,
       "peace sheep graze",

@@ -64,6 +64,7 @@ local function finish()
       world.eaten + world.caught
     )
   )
+  print("selfcheck " .. tostring(require("whim").selfcheck()))
   love.event.quit()
 end
 

@@ -115,6 +115,7 @@ describe("examples/luanti", function()
         assert.is_true(seen.last[id].state.age > npc.state.age)
       end
     end
+    assert.is_true(seen.selfcheck)
     expect.mentions(seen.why, "decision", "chosen")
   end)
 end)

@@ -60,6 +60,18 @@ describe("whim.lua", function()
     end
   end)
 
+  it("names a loaded file in its errors, and not the line that loaded it", function()
+    local extra = { load = load, debug = debug, _G = { setfenv = setfenv, loadstring = loadstring } }
+    local whim = hosts.whim(hosts.stripped(extra))
+    local _, message = pcall(whim.load_string, "return whim.package { name = 3 }", { name = "mod.lua" })
+    assert.equal("mod.lua:1: whim.package: name", message:match "^.-name")
+  end)
+
+  it("passes its selfcheck in a stripped host", function()
+    local ok, report = hosts.whim(hosts.stripped { bit = bit, load = load }).selfcheck()
+    assert.is_true(ok, tostring(report))
+  end)
+
   it("says that a host with no `load` cannot read Lua text", function()
     expect.error(function()
       hosts.whim(hosts.stripped()).load_string "return {}"

@@ -84,6 +84,7 @@ function Source:_try(work, ...)
   if not ok then error(self:locate(result), 0) end
   return result
 end
+validate.loader = Source._try
 
 function Source:_run(sandbox_limits)
   local document = self._document

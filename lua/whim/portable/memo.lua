@@ -96,7 +96,8 @@ function memo.calls(machine, node, answers)
     if place_of then at = place_of(target) end
     if stamps[at] == tick then return kept[at] end
     if stamps[at] == -tick then return nil, kept[at] end
-    local ok, result = machine.pcall(callee, machine.agent, target, machine.world, params_of and params_of(1) or nil)
+    local ok, result =
+      machine.pcall(callee, machine.agent, target, machine.world, params_of and params_of(1) or nil)
     if not ok then return keep(machine, stamps, kept, at, host.raise(node.id, result)) end
     if type(result) ~= "number" then return keep(machine, stamps, kept, at, result) end
     stamps[at], kept[at] = tick, result * 1.0
@@ -109,7 +110,7 @@ end
 ---@return fun(value: any): integer
 function memo.numbering(machine)
   -- `places` outlives the think, so that meeting the same targets again allocates nothing.
-  local places, plain_keys, seen, count, stamp = nil, math.huge, {}, 0, nil
+  local places, plain_keys, seen, count, stamp = {}, math.huge, {}, 0, 0
   return function(value)
     if stamp ~= machine.tick then
       stamp, count = machine.tick, 0

@@ -8,10 +8,11 @@ local function write_slot(row, name, decision, value)
   local slots = row[name]
   if slots[decision] == value then return end
   if slots == row.plan.fresh[name] then
-    row[name] = {}
-    for i, fresh in ipairs(slots) do
-      row[name][i] = fresh
+    local own = {}
+    for i = 1, #slots do
+      own[i] = slots[i]
     end
+    row[name] = own
   end
   row[name][decision] = value * 1.0
 end

@@ -62,10 +62,10 @@ local function best_option(machine, decision, bar_rank, bar_floor, skipped)
   if mark and mark > 0 then priority = priority * mark end
   local bound = decision.most_base * priority * decision.most_rules * SLACK
   if bound > DOUBLE_MAX then bound = DOUBLE_MAX end
-  if bound < floor then return 0.0 end
+  if bound < floor then return 0.0, 0.0, 0 end
   if decision.guarded then
     local is_ready = has_passed(machine.row.ended[decision.index], decision.cooldown, machine.now)
-    if not is_ready or veto(machine, decision.gates, 1) then return 0.0 end
+    if not is_ready or veto(machine, decision.gates, 1) then return 0.0, 0.0, 0 end
   end
   if not decision.list then
     local score, rank = score_option(machine, decision, 1, bar_rank, bar_floor)
@@ -81,7 +81,7 @@ local function best_option(machine, decision, bar_rank, bar_floor, skipped)
     if not y then break end
     bound, link = bound * (y + (1.0 - y) * makeup * y), link[3]
   end
-  if bound < floor then return 0.0 end
+  if bound < floor then return 0.0, 0.0, 0 end
   return search(machine, decision, first, count, skipped, bound, bar_rank, bar_floor)
 end
 
@@ -138,7 +138,7 @@ return function(machine)
   local margin = method.kind == selection.BEST and 1.0 or method.cutoff * A_HAIR_UNDER_ONE
   local takes_first = method.kind == selection.FIRST and margin == 0 and method.top == 0
   local bar_rank, bar_floor = first_bar(machine, row, margin)
-  local leader, best, best_rank, is_tied = false, 0.0, -huge, false
+  local leader, best, best_rank, is_tied = 0, 0.0, -huge, false
   local known, screens, is_unmarked = machine.known, machine.screens, not machine.marks
   for index = 1, #decisions do
     -- Most decisions fall short on the factors that need no target.
@@ -169,5 +169,5 @@ return function(machine)
       end
     end
   end
-  machine.leader, machine.is_tied = leader, is_tied
+  machine.leader, machine.is_tied = leader > 0 and leader, is_tied
 end

@@ -22,7 +22,7 @@ local function bounding(machine, id)
 end
 
 local function chain(machine, ids)
-  local first = false
+  local first = false ---@type table|false
   for i = #ids, 1, -1 do
     local factor = machine.links[ids[i]] or bounding(machine, ids[i])
     machine.links[ids[i]], first = factor, { factor[1], factor[2], first }

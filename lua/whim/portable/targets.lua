@@ -16,7 +16,7 @@ end
 local function read_items(machine, list, array, count)
   local items, passives, raw = list.items, list.passive, passive(machine, array)
   for target = 1, count do
-    local item = raw and raw[target]
+    local item = raw and raw[target] ---@type any
     if not item then
       local fault
       item, fault = host.field(machine, list.source, array, target)

@@ -110,14 +110,20 @@ end
 weighted.weighted_draw = draw
 
 function weighted.weighted_take(tree, generator, wanted)
-  local taken, weights = {}, {}
-  while #taken < wanted and total_of(tree) > 0 do
-    local index = draw(tree, generator)
-    taken[#taken + 1], weights[#taken + 1] = index, tree.weights[index]
-    set(tree, index, 0)
+  local taken, weights, count = {}, {}, 0
+  -- Allocating first means that a lack of memory cannot leave weights at 0.
+  for i = 1, wanted do
+    taken[i], weights[i] = 0, 0
   end
-  for i, index in ipairs(taken) do
-    set(tree, index, weights[i])
+  while count < wanted and total_of(tree) > 0 do
+    count = count + 1
+    taken[count] = draw(tree, generator)
+    weights[count] = tree.weights[taken[count]]
+    set(tree, taken[count], 0)
+  end
+  for i = wanted, 1, -1 do
+    if i <= count then set(tree, taken[i], weights[i]) end
+    taken[i] = i <= count and taken[i] or nil
   end
   return taken
 end

@@ -10,13 +10,17 @@ local getinfo = debug and debug.getinfo
 local own_source = getinfo and getinfo(1, "S").source or ""
 local own_folder = own_source:match "^(.*)support[/\\]validate%.lua$" or own_source
 
+--- The function that whim.load runs files in. In whim.lua, no file name tells it from the rest.
+---@type function|false
+validate.loader = false
+
 local function users_line()
   for level = 3, getinfo and 400 or 0 do
-    local frame = getinfo(level, "Sl")
+    local frame = getinfo(level, "Slf")
     if not frame then break end
     if frame.source:sub(1, #own_folder) ~= own_folder then
       if frame.currentline > 0 then return ("%s:%d: "):format(frame.short_src, frame.currentline) end
-    elseif frame.source:find("^load[/\\_.]", #own_folder + 1) then
+    elseif frame.func == validate.loader or frame.source:find("^load[/\\_.]", #own_folder + 1) then
       break -- whim.load names the file, which a tail call hid from the stack
     end
   end

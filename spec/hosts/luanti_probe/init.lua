@@ -104,6 +104,7 @@ function ACTS.fight()
 end
 
 function ACTS.unload()
+  seen.selfcheck = dofile(minetest.get_modpath "whim_village" .. "/whim.lua").selfcheck()
   wait_until(is_anyone_loaded)
   wait(1)
   seen.before_unloading = snapshot()
