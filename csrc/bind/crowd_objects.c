@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define LARGEST_WHOLE 9007199254740992.0 /* 2^53 */
+
 enum { FIRST_OBJECT_ROOM = 64, LARGE_INTEGER = 64 /* a kind, beside Lua's types */ };
 
 static const char UNIT_PREFIX[] = "<whim unit ";
@@ -38,7 +40,7 @@ void whim_make_object_room(const whim_crowd_call *call) {
 /* A 64-bit handle may be a target, and no double could tell it from its neighbours. */
 static bool is_large_integer(lua_State *L) {
 #if LUA_VERSION_NUM >= 503
-  return lua_isinteger(L, -1) && fabs(lua_tonumber(L, -1)) >= 0x1p53;
+  return lua_isinteger(L, -1) && fabs(lua_tonumber(L, -1)) >= LARGEST_WHOLE;
 #else
   (void)L;
   return false;
@@ -155,7 +157,7 @@ void whim_push_crowd_cell(lua_State *L, int objects, whim_cell cell) {
 }
 
 void whim_push_target(lua_State *L, int objects, whim_cell cell) {
-  if (fabs(cell) < 0x1p53 && cell == floor(cell)) {
+  if (fabs(cell) < LARGEST_WHOLE && cell == floor(cell)) {
     whim_push_whole(L, cell);
   } else {
     whim_push_crowd_cell(L, objects, cell);
