@@ -204,6 +204,7 @@ build = {
     ["whim.selfcheck.crowds"] = "lua/whim/selfcheck/crowds.lua",
     ["whim.selfcheck.curves"] = "lua/whim/selfcheck/curves.lua",
     ["whim.selfcheck.digest"] = "lua/whim/selfcheck/digest.lua",
+    ["whim.selfcheck.expressions"] = "lua/whim/selfcheck/expressions.lua",
     ["whim.selfcheck.init"] = "lua/whim/selfcheck/init.lua",
     ["whim.selfcheck.maps"] = "lua/whim/selfcheck/maps.lua",
     ["whim.selfcheck.minds"] = "lua/whim/selfcheck/minds.lua",

@@ -14,6 +14,19 @@ local function play(note, crowd, people, now)
   crowd:dispatch(now)
 end
 
+-- A crowd shows only its winners' scores, so each expression is the one consideration of a crowd.
+local function score_expressions(note, people, rng)
+  for _, person in ipairs(people) do
+    person.name, person.x, person.z = rng:pick { Mab = 1, Tam = 1 }, rng:normal(), rng:normal()
+  end
+  for _, source in ipairs(require "whim.selfcheck.expressions") do
+    local consideration = { input = ("(%s) %% 1"):format(source), curve = { "linear", low = 0.1 } }
+    local decision = { name = "eye", targets = "agent.rivals", considerations = { consideration } }
+    local package = whim.package { name = "watch", decisions = { decision } }
+    play(note, whim.crowd { capacity = #people, packages = { package }, seed = 1 }, people, 0)
+  end
+end
+
 function parts.crowds(note)
   local rng, package = whim.rng "crowds", camp.package()
   local people = camp.people(rng)
@@ -27,10 +40,12 @@ function parts.crowds(note)
       camp.stir(people, rng)
       play(note, crowd, people, tick * 0.4)
       crowd:add_priority({ tag = "careful", boost = 1.3, duration = 0.9 }, tick)
+      crowd:add_priority { target = people[tick], cut = 0.7 }
     end
     copy:restore(crowd:save(), { find = find })
     play(note, copy, people, 1.6)
   end
+  score_expressions(note, people, rng)
 end
 
 return parts

@@ -41,24 +41,12 @@ function parts.curves(note)
   end
 end
 
-local EXPRESSIONS = {
-  "agent.x * agent.y + target.x - target.y / agent.z",
-  "agent.x % target.y + agent.count % -3 + floor(agent.y * 7.3)",
-  "abs(agent.x) ^ 1.7 + agent.y ^ 3 + sqrt(abs(target.x)) - 2 ^ -agent.z",
-  "min(agent.x, target.x, 0.1) * max(agent.y, -target.y) + clamp(agent.z, -1, 1)",
-  "distance(agent, target) * share(agent.count, #agent.name)",
-  "agent.x < target.x and not (agent.name == 'Tam') and agent.missing or agent.count / 7",
-  "agent.count * 4611686018427387904 * 4 + 0x7fffffffffffffffff",
-  "agent.x * 0.1234567890123456789 + 1.00000000000000011102230246251565405 + 9007199254740993 % 4",
-  "8.41e21 / 5e22 + 1e23 * 2.2250738585072014e-300 * 1e277",
-}
-
 function parts.expressions(note)
   local rng = whim.rng "expressions"
   local function somebody()
-    return { name = "Mab", count = rng:random(99), x = rng:normal(), y = rng:normal(), z = rng:normal() }
+    return { name = "Mab", id = rng:random(99), x = rng:normal(), y = rng:normal(), z = rng:normal() }
   end
-  for _, source in ipairs(EXPRESSIONS) do
+  for _, source in ipairs(require "whim.selfcheck.expressions") do
     local input = Input.new("whim.selfcheck", source)
     for _ = 1, 12 do
       note(input:number { agent = somebody(), target = somebody() })
