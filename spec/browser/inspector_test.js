@@ -101,6 +101,23 @@ inspect("the timeline, the keys and the map pick agents and ticks", village, asy
   assert.equal(await text("h2.name"), dot.name);
 });
 
+inspect("no canvas is stretched when its box changes, and painting comes to rest", village, async () => {
+  const stretched = async () => {
+    for (let i = 0; i < 3; i++) await browser.settle();
+    return browser.run(() => [...document.querySelectorAll("canvas")]
+      .filter(({ width, height, clientWidth, clientHeight }) => width !== clientWidth || height !== clientHeight).map(({ id }) => id));
+  };
+  assert.deepEqual(await stretched(), []);
+  await browser.run(() => void (byId("world").style.height = "200px"));
+  assert.deepEqual(await stretched(), []);
+  await browser.run(() => {
+    window.paints = 0;
+    painters.push(() => window.paints++);
+  });
+  await stretched();
+  assert.equal(await browser.run(() => window.paints), 0);
+});
+
 inspect("the page scores random packages as whim does", () => record("spec/browser/medley.lua"), async () => {
   const { worst, options, upsets, kinds } = await browser.run(() => {
     const result = { worst: 0, options: 0, upsets: 0, kinds: new Set() };

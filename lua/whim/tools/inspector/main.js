@@ -133,7 +133,9 @@ byId("overview").classList.toggle("no-agents", agents.length === 0);
 byId("overview").classList.toggle("few-agents", agents.length < 5);
 
 addEventListener("hashchange", recallPlace);
-new ResizeObserver(() => update()).observe(byId("timeline"));
+// A canvas that is not painted again when its box changes is stretched.
+const resizes = new ResizeObserver(() => update());
+[byId("timeline"), ...document.querySelectorAll("canvas")].forEach((element) => resizes.observe(element));
 matchMedia("(prefers-color-scheme: dark)").onchange = () => update();
 recallPlace();
 paintAll();
