@@ -243,6 +243,23 @@ describe("the whim check command", function()
     ["empty.lua"] = "local x = 1",
   }
 
+  it("refuses the scenarios that whim run does", function()
+    for name, case in pairs {
+      ["play.lua"] = { "return { setup = print, stepp = print }", 'did you mean "step"?' },
+      ["scenario.lua"] = { "return { setpu = print }", 'did you mean "setup"?' },
+    } do
+      local output, status = run({ [name] = case[1] }, "@" .. name)
+      assert.same({ { name .. ": error" }, 1 }, { beginnings(output), status })
+      expect.mentions(output, case[2])
+    end
+  end)
+
+  it("says what to do with a folder that has no scenario", function()
+    local output, status = run({}, "@")
+    expect.mentions(output, "has no scenario.lua (name its files, as in whim check *.lua *.json)")
+    assert.equal(1, status)
+  end)
+
   it("gives every problem of every file, by file and line", function()
     local output, status = run(FILES, "@a.lua @b.json @d.lua @none.lua @empty.lua @c.lua")
     assert.same({

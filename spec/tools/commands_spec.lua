@@ -11,6 +11,9 @@ local FILES = {
     } }]],
   ["evil.json"] = [[{ "name": "p", "decisions": [ { "name": "</script>\u001b[2J&",
     "considerations": [ { "name": "\"'", "input": "1 < 2" } ] } ] }]],
+  ["keen.json"] = [[{ "kind": "patch", "package": "guard", "decisions": { "patrol": { "weight": 3 },
+    "attack": { "considerations": { "near": { "curve": "smoothstep" } } } } }]],
+  ["far.lua"] = 'return { kind = "patch", package = "guard", name = "scout", params = { far = 16 } }',
   ["ada.json"] = '{ "foes": [ { "name": "ogre", "away": 8 }, { "away": 2 } ] }',
   ["map.lua"] = "local map = whim.map { width = 3, height = 1 } map:set(0, 0, 6) map:set(2, 0, -3) return map",
   ["loot.lua"] = "return whim.weighted { sword = 1 }",
@@ -36,6 +39,22 @@ local function refuses(wanted_status, cases)
     assert.equal(wanted_status, status, words)
   end
 end
+
+describe("a patch on the command line", function()
+  it("takes the place of its package, and patches stack", function()
+    local options = json("explain ~guard.lua ~keen.json ~far.lua --agent @~ada.json").options
+    assert.same({ 3, "scout", 3, 0.5 }, { #options, options[1].package, options[1].score, options[3].score })
+    local panels = json "plot ~guard.lua bell ~keen.json"
+    assert.same({ 2, 0.5 }, { #panels, panels[1].y[51] })
+    assert.same({ "", 0 }, { whim "check ~guard.lua ~keen.json --ignore dead" })
+  end)
+
+  it("must come after it", function()
+    for _, command in ipairs { "check", "explain", "plot" } do
+      refuses(1, { [command .. " ~keen.json ~guard.lua"] = "is not loaded (name the package's file first" })
+    end
+  end)
+end)
 
 describe("whim explain", function()
   it("prints the options, best first", function()
@@ -68,6 +87,7 @@ attack    ogre       0  0.040  outscored  near: 8 -> 0.040
   it("tells a problem in a file from wrong usage", function()
     refuses(1, {
       [ [[explain ~guard.lua --agent '{"foes": [{}]}']] ] = "target.away is nil",
+      ["explain ~guard.lua --why-not atack"] = 'did you mean "attack"?',
       ["explain ~loot.lua"] = "must be a package, not a whim.weighted",
       ["explain ~guard.lua --agent @~none.json"] = "cannot read",
     })

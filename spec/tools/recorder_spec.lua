@@ -340,7 +340,18 @@ describe("whim run --html", function()
   it("records only those that --watch names", function()
     local names, _, output = record "--watch Bram,Zed --megabytes 1"
     assert.same({ "brain Bram", "map danger", "tree Bram within" }, names)
-    expect.mentions(output, 'No agent is named "Zed"')
+    expect.mentions(output, 'No agent is named "Zed".\n')
+    expect.mentions(select(3, record "--watch bram"), 'No agent is named "bram". Did you mean "Bram"?')
+  end)
+
+  it("titles the page by the folder, however that is named", function()
+    shell.with_files({ ["scenario.lua"] = SCENARIO }, function(folder)
+      for _, path in ipairs { ".", "./", "scenario.lua", folder } do
+        local command = 'here=$PWD; cd %s && %s "$here/lua/bin/whim" run %s --html page.html'
+        assert.same({ "", 0 }, { shell.run(command:format(folder, shell.lua, path)) })
+        expect.mentions(shell.read(folder .. "/page.html"), "<title>" .. folder:match "[^/]+$")
+      end
+    end)
   end)
 
   it("writes the page of a run that fails", function()

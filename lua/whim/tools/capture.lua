@@ -11,6 +11,7 @@ local whim = require "whim"
 ---@class whim.Capture
 ---@field recorder whim.Recorder
 ---@field _wanted? table<string, boolean> false once an agent of that name is found
+---@field _others table<string, boolean> the names of the agents that were not wanted
 ---@field _fresh table[] made since the last tick
 ---@field _brains table<whim.Rng, whim.Brain>
 ---@field _agents integer
@@ -41,7 +42,7 @@ end
 ---@return whim.Capture
 function Capture.new(names)
   local self = setmetatable(
-    { _fresh = {}, _brains = setmetatable({}, { __mode = "v" }), _agents = 0, _maps = {} },
+    { _fresh = {}, _others = {}, _brains = setmetatable({}, { __mode = "v" }), _agents = 0, _maps = {} },
     Capture
   )
   for _, name in ipairs(names or {}) do
@@ -60,6 +61,7 @@ local function sift(self)
     local name = Subject.name_of(object._context and object._context.agent or object.agent)
     local is_wanted = not self._wanted or self._wanted[name] ~= nil
     if name and is_wanted and self._wanted then self._wanted[name] = false end
+    if name and not is_wanted then self._others[name] = true end
     self._agents = self._agents + (is_wanted and 1 or 0)
     if is_wanted and self._agents <= MOST_AGENTS then
       self.recorder:watch(object)
@@ -126,7 +128,11 @@ function Capture:finish()
     )
   end
   for _, name in ipairs(text.names(self._wanted or {})) do
-    if self._wanted[name] then notes[#notes + 1] = ("No agent is named %s."):format(text.quote(name)) end
+    if self._wanted[name] then
+      local nearest = text.nearest(name, text.names(self._others))
+      local question = nearest and (" Did you mean %s?"):format(text.quote(nearest)) or ""
+      notes[#notes + 1] = ("No agent is named %s.%s"):format(text.quote(name), question)
+    end
   end
   return notes
 end

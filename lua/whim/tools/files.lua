@@ -35,6 +35,15 @@ function files.write(path, content)
   if problem then error(("cannot write %s: %s"):format(text.plain(path), reason(path, problem)), 0) end
 end
 
+--- Always false on Windows, which opens no folder.
+---@param path string
+---@return boolean
+function files.is_folder(path)
+  local inside = path ~= "" and io.open(path .. "/.", "rb")
+  if inside then inside:close() end
+  return inside and not files.read(path) or false
+end
+
 --- The folder that holds a file.
 ---@param path string
 ---@return string

@@ -51,7 +51,10 @@ local function locate(path)
   return path
 end
 
-local function check(place, definition)
+--- Raises unless this is what a scenario should return.
+---@param place string
+---@param definition any
+function scenario.check(place, definition)
   if text.kind(definition) == "package" then
     validate.fail(place, "this is a package, not a scenario (try it with `whim explain` or `whim plot`)")
   elseif type(definition) ~= "table" or text.kind(definition) then
@@ -95,7 +98,7 @@ function scenario.play(path, playing)
   -- Before loading too, for generators that are made at the top of a file.
   whim.seed(seed)
   local definition = call("while loading", chunk)
-  check(text.plain(file), definition)
+  scenario.check(text.plain(file), definition)
 
   local ticks = math.floor(playing.ticks or definition.ticks or DEFAULT_TICKS)
   whim.seed(seed)

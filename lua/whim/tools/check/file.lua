@@ -8,8 +8,10 @@ local constructors = require "whim.load.constructors"
 local encoding = require "whim.load.encoding"
 local errors = require "whim.tools.check.errors"
 local files = require "whim.tools.files"
+local loader = require "whim.tools.loader"
 local locate = require "whim.load.locate"
 local read_json = require "whim.load.json"
+local scenario = require "whim.tools.scenario"
 local text = require "whim.support.text"
 local whim = require "whim"
 
@@ -117,19 +119,38 @@ local function is_bare_package(value)
     and (value.kind == "package" or value.kind == nil and not (value.entries or value.root or value.package))
 end
 
+local function is_scenario(path, value)
+  if ("/" .. path):find "[/\\]scenario%.lua$" then return true end
+  return type(value) == "table" and type(rawget(value, "setup")) == "function"
+end
+
+-- Nothing of the user's is running, so the line that a message starts with would be the command's own.
+local function check_scenario(place, value)
+  local ok, problem = pcall(scenario.check, place, value)
+  local message = tostring(problem)
+  if not ok then error(message:sub(message:find(place .. ": ", 1, true) or 1), 0) end
+end
+
 local function examine(findings, path)
+  if files.is_folder(path) then
+    local inside = text.plain((path:gsub("[/\\]+$", "")))
+    local message =
+      "%s: this folder has no scenario.lua (name its files, as in whim check %s/*.lua %s/*.json)"
+    error(message:format(text.plain(path), inside, inside), 0)
+  end
   local known = {}
   for i, package in ipairs(findings.packages) do
     known[i] = package
   end
   local source = Source.from_file(path, { packages = known })
   local value = source.value
-  if source.format == "lua" and type(value) == "table" and type(rawget(value, "setup")) == "function" then
+  if source.format == "lua" and is_scenario(path, value) then
+    check_scenario(text.plain(path), value)
     whim.seed(1)
     return value.setup { seed = 1, ticks = value.ticks or 1, folder = files.folder(path) }
   end
   if source.format == "lua" and not is_definition(value) then return keep(findings, path, value) end
-  if not is_bare_package(value) then return keep(findings, path, source:build()) end
+  if not is_bare_package(value) then return keep(findings, path, (loader.build(source))) end
   value.kind = nil
   return define(findings, path, value)
 end

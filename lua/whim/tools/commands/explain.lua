@@ -1,7 +1,9 @@
 local Document = require "whim.load.document"
 local arguments = require "whim.tools.arguments"
 local files = require "whim.tools.files"
+local grants = require "whim.brain.grants"
 local json = require "whim.tools.json"
+local loader = require "whim.tools.loader"
 local read_json = require "whim.load.json"
 local report = require "whim.brain.report"
 local terminal = require "whim.tools.terminal"
@@ -29,6 +31,14 @@ local function read_object(name, word)
   return result
 end
 
+local function build_package(source, path)
+  local package, patched = loader.build(source)
+  if text.kind(package) ~= "package" then
+    validate.refuse(text.plain(path), "what it defines", "a package", package)
+  end
+  return package, patched
+end
+
 local function make_brain(paths, options)
   local agent, world = read_object("agent", options.agent), read_object("world", options.world)
   local params = options.params and read_object("params", options.params)
@@ -39,12 +49,12 @@ local function make_brain(paths, options)
     select = options.select,
     seed = options.seed or 1,
   }
-  for _, path in ipairs(paths) do
-    local package = files.beside(path, whim.load, path)
-    if text.kind(package) ~= "package" then
-      validate.refuse(text.plain(path), "what it defines", "a package", package)
-    end
-    brain:add_package(package, { params = params })
+  local subjects = {}
+  for i, path in ipairs(paths) do
+    subjects[i] = { path = path }
+  end
+  for _, subject in ipairs(loader.load_all(subjects, build_package)) do
+    brain:add_package(subject.value, { params = params })
   end
   return brain
 end
@@ -86,7 +96,7 @@ return {
   least = 1,
   description = [[
 Scores every option of the packages for one agent, best first. No action is run.
-JSON is written out, or is @FILE to read it from a file.
+A patch comes after its package. JSON is written out, or is @FILE to read it from a file.
 
   whim explain guard.lua --agent '{"health": 20, "max_health": 100}'
   whim explain guard.lua --agent @ada.json --world '{"night": true}' --why-not attack]],
@@ -103,7 +113,10 @@ JSON is written out, or is @FILE to read it from a file.
   run = function(operands, options)
     local brain, now = terminal.silently(make_brain, operands, options), options.now or 0
     local explanation = brain:explain(now)
-    local why_not = options["why-not"] and brain:why_not(now, options["why-not"])
+    local asked = options["why-not"]
+    -- Here no package comes and goes, so a decision that is not held is a slip.
+    if asked then grants.find_decision("--why-not", brain, asked) end
+    local why_not = asked and brain:why_not(now, asked)
     if options.json then
       print(json.encode(as_data(explanation, why_not)))
     elseif why_not then

@@ -6,6 +6,7 @@ local files = require "whim.tools.files"
 local heat = require "whim.tools.plot.heat"
 local json = require "whim.tools.json"
 local kinds = require "whim.curve.kinds"
+local loader = require "whim.tools.loader"
 local packages = require "whim.package.class"
 local panels = require "whim.tools.plot.panels"
 local svg = require "whim.tools.plot.svg"
@@ -55,18 +56,16 @@ local function read_subjects(words)
   return subjects
 end
 
-local function load_file(path)
-  local source = Source.from_file(path)
+local function build_file(source, path)
   local value = source.value
   if type(value) == "function" then return whim.curve(value) end
   if type(value) == "table" and not text.kind(value) and kinds[value.kind or value[1]] then
     return whim.curve(value)
   end
-  local kind = text.kind(value)
-  if kind ~= "map" and kind ~= "curve" then value = source:build() end
-  kind = text.kind(value)
-  if kind == "map" or kind == "curve" or kind == "package" then return value end
-  validate.refuse(text.plain(path), "what it defines", "a package, a curve or a map", value)
+  if text.kind(value) == "map" or text.kind(value) == "curve" then return value end
+  local built, patched = loader.build(source)
+  if text.kind(built) == "package" then return built, patched end
+  validate.refuse(text.plain(path), "what it defines", "a package, a curve or a map", built)
 end
 
 local function panels_of(subjects, wanted)
@@ -129,6 +128,7 @@ return {
   description = [[
 Draws curves in the terminal, or as SVG. A curve is its name and then its keys, or a table in Lua or
 JSON. A file gives a package, whose every consideration is drawn, a curve, or a map, drawn as a heat map.
+A patch comes after its package.
 
   whim plot logistic midpoint=0.3 steepness=-12
   whim plot bell '{ "piecewise", points = { { 0, 0 }, { 0.2, 1 }, { 1, 0.5 } } }'
@@ -148,10 +148,7 @@ JSON. A file gives a package, whose every consideration is drawn, a curve, or a 
         arguments.is_misuse(subjects) and subjects.message or subjects:gsub("^.-:%d+: whim%.curve: ", "")
       )
     end
-    for _, subject in ipairs(subjects) do
-      subject.value = subject.value or terminal.silently(files.beside, subject.path, load_file, subject.path)
-    end
-    local picture = draw(subjects, options)
+    local picture = draw(terminal.silently(loader.load_all, subjects, build_file), options)
     if options.svg and options.svg ~= "-" then return files.write(options.svg, picture) end
     io.stdout:write(picture)
   end,

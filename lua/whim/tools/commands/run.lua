@@ -11,8 +11,17 @@ local function read_names(word)
   return names[1] and names, "names with commas between them"
 end
 
+-- The name of the file, or of a scenario.lua's folder. Only the shell can tell that of ".".
 local function title_of(path)
-  return path:gsub("[/\\]scenario%.lua$", ""):match "([^/\\]+)[/\\]*$" or path
+  local names = {}
+  for name in ((os.getenv "PWD" or "") .. "/" .. path):gmatch "[^/\\]+" do
+    if name == ".." then
+      names[#names] = nil
+    elseif name ~= "." and name ~= "scenario.lua" then
+      names[#names + 1] = name
+    end
+  end
+  return names[#names] or "scenario"
 end
 
 local function play(path, options)
