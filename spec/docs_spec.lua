@@ -1,27 +1,26 @@
 -- Runs every Lua sample in the README and the docs. A page's samples run in order, as one script.
 -- A ```text block straight after a sample is what it must print. A sample whose first line is a
 -- comment holding a file's name is not run, but saved where the page's other samples can load it.
+local pages = require "spec.support.pages"
 local shell = require "spec.support.shell"
 
 local MARK = "<<sample>>\n"
 
 local function read_page(path)
   local page = { files = {}, script = {}, outputs = {} }
-  local source = shell.read(path)
-  for code, after in source:gmatch "```lua\n(.-)```()" do
-    local file = code:match "^%-%- ([%w_]+%.lua)\n"
-    if file then
-      page.files[file] = code
+  for _, sample in ipairs(pages.samples(shell.read(path))) do
+    if sample.file then
+      page.files[sample.file] = sample.code
     else
-      page.script[#page.script + 1] = ("io.write(%q)\n%s"):format(MARK, code)
-      page.outputs[#page.script] = source:match("^%s*```text\n(.-)```", after)
+      page.script[#page.script + 1] = ("io.write(%q)\n%s"):format(MARK, sample.code)
+      page.outputs[#page.script] = sample.output
     end
   end
   return page
 end
 
 describe("the samples in", function()
-  for path in shell.run("find README.md docs -name '*.md' | sort"):gmatch "[^\n]+" do
+  for _, path in ipairs(pages.paths()) do
     local page = read_page(path)
     if #page.script > 0 then
       it(path .. " run, and print what it shows", function()

@@ -18,7 +18,7 @@ local validate = require "whim.support.validate"
 ---@field rng? whim.Rng in place of `seed`
 ---@field select? whim.MethodSpec "best" unless given
 ---@field interval? number how often `update` thinks while something is current
----@field actions? table<string, whim.Action|table> for decisions that give their action by name
+---@field actions? table<string, whim.Callback|whim.Tree> for decisions that give their action by name
 ---@field on_error? fun(message: string) takes errors in inputs and callbacks, which then do not raise
 ---@field momentum? number for decisions that give none
 

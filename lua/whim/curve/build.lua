@@ -6,8 +6,6 @@ local limits = require "whim.support.limits"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
----@alias whim.CurveSpec string|table|whim.Curve|fun(x: number): number
-
 local NAMES = text.names(kinds)
 local HEADER_SIZE, POINT_SIZE = 4, 3
 -- Easings are copied into their curve, so sharing one at every level doubles the size each time.

@@ -1,5 +1,43 @@
 -- The named curves: their number in csrc/core/curve.h, and their keys in the order it reads them.
 
+---@alias whim.CurveName
+---| "linear" slope x + offset
+---| "inverse" 1 - x
+---| "power" x ^ exponent
+---| "quadratic" the same as "power"
+---| "logistic" an S, by midpoint and steepness
+---| "logit" steep at both ends, by scale
+---| "bell" a peak, by center and width
+---| "sine" a wave, by periods and phase
+---| "smoothstep" 3x^2 - 2x^3
+---| "step" 1 from threshold on
+---| "piecewise" straight between points
+---| "iaus" the Curvature editor's, by type, slope, exponent, x_shift and y_shift
+
+---@class whim.CurveKeys
+---@field [1]? whim.CurveName
+---@field kind? whim.CurveName in place of the name that comes first
+---@field invert? boolean gives 1 - y
+---@field low? number y is rescaled to start here; 0 unless given
+---@field high? number y is rescaled to end here; 1 unless given
+---@field slope? number linear and iaus: 1 unless given
+---@field offset? number linear: 0 unless given
+---@field exponent? number power: 2 unless given; iaus: 1
+---@field midpoint? number logistic: 0.5 unless given
+---@field steepness? number logistic: 10 unless given
+---@field scale? number logit: 10 unless given
+---@field center? number bell: 0.5 unless given
+---@field width? number bell: 0.15 unless given
+---@field periods? number sine: 1 unless given
+---@field phase? number sine: 0 unless given
+---@field threshold? number step: 0.5 unless given
+---@field points? { [1]: number, [2]: number, [3]?: whim.CurveSpec }[] piecewise: x, y and an easing
+---@field type? "linear"|"polynomial"|"logistic"|"logit"|"normal"|"sine" iaus
+---@field x_shift? number iaus: 0 unless given
+---@field y_shift? number iaus: 0 unless given
+
+---@alias whim.CurveSpec whim.CurveName|whim.CurveKeys|whim.Curve|fun(x: number): number
+
 ---@class whim.CurveKind
 ---@field code integer
 ---@field keys table[] each a name, then a whim.NumberRule's fields or `words`

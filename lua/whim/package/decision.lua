@@ -15,10 +15,12 @@ local validate = require "whim.support.validate"
 ---@field world any
 ---@field params table
 ---@field status? whim.Status in `on_stop`
----@field [any] any
 
----@alias whim.Action fun(agent: any, target: any, run: whim.Run): whim.Status|boolean
----@alias whim.Hook fun(agent: any, target: any, run: whim.Run)
+-- `|table` allows the action's own fields. A field `[any]` would too, but would hide a slip in `run.rng:random`.
+
+---@alias whim.Action fun(agent: any, target: any, run: whim.Run|table): whim.Status|boolean
+---@alias whim.Hook fun(agent: any, target: any, run: whim.Run|table)
+---@alias whim.Callback fun(agent: any, target: any, run: whim.Run|table): whim.Status|boolean|nil
 
 ---@class whim.DecisionDefinition
 ---@field name? string unique in its package; only a table used for `from` may go without
@@ -40,7 +42,7 @@ local validate = require "whim.support.validate"
 ---@field commit? number|boolean
 ---@field cooldown? number
 ---@field retry? number how long a target that failed is left out
----@field action? whim.Action|table|string a function, a behaviour tree, or a name in the brain's `actions`
+---@field action? whim.Action|whim.Tree|string a function, a behaviour tree, or a name in the brain's `actions`
 ---@field on_start? whim.Hook|string
 ---@field on_stop? whim.Hook|string
 

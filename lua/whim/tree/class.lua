@@ -35,7 +35,7 @@ Tree.__index = Tree
 ---@class whim.TreeOptions: whim.Context
 ---@field seed? number|string
 ---@field rng? whim.Rng shared, not copied
----@field actions? table<string, function>
+---@field actions? table<string, whim.Callback>
 
 local CONTEXT_KEYS = { "agent", "target", "world", "params", "now" }
 

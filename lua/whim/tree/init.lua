@@ -2,7 +2,14 @@
 local branches = require "whim.tree.branches"
 local nodes = require "whim.tree.nodes"
 
----@alias whim.TreeAction string|fun(agent: any, target: any, run: table): whim.Status|boolean
+---@alias whim.TreeAction whim.Action|string
+
+---@class whim.TreeActionKeys
+---@field [1]? whim.TreeAction
+---@field action? whim.TreeAction in place of the one that comes first
+---@field name? string
+---@field on_start? whim.Hook|string
+---@field on_stop? whim.Hook|string
 
 ---@class whim.tree
 local T = {}
@@ -29,7 +36,7 @@ function T.selector(children, ...)
 end
 
 --- Calls `action` at every tick until it ends. As a table, it also takes `on_start` and `on_stop`.
----@param action whim.TreeAction|table
+---@param action whim.TreeAction|whim.TreeActionKeys
 ---@return whim.Tree
 function T.action(action, ...)
   return (nodes.call("action", action, ...))
