@@ -75,6 +75,20 @@ local function flee_curve(curve)
 end
 
 describe("whim.patch", function()
+  it("explains its shape, when the changes are written like a package", function()
+    for fix, changes in pairs {
+      ["leave out decisions ="] = { decisions = { flee = { weight = 3 } } },
+      ["whim.patch(package, {}, { params = ... })"] = { params = { far = 1 } },
+      ["whim.patch(package, {}, { when = ... })"] = { when = "agent.awake" },
+    } do
+      expect.error(function()
+        whim.patch(guard(), changes)
+      end, "the changes go by decision", fix)
+    end
+    local odd = whim.patch(guard(), { params = { name = "params" } })
+    assert.equal(7, scores(whim.patch(odd, { params = { weight = 7 } })).params)
+  end)
+
   it("changes, removes and adds decisions", function()
     gives(
       { flee = BEFORE.flee * 1.5, patrol = false, sing = 0.7 },

@@ -9,6 +9,15 @@ local function forced_backend()
   if name and name ~= "" then error('whim: WHIM_BACKEND must be "c" or "portable", or not be set', 0) end
 end
 
+-- The usual cause is a core that was built for another Lua.
+local function refuse_core(problem)
+  local version = _VERSION:match "%d+%.%d+" or "X"
+  local running = rawget(_G or {}, "jit") and "LuaJIT" or _VERSION
+  local fix = ("build it for this Lua with `luarocks --lua-version %s make`"):format(version)
+  local message = "whim: its C core did not load in %s (%s, or set WHIM_BACKEND=portable): %s"
+  error(message:format(running, fix, tostring(problem)), 0)
+end
+
 local function open()
   local forced = forced_backend()
   if forced ~= "portable" then
@@ -16,10 +25,7 @@ local function open()
     if loaded then return core end
     -- A core that is there but broken must not pass for a slow game.
     local absent = tostring(core):find("module 'whim.core' not found", 1, true)
-    if forced or not absent then
-      local message = "whim: its C core did not load (reinstall whim, or set WHIM_BACKEND=portable): %s"
-      error(message:format(tostring(core)), 0)
-    end
+    if forced or not absent then refuse_core(core) end
   end
   return require "whim.portable"
 end

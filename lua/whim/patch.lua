@@ -152,7 +152,28 @@ local function changed_decision(place, old, changes)
   return new
 end
 
+-- The changes were written like a package, and not by decision.
+local function refuse_package_key(name, change)
+  if type(change) == "table" and change.name == name then return end
+  local fix = name == "decisions"
+    and "leave out decisions =, as in whim.patch(package, { flee = { weight = 3 } })"
+  for _, key in ipairs(PACKAGE_KEYS) do
+    if key == name then
+      fix = ("the package's own keys come third, as in whim.patch(package, {}, { %s = ... })"):format(name)
+    end
+  end
+  if fix then
+    validate.fail(
+      "whim.patch",
+      "the changes go by decision, and none is named %s (%s)",
+      text.quote(name),
+      fix
+    )
+  end
+end
+
 local function added_decision(place, name, change, names)
+  refuse_package_key(name, change)
   if change == false then
     validate.fail(place, "there is no such decision to remove%s", text.hint(name, names))
   end

@@ -306,6 +306,21 @@ describe("brain:save", function()
 end)
 
 describe("brain:restore", function()
+  it("returns the names of the packages that it dropped", function()
+    local base, inn, fair = package_of { { name = "idle" } }, package_of({}, "inn"), package_of({}, "fair")
+    local original, copy = brain_of(base), brain_of(base)
+    original:add_package(inn)
+    original:add_package(fair, { source = { id = "gone" } })
+    local function dropped(options)
+      local self, names = carry(original, copy, options)
+      assert.equal(copy, self)
+      return names
+    end
+    assert.same({ "inn", "fair" }, dropped { find = find })
+    assert.same({ "fair" }, dropped { find = find, packages = { inn, fair } })
+    assert.same({}, dropped { find = tostring, packages = { inn, fair } })
+  end)
+
   it("asks for find, and changes nothing if it is missing or raises", function()
     local original, copy = sentry.new(1), sentry.new(2)
     original.brain:force(0, "strike", original.things.ogre)

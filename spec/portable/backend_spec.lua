@@ -25,6 +25,11 @@ describe("the back end", function()
     shell.with_files({ ["core.so"] = "not a library" }, function(folder)
       local cpath = folder .. "/core.so"
       expect.mentions((backend("", cpath)), "its C core did not load", cpath)
+      expect.mentions(
+        (backend("", cpath)),
+        "did not load in " .. (jit and "LuaJIT" or _VERSION),
+        "luarocks --lua-version " .. _VERSION:sub(5) .. " make"
+      )
       assert.equal("portable", (backend("portable", cpath)))
     end)
   end)

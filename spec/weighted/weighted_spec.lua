@@ -26,6 +26,24 @@ local function warmed(loot, size)
 end
 
 describe("a weighted table", function()
+  it("asks whether an item and its weight are swapped, but takes numbers as items", function()
+    for _, item in ipairs { "sword", "long sword", false, {} } do
+      expect.error(function()
+        whim.weighted { { 3, item } }
+      end, "entry 1", "are the item and its weight swapped?")
+    end
+    expect.error(function()
+      whim.weighted { { 3, "agnt.luck" } }
+    end, 'did you mean "agent"?')
+    expect.near(0.25, whim.weighted({ { 3, "1" }, { 4, "1 + 2" } }):chance(3))
+  end)
+
+  it("says where the world goes, when it is not given", function()
+    expect.error(function()
+      whim.weighted({ { "bat", 1, when = "world.night" } }):pick()
+    end, "world is nil", "in the context of pick")
+  end)
+
   it("gives 3, 5, 7, 8 their chances by weight and by odds", function()
     expect_chances(
       { { 1, 3 / 23 }, { 2, 5 / 23 }, { 3, 7 / 23 }, { 4, 8 / 23 } },

@@ -195,7 +195,8 @@ end
 ---@return string
 function Brain:why_not(now, name)
   check("brain:why_not", self, now)
-  grants.find_decision("brain:why_not", self, name)
+  local found, names = grants.look_up("brain:why_not", self, name)
+  if not found then return explain.not_held(name, names) end
   return explain.why_not(explain.brain("brain:why_not", self, now), name)
 end
 
@@ -211,11 +212,11 @@ end
 ---@param data table
 ---@param options? { find?: (fun(id: any): any), packages?: whim.Package[] } beside those that it holds
 ---@return whim.Brain self
+---@return string[] dropped the names of the saved packages that it no longer holds
 function Brain:restore(data, options)
   validate.self("brain:restore", self, Brain)
   if guard.is_busy(self) then decide.refuse_reentry "brain:restore" end
-  restore(self, data, options)
-  return self
+  return self, restore(self, data, options)
 end
 
 return Brain

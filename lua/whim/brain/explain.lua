@@ -10,6 +10,7 @@ local priority = require "whim.package.priority"
 local reasons = require "whim.brain.reasons"
 local report = require "whim.brain.report"
 local settle = require "whim.brain.settle"
+local slips = require "whim.brain.slips"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
 
@@ -36,6 +37,7 @@ local text = require "whim.support.text"
 ---@field considerations whim.ExplainedConsideration[]
 ---@field error? string
 ---@field _decision whim.Decision
+---@field _condition? whim.Source the one that ruled it out
 ---@field _position integer of the target in its list; 0 for none
 
 ---@class whim.Explanation
@@ -44,7 +46,7 @@ local text = require "whim.support.text"
 ---@field held? "commit"|"force" what keeps the choice whatever the scores
 ---@field options whim.ExplainedOption[] best first
 ---@field errors string[]
----@field _unmatched? string[] a warning for each priority that reaches nothing
+---@field _warnings? string[]
 local Explanation = { __name = "whim.explanation", __tostring = report.table }
 
 local explain = {}
@@ -187,8 +189,8 @@ local function trace_brain(copy)
   )
 end
 
-local function list_unmatched(copy, now)
-  local decisions, messages = {}, {}
+local function add_unmatched(messages, copy, now)
+  local decisions = {}
   for i, entry in ipairs(copy._entry.link.entries) do
     decisions[i] = entry.decision
   end
@@ -197,7 +199,6 @@ local function list_unmatched(copy, now)
     local advice = nearest and ("did you mean %s?"):format(text.quote(nearest)) or "is a package not held?"
     messages[#messages + 1] = reason and ("%s: %s (%s)"):format(rule.place, reason, advice)
   end
-  return messages
 end
 
 local function explain_copy(copy, now, trace)
@@ -239,7 +240,10 @@ function explain.brain(place, brain, now, trace)
   if core.row_busy(brain._row) then decide.refuse_reentry(place) end
   local copy = explain.rehearsal(brain, now)
   local explanation = explain_copy(copy, now, trace or trace_brain)
-  explanation._unmatched = list_unmatched(copy, now)
+  -- A crowd that is filled by hand has columns, and no objects to look into.
+  local has_objects = not trace or type(copy.agent) == "table" or type(copy.agent) == "userdata"
+  explanation._warnings = has_objects and slips.find(copy, explanation.options, now) or {}
+  add_unmatched(explanation._warnings, copy, now)
   return explanation
 end
 
@@ -251,6 +255,6 @@ function explain.watched(brain, now)
   return explain_copy(params.merge(brain, { _rng = brain._rng:_copy() }), now, trace_brain)
 end
 
-explain.why_not = reasons.why_not
+explain.why_not, explain.not_held = reasons.why_not, reasons.not_held
 
 return explain

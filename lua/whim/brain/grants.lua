@@ -138,12 +138,13 @@ function grants.remove(brain, name, source)
   return true
 end
 
---- The decision of this name in the package that was added last.
+--- The decision of this name in the package that was added last, and the names of all that are held.
 ---@param place string
 ---@param brain whim.Brain
----@param name any
----@return whim.Decision
-function grants.find_decision(place, brain, name)
+---@param name string
+---@return whim.Decision?
+---@return string[]
+function grants.look_up(place, brain, name)
   validate.name(place, "the decision's name", name)
   local found, names = nil, {}
   for _, holding in ipairs((brain._ledger or ledger.new(brain._entry.link.packages)).holdings) do
@@ -151,10 +152,20 @@ function grants.find_decision(place, brain, name)
       found, names[#names + 1] = each.name == name and each or found, each.name
     end
   end
+  return found, names
+end
+
+--- Like `look_up`, but raises if there is none.
+---@param place string
+---@param brain whim.Brain
+---@param name any
+---@return whim.Decision
+function grants.find_decision(place, brain, name)
+  local found, names = grants.look_up(place, brain, name)
   if not found then
     validate.fail(place, "the brain holds no decision %s%s", text.quote(name), text.hint(name, names))
   end
-  return found
+  return found --[[@as whim.Decision]]
 end
 
 return grants

@@ -141,6 +141,7 @@ local function gates_of(state, position, decision)
       place = owner.when.place,
       owner = owner,
       written = source.written(owner.when),
+      condition = owner.when,
     }
   end
   return gates

@@ -72,6 +72,7 @@ local function veto_reason(option, veto)
   if veto.kind == "replaced" then
     return set(option, "replaced", "it is replaced by the package %s", text.quote(veto.written))
   end
+  option._condition = veto.condition
   local condition = veto.written and " " .. text.quote(veto.written) or ""
   if veto.kind == "asleep" then
     return set(option, "asleep", "its package sleeps: its when%s is false", condition)
@@ -207,6 +208,15 @@ function reasons.unmatched(rule, decisions)
       "none is named " .. text.quote(rule.decision), text.nearest(rule.decision, text.names(names))
   end
   return "it matches no decision: " .. missing, nearest
+end
+
+--- In place of `why_not`, for a decision that the brain does not hold.
+---@param name string
+---@param held string[] the names of those that it does
+---@return string
+function reasons.not_held(name, held)
+  local hint = text.nearest(name, held) and text.hint(name, held) or " (is its package not granted just now?)"
+  return ("%s is not chosen: the brain holds no such decision%s."):format(text.quote(name), hint)
 end
 
 ---@param explanation whim.Explanation

@@ -81,7 +81,7 @@ function report.table(explanation)
     }
     add_warnings(notes, seen, option)
   end
-  for _, message in ipairs(explanation._unmatched or {}) do
+  for _, message in ipairs(explanation._warnings or {}) do
     notes[#notes + 1] = "warning: " .. message
   end
   for _, message in ipairs(explanation.errors) do

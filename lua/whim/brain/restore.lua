@@ -107,6 +107,17 @@ local function keep_new_packages(own, data, known, actions)
   end
 end
 
+local function list_dropped(own, data)
+  local held, dropped = {}, {}
+  for _, holding in ipairs(own.holdings) do
+    held[holding.contents.name] = true
+  end
+  for _, record in ipairs(data.packages) do
+    if not held[record.name] then dropped[#dropped + 1] = record.name end
+  end
+  return dropped
+end
+
 local function read_rules(own, data, find)
   for _, record in records("priorities", data.priorities) do
     local multiplier = number("multiplier", record.multiplier, ZERO_OR_MORE)
@@ -203,6 +214,7 @@ end
 ---@param brain whim.Brain
 ---@param data table
 ---@param options? { find?: function, packages?: whim.Package[] }
+---@return string[] dropped
 return function(brain, data, options)
   options = options == nil and {} or validate.keys(PLACE, options, { "find", "packages" }, "the options")
   validate.optional(PLACE, "find", options.find, "function")
@@ -213,6 +225,7 @@ return function(brain, data, options)
   own.made_with, own.watcher = present.made_with, present.watcher
   read_holdings(own, data, known, actions, options.find)
   keep_new_packages(own, data, known, actions)
+  local dropped = list_dropped(own, data)
   read_rules(own, data, options.find)
   read_history(own, data, options.find)
   ledger.touch(copy)
@@ -231,4 +244,5 @@ return function(brain, data, options)
   for key, value in pairs(copy) do
     brain[key] = value
   end
+  return dropped
 end

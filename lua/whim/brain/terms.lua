@@ -16,6 +16,7 @@ local source = require "whim.expression.source"
 ---@field place string
 ---@field owner? whim.Contents
 ---@field written? string a condition, or the package that replaces
+---@field condition? whim.Source
 ---@field rule? whim.Rule
 ---@field index? integer of the consideration
 
@@ -81,7 +82,7 @@ local function add_conditions(sections, site, decision, owner)
       local written = source.written(part)
       table.insert(
         sections[section],
-        { kind = "when", node = node, place = part.place, owner = owner, written = written }
+        { kind = "when", node = node, place = part.place, owner = owner, written = written, condition = part }
       )
     end
   end

@@ -30,12 +30,21 @@ local function near_miss(owner, key)
   return text.nearest(key, text.names(names))
 end
 
-local function fix_for_nil(problem, written, key, owner)
+--- The key of `owner` that `key` is likely a slip for, as a question in brackets after a space; or "".
+---@param owner any
+---@param key? string
+---@return string
+function fault.did_you_mean(owner, key)
   local nearest = near_miss(owner, key)
-  if nearest then return (" (did you mean %s?)"):format(text.quote(nearest)) end
+  return nearest and (" (did you mean %s?)"):format(text.quote(nearest)) or ""
+end
+
+local function fix_for_nil(problem, written, key, owner)
+  local question = fault.did_you_mean(owner, key)
+  if question ~= "" then return question end
   if not written then return " (return a value)" end
   if written == "agent" or written == "world" then
-    return (" (pass %s = ... in the options)"):format(written)
+    return (" (pass %s = ... to whim.brain or start, or in the context of pick or chances)"):format(written)
   end
   if problem == NEEDS_NUMBER or problem == NEEDS_INPUT then
     return (' (set it, write "%s or 0", or guard with when)'):format(written)

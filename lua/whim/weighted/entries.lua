@@ -4,6 +4,7 @@ local limits = require "whim.support.limits"
 local order = require "whim.support.order"
 local switch = require "whim.weighted.switch"
 local text = require "whim.support.text"
+local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 --- An entry that must be weighed again before each use.
@@ -72,6 +73,12 @@ function entries.either(place, entry, position, key)
   return entry[position]
 end
 
+-- A number is a fair item, so it takes a weight that is no weight, and no attempt at an expression.
+local function is_swapped(item, weight)
+  if type(item) ~= "number" or weight == nil or type(weight) == "number" then return false end
+  return not (type(weight) == "string" and weight:find "[.(]" or try(amount.parse, "", "weight", weight))
+end
+
 local function add_listed(read, owner, index, entry)
   local place = entries.place(owner, index)
   if type(entry) ~= "table" or text.kind(entry) then
@@ -82,7 +89,12 @@ local function add_listed(read, owner, index, entry)
   if item == nil or item ~= item then
     validate.fail(place, "the item is %s (is a variable misspelt? For no drop, write false)", text.show(item))
   end
-  add(read, owner, index, item, entries.either(place, entry, 2, "weight"), entry.when)
+  local weight = entries.either(place, entry, 2, "weight")
+  if is_swapped(item, weight) then
+    local message = "%s is no weight (are the item and its weight swapped? The item comes first, then %s)"
+    validate.fail(place, message, text.show(weight), text.number(item))
+  end
+  add(read, owner, index, item, weight, entry.when)
 end
 
 local function add_keyed(read, place, map)

@@ -1,0 +1,128 @@
+local brains = require "spec.support.brains"
+local expect = require "spec.support.expect"
+local whim = require "whim"
+
+local function reason(definition, options)
+  local brain = brains.new(definition, options)
+  local words = brain:explain(0).options[1].reason
+  expect.mentions(brain:why_not(0, "d"), words)
+  expect.mentions(tostring(brain:explain(0)), words)
+  assert.is_nil((brain:think(0)))
+  return words
+end
+
+describe("explain says of targets", function()
+  local function why(targets, world, inputs)
+    local definition = { inputs = inputs, decisions = { { name = "d", targets = targets } } }
+    return reason(definition, { world = world })
+  end
+
+  it("that they are nil, and what may have been meant", function()
+    assert.equal(
+      'it has no targets: "world.shop.custmers" is nil (did you mean "customers"?)',
+      why("world.shop.custmers", { shop = { customers = {} } })
+    )
+    assert.equal('it has no targets: "world.foes" is nil', why("world.foes", {}))
+  end)
+
+  it("that they have keys and are no list", function()
+    for _, keyed in ipairs { { ann = {} }, { [101] = {} }, { [0] = "a" }, { [{}] = true }, { ann = true } } do
+      expect.mentions(why("world.all", { all = keyed }), '"world.all" has keys', "into a list")
+    end
+  end)
+
+  it("that they are one object", function()
+    expect.mentions(
+      why("world.player", { player = { x = 1, bag = {} } }),
+      '"world.player" is one object',
+      "returns { world.player }"
+    )
+  end)
+
+  it("no more than that there are none, for an empty list", function()
+    assert.equal("it has no targets", why("world.all", { all = {} }))
+    assert.equal("it has no targets", why("world.all", { all = { n = 0 } }))
+    assert.equal("it has no targets", why("world.few or world.all", { all = {} }))
+  end)
+
+  it("the same through named inputs and functions", function()
+    local function all(_, _, world)
+      return world.all
+    end
+    local world = { all = { ann = {} } }
+    expect.mentions(why("near", world, { near = "world.alll" }), '"world.alll" is nil (did you mean "all"?)')
+    expect.mentions(why(all, world), "the function's result has keys")
+    expect.mentions(why("near", world, { near = all }), "the function's result has keys")
+    expect.mentions(why(all, {}), "the function's result is nil")
+  end)
+end)
+
+describe("explain says of a when", function()
+  it("whether it is nil or false", function()
+    local function why(when)
+      local decision = { name = "d", when = when, params = { greedy = true } }
+      return reason({ decision }, { agent = { stock = 1, open = false } })
+    end
+    assert.equal('its when "agent.stok" is nil (did you mean "stock"?)', why "agent.stock and agent.stok")
+    assert.equal('its when "params.gredy" is nil (did you mean "greedy"?)', why "params.gredy")
+    assert.equal('its when "agent.open" is false', why "agent.open")
+    assert.equal('its when "agent.stok == 1" is false', why "agent.stok == 1")
+  end)
+
+  it("the same for a target's field, and for a package", function()
+    local decision = { name = "d", targets = "agent.foes", when = "target.alve" }
+    expect.mentions(reason({ decision }, { agent = { foes = { { alive = true } } } }), 'mean "alive"?')
+    local package = { when = "params.awak", params = { awake = true }, decisions = { { name = "d" } } }
+    expect.mentions(reason(package), 'sleeps: its when "params.awak" is nil (did you mean "awake"?)')
+  end)
+
+  it("that it names a method, once for each place, and still chooses as think does", function()
+    local Shop = { is_open = function() end }
+    Shop.__index = Shop
+    local brain = brains.new({
+      when = "agent.is_open",
+      decisions = {
+        { name = "sell", when = "agent.stock and agent.is_open" },
+        { name = "rob", targets = "agent.rivals", when = "not target.is_open" },
+        { name = "rest", when = "agent.is_open ~= nil", weight = 0.5 },
+      },
+      priorities = { { decision = "sell", boost = 2, when = "agent.is_open" } },
+    }, { agent = setmetatable({ stock = 1, rivals = { Shop, setmetatable({}, Shop) } }, Shop) })
+    local printed = tostring(brain:explain(0))
+    assert.equal(4, select(2, printed:gsub("warning: ", "")))
+    expect.mentions(
+      printed,
+      'decision "sell", when: agent.is_open is a function, which always counts as true',
+      "return agent:is_open() end",
+      "return target:is_open() end"
+    )
+    assert.equal("sell", (brain:think(0)))
+  end)
+
+  it("what it can, if reading it again raises", function()
+    local reads = 0
+    local agent = setmetatable({}, {
+      __index = function()
+        reads = reads + 1
+        assert(reads == 1)
+      end,
+    })
+    local brain = brains.new({ { name = "d", when = "agent.x" } }, { agent = agent })
+    assert.equal("when", brain:explain(0).options[1].status)
+  end)
+end)
+
+it("a recorder does not look for slips", function()
+  local slips = require "whim.brain.slips"
+  local find, brain, recorder = spy.on(slips, "find"), brains.new { { name = "d" } }, whim.recorder()
+  finally(function()
+    find:revert()
+  end)
+  recorder:watch(brain)
+  brain:think(0)
+  recorder:tick()
+  recorder:stop()
+  assert.spy(find).was_not_called()
+  brain:explain(0)
+  assert.spy(find).was_called(1)
+end)
