@@ -76,6 +76,7 @@ end
 local function raise()
   error("the game's own error", 0)
 end
+spoil.raise = raise
 
 --- What a serializer could give.
 function spoil.datum()

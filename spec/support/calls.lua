@@ -75,6 +75,19 @@ add(
     return s.brain and whim.patch(s.guard, { attack = false })
   end)
 )
+add("whim.package", {
+  name = "guard",
+  when = "world.night",
+  decisions = {
+    { name = "attack", targets = "world.foes", replace = true, min_score = 0.1, action = S.tree, commit = true },
+    { name = "flee", rank = 1, momentum = 1, momentum_fade = 2, compensate = false, params = { far = 2 },
+      considerations = { { input = "random()", add = -0.5, curve = math.sqrt }, { input = "since", range = { 0, 9 } } } },
+  },
+  priorities = { { name = "feud", decision = "attack", target = "imp", cut = 0 } },
+})
+add("whim.patch", S.guard, { attack = { cooldown = 1, retry = false, considerations = { [2] = { curve = { midpoint = 0.4 } }, far = { input = "fit" } } } },
+  { name = "elite", inputs = { fit = "1 - hurt" }, on = { alarm = false }, priorities = { { tag = "combat", cut = "small" } } })
+add("whim.check", from(define.tavern))
 add("whim.check", { S.tavern }, { ignore = {} })
 add(
   "whim.brain",
@@ -136,6 +149,8 @@ add(
 add("roamer:update", S.now).plays = true
 add("veteran:remove_package", "tavern", "song")
 add("veteran:add_priority", { name = "grudge", decision = "attack", target = S.agent, boost = 2 })
+add("veteran:add_package", S.tavern, { params = { seats = { S.agent, { x = 1 / 3 } } } })
+add("veteran:add_priority", { target = { x = 1, y = 2 }, cut = 0.5 })
 add("veteran:remove_priority", "grudge")
 add("veteran:explain", S.now)
 add("brain:why_not", S.now, "flee")
@@ -144,6 +159,10 @@ add("veteran:save", {})
 add("whim.curve", { "logistic", midpoint = 0.3, steepness = -12, invert = true, low = 0.1, high = 0.9 })
 add("whim.curve", { kind = "piecewise", points = { { 0, 0, { "bell", width = 0.2 } }, { 5, 1 } } })
 add("whim.curve", { "iaus", type = "normal", slope = 1, exponent = 1, x_shift = 0, y_shift = 0 })
+add("whim.curve", { "piecewise", points = { { 0, 1, math.sqrt }, { 1, 0, "step" }, { 2, 1 } } })
+add("whim.curve", { "sine", periods = 2, phase = 0.25 })
+add("whim.curve", { "logit", scale = 8 })
+add("whim.curve", math.sqrt)
 add("curve:__call", 0.5)
 add("curve:map", { 0.1, 0.5, 0.9 }, {})
 
@@ -174,6 +193,7 @@ for _, name in ipairs { "chance", "crit", "integer", "float", "normal", "bag" } 
   add("whim.filter." .. name, scene.FILTERS[name])
   add(name .. ":next").draws = true
 end
+add("whim.filter.integer", { max = 3, rng = S.rng, rules = { rawequal, own = rawequal } })
 add("chance:next", 0.6)
 add("crit:next", 0.6)
 add(

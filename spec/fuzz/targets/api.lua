@@ -61,7 +61,10 @@ end
 
 local function keep(call, made)
   local kind = text.kind(made)
-  if not kind or kind == "explanation" then return end
+  -- These return what others would raise.
+  if call.name:find "%.check$" then judge.message(table.concat(made, "\n")) end
+  if kind == "explanation" then return judge.message(tostring(made)) end
+  if not kind then return end
   local slot = SLOTS[kind] or kind == "filter" and (call.receiver or call.name:match "%a+$") or kind
   if call.receiver and rawequal(made, s[call.receiver]) or kind == "filter" and call.receiver then return end
   s[slot], subject = made, slot
@@ -86,7 +89,7 @@ function step()
   local call = pick(random(4) > 1 and of_subject[subject] or calls)
   local prepared, arguments = judge.call(prepare, call)
   if not prepared then return end
-  subject = call.receiver or subject
+  subject = call.receiver or call.name
   judge.note(call.name .. probe.write(arguments):sub(1, 600))
   local before, nested_before = states(arguments), nested_calls
   depth = depth + 1
@@ -100,16 +103,18 @@ function step()
 end
 
 local function disturb()
+  s.agent.ammo = random(0, 1)
   local holder = pick { s.agent, s.world, s.foes, s.actions }
   holder[pick { 1, 2, "x", "health", "ammo", "foes", "night", "go" }] = junk()
 end
 
 return function()
   s, subject, depth, nested_calls = scene.new(), nil, 0, 0
+  s.actions.go = pick { s.actions.go, meddle, spoil.raise }
   for _ = 1, 30 do
     step()
     s.now = random(30) == 1 and pick { -5, 0, 1e15, 1.7e308, -1.7e308 } or s.now + pick { 0, 0.25, 1 }
-    if random(20) == 1 then judge.call(disturb) end
+    if random(15) == 1 then judge.call(disturb) end
     if s.messages[1] then judge.message(s.messages[1]) end
   end
 end

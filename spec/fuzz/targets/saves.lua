@@ -7,10 +7,14 @@ local references = require "whim.brain.references"
 local scene = require "spec.support.scene"
 local spoil = require "spec.fuzz.spoil"
 
-local pick, random = spoil.pick, math.random
+local pick, random, unpack = spoil.pick, math.random, table.unpack or unpack
 
-local restores = {}
+local restores, methods = {}, {}
 for _, call in ipairs(calls) do
+  if call.method then
+    methods[call.receiver] = methods[call.receiver] or {}
+    table.insert(methods[call.receiver], call)
+  end
   -- Those that take options have much more in them.
   for _ = 1, call.method == "restore" and (call.arguments[2] and 6 or 1) or 0 do
     restores[#restores + 1] = call
@@ -28,10 +32,23 @@ local function damage(data)
   return data
 end
 
+-- The save of an object that has been through some right calls, with an action that may raise.
+local function some_save(name)
+  local s = scene.new()
+  local object = s[name]
+  s.actions.go, s.world.foes = pick { s.actions.go, spoil.raise }, pick { s.foes, s.foes, {} }
+  for _ = 1, random(0, 8) do
+    local method, arguments = calls.prepare(pick(methods[name]), s)
+    judge.call(method, unpack(arguments, 1, arguments.n))
+    s.now = s.now + random() / 2
+  end
+  return object:save()
+end
+
 return function()
   local s, call = scene.new(), pick(restores)
   local restore, arguments = calls.prepare(call, s)
-  local object, data, options = arguments[1], arguments[2], arguments[3]
+  local object, data, options = arguments[1], some_save(call.receiver), arguments[3]
   for _ = 1, 20 do
     local before, damaged = probe.state(object, s), damage(data)
     judge.note(call.name .. probe.write(damaged))
