@@ -156,6 +156,47 @@ add("veteran:explain", S.now)
 add("brain:why_not", S.now, "flee")
 add("veteran:save", {})
 
+add("whim.crowd", from(define.crowd))
+add("whim.crowd", { capacity = 3, packages = { S.tavern }, rng = S.rng, select = "weighted", momentum = 0.1, on_error = type }).draws = true
+add("crowd:gather", S.units).plays = true
+add("crowd:gather", from(function(s)
+  s.agent.health = -10
+  return { s.foes[2], s.agent, s.foes[3], s.units[2] }
+end)).plays = true
+add("crowd:dispatch", S.now).plays = true
+add("crowd:enable", { 1, 2 }, S.tavern, true)
+add("crowd:enable", nil, "guard", false)
+add("crowd:add_priority", { tag = "combat", cut = "large", when = "agent.gold > 1", duration = 3 })
+add("crowd:add_priority", { decision = "attack", target = S.agent, boost = 2 }, { 2, 3 })
+add("crowd:remove_priority", "grudge", 1)
+add("crowd:emit", 1, "alarm", 1).plays = true
+for _, crowd in ipairs { "crowd", "herd" } do
+  add(crowd .. ":think", S.now, 1, 3).plays = true
+  add(crowd .. ":think", 9).plays = true
+  add(crowd .. ":finish", 1, S.now, "failure").plays = true
+  add(crowd .. ":explain", 1, S.now)
+  add(crowd .. ":choice", 1)
+  add(crowd .. ":reset", 1)
+  add(crowd .. ":changed")
+end
+add "crowd:size"
+add "crowd:columns"
+add("herd:column", "x")
+add("herd:link", "friends", 2, { 1, 3 })
+add("herd:resize", 9)
+add("herd:resize", 2)
+add("herd:swap", 1, 2)
+add("column:get", 1)
+add("column:set", 2, 8)
+add("column:fill", { 5, "far", true })
+add("member:finish", S.now, "failure").plays = true
+add("member:force", S.now, "flee").plays = true
+add("member:add_package", S.tavern, { source = "song", duration = 3 })
+add("member:remove_package", "keeper").plays = true
+add("member:add_priority", { name = "bored", decision = "keep", cut = 0 })
+add("member:remove_priority", "bored")
+add("member:why_not", S.now, "flee")
+
 add("whim.curve", { "logistic", midpoint = 0.3, steepness = -12, invert = true, low = 0.1, high = 0.9 })
 add("whim.curve", { kind = "piecewise", points = { { 0, 0, { "bell", width = 0.2 } }, { 5, 1 } } })
 add("whim.curve", { "iaus", type = "normal", slope = 1, exponent = 1, x_shift = 0, y_shift = 0 })
@@ -314,7 +355,11 @@ local SAVED = {
   { "run", "tick", 1 },
   { "brain", "finish", 0.25 },
   { "veteran", "update", 0.25 },
+  { "crowd", "finish", 2, 0.25 },
+  { "herd", "finish", 1, 0.25 },
 }
+
+local TAKE_OPTIONS = { run = true, brain = true, veteran = true, crowd = true, herd = true }
 
 for _, saved in ipairs(SAVED) do
   local name, object = saved[1], scene.new()[saved[1]]
@@ -324,7 +369,7 @@ for _, saved in ipairs(SAVED) do
   add(
     name .. ":restore",
     data,
-    (name == "run" or name == "brain" or name == "veteran") and S.restoring or nil
+    TAKE_OPTIONS[name] and S.restoring or nil
   )
 end
 

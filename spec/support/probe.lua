@@ -32,7 +32,11 @@ function LOOKS.brain(brain)
   return brain:save(SAVING)
 end
 
-LOOKS["tree run"] = LOOKS.brain
+LOOKS["tree run"], LOOKS.crowd = LOOKS.brain, LOOKS.brain
+
+LOOKS["crowd member"] = function(member)
+  return { member:current() }
+end
 
 function LOOKS.weighted(loot, s)
   return loot:chances(s.context)
@@ -55,6 +59,20 @@ local USES = {}
 
 function USES.brain(brain, _, now)
   return tostring(brain:explain(now)), (brain:update(now))
+end
+
+function USES.crowd(crowd, s, now)
+  -- Only a crowd that is filled by hand has this list.
+  local is_gathered = select(2, crowd:columns())[1] ~= "friends"
+  if is_gathered then crowd:gather(s.units) end
+  crowd:think(now)
+  if is_gathered then crowd:dispatch(now) end
+  local choices = {}
+  for row = 1, crowd:size() do
+    choices[row] = { crowd:choice(row) }
+    choices[row][2] = type(choices[row][2]) == "table" and rawget(choices[row][2], "id")
+  end
+  return choices, choices[1] and tostring(crowd:explain(1, now))
 end
 
 function USES.rng(rng)

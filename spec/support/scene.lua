@@ -141,8 +141,8 @@ end
 
 function make.restoring(s)
   local known = {}
-  for _, foe in ipairs(s.foes) do
-    known[foe.id] = foe
+  for _, each in ipairs { s.agent, s.units[2], s.foes[1], s.foes[2], s.foes[3] } do
+    known[each.id] = each
   end
   return {
     packages = { s.tavern },
@@ -206,6 +206,59 @@ function make.roamer(s)
   local brain = whim.brain(options)
   brain:think(0)
   return brain
+end
+
+function define.crowd(s)
+  return { capacity = 12, packages = { s.guard }, optional = { s.tavern }, world = s.world, actions = s.actions, seed = 1 }
+end
+
+function make.units(s)
+  return { s.agent, unit("second", 5, 1), s.foes[1] }
+end
+
+function make.crowd(s)
+  local crowd = whim.crowd(define.crowd(s))
+  crowd:gather(s.units)
+  crowd:enable(3, "tavern")
+  crowd:add_priority({ name = "grudge", target = s.foes[1], boost = 9, duration = 4 }, 1)
+  crowd:think(0)
+  crowd:dispatch(0)
+  return crowd
+end
+
+-- What an action in a crowd gets for a brain.
+function make.member(s)
+  local member
+  local function keep(_, _, run)
+    member = run.brain
+    return "running"
+  end
+  local options = define.crowd(s)
+  options.packages[2] = whim.package { name = "keeper", decisions = { { name = "keep", weight = 9, action = keep } } }
+  s.crowd = whim.crowd(options)
+  s.crowd:gather(s.units)
+  s.crowd:think(0)
+  s.crowd:dispatch(0)
+  return member
+end
+
+function define.herding()
+  local near = { input = "target.x - agent.x", range = { 9, -9 } }
+  return { name = "herding", decisions = { { name = "follow", targets = "agent.friends", considerations = { near } } } }
+end
+
+-- A crowd that is filled by hand.
+function make.herd()
+  local herd = whim.crowd { capacity = 12, packages = { whim.package(define.herding()) }, seed = 1 }
+  herd:resize(3)
+  herd:column("x"):fill { 1, 2, 3 }
+  herd:link("friends", 1, { 2, 3 })
+  herd:think(0)
+  return herd
+end
+
+function make.column(s)
+  return s.herd:column "x"
 end
 
 function make.messages()
@@ -300,7 +353,7 @@ function make.planner(s)
 end
 
 --- Those that a call may change without being a method of theirs.
-scene.CHANGING = { brain = true, veteran = true, rng = true, map = true }
+scene.CHANGING = { brain = true, veteran = true, crowd = true, herd = true, rng = true, map = true }
 
 local Scene = {}
 

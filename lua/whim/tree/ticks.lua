@@ -2,8 +2,8 @@
 --
 -- No node runs two children at once, so a run's whole state is one path: frames 1 to `run._depth`.
 -- A callback may raise or yield at any point, so a node writes its frame before it calls on, and the
--- next tick resumes there. A callback may also interrupt, tick or restore its own run. That changes
--- `run._epoch`, and the tick that was overtaken unwinds with nil, touching nothing.
+-- next tick resumes there. A callback, or an input, may also interrupt, tick or restore its own run.
+-- That changes `run._epoch`, and the tick that was overtaken unwinds with nil, touching nothing.
 local actions = require "whim.tree.actions"
 local amount = require "whim.weighted.amount"
 local chances = require "whim.tree.chances"
@@ -43,7 +43,9 @@ function ticks.visit(run, node, depth)
     frame.node, frame.position, frame.limit, frame.started = node, 0, false, run._context.now
     run._depth = depth
   end
-  local status = node._tick(run, node, frame, depth)
+  local epoch = run._epoch
+  local status = node._tick(run, node, frame, depth, epoch)
+  if run._epoch ~= epoch then return nil end
   if status and status ~= "running" then run._depth = depth - 1 end
   return status
 end
@@ -95,7 +97,7 @@ function ticks.selector(run, node, frame, depth)
 end
 
 -- A Random Selector's `limit` says whether its list of dropped branches belongs to this visit.
-local function draw(run, node, frame)
+local function draw(run, node, frame, epoch)
   local weights, dropped = run._weights, frame.dropped or {}
   if not frame.limit then
     for i = 1, #node._branches do
@@ -103,7 +105,7 @@ local function draw(run, node, frame)
     end
     frame.dropped, frame.limit = dropped, 0
   end
-  if not chances.weigh(node, run._context, dropped, weights) then return false end
+  if not chances.weigh(node, run._context, dropped, weights) or run._epoch ~= epoch then return false end
   local position = core.pick(run._rng._core, weights, BY_WEIGHT.kind, false, 0, 0)
   if run._watcher then run._watcher:drew(run, node, dropped, position) end
   if position > #node._branches then return false end
@@ -111,16 +113,18 @@ local function draw(run, node, frame)
   return true
 end
 
-function ticks.random(run, node, frame, depth)
-  if frame.position == 0 and not draw(run, node, frame) then return "failure" end
+function ticks.random(run, node, frame, depth, epoch)
+  if frame.position == 0 and not draw(run, node, frame, epoch) then return "failure" end
   local status = visit(run, node._children[frame.position], depth + 1)
   if status ~= "failure" then return status end
   frame.dropped[frame.position], frame.position = true, 0
-  return draw(run, node, frame) and "running" or "failure"
+  return draw(run, node, frame, epoch) and "running" or "failure"
 end
 
-function ticks.guard(run, node, _, depth)
-  if switch.read(node._input, run._context) then return visit(run, node._children[1], depth + 1) end
+function ticks.guard(run, node, _, depth, epoch)
+  local holds = switch.read(node._input, run._context)
+  if run._epoch ~= epoch then return nil end
+  if holds then return visit(run, node._children[1], depth + 1) end
   return ticks.cut(run, depth) and "blocked" or nil
 end
 
@@ -129,22 +133,32 @@ function ticks.invert(run, node, _, depth)
   return INVERSE[status] or status
 end
 
-local function time_is_up(run, node, frame)
-  if not frame.limit then frame.limit = amount.read(node._time, run._context) end
+local function time_is_up(run, node, frame, epoch)
+  if not frame.limit then
+    local limit = amount.read(node._time, run._context)
+    if run._epoch ~= epoch then return nil end
+    frame.limit = limit
+  end
   return run._context.now - frame.started >= frame.limit - TOLERANCE
 end
 
-function ticks.wait(run, node, frame)
-  return time_is_up(run, node, frame) and "success" or "running"
+function ticks.wait(run, node, frame, _, epoch)
+  return time_is_up(run, node, frame, epoch) and "success" or "running"
 end
 
-function ticks.timeout(run, node, frame, depth)
-  if not time_is_up(run, node, frame) then return visit(run, node._children[1], depth + 1) end
+function ticks.timeout(run, node, frame, depth, epoch)
+  local is_up = time_is_up(run, node, frame, epoch)
+  if is_up == nil then return nil end
+  if not is_up then return visit(run, node._children[1], depth + 1) end
   return ticks.cut(run, depth) and "timeout" or nil
 end
 
-function ticks.loop(run, node, frame, depth)
-  if node._count and not frame.limit then frame.limit = math.floor(amount.read(node._count, run._context)) end
+function ticks.loop(run, node, frame, depth, epoch)
+  if node._count and not frame.limit then
+    local count = amount.read(node._count, run._context)
+    if run._epoch ~= epoch then return nil end
+    frame.limit = math.floor(count)
+  end
   if frame.limit == 0 then return "success" end
   local status = visit(run, node._children[1], depth + 1)
   if status ~= "success" then return status end
@@ -154,7 +168,7 @@ function ticks.loop(run, node, frame, depth)
 end
 
 function ticks.utility(run, node, frame)
-  local epoch, brain = run._epoch, run._brains[node]
+  local brain = run._brains[node]
   if not brain then
     brain = run:_new_brain(node, run._rng:random())
     run._brains[node] = brain
@@ -164,7 +178,7 @@ function ticks.utility(run, node, frame)
     frame.position, brain._updated = 1, run._context.now - run._dt
   end
   local name, _, status = brain:update(run._context.now)
-  if run._epoch == epoch then return name and status or "failure" end
+  return name and status or "failure"
 end
 
 return ticks

@@ -10,7 +10,7 @@ local whim = require "whim"
 local pick, random, unpack = spoil.pick, math.random, table.unpack or unpack
 
 local OBJECTS =
-  spoil.words "agent foes brain tavern curve rng weighted bag walk template map recipe leaf run planner"
+  spoil.words "agent foes brain tavern curve rng weighted bag walk template map recipe leaf run planner crowd"
 local SLOTS =
   { package = "guard", tripwire = "wire", ["tree run"] = "run", ["resources planner"] = "planner" }
 
@@ -69,7 +69,7 @@ local function keep(call, made)
   if call.receiver and rawequal(made, s[call.receiver]) or kind == "filter" and call.receiver then return end
   s[slot], subject = made, slot
   if kind == "package" then
-    s.brain, s.veteran, subject = nil, nil, pick { "brain", "veteran" }
+    s.brain, s.veteran, s.crowd, subject = nil, nil, nil, pick { "brain", "veteran", "crowd" }
   end
   if kind == "tree" then
     s.run, subject = nil, "run"
@@ -104,7 +104,7 @@ end
 
 local function disturb()
   s.agent.ammo = random(0, 1)
-  local holder = pick { s.agent, s.world, s.foes, s.actions }
+  local holder = pick { s.agent, s.units, s.world, s.foes, s.actions }
   holder[pick { 1, 2, "x", "health", "ammo", "foes", "night", "go" }] = junk()
 end
 

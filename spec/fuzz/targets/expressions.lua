@@ -3,6 +3,7 @@ local judge = require "spec.fuzz.judge"
 local probe = require "spec.support.probe"
 local scene = require "spec.support.scene"
 local spoil = require "spec.fuzz.spoil"
+local text = require "whim.support.text"
 local whim = require "whim"
 
 local pick, random, words = spoil.pick, math.random, spoil.words
@@ -94,6 +95,10 @@ local function recipe(written, s)
   return whim.recipe(written, { a = s.map, b = s.walls, near = s.template, k = 2, soft = s.curve })
 end
 
+local function use_in_a_crowd(made, s)
+  probe.use(whim.crowd { capacity = 9, packages = { made }, world = s.world, seed = 1 }, s)
+end
+
 return function()
   local s = scene.new()
   s.world.map, s.agent.odd, s.foes[2].odd = s.map, spoil.junk(), spoil.junk()
@@ -103,5 +108,6 @@ return function()
     judge.note(written)
     local ok, made = judge.call(is_recipe and recipe or pick(MAKERS), written, s)
     if ok then judge.message(select(2, judge.call(probe.use, made, s))) end
+    if ok and text.kind(made) == "package" then judge.call(use_in_a_crowd, made, s) end
   end
 end
