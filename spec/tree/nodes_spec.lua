@@ -16,6 +16,30 @@ local function statuses(run, ...)
   return table.concat(letters)
 end
 
+describe("an input that interrupts its own run", function()
+  it("ends the tick there, whichever node reads it", function()
+    local run
+    local function meddle()
+      run:interrupt()
+      return 1
+    end
+    local wait = T.wait(5)
+    local nodes = {
+      T.condition(meddle),
+      T.guard(meddle, wait),
+      T.timeout(meddle, wait),
+      T.loop(meddle, wait),
+      T.wait(meddle),
+      T.random { { weight = meddle, wait } },
+    }
+    for _, node in ipairs(nodes) do
+      run = T.sequence({ node, wait }):start { seed = 1 }
+      assert.equal("interrupted", run:tick(0))
+      assert.same({ "ended: interrupted", {} }, { tostring(run), run:save().path })
+    end
+  end)
+end)
+
 describe("a tree", function()
   local log, action
   before_each(function()

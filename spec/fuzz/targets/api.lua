@@ -82,7 +82,7 @@ end
 
 -- A callback that fails has not been refused: the game has moved on.
 local function was_refused(call, message)
-  return not call.plays or message:find("^[^ ]* ?%a+:" .. call.method .. ": ")
+  return not call.plays or message:find("^[^ ]* ?%a+:" .. call.method .. ": ") and not message:find ": row %d+[:,] "
 end
 
 function step()
