@@ -8,7 +8,8 @@ const whim_type whim_crowd_type = {"crowd"};
 whim_bound_crowd *whim_check_crowd(lua_State *L) {
   whim_bound_crowd *bound = whim_check_object(L, 1, &whim_crowd_type);
   if (WHIM_UNLIKELY(bound->busy)) {
-    luaL_error(L, "crowd: called from inside one of its own inputs (call it afterwards)");
+    lua_pushliteral(L, "crowd: called from inside one of its own inputs (call it afterwards)");
+    lua_error(L);
   }
   return bound;
 }

@@ -2,7 +2,8 @@
 --
 -- Only a memory error may come out, perhaps after the place that whim puts before a callback's error. Then
 -- the scene must go on as it would have without the call, or as it would have after it. A call that plays
--- may stop between two callbacks; there it is enough that making it again leads to where it should have.
+-- may stop between two callbacks, and a crowd's between two units. There it is enough that making the call
+-- again leads to where it should have.
 local wanted = ...
 
 local calls = require "spec.support.calls"
@@ -19,6 +20,12 @@ local MEMORY = "not enough memory"
 local FAILURES = _VERSION == "Lua 5.1" and { 1, math.huge } or { 1, 2, math.huge }
 
 local made = setmetatable({}, { __mode = "k" })
+
+local CROWDS = { crowd = true, herd = true, column = true, member = true }
+
+local function is_in_steps(call)
+  return call.plays or CROWDS[call.receiver]
+end
 
 local function set_up(call)
   local s = scene.new()
@@ -48,7 +55,7 @@ local function future(call, trial, is_done)
       local twin = scene.new()[name]:restore(object:save())
       assert(probe.use(twin, s) == probe.use(object, s), "goes on differently from its own save")
     elseif may_change then
-      seen[#seen + 1] = (call.plays and "" or probe.state(object, s)) .. probe.use(object, s)
+      seen[#seen + 1] = (is_in_steps(call) and "" or probe.state(object, s)) .. probe.use(object, s)
       if call.plays and is_done then check_stops(object) end
     end
   end
@@ -57,7 +64,7 @@ end
 
 local function futures(call)
   local allowed = {}
-  for times = call.plays and 1 or 0, call.plays and 2 or 1 do
+  for times = is_in_steps(call) and 1 or 0, is_in_steps(call) and 2 or 1 do
     local trial = set_up(call)
     for _ = 1, times do
       make_call(trial)
@@ -82,9 +89,9 @@ local function try(call, expected, first, count)
   assert(not reported or reported:sub(-#MEMORY) == MEMORY, "reported " .. tostring(reported))
   local is_done = ok and not reported and not said:find(MEMORY, 1, true)
   assert(not is_done or said == expected.result, "returned " .. said)
-  if call.plays and not is_done then make_call(trial) end
+  if is_in_steps(call) and not is_done then make_call(trial) end
   local next = future(call, trial, is_done)
-  if call.plays then
+  if is_in_steps(call) then
     -- An action that raises has failed, and sits out for a while.
     local in_callback = reported or not ok and said ~= MEMORY
     assert(next == expected[1] or not is_done and (next == expected[2] or in_callback), "went astray")

@@ -79,27 +79,56 @@ add("whim.package", {
   name = "guard",
   when = "world.night",
   decisions = {
-    { name = "attack", targets = "world.foes", replace = true, min_score = 0.1, action = S.tree, commit = true },
-    { name = "flee", rank = 1, momentum = 1, momentum_fade = 2, compensate = false, params = { far = 2 },
-      considerations = { { input = "random()", add = -0.5, curve = math.sqrt }, { input = "since", range = { 0, 9 } } } },
+    {
+      name = "attack",
+      targets = "world.foes",
+      replace = true,
+      min_score = 0.1,
+      action = S.tree,
+      commit = true,
+    },
+    {
+      name = "flee",
+      rank = 1,
+      momentum = 1,
+      momentum_fade = 2,
+      compensate = false,
+      params = { far = 2 },
+      considerations = {
+        { input = "random()", add = -0.5, curve = math.sqrt },
+        { input = "since", range = { 0, 9 } },
+      },
+    },
   },
   priorities = { { name = "feud", decision = "attack", target = "imp", cut = 0 } },
 })
-add("whim.patch", S.guard, { attack = { cooldown = 1, retry = false, considerations = { [2] = { curve = { midpoint = 0.4 } }, far = { input = "fit" } } } },
-  { name = "elite", inputs = { fit = "1 - hurt" }, on = { alarm = false }, priorities = { { tag = "combat", cut = "small" } } })
+add(
+  "whim.patch",
+  S.guard,
+  {
+    attack = {
+      cooldown = 1,
+      retry = false,
+      considerations = { [2] = { curve = { midpoint = 0.4 } }, far = { input = "fit" } },
+    },
+  },
+  {
+    name = "elite",
+    inputs = { fit = "1 - hurt" },
+    on = { alarm = false },
+    priorities = { { tag = "combat", cut = "small" } },
+  }
+)
 add("whim.check", from(define.tavern))
 add("whim.check", { S.tavern }, { ignore = {} })
-add(
-  "whim.brain",
-  {
-    agent = S.agent,
-    packages = { S.tavern },
-    rng = S.rng,
-    select = { "weighted", cutoff = 0.5, top = 2 },
-    interval = 1,
-    momentum = 0.1,
-  }
-).draws =
+add("whim.brain", {
+  agent = S.agent,
+  packages = { S.tavern },
+  rng = S.rng,
+  select = { "weighted", cutoff = 0.5, top = 2 },
+  interval = 1,
+  momentum = 0.1,
+}).draws =
   true
 add("whim.brain", from(define.brain))
 add(
@@ -157,12 +186,20 @@ add("brain:why_not", S.now, "flee")
 add("veteran:save", {})
 
 add("whim.crowd", from(define.crowd))
-add("whim.crowd", { capacity = 3, packages = { S.tavern }, rng = S.rng, select = "weighted", momentum = 0.1, on_error = type }).draws = true
+add(
+  "whim.crowd",
+  { capacity = 3, packages = { S.tavern }, rng = S.rng, select = "weighted", momentum = 0.1, on_error = type }
+).draws =
+  true
 add("crowd:gather", S.units).plays = true
-add("crowd:gather", from(function(s)
-  s.agent.health = -10
-  return { s.foes[2], s.agent, s.foes[3], s.units[2] }
-end)).plays = true
+add(
+  "crowd:gather",
+  from(function(s)
+    s.agent.health = -10
+    return { s.foes[2], s.agent, s.foes[3], s.units[2] }
+  end)
+).plays =
+  true
 add("crowd:dispatch", S.now).plays = true
 add("crowd:enable", { 1, 2 }, S.tavern, true)
 add("crowd:enable", nil, "guard", false)
@@ -184,11 +221,11 @@ add "crowd:columns"
 add("herd:column", "x")
 add("herd:link", "friends", 2, { 1, 3 })
 add("herd:resize", 9)
-add("herd:resize", 2)
+add("herd:resize", 3)
 add("herd:swap", 1, 2)
 add("column:get", 1)
 add("column:set", 2, 8)
-add("column:fill", { 5, "far", true })
+add("column:fill", { 5, 6, 7, 8, 9 })
 add("member:finish", S.now, "failure").plays = true
 add("member:force", S.now, "flee").plays = true
 add("member:add_package", S.tavern, { source = "song", duration = 3 })
@@ -366,11 +403,7 @@ for _, saved in ipairs(SAVED) do
   object[saved[2]](object, saved[3], saved[4])
   local data = object:save()
   if name ~= "veteran" then add(name .. ":save") end
-  add(
-    name .. ":restore",
-    data,
-    TAKE_OPTIONS[name] and S.restoring or nil
-  )
+  add(name .. ":restore", data, TAKE_OPTIONS[name] and S.restoring or nil)
 end
 
 return calls

@@ -209,7 +209,14 @@ function make.roamer(s)
 end
 
 function define.crowd(s)
-  return { capacity = 12, packages = { s.guard }, optional = { s.tavern }, world = s.world, actions = s.actions, seed = 1 }
+  return {
+    capacity = 12,
+    packages = { s.guard },
+    optional = { s.tavern },
+    world = s.world,
+    actions = s.actions,
+    seed = 1,
+  }
 end
 
 function make.units(s)
@@ -234,7 +241,8 @@ function make.member(s)
     return "running"
   end
   local options = define.crowd(s)
-  options.packages[2] = whim.package { name = "keeper", decisions = { { name = "keep", weight = 9, action = keep } } }
+  options.packages[2] =
+    whim.package { name = "keeper", decisions = { { name = "keep", weight = 9, action = keep } } }
   s.crowd = whim.crowd(options)
   s.crowd:gather(s.units)
   s.crowd:think(0)
@@ -244,14 +252,17 @@ end
 
 function define.herding()
   local near = { input = "target.x - agent.x", range = { 9, -9 } }
-  return { name = "herding", decisions = { { name = "follow", targets = "agent.friends", considerations = { near } } } }
+  return {
+    name = "herding",
+    decisions = { { name = "follow", targets = "agent.friends", considerations = { near } } },
+  }
 end
 
 -- A crowd that is filled by hand.
 function make.herd()
   local herd = whim.crowd { capacity = 12, packages = { whim.package(define.herding()) }, seed = 1 }
-  herd:resize(3)
-  herd:column("x"):fill { 1, 2, 3 }
+  herd:resize(4)
+  herd:column("x"):fill { 1, 2, 3, 4 }
   herd:link("friends", 1, { 2, 3 })
   herd:think(0)
   return herd

@@ -130,10 +130,7 @@ end
 ---@param target? any
 function Brain:force(now, name, target)
   check("brain:force", self, now)
-  local decision = grants.find_decision("brain:force", self, name)
-  if decision.targets and (not target or target ~= target) then
-    validate.fail("brain:force", "%s needs a target (call brain:force(now, name, target))", text.quote(name))
-  end
+  local decision = grants.find_order("brain:force", self, name, target)
   guard.run(self, orders.force, now, decision.uid, target)
 end
 

@@ -168,4 +168,18 @@ function grants.find_decision(place, brain, name)
   return found --[[@as whim.Decision]]
 end
 
+--- The same, for `force`, which must give a target if the decision has them.
+---@param place string
+---@param brain whim.Brain
+---@param name any
+---@param target any
+---@return whim.Decision
+function grants.find_order(place, brain, name, target)
+  local found = grants.find_decision(place, brain, name)
+  if found.targets and (not target or target ~= target) then
+    validate.fail(place, "%s needs a target (call brain:force(now, name, target))", text.quote(name))
+  end
+  return found
+end
+
 return grants

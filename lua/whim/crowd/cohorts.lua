@@ -86,9 +86,9 @@ function Cohorts:ids_of(link)
   ids = {}
   for i, entry in ipairs(link.entries) do
     local uid = entry.decision.uid
-    self.id_of[uid] = self.id_of[uid] or #self.decisions + 1
-    ids[i] = self.id_of[uid]
+    ids[i] = self.id_of[uid] or #self.decisions + 1
     self.decisions[ids[i]] = link.stale and self.decisions[ids[i]] or entry.decision
+    self.id_of[uid] = ids[i]
   end
   self.ids[link] = ids
   return ids

@@ -118,14 +118,16 @@ end
 ---@return table<string, whim.ColumnDefinition[]> lists
 function layout.named(columns)
   if not columns.named then
-    columns.named, columns.named_lists = {}, {}
+    local values, lists = {}, {}
     for id, column in ipairs(columns.list) do
       if column and id > 1 and column.domain == layout.EACH_ENTITY then
-        local names = column.source == layout.ITEMS and columns.named_lists or columns.named
+        local names = column.source == layout.ITEMS and lists or values
         names[column.name] = names[column.name] or {}
         table.insert(names[column.name], column)
       end
     end
+    columns.named_lists = lists
+    columns.named = values
   end
   return columns.named, columns.named_lists
 end

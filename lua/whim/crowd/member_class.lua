@@ -6,6 +6,7 @@ local explain_row = require "whim.crowd.explain"
 local grants = require "whim.brain.grants"
 local members = require "whim.crowd.members"
 local packages = require "whim.package.class"
+local status = require "whim.support.status"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
@@ -20,9 +21,16 @@ end
 
 -- Methods that take the time move the clock of the whole crowd.
 for _, name in ipairs { "finish", "force" } do
+  local place = "brain:" .. name
   Member[name] = function(self, now, a, b)
-    validate.self("brain:" .. name, self, Member)
-    members.advance(self._crowd, validate.number("brain:" .. name, "now", now))
+    validate.self(place, self, Member)
+    validate.number(place, "now", now)
+    if name == "force" then
+      grants.find_order(place, self._apart and self or self._crowd._common, a, b)
+    else
+      status.ending(place, a)
+    end
+    members.advance(self._crowd, now)
     -- An order has to find its decision among the packages that the crowd holds now.
     if name == "force" then members.set_apart(self) end
     members.use(self, Brain[name], now, a, b)

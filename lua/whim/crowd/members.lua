@@ -25,9 +25,26 @@ local settle = require "whim.brain.settle"
 local members = {}
 
 local NEVER = -math.huge
+local NONE = {}
 
 local function by_serial(a, b)
   return a._serial < b._serial
+end
+
+-- Moves the members that pass `test` to the front, and counts them. No error can lose one.
+local function partition(list, test)
+  local kept = 0
+  for i = 1, #list do
+    if test(list[i]) then
+      kept = kept + 1
+      list[kept], list[i] = list[i], list[kept]
+    end
+  end
+  return kept
+end
+
+local function is_enrolled(member)
+  return member._crowd._members[member._serial] == member
 end
 
 --- A member that the crowd does not know of.
@@ -40,7 +57,7 @@ function members.new(crowd, serial)
   member._crowd, member._serial, member._switches, member._now = crowd, serial, -1, crowd._now
   member._row, member._rng = core.row_move(common._row, program.link.plan, 0), common._rng:_copy()
   member._entry, member._params, member._ledger = program.link.idle, program.params, false
-  member._marks = nil
+  member._marks, member._apart, member._watched, member._cohort = nil, false, false, false
   return setmetatable(member, crowd._member_class)
 end
 
@@ -50,8 +67,8 @@ function members.enrol(member, row)
   local crowd = member._crowd
   member._seat, member.agent =
     select(3, core.crowd_unit(crowd._core, row)), core.crowd_agent(crowd._core, row)
-  crowd._members[member._serial] = member
   table.insert(crowd._roster, member)
+  crowd._members[member._serial] = member
 end
 
 ---@param crowd whim.Crowd
@@ -67,8 +84,8 @@ end
 ---@param member whim.Member
 function members.watch(member)
   if member._watched then return end
-  member._watched = true
   table.insert(member._crowd._watched, member)
+  member._watched = true
 end
 
 --- Gives a follower a ledger of its own, which starts as the common one.
@@ -220,23 +237,25 @@ function members.view(crowd, row)
   return view
 end
 
+local function is_seated(member)
+  return core.crowd_row(member._crowd._core, member._seat, member._serial) ~= nil
+end
+
 --- Forgets the members whose units have left. Those that are owed a stop wait for `dispatch`.
 ---@param crowd whim.Crowd
 function members.sweep(crowd)
   local departures = select(4, core.crowd_state(crowd._core))
   if departures == crowd._departures then return end
-  local roster, kept = crowd._roster, 0
-  for i = 1, #roster do
+  local roster = crowd._roster
+  for i = #roster, partition(roster, is_seated) + 1, -1 do
     local member = roster[i]
-    roster[i] = nil
-    if core.crowd_row(crowd._core, member._seat, member._serial) then
-      kept = kept + 1
-      roster[kept] = member
-    else
-      crowd._cohorts:release(member._cohort)
-      crowd._members[member._serial], member._cohort = nil, false
+    local cohort = member._cohort
+    if is_enrolled(member) then
       if member._activity then table.insert(crowd._departed, member) end
+      crowd._members[member._serial] = nil
     end
+    roster[i], member._cohort = nil, false
+    crowd._cohorts:release(cohort)
   end
   table.sort(crowd._departed, by_serial)
   crowd._departures = departures
@@ -290,36 +309,33 @@ local function needs_care(member, now)
     or is_free(member)
 end
 
+local function bears_watching(member)
+  if not (member._apart and is_enrolled(member)) then return false end
+  return member._ledger.due < math.huge or needs_care(member, member._crowd._now)
+end
+
 --- Settles the members that are apart, before a think of the rows from `first` to `last`.
 ---@param crowd whim.Crowd
 ---@param first integer
 ---@param last integer
 ---@return { [1]: any }? problem the first thing that a callback raised
 function members.prepare(crowd, first, last)
-  local watched, kept, due = crowd._watched, 0, nil
-  for i = 1, #watched do
-    local member = watched[i]
-    watched[i], member._watched = nil, false
-    if member._apart and crowd._members[member._serial] == member then
-      if needs_care(member, crowd._now) then
-        due = due or {}
-        due[#due + 1] = member
-      end
-      if member._ledger.due < math.huge then
-        kept = kept + 1
-        watched[kept], member._watched = member, true
-      end
+  local watched, due, problem = crowd._watched, nil, nil
+  for _, member in ipairs(watched) do
+    if member._apart and is_enrolled(member) and needs_care(member, crowd._now) then
+      due = due or {}
+      due[#due + 1] = member
     end
   end
-  if not due then return nil end
-  table.sort(due, by_serial)
-  local problem
-  for _, member in ipairs(due) do
+  if due then table.sort(due, by_serial) end
+  for _, member in ipairs(due or NONE) do
     local row = core.crowd_row(crowd._core, member._seat, member._serial)
     local ok, raised = members.try(member, bring_up_to_date, row and row >= first and row <= last)
-    if member._apart and (not ok or member._ledger.due < math.huge) then members.watch(member) end
     if not ok and member._apart then ledger.touch(member) end
     problem = problem or not ok and { raised } or nil
+  end
+  for i = #watched, partition(watched, bears_watching) + 1, -1 do
+    watched[i]._watched, watched[i] = false, nil
   end
   return problem
 end

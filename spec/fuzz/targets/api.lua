@@ -82,7 +82,8 @@ end
 
 -- A callback that fails has not been refused: the game has moved on.
 local function was_refused(call, message)
-  return not call.plays or message:find("^[^ ]* ?%a+:" .. call.method .. ": ") and not message:find ": row %d+[:,] "
+  return not call.plays
+    or message:find("^[^ ]* ?%a+:" .. call.method .. ": ") and not message:find ": row %d+[:,] "
 end
 
 function step()
@@ -110,6 +111,7 @@ end
 
 return function()
   s, subject, depth, nested_calls = scene.new(), nil, 0, 0
+  if random(4) == 1 then s.foes[2] = setmetatable({ id = "wisp", x = 1, y = 1 }, { __index = meddle }) end
   s.actions.go = pick { s.actions.go, meddle, spoil.raise }
   for _ = 1, 30 do
     step()

@@ -8,8 +8,16 @@ local spoil = require "spec.fuzz.spoil"
 
 local pick, random, unpack = spoil.pick, math.random, table.unpack or unpack
 
-local MAKERS =
-  { plan = true, curve = true, recipe = true, noise = true, shape = true, weighted = true, map = true, crowd_program = true }
+local MAKERS = {
+  plan = true,
+  curve = true,
+  recipe = true,
+  noise = true,
+  shape = true,
+  weighted = true,
+  map = true,
+  crowd_program = true,
+}
 
 local rarity, objects, recent
 
