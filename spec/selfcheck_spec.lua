@@ -90,6 +90,7 @@ end)
 describe("whim selfcheck", function()
   it("fails on one wrong bit, and names the part", function()
     local output, status = run_changed [[
+      core.simd "scalar"
       local at = core.walk_at
       function core.walk_at(key, steps)
         local value = at(key, steps)
@@ -101,7 +102,8 @@ describe("whim selfcheck", function()
   end)
 
   it("reports a part that raises, and goes on", function()
-    local output, status = run_changed('function core.sin_turns() error("no sines", 0) end', "--json")
+    local output, status =
+      run_changed('core.simd "scalar" function core.sin_turns() error("no sines", 0) end', "--json")
     local report = require("cjson").decode(output)
     assert.same({ 1, false }, { status, report.ok })
     for _, part in ipairs(report.parts) do

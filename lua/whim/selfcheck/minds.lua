@@ -129,7 +129,9 @@ function parts.saves(note)
   resume(note, whim.rng, whim.random.normal)
   for _, kind in ipairs { "chance", "crit", "float", "normal" } do
     resume(note, function(seed)
-      return whim.filter[kind] { seed = seed, chance = (kind == "chance" or kind == "crit") and 0.37 or nil }
+      ---@type table
+      local options = { seed = seed, chance = (kind == "chance" or kind == "crit") and 0.37 or nil }
+      return whim.filter[kind](options)
     end, function(filter)
       return filter:next()
     end)
