@@ -83,6 +83,7 @@ clean:
 
 include spec/bench/bench.mk
 include spec/saves/saves.mk
+include rockspec/embed.mk
 include rockspec/single.mk
 include spec/browser/browser.mk
 include spec/hosts/hosts.mk

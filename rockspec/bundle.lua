@@ -8,7 +8,9 @@ local function read(path)
   return content
 end
 
---- Each module as { name =, source = }, sorted by name, less those whose names match one of `left_out`.
+bundle.read = read
+
+--- Each module as { name =, path =, source = }, sorted by name, less those whose names match one of `left_out`.
 function bundle.modules(left_out)
   local modules, paths = {}, assert(io.popen "find lua/whim -name '*.lua' | LC_ALL=C sort")
   for path in paths:lines() do
@@ -16,13 +18,13 @@ function bundle.modules(left_out)
     for _, pattern in ipairs(left_out or {}) do
       wanted = wanted and not name:find(pattern)
     end
-    if wanted then modules[#modules + 1] = { name = name, source = read(path) } end
+    if wanted then modules[#modules + 1] = { name = name, path = path, source = read(path) } end
   end
   paths:close()
   return modules
 end
 
-local function needs_no_files(name)
+function bundle.needs_no_files(name)
   local tool = name:match "^whim%.tools%.(.*)"
   return not tool or tool == "curves" or tool:find "^check" and tool ~= "check.file"
 end
@@ -33,7 +35,7 @@ function bundle.single_file()
   for _, module in ipairs(bundle.modules()) do
     local code = ("\n" .. module.source):gsub("\n *%-%-%-@[^\n]*", "")
     local wrapped = ("modules[%q] = function(...)%send\n"):format(module.name, code)
-    parts[#parts + 1] = needs_no_files(module.name) and wrapped or nil
+    parts[#parts + 1] = bundle.needs_no_files(module.name) and wrapped or nil
   end
   local fillings = {
     LICENSE = "-- " .. read("LICENSE"):gsub("\n$", ""):gsub("\n", "\n-- "):gsub(" \n", "\n"),

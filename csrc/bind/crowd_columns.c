@@ -54,7 +54,7 @@ void whim_own_lists(const whim_crowd_call *call, whim_crowd_column *items) {
   items->pool_used = 0;
 }
 
-WHIM_INLINE int32_t pooled_count(whim_span span) {
+WHIM_INLINE int32_t pooled_count(whim_extent span) {
   return span.count > 0 && span.count <= WHIM_MAX_TARGETS ? span.count : 0;
 }
 
@@ -68,7 +68,7 @@ void whim_extend_pool(const whim_crowd_call *call, whim_crowd_column *items, int
   /* Nothing is allocated, and so nothing collected, between letting it go and reading it. */
   int32_t *pool = whim_crowd_memory(call, old, 0, (size_t)room, sizeof *pool);
   for (int32_t i = 0; i < items->lists.length; i++) {
-    whim_span *span = &items->spans[i];
+    whim_extent *span = &items->spans[i];
     int32_t listed = pooled_count(*span);
     if (listed == 0) continue;
     memcpy(pool + used, old + span->first, (size_t)listed * sizeof *pool);
@@ -234,7 +234,7 @@ static int crowd_link(lua_State *L) {
   lua_pushboolean(L, !items->lists.foreign);
   if (items->lists.foreign) return 1;
   whim_own_lists(&call, items);
-  whim_span *span = &items->spans[row];
+  whim_extent *span = &items->spans[row];
   if ((int32_t)count > pooled_count(*span)) {
     whim_extend_pool(&call, items, (int32_t)count);
     span->first = items->pool_used;

@@ -154,15 +154,15 @@ WHIM_INLINE int32_t entity_for(reader *r, int type) {
   return object->entity = crowd->entity_count++;
 }
 
-static whim_span failed_list(const reader *r, whim_crowd_column *items, int type) {
-  whim_span span = {0, type == LUA_TNIL ? WHIM_LIST_GAP : WHIM_LIST_RAISED};
+static whim_extent failed_list(const reader *r, whim_crowd_column *items, int type) {
+  whim_extent span = {0, type == LUA_TNIL ? WHIM_LIST_GAP : WHIM_LIST_RAISED};
   if (type == LUA_TNIL) return span;
   items->holds_objects = true;
   span.first = keep_error(r);
   return span;
 }
 
-static whim_span read_list(reader *r, whim_crowd_column *items, int list, int type) {
+static whim_extent read_list(reader *r, whim_crowd_column *items, int list, int type) {
   lua_State *L = r->call.L;
   double length;
   if (is_bare(L, list, type)) {
@@ -172,7 +172,7 @@ static whim_span read_list(reader *r, whim_crowd_column *items, int list, int ty
     if (lua_pcall(L, 1, 1, 0) != 0) return failed_list(r, items, LUA_TNONE);
     length = lua_tonumber(L, -1);
   }
-  whim_span span = {0, length > INT32_MAX ? INT32_MAX : length > 0 ? (int32_t)length : 0};
+  whim_extent span = {0, length > INT32_MAX ? INT32_MAX : length > 0 ? (int32_t)length : 0};
   if (span.count > WHIM_MAX_TARGETS || span.count == 0) return span;
   bool shared = items->domain == WHIM_EACH_ITEM;
   if (!shared) whim_extend_pool(&r->call, items, span.count);
@@ -201,7 +201,7 @@ static void read_items(reader *r, whim_crowd_column *items, int64_t index, int l
   if (WHIM_UNLIKELY(items->lists.length == 0 || items->lists.foreign)) {
     whim_own_lists(&r->call, items);
   }
-  whim_span none = {0, 0}, *span = &items->spans[shared ? 0 : index];
+  whim_extent none = {0, 0}, *span = &items->spans[shared ? 0 : index];
   *span = none;
   if (type > LUA_TSTRING || type == LUA_TLIGHTUSERDATA) *span = read_list(r, items, list, type);
 }

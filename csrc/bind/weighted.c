@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-static const whim_type weighted_type = {"weighted table"};
+const whim_type whim_weighted_type = {"weighted table"};
 
 static bool is_weight(double number) {
   return number >= 0 && number <= DBL_MAX;
@@ -41,7 +41,7 @@ static int weighted_new(lua_State *L) {
   size_t count = whim_check_array(L, 1);
   if (count > WHIM_WEIGHTED_MAX) whim_refuse(L, 1, "shorter array");
   whim_method method = whim_check_method(L, 2);
-  whim_weighted *table = whim_new_object(L, &weighted_type, whim_weighted_size(count));
+  whim_weighted *table = whim_new_object(L, &whim_weighted_type, whim_weighted_size(count));
   whim_weighted_init(table, count, method);
   for (size_t i = 0; i < count; i++) whim_weighted_set(table, i, read_weight(L, 1, i));
   return 1;
@@ -53,7 +53,7 @@ static size_t check_index(lua_State *L, int index, const whim_weighted *table) {
 
 /* weighted_set(table, index, weight) */
 static int weighted_set(lua_State *L) {
-  whim_weighted *table = whim_check_object(L, 1, &weighted_type);
+  whim_weighted *table = whim_check_object(L, 1, &whim_weighted_type);
   double weight = luaL_checknumber(L, 3);
   if (!is_weight(weight)) whim_refuse(L, 3, "weight");
   whim_weighted_set(table, check_index(L, 2, table), weight);
@@ -62,20 +62,20 @@ static int weighted_set(lua_State *L) {
 
 /* weighted_any(table) -> whether any weight is above 0 */
 static int weighted_any(lua_State *L) {
-  lua_pushboolean(L, whim_weighted_any(whim_check_object(L, 1, &weighted_type)));
+  lua_pushboolean(L, whim_weighted_any(whim_check_object(L, 1, &whim_weighted_type)));
   return 1;
 }
 
 /* weighted_chance(table, index) -> a number from 0 to 1 */
 static int weighted_chance(lua_State *L) {
-  whim_weighted *table = whim_check_object(L, 1, &weighted_type);
+  whim_weighted *table = whim_check_object(L, 1, &whim_weighted_type);
   lua_pushnumber(L, whim_weighted_chance(table, check_index(L, 2, table)));
   return 1;
 }
 
 /* weighted_draw(table, generator) -> an index, for one uniform; or one past the last, for none */
 static int weighted_draw(lua_State *L) {
-  whim_weighted *table = whim_check_object(L, 1, &weighted_type);
+  whim_weighted *table = whim_check_object(L, 1, &whim_weighted_type);
   whim_rng *rng = whim_check_object(L, 2, &whim_rng_type);
   lua_pushinteger(L, (lua_Integer)whim_weighted_draw(table, rng) + 1);
   return 1;
@@ -83,7 +83,7 @@ static int weighted_draw(lua_State *L) {
 
 /* weighted_take(table, generator, n) -> an array of up to n different indexes, a uniform each */
 static int weighted_take(lua_State *L) {
-  whim_weighted *table = whim_check_object(L, 1, &weighted_type);
+  whim_weighted *table = whim_check_object(L, 1, &whim_weighted_type);
   whim_rng *rng = whim_check_object(L, 2, &whim_rng_type);
   size_t wanted = (size_t)whim_check_whole(L, 3, 0, (int64_t)table->count);
   whim_taken *taken = lua_newuserdata(L, wanted * sizeof *taken);

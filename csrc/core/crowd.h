@@ -73,9 +73,9 @@ typedef struct whim_lists {
 /* Counts that stand for a list that cannot be read. After a raise, `first` is the error. */
 enum { WHIM_LIST_UNBOUND = -1, WHIM_LIST_GAP = -2, WHIM_LIST_RAISED = -3, WHIM_LIST_BROKEN = -4 };
 
-typedef struct whim_span {
+typedef struct whim_extent {
   int32_t first, count;
-} whim_span;
+} whim_extent;
 
 typedef struct whim_crowd_column {
   whim_strided values;
@@ -97,7 +97,7 @@ typedef struct whim_crowd_column {
 
   /* The column's own memory. */
   whim_cell *cells;
-  whim_span *spans;
+  whim_extent *spans;
   int32_t *pool;
   int32_t room, pool_used, pool_room;
 } whim_crowd_column;

@@ -39,24 +39,24 @@ void whim_map_clear(whim_map *map) {
 }
 
 void whim_map_scale(whim_map *map, whim_simd simd, float factor) {
-  apply(map, simd, (whim_task){.op = WHIM_OP_FADE, .k = {factor}}, map);
+  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_FADE, .k = {factor}}, map);
 }
 
 void whim_map_add(whim_map *map, whim_simd simd, const whim_map *other, float factor) {
-  apply(map, simd, (whim_task){.op = WHIM_OP_SUM, .k = {1, factor}}, other);
+  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_SUM, .k = {1, factor}}, other);
 }
 
 void whim_map_multiply(whim_map *map, whim_simd simd, const whim_map *other) {
-  apply(map, simd, (whim_task){.op = WHIM_OP_FADE_BY}, other);
+  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_FADE_BY}, other);
 }
 
 void whim_map_invert(whim_map *map, whim_simd simd) {
-  apply(map, simd, (whim_task){.op = WHIM_OP_ONE_MINUS}, map);
+  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_ONE_MINUS}, map);
 }
 
 void whim_map_normalize(whim_map *map, whim_simd simd) {
   whim_range range = {INFINITY, -INFINITY};
-  whim_task task = {.op = WHIM_OP_NORMALIZE};
+  whim_task task = {.op = WHIM_CELL_OP_NORMALIZE};
   whim_map_kernels_for(simd)->measure(rows_of(map), map->width, map->height, &range);
   whim_range_constants(range, task.k);
   apply(map, simd, task, map);

@@ -20,7 +20,7 @@ enum { WHIM_MAX_OPERANDS = 4 };
 
 /* One operation on each cell. `out` may be one of `in`. */
 typedef struct whim_task {
-  whim_op op;
+  whim_cell_op op;
   float k[3]; /* the operation's constants */
   whim_rows out, in[WHIM_MAX_OPERANDS];
 } whim_task;
@@ -28,7 +28,7 @@ typedef struct whim_task {
 /* Does a task, but gives NaN for each cell that is ruled out and for the rest of each row's last
  * vector. `gate` and `walls` may have no cells. */
 typedef struct whim_screen {
-  whim_task task;   /* WHIM_OP_SCALED to WHIM_OP_SUM_2 */
+  whim_task task;   /* WHIM_CELL_OP_SCALED to WHIM_CELL_OP_SUM_2 */
   whim_rows gate;   /* rules out the cells where it is 0 */
   whim_rows walls;  /* rules out the cells where it is not */
   float *row_peaks; /* WHIM_MAP_LANES floats for each row, among which its greatest is put */
@@ -88,7 +88,7 @@ typedef struct whim_map_kernels {
 
 WHIM_INTERNAL const whim_map_kernels *whim_map_kernels_for(whim_simd simd);
 
-/* Sets the constants of a WHIM_OP_NORMALIZE. */
+/* Sets the constants of a WHIM_CELL_OP_NORMALIZE. */
 WHIM_INTERNAL void whim_range_constants(whim_range range, float k[3]);
 
 /* The first cache line that starts at or after `memory`. */

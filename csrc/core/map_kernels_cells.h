@@ -10,47 +10,47 @@ LANE_FUNCTION floats WHIM_KERNEL(whole_power)(floats base, int32_t exponent) {
 }
 
 /* `op` is a constant wherever this is inlined, so one case is left, and only its operands load. */
-LANE_FUNCTION floats WHIM_KERNEL(operate)(whim_op op, const whim_task *task, size_t i) {
+LANE_FUNCTION floats WHIM_KERNEL(operate)(whim_cell_op op, const whim_task *task, size_t i) {
   floats k0 = splat(task->k[0]), k1 = splat(task->k[1]), zero = splat(0), one = splat(1);
   floats a = load(task->in[0].cells + i);
   switch (op) {
-  case WHIM_OP_ABS: return magnitude(a);
-  case WHIM_OP_SQRT: return root(a);
-  case WHIM_OP_FLOOR: return round_down(a);
-  case WHIM_OP_NORMALIZE: return (a * k0 - k1) / splat(task->k[2]);
-  case WHIM_OP_SCALED: return a * k0;
-  case WHIM_OP_WHOLE_POWER: return WHIM_KERNEL(whole_power)(a, (int32_t)task->k[0]);
-  case WHIM_OP_FADE: return flush(a * k0);
-  case WHIM_OP_ONE_MINUS: return one - a;
+  case WHIM_CELL_OP_ABS: return magnitude(a);
+  case WHIM_CELL_OP_SQRT: return root(a);
+  case WHIM_CELL_OP_FLOOR: return round_down(a);
+  case WHIM_CELL_OP_NORMALIZE: return (a * k0 - k1) / splat(task->k[2]);
+  case WHIM_CELL_OP_SCALED: return a * k0;
+  case WHIM_CELL_OP_WHOLE_POWER: return WHIM_KERNEL(whole_power)(a, (int32_t)task->k[0]);
+  case WHIM_CELL_OP_FADE: return flush(a * k0);
+  case WHIM_CELL_OP_ONE_MINUS: return one - a;
   default: break;
   }
   floats b = load(task->in[1].cells + i);
   switch (op) {
-  case WHIM_OP_DIVIDE: return a / b;
-  case WHIM_OP_MODULO: return a - round_down(a / b) * b;
-  case WHIM_OP_MIN: return nan_where(WHERE(b != b), lesser(b, a));
-  case WHIM_OP_MAX: return nan_where(WHERE(b != b), greater(b, a));
-  case WHIM_OP_SHARE: return only(WHERE(a != zero) | WHERE(b != zero), a / (a + b));
-  case WHIM_OP_LESS: return only(WHERE(a < b), one);
-  case WHIM_OP_LESS_EQUAL: return only(WHERE(a <= b), one);
-  case WHIM_OP_EQUAL: return only(WHERE(a == b), one);
-  case WHIM_OP_NOT_EQUAL: return only(WHERE(a != b), one);
-  case WHIM_OP_SCALED_1: return a * k0 * b;
-  case WHIM_OP_SUM: return a * k0 + b * k1;
-  case WHIM_OP_FADE_BY: return flush(a * b);
+  case WHIM_CELL_OP_DIVIDE: return a / b;
+  case WHIM_CELL_OP_MODULO: return a - round_down(a / b) * b;
+  case WHIM_CELL_OP_MIN: return nan_where(WHERE(b != b), lesser(b, a));
+  case WHIM_CELL_OP_MAX: return nan_where(WHERE(b != b), greater(b, a));
+  case WHIM_CELL_OP_SHARE: return only(WHERE(a != zero) | WHERE(b != zero), a / (a + b));
+  case WHIM_CELL_OP_LESS: return only(WHERE(a < b), one);
+  case WHIM_CELL_OP_LESS_EQUAL: return only(WHERE(a <= b), one);
+  case WHIM_CELL_OP_EQUAL: return only(WHERE(a == b), one);
+  case WHIM_CELL_OP_NOT_EQUAL: return only(WHERE(a != b), one);
+  case WHIM_CELL_OP_SCALED_1: return a * k0 * b;
+  case WHIM_CELL_OP_SUM: return a * k0 + b * k1;
+  case WHIM_CELL_OP_FADE_BY: return flush(a * b);
   default: break;
   }
   floats c = load(task->in[2].cells + i);
   switch (op) {
-  case WHIM_OP_SELECT: return choose(WHERE(c > zero), a, b);
-  case WHIM_OP_STORE: return choose(WHERE(c > zero), a + zero, b);
-  case WHIM_OP_SCALED_2: return a * k0 * b * c;
-  case WHIM_OP_SUM_1: return (a * k0 + b * k1) * c;
+  case WHIM_CELL_OP_SELECT: return choose(WHERE(c > zero), a, b);
+  case WHIM_CELL_OP_STORE: return choose(WHERE(c > zero), a + zero, b);
+  case WHIM_CELL_OP_SCALED_2: return a * k0 * b * c;
+  case WHIM_CELL_OP_SUM_1: return (a * k0 + b * k1) * c;
   default: return (a * k0 + b * k1) * c * load(task->in[3].cells + i);
   }
 }
 
-LANE_FUNCTION void WHIM_KERNEL(next_row)(whim_op op, whim_task *task) {
+LANE_FUNCTION void WHIM_KERNEL(next_row)(whim_cell_op op, whim_task *task) {
   int operands = whim_op_operands(op);
   task->in[0].cells += task->in[0].stride;
   if (operands > 1) task->in[1].cells += task->in[1].stride;
@@ -60,7 +60,7 @@ LANE_FUNCTION void WHIM_KERNEL(next_row)(whim_op op, whim_task *task) {
 }
 
 /* `task` is a copy, so that the compiler knows that no store changes it. */
-LANE_FUNCTION void WHIM_KERNEL(apply_one)(whim_op op, whim_task task, size_t width,
+LANE_FUNCTION void WHIM_KERNEL(apply_one)(whim_cell_op op, whim_task task, size_t width,
                                           int32_t height) {
   for (int32_t row = 0; row < height; row++) {
     for (size_t i = 0; i < width; i += LANES) {
@@ -74,31 +74,31 @@ WHIM_TARGET static void WHIM_KERNEL(apply)(const whim_task *task, int32_t width,
 #define APPLY(op)                                                                                  \
   case op: WHIM_KERNEL(apply_one)(op, *task, (size_t)width, height); break
   switch (task->op) {
-    APPLY(WHIM_OP_ABS);
-    APPLY(WHIM_OP_SQRT);
-    APPLY(WHIM_OP_FLOOR);
-    APPLY(WHIM_OP_NORMALIZE);
-    APPLY(WHIM_OP_DIVIDE);
-    APPLY(WHIM_OP_MODULO);
-    APPLY(WHIM_OP_MIN);
-    APPLY(WHIM_OP_MAX);
-    APPLY(WHIM_OP_SHARE);
-    APPLY(WHIM_OP_LESS);
-    APPLY(WHIM_OP_LESS_EQUAL);
-    APPLY(WHIM_OP_EQUAL);
-    APPLY(WHIM_OP_NOT_EQUAL);
-    APPLY(WHIM_OP_SELECT);
-    APPLY(WHIM_OP_SCALED);
-    APPLY(WHIM_OP_SCALED_1);
-    APPLY(WHIM_OP_SCALED_2);
-    APPLY(WHIM_OP_SUM);
-    APPLY(WHIM_OP_SUM_1);
-    APPLY(WHIM_OP_SUM_2);
-    APPLY(WHIM_OP_WHOLE_POWER);
-    APPLY(WHIM_OP_STORE);
-    APPLY(WHIM_OP_FADE);
-    APPLY(WHIM_OP_FADE_BY);
-    APPLY(WHIM_OP_ONE_MINUS);
+    APPLY(WHIM_CELL_OP_ABS);
+    APPLY(WHIM_CELL_OP_SQRT);
+    APPLY(WHIM_CELL_OP_FLOOR);
+    APPLY(WHIM_CELL_OP_NORMALIZE);
+    APPLY(WHIM_CELL_OP_DIVIDE);
+    APPLY(WHIM_CELL_OP_MODULO);
+    APPLY(WHIM_CELL_OP_MIN);
+    APPLY(WHIM_CELL_OP_MAX);
+    APPLY(WHIM_CELL_OP_SHARE);
+    APPLY(WHIM_CELL_OP_LESS);
+    APPLY(WHIM_CELL_OP_LESS_EQUAL);
+    APPLY(WHIM_CELL_OP_EQUAL);
+    APPLY(WHIM_CELL_OP_NOT_EQUAL);
+    APPLY(WHIM_CELL_OP_SELECT);
+    APPLY(WHIM_CELL_OP_SCALED);
+    APPLY(WHIM_CELL_OP_SCALED_1);
+    APPLY(WHIM_CELL_OP_SCALED_2);
+    APPLY(WHIM_CELL_OP_SUM);
+    APPLY(WHIM_CELL_OP_SUM_1);
+    APPLY(WHIM_CELL_OP_SUM_2);
+    APPLY(WHIM_CELL_OP_WHOLE_POWER);
+    APPLY(WHIM_CELL_OP_STORE);
+    APPLY(WHIM_CELL_OP_FADE);
+    APPLY(WHIM_CELL_OP_FADE_BY);
+    APPLY(WHIM_CELL_OP_ONE_MINUS);
   default: break;
   }
 #undef APPLY
@@ -114,7 +114,7 @@ LANE_FUNCTION mask WHIM_KERNEL(overhang)(int32_t width) {
   return WHERE(lane_numbers() >= splat((float)((size_t)width - WHIM_KERNEL(last_vector)(width))));
 }
 
-LANE_FUNCTION floats WHIM_KERNEL(screened)(whim_op op, const whim_screen *screen, bool gated,
+LANE_FUNCTION floats WHIM_KERNEL(screened)(whim_cell_op op, const whim_screen *screen, bool gated,
                                            bool walled, size_t i) {
   floats value = WHIM_KERNEL(operate)(op, &screen->task, i);
   if (gated) value = nan_where(WHERE(load(screen->gate.cells + i) == splat(0)), value);
@@ -122,7 +122,7 @@ LANE_FUNCTION floats WHIM_KERNEL(screened)(whim_op op, const whim_screen *screen
   return value;
 }
 
-LANE_FUNCTION float WHIM_KERNEL(screen_with)(whim_op op, whim_screen screen, bool gated,
+LANE_FUNCTION float WHIM_KERNEL(screen_with)(whim_cell_op op, whim_screen screen, bool gated,
                                              bool walled, int32_t width, int32_t height) {
   size_t last = WHIM_KERNEL(last_vector)(width);
   mask overhang = WHIM_KERNEL(overhang)(width);
@@ -146,8 +146,8 @@ LANE_FUNCTION float WHIM_KERNEL(screen_with)(whim_op op, whim_screen screen, boo
   return greatest_lane(peak);
 }
 
-LANE_FUNCTION float WHIM_KERNEL(screen_one)(whim_op op, const whim_screen *screen, int32_t width,
-                                            int32_t height) {
+LANE_FUNCTION float WHIM_KERNEL(screen_one)(whim_cell_op op, const whim_screen *screen,
+                                            int32_t width, int32_t height) {
   if (screen->walls.cells) {
     return screen->gate.cells ? WHIM_KERNEL(screen_with)(op, *screen, true, true, width, height)
                               : WHIM_KERNEL(screen_with)(op, *screen, false, true, width, height);
@@ -159,12 +159,16 @@ LANE_FUNCTION float WHIM_KERNEL(screen_one)(whim_op op, const whim_screen *scree
 WHIM_TARGET static float WHIM_KERNEL(screen)(const whim_screen *screen, int32_t width,
                                              int32_t height) {
   switch (screen->task.op) {
-  case WHIM_OP_SCALED_1: return WHIM_KERNEL(screen_one)(WHIM_OP_SCALED_1, screen, width, height);
-  case WHIM_OP_SCALED_2: return WHIM_KERNEL(screen_one)(WHIM_OP_SCALED_2, screen, width, height);
-  case WHIM_OP_SUM: return WHIM_KERNEL(screen_one)(WHIM_OP_SUM, screen, width, height);
-  case WHIM_OP_SUM_1: return WHIM_KERNEL(screen_one)(WHIM_OP_SUM_1, screen, width, height);
-  case WHIM_OP_SUM_2: return WHIM_KERNEL(screen_one)(WHIM_OP_SUM_2, screen, width, height);
-  default: return WHIM_KERNEL(screen_one)(WHIM_OP_SCALED, screen, width, height);
+  case WHIM_CELL_OP_SCALED_1:
+    return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SCALED_1, screen, width, height);
+  case WHIM_CELL_OP_SCALED_2:
+    return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SCALED_2, screen, width, height);
+  case WHIM_CELL_OP_SUM: return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SUM, screen, width, height);
+  case WHIM_CELL_OP_SUM_1:
+    return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SUM_1, screen, width, height);
+  case WHIM_CELL_OP_SUM_2:
+    return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SUM_2, screen, width, height);
+  default: return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SCALED, screen, width, height);
   }
 }
 

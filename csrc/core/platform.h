@@ -31,8 +31,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Shared between whim's files, but not exported from the library. */
-#if defined(__GNUC__) && !defined(_WIN32) && !defined(__CYGWIN__)
+/* Shared between whim's files, but not exported from the library. whim.c is one file. */
+#if defined(WHIM_AMALGAMATED)
+#define WHIM_INTERNAL static
+#elif defined(__GNUC__) && !defined(_WIN32) && !defined(__CYGWIN__)
 #define WHIM_INTERNAL __attribute__((visibility("hidden")))
 #else
 #define WHIM_INTERNAL

@@ -25,7 +25,7 @@ static bool is_number(const term *t) {
   return t->operand.kind == WHIM_OPERAND_NUMBER;
 }
 
-static whim_step *add_step(assembler *a, whim_op op, const term *in) {
+static whim_step *add_step(assembler *a, whim_cell_op op, const term *in) {
   whim_step *step = &a->recipe->steps[a->recipe->step_count++];
   *step = (whim_step){.op = op, .k = {1, 1}};
   for (int i = 0; i < whim_op_operands(op); i++) step->in[i] = in[i].operand;
@@ -42,7 +42,7 @@ static void put_result(assembler *a, whim_step *step, term *t, int32_t index) {
 /* Carries out a multiplication that has been waiting. */
 static void settle(assembler *a, term *t) {
   if (t->scale == 1) return;
-  whim_step *step = add_step(a, WHIM_OP_SCALED, t);
+  whim_step *step = add_step(a, WHIM_CELL_OP_SCALED, t);
   step->k[0] = t->scale;
   bool in_place = t->operand.kind == WHIM_OPERAND_REGISTER;
   put_result(a, step, t, in_place ? t->operand.as.index : a->live_registers++);
@@ -52,8 +52,8 @@ static void settle(assembler *a, term *t) {
 static whim_step *open_product(const assembler *a, const term *t) {
   if (t->operand.kind != WHIM_OPERAND_REGISTER) return NULL;
   whim_step *last = &a->recipe->steps[a->recipe->step_count - 1];
-  bool has_room = last->op == WHIM_OP_SCALED || last->op == WHIM_OP_SCALED_1 ||
-                  last->op == WHIM_OP_SUM || last->op == WHIM_OP_SUM_1;
+  bool has_room = last->op == WHIM_CELL_OP_SCALED || last->op == WHIM_CELL_OP_SCALED_1 ||
+                  last->op == WHIM_CELL_OP_SUM || last->op == WHIM_CELL_OP_SUM_1;
   return has_room && last->out == t->operand.as.index ? last : NULL;
 }
 
@@ -77,10 +77,10 @@ static whim_step *multiply(assembler *a, term *in) {
     whim_step *step = open_product(a, &in[i]);
     if (!step) continue;
     step->in[whim_op_operands(step->op)] = in[1 - i].operand;
-    step->op = (whim_op)(step->op + 1);
+    step->op = (whim_cell_op)(step->op + 1);
     return step;
   }
-  return add_step(a, WHIM_OP_SCALED_1, in);
+  return add_step(a, WHIM_CELL_OP_SCALED_1, in);
 }
 
 static bool is_small_whole(const term *t) {
@@ -89,29 +89,29 @@ static bool is_small_whole(const term *t) {
 }
 
 /* Returns the step that makes the result, or NULL if that is already in `in[0]`. */
-static whim_step *operate(assembler *a, whim_op op, term *in) {
+static whim_step *operate(assembler *a, whim_cell_op op, term *in) {
   whim_step *step;
-  if (op == WHIM_OP_NEGATE) {
+  if (op == WHIM_CELL_OP_NEGATE) {
     float *sign = is_number(in) ? &in->operand.as.number : &in->scale;
     *sign = -*sign;
     return NULL;
   }
-  if (op == WHIM_OP_MULTIPLY) return multiply(a, in);
-  if (op == WHIM_OP_ADD || op == WHIM_OP_SUBTRACT) {
-    step = add_step(a, WHIM_OP_SUM, in);
+  if (op == WHIM_CELL_OP_MULTIPLY) return multiply(a, in);
+  if (op == WHIM_CELL_OP_ADD || op == WHIM_CELL_OP_SUBTRACT) {
+    step = add_step(a, WHIM_CELL_OP_SUM, in);
     step->k[0] = in[0].scale;
-    step->k[1] = op == WHIM_OP_ADD ? in[1].scale : -in[1].scale;
+    step->k[1] = op == WHIM_CELL_OP_ADD ? in[1].scale : -in[1].scale;
     return step;
   }
   for (int i = 0; i < whim_op_operands(op); i++) settle(a, &in[i]);
-  if (op == WHIM_OP_POWER && is_small_whole(&in[1])) {
-    step = add_step(a, WHIM_OP_WHOLE_POWER, in);
+  if (op == WHIM_CELL_OP_POWER && is_small_whole(&in[1])) {
+    step = add_step(a, WHIM_CELL_OP_WHOLE_POWER, in);
     step->k[0] = in[1].operand.as.number;
     return step;
   }
   step = add_step(a, op, in);
   step->first = in->first_step;
-  if (op == WHIM_OP_NORMALIZE) step->range = a->recipe->range_count++;
+  if (op == WHIM_CELL_OP_NORMALIZE) step->range = a->recipe->range_count++;
   return step;
 }
 
@@ -126,10 +126,11 @@ static bool find_grid(whim_recipe *recipe) {
   return recipe->grid != NULL;
 }
 
-/* A curve is the second operand of WHIM_OP_CURVE, and nothing else. */
-static bool are_operands_of(whim_op op, const term *in) {
+/* A curve is the second operand of WHIM_CELL_OP_CURVE, and nothing else. */
+static bool are_operands_of(whim_cell_op op, const term *in) {
   for (int i = 0; i < whim_op_operands(op); i++) {
-    if ((in[i].operand.kind == WHIM_OPERAND_CURVE) != (op == WHIM_OP_CURVE && i == 1)) return false;
+    if ((in[i].operand.kind == WHIM_OPERAND_CURVE) != (op == WHIM_CELL_OP_CURVE && i == 1))
+      return false;
   }
   return true;
 }
@@ -145,8 +146,8 @@ bool whim_recipe_assemble(whim_recipe *recipe, const double *code, size_t length
           (term){recipe->sources[(int32_t)-code[i] - 1], 1, recipe->step_count, a.live_registers};
       continue;
     }
-    if (!(code[i] >= WHIM_OP_NEGATE && code[i] <= WHIM_OP_SELECT)) return false;
-    whim_op op = (whim_op)code[i];
+    if (!(code[i] >= WHIM_CELL_OP_NEGATE && code[i] <= WHIM_CELL_OP_SELECT)) return false;
+    whim_cell_op op = (whim_cell_op)code[i];
     if (depth < whim_op_operands(op)) return false;
     depth -= whim_op_operands(op) - 1;
     term *in = &stack[depth - 1];

@@ -31,9 +31,9 @@ typedef struct whim_operand {
 } whim_operand;
 
 typedef struct whim_step {
-  whim_op op;
+  whim_cell_op op;
   int32_t out;   /* a register */
-  int32_t first; /* for WHIM_OP_NORMALIZE: the first of the steps that make its operand */
+  int32_t first; /* for WHIM_CELL_OP_NORMALIZE: the first of the steps that make its operand */
   int32_t range; /* and which of the recipe's ranges is its own */
   float k[2];
   whim_operand in[WHIM_MAX_OPERANDS];
@@ -48,7 +48,7 @@ typedef struct whim_recipe {
 } whim_recipe;
 
 /* Completes a recipe whose `sources` are set, and whose `steps` has room for 2 * `length`.
- * `code` is postfix: -n pushes the nth source, and anything else is a whim_op.
+ * `code` is postfix: -n pushes the nth source, and anything else is a whim_cell_op.
  * False if it is malformed or too deep, or unless there are maps and all have one size. */
 WHIM_INTERNAL bool whim_recipe_assemble(whim_recipe *recipe, const double *code, size_t length);
 

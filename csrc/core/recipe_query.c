@@ -107,7 +107,7 @@ void whim_query_into(const whim_query *query, whim_map *map) {
   for (int32_t i = 0; i < scan.tiling.count; i++) {
     whim_rect tile = whim_tiling_tile(&scan.tiling, i);
     whim_rows cells = {whim_map_row(map, tile.top) + tile.left, map->stride};
-    whim_task task = {.op = WHIM_OP_STORE, .out = cells};
+    whim_task task = {.op = WHIM_CELL_OP_STORE, .out = cells};
     task.in[0] = whim_scan_values(&scan, tile);
     task.in[1] = cells;
     task.in[2] = scan.screen.task.out;

@@ -104,12 +104,12 @@ WHIM_INLINE whim_rows rows_of(const whim_scan *scan, const whim_operand *operand
 /* Curves and powers are the same scalar code that everything else in whim uses, in doubles. */
 static void apply_in_doubles(const whim_scan *scan, const whim_step *step, whim_rect tile) {
   whim_rows in = rows_of(scan, &step->in[0], 0, tile), out = register_rows(scan, step->out);
-  whim_rows exponents = step->op == WHIM_OP_POWER ? rows_of(scan, &step->in[1], 1, tile) : in;
+  whim_rows exponents = step->op == WHIM_CELL_OP_POWER ? rows_of(scan, &step->in[1], 1, tile) : in;
   size_t width = (size_t)tile.width;
   for (size_t row = 0; row < (size_t)tile.height; row++) {
     const float *from = in.cells + row * in.stride, *by = exponents.cells + row * exponents.stride;
     float *to = out.cells + row * out.stride;
-    if (step->op == WHIM_OP_POWER) {
+    if (step->op == WHIM_CELL_OP_POWER) {
       for (size_t i = 0; i < width; i++) to[i] = (float)whim_pow(from[i], by[i]);
     } else {
       double values[WHIM_TILE_WIDTH];
@@ -141,11 +141,11 @@ WHIM_INLINE void prepare(const whim_scan *scan, const whim_step *step, whim_rect
 static void run(whim_scan *scan, int32_t first, int32_t end, whim_rect tile) {
   for (int32_t index = first; index < end; index++) {
     const whim_step *step = &scan->recipe->steps[index];
-    if (step->op == WHIM_OP_CURVE || step->op == WHIM_OP_POWER) {
+    if (step->op == WHIM_CELL_OP_CURVE || step->op == WHIM_CELL_OP_POWER) {
       apply_in_doubles(scan, step, tile);
       continue;
     }
-    if (step->op == WHIM_OP_NORMALIZE && !scan->measured) {
+    if (step->op == WHIM_CELL_OP_NORMALIZE && !scan->measured) {
       whim_range range = {INFINITY, -INFINITY};
       measure_tile(scan, step, tile, &range);
       whim_range_constants(range, scan->ranges[step->range]);
@@ -153,7 +153,8 @@ static void run(whim_scan *scan, int32_t first, int32_t end, whim_rect tile) {
     whim_task task;
     prepare(scan, step, tile, &task);
     task.out = register_rows(scan, step->out);
-    if (step->op == WHIM_OP_NORMALIZE) memcpy(task.k, scan->ranges[step->range], sizeof task.k);
+    if (step->op == WHIM_CELL_OP_NORMALIZE)
+      memcpy(task.k, scan->ranges[step->range], sizeof task.k);
     scan->kernels->apply(&task, tile.width, tile.height);
   }
 }
@@ -163,7 +164,7 @@ static void measure_ranges(whim_scan *scan) {
   scan->measured = true;
   for (int32_t index = 0; index < scan->recipe->step_count; index++) {
     const whim_step *step = &scan->recipe->steps[index];
-    if (step->op != WHIM_OP_NORMALIZE) continue;
+    if (step->op != WHIM_CELL_OP_NORMALIZE) continue;
     whim_range range = {INFINITY, -INFINITY};
     for (int32_t i = 0; i < scan->tiling.count; i++) {
       whim_rect tile = whim_tiling_tile(&scan->tiling, i);
@@ -219,7 +220,7 @@ static whim_rows disc_rows(const whim_scan *scan, whim_rect tile) {
 }
 
 static void copy_rows(whim_task *task, whim_rows rows) {
-  task->op = WHIM_OP_SCALED;
+  task->op = WHIM_CELL_OP_SCALED;
   task->k[0] = task->k[1] = 1;
   task->in[0] = rows;
 }
@@ -267,7 +268,7 @@ float whim_scan_screen(whim_scan *scan, whim_rect tile, whim_rows values, int fl
 float whim_scan_screen_values(whim_scan *scan, whim_rect tile, int flags) {
   int32_t last = scan->recipe->step_count - 1;
   const whim_step *steps = scan->recipe->steps;
-  if (last < 0 || steps[last].op < WHIM_OP_SCALED || steps[last].op > WHIM_OP_SUM_2) {
+  if (last < 0 || steps[last].op < WHIM_CELL_OP_SCALED || steps[last].op > WHIM_CELL_OP_SUM_2) {
     return whim_scan_screen(scan, tile, whim_scan_values(scan, tile), flags);
   }
   if (last > 0) run(scan, 0, last, tile);

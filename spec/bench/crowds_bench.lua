@@ -80,6 +80,32 @@ local function growth(label, scattered)
   harness.figure(label, times.large / times.small, "x", { at_most = 1.5 })
 end
 
+local function threads()
+  assert(package.loadlib(package.searchpath("whim.core", package.cpath), "*"))
+  local time_frame, agents = require "crowds_native", skirmish.agents(10 * COUNT)
+  local crowds, best = { gathered(agents), gathered(agents) }, { math.huge, math.huge }
+  for round = 1, 60 do
+    if round % 20 == 0 then rotate(agents) end
+    now = now + 1
+    for count, crowd in ipairs(crowds) do
+      if round % 20 == 0 then crowd:gather(agents) end
+      best[count] = math.min(best[count], time_frame(crowd, now, count))
+    end
+  end
+  for row = 1, #agents do
+    local name, target, score = crowds[1]:choice(row)
+    local its_name, its_target, its_score = crowds[2]:choice(row)
+    assert(name == its_name and target == its_target and score == its_score)
+  end
+  harness.speedup(
+    "100,000 rows on two threads, same results",
+    best[2],
+    "one thread",
+    best[1],
+    { at_least = 1.7 }
+  )
+end
+
 local function memory_in_use()
   collectgarbage()
   collectgarbage()
@@ -112,6 +138,7 @@ end
 core.simd(WIDEST)
 memory()
 if not jit then
+  threads()
   growth("time a row at 1,000,000 rows, over 10,000", false)
   growth("the same, with scattered enemies", true)
 end

@@ -146,14 +146,6 @@ function Crowd:swap(a, b)
   note_moves(self)
 end
 
---- What csrc/whim.h does in Lua before its threads think.
----@param now number
-function Crowd:_begin(now)
-  enter("whim_begin", self, now)
-  local problem = upkeep.begin(self, now, 1, math.huge)
-  if problem then error(problem[1], 0) end
-end
-
 --- Chooses for every row, or for some. A fault costs only its own option, and is reported afterwards.
 ---@param now number the game's time
 ---@param first? integer
@@ -283,6 +275,36 @@ function Crowd:restore(data, options)
   restore(self, data, options)
   note_moves(self)
   return self
+end
+
+-- The rest is for csrc/api.
+
+function Crowd:_begin(now)
+  enter("whim_begin", self, now)
+  local problem = upkeep.begin(self, now, 1, math.huge)
+  if problem then error(problem[1], 0) end
+end
+
+function Crowd:_enable(row, package, _, on)
+  orders.enable(self, row > 0 and row or nil, package, on)
+end
+
+function Crowd:_decision_id(_, package, name)
+  upkeep.settle_catalogue(self)
+  local link = self._catalogue._entry.link
+  for index, entry in ipairs(link.entries) do
+    if entry.name == name and (package or entry.owner.name) == entry.owner.name then
+      return self._cohorts:ids_of(link)[index]
+    end
+  end
+end
+
+function Crowd:_decision_name(id)
+  return self._cohorts.decisions[id] and self._cohorts.decisions[id].name
+end
+
+function Crowd:_set_cells(id, values, count)
+  core.crowd_set(self._core, id, 1, values, count)
 end
 
 return Crowd

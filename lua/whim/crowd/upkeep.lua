@@ -28,6 +28,7 @@ function upkeep.settle_catalogue(crowd)
   if old and old.link == catalogue._entry.link then return end
   crowd._catalogue_program = crowd._cohorts:take_program(catalogue)
   if old then crowd._cohorts:release_program(old) end
+  crowd._cohorts:write_layout()
   for _, member in ipairs(crowd._roster) do
     if member._apart and member._entry.link.stale then members.watch(member) end
   end

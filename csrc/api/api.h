@@ -1,0 +1,27 @@
+/* What the functions of whim.h share. A handle is the address of the core's own object. */
+#ifndef WHIM_API_H
+#define WHIM_API_H
+
+#include "../bind/bind.h"
+
+#include "../whim.h"
+
+/* Fills in `error`, which may be NULL, as printf would. `column` may be NULL. Returns `status`. */
+#if defined(__GNUC__) && !defined(_WIN32)
+__attribute__((format(printf, 5, 6)))
+#endif
+WHIM_INTERNAL whim_Status
+whim_fail(whim_Error *error, whim_Status status, int32_t row, const char *column,
+          const char *format, ...);
+
+/* Refuses a NULL. */
+WHIM_INTERNAL whim_Status whim_fail_null(whim_Error *error, const char *function);
+
+/* Calls `function` protected, with `data` and the value at `index`, or nil if that is 0. */
+WHIM_INTERNAL whim_Status whim_protect(lua_State *L, lua_CFunction function, void *data, int index,
+                                       whim_Error *error);
+
+/* Pushes the Lua object of a handle, or raises. */
+WHIM_INTERNAL void whim_push_taken(lua_State *L, const void *handle);
+
+#endif

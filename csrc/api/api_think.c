@@ -1,0 +1,173 @@
+/* Thinking on the game's own threads. Here alone, memory comes from malloc. */
+#include "api_crowd.h"
+
+#include "../core/crowd_think.h"
+
+#include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* The start of a piece of scratch memory. */
+typedef union piece {
+  union piece *older;
+  double alignment;
+} piece;
+
+struct whim_Worker {
+  whim_caller caller;
+  size_t block_room;
+  piece *newest;
+  jmp_buf out_of_memory;
+  whim_row_fault first_fault;
+  int32_t last_faulty_row, faulty_rows;
+};
+
+static void grow_worker(whim_caller *caller, size_t bytes) {
+  whim_Worker *worker = (whim_Worker *)caller;
+  piece *fresh = bytes < SIZE_MAX / 2 ? malloc(sizeof *fresh + bytes) : NULL;
+  if (!fresh) longjmp(worker->out_of_memory, 1);
+  fresh->older = worker->newest;
+  worker->newest = fresh;
+  caller->memory = (char *)(fresh + 1);
+  caller->bytes = bytes;
+}
+
+static void free_pieces(piece **first) {
+  while (*first) {
+    piece *older = (*first)->older;
+    free(*first);
+    *first = older;
+  }
+}
+
+static void note_fault(whim_caller *caller, const whim_row_fault *fault) {
+  whim_Worker *worker = (whim_Worker *)caller;
+  if (worker->faulty_rows == 0 || fault->row < worker->first_fault.row)
+    worker->first_fault = *fault;
+  worker->faulty_rows += fault->row != worker->last_faulty_row;
+  worker->last_faulty_row = fault->row;
+}
+
+whim_Worker *whim_new_worker(void) {
+  whim_Worker *worker = calloc(1, sizeof *worker);
+  if (!worker) return NULL;
+  worker->caller.grow = grow_worker;
+  worker->caller.fault = note_fault;
+  return worker;
+}
+
+void whim_free_worker(whim_Worker *worker) {
+  if (!worker) return;
+  free_pieces(&worker->newest);
+  free(worker->caller.block_memory);
+  free(worker);
+}
+
+static const char *name_of_value(whim_cell cell) {
+  switch (whim_tag_of(cell)) {
+  case WHIM_TAG_NIL: return "nil";
+  case WHIM_TAG_FALSE:
+  case WHIM_TAG_TRUE: return "a boolean";
+  case WHIM_TAG_TEXT: return "a string";
+  case WHIM_TAG_NAN: return "NaN";
+  case WHIM_TAG_NUMBER: return "a number";
+  default: return "an object";
+  }
+}
+
+static const char *name_of_need(whim_problem problem) {
+  switch (problem) {
+  case WHIM_NEEDS_NUMBER: return "a number";
+  case WHIM_NEEDS_INPUT: return "a number or a boolean";
+  case WHIM_NEEDS_FIELDS: return "a table";
+  case WHIM_NEEDS_LENGTH: return "a list or a string";
+  case WHIM_NEEDS_MAP: return "a whim.map";
+  case WHIM_NEEDS_LIST: return "a list of targets";
+  case WHIM_NEEDS_ID: return "an id";
+  default: return "a range with two finite ends that differ";
+  }
+}
+
+static whim_Status word_fault(const whim_crowd *crowd, const whim_row_fault *fault, char *out,
+                              size_t room) {
+  const whim_crowd_column *column = &crowd->columns[fault->column];
+  const char *words = NULL;
+  whim_Status status = WHIM_ERROR_VALUE;
+  if (fault->trouble == WHIM_STRAY_TARGET) {
+    (void)snprintf(out, room, "target %d is row %.0f, but the crowd has %d rows",
+                   (int)fault->target - 1, fault->found, (int)crowd->count);
+    return WHIM_ERROR_TARGET;
+  }
+  if (fault->trouble == WHIM_BROKEN_LIST || fault->problem == WHIM_TOO_MANY_TARGETS) {
+    words = "the list does not lie within its array, or has over 65536 targets (check its count)";
+    status = WHIM_ERROR_TARGET;
+  } else if (fault->trouble == WHIM_UNBOUND_LIST || fault->trouble == WHIM_UNBOUND_COLUMN) {
+    words = fault->trouble == WHIM_UNBOUND_LIST ? "the list is not bound (call whim_bind_targets)"
+            : column->domain == WHIM_EACH_PAIR
+                ? "only gather can call a function of the target (write it as an expression)"
+                : "the column is not bound (call whim_bind)";
+    status = WHIM_ERROR_UNBOUND;
+  } else if (fault->problem == WHIM_RAISED || fault->problem == WHIM_GAP_IN_LIST) {
+    words = "Lua could not give the value (crowd:explain says why)";
+  }
+  if (words) {
+    (void)snprintf(out, room, "%s", words);
+  } else {
+    (void)snprintf(out, room, "the value is %s, but %s is needed", name_of_value(fault->found),
+                   name_of_need(fault->problem));
+  }
+  return status;
+}
+
+static whim_Status report_faults(const whim_crowd *crowd, const whim_Worker *worker,
+                                 whim_Error *error) {
+  const whim_row_fault *fault = &worker->first_fault;
+  const char *name = crowd->columns[fault->column].name;
+  char problem[128], where[160] = "", owner[48] = "";
+  whim_Status status = word_fault(crowd, fault, problem, sizeof problem);
+  if (fault->target_row != WHIM_NONE) {
+    (void)snprintf(owner, sizeof owner, " of its target in row %d", (int)fault->target_row);
+  }
+  if (name) (void)snprintf(where, sizeof where, ", column \"%.80s\"%s", name, owner);
+  whim_fail(error, status, fault->row, name, "whim_think: row %d%s: %.220s: %s", (int)fault->row,
+            where, fault->program->places[fault->term], problem);
+  if (error) error->faulty_rows = worker->faulty_rows;
+  return status;
+}
+
+/* On its own, so that no variable is live across setjmp. */
+static WHIM_NOINLINE bool think_rows(const whim_crowd *crowd, whim_Worker *worker, int32_t first,
+                                     int32_t end) {
+  if (setjmp(worker->out_of_memory)) return false;
+  whim_crowd_think(crowd, first, end, &worker->caller);
+  return true;
+}
+
+whim_Status whim_think(whim_Crowd *handle, whim_Worker *worker, int32_t first, int32_t count,
+                       whim_Error *error) {
+  const char *function = "whim_think";
+  whim_Status status =
+      worker ? whim_check_idle(handle, function, error) : whim_fail_null(error, function);
+  if (status != WHIM_OK || !worker) return status;
+  const whim_crowd *crowd = whim_crowd_of(handle);
+  if (first < 0 || count < 0 || first > crowd->count - count) {
+    return whim_fail(error, WHIM_ERROR_ARGUMENT, first, NULL,
+                     "%s: %d rows from row %d: the crowd has %d rows, from 0", function, (int)count,
+                     (int)first, (int)crowd->count);
+  }
+  if (crowd->now == WHIM_NEVER || crowd->cohort_count == 0) {
+    return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, NULL, "%s: call whim_begin first", function);
+  }
+  if (worker->block_room < crowd->block_bytes) {
+    free(worker->caller.block_memory);
+    worker->caller.block_memory = malloc(crowd->block_bytes);
+    worker->block_room = worker->caller.block_memory ? crowd->block_bytes : 0;
+  }
+  worker->faulty_rows = 0;
+  worker->last_faulty_row = WHIM_NONE;
+  bool done = worker->caller.block_memory && think_rows(crowd, worker, first, first + count);
+  if (worker->newest) free_pieces(&worker->newest->older);
+  if (!done)
+    return whim_fail(error, WHIM_ERROR_MEMORY, -1, NULL, "%s: not enough memory", function);
+  return worker->faulty_rows ? report_faults(crowd, worker, error) : WHIM_OK;
+}

@@ -1,0 +1,261 @@
+/*
+ * whim from C: use crowds, maps, weighted tables and generators that a Lua script has made.
+ * It compiles as C99 and as C++. docs/embedding.md is the guide.
+ *
+ * Rows, decisions and entries count from 0 here, and from 1 in Lua.
+ *
+ * Errors. Nothing here aborts, raises a Lua error or prints. A function that can fail returns a
+ * status, and fills in `error` unless that is NULL or all went well.
+ *
+ * Threads. A function that takes a lua_State runs Lua, on the thread that owns that state. The
+ * rest run none, and each says what it may overlap with. Nothing may overlap with Lua code that
+ * uses the same object. whim has no global state, so separate lua_States share nothing.
+ */
+#ifndef WHIM_H
+#define WHIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Define it yourself to export these from a library of your own, or to hide them. */
+#ifndef WHIM_API
+#if defined(__GNUC__) && !defined(_WIN32)
+#define WHIM_API __attribute__((visibility("default")))
+#else
+#define WHIM_API
+#endif
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct lua_State;
+
+typedef struct whim_Crowd whim_Crowd;
+typedef struct whim_Worker whim_Worker;
+typedef struct whim_Map whim_Map;
+typedef struct whim_Template whim_Template;
+typedef struct whim_Weighted whim_Weighted;
+typedef struct whim_Rng whim_Rng;
+
+typedef enum whim_Status {
+  WHIM_OK = 0,
+  WHIM_ERROR_ARGUMENT = 1, /* a wrong argument, or a call at the wrong time; nothing changed */
+  WHIM_ERROR_MEMORY = 2,
+  WHIM_ERROR_LUA = 3,  /* whim's Lua code or a package's raised; the message is Lua's */
+  WHIM_ERROR_NAME = 4, /* the packages have no column, list or decision of that name */
+  WHIM_ERROR_FULL = 5, /* more rows than the crowd's capacity */
+  /* Faults in a think. Each costs its row one option, and every row has still been thought. */
+  WHIM_ERROR_UNBOUND = 6, /* a column or list that was needed is not bound */
+  WHIM_ERROR_TARGET = 7,  /* a list holds a row that the crowd lacks, or has a wrong count */
+  WHIM_ERROR_VALUE = 8    /* NaN, or another value that an expression cannot use */
+} whim_Status;
+
+/* Text that does not fit is cut short, and always ends in a 0. */
+typedef struct whim_Error {
+  whim_Status status;
+  int32_t row;         /* or -1 */
+  int32_t faulty_rows; /* how many had a fault in this think; the rest describes the first */
+  char column[64];     /* or empty */
+  char message[512];   /* for people: it names the row, the column, the place and the fix */
+} whim_Error;
+
+/* ---- Starting. These two are in whim.c and libwhim.a, which hold whim's Lua sources. ---- */
+
+/* Loads whim, so that `require "whim"` gives it. It needs the base, math, string and table
+ * libraries, reads no file and sets no global. */
+WHIM_API whim_Status whim_open(struct lua_State *L, whim_Error *error);
+
+/* The same as a lua_CFunction, which returns the module: for luaL_requiref, or a host that has no
+ * `require`. Like any lua_CFunction, it may raise. */
+WHIM_API int luaopen_whim(struct lua_State *L);
+
+/* ---- Taking objects from Lua ----
+ *
+ * Each takes the object at a stack index, and leaves the stack as it was. The handle, which keeps
+ * the object from being collected, is good until whim_release or lua_close. On failure it is NULL.
+ */
+
+WHIM_API whim_Status whim_take_crowd(struct lua_State *L, int index, whim_Crowd **crowd,
+                                     whim_Error *error);
+WHIM_API whim_Status whim_take_map(struct lua_State *L, int index, whim_Map **map,
+                                   whim_Error *error);
+/* The handle suits every map with the cell size of `map`. */
+WHIM_API whim_Status whim_take_template(struct lua_State *L, int index, const whim_Map *map,
+                                        whim_Template **shape, whim_Error *error);
+/* A table with expressions, conditions or tables inside it is refused, since those need Lua. */
+WHIM_API whim_Status whim_take_weighted(struct lua_State *L, int index, whim_Weighted **table,
+                                        whim_Error *error);
+WHIM_API whim_Status whim_take_rng(struct lua_State *L, int index, whim_Rng **rng,
+                                   whim_Error *error);
+
+/* Undoes one take. A crowd stays bound, so unbind it first if Lua will use it after your arrays. */
+WHIM_API whim_Status whim_release(struct lua_State *L, const void *handle, whim_Error *error);
+
+/* ---- A crowd's columns. None of these may overlap with any other call on the crowd. ---- */
+
+typedef enum whim_Type {
+  WHIM_FLOAT = 1,
+  WHIM_DOUBLE = 2,
+  WHIM_INT8 = 3,
+  WHIM_UINT8 = 4,
+  WHIM_INT16 = 5,
+  WHIM_UINT16 = 6,
+  WHIM_INT32 = 7,
+  WHIM_UINT32 = 8,
+  WHIM_INT64 = 9,
+  WHIM_UINT64 = 10,
+  WHIM_BOOL = 11, /* one byte, and 0 is false. As a number, 0 would be true, as it is in Lua */
+  WHIM_ROW =
+      12 /* an int32_t that names a unit, for `target == agent.leader`; nil if it is no row */
+} whim_Type;
+
+typedef struct whim_Column {
+  const char *name; /* such as "health", "weapon.range" or "#bag"; good until Lua next runs */
+  bool is_list;     /* of targets */
+  bool is_optional; /* such as the z of a distance */
+  bool is_bound;
+} whim_Column;
+
+/* Describes the `index`th of the columns and lists that the packages read from units, as `agent`
+ * or as `target`. Returns false after the last. A reload or an added priority may add more. */
+WHIM_API bool whim_describe_column(const whim_Crowd *crowd, int32_t index, whim_Column *column);
+
+/*
+ * Has row i read a column from `(const char *)first + i * stride`, with any alignment. A stride of
+ * 0 gives every row one value, and a `first` of NULL gives every row nil.
+ *
+ * whim keeps the pointer, and never writes through it. It must be good for all of the crowd's rows
+ * in every think, and in Lua's `explain` and `get`. Bind again if the array moves.
+ */
+WHIM_API whim_Status whim_bind(whim_Crowd *crowd, const char *name, const void *first,
+                               size_t stride, whim_Type type, whim_Error *error);
+
+/* The same for an enum that packages see as strings: value v is words[v], and any other is nil.
+ * The words are copied. */
+WHIM_API whim_Status whim_bind_words(struct lua_State *L, whim_Crowd *crowd, const char *name,
+                                     const void *first, size_t stride, whim_Type type,
+                                     const char *const *words, int32_t word_count,
+                                     whim_Error *error);
+
+/* Binds a list of targets that each unit holds as an array of `room` rows, with a count of those
+ * in use. Both strides are in bytes, and the pointers are kept as whim_bind's is. */
+WHIM_API whim_Status whim_bind_targets(whim_Crowd *crowd, const char *name, const int32_t *rows,
+                                       size_t stride, int32_t room, const int32_t *counts,
+                                       size_t count_stride, whim_Error *error);
+
+/* Binds lists that lie in one array of `size` rows: unit i has counts[i] of them, from starts[i]
+ * on. `stride` is in bytes, for both of those. Lists may overlap, so a squad can share one. */
+WHIM_API whim_Status whim_bind_target_pool(whim_Crowd *crowd, const char *name, const int32_t *pool,
+                                           int32_t size, const int32_t *starts,
+                                           const int32_t *counts, size_t stride, whim_Error *error);
+
+/* Forgets every pointer that the crowd was given. */
+WHIM_API void whim_unbind(whim_Crowd *crowd);
+
+/* ---- A crowd's rows. None of these may overlap with any other call on the crowd. ---- */
+
+WHIM_API int32_t whim_row_count(const whim_Crowd *crowd);
+
+/* Drops rows from the end, or adds fresh units there. */
+WHIM_API whim_Status whim_resize(whim_Crowd *crowd, int32_t count, whim_Error *error);
+
+/* Gives a row to a fresh unit. Whoever aimed at the old one has lost its target. */
+WHIM_API whim_Status whim_reset(whim_Crowd *crowd, int32_t row, whim_Error *error);
+
+/* The units of two rows change places, with all that they remember. Move your own data alike. */
+WHIM_API whim_Status whim_swap(whim_Crowd *crowd, int32_t a, int32_t b, whim_Error *error);
+
+/* Gives one of the crowd's packages to a row, or takes it away. A row of -1 is all of them. */
+WHIM_API whim_Status whim_enable(struct lua_State *L, whim_Crowd *crowd, int32_t row,
+                                 const char *package, bool on, whim_Error *error);
+
+/* ---- Thinking ---- */
+
+/* Starts a frame: sets the time, reads `world` and `params`, and applies reloads and priorities. */
+WHIM_API whim_Status whim_begin(struct lua_State *L, whim_Crowd *crowd, double now,
+                                whim_Error *error);
+
+/* One thread's scratch memory, for any crowd. It grows by malloc to fit, typically to 1 MB, and
+ * then stays. NULL if there is no memory. */
+WHIM_API whim_Worker *whim_new_worker(void);
+WHIM_API void whim_free_worker(whim_Worker *worker);
+
+/*
+ * Chooses for `count` rows from `first` on, after whim_begin. Threads may do this at once, each
+ * with its own worker and its own rows; meanwhile nothing may write to bound arrays or sampled
+ * maps. The results do not depend on how the rows are split. 256 rows or more is fastest.
+ *
+ * After WHIM_ERROR_MEMORY, some of the rows are as they were.
+ */
+WHIM_API whim_Status whim_think(whim_Crowd *crowd, whim_Worker *worker, int32_t first,
+                                int32_t count, whim_Error *error);
+
+typedef struct whim_Choice {
+  int32_t decision; /* -1 for none. A decision keeps its number for the life of the crowd */
+  int32_t target;   /* a row; or -1, if there is none or it is no row */
+  int32_t item;     /* the target's place in a list in `world` or `params`, or -1 */
+  double score;
+  bool changed, faulted; /* since whim_begin */
+} whim_Choice;
+
+/* What a row last chose; no decision, for a row that the crowd lacks. This and whim_finish may
+ * overlap with any thinks of other rows. */
+WHIM_API whim_Choice whim_choice_of(const whim_Crowd *crowd, int32_t row);
+
+/* Says that a row's current decision has succeeded, at the time of whim_begin. */
+WHIM_API whim_Status whim_finish(whim_Crowd *crowd, int32_t row, whim_Error *error);
+
+/* The number of a decision. `package` may be NULL, for the first that has such a decision. */
+WHIM_API whim_Status whim_find_decision(struct lua_State *L, whim_Crowd *crowd, const char *package,
+                                        const char *name, int32_t *decision, whim_Error *error);
+
+/* The name of a decision, or NULL if there is none of that number. They count up from 0 with no
+ * gaps. The text is good until its package is reloaded. */
+WHIM_API const char *whim_decision_name(struct lua_State *L, whim_Crowd *crowd, int32_t decision);
+
+/* ---- Maps. Positions are world units. Reads may overlap each other, and thinks. ---- */
+
+typedef struct whim_Grid {
+  float *cells;  /* cells[row * stride + column]. You may write any value but -0 */
+  size_t stride; /* in floats */
+  int32_t width, height;
+  double cell, x, y; /* the side of a cell, and the low corner */
+} whim_Grid;
+
+WHIM_API whim_Grid whim_grid_of(whim_Map *map);
+
+/* The cell that holds a point, or the map's `outside`. */
+WHIM_API float whim_sample(const whim_Map *map, double x, double y);
+
+WHIM_API void whim_clear(whim_Map *map);
+
+/* As map:stamp. A position or a strength that is not finite is refused. */
+WHIM_API whim_Status whim_add_stamp(whim_Map *map, const whim_Template *shape, double x, double y,
+                                    double strength, whim_Error *error);
+
+/* ---- Chance. These give what Lua's would. Each changes its objects: one thread at a time. ---- */
+
+/* From 0 up to, but not including, 1. */
+WHIM_API double whim_random(whim_Rng *rng);
+
+/* From `low` to `high`, both included, whichever is the greater. */
+WHIM_API int32_t whim_random_between(whim_Rng *rng, int32_t low, int32_t high);
+
+WHIM_API double whim_random_normal(whim_Rng *rng, double mean, double sd);
+
+/* An entry's place in the table's list (among its sorted names, if it has those), or -1 if no
+ * weight is above 0. */
+WHIM_API int32_t whim_pick(whim_Weighted *table, whim_Rng *rng);
+
+/* `weight` is finite and at least 0. */
+WHIM_API whim_Status whim_set_weight(whim_Weighted *table, int32_t entry, double weight,
+                                     whim_Error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,66 @@
+# For games in C and C++:
+#   make dist         also writes build/dist/whim.c and whim.h, which hold all of whim
+#   make static       builds those into libwhim.a, for the Lua that LUA names
+#   make demo-embed   runs examples/embed
+#   make test-embed   the C interface, its C++ use, its exported names, and the example
+#   make test-cmake   builds the example with CMake, and with the one command in its main.c
+#   make test-threads the example and two lua_States, under ThreadSanitizer
+
+STATIC = $(BUILD)/libwhim.a
+LUA_LIBS = $(shell sh .ci/find-lua libs $(LUA))
+HOST_CFLAGS = $(WARNINGS) $(CFLAGS) $(SANITIZERS) -Ibuild/dist $(LUA_CFLAGS)
+HOST_LIBS = $(LUA_LIBS) -lm -pthread
+THREADED = build/$(notdir $(LUA))-threads
+
+.PHONY: static demo-embed test-embed test-cmake test-threads
+dist: build/dist/whim.c build/dist/whim.h
+static: $(STATIC) build/dist/whim.h
+
+build/dist/whim.c: $(SOURCES) $(HEADERS) $(shell find lua/whim -name '*.lua') LICENSE \
+  rockspec/amalgamate.lua rockspec/bundle.lua rockspec/open.c
+	@mkdir -p $(@D)
+	@$(LUA_BIN) rockspec/amalgamate.lua >$@.$$$$ && mv $@.$$$$ $@
+	@echo "wrote $@"
+
+build/dist/whim.h: csrc/whim.h
+	@mkdir -p $(@D)
+	@cp $< $@
+
+$(BUILD)/whim.o: build/dist/whim.c build/dist/whim.h
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(CC) $(HOST_CFLAGS) -fPIC -c $< -o $@
+
+$(STATIC): $(BUILD)/whim.o
+	@$(AR) rcs $@ $<
+	@echo "wrote $@"
+
+$(BUILD)/embed: examples/embed/main.c $(STATIC)
+	@$(CC) $(HOST_CFLAGS) $^ $(HOST_LIBS) -o $@
+
+$(BUILD)/host-%: spec/embed/%.c spec/embed/check.h $(STATIC)
+	@$(CC) $(HOST_CFLAGS) $< $(STATIC) $(HOST_LIBS) -o $@
+
+demo-embed: $(BUILD)/embed
+	@cd examples/embed && $(CURDIR)/$<
+
+test-embed: $(CORE) $(BUILD)/embed $(BUILD)/host-interface $(BUILD)/host-states
+	@CC='$(CC)' CXX='$(CXX)' FLAGS='$(SANITIZERS) $(LUA_CFLAGS)' LIBS='$(HOST_LIBS)' sh spec/embed/check.sh $(BUILD)
+
+test-cmake: build/dist/whim.c build/dist/whim.h
+	@cmake -S examples/embed -B build/embed >/dev/null && cmake --build build/embed >/dev/null
+	@cd examples/embed && ../../build/embed/embed
+	@cd examples/embed && $(CC) -O2 -I../../build/dist main.c ../../build/dist/whim.c $(LUA_CFLAGS) $(HOST_LIBS) \
+	  -o ../../build/embed/plain && ../../build/embed/plain
+
+$(THREADED)/whim.o: build/dist/whim.c build/dist/whim.h
+	@mkdir -p $(@D)
+	@$(CC) -O1 -g -fsanitize=thread $(LUA_CFLAGS) -c $< -o $@
+
+# Older ThreadSanitizers need an address space that is not randomized.
+test-threads: $(THREADED)/whim.o
+	@for source in examples/embed/main.c spec/embed/states.c; do \
+	  $(CC) -O1 -g -fsanitize=thread -Ibuild/dist $(LUA_CFLAGS) $$source $< $(HOST_LIBS) -o $(THREADED)/host && \
+	  (cd examples/embed && $$(setarch -R true 2>/dev/null && echo setarch -R) $(CURDIR)/$(THREADED)/host 20000 4 10) || exit 1; \
+	done
+	@echo "ThreadSanitizer found nothing"

@@ -1,0 +1,63 @@
+/* Times whim_think on threads, by the clock on the wall. whim.core has to be loaded globally. */
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier): for clock_gettime */
+
+#include "../../csrc/whim.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#include <pthread.h>
+#include <time.h>
+
+enum { MOST_THREADS = 2 };
+
+typedef struct job {
+  whim_Crowd *crowd;
+  whim_Worker *worker;
+  int32_t first, count;
+  whim_Status status;
+} job;
+
+static void *think(void *argument) {
+  job *own = argument;
+  own->status = whim_think(own->crowd, own->worker, own->first, own->count, NULL);
+  return NULL;
+}
+
+static double seconds(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* (crowd, now, threads) -> the seconds that a frame took, with the starting of its threads */
+static int time_frame(lua_State *L) {
+  static job jobs[MOST_THREADS];
+  pthread_t second;
+  whim_Crowd *crowd;
+  int threads = lua_tointeger(L, 3) == 2 ? 2 : 1;
+  if (whim_take_crowd(L, 1, &crowd, NULL) != WHIM_OK) return luaL_error(L, "no crowd");
+  for (int i = 0; i < threads; i++) {
+    if (!jobs[i].worker) jobs[i].worker = whim_new_worker();
+    jobs[i].crowd = crowd;
+    jobs[i].first = whim_row_count(crowd) * i / threads;
+    jobs[i].count = whim_row_count(crowd) * (i + 1) / threads - jobs[i].first;
+  }
+  double start = seconds();
+  whim_Status status = whim_begin(L, crowd, lua_tonumber(L, 2), NULL);
+  if (threads == 2 && pthread_create(&second, NULL, think, &jobs[1]))
+    return luaL_error(L, "no thread");
+  think(&jobs[0]);
+  if (threads == 2) pthread_join(second, NULL);
+  lua_pushnumber(L, seconds() - start);
+  if (status || jobs[0].status || jobs[threads - 1].status) return luaL_error(L, "a think failed");
+  whim_release(L, crowd, NULL);
+  return 1;
+}
+
+int luaopen_crowds_native(lua_State *L);
+
+int luaopen_crowds_native(lua_State *L) {
+  lua_pushcfunction(L, time_frame);
+  return 1;
+}

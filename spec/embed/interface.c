@@ -1,0 +1,321 @@
+/* Uses all of whim.h, rightly and wrongly, and holds the results to what Lua gets. */
+#include "check.h"
+
+#include <math.h>
+
+enum { ROWS = 40, ROOM = 3 };
+
+typedef struct Unit {
+  float f;
+  double d;
+  int8_t i8;
+  uint8_t u8, state;
+  int16_t i16;
+  uint16_t u16;
+  int32_t i32, leader, count, start, near[ROOM];
+  uint32_t u32;
+  int64_t i64;
+  uint64_t u64;
+  bool armed;
+} Unit;
+
+static Unit units[ROWS];
+static int32_t pool[ROWS];
+static whim_Error error;
+
+#define OK(call) check_that((call) == WHIM_OK, error.message, __FILE__, __LINE__)
+#define FAILS(call, code, words)                                                                   \
+  check_that((call) == (code) && error.status == (code) && strstr(error.message, words),           \
+             error.message, __FILE__, __LINE__)
+
+static const char GAME[] =
+    "world = { flags = { { id = 1, worth = 0.1 }, { id = 2, worth = 0.45 } } }\n"
+    "local sum = 'agent.f + agent.d + agent.i8 + agent.u8 + agent.i16 + agent.u16 + agent.i32'\n"
+    "  .. ' + agent.u32 / 4e9 + agent.i64 / 1e12 + agent.u64 / 1e19 + (agent.luck or 0)'\n"
+    "main = whim.package { name = 'main', decisions = {\n"
+    "  { name = 'sum', when = 'agent.state ~= \"asleep\"', cooldown = 2,\n"
+    "    considerations = { { input = sum, range = { -60000, 90000 } } } },\n"
+    "  { name = 'hit', targets = 'agent.near', when = 'agent.armed and target ~= agent.leader',\n"
+    "    momentum = 0.1, considerations = { { input = 'target.d * #agent.near / 2' } } },\n"
+    "  { name = 'help', targets = 'agent.squad',\n"
+    "    considerations = { { input = 'target.f * random()' } } },\n"
+    "  { name = 'flag', targets = 'world.flags', considerations = { { input = 'target.worth' } } } "
+    "} }\n"
+    "tavern = whim.package { name = 'tavern', decisions = { { name = 'drink', weight = 9 } } }\n"
+    "crowd = whim.crowd { capacity = 40, packages = { main }, optional = { tavern }, world = "
+    "world,\n"
+    "  seed = 5 }\n"
+    "return crowd";
+
+/* The same numbers as make_units, and a brain for each. */
+static const char BRAINS[] =
+    "units, brains = {}, {}\n"
+    "for row = 0, 39 do units[row] = { row = row } end\n"
+    "for row = 0, 39 do\n"
+    "  local u = units[row]\n"
+    "  u.f, u.d, u.i8, u.u8, u.i16 = row % 8 / 8, row * 7 % 10 / 10, -row, 200 + row, -700 * row\n"
+    "  u.u16, u.i32, u.u32, u.i64, u.u64 = 40000 + row, -row, 4e9, -1e12 * row, 1e19\n"
+    "  u.armed, u.state = row % 4 ~= 0, ({ 'awake', 'asleep' })[row % 3 + 1]\n"
+    "  u.leader, u.near, u.squad = units[row + 1], {}, {}\n"
+    "  for i = 1, row % 4 do u.near[i] = units[(row + i) % 40] end\n"
+    "  for i = 1, row % 4 do u.squad[i] = units[39 - (row % 9 + i - 1)] end\n"
+    "  brains[row] = whim.brain { agent = u, world = world, packages = { main },\n"
+    "    rng = whim.rng(5):split(row + 1) }\n"
+    "end\n"
+    "function think(row, now)\n"
+    "  local name, target, score = brains[row]:think(now)\n"
+    "  if row % 5 == now % 5 then brains[row]:finish(now) end\n"
+    "  return name, target and target.row or -1, score\n"
+    "end";
+
+static void make_units(void) {
+  for (int row = 0; row < ROWS; row++) {
+    Unit *u = &units[row];
+    u->f = (float)(row % 8) / 8;
+    u->d = row * 7 % 10 / 10.0;
+    u->i8 = (int8_t)-row;
+    u->u8 = (uint8_t)(200 + row);
+    u->i16 = (int16_t)(-700 * row);
+    u->u16 = (uint16_t)(40000 + row);
+    u->i32 = -row;
+    u->u32 = 4000000000U;
+    u->i64 = INT64_C(-1000000000000) * row;
+    u->u64 = UINT64_C(10000000000000000000);
+    u->armed = row % 4 != 0;
+    u->state = (uint8_t)(row % 3);
+    u->leader = row + 1;
+    u->count = row % 4;
+    u->start = row % 9;
+    for (int i = 0; i < ROOM; i++) u->near[i] = (row + i + 1) % ROWS;
+    pool[row] = ROWS - 1 - row;
+  }
+}
+
+#define BIND(field, type) OK(whim_bind(crowd, #field, &units->field, sizeof *units, type, &error))
+
+static void bind_all(lua_State *L, whim_Crowd *crowd) {
+  static const char *const states[] = {"awake", "asleep"};
+  size_t stride = sizeof *units;
+  BIND(f, WHIM_FLOAT);
+  BIND(d, WHIM_DOUBLE);
+  BIND(i8, WHIM_INT8);
+  BIND(u8, WHIM_UINT8);
+  BIND(i16, WHIM_INT16);
+  BIND(u16, WHIM_UINT16);
+  BIND(i32, WHIM_INT32);
+  BIND(u32, WHIM_UINT32);
+  BIND(i64, WHIM_INT64);
+  BIND(u64, WHIM_UINT64);
+  BIND(armed, WHIM_BOOL);
+  BIND(leader, WHIM_ROW);
+  OK(whim_bind(crowd, "luck", NULL, 0, WHIM_FLOAT, &error));
+  OK(whim_bind_words(L, crowd, "state", &units->state, stride, WHIM_UINT8, states, 2, &error));
+  OK(whim_bind_targets(crowd, "near", units->near, stride, ROOM, &units->count, stride, &error));
+  OK(whim_bind_target_pool(crowd, "squad", pool, ROWS, &units->start, &units->count, stride,
+                           &error));
+}
+
+static int count_unbound(const whim_Crowd *crowd) {
+  int count = 0;
+  whim_Column column;
+  for (int32_t i = 0; whim_describe_column(crowd, i, &column); i++) {
+    count += !column.is_bound && !column.is_optional;
+  }
+  return count;
+}
+
+static void match_brains(lua_State *L, whim_Crowd *crowd, whim_Worker *worker) {
+  int chosen[4] = {0};
+  run(L, BRAINS);
+  for (int now = 0; now < 12; now++) {
+    OK(whim_begin(L, crowd, now, &error));
+    OK(whim_think(crowd, worker, 3, ROWS - 3, &error));
+    OK(whim_think(crowd, worker, 0, 3, &error));
+    for (int32_t row = 0; row < ROWS; row++) {
+      whim_Choice choice = whim_choice_of(crowd, row);
+      lua_getglobal(L, "think");
+      lua_pushinteger(L, row);
+      lua_pushinteger(L, now);
+      lua_call(L, 2, 3);
+      const char *name = whim_decision_name(L, crowd, choice.decision);
+      CHECK(strcmp(name, lua_tostring(L, -3)) == 0 && choice.target == lua_tointeger(L, -2));
+      CHECK(choice.score == lua_tonumber(L, -1) && !choice.faulted && (now > 0 || choice.changed));
+      CHECK(choice.item == (strcmp(name, "flag") == 0 ? 1 : -1));
+      lua_pop(L, 3);
+      chosen[choice.decision]++;
+      if (row % 5 == now % 5) OK(whim_finish(crowd, row, &error));
+    }
+  }
+  CHECK(chosen[0] > 0 && chosen[1] > 0 && chosen[2] > 0 && chosen[3] > 0);
+}
+
+/* Thinks afresh, and checks that only the faulty rows differ from `sound`. */
+static whim_Status think_with_fault(lua_State *L, whim_Crowd *crowd, whim_Worker *worker,
+                                    const whim_Choice *sound) {
+  run(L, "crowd:restore(saved, { find = function(id) return world.flags[id] end })");
+  OK(whim_begin(L, crowd, 20, &error));
+  whim_Status status = whim_think(crowd, worker, 0, ROWS, &error);
+  int32_t faulty = 0;
+  for (int32_t row = 0; sound && row < ROWS; row++) {
+    whim_Choice choice = whim_choice_of(crowd, row);
+    faulty += choice.faulted;
+    CHECK(choice.decision >= 0);
+    CHECK(choice.faulted ||
+          (choice.decision == sound[row].decision && choice.score == sound[row].score));
+  }
+  CHECK(!sound || (faulty == error.faulty_rows && whim_choice_of(crowd, error.row).faulted));
+  return status;
+}
+
+static void try_faults(lua_State *L, whim_Crowd *crowd, whim_Worker *worker) {
+  whim_Choice sound[ROWS];
+  run(L, "saved = crowd:save()");
+  OK(think_with_fault(L, crowd, worker, NULL));
+  for (int32_t row = 0; row < ROWS; row++) sound[row] = whim_choice_of(crowd, row);
+
+  /* This NaN has the bits of one of the crowd's own tags. */
+  const uint64_t crafted = UINT64_C(0x7FFF200000000000);
+  memcpy(&units[24].d, &crafted, sizeof crafted);
+  FAILS(think_with_fault(L, crowd, worker, sound), WHIM_ERROR_VALUE, "is NaN");
+  CHECK(strcmp(error.column, "d") == 0 && strstr(error.message, "row 24"));
+  make_units();
+  units[7].near[1] = ROWS;
+  FAILS(think_with_fault(L, crowd, worker, sound), WHIM_ERROR_TARGET, "row 7, column \"near\"");
+  CHECK(error.row == 7 && error.faulty_rows == 1 && strstr(error.message, "target 1 is row 40"));
+  make_units();
+  units[7].start = ROWS - 1;
+  FAILS(think_with_fault(L, crowd, worker, sound), WHIM_ERROR_TARGET, "row 7, column \"squad\"");
+  make_units();
+  units[9].count = -2;
+  FAILS(think_with_fault(L, crowd, worker, sound), WHIM_ERROR_TARGET, "row 9");
+  make_units();
+  FAILS(whim_resize(crowd, ROWS + 1, &error), WHIM_ERROR_FULL, "row 40 is past its capacity of 40");
+  CHECK(whim_row_count(crowd) == ROWS);
+  whim_unbind(crowd);
+  FAILS(think_with_fault(L, crowd, worker, sound), WHIM_ERROR_UNBOUND, "row 0, column \"");
+  bind_all(L, crowd);
+}
+
+static void try_rows(lua_State *L, whim_Crowd *crowd, whim_Worker *worker) {
+  int32_t drink;
+  OK(whim_find_decision(L, crowd, "tavern", "drink", &drink, &error));
+  OK(whim_enable(L, crowd, 2, "tavern", true, &error));
+  OK(whim_swap(crowd, 2, 30, &error));
+  OK(whim_begin(L, crowd, 30, &error));
+  OK(whim_think(crowd, worker, 0, ROWS, &error));
+  for (int32_t row = 0; row < ROWS; row++)
+    CHECK((whim_choice_of(crowd, row).decision == drink) == (row == 30));
+  OK(whim_reset(crowd, 30, &error));
+  CHECK(whim_choice_of(crowd, 30).decision == -1);
+  OK(whim_begin(L, crowd, 31, &error));
+  OK(whim_think(crowd, worker, 30, 1, &error));
+  CHECK(whim_choice_of(crowd, 30).decision != drink && whim_choice_of(crowd, ROWS).decision == -1);
+
+  FAILS(whim_find_decision(L, crowd, "main", "drink", &drink, &error), WHIM_ERROR_NAME, "drink");
+  FAILS(whim_enable(L, crowd, -1, "tavren", true, &error), WHIM_ERROR_LUA,
+        "did you mean \"tavern\"");
+  FAILS(whim_bind(crowd, "near", units, 0, WHIM_FLOAT + 99, &error), WHIM_ERROR_ARGUMENT,
+        "no whim_Type");
+  FAILS(whim_bind(crowd, "mana", units, 0, WHIM_FLOAT, &error), WHIM_ERROR_NAME,
+        "no column \"mana\"");
+  FAILS(whim_think(crowd, worker, 1, ROWS, &error), WHIM_ERROR_ARGUMENT, "has 40 rows");
+  FAILS(whim_think(crowd, NULL, 0, 1, &error), WHIM_ERROR_ARGUMENT, "NULL");
+  FAILS(whim_swap(crowd, 0, ROWS, &error), WHIM_ERROR_ARGUMENT, "row 40");
+  FAILS(whim_begin(L, crowd, NAN, &error), WHIM_ERROR_LUA, "now must be a finite number");
+  CHECK(whim_reset(crowd, -1, NULL) == WHIM_ERROR_ARGUMENT && !whim_decision_name(L, crowd, 5));
+  run(L, "assert(crowd:column('state'):get(2) == 'asleep' and not pcall(crowd.link, crowd, 'near', "
+         "1, {}))");
+}
+
+static void try_crowd(lua_State *L) {
+  whim_Crowd *crowd;
+  whim_Worker *worker = whim_new_worker();
+  run(L, GAME);
+  OK(whim_take_crowd(L, -1, &crowd, &error));
+  lua_pop(L, 1);
+  make_units();
+  CHECK(count_unbound(crowd) == 16);
+  bind_all(L, crowd);
+  CHECK(count_unbound(crowd) == 0);
+  OK(whim_resize(crowd, ROWS, &error));
+  FAILS(whim_think(crowd, worker, 0, ROWS, &error), WHIM_ERROR_ARGUMENT, "whim_begin first");
+  match_brains(L, crowd, worker);
+  try_faults(L, crowd, worker);
+  try_rows(L, crowd, worker);
+
+  run(L, "weak = setmetatable({ crowd }, { __mode = 'v' }) crowd = nil collectgarbage() "
+         "assert(weak[1])");
+  OK(whim_release(L, crowd, &error));
+  run(L, "collectgarbage() assert(not weak[1])");
+  whim_free_worker(worker);
+}
+
+static void try_map(lua_State *L) {
+  whim_Map *map;
+  whim_Template *shape;
+  whim_Crowd *crowd;
+  run(L, "local function new() return whim.map { width = 9, height = 7, cell = 2, x = -4, outside "
+         "= 3 } end\n"
+         "map, twin, reach = new(), new(), whim.template { radius = 5 }\n"
+         "twin:stamp(reach, 3, 5, 0.5) return map, reach");
+  OK(whim_take_map(L, -2, &map, &error));
+  OK(whim_take_template(L, -1, map, &shape, &error));
+  FAILS(whim_take_crowd(L, -2, &crowd, &error), WHIM_ERROR_ARGUMENT,
+        "should be made by whim.crowd");
+  CHECK(!crowd && whim_take_crowd(L, 9, &crowd, NULL) == WHIM_ERROR_ARGUMENT);
+  lua_pop(L, 2);
+  OK(whim_add_stamp(map, shape, 3, 5, 0.5, &error));
+  FAILS(whim_add_stamp(map, shape, 3, 5, NAN, &error), WHIM_ERROR_ARGUMENT, "finite");
+  run(L, "for x = -4, 13 do for y = 0, 13 do assert(map:at(x, y) == twin:at(x, y)) end end");
+  whim_Grid grid = whim_grid_of(map);
+  CHECK(grid.width == 9 && grid.height == 7 && grid.cells[2 * grid.stride + 3] == 0.5F);
+  CHECK(whim_sample(map, 3, 5) == 0.5F && whim_sample(map, -5, 0) == 3);
+  whim_clear(map);
+  CHECK(whim_sample(map, 3, 5) == 0);
+}
+
+static void try_chance(lua_State *L) {
+  whim_Rng *rng;
+  whim_Weighted *table, *live;
+  run(L, "local function new() return whim.weighted { { 0, 3 }, { 1, 1 }, { 2, 6 } } end\n"
+         "twin, twin_table = whim.rng(7), new() twin_table:set(1, 4)\n"
+         "return whim.rng(7), new(), whim.weighted { { 'a', 'agent.luck' } }");
+  OK(whim_take_rng(L, 1, &rng, &error));
+  OK(whim_take_weighted(L, 2, &table, &error));
+  FAILS(whim_take_weighted(L, 3, &live, &error), WHIM_ERROR_ARGUMENT, "needs Lua");
+  lua_pop(L, 3);
+  OK(whim_set_weight(table, 1, 4, &error));
+  FAILS(whim_set_weight(table, 3, 1, &error), WHIM_ERROR_ARGUMENT, "entry 3 of 3");
+  for (int i = 0; i < 100; i++) {
+    run(L, "collectgarbage('step')\n"
+           "return twin:random(), twin:random(-3, 9), twin:normal(1, 2), twin_table:pick(twin)");
+    CHECK(whim_random(rng) == lua_tonumber(L, 1));
+    CHECK(whim_random_between(rng, 9, -3) == lua_tointeger(L, 2));
+    CHECK(whim_random_normal(rng, 1, 2) == lua_tonumber(L, 3));
+    CHECK(whim_pick(table, rng) == lua_tointeger(L, 4));
+    lua_pop(L, 4);
+  }
+}
+
+static void try_bare_host(void) {
+  lua_State *L = luaL_newstate();
+  luaL_openlibs(L);
+  run(L, "io, os, debug, package, require, coroutine, load, loadstring, dofile, loadfile = nil");
+  lua_pushcfunction(L, luaopen_whim);
+  lua_call(L, 0, 1);
+  lua_setglobal(L, "whim");
+  run(L, GAME);
+  run(L, "assert(whim.backend == 'c' and type(whim.check(main)) == 'table')");
+  lua_close(L);
+}
+
+int main(void) {
+  lua_State *L = open_lua();
+  try_crowd(L);
+  try_map(L);
+  try_chance(L);
+  CHECK(lua_gettop(L) == 0);
+  lua_close(L);
+  try_bare_host();
+  return 0;
+}
