@@ -282,6 +282,11 @@ build = {
     ["whim.weighted.switch"] = "lua/whim/weighted/switch.lua",
     ["whim.core"] = {
       sources = {
+        "csrc/api/api.c",
+        "csrc/api/api_columns.c",
+        "csrc/api/api_crowd.c",
+        "csrc/api/api_objects.c",
+        "csrc/api/api_think.c",
         "csrc/bind/bind.c",
         "csrc/bind/crowd.c",
         "csrc/bind/crowd_columns.c",
