@@ -52,8 +52,9 @@ static WHIM_NOINLINE uintptr_t stack_position(void) {
 #if defined(__GNUC__)
   return (uintptr_t)__builtin_frame_address(0);
 #else
-  volatile char here = 0;
-  return (uintptr_t)&here;
+  volatile uintptr_t here = 0;
+  here = (uintptr_t)&here;
+  return here;
 #endif
 }
 

@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-static const whim_bar NO_BAR = {-HUGE_VAL, 0};
+#define NO_BAR ((whim_bar){-HUGE_VAL, 0})
 static const whim_option NO_OPTION = {0, 0, 0};
 
 static WHIM_NOINLINE void report(whim_scorer *s, int32_t term, int32_t target, whim_value fault) {

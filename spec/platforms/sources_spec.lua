@@ -3,6 +3,7 @@ local backend = require "spec.support.backend"
 local expect = require "spec.support.expect"
 local shell = require "spec.support.shell"
 
+local STATIC = "static[^;(){}]*=[^;]-%f[%w_]" -- under /fp:strict, those below are no constants
 local MSVC_LACKS = {
   ["a GNU keyword or builtin"] = "%f[%w_]__%l[%w_]*",
   ["a hex float"] = "0[xX][%x.]+[pP]",
@@ -10,7 +11,9 @@ local MSVC_LACKS = {
   ["a static array parameter"] = "%[%s*static ",
   ["an empty initialiser"] = "=%s*{%s*}",
   ["a division by a constant 0"] = "/%s*0%.?0*[fF]?%f[^%w.]",
-  ["INFINITY or NAN as a static constant"] = "static[^;(){}]*=[^;]-%f[%w_][IN][NA][FN]%u*%f[^%w_]",
+  ["a static INFINITY"] = STATIC .. "INFINITY",
+  ["a static HUGE_VAL"] = STATIC .. "HUGE_VAL",
+  ["a static NAN"] = STATIC .. "NAN%f[^%w_]",
 }
 
 -- What MSVC would refuse in the files, once the preprocessor has chosen its branches for MSVC.
@@ -38,7 +41,7 @@ backend.c_only(describe)("the C sources", function()
 
   it("would be caught if they had", function()
     local source = [[
-      static const float least[] = {-INFINITY};
+      static const float least[] = {-INFINITY, HUGE_VAL, NAN};
       int f(int *restrict a, int b[static 2]) { int c[1] = {}; return __builtin_ctz(1) + 0x1p3 + 1.0 / 0.0; }]]
     shell.with_files({ ["bad.c"] = source }, function(folder)
       local found = lacks(folder .. "/bad.c")
