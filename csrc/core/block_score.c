@@ -527,6 +527,25 @@ WHIM_INLINE bool is_exact(const tally *t, int32_t index) {
   return t->cohort->standings[index].highest_mark == 0 && is_plain(&t->plan->decisions[index]);
 }
 
+/* Lists the first of each member's best lanes, with no branch to mispredict. Ranks may differ from
+ * lane to lane, and then all are listed. */
+static int list_leaders(const tally *t, int32_t *leaders) {
+  const whim_lanes *lanes = &t->b.lanes;
+  int32_t last = -1, member = WHIM_NONE, leader = 0;
+  uint64_t best = 0;
+  for (int32_t i = 0; i < lanes->count; i++) {
+    uint64_t score = whim_bits_of(lanes->score[i]); /* above 0, so in the order of its bits */
+    bool fresh = (lanes->member[i] != member) | t->ranked;
+    uint64_t leads = 0 - (uint64_t)(fresh | (score > best));
+    last += fresh;
+    member = lanes->member[i];
+    best ^= (best ^ score) & leads;
+    leader ^= (leader ^ i) & -(int32_t)(leads & 1);
+    leaders[last] = leader;
+  }
+  return last + 1;
+}
+
 static void score_rivals(tally *t, int32_t index) {
   const whim_decision *decision = &t->plan->decisions[index];
   whim_lanes *lanes = &t->b.lanes;
@@ -538,7 +557,10 @@ static void score_rivals(tally *t, int32_t index) {
   }
   if (!multiply_lanes(t, decision, exact ? WHIM_VARYING : WHIM_SHARED)) return;
   const whim_cell *keys = whim_has_terms(decision, WHIM_ID) ? keys_of_lanes(t, decision) : NULL;
-  for (int i = 0; i < lanes->count; i++) {
+  int32_t leaders[WHIM_BLOCK_ROWS];
+  int count = list_leaders(t, leaders);
+  for (int k = 0; k < count; k++) {
+    int32_t i = leaders[k];
     whim_option option = {lanes->score[i], exact ? decision->rank : t->rank[i], lanes->position[i]};
     if (offer_to(t, lanes->member[i], index, option) && keys) {
       t->keys[(size_t)lanes->member[i] * (size_t)t->plan->decision_count + (size_t)index] = keys[i];
@@ -574,6 +596,18 @@ static bool bound_members(tally *t, int32_t index) {
   return any;
 }
 
+/* For a decision whose bound is its score. */
+static void offer_bounds(tally *t, int32_t index, const int32_t *members, int count) {
+  for (int i = 0; i < count; i++) {
+    whim_option option = {t->score[members[i]], t->plan->decisions[index].rank, 0};
+    if (WHIM_UNLIKELY(isnan(option.score))) {
+      doubt(t, members[i]);
+    } else {
+      offer_to(t, members[i], index, option);
+    }
+  }
+}
+
 static void score_challengers(tally *t, int32_t index) {
   const whim_decision *decision = &t->plan->decisions[index];
   whim_block *b = &t->b;
@@ -589,8 +623,13 @@ static void score_challengers(tally *t, int32_t index) {
       members[rivals] = members[i];
       rivals += b->current[members[i]] != index;
     }
-    one_lane_each(t, members, rivals, false);
-    if (rivals > 0) score_rivals(t, index);
+    if (is_exact(t, index) && decision->first[WHIM_VARYING] == decision->first[WHIM_SECTIONS] &&
+        !whim_has_terms(decision, WHIM_FILTERS)) {
+      offer_bounds(t, index, members, rivals);
+    } else if (rivals > 0) {
+      one_lane_each(t, members, rivals, false);
+      score_rivals(t, index);
+    }
   }
   bool first_wins = takes_first(&b->crowd->method);
   double margin = margin_of(&b->crowd->method);

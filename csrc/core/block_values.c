@@ -281,8 +281,21 @@ static const double *spread_to_lanes(whim_block *b, const double *values) {
   double *out = take_array(b, true);
   if (!out) return b->unknown;
   const int32_t *member = b->lanes.member;
-  for (int i = 0, count = b->lanes.count; i < count; i++) out[i] = values[member[i]];
+  int i = 0, count = b->lanes.count;
+  for (; i + 4 <= count; i += 4) {
+    out[i] = values[member[i]];
+    out[i + 1] = values[member[i + 1]];
+    out[i + 2] = values[member[i + 2]];
+    out[i + 3] = values[member[i + 3]];
+  }
+  for (; i < count; i++) out[i] = values[member[i]];
   return out;
+}
+
+/* Whether a node is a plain path from the world or the params. */
+static bool has_one_value(const whim_block *b, int32_t node) {
+  while (b->nodes[node].op == WHIM_OP_FIELD) node = b->nodes[node].operands[0];
+  return b->nodes[node].op == WHIM_OP_WORLD || b->nodes[node].op == WHIM_OP_PARAMS;
 }
 
 const double *whim_block_numbers(whim_block *b, int32_t node, bool for_lanes) {
@@ -296,5 +309,6 @@ const double *whim_block_numbers(whim_block *b, int32_t node, bool for_lanes) {
   }
   if (for_lanes && b->nodes[node].op <= WHIM_OP_NUMBER) return compute_node(b, node, true);
   if (!b->values[node]) b->values[node] = compute_node(b, node, false);
+  if (for_lanes && has_one_value(b, node)) return filled(b, b->values[node][0], true);
   return for_lanes ? spread_to_lanes(b, b->values[node]) : b->values[node];
 }

@@ -39,8 +39,17 @@ static bool keeps_current(const whim_plan *plan, const whim_row *row, const whim
   }
 }
 
+static bool is_tied(const whim_option *options, int32_t count, int32_t leader) {
+  int equals = 0;
+  for (int32_t i = leader + 1; i < count; i++) equals += options[i].score == options[leader].score;
+  return equals > 0;
+}
+
 static int32_t select_decision(const whim_plan *plan, const whim_row *row,
                                const whim_option *options, int32_t leader, whim_host *host) {
+  if (row->method.kind == WHIM_METHOD_BEST && !is_tied(options, plan->decision_count, leader)) {
+    return leader;
+  }
   size_t count = (size_t)plan->decision_count, with_chance = 0;
   double *weights = whim_take(host, count * sizeof *weights);
   for (size_t i = 0; i < count; i++) {

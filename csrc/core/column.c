@@ -1,11 +1,20 @@
 #include "column.h"
 
-#define LOAD_EACH(type, convert)                                                                   \
-  for (int i = 0; i < count; i++) {                                                                \
+#define LOAD_ONE(type, convert, i)                                                                 \
+  {                                                                                                \
     type value;                                                                                    \
     memcpy(&value, data + (size_t)indexes[i] * stride, sizeof value);                              \
     out[i] = convert;                                                                              \
+  }
+
+/* Four at a time, because the loop itself would cost as much as a load. */
+#define LOAD_EACH(type, convert)                                                                   \
+  for (; at + 4 <= count; at += 4) {                                                               \
+    LOAD_ONE(type, convert, at)                                                                    \
+    LOAD_ONE(type, convert, at + 1) LOAD_ONE(type, convert, at + 2)                                \
+        LOAD_ONE(type, convert, at + 3)                                                            \
   }                                                                                                \
+  for (; at < count; at++) LOAD_ONE(type, convert, at)                                             \
   break
 
 /* Turns numbers into the choices that they index. Any other is nil. */
@@ -27,6 +36,7 @@ void whim_column_load(const whim_crowd *crowd, const whim_crowd_column *column,
   size_t stride = column->values.stride;
   whim_cell truths[2] = {whim_tagged(WHIM_TAG_FALSE),
                          whim_tagged(implies_table(column) ? WHIM_TAG_OWNER : WHIM_TAG_TRUE)};
+  int at = 0;
   switch (column->format) {
   case WHIM_AS_CELL:
   case WHIM_AS_DOUBLE: LOAD_EACH(double, value);
