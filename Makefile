@@ -13,13 +13,17 @@ WARNINGS = -std=c99 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmiss
 # These stay lazy, so that `make deps test` finds the Lua that `deps` has just installed.
 LUA_BIN = $(shell sh .ci/find-lua bin $(LUA))
 LUA_CFLAGS = $(shell sh .ci/find-lua cflags $(LUA))
+LUA_LIBS = $(shell sh .ci/find-lua libs $(LUA))
 LUA_VERSION = $(shell sh .ci/find-lua version $(LUA))
 SHARED = $(if $(filter Darwin,$(shell uname)),-bundle -undefined dynamic_lookup,-shared)
 
 BUILD = build/$(notdir $(LUA))$(if $(SANITIZE),-sanitized)
 SOURCES := $(sort $(wildcard csrc/*/*.c))
 HEADERS := $(wildcard csrc/*.h csrc/*/*.h)
-OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o)
+# csrc/core never sees lua.h, so every Lua shares its objects.
+KERNELS = build/core$(if $(SANITIZE),-sanitized)
+OBJECTS = $(patsubst csrc/%.c,$(BUILD)/%.o,$(SOURCES:csrc/core/%.c=$(KERNELS)/%.o))
+COMPILE_OBJECT = mkdir -p $(@D) && echo "cc $<" && $(CC) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -fPIC -MMD -MP -c $< -o $@
 CORE = $(BUILD)/whim/core.so
 
 ifdef SANITIZE
@@ -41,10 +45,11 @@ endif
 
 all: $(CORE)
 
-$(BUILD)/%.o: %.c $(HEADERS)
-	@mkdir -p $(@D)
-	@echo "cc $<"
-	@$(CC) $(WARNINGS) $(CFLAGS) $(SANITIZERS) -fPIC $(LUA_CFLAGS) -c $< -o $@
+$(KERNELS)/%.o: csrc/core/%.c
+	@$(COMPILE_OBJECT)
+
+$(BUILD)/%.o: csrc/%.c
+	@$(COMPILE_OBJECT) $(LUA_CFLAGS)
 
 $(CORE): $(OBJECTS)
 	@mkdir -p $(@D)
@@ -89,3 +94,4 @@ include spec/browser/browser.mk
 include spec/hosts/hosts.mk
 include spec/safety.mk
 include spec/platforms/platforms.mk
+-include $(wildcard $(OBJECTS:.o=.d))

@@ -7,7 +7,6 @@
 #   make test-threads the example and two lua_States, under ThreadSanitizer
 
 STATIC = $(BUILD)/libwhim.a
-LUA_LIBS = $(shell sh .ci/find-lua libs $(LUA))
 HOST_CFLAGS = $(WARNINGS) $(CFLAGS) $(SANITIZERS) -Ibuild/dist $(LUA_CFLAGS)
 HOST_LIBS = $(LUA_LIBS) -lm -pthread
 THREADED = build/$(notdir $(LUA))-threads

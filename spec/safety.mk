@@ -13,9 +13,6 @@ TICKS = 1000000
 test-allocations fuzz:
 	@$(MAKE) --no-print-directory SANITIZE=$(if $(filter undefined,$(origin SANITIZE)),1,$(SANITIZE)) run-$(@:test-%=%)
 
-# Other systems may need LUA_LIBS set by hand.
-LUA_LIBS = $(shell pkg-config --libs $(notdir $(LUA_BIN)) 2>/dev/null || echo -l$(notdir $(LUA_BIN)))
-
 $(BUILD)/allocations: spec/c/allocations.c
 	@mkdir -p $(@D)
 	@$(CC) $(WARNINGS) $(CFLAGS) $(SANITIZERS) $(LUA_CFLAGS) $< $(LUA_LIBS) -o $@
