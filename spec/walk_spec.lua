@@ -50,7 +50,7 @@ describe("a walk", function()
         t = t + gap
         return (walk:at(t) - walk:at(t - gap)) / (3 * math.sqrt(gap))
       end
-      expect_standard_normal(2500, change)
+      expect_standard_normal(backend.rounds(2500, 1000), change)
       fit.counts(fit.even(4), 1000, function()
         return (change() > 0 and 1 or 2) + (change() > 0 and 0 or 2)
       end, function()

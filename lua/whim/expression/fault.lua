@@ -70,7 +70,7 @@ local function lacking(raised, subject)
   for what, start in pairs(Graph.LACKS) do
     if type(raised) == "string" and raised:sub(1, #start) == start then
       local wording = "%s needs the %s of a %s, which has none (an expression calls nothing; use a function)"
-      return wording:format(subject, what, text.plain(raised:match " an? (%S+) value" or "value"))
+      return wording:format(subject, what, text.plain(raised:match "[ (]an? (%S+) value" or "value"))
     end
   end
 end
