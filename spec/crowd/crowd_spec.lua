@@ -378,8 +378,27 @@ describe("a gathered crowd", function()
     crowd:gather { {} }
     expect.error(function()
       crowd:think(0)
-    end, "inside one of its own inputs")
+    end, "when: crowd: called from inside one of its own inputs")
     assert.equal(1, crowd:size())
+  end)
+
+  it("keeps its clock when an order to a unit's brain is refused", function()
+    local brain
+    local function keep(_, _, run)
+      brain = run.brain
+      return "running"
+    end
+    local crowd = whim.crowd { capacity = 1, packages = { package_of { { name = "a", action = keep } } } }
+    crowd:gather { { id = 1 } }
+    crowd:think(0)
+    crowd:dispatch(0)
+    local before = crowd:save()
+    for _, method in ipairs { "force", "finish" } do
+      expect.error(function()
+        brain[method](brain, 9, "nonsense")
+      end, "brain:" .. method, "nonsense")
+      assert.same(before, crowd:save())
+    end
   end)
 
   it("moves to a package that is reloaded, and reads its new fields", function()

@@ -8,16 +8,17 @@ local spoil = require "spec.fuzz.spoil"
 
 local pick, random, unpack = spoil.pick, math.random, table.unpack or unpack
 
-local MAKERS = {
-  plan = true,
-  curve = true,
-  recipe = true,
-  noise = true,
-  shape = true,
-  weighted = true,
-  map = true,
-  crowd_program = true,
-}
+local function set_of(words)
+  local set = {}
+  for _, word in ipairs(spoil.words(words)) do
+    set[word] = true
+  end
+  return set
+end
+
+-- These take the most intricate arguments. The second kind return nothing, so the right call can be left out.
+local MAKERS = set_of "plan curve recipe noise shape weighted map crowd_program crowd_cohort"
+local ALTERERS = set_of "crowd_layout crowd_install crowd_gather"
 
 local rarity, objects, recent
 
@@ -40,9 +41,9 @@ local function call_spoilt(name, work, ...)
   rarity = nil
   local ok, made = judge.count(pcall(work, unpack(arguments, 1, arguments.n)))
   rarity = outer
-  if not ok or type(made) ~= "userdata" then return nil end
+  if not ok or type(made) ~= "userdata" then return ok, nil end
   objects[#objects + 1] = made
-  return made
+  return ok, made
 end
 
 local function wrap(name, work)
@@ -50,9 +51,9 @@ local function wrap(name, work)
     if not rarity then return work(...) end
     recent[#recent + 1] = pack(name, work, ...)
     if type((...)) == "userdata" then objects[#objects + 1] = ... end
-    for _ = 1, random(MAKERS[name] and 2 or rarity) == 1 and 4 or 0 do
-      local made = call_spoilt(name, work, ...)
-      if made and random(4) == 1 then return made end
+    for _ = 1, random((MAKERS[name] or ALTERERS[name]) and 3 or rarity) == 1 and 4 or 0 do
+      local ok, made = call_spoilt(name, work, ...)
+      if ok and (made or ALTERERS[name]) and random(4) == 1 then return made end
     end
     return work(...)
   end
@@ -65,7 +66,9 @@ end
 local calls = require "spec.support.calls"
 local plans = require "spec.fuzz.plans"
 local probe = require "spec.support.probe"
+local random_package = require "spec.support.random_package"
 local scene = require "spec.support.scene"
+local whim = require "whim"
 
 local WIDTHS = select(2, core.simd())
 
@@ -75,19 +78,39 @@ local function play(s)
   probe.use(callee(unpack(arguments, 1, arguments.n)) or arguments[1], s)
 end
 
+-- Enough units to fill the widest vectors, on a package that may use any feature.
+local function play_crowd()
+  local rng = whim.rng(random(1e9))
+  local units, world = random_package.scene(rng, random(20))
+  local made =
+    whim.package(random_package.definition(rng, { name = "any", functions = random(2) == 1, noise = true }))
+  local crowd = whim.crowd { capacity = 20, packages = { made }, world = world, seed = 1, on_error = type }
+  for now = 1, 3 do
+    pcall(crowd.gather, crowd, units)
+    pcall(crowd.add_priority, crowd, random_package.priority(rng, units), now)
+    pcall(crowd.think, crowd, now)
+    random_package.stir(rng, units, world)
+  end
+end
+
 return function()
   local s = scene.new()
   core.simd(pick(WIDTHS))
   rarity, objects, recent = pick { 2, 8, 30 }, {}, {}
-  for _ = 1, 4 do
+  for _ = 1, 3 do
     pcall(play, s)
     pcall(plans.run, core)
   end
-  -- Again later, when the objects have changed, and some may have lost all else that held them.
+  if random(2) == 1 then pcall(play_crowd) end
+  -- Again later, out of order, when the objects have changed, and some may have lost all else that held them.
   if random(8) == 1 then collectgarbage() end
   for _ = 1, #recent > 0 and 60 or 0 do
     local call = pick(recent)
-    call_spoilt(unpack(call, 1, call.n))
+    if random(3) == 1 then
+      pcall(unpack(call, 2, call.n))
+    else
+      call_spoilt(unpack(call, 1, call.n))
+    end
   end
   rarity = nil
 end
