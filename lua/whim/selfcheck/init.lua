@@ -90,7 +90,7 @@ return function()
     hash = total(parts, "hash"),
     expected = total(parts, "expected"),
     version = whim.version,
-    lua = jit and jit.version or _VERSION,
+    lua = jit and jit.version or _VERSION or "Lua",
     backend = whim.backend,
     widths = widths,
     parts = parts,

@@ -15,17 +15,21 @@ local function snapshot()
   return npcs
 end
 
--- Looks at each NPC just after its brain has been restored.
+-- Looks at each NPC as it loads, and at its brain just after that has been restored.
 for _, name in ipairs { "whim_village:villager", "whim_village:raider" } do
   local class = minetest.registered_entities[name]
-  local on_step = class.on_step
+  local on_activate, on_step = class.on_activate, class.on_step
+  function class.on_activate(npc, ...)
+    on_activate(npc, ...)
+    seen.loaded[npc.id] = { harvest = npc.harvest, health = npc.health }
+  end
   function class.on_step(npc, dtime)
     if seen.last then return end -- the server may step once more after on_shutdown
     if npc.saved_brain then
       local update = npc.brain.update
       npc.brain.update = function(brain, now)
         brain.update = nil
-        seen.loaded[npc.id] = { brain = brain:save(), harvest = npc.harvest, health = npc.health }
+        seen.loaded[npc.id].brain = brain:save()
         return update(brain, now)
       end
     end
