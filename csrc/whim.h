@@ -194,11 +194,11 @@ WHIM_API whim_Status whim_think(whim_Crowd *crowd, whim_Worker *worker, int32_t 
                                 int32_t count, whim_Error *error);
 
 typedef struct whim_Choice {
-  int32_t decision; /* -1 for none. A decision keeps its number for the life of the crowd */
-  int32_t target;   /* a row; or -1, if there is none or it is no row */
-  int32_t item;     /* the target's place in a list in `world` or `params`, or -1 */
-  double score;
+  int32_t decision;      /* -1 for none. A decision keeps its number for the life of the crowd */
+  int32_t target;        /* a row; or -1, if there is none or it is no row */
+  int32_t item;          /* the target's place in a list in `world` or `params`, or -1 */
   bool changed, faulted; /* since whim_begin */
+  double score;
 } whim_Choice;
 
 /* What a row last chose; no decision, for a row that the crowd lacks. This and whim_finish may

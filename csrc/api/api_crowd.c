@@ -88,7 +88,7 @@ static int32_t find_item(const whim_crowd *crowd, const whim_unit *unit) {
 }
 
 whim_Choice whim_choice_of(const whim_Crowd *handle, int32_t row) {
-  whim_Choice choice = {WHIM_NONE, WHIM_NONE, WHIM_NONE, 0, false, false};
+  whim_Choice choice = {WHIM_NONE, WHIM_NONE, WHIM_NONE, false, false, 0};
   if (row < 0 || row >= whim_row_count(handle)) return choice;
   const whim_crowd *crowd = whim_crowd_of(handle);
   const whim_unit *unit = whim_unit_at(crowd, row);

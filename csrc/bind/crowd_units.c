@@ -117,6 +117,7 @@ static transfer check_transfer(lua_State *L, const whim_crowd *crowd) {
   t.row = &bound->row;
   t.decisions = bound->plan->plan.decision_count;
   t.rng = whim_check_object(L, 4, &whim_rng_type);
+  if (!t.rng) t.rng = &t.unit->rng; /* never, but the analyzer cannot see that a refusal raises */
   luaL_checktype(L, 5, LUA_TTABLE);
   return t;
 }

@@ -6,6 +6,7 @@
  * chains of dependent operations overlap better than one long one.
  */
 #ifndef EACH_VECTOR
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is a name that it declares */
 #define EACH_VECTOR(i, count) for (int i = 0; (i) < (count); (i) += DOUBLE_LANES)
 #define exp_lanes WHIM_KERNEL(exp_lanes)
 #define log_lanes WHIM_KERNEL(log_lanes)

@@ -546,6 +546,14 @@ describe("a crowd's save", function()
     end
   end)
 
+  it("outlives its packages, and names them", function()
+    local game, crowd = patrol.new(1), whim.crowd { capacity = 3, packages = { FIGHT } }
+    assert.same({ "guard", "tavern" }, select(2, crowd:restore(game.crowd:save(), game.options)))
+    crowd:column("health"):fill { 100, 0, 100 }
+    crowd:think(9)
+    assert.equal("rest, flee, rest", choices(crowd))
+  end)
+
   it("leaves out a unit that is not found, and whoever aimed at it chooses again", function()
     local game, other = patrol.new(1), patrol.new(2)
     local data = game.crowd:save()

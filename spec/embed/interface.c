@@ -6,16 +6,16 @@
 enum { ROWS = 40, ROOM = 3 };
 
 typedef struct Unit {
-  float f;
   double d;
-  int8_t i8;
-  uint8_t u8, state;
-  int16_t i16;
-  uint16_t u16;
-  int32_t i32, leader, count, start, near[ROOM];
-  uint32_t u32;
   int64_t i64;
   uint64_t u64;
+  float f;
+  int32_t i32, leader, count, start, near[ROOM];
+  uint32_t u32;
+  int16_t i16;
+  uint16_t u16;
+  int8_t i8;
+  uint8_t u8, state;
   bool armed;
 } Unit;
 

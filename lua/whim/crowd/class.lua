@@ -269,12 +269,13 @@ end
 ---@param data table
 ---@param options? { find?: (fun(id: any): any), packages?: whim.Package[] } beside those that it has
 ---@return whim.Crowd self
+---@return string[] dropped the names of the saved packages that it no longer has
 function Crowd:restore(data, options)
   validate.self("crowd:restore", self, Crowd)
   upkeep.refuse_reentry("crowd:restore", self)
-  restore(self, data, options)
+  local dropped = restore(self, data, options)
   note_moves(self)
-  return self
+  return self, dropped
 end
 
 -- The rest is for csrc/api.

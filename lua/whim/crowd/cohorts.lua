@@ -9,6 +9,7 @@ local validate = require "whim.support.validate"
 ---@class whim.Program
 ---@field key string
 ---@field link whim.Link
+---@field params table[]
 ---@field core userdata
 ---@field used table<whim.ColumnDefinition, boolean>
 ---@field users integer
@@ -197,7 +198,7 @@ function Cohorts:take(brain)
   return cohort
 end
 
----@param cohort whim.Cohort|false
+---@param cohort? whim.Cohort|false
 function Cohorts:release(cohort)
   if not cohort then return end
   cohort.users = cohort.users - 1

@@ -29,6 +29,8 @@ local validate = require "whim.support.validate"
 ---@field changed boolean whether the core is behind
 ---@field lacking boolean whether the last gather is
 ---@field named? table<string, whim.ColumnDefinition[]> those that can be filled by hand
+---@field named_lists? table<string, whim.ColumnDefinition[]>
+---@field first_free? integer no id below it is
 
 local layout = { UNITS = 1, WORLD = 2, VALUE = 3, FIELD = 4, LENGTH = 5, ITEMS = 6, CALL = 7 }
 layout.EACH_ENTITY, layout.JUST_ONE, layout.EACH_ITEM, layout.EACH_PAIR = 0, 1, 2, 3

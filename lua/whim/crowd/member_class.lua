@@ -10,9 +10,11 @@ local status = require "whim.support.status"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
+---@type table<string, any>
 local Member = { __name = "whim.crowd member", _stands_for = Brain }
 Member.__index = Member
 
+---@return any
 local function row_of(place, self)
   validate.self(place, self, Member)
   return core.crowd_row(self._crowd._core, self._seat, self._serial)

@@ -42,7 +42,10 @@ end
 local function read_brain(state, brain, data)
   expect("brain", type(data) == "table")
   brain._rng = brain._rng:_copy()
-  restore_brain(brain, data, { find = state.find, packages = state.packages })
+  for _, name in ipairs(restore_brain(brain, data, { find = state.find, packages = state.packages })) do
+    if not state.lost[name] then table.insert(state.dropped, name) end
+    state.lost[name] = true
+  end
   brain._activity = false
   for _, holding in ipairs(ledger.of(brain).holdings) do
     Cohorts.check(PLACE, holding.contents)
@@ -121,6 +124,7 @@ end
 local function read_all(crowd, data, options)
   local state = { crowd = crowd, find = options.find, gathered = data.gathered, uids = {}, units = {} }
   state.packages, state.numbers, state.seen, state.held = known_packages(crowd, options.packages), {}, {}, {}
+  state.dropped, state.lost = {}, {}
   expect("gathered", type(data.gathered) == "boolean")
   state.joined, state.rng = whole("joined", data.joined, 0, MOST_SERIALS), crowd._rng:_copy()
   state.welcomed = whole("welcomed", data.welcomed, 0, state.joined)
@@ -165,6 +169,7 @@ local function seat_units(crowd, state)
   crowd._cohorts:write_layout()
   if state.gathered then
     core.crowd_gather(crowd._core, agents, crowd.world)
+    crowd._cohorts.layout.lacking = false
   else
     core.crowd_resize(crowd._core, #state.units)
   end
@@ -180,7 +185,7 @@ local function write_unit(crowd, state, row, unit)
   local link, scratch, rng, words = state.link, state.row, state.scratch_rng._core, unit.words
   local current = unit.current
   local entry = current and not current.lost and link.by_uid[current.uid]
-  if entry and entry.decision.targets and current.target == nil then entry = nil end
+  if entry and entry.decision.targets and current.target == nil then entry = false end
   for i, each in ipairs(link.entries) do
     core.row_ended(scratch, i, unit.ended[each.decision.uid] or NEVER)
   end
@@ -223,6 +228,7 @@ end
 ---@param crowd whim.Crowd
 ---@param data table
 ---@param options? { find?: function, packages?: whim.Package[] }
+---@return string[] dropped
 return function(crowd, data, options)
   options = options == nil and {} or validate.keys(PLACE, options, { "find", "packages" }, "the options")
   validate.optional(PLACE, "find", options.find, "function")
@@ -242,4 +248,5 @@ return function(crowd, data, options)
     end
     if begun or unit.member then members.use(members.at(crowd, row), resume, begun) end
   end
+  return state.dropped
 end

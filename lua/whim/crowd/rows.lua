@@ -19,13 +19,8 @@ function rows.check(place, crowd, row, column)
   if type(row) == "number" and row >= 1 and row <= count and row % 1 == 0 then return math.floor(row) end
   local where = column and ", column " .. text.quote(column) or ""
   local message = "row %s%s: the crowd has %d rows, from 1 (gather or resize gives it more)"
-  return validate.fail(
-    place,
-    message,
-    text.number(validate.number(place, "the row", row, WHOLE)),
-    where,
-    count
-  )
+  validate.fail(place, message, text.number(validate.number(place, "the row", row, WHOLE)), where, count)
+  return row
 end
 
 --- One row or a list of them, as a list.

@@ -24,6 +24,7 @@ end
 
 function columns.crowd_get(crowd, id, row)
   local column = crowd.columns[id]
+  ---@type any, any
   local holder, key = (crowd.cells[column] or {})[row], 1
   if crowd.gathered then
     holder, key = shadows.locate(crowd, column, row)

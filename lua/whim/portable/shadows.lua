@@ -279,6 +279,8 @@ function shadows.caller(crowd, columns)
 end
 
 --- Where a gathered row keeps a column's value: a table and a key, or nothing.
+---@return any holder
+---@return any key
 function shadows.locate(crowd, column, row)
   local agent = shadows.of(crowd, crowd.agents[row])
   if column.source == CALL then return ((crowd.results[column] or NONE)[agent] or NONE)[NONE], 2 end

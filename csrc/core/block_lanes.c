@@ -1,0 +1,247 @@
+/* Makes lanes of the options of one decision, and scores them as whim_score_option does one. */
+#include "block_tally.h"
+
+WHIM_INLINE int lowest_one(uint64_t bits) {
+#if defined(__GNUC__)
+  return __builtin_ctzll(bits);
+#else
+  int bit = 0;
+  while (!(bits >> bit & 1)) bit++;
+  return bit;
+#endif
+}
+
+int whim_list_running(const whim_block *b, const double *floors, const double *scores, int count,
+                      int32_t *out) {
+  uint64_t words[WHIM_BLOCK_WORDS];
+  int found = 0;
+  b->kernels->running(floors, scores, words, count);
+  for (int first = 0; first < count; first += 64) {
+    for (uint64_t bits = words[first / 64]; bits; bits &= bits - 1) {
+      out[found++] = first + lowest_one(bits);
+    }
+  }
+  return found;
+}
+
+/* Call it once the lanes have been written. */
+static void close_lanes(whim_tally *t, int count) {
+  whim_lanes *lanes = &t->b.lanes;
+  lanes->count = count;
+  for (int i = 0; i < WHIM_WIDEST_DOUBLES; i++) {
+    lanes->score[count + i] = 0;
+    lanes->floor[count + i] = HUGE_VAL;
+  }
+  whim_block_forget_lanes(&t->b);
+}
+
+bool whim_thin_lanes(whim_tally *t) {
+  whim_lanes *lanes = &t->b.lanes;
+  int32_t running[WHIM_BLOCK_ROWS];
+  int count = whim_list_running(&t->b, lanes->floor, lanes->score, lanes->count, running), kept = 0;
+  for (int k = 0; k < count; k++) {
+    int32_t i = running[k];
+    if (WHIM_UNLIKELY(isnan(lanes->score[i]))) {
+      doubt(t, lanes->member[i]);
+      continue;
+    }
+    lanes->member[kept] = lanes->member[i];
+    lanes->entity[kept] = lanes->entity[i];
+    lanes->position[kept] = lanes->position[i];
+    lanes->score[kept] = lanes->score[i];
+    lanes->floor[kept] = lanes->floor[i];
+    if (t->ranked) t->rank[kept] = t->rank[i];
+    kept++;
+  }
+  if (kept < lanes->count) close_lanes(t, kept);
+  return kept > 0;
+}
+
+bool whim_filter_lanes(whim_tally *t, const whim_decision *decision, whim_section section) {
+  whim_lanes *lanes = &t->b.lanes;
+  for (int32_t i = decision->first[section]; i < decision->first[section + 1]; i++) {
+    const whim_cell *conditions = whim_block_cells(&t->b, t->plan->terms[i].node, true);
+    t->b.kernels->admit(conditions, lanes->floor, lanes->score, lanes->count);
+    if (!whim_thin_lanes(t)) return false;
+  }
+  return true;
+}
+
+bool whim_multiply_lanes(whim_tally *t, const whim_decision *decision, whim_section first) {
+  whim_lanes *lanes = &t->b.lanes;
+  int32_t end = decision->first[WHIM_SECTIONS];
+  for (int32_t i = decision->first[first]; i < end; i++) {
+    int32_t node = t->plan->terms[i].node;
+    if (i > decision->first[WHIM_VARYING] && t->b.nodes[node].list && !whim_thin_lanes(t))
+      return false;
+    const double *ys = whim_block_numbers(&t->b, node, true);
+    if (!t->b.kernels->multiply(ys, decision->makeup, lanes->floor, lanes->score, lanes->count)) {
+      return false;
+    }
+  }
+  return whim_thin_lanes(t);
+}
+
+const whim_cell *whim_keys_of_lanes(whim_tally *t, const whim_decision *decision) {
+  bool has_id = whim_has_terms(decision, WHIM_ID);
+  int32_t node = has_id ? t->plan->terms[decision->first[WHIM_ID]].node : decision->list;
+  return whim_block_cells(&t->b, node, true);
+}
+
+/* As priority_of in score.c, with NaN for a doubt. */
+static void prioritize_lanes(whim_tally *t, int32_t index, double *priorities) {
+  const whim_decision *decision = &t->plan->decisions[index];
+  const whim_standing *standing = &t->cohort->standings[index];
+  int count = t->b.lanes.count;
+  for (int i = 0; i < count; i++) priorities[i] = standing->priority;
+  if (whim_has_terms(decision, WHIM_ID) || (decision->list && standing->highest_mark > 0)) {
+    const whim_cell *keys = whim_keys_of_lanes(t, decision);
+    for (int i = 0; i < count; i++) priorities[i] = is_sound_key(keys[i]) ? priorities[i] : NAN;
+    for (int32_t m = standing->first_mark; m < standing->end_mark; m++) {
+      whim_mark mark = t->cohort->marks[m];
+      for (int i = 0; i < count; i++) {
+        if (whim_same_cell(keys[i], mark.key)) priorities[i] *= mark.priority;
+      }
+    }
+  }
+  if (!whim_has_terms(decision, WHIM_RULES)) return;
+  double rules[WHIM_BLOCK_ROWS];
+  for (int i = 0; i < count; i++) rules[i] = 1;
+  for (int32_t r = decision->first[WHIM_RULES]; r < decision->first[WHIM_RULES + 1]; r++) {
+    const whim_cell *conditions = whim_block_cells(&t->b, t->plan->terms[r].node, true);
+    const double amounts[3] = {1, t->plan->terms[r].amount, NAN};
+    for (int i = 0; i < count; i++) {
+      int outcome = (whim_tag_of(conditions[i]) > WHIM_TAG_FALSE) + whim_is_doubtful(conditions[i]);
+      rules[i] *= amounts[outcome];
+    }
+  }
+  for (int i = 0; i < count; i++) priorities[i] *= rules[i];
+}
+
+void whim_open_lanes(whim_tally *t, int32_t index, bool held) {
+  const whim_decision *decision = &t->plan->decisions[index];
+  const whim_crowd *crowd = t->b.crowd;
+  whim_lanes *lanes = &t->b.lanes;
+  int count = lanes->count;
+  double priorities[WHIM_BLOCK_ROWS], *bases = lanes->score;
+  prioritize_lanes(t, index, priorities);
+  bool moving = held && (decision->momentum < 0 ? crowd->momentum : decision->momentum) != 0;
+  for (int i = 0; i < count; i++) {
+    double elapsed = moving ? crowd->now - t->b.units[lanes->member[i]]->started : 0;
+    bases[i] = decision->weight + (moving ? momentum_after(decision, crowd->momentum, elapsed) : 0);
+    t->rank[i] = decision->rank;
+  }
+  for (int32_t k = decision->first[WHIM_RANKS]; k < decision->first[WHIM_ADDS + 1]; k++) {
+    const double *ys = whim_block_numbers(&t->b, t->plan->terms[k].node, true);
+    double amount = t->plan->terms[k].amount;
+    if (k >= decision->first[WHIM_ADDS]) {
+      for (int i = 0; i < count; i++) bases[i] += amount * ys[i];
+      continue;
+    }
+    for (int i = 0; i < count; i++) {
+      double raised_rank = amount > t->rank[i] ? amount : t->rank[i];
+      t->rank[i] = ys[i] >= 0.5 ? raised_rank : t->rank[i];
+      if (WHIM_UNLIKELY(isnan(ys[i]))) bases[i] = NAN;
+    }
+  }
+  for (int i = 0; i < count; i++) lanes->score[i] = opening(bases[i], priorities[i]);
+  t->ranked = true;
+  for (int i = 0; i < count && !held && whim_has_terms(decision, WHIM_RANKS); i++) {
+    whim_bar bar = {t->bar_rank[lanes->member[i]], t->bar_floor[lanes->member[i]]};
+    lanes->floor[i] = floor_at(bar, t->rank[i], decision->min_score);
+  }
+}
+
+const whim_cell *whim_choose_list(whim_tally *t, const whim_decision *decision) {
+  whim_block *b = &t->b;
+  t->ranked = false;
+  b->lanes.items = &b->crowd->columns[b->program->columns[decision->list]];
+  b->lanes.entity_end = b->crowd->entity_count;
+  if (b->lanes.items->domain == WHIM_EACH_ITEM) {
+    b->lanes.entity_end = whim_targets_of(b->lanes.items, 0).count;
+  }
+  if (!decision->list) return NULL;
+  return whim_block_cells(b, b->nodes[decision->list].operands[0], false);
+}
+
+/* Checks the entities of the lanes that have been written, and hands them over. */
+static void use_lanes(whim_tally *t, int32_t index, int count, whim_lanes_user *use) {
+  whim_lanes *lanes = &t->b.lanes;
+  uint32_t end = (uint32_t)lanes->entity_end, strays = 0;
+  for (int i = 0; i < WHIM_WIDEST_DOUBLES; i++) lanes->entity[count + i] = 0;
+  for (int i = 0; i < count; i += WHIM_WIDEST_DOUBLES) {
+    for (int k = 0; k < WHIM_WIDEST_DOUBLES; k++) strays |= (uint32_t)lanes->entity[i + k] >= end;
+  }
+  t->ranked = false;
+  close_lanes(t, count);
+  if (WHIM_UNLIKELY(strays)) {
+    for (int i = 0; i < count; i++) {
+      if ((uint32_t)lanes->entity[i] >= end) lanes->score[i] = NAN;
+    }
+    if (!whim_thin_lanes(t)) return;
+  }
+  use(t, index);
+}
+
+/* Writes whole groups of lanes, past those that are wanted. */
+WHIM_INLINE void write_lanes(whim_tally *t, int at, int32_t member, int32_t first, int count) {
+  whim_lanes *lanes = &t->b.lanes;
+  double score = t->score[member], floor = t->floor[member];
+  for (int i = 0; i < count; i += WHIM_WIDEST_DOUBLES) {
+    for (int k = 0; k < WHIM_WIDEST_DOUBLES; k++) {
+      lanes->member[at + i + k] = member;
+      lanes->position[at + i + k] = first + i + k;
+    }
+    for (int k = 0; k < WHIM_WIDEST_DOUBLES; k++) {
+      lanes->score[at + i + k] = score;
+      lanes->floor[at + i + k] = floor;
+    }
+  }
+}
+
+WHIM_INLINE void copy_entities(int32_t *to, const int32_t *from, int count) {
+  int i = 0;
+  for (; i + 4 <= count; i += 4) memcpy(to + i, from + i, 4 * sizeof *to);
+  for (; i < count; i++) to[i] = from[i];
+}
+
+void whim_each_target(whim_tally *t, int32_t index, const int32_t *members, int member_count,
+                      whim_lanes_user *use) {
+  whim_block *b = &t->b;
+  whim_lanes *lanes = &b->lanes;
+  const whim_cell *lists = whim_choose_list(t, &t->plan->decisions[index]);
+  int used = 0;
+  for (int m = 0; m < member_count; m++) {
+    int32_t member = members[m];
+    whim_targets targets = targets_for(t, lists, member);
+    uint32_t held = (uint32_t)(b->current[member] == index ? b->current_target[member] : WHIM_NONE);
+    for (int32_t first = 0; first < targets.count; first += WHIM_BLOCK_ROWS) {
+      int count = targets.count - first < WHIM_BLOCK_ROWS ? targets.count - first : WHIM_BLOCK_ROWS;
+      if (used + count > WHIM_BLOCK_ROWS) {
+        use_lanes(t, index, used, use);
+        used = 0;
+      }
+      write_lanes(t, used, member, first, count);
+      copy_entities(lanes->entity + used,
+                    targets.entities ? targets.entities + first : lanes->position + used, count);
+      uint32_t skipped = held - (uint32_t)first;
+      lanes->score[skipped < (uint32_t)count ? used + (int)skipped : WHIM_BLOCK_ROOM - 1] = 0;
+      used += count;
+    }
+  }
+  if (used > 0) use_lanes(t, index, used, use);
+}
+
+void whim_one_lane_each(whim_tally *t, const int32_t *members, int count, bool current) {
+  whim_lanes *lanes = &t->b.lanes;
+  for (int i = 0; i < count; i++) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the caller counted them */
+    int32_t member = lanes->member[i] = members[i];
+    lanes->position[i] = current ? t->b.current_target[member] : 0;
+    lanes->entity[i] = current ? t->held_entity[member] : 0;
+    lanes->score[i] = t->score[member];
+    lanes->floor[i] = t->floor[member];
+  }
+  t->ranked = false;
+  close_lanes(t, count);
+}
