@@ -12,6 +12,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* lua-cjson's decoder loses its own buffer when Lua runs out of memory under it. */
+const char *__lsan_default_suppressions(void) {
+  return "leak:cjson";
+}
+#define LOOK_FOR_LEAKS() __lsan_do_leak_check()
+#else
+#define LOOK_FOR_LEAKS() (void)0
+#endif
+
 typedef struct heap {
   size_t bytes;
   double to_grant, to_refuse;
@@ -74,6 +86,7 @@ int main(int count, char **arguments) {
     failed = lua_pcall(L, 1, 0, 0);
   }
   if (failed) fprintf(stderr, "%s\n", lua_tostring(L, -1));
+  LOOK_FOR_LEAKS(); /* while the modules that it must name are loaded */
   lua_close(L);
   if (memory.bytes != 0) fprintf(stderr, "%zu bytes were never freed\n", memory.bytes);
   return failed || memory.bytes != 0;

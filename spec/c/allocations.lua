@@ -131,7 +131,7 @@ end
 
 local tried, allocations, failed = 0, check_opening(), 0
 for _, call in ipairs(calls) do
-  if call.name:find(wanted, 1, true) and (whim.backend == "c" or not call.c_only) then
+  if call.name:find(wanted) and (whim.backend == "c" or not call.c_only) then
     local count, problem = check(call)
     for _ = 1, 4 do
       collectgarbage()
@@ -141,7 +141,6 @@ for _, call in ipairs(calls) do
       made = setmetatable({}, getmetatable(made))
     end
     if problem then print(problem:sub(1, 400)) end
-    if os.getenv "V" and count > 200 then print(call.name, count, os.clock()) end
     io.stdout:flush()
     tried, allocations, failed = tried + 1, allocations + count, failed + (problem and 1 or 0)
   end
