@@ -1,4 +1,5 @@
 -- whim: game AI for Lua. This table is the whole public interface; every other module is private.
+local Source = require "whim.load.source"
 local core = require "whim.backend"
 local streams = require "whim.rng.streams"
 
@@ -11,7 +12,7 @@ local whim = {
   brain = require "whim.brain",
   crowd = require "whim.crowd",
   curve = require "whim.curve",
-  package = require "whim.package",
+  package = require "whim.define",
   tripwire = require "whim.tripwire",
 
   resources = require "whim.resources",
@@ -31,8 +32,6 @@ local whim = {
   walk = require "whim.walk",
   weighted = require "whim.weighted",
 
-  load = require "whim.load",
-  load_string = require "whim.load_string",
   patch = require "whim.patch",
   reload = require "whim.reload",
 }
@@ -41,6 +40,22 @@ local whim = {
 ---@param seed number|string
 function whim.seed(seed)
   streams.default:_seed("whim.seed", "the seed", seed)
+end
+
+--- Reads a package, weighted table, tree or resource tree from a Lua or JSON file.
+---@param path string
+---@param options? whim.LoadOptions
+---@return any
+function whim.load(path, options)
+  return (Source.from_file(whim, path, options):build())
+end
+
+--- As `whim.load`, from the text of a file.
+---@param content string
+---@param options? whim.LoadOptions
+---@return any
+function whim.load_string(content, options)
+  return (Source.from_text(whim, content, options):build())
 end
 
 -- The tools are loaded when first used, so a game that ships without them pays nothing.

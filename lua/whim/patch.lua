@@ -1,7 +1,7 @@
 -- Changes a package without restating it. The definition is copied as far as it changes, and is
 -- then validated like any other.
 local Package = require "whim.package.class"
-local new_package = require "whim.package"
+local new_package = require "whim.define"
 local order = require "whim.support.order"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"

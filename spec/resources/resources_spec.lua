@@ -1,6 +1,6 @@
 local cjson = require "cjson"
 local expect = require "spec.support.expect"
-local from_data = require "whim.resources.data"
+local from_data = require("whim.resources.class")._new
 local whim = require "whim"
 
 local function start(nodes, goals, agent)

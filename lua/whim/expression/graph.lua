@@ -4,7 +4,7 @@ local core = require "whim.backend"
 
 --- What messages say about nodes.
 ---@class whim.Labels
----@field written table<integer, string|whim.Tree>
+---@field written table<integer, string|whim.Syntax>
 ---@field field table<integer, string> the key that a node reads
 
 ---@class whim.Graph
@@ -90,7 +90,7 @@ end
 
 --- Says how a node was written, unless that is known already.
 ---@param id integer
----@param written string|whim.Tree
+---@param written string|whim.Syntax
 ---@return integer id
 function Graph:label(id, written)
   self.labels.written[id] = self.labels.written[id] or written

@@ -6,7 +6,7 @@ local tokenize = require "whim.expression.lexer"
 local validate = require "whim.support.validate"
 
 --- A node's operands are its array part.
----@class whim.Tree
+---@class whim.Syntax
 ---@field kind "constant"|"name"|"field"|"call"|"unary"|"binary"
 ---@field value? number|string|boolean a constant's; nil for `nil`
 ---@field name? string of a name, a field or a called function
@@ -14,7 +14,7 @@ local validate = require "whim.support.validate"
 ---@field source string the whole expression
 ---@field first integer the span of this node in it
 ---@field last integer
----@field [integer] whim.Tree
+---@field [integer] whim.Syntax
 
 ---@class whim.Dialect
 ---@field names table<string, any> has a true value for each name
@@ -44,7 +44,7 @@ parser.FUNCTIONS = {
 }
 
 --- A node as it was written.
----@param tree whim.Tree
+---@param tree whim.Syntax
 ---@return string
 function parser.written(tree)
   return tree.source:sub(tree.first, tree.last)
@@ -182,7 +182,7 @@ end
 ---@param place string
 ---@param source string
 ---@param dialect whim.Dialect
----@return whim.Tree
+---@return whim.Syntax
 function parser.parse(place, source, dialect)
   if #source > limits.expression_bytes then
     validate.fail(

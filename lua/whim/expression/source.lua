@@ -8,7 +8,7 @@ local validate = require "whim.support.validate"
 --- An input that has been checked. It has `tree` or `fn`.
 ---@class whim.Source
 ---@field place string
----@field tree? whim.Tree
+---@field tree? whim.Syntax
 ---@field fn? function
 ---@field arity? integer
 ---@field scope whim.Scope
@@ -21,7 +21,7 @@ local validate = require "whim.support.validate"
 ---@class whim.Scope
 ---@field dialect whim.Dialect
 ---@field named table<string, whim.Source>
----@field trees table<string, whim.Tree> parsed already
+---@field trees table<string, whim.Syntax> parsed already
 
 ---@alias whim.InputSpec string|fun(agent: any, target: any, world: any, params: table): any
 
@@ -106,14 +106,14 @@ end
 ---@param place string
 ---@param written string
 ---@param scope whim.Scope
----@return whim.Tree
+---@return whim.Syntax
 function source.parse(place, written, scope)
   scope.trees[written] = scope.trees[written] or parser.parse(place, written, scope.dialect)
   return scope.trees[written]
 end
 
 ---@param place string
----@param tree whim.Tree
+---@param tree whim.Syntax
 ---@param scope whim.Scope
 ---@return whim.Source
 function source.from_tree(place, tree, scope)

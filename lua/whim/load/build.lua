@@ -1,7 +1,7 @@
 -- Builds what a file defines, by its top-level `kind`.
 local Package = require "whim.package.class"
-local new_package = require "whim.package"
-local new_resources = require "whim.resources.data"
+local Resources = require "whim.resources.class"
+local new_package = require "whim.define"
 local new_tree = require "whim.tree.data"
 local new_weighted = require "whim.weighted.data"
 local patch = require "whim.patch"
@@ -9,7 +9,7 @@ local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 local KINDS = { "package", "patch", "weighted", "tree", "resources" }
-local BUILDERS = { weighted = new_weighted, tree = new_tree, resources = new_resources }
+local BUILDERS = { weighted = new_weighted, tree = new_tree, resources = Resources._new }
 local LOADABLE = { package = true, weighted = true, tree = true, resources = true }
 
 local function without(definition, keys)

@@ -1,7 +1,7 @@
 -- Outlines the table constructors of a Lua file that has compiled, so that errors can be given a
 -- line. It also refuses what Lua would misread in silence: a repeated key, text in a code page.
 local encoding = require "whim.load.encoding"
-local tokens = require "whim.load.tokens"
+local tokens = require "whim.script.tokens"
 
 local OPENS =
   { ["("] = true, ["["] = true, ["function"] = true, ["if"] = true, ["do"] = true, ["repeat"] = true }

@@ -7,7 +7,7 @@ local limits = require "whim.support.limits"
 local locate = require "whim.load.locate"
 local read_json = require "whim.load.json"
 local sandbox = require "whim.sandbox"
-local script = require "whim.load.script"
+local script = require "whim.script"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -17,7 +17,7 @@ local validate = require "whim.support.validate"
 ---@field packages? table[] those that a patch may name
 ---@field sandbox? boolean|whim.SandboxLimits for a Lua file that is not trusted
 
----@class whim.Source
+---@class whim.File
 ---@field name string
 ---@field format "lua"|"json"
 ---@field value any the definition, or the object that a Lua file built
@@ -86,11 +86,11 @@ function Source:_try(work, ...)
 end
 validate.loader = Source._try
 
-function Source:_run(sandbox_limits)
+function Source:_run(whim, sandbox_limits)
   local document = self._document
   -- A first line such as #!/usr/bin/env lua, which Lua skips only in files that it opens itself.
   document.content = document.content:gsub("^#[^\n]*", "")
-  local chunk, problem = script.compile(document, document.content, script.globals())
+  local chunk, problem = script.compile(document, document.content, script.globals(whim))
   if not chunk then
     local foreign = tostring(problem):find "near '<?\\[12][0-9][0-9]"
       or tostring(problem):find "near '[\128-\255]"
@@ -98,7 +98,7 @@ function Source:_run(sandbox_limits)
   end
   self._outline = constructors(document)
   if sandbox_limits then
-    chunk, self._trust = sandbox.new(document, sandbox_limits)
+    chunk, self._trust = sandbox.new(document, sandbox_limits, whim)
   end
   return self:_try(chunk)
 end
@@ -110,7 +110,7 @@ function Source:build()
   return self:_try(build, self.value, self.name, self._packages)
 end
 
-local function read(options, bytes)
+local function read(whim, options, bytes)
   local document = Document.new(options.name, "")
   if #bytes > limits.file_bytes then
     document:fail(nil, "the file is larger than the limit of %d bytes", limits.file_bytes)
@@ -127,23 +127,25 @@ local function read(options, bytes)
   if self.format == "json" then
     self.value, self._outline = read_json(document)
   else
-    self.value = self:_run(options.limits)
+    self.value = self:_run(whim, options.limits)
   end
   return self
 end
 
+---@param whim whim what a Lua file gets by that name
 ---@param content string
 ---@param options? whim.LoadOptions
----@return whim.Source
-function Source.from_text(content, options)
+---@return whim.File
+function Source.from_text(whim, content, options)
   if type(content) ~= "string" then validate.refuse("whim.load_string", "the text", "a string", content) end
-  return read(read_options("whim.load_string", options, "(string)"), content)
+  return read(whim, read_options("whim.load_string", options, "(string)"), content)
 end
 
+---@param whim whim what a Lua file gets by that name
 ---@param path string
 ---@param options? whim.LoadOptions
----@return whim.Source
-function Source.from_file(path, options)
+---@return whim.File
+function Source.from_file(whim, path, options)
   local settings = read_options("whim.load", options, validate.name("whim.load", "the path", path))
   settings.format = settings.format or format_of(path)
   if not (io and io.open) then
@@ -159,7 +161,7 @@ function Source.from_file(path, options)
     Document.new(path, "")
       :fail(nil, "cannot read the file: %s", text.plain(problem:match ".*: (.*)" or problem))
   end
-  return read(settings, bytes or "")
+  return read(whim, settings, bytes or "")
 end
 
 return Source

@@ -22,6 +22,9 @@ local validate = require "whim.support.validate"
 ---@alias whim.Hook fun(agent: any, target: any, run: whim.Run|table)
 ---@alias whim.Callback fun(agent: any, target: any, run: whim.Run|table): whim.Status|boolean|nil
 
+--- Builds a tree as JSON writes it. It is passed in, because trees hold packages too.
+---@alias whim.TreeReader fun(place: string, data: table): whim.Tree
+
 ---@class whim.DecisionDefinition
 ---@field name? string unique in its package; only a table used for `from` may go without
 ---@field description? string
@@ -162,10 +165,9 @@ local function read_commit(place, value)
   return read_time(place, "commit", value)
 end
 
-local function read_callback(place, key, value)
+local function read_callback(place, key, value, read_tree)
   if key == "action" and type(value) == "table" and not text.kind(value) and value.kind ~= nil then
-    -- A tree as JSON writes it. Not required at the top, because trees hold packages too.
-    return require "whim.tree.data"(place .. ", action", { root = value })
+    return (read_tree(place .. ", action", { root = value }))
   end
   local is_tree = key == "action" and text.kind(value) == "tree"
   if value == nil or is_tree or type(value) == "function" or type(value) == "string" then return value end
@@ -204,8 +206,9 @@ end
 ---@param definition whim.DecisionDefinition
 ---@param siblings table<string, whim.DecisionDefinition> the package's decisions by name
 ---@param scope whim.Scope
+---@param read_tree whim.TreeReader
 ---@return whim.Decision
-function decision.read(package, index, definition, siblings, scope)
+function decision.read(package, index, definition, siblings, scope, read_tree)
   local name = type(definition) == "table" and definition.name
   local place = ("%s, decision %s"):format(
     package.place,
@@ -229,7 +232,7 @@ function decision.read(package, index, definition, siblings, scope)
   result.cooldown = read_time(place, "cooldown", written.cooldown)
   result.retry = read_time(place, "retry", written.retry)
   for _, key in ipairs(decision.CALLBACKS) do
-    result[key] = read_callback(place, key, written[key])
+    result[key] = read_callback(place, key, written[key], read_tree)
   end
   read_targets(place, written, result, scope)
   return result

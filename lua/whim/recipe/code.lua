@@ -140,7 +140,7 @@ function value(state, node)
 end
 
 ---@param place string
----@param tree whim.Tree
+---@param tree whim.Syntax
 ---@return integer[] code
 ---@return (number|string)[] sources numbers, and the names of layers, in order of first use
 return function(place, tree)

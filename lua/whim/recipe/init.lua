@@ -5,7 +5,7 @@ local compile = require "whim.recipe.code"
 local core = require "whim.backend"
 local order = require "whim.support.order"
 local parser = require "whim.expression.parser"
-local sampled = require "whim.map.sampled"
+local sampled = require "whim.curve.sampled"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 

@@ -1,8 +1,8 @@
 -- A resource tree. It never changes, so all players share it.
 local Planner = require "whim.resources.planner"
-local actions = require "whim.tree.actions"
 local goals = require "whim.resources.goals"
 local graph = require "whim.resources.graph"
+local named_actions = require "whim.support.named_actions"
 local validate = require "whim.support.validate"
 
 ---@class whim.Resources
@@ -36,7 +36,7 @@ function Resources:start(options)
     _graph = self._graph,
     _pool = self._pool,
     _context = { agent = given.agent, target = given.target, world = given.world, params = params },
-    _actions = actions.check(place, given.actions, self._graph.action_names),
+    _actions = named_actions.check(place, given.actions, self._graph.action_names),
     _goals = goals.read(place, self._graph, given.goals),
   }, Planner)
 end

@@ -1,6 +1,6 @@
 -- Shows how a resource tree comes to its choice.
 local search = require "whim.resources.search"
-local switch = require "whim.weighted.switch"
+local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 
 ---@class whim.ResourceRow

@@ -1,10 +1,9 @@
 -- Validates the nodes of a resource tree, and links them.
 local Input = require "whim.expression.input"
-local amount = require "whim.weighted.amount"
+local amount = require "whim.expression.amount"
 local limits = require "whim.support.limits"
 local order = require "whim.support.order"
-local parts = require "whim.tree.parts"
-local switch = require "whim.weighted.switch"
+local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -108,7 +107,7 @@ local function read_parent(linked, node, definition)
       )
     end
   end
-  local count = parts.count(definition)
+  local count = validate.last_position(definition)
   validate.keys(node.place, definition, PARENT_KEYS, "a node with children", count)
   local children = definition
   if definition.children ~= nil then
@@ -128,7 +127,7 @@ local function read_node(linked, node, definition)
     validate.refuse(node.place, "a node", "a list of children, or a table with a value", definition)
   end
   node.first = #linked.children + 1
-  if parts.count(definition) > 0 or definition.children ~= nil then
+  if validate.last_position(definition) > 0 or definition.children ~= nil then
     read_parent(linked, node, definition)
   else
     read_leaf(linked, node, definition)

@@ -1,11 +1,11 @@
 -- One player's use of a resource tree. It remembers nothing but its goals.
-local actions = require "whim.tree.actions"
 local explain = require "whim.resources.explain"
 local goals = require "whim.resources.goals"
 local graph = require "whim.resources.graph"
+local named_actions = require "whim.support.named_actions"
 local search = require "whim.resources.search"
 local status = require "whim.support.status"
-local switch = require "whim.weighted.switch"
+local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -72,7 +72,9 @@ local function attempt(scratch, leaf)
   local context, action = scratch.context, leaf.action
   if not switch.read(leaf.afford, context) then return "saving" end
   if not action then return "done" end
-  if type(action) == "string" then action = actions.find(leaf.place, scratch.planner._actions, action) end
+  if type(action) == "string" then
+    action = named_actions.find(leaf.place, scratch.planner._actions, action)
+  end
   local run = { node = leaf.name, world = context.world, params = context.params }
   local returned = action(context.agent, context.target, run)
   local result = status.OF[returned]

@@ -3,7 +3,7 @@
 -- A search is scratch memory, borrowed from a pool that all of a tree's planners share, so an action
 -- may ask its planner anything, and one that raises only loses it. Entries are stamped with the call
 -- that wrote them, so nothing is cleared. A call values each node once and tries each node once.
-local switch = require "whim.weighted.switch"
+local switch = require "whim.expression.switch"
 local valuation = require "whim.resources.valuation"
 
 ---@class whim.ResourceSearch

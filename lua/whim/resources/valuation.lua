@@ -1,6 +1,6 @@
 -- Values a node and all that is under it, each once. The order is worked out once and kept in flat
 -- arrays, since a walk through the nodes of a large tree would miss the cache at every step.
-local amount = require "whim.weighted.amount"
+local amount = require "whim.expression.amount"
 local core = require "whim.backend"
 local validate = require "whim.support.validate"
 

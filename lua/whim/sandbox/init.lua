@@ -5,7 +5,7 @@ local core = require "whim.backend"
 local interface = require "whim.sandbox.interface"
 local library = require "whim.sandbox.library"
 local rewrite = require "whim.sandbox.rewrite"
-local script = require "whim.load.script"
+local script = require "whim.script"
 local tables = require "whim.sandbox.tables"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -56,8 +56,8 @@ local function check_enforceable(document)
   end
 end
 
-local function globals_for(box, host_methods)
-  local globals, whim = library.globals(box), interface.new(box)
+local function globals_for(box, host_methods, host_whim)
+  local globals, whim = library.globals(box), interface.new(box, host_whim)
   box:set_string_methods(library.string_methods(box, host_methods))
   globals.whim = whim
   globals.require = box:guard(function(name)
@@ -92,14 +92,16 @@ end
 --- Makes a sandbox for a file that is known to compile.
 ---@param document whim.Document
 ---@param limits whim.SandboxLimits
+---@param host_whim whim the mod sees a part of it
 ---@return fun(): any run gives what the file returns
 ---@return fun(work: function, ...: any): any trust calls whim's own code on that, under the limits
-function sandbox.new(document, limits)
+function sandbox.new(document, limits, host_whim)
   check_enforceable(document)
   local string_metatable = getmetatable ""
   local host_methods = type(string_metatable) == "table" and string_metatable.__index or string
   local box = Box.new(document.name, limits, host_methods)
-  local chunk, problem = script.compile(document, rewrite(document), globals_for(box, host_methods))
+  local chunk, problem =
+    script.compile(document, rewrite(document), globals_for(box, host_methods, host_whim))
   local function trust(work, ...)
     return check_size((box:trust(work, ...)))
   end

@@ -67,10 +67,9 @@ local function offer(box, make, opener)
 end
 
 ---@param box whim.Box
+---@param whim whim the host's
 ---@return table
-function interface.new(box)
-  -- Not at the top, because whim itself requires this module.
-  local whim = require "whim"
+function interface.new(box, whim)
   local own = { version = whim.version, backend = whim.backend, tree = {}, filter = {} }
   for _, name in ipairs { "package", "patch", "curve", "resources" } do
     own[name] = offer(box, whim[name], interface.open_definition)

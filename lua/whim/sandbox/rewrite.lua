@@ -1,7 +1,7 @@
 -- Puts every function that a mod's source makes inside a call of the guard. A function can leave a
 -- mod by any road (a definition, a field of the agent, a metamethod), and now takes its limits along.
 -- No line moves.
-local tokens = require "whim.load.tokens"
+local tokens = require "whim.script.tokens"
 
 local NUMBERS = {
   "^[0-9.]+$",

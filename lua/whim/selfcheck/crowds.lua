@@ -1,4 +1,5 @@
 -- The scene's crowds.
+local EXPRESSIONS = require "whim.selfcheck.expressions"
 local camp = require "whim.selfcheck.camp"
 local whim = require "whim"
 
@@ -19,7 +20,7 @@ local function score_expressions(note, people, rng)
   for _, person in ipairs(people) do
     person.name, person.x, person.z = rng:pick { Mab = 1, Tam = 1 }, rng:normal(), rng:normal()
   end
-  for _, source in ipairs(require "whim.selfcheck.expressions") do
+  for _, source in ipairs(EXPRESSIONS) do
     local consideration = { input = ("(%s) %% 1"):format(source), curve = { "linear", low = 0.1 } }
     local decision = { name = "eye", targets = "agent.rivals", considerations = { consideration } }
     local package = whim.package { name = "watch", decisions = { decision } }

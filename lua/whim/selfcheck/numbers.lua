@@ -1,4 +1,6 @@
 -- The scene's arithmetic: the host's own, then whim's functions, curves and expressions.
+local CURVES = require "whim.selfcheck.curves"
+local EXPRESSIONS = require "whim.selfcheck.expressions"
 local Input = require "whim.expression.input"
 local core = require "whim.backend"
 local whim = require "whim"
@@ -35,7 +37,7 @@ function parts.curves(note)
   for i = #xs + 1, 21 do
     xs[i] = rng:random()
   end
-  for _, spec in ipairs(require "whim.selfcheck.curves") do
+  for _, spec in ipairs(CURVES) do
     local curve = whim.curve(spec)
     note(curve:map(xs), curve(rng:random()))
   end
@@ -46,7 +48,7 @@ function parts.expressions(note)
   local function somebody()
     return { name = "Mab", id = rng:random(99), x = rng:normal(), y = rng:normal(), z = rng:normal() }
   end
-  for _, source in ipairs(require "whim.selfcheck.expressions") do
+  for _, source in ipairs(EXPRESSIONS) do
     local input = Input.new("whim.selfcheck", source)
     for _ = 1, 12 do
       note(input:number { agent = somebody(), target = somebody() })

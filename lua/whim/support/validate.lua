@@ -20,7 +20,7 @@ local function users_line()
     if not frame then break end
     if frame.source:sub(1, #own_folder) ~= own_folder then
       if frame.currentline > 0 then return ("%s:%d: "):format(frame.short_src, frame.currentline) end
-    elseif frame.func == validate.loader or frame.source:find("^load[/\\_.]", #own_folder + 1) then
+    elseif frame.func == validate.loader or frame.source:find("^load[/\\]", #own_folder + 1) then
       break -- whim.load names the file, which a tail call hid from the stack
     end
   end
@@ -237,6 +237,29 @@ function validate.list(place, name, value, limit)
     if value[i] == nil then fail(place, "entry %d of %s is nil (is a variable misspelt?)", i, name) end
   end
   return value
+end
+
+--- The last position in a definition. Unlike `#`, it sees past a nil, so that the nil is reported.
+---@param definition table
+---@return integer
+function validate.last_position(definition)
+  local last = 0
+  for key in pairs(definition) do
+    if type(key) == "number" and key > last and key < 2 ^ 31 and key % 1 == 0 then last = key end
+  end
+  return last
+end
+
+--- A value that may be given by position or by name.
+---@param place string
+---@param entry table
+---@param position integer
+---@param key string
+---@return any
+function validate.either(place, entry, position, key)
+  if entry[position] == nil then return entry[key] end
+  if entry[key] ~= nil then validate.fail(place, "the %s is given twice, by position and by name", key) end
+  return entry[position]
 end
 
 --- The name in `"name"`, `{ "name", ... }` or `{ kind = "name", ... }`, and the table of keys.

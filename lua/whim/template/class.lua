@@ -1,7 +1,7 @@
 -- The template object. It is in world units, so it is drawn once for each size of cell that it meets.
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
-local sampled = require "whim.map.sampled"
+local sampled = require "whim.curve.sampled"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 

@@ -3,11 +3,12 @@ local Source = require "whim.load.source"
 local files = require "whim.tools.files"
 local packages = require "whim.package.class"
 local text = require "whim.support.text"
+local whim = require "whim"
 
 local loader = {}
 
 --- What a file defines.
----@param source whim.Source opened with the packages that came before it
+---@param source whim.File opened with the packages that came before it
 ---@return any
 ---@return whim.Package? patched the package that it takes the place of
 function loader.build(source)
@@ -26,12 +27,12 @@ function loader.build(source)
 end
 
 local function load(path, known, build)
-  return build(Source.from_file(path, { packages = known }), path)
+  return build(Source.from_file(whim, path, { packages = known }), path)
 end
 
 --- Gives a `value` to each subject that has a `path`. A patch is merged into its package's subject.
 ---@param subjects { path?: string, value?: any }[]
----@param build fun(source: whim.Source, path: string): any, whim.Package? `loader.build`, or one that calls it
+---@param build fun(source: whim.File, path: string): any, whim.Package? `loader.build`, or one that calls it
 ---@return { path?: string, value: any }[]
 function loader.load_all(subjects, build)
   local loaded = {}

@@ -1,7 +1,7 @@
 -- The leaf that calls the game. `frame.state` is set from its start until its one stop.
 local labels = require "whim.tree.labels"
+local named_actions = require "whim.support.named_actions"
 local status = require "whim.support.status"
-local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 local actions = {}
@@ -11,38 +11,10 @@ local OWN_KEYS = { now = true, dt = true, rng = true, world = true, params = tru
 
 local next, type = next, type
 
---- The function that a name stands for.
----@param place string
----@param known? table<string, any>
----@param name string
----@return function
-function actions.find(place, known, name)
-  local found = known and known[name]
-  if type(found) == "function" then return found end
-  if found ~= nil then validate.refuse(place, "the action " .. text.quote(name), "a function", found) end
-  local hint = known and text.hint(name, text.names(known)) or ""
-  if hint == "" then hint = " (pass a table of actions that has it)" end
-  validate.fail(place, "unknown action %s%s", text.quote(name), hint)
-  return found
-end
-
---- The `actions` given to `start`, which must have each of `names`.
----@param place string
----@param known any
----@param names string[]
----@return table<string, function>?
-function actions.check(place, known, names)
-  validate.optional(place, "actions", known, "table")
-  for _, name in ipairs(names) do
-    actions.find(place, known, name)
-  end
-  return known
-end
-
 local function call(run, callback, state)
   local context = run._context
   state.now, state.dt, state.params, state.brain = context.now, run._dt, context.params, context.brain
-  if type(callback) == "string" then callback = actions.find("run:tick", run._actions, callback) end
+  if type(callback) == "string" then callback = named_actions.find("run:tick", run._actions, callback) end
   return callback(context.agent, context.target, state)
 end
 

@@ -1,9 +1,9 @@
 -- The definition of a Random Selector. `T.random` stops at its first problem and `T.check` lists
 -- them all, by passing different ways to attempt each step.
-local amount = require "whim.weighted.amount"
+local amount = require "whim.expression.amount"
 local limits = require "whim.support.limits"
 local parts = require "whim.tree.parts"
-local switch = require "whim.weighted.switch"
+local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 local validate = require "whim.support.validate"
@@ -51,7 +51,7 @@ local function read_branch(attempt, owner, index, branch)
 end
 
 local function read(attempt, place, definition)
-  local node, count = { _children = {}, _branches = {} }, parts.count(definition)
+  local node, count = { _children = {}, _branches = {} }, validate.last_position(definition)
   check_keys(attempt, place, nil, definition, KEYS, count)
   attempt(nil, "name", parts.name, place, definition.name)
   if count > limits.branches then

@@ -1,6 +1,6 @@
 -- The weights of a Random Selector's draw, and the table that shows them.
-local amount = require "whim.weighted.amount"
-local switch = require "whim.weighted.switch"
+local amount = require "whim.expression.amount"
+local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 

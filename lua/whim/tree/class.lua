@@ -1,7 +1,8 @@
 -- A node, which is also the tree under it. It never changes, so runs and other trees share it.
 local Run = require "whim.tree.run"
-local actions = require "whim.tree.actions"
 local chances = require "whim.tree.chances"
+local grants = require "whim.brain.grants"
+local named_actions = require "whim.support.named_actions"
 local packages = require "whim.package.class"
 local validate = require "whim.support.validate"
 
@@ -71,13 +72,12 @@ end
 ---@param seen? table the packages checked so far, since a name can lead back to one
 function Tree:_check_names(place, known, seen)
   local contents = self:_list()
-  actions.check(place, known, contents.action_names)
+  named_actions.check(place, known, contents.action_names)
   for _, node in ipairs(contents.utility) do
     seen = seen or {}
     if not seen[node._package] then
       seen[node._package] = true
-      -- Loaded late, because brains hold trees too.
-      require("whim.brain.grants").check_names(known, packages.check(place, "package", node._package), seen)
+      grants.check_names(known, packages.check(place, "package", node._package), seen)
     end
   end
 end

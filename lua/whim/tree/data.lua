@@ -1,5 +1,6 @@
 -- Builds a tree from plain data, as JSON gives it: `{ kind = "tree", root = node }`, where a node is
 -- `{ kind = "random", children = { ... } }` or has its arguments by name.
+local build_package = require "whim.package.build"
 local limits = require "whim.support.limits"
 local nodes = require "whim.tree.nodes"
 local parts = require "whim.tree.parts"
@@ -8,6 +9,8 @@ local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 local HAS_CHILDREN = { random = true, sequence = true, selector = true }
+
+local read_tree
 
 local function build(place, data, depth, is_branch)
   if depth > limits.nesting then
@@ -20,7 +23,7 @@ local function build(place, data, depth, is_branch)
     definition[key] = value
   end
   definition[1], definition.kind = nil, nil
-  if parts.count(definition) > 0 then validate.fail(place, "give the node's arguments by name") end
+  if validate.last_position(definition) > 0 then validate.fail(place, "give the node's arguments by name") end
   if is_branch then
     definition.weight, definition.enabled = nil, nil
   end
@@ -39,7 +42,7 @@ local function build(place, data, depth, is_branch)
   elseif data.child ~= nil then
     definition.child = build(place .. ", child", data.child, depth + 1)
   elseif kind == "utility" and type(data.package) == "table" and not text.kind(data.package) then
-    local ok, result = try(require "whim.package", data.package)
+    local ok, result = try(build_package, data.package, read_tree)
     if not ok then validate.fail(place, "%s", result) end
     definition.package = result
   end
@@ -49,7 +52,9 @@ end
 ---@param place string such as the name of a file
 ---@param data table
 ---@return whim.Tree
-return function(place, data)
+function read_tree(place, data)
   validate.keys(place, data, { "kind", "root" }, "a tree")
   return (build(place .. ": root", data.root, 1))
 end
+
+return read_tree

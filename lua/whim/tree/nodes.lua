@@ -1,11 +1,10 @@
 -- Validates the definition of each kind of node, and builds it.
 local Tree = require "whim.tree.class"
-local amount = require "whim.weighted.amount"
+local amount = require "whim.expression.amount"
 local branches = require "whim.tree.branches"
-local entries = require "whim.weighted.entries"
 local methods = require "whim.method"
 local parts = require "whim.tree.parts"
-local switch = require "whim.weighted.switch"
+local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 local ticks = require "whim.tree.ticks"
 local validate = require "whim.support.validate"
@@ -93,14 +92,14 @@ local function read_arguments(place, kind, definition)
   validate.keys(place, definition, keys, "the node", #arguments)
   for position = 1, #keys - 1 do
     local key = keys[position]
-    node["_" .. key] = READERS[key](place, key, entries.either(place, definition, position, key))
+    node["_" .. key] = READERS[key](place, key, validate.either(place, definition, position, key))
   end
   node._children, node._child = { node._child }, nil
   return node
 end
 
 local function read_children(place, definition)
-  local count, children = parts.count(definition), {}
+  local count, children = validate.last_position(definition), {}
   validate.keys(place, definition, { "name" }, "the node", count)
   if count == 0 then validate.fail(place, "it needs at least one child") end
   for i = 1, count do

@@ -24,17 +24,6 @@ function parts.name(place, name)
   if name ~= nil then return (validate.name(place, "name", name)) end
 end
 
---- The last position in a definition. Unlike `#`, it sees past a nil, so that the nil is reported.
----@param definition table
----@return integer
-function parts.count(definition)
-  local last = 0
-  for key in pairs(definition) do
-    if type(key) == "number" and key > last and key < 2 ^ 31 and key % 1 == 0 then last = key end
-  end
-  return last
-end
-
 ---@param place string
 ---@param name string
 ---@param value any

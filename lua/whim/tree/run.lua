@@ -1,6 +1,7 @@
 -- One agent's way through a tree.
 local chances = require "whim.tree.chances"
 local labels = require "whim.tree.labels"
+local new_brain = require "whim.brain"
 local saves = require "whim.tree.saves"
 local streams = require "whim.rng.streams"
 local ticks = require "whim.tree.ticks"
@@ -64,9 +65,8 @@ end
 ---@param seed number
 ---@return any
 function Run:_new_brain(node, seed)
-  -- Loaded late, so that a game with only trees pays nothing for brains.
   return (
-    require "whim.brain" {
+    new_brain {
       agent = self._context.agent,
       world = self._context.world,
       packages = { node._package },

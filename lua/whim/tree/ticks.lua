@@ -5,12 +5,12 @@
 -- next tick resumes there. A callback, or an input, may also interrupt, tick or restore its own run.
 -- That changes `run._epoch`, and the tick that was overtaken unwinds with nil, touching nothing.
 local actions = require "whim.tree.actions"
-local amount = require "whim.weighted.amount"
+local amount = require "whim.expression.amount"
 local chances = require "whim.tree.chances"
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
 local methods = require "whim.method"
-local switch = require "whim.weighted.switch"
+local switch = require "whim.expression.switch"
 
 ---@class whim.Frame
 ---@field node whim.Tree

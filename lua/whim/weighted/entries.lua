@@ -1,8 +1,8 @@
 -- Reads the entries of a weighted table, from a list or from a table of item to weight.
-local amount = require "whim.weighted.amount"
+local amount = require "whim.expression.amount"
 local limits = require "whim.support.limits"
 local order = require "whim.support.order"
-local switch = require "whim.weighted.switch"
+local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 local validate = require "whim.support.validate"
@@ -61,18 +61,6 @@ local function add(read, place, position, item, weight, when)
   }
 end
 
---- A value that may be given by position or by name.
----@param place string
----@param entry table
----@param position integer
----@param key string
----@return any
-function entries.either(place, entry, position, key)
-  if entry[position] == nil then return entry[key] end
-  if entry[key] ~= nil then validate.fail(place, "the %s is given twice, by position and by name", key) end
-  return entry[position]
-end
-
 -- A number is a fair item, so it takes a weight that is no weight, and no attempt at an expression.
 local function is_swapped(item, weight)
   if type(item) ~= "number" or weight == nil or type(weight) == "number" then return false end
@@ -85,11 +73,11 @@ local function add_listed(read, owner, index, entry)
     validate.refuse(place, "an entry", 'an item and its weight, as in { "sword", 3 }', entry)
   end
   validate.keys(place, entry, KEYS, "an entry", 2)
-  local item = entries.either(place, entry, 1, "item")
+  local item = validate.either(place, entry, 1, "item")
   if item == nil or item ~= item then
     validate.fail(place, "the item is %s (is a variable misspelt? For no drop, write false)", text.show(item))
   end
-  local weight = entries.either(place, entry, 2, "weight")
+  local weight = validate.either(place, entry, 2, "weight")
   if is_swapped(item, weight) then
     local message = "%s is no weight (are the item and its weight swapped? The item comes first, then %s)"
     validate.fail(place, message, text.show(weight), text.number(item))

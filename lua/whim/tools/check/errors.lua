@@ -3,11 +3,12 @@
 local consideration = require "whim.package.consideration"
 local decision = require "whim.package.decision"
 local limits = require "whim.support.limits"
-local new_package = require "whim.package"
+local new_package = require "whim.define"
 local order = require "whim.support.order"
 local params = require "whim.package.params"
 local priority = require "whim.package.priority"
 local read_inputs = require "whim.package.inputs"
+local read_tree = require "whim.tree.data"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 local validate = require "whim.support.validate"
@@ -56,7 +57,7 @@ end
 
 local function check_decision(state, index, definition, siblings)
   local function read(part)
-    return decision.read(state, index, part, siblings, state.scope)
+    return decision.read(state, index, part, siblings, state.scope, read_tree)
   end
   if attempt(state, read, definition) or not is_plain_table(definition) then return end
   local name = valid_name(definition)

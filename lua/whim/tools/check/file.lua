@@ -142,7 +142,7 @@ local function examine(findings, path)
   for i, package in ipairs(findings.packages) do
     known[i] = package
   end
-  local source = Source.from_file(path, { packages = known })
+  local source = Source.from_file(whim, path, { packages = known })
   local value = source.value
   if source.format == "lua" and is_scenario(path, value) then
     check_scenario(text.plain(path), value)

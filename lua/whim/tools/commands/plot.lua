@@ -21,6 +21,7 @@ local BOOLEANS = { ["true"] = true, ["false"] = false }
 local function read_table(word)
   local is_json = word:find '^{%s*"[^"]*"%s*:'
   return Source.from_text(
+    whim,
     is_json and word or "return " .. word,
     { name = "the curve", format = is_json and "json" or "lua" }
   ).value

@@ -11,6 +11,7 @@ local params = require "whim.package.params"
 ---@class whim.Archive
 ---@field tick integer the one in progress
 ---@field now? number of this tick's last think
+---@field classes table<string, table> of subjects, by the kind of object; brains and trees hold each other
 ---@field subjects whim.Subject[]
 ---@field watched table<any, whim.Subject> by object
 ---@field second "y"|"z" the key of a position's second coordinate
@@ -34,10 +35,12 @@ Archive.__index = Archive
 local FLAG_BYTES = 800
 
 ---@param options whim.RecorderOptions with `ticks` and `bytes`
+---@param classes table<string, table>
 ---@return whim.Archive
-function Archive.new(options)
+function Archive.new(options, classes)
   return setmetatable({
     tick = 1,
+    classes = classes,
     subjects = {},
     watched = {},
     second = "y",

@@ -1,6 +1,5 @@
 -- Records a brain. Every think is foreseen, and only those that will be kept are explained.
 local Subject = require "whim.tools.recorder.subject"
-local TreeSubject = require "whim.tools.recorder.tree"
 local encode = require "whim.tools.recorder.think"
 local explain = require "whim.brain.explain"
 local watch = require "whim.brain.watch"
@@ -51,7 +50,7 @@ end
 function BrainSubject:starting_tree(run)
   local known = self.trees[run._tree]
   if known then return self.archive:assign(known, run) end
-  known = known == nil and self.archive:add(TreeSubject, run) or false
+  known = known == nil and self.archive:add(self.archive.classes["tree run"], run) or false
   self.trees[run._tree] = known
   if known then known.parent = self end
 end

@@ -39,12 +39,12 @@ function Recorder.new(options)
   local given = validate.keys(place, options == nil and {} or options, KEYS)
   return setmetatable({
     _title = (validate.optional(place, "title", given.title, "string") or "recording"):sub(1, 200),
-    _archive = Archive.new {
+    _archive = Archive.new({
       ticks = validate.number(place, "ticks", given.ticks, TICKS),
       bytes = validate.number(place, "bytes", given.bytes, BYTES) - inspector.OWN_BYTES,
       name = validate.optional(place, "name", given.name, "function"),
       position = validate.optional(place, "position", given.position, "function"),
-    },
+    }, SUBJECTS),
   }, Recorder)
 end
 

@@ -106,8 +106,7 @@ local function trace(run)
 end
 
 local function watch_brains(self, run)
-  -- Not at the top, because a brain's subject needs this module.
-  local BrainSubject = require "whim.tools.recorder.brain"
+  local BrainSubject = self.archive.classes.brain
   for _, node in ipairs(run._tree:_list().utility) do
     local brain = run._brains[node]
     if brain and not self.parent and not BrainSubject.is_watched(brain) then

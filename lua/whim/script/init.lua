@@ -1,4 +1,4 @@
--- Compiles and runs Lua files.
+-- Compiles Lua files, for the loader and the sandbox.
 local script = {}
 
 local setfenv, loadstring = rawget(_G, "setfenv"), rawget(_G, "loadstring")
@@ -25,10 +25,11 @@ function script.compile(document, source, globals)
 end
 
 --- The globals of a trusted file: it reads the host's and `whim`, and keeps its own to itself.
+---@param whim whim
 ---@return table
-function script.globals()
-  -- Not at the top, because whim itself requires this module. In whim.lua, only this `require` finds whim.
-  return setmetatable({ whim = require "whim", require = require }, { __index = _G })
+function script.globals(whim)
+  -- In whim.lua, only this `require` finds whim.
+  return setmetatable({ whim = whim, require = require }, { __index = _G })
 end
 
 return script

@@ -1,4 +1,4 @@
--- whim.package: checks a definition, and builds the package.
+-- Checks a package's definition, and builds it.
 local check_size = require "whim.package.size"
 local decision = require "whim.package.decision"
 local limits = require "whim.support.limits"
@@ -24,7 +24,7 @@ local validate = require "whim.support.validate"
 
 local KEYS = { "name", "description", "decisions", "priorities", "inputs", "params", "when", "on" }
 
-local function read_decisions(contents, definitions, scope)
+local function read_decisions(contents, definitions, scope, read_tree)
   local list = validate.list(contents.place, "decisions", definitions, limits.decisions)
   local siblings, positions, decisions = {}, {}, {}
   for _, definition in ipairs(list) do
@@ -32,7 +32,7 @@ local function read_decisions(contents, definitions, scope)
     if type(name) == "string" then siblings[name] = siblings[name] or definition end
   end
   for i, definition in ipairs(list) do
-    local read = decision.read(contents, i, definition, siblings, scope)
+    local read = decision.read(contents, i, definition, siblings, scope, read_tree)
     if positions[read.name] then
       validate.fail(
         read.place,
@@ -72,10 +72,10 @@ local function read_handlers(place, handlers)
   return params.merge(handlers)
 end
 
---- Builds a package of decisions, priorities and event handlers. Any number of brains can share it.
 ---@param definition whim.PackageDefinition
+---@param read_tree whim.TreeReader
 ---@return whim.Package
-return function(definition)
+return function(definition, read_tree)
   if text.kind(definition) == "package" then
     return definition --[[@as whim.Package]]
   end
@@ -94,7 +94,7 @@ return function(definition)
     contents.when = source.condition(place .. ", when", definition.when, scope)
     source.forbid(contents.when, { "target", "elapsed", "since" }, "it belongs to one decision")
   end
-  contents.decisions = read_decisions(contents, definition.decisions, scope)
+  contents.decisions = read_decisions(contents, definition.decisions, scope, read_tree)
   contents.rules = read_rules(contents, definition.priorities, scope)
   check_size(place, { contents })
   contents.definition = snapshot(definition, KEYS)
