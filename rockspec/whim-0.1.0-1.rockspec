@@ -213,6 +213,7 @@ build = {
     ["whim.selfcheck.numbers"] = "lua/whim/selfcheck/numbers.lua",
     ["whim.selfcheck.recorded"] = "lua/whim/selfcheck/recorded.lua",
     ["whim.support.limits"] = "lua/whim/support/limits.lua",
+    ["whim.support.merge"] = "lua/whim/support/merge.lua",
     ["whim.support.named_actions"] = "lua/whim/support/named_actions.lua",
     ["whim.support.order"] = "lua/whim/support/order.lua",
     ["whim.support.status"] = "lua/whim/support/status.lua",

@@ -73,7 +73,7 @@ end
 ---@param options? whim.RecorderOptions
 ---@return whim.Recorder
 function whim.recorder(options)
-  return (require("whim.tools.recorder").new(options))
+  return (require("whim.tools.recorder")._new(options))
 end
 
 --- Tests that this build, in this host, plays the same game as every other. The report prints as a table.

@@ -1,5 +1,6 @@
 -- Smooth noise over space. csrc/core/noise.h says how it is computed.
 local core = require "whim.backend"
+local limits = require "whim.support.limits"
 local streams = require "whim.rng.streams"
 local validate = require "whim.support.validate"
 
@@ -11,7 +12,7 @@ Noise.__index = Noise
 local PLACE = "whim.noise"
 local KEYS = { "kind", "seed", "rng", "frequency", "octaves", "lacunarity", "persistence" }
 local KINDS = { "perlin", "simplex" }
-local OCTAVES = { default = 1, whole = true, min = 1, max = 32 }
+local OCTAVES = { default = 1, whole = true, min = 1, max = limits.octaves }
 
 local noise_at = core.noise_at
 local getmetatable, type = getmetatable, type

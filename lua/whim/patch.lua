@@ -1,6 +1,7 @@
 -- Changes a package without restating it. The definition is copied as far as it changes, and is
 -- then validated like any other.
 local Package = require "whim.package.class"
+local copy = require "whim.support.merge"
 local new_package = require "whim.define"
 local order = require "whim.support.order"
 local text = require "whim.support.text"
@@ -11,14 +12,6 @@ local TAKES_FALSE = { when = true, commit = true, compensate = true, replace = t
 local PACKAGE_KEYS = { "name", "description", "when", "params", "inputs", "on", "priorities" }
 -- Looking for slips takes quadratic time, and a patch that adds more than this is not written by hand.
 local NAMES_CHECKED = 32
-
-local function copy(fields)
-  local copied = {}
-  for key, value in pairs(fields or {}) do
-    copied[key] = value
-  end
-  return copied
-end
 
 local function keys_of(place, name, changes)
   if type(changes) ~= "table" or text.kind(changes) then validate.refuse(place, name, "a table", changes) end

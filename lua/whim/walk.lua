@@ -23,7 +23,7 @@ Walk.__index = Walk
 local PLACE = "whim.walk"
 local KEYS = { "seed", "rng", "start", "sd", "step" }
 local SAVE_VERSION = 1
-local MOST_STEPS = 2 ^ 52
+local MOST_STEPS = limits.walk_steps
 local TOLERANCE = limits.time_tolerance
 
 local function check_time(self, place, name, t)

@@ -2,6 +2,7 @@
 local core = require "whim.backend"
 local guard = require "whim.brain.guard"
 local ledger = require "whim.brain.ledger"
+local limits = require "whim.support.limits"
 local packages = require "whim.package.class"
 local status = require "whim.support.status"
 local text = require "whim.support.text"
@@ -19,7 +20,6 @@ local validate = require "whim.support.validate"
 
 local activity = {}
 
-local LONGEST_REST = 64
 local WORTH_A_RETRY = { failure = true, blocked = true, timeout = true, authority_mismatch = true }
 
 --- What a callback stands for, if it is a name in `actions`. Raises if it is not there.
@@ -106,7 +106,7 @@ end
 local function rest(brain, uid)
   local own = ledger.of(brain)
   own.rests = own.rests or {}
-  local thinks = own.rests[uid] and math.min(2 * own.rests[uid].thinks, LONGEST_REST) or 1
+  local thinks = own.rests[uid] and math.min(2 * own.rests[uid].thinks, limits.resting_thinks) or 1
   own.rests[uid], own.resting = { thinks = thinks, left = thinks }, true
   ledger.touch(brain)
 end

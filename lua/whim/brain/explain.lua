@@ -3,9 +3,9 @@ local core = require "whim.backend"
 local decide = require "whim.brain.decide"
 local fault = require "whim.expression.fault"
 local ledger = require "whim.brain.ledger"
+local merge = require "whim.support.merge"
 local order = require "whim.support.order"
 local packages = require "whim.package.class"
-local params = require "whim.package.params"
 local priority = require "whim.package.priority"
 local reasons = require "whim.brain.reasons"
 local report = require "whim.brain.report"
@@ -58,7 +58,7 @@ local FAULT, RESPONSE, RULE = 0, 1, 2
 ---@param now number
 ---@return whim.Brain
 function explain.rehearsal(brain, now)
-  local copy = params.merge(brain) --[[@as whim.Brain]]
+  local copy = merge(brain) --[[@as whim.Brain]]
   copy._ledger = brain._ledger and ledger.copy(brain._ledger)
   copy._rng, copy._activity, copy._busy = brain._rng:_copy(), false, false
   copy._row = settle.move_row(copy, ledger.of(copy), copy._entry.link)
@@ -252,7 +252,7 @@ end
 ---@param now number
 ---@return whim.Explanation
 function explain.watched(brain, now)
-  return explain_copy(params.merge(brain, { _rng = brain._rng:_copy() }), now, trace_brain)
+  return explain_copy(merge(brain, { _rng = brain._rng:_copy() }), now, trace_brain)
 end
 
 explain.why_not, explain.not_held = reasons.why_not, reasons.not_held

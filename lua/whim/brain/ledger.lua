@@ -1,5 +1,6 @@
 -- What a brain has been given and forbidden: grants, added rules, and options that must sit out.
 -- A brain that only holds the packages it was made with has no ledger until it needs one.
+local copy = require "whim.support.merge"
 local limits = require "whim.support.limits"
 
 --- Something that may run out. `since` is nil until the next think starts its clock.
@@ -220,14 +221,6 @@ function ledger.count_think(own)
     rest.left = math.max(rest.left - 1, 0)
     own.resting = own.resting or rest.left > 0
   end
-end
-
-local function copy(original)
-  local result = {}
-  for key, value in pairs(original) do
-    result[key] = value
-  end
-  return result
 end
 
 local function copy_each(originals)

@@ -2,7 +2,7 @@
 -- brains that hold the same things share one.
 local Graph = require "whim.expression.graph"
 local compile = require "whim.expression.compile"
-local params = require "whim.package.params"
+local merge = require "whim.support.merge"
 local priority = require "whim.package.priority"
 local source = require "whim.expression.source"
 local terms = require "whim.brain.terms"
@@ -155,8 +155,7 @@ local function add_decision(state, position, decision)
     name = decision.name,
     decision = decision,
     owner = owner,
-    slot = decision.params
-        and add_slot(state, { owner = owner }, params.merge(owner.params, decision.params))
+    slot = decision.params and add_slot(state, { owner = owner }, merge(owner.params, decision.params))
       or state.package_slots[owner],
     has_callbacks = (decision.action or decision.on_start or decision.on_stop) ~= nil,
   }

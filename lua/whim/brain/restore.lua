@@ -4,9 +4,10 @@ local core = require "whim.backend"
 local decision = require "whim.package.decision"
 local grants = require "whim.brain.grants"
 local ledger = require "whim.brain.ledger"
+local limits = require "whim.support.limits"
 local link = require "whim.brain.link"
+local merge = require "whim.support.merge"
 local packages = require "whim.package.class"
-local params = require "whim.package.params"
 local references = require "whim.brain.references"
 local rules = require "whim.brain.rules"
 local saved = require "whim.rng.saved"
@@ -25,11 +26,7 @@ local function damaged(name)
 end
 
 local function records(name, list)
-  if list == nil then saved.damaged(PLACE, name) end
-  for _, record in ipairs(validate.list(PLACE, damaged(name), list)) do
-    if type(record) ~= "table" then saved.damaged(PLACE, name) end
-  end
-  return ipairs(list)
+  return ipairs(saved.read_records(PLACE, name, list))
 end
 
 local function number(name, data, rule)
@@ -160,8 +157,12 @@ local function read_history(own, data, find)
   end
   own.rests, own.ended = {}, {}
   for _, record in records("rests", data.rests) do
-    local thinks =
-      validate.number(PLACE, damaged "thinks", record.thinks, { whole = true, min = 1, max = 64 })
+    local thinks = validate.number(
+      PLACE,
+      damaged "thinks",
+      record.thinks,
+      { whole = true, min = 1, max = limits.resting_thinks }
+    )
     local left = validate.number(PLACE, damaged "left", record.left, { whole = true, min = 0, max = thinks })
     own.rests[uid_of("rest", record)], own.resting = { thinks = thinks, left = left }, own.resting or left > 0
   end
@@ -190,7 +191,7 @@ local function read_current(copy, record, find)
 end
 
 local function blank_copy(brain, data)
-  local copy, empty = params.merge(brain), link.get({}, {})
+  local copy, empty = merge(brain), link.get({}, {})
   copy._row, copy._entry, copy._ledger = core.row_move(brain._row, empty.plan, 0), empty.idle, ledger.new {}
   copy._target, copy._key, copy._activity, copy._busy, copy._due = false, false, false, false, NEVER
   copy._now, copy._thought, copy._updated =

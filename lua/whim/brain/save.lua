@@ -2,9 +2,9 @@
 local core = require "whim.backend"
 local decision = require "whim.package.decision"
 local ledger = require "whim.brain.ledger"
+local merge = require "whim.support.merge"
 local order = require "whim.support.order"
 local packages = require "whim.package.class"
-local params = require "whim.package.params"
 local references = require "whim.brain.references"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -103,7 +103,7 @@ local function write_current(brain, own, id)
 end
 
 local function write_endings(brain, own)
-  local times, written = params.merge(own.ended), {}
+  local times, written = merge(own.ended), {}
   for _, entry in ipairs(brain._entry.link.entries) do
     local time = core.row_ended(brain._row, entry.index)
     times[entry.decision.uid] = time > -math.huge and time or nil

@@ -3,8 +3,8 @@ local activity = require "whim.brain.activity"
 local core = require "whim.backend"
 local ledger = require "whim.brain.ledger"
 local link = require "whim.brain.link"
+local merge = require "whim.support.merge"
 local packages = require "whim.package.class"
-local params = require "whim.package.params"
 local priority = require "whim.package.priority"
 
 local settle = {}
@@ -41,7 +41,7 @@ end
 ---@return userdata row
 ---@return whim.Entry
 function settle.move_row(brain, own, new_link)
-  local old, ended = brain._entry, params.merge(own.ended)
+  local old, ended = brain._entry, merge(own.ended)
   local current = old.decision and new_link.by_uid[old.decision.uid] or new_link.idle
   local row = core.row_move(brain._row, new_link.plan, current.index)
   for _, entry in ipairs(old.link.entries) do
@@ -65,9 +65,9 @@ local function fill_slots(new_link, own, evaluated)
   for i, slot in ipairs(new_link.slots) do
     local rule, value = evaluated[slot.rule], nil
     if rule then value = slot.part == "target" and rule.target or rule.when.fn end
-    if granted[slot.owner] then value = params.merge(new_link.params[i], granted[slot.owner]) end
+    if granted[slot.owner] then value = merge(new_link.params[i], granted[slot.owner]) end
     if value then
-      filled = filled or params.merge(new_link.params)
+      filled = filled or merge(new_link.params)
       filled[i] = value
     end
   end

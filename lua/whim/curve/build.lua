@@ -8,8 +8,6 @@ local validate = require "whim.support.validate"
 
 local NAMES = text.names(kinds)
 local HEADER_SIZE, POINT_SIZE = 4, 3
--- Easings are copied into their curve, so sharing one at every level doubles the size each time.
-local MAX_CODE_SIZE = 1000000
 
 local function clamp(x)
   return x > 0 and (x < 1 and x or 1.0) or 0.0
@@ -94,11 +92,12 @@ local function piecewise_code(place, header, points)
         code[#code + 1] = number
       end
     end
-    if #code > MAX_CODE_SIZE then
+    -- Easings are copied into their curve, so sharing one at every level doubles the size each time.
+    if #code > limits.curve_numbers then
       validate.fail(
         place,
         "the curve takes more than the limit of %d numbers; use fewer points",
-        MAX_CODE_SIZE
+        limits.curve_numbers
       )
     end
   end

@@ -109,10 +109,12 @@ local function skip_blanks(source, at)
   end
 end
 
+local lexer = { KEYWORDS = KEYWORDS }
+
 ---@param source string
 ---@param fail fun(position: integer, problem: string) raises
 ---@return whim.Token[]
-return function(source, fail)
+function lexer.tokenize(source, fail)
   local tokens, first = {}, skip_blanks(source, 1)
   while first <= #source do
     local kind, last, value = read_token(source, first, fail)
@@ -122,3 +124,5 @@ return function(source, fail)
   tokens[#tokens + 1] = { kind = "end", first = first, last = first }
   return tokens
 end
+
+return lexer

@@ -1,8 +1,8 @@
 -- Parses an expression into a tree, with Lua's precedence. Inputs and recipes share it: each gives
 -- a dialect, which says what names and functions exist.
+local lexer = require "whim.expression.lexer"
 local limits = require "whim.support.limits"
 local text = require "whim.support.text"
-local tokenize = require "whim.expression.lexer"
 local validate = require "whim.support.validate"
 
 --- A node's operands are its array part.
@@ -193,7 +193,7 @@ function parser.parse(place, source, dialect)
     )
   end
   local state = { place = place, source = source, dialect = dialect, next = 1, depth = 0 }
-  state.tokens = tokenize(source, function(position, problem)
+  state.tokens = lexer.tokenize(source, function(position, problem)
     fail(state, position, problem)
   end)
   local tree = parse_expression(state, 0)

@@ -4,6 +4,7 @@
 -- Only rolls are saved. The value that the user gets is `_base + _scale * roll`.
 local class = require "whim.filter.class"
 local core = require "whim.backend"
+local limits = require "whim.support.limits"
 local range = require "whim.rng.range"
 local rules = require "whim.filter.rules"
 local saved = require "whim.rng.saved"
@@ -25,7 +26,7 @@ local Rerolled = class.define()
 -- once a few rolls have failed, so that a rule gives way only if it must.
 local MOST_ROLLS, FEW_ROLLS = 1000, 24
 
-local LARGEST_WHOLE = 2 ^ 53
+local LARGEST_WHOLE = limits.whole_number
 local BOUND = { whole = true, min = -LARGEST_WHOLE, max = LARGEST_WHOLE }
 local OFFSET = { whole = true, min = 0, max = LARGEST_WHOLE }
 local NO_RULES = {}

@@ -2,6 +2,7 @@
 --
 -- A rule is `function(mark, marks)`, true to reject. `marks` are those of the values given out, the
 -- newest first. A mark is a whole number's offset from `min`, or any other value's percentile.
+local limits = require "whim.support.limits"
 local order = require "whim.support.order"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -15,7 +16,6 @@ local rules = {}
 rules.MEMORY = 9
 
 -- Each rule takes a bit of a double, in rerolled.lua.
-local MAX_OWN_RULES = 32
 
 -- The share of a bell curve that lies within 1 and 2 standard deviations of its mean, halved.
 local ONE_SD, TWO_SD = 0.3413447460685429, 0.4772498680518208
@@ -154,8 +154,12 @@ local function own_rules(place, named, switches)
       )
     end
   end
-  if #own > MAX_OWN_RULES then
-    validate.fail(place, "rules has more functions than the limit of %d (join some with `or`)", MAX_OWN_RULES)
+  if #own > limits.filter_rules then
+    validate.fail(
+      place,
+      "rules has more functions than the limit of %d (join some with `or`)",
+      limits.filter_rules
+    )
   end
   return own
 end

@@ -11,8 +11,6 @@ local tointeger = rawget(math, "tointeger")
 local QUOTE, COMMA, COLON, SLASH = byte('",:/', 1, 4)
 local OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT = byte("[]{}", 1, 4)
 
--- One level of a tree takes two of brackets, and one of a curve three.
-local MAX_BRACKETS = 4 * limits.nesting
 local WORDS = { "true", "false", "null" }
 local STRAYS = {
   { "^'", "JSON strings take double quotes, not single ones" },
@@ -181,8 +179,8 @@ end
 function read_value(reader, at, key_at, depth, key)
   local first = byte(reader.content, at)
   if first == OPEN_OBJECT or first == OPEN_LIST then
-    if depth >= MAX_BRACKETS then
-      reader.document:fail(at, "brackets are nested deeper than the limit of %d", MAX_BRACKETS)
+    if depth >= limits.json_brackets then
+      reader.document:fail(at, "brackets are nested deeper than the limit of %d", limits.json_brackets)
     end
     reader.document:count_table(at)
     local outline = { at = key_at, parts = {} }

@@ -1,11 +1,12 @@
 -- The arguments that maps and recipes take. Each check is quick when it passes, and allocates nothing.
+local limits = require "whim.support.limits"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 local check = {}
 
 local type, huge = type, math.huge
-local LARGEST_FLOAT = 3.4028234663852886e38
+local LARGEST_FLOAT = limits.cell_value
 local INDEXABLE = { table = true, userdata = true, cdata = true }
 
 --- A number that a cell can hold.

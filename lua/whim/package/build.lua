@@ -2,6 +2,7 @@
 local check_size = require "whim.package.size"
 local decision = require "whim.package.decision"
 local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
 local order = require "whim.support.order"
 local packages = require "whim.package.class"
 local params = require "whim.package.params"
@@ -69,7 +70,7 @@ local function read_handlers(place, handlers)
       )
     end
   end
-  return params.merge(handlers)
+  return merge(handlers)
 end
 
 ---@param definition whim.PackageDefinition

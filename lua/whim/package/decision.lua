@@ -1,6 +1,7 @@
 -- Reads one decision, with all that it inherits.
 local consideration = require "whim.package.consideration"
 local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
 local params = require "whim.package.params"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
@@ -146,9 +147,7 @@ local function inherit(place, chain, scope)
     for _, tag in ipairs(validate.list(place, "tags", definition.tags)) do
       own.tags[validate.name(place, "a tag", tag)] = true
     end
-    if definition.params ~= nil then
-      own.params = params.merge(own.params, params.read(place, definition.params))
-    end
+    if definition.params ~= nil then own.params = merge(own.params, params.read(place, definition.params)) end
   end
   return merged, own
 end

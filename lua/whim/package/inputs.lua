@@ -1,21 +1,16 @@
 -- A package's named inputs, which may use one another.
+local lexer = require "whim.expression.lexer"
 local limits = require "whim.support.limits"
 local order = require "whim.support.order"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
-local KEYWORDS = { "and", "or", "not", "true", "false", "nil" }
-
 local function check_name(place, name, dialect)
   if type(name) ~= "string" or not name:find "^[A-Za-z_\128-\255][A-Za-z0-9_\128-\255]*$" then
     validate.fail(place, "%s cannot name an input (use letters, digits and _)", text.show(name))
   end
-  local taken = dialect.names[name] or dialect.functions[name]
-  for _, keyword in ipairs(KEYWORDS) do
-    taken = taken or name == keyword
-  end
-  if taken then
+  if dialect.names[name] or dialect.functions[name] or lexer.KEYWORDS[name] then
     validate.fail(place, "%s already means something in expressions (rename the input)", text.quote(name))
   end
 end

@@ -2,7 +2,7 @@
 -- Functions, whim's own objects, and the game's objects in params and rules are shared.
 local consideration = require "whim.package.consideration"
 local decision = require "whim.package.decision"
-local params = require "whim.package.params"
+local merge = require "whim.support.merge"
 local priority = require "whim.package.priority"
 local text = require "whim.support.text"
 
@@ -44,7 +44,7 @@ local function copy_decision(original, copies)
   copies[original] = copy
   copy.from = copy_decision(copy.from, copies)
   copy.considerations = copy_each(copy.considerations, copy_consideration, copies)
-  copy.tags, copy.params = copy_data(copy.tags, copies), copy.params and params.merge(copy.params)
+  copy.tags, copy.params = copy_data(copy.tags, copies), copy.params and merge(copy.params)
   return copy
 end
 
@@ -60,7 +60,7 @@ return function(definition, keys)
   copy.decisions = copy_each(copy.decisions, copy_decision, copies)
   copy.priorities = copy_each(copy.priorities, copy_rule, copies)
   for _, key in ipairs { "inputs", "params", "on" } do
-    copy[key] = copy[key] and params.merge(copy[key])
+    copy[key] = copy[key] and merge(copy[key])
   end
   return copy
 end

@@ -1,5 +1,6 @@
 -- The generator object.
 local core = require "whim.backend"
+local limits = require "whim.support.limits"
 local pick = require "whim.rng.pick"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -10,7 +11,7 @@ local Rng = { __name = "whim.rng" }
 Rng.__index = Rng
 
 local SAVE_VERSION = 1
-local LARGEST_WHOLE = 2 ^ 53
+local LARGEST_WHOLE = limits.whole_number
 local BOUND = { whole = true, min = -LARGEST_WHOLE, max = LARGEST_WHOLE }
 local COUNT = { whole = true, min = 1, max = LARGEST_WHOLE }
 local PROBABILITY = { min = 0, max = 1 }

@@ -1,9 +1,10 @@
--- The parts that the saves of filters and walks are made of.
+-- The parts that saves are made of.
+local limits = require "whim.support.limits"
 local validate = require "whim.support.validate"
 
 local saved = {}
 
-local LARGEST_WHOLE = 2 ^ 53
+local LARGEST_WHOLE = limits.whole_number
 
 --- Raises, saying that part of a save is not what `save` writes.
 ---@param place string
@@ -69,6 +70,19 @@ function saved.read_numbers(place, name, list, rule)
     numbers[i] = saved.read_number(place, ("%s[%d]"):format(name, i), value, rule)
   end
   return numbers
+end
+
+--- A list of tables.
+---@param place string
+---@param name string
+---@param list any
+---@return table[]
+function saved.read_records(place, name, list)
+  if list == nil then saved.damaged(place, name) end
+  for _, record in ipairs(validate.list(place, "the save is damaged: its " .. name, list)) do
+    if type(record) ~= "table" then saved.damaged(place, name) end
+  end
+  return list
 end
 
 --- Restores `rng` from the `rng` field of a save, or raises and leaves it as it was.

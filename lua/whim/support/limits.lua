@@ -1,4 +1,4 @@
--- Every size that whim refuses to go past. docs/limits.md lists them.
+-- Every size that whim will not go past. docs/limits.md lists them.
 return {
   decisions = 4096,
   considerations = 256,
@@ -7,10 +7,18 @@ return {
   expression_bytes = 4096,
   expression_depth = 2400,
   nesting = 64,
+  curve_numbers = 1000000,
   queued_calls = 1000,
+  resting_thinks = 64,
   weighted_items = 16777216,
+  -- A double holds every whole number up to here.
+  whole_number = 2 ^ 53,
+  filter_rules = 32,
+  octaves = 32,
+  walk_steps = 2 ^ 52,
   map_side = 16384,
   map_cells = 67108864,
+  cell_value = 3.4028234663852886e38,
   template_radius_cells = 1024,
   top_places = 4096,
   recipe_steps = 16384,
@@ -21,6 +29,8 @@ return {
   branches = 64,
   file_bytes = 8388608,
   file_tables = 524288,
+  -- Four times `nesting`: one level of a tree takes two of brackets, and one of a curve three.
+  json_brackets = 256,
   sandbox_nodes = 65536,
   -- Times closer than this are the same time.
   time_tolerance = 1e-9,

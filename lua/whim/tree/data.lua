@@ -2,6 +2,7 @@
 -- `{ kind = "random", children = { ... } }` or has its arguments by name.
 local build_package = require "whim.package.build"
 local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
 local nodes = require "whim.tree.nodes"
 local parts = require "whim.tree.parts"
 local text = require "whim.support.text"
@@ -17,11 +18,8 @@ local function build(place, data, depth, is_branch)
     validate.fail(place, "the tree is nested deeper than the limit of %d", limits.nesting)
   end
   if type(data) ~= "table" then validate.refuse(place, "a node", "a table with a kind", data) end
-  local kind, definition = validate.kind(place, "node", data, nodes.KINDS), {}
+  local kind, definition = validate.kind(place, "node", data, nodes.KINDS), merge(data)
   place = parts.place(place, data)
-  for key, value in pairs(data) do
-    definition[key] = value
-  end
   definition[1], definition.kind = nil, nil
   if validate.last_position(definition) > 0 then validate.fail(place, "give the node's arguments by name") end
   if is_branch then

@@ -62,14 +62,6 @@ function saves.write(place, run, options)
   return data
 end
 
-local function read_list(place, name, list)
-  if list == nil then saved.damaged(place, name) end
-  for _, item in ipairs(validate.list(place, "the save is damaged: its " .. name, list)) do
-    if type(item) ~= "table" then saved.damaged(place, name) end
-  end
-  return list
-end
-
 local function read_frame(place, node, step)
   local frame = {
     node = node,
@@ -90,7 +82,7 @@ end
 -- A path that this tree does not have, as after a mod's update, gives way to a fresh visit.
 local function read_path(place, tree, path)
   local frames, node = {}, tree
-  for depth, step in ipairs(read_list(place, "path", path)) do
+  for depth, step in ipairs(saved.read_records(place, "path", path)) do
     if type(step.node) ~= "string" or not node then saved.damaged(place, "path") end
     if step.node ~= fingerprint(node) then return {} end
     frames[depth] = read_frame(place, node, step)
@@ -101,7 +93,7 @@ end
 
 local function read_brains(place, run, list, options)
   local brains = {}
-  for _, entry in ipairs(read_list(place, "brains", list)) do
+  for _, entry in ipairs(saved.read_records(place, "brains", list)) do
     local node = run._tree:_list().utility[saved.read_number(place, "index", entry.index, POSITION)]
     if type(entry.package) ~= "string" then saved.damaged(place, "package") end
     if node and node._package.name == entry.package then

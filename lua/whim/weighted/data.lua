@@ -2,6 +2,7 @@
 local Weighted = require "whim.weighted.class"
 local entries = require "whim.weighted.entries"
 local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
 local validate = require "whim.support.validate"
 
 local KEYS = { "kind", "entries", "method" }
@@ -12,12 +13,7 @@ local build
 local function with_nested(place, entry, depth)
   local key = entry.item ~= nil and "item" or 1
   if type(entry[key]) ~= "table" or entry[key].kind ~= "weighted" then return entry end
-  local copy = {}
-  for name, value in pairs(entry) do
-    copy[name] = value
-  end
-  copy[key] = build(place, entry[key], depth + 1)
-  return copy
+  return merge(entry, { [key] = build(place, entry[key], depth + 1) })
 end
 
 function build(place, data, depth)

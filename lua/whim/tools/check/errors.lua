@@ -3,17 +3,15 @@
 local consideration = require "whim.package.consideration"
 local decision = require "whim.package.decision"
 local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
 local new_package = require "whim.define"
 local order = require "whim.support.order"
-local params = require "whim.package.params"
 local priority = require "whim.package.priority"
 local read_inputs = require "whim.package.inputs"
 local read_tree = require "whim.tree.data"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 local validate = require "whim.support.validate"
-
-local merge = params.merge
 
 local function stand_in() end
 

@@ -6,7 +6,7 @@ local Unchosen = require "whim.tools.recorder.unchosen"
 local cells = require "whim.tools.recorder.cells"
 local heat = require "whim.tools.plot.heat"
 local json = require "whim.tools.json"
-local params = require "whim.package.params"
+local merge = require "whim.support.merge"
 
 ---@class whim.Archive
 ---@field tick integer the one in progress
@@ -147,7 +147,7 @@ end
 --- What the inspector's recording.js reads.
 ---@return table
 function Archive:export()
-  local budget, subjects, taken, notes = self.budget, {}, {}, params.merge(self.notes)
+  local budget, subjects, taken, notes = self.budget, {}, {}, merge(self.notes)
   for _, subject in ipairs(self.subjects) do
     subjects[#subjects + 1] = subject:export(taken, budget.first)
   end

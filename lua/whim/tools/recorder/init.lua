@@ -34,7 +34,7 @@ local SUBJECTS = {
 
 ---@param options? whim.RecorderOptions
 ---@return whim.Recorder
-function Recorder.new(options)
+function Recorder._new(options)
   local place = "whim.recorder"
   local given = validate.keys(place, options == nil and {} or options, KEYS)
   return setmetatable({
