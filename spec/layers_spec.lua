@@ -3,7 +3,7 @@ local bundle = dofile "rockspec/bundle.lua"
 local shell = require "spec.support.shell"
 local tokens = require "whim.script.tokens"
 
--- A part is a file or folder of lua/whim. It may import itself and the rows above it, and no others.
+-- A part is a file or folder of lua/whim. It may import itself and the rows before its own, and no others.
 local LAYERS = {
   "support core",
   "portable",
