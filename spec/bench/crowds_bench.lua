@@ -1,4 +1,8 @@
 -- Crowds on the skirmish workload, beside the same decisions written as plain Lua closures.
+
+-- crowds_native calls whim.h, so the core has to be loaded globally, before `require` loads it.
+if not jit then assert(package.loadlib(package.searchpath("whim.core", package.cpath), "*")) end
+
 local core = require "whim.backend"
 local harness = require "spec.bench.harness"
 local skirmish = require "spec.bench.skirmish"
@@ -81,15 +85,16 @@ local function growth(label, scattered)
 end
 
 local function threads()
-  assert(package.loadlib(package.searchpath("whim.core", package.cpath), "*"))
   local time_frame, agents = require "crowds_native", skirmish.agents(10 * COUNT)
   local crowds, best = { gathered(agents), gathered(agents) }, { math.huge, math.huge }
+  local least_busy = { math.huge, math.huge }
   for round = 1, 60 do
     if round % 20 == 0 then rotate(agents) end
     now = now + 1
     for count, crowd in ipairs(crowds) do
       if round % 20 == 0 then crowd:gather(agents) end
-      best[count] = math.min(best[count], time_frame(crowd, now, count))
+      local elapsed, busy = time_frame(crowd, now, count)
+      best[count], least_busy[count] = math.min(best[count], elapsed), math.min(least_busy[count], busy)
     end
   end
   for row = 1, #agents do
@@ -104,6 +109,7 @@ local function threads()
     best[1],
     { at_least = 1.7 }
   )
+  harness.speedup("the same, by the busier thread's own time", least_busy[2], "one thread", least_busy[1])
 end
 
 local function memory_in_use()

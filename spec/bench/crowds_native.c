@@ -16,21 +16,25 @@ typedef struct job {
   whim_Worker *worker;
   int32_t first, count;
   whim_Status status;
+  double busy;
 } job;
 
-static void *think(void *argument) {
-  job *own = argument;
-  own->status = whim_think(own->crowd, own->worker, own->first, own->count, NULL);
-  return NULL;
-}
-
-static double seconds(void) {
+static double seconds(clockid_t kind) {
   struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
+  clock_gettime(kind, &time);
   return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* (crowd, now, threads) -> the seconds that a frame took, with the starting of its threads */
+static void *think(void *argument) {
+  job *own = argument;
+  double start = seconds(CLOCK_THREAD_CPUTIME_ID);
+  own->status = whim_think(own->crowd, own->worker, own->first, own->count, NULL);
+  own->busy = seconds(CLOCK_THREAD_CPUTIME_ID) - start;
+  return NULL;
+}
+
+/* (crowd, now, threads) -> the seconds that a frame took, with the starting of its threads;
+ * and the processor time of the busier one, which other programs do not add to */
 static int time_frame(lua_State *L) {
   static job jobs[MOST_THREADS];
   pthread_t second;
@@ -43,16 +47,17 @@ static int time_frame(lua_State *L) {
     jobs[i].first = whim_row_count(crowd) * i / threads;
     jobs[i].count = whim_row_count(crowd) * (i + 1) / threads - jobs[i].first;
   }
-  double start = seconds();
+  double start = seconds(CLOCK_MONOTONIC);
   whim_Status status = whim_begin(L, crowd, lua_tonumber(L, 2), NULL);
   if (threads == 2 && pthread_create(&second, NULL, think, &jobs[1]))
     return luaL_error(L, "no thread");
   think(&jobs[0]);
   if (threads == 2) pthread_join(second, NULL);
-  lua_pushnumber(L, seconds() - start);
+  lua_pushnumber(L, seconds(CLOCK_MONOTONIC) - start);
   if (status || jobs[0].status || jobs[threads - 1].status) return luaL_error(L, "a think failed");
   whim_release(L, crowd, NULL);
-  return 1;
+  lua_pushnumber(L, jobs[0].busy > jobs[threads - 1].busy ? jobs[0].busy : jobs[threads - 1].busy);
+  return 2;
 }
 
 int luaopen_crowds_native(lua_State *L);
