@@ -5,7 +5,7 @@
 # As under LuaRocks, there is no -std: in its default mode gcc fuses multiply-adds wherever it may.
 
 CORE_OBJECTS = $(patsubst csrc/core/%.c,$(OUT)/core/%.o,$(wildcard csrc/core/*.c))
-BIND_OBJECTS = $(patsubst csrc/bind/%.c,$(OUT)/$(FOR)/%.o,$(wildcard csrc/bind/*.c))
+BIND_OBJECTS = $(patsubst %.c,$(OUT)/$(FOR)/%.o,$(notdir $(wildcard csrc/bind/*.c csrc/api/*.c)))
 OBJECTS = $(CORE_OBJECTS) $(BIND_OBJECTS)
 LUA_SOURCES = $(filter-out %/lua.c %/luac.c %/print.c,$(wildcard $(INCLUDE)/*.c))
 WARNINGS = -Wall -Wextra -Werror
@@ -14,7 +14,9 @@ $(OUT)/core/%.o: csrc/core/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -MD -c $< -o $@
 
-$(OUT)/$(FOR)/%.o: csrc/bind/%.c
+vpath %.c csrc/bind csrc/api
+
+$(OUT)/$(FOR)/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -MD -isystem $(INCLUDE) -c $< -o $@
 
