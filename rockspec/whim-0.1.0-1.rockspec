@@ -215,6 +215,7 @@ build = {
     ["whim.support.limits"] = "lua/whim/support/limits.lua",
     ["whim.support.merge"] = "lua/whim/support/merge.lua",
     ["whim.support.named_actions"] = "lua/whim/support/named_actions.lua",
+    ["whim.support.operations"] = "lua/whim/support/operations.lua",
     ["whim.support.order"] = "lua/whim/support/order.lua",
     ["whim.support.status"] = "lua/whim/support/status.lua",
     ["whim.support.text"] = "lua/whim/support/text.lua",

@@ -12,7 +12,7 @@
 
 #include "platform.h"
 
-/* lua/whim/expression/graph.lua numbers them the same way. Comments give operands; then `data`. */
+/* lua/whim/support/operations.lua numbers them alike. Comments give operands; then `data`. */
 typedef enum whim_op {
   WHIM_OP_NIL,
   WHIM_OP_FALSE,

@@ -1,6 +1,7 @@
 -- Builds the node graph of a plan (csrc/core/plan.h). Equal nodes are made once, so a field or a
 -- response that many decisions share is worked out once a think.
 local core = require "whim.backend"
+local operations = require "whim.support.operations"
 
 --- What messages say about nodes.
 ---@class whim.Labels
@@ -22,15 +23,7 @@ Graph.__index = Graph
 
 --- The number of each operation.
 ---@type table<string, integer>
-Graph.OPS = {}
-local op_count = 0
-for name in
-  ([[NIL FALSE TRUE NUMBER CONSTANT AGENT WORLD GIVEN PARAMS NOW TARGET ELAPSED SINCE RANDOM FIELD CALL
-     NAMED_CALL LENGTH TRY NOT AND OR EQUAL SAME MAP SAMPLE GAP RESPONSE SCRIPTED NEGATE ABS SQRT FLOOR ADD
-     SUBTRACT MULTIPLY DIVIDE MODULO POWER MIN MAX SHARE LESS AT_MOST DISTANCE]]):gmatch "%S+"
-do
-  Graph.OPS[name], op_count = op_count, op_count + 1
-end
+Graph.OPS = operations.NUMBER_OF
 
 -- The core calls these, protected, for whatever may run a metamethod.
 local function index(owner, key)

@@ -1,6 +1,8 @@
 -- A crowd's think is a loop over its rows (csrc/bind/crowd_program.c, crowd_think.c).
+local copy = require "whim.support.merge"
 local crowds = require "whim.portable.crowd"
 local generators = require "whim.portable.rng"
+local operations = require "whim.support.operations"
 local plans = require "whim.portable.plan"
 local rows = require "whim.portable.row"
 local shadows = require "whim.portable.shadows"
@@ -8,17 +10,10 @@ local thinking = require "whim.portable.think"
 
 local thinks = {}
 
-local PARAMS, FIELD, CALL, NAMED_CALL = 8, 14, 15, 16
+local OPS = operations.NUMBER_OF
+local PARAMS, FIELD, CALL, NAMED_CALL = OPS.PARAMS, OPS.FIELD, OPS.CALL, OPS.NAMED_CALL
 local JUST_ONE, EACH_ITEM, EACH_PAIR = 1, 2, 3
 local FAULT, OPTION, GAP_IN_LIST, LENGTH_FUNCTION = 0, 3, 10, 2
-
-local function copy(array)
-  local copied = {}
-  for i, value in ipairs(array) do
-    copied[i] = value
-  end
-  return copied
-end
 
 local function columns_called(crowd, edges, fn, from, params)
   local found = {}

@@ -1,6 +1,7 @@
 -- Scores one option: a decision, with one target if it has any (csrc/core/score.c).
 local floats = require "whim.portable.floats"
 local host = require "whim.portable.host"
+local limits = require "whim.support.limits"
 local report = require("whim.portable.record").report
 local targets = require "whim.portable.targets"
 
@@ -8,7 +9,7 @@ local option = {}
 
 local DOUBLE_MIN, DOUBLE_MAX, huge, type = floats.DOUBLE_MIN, floats.DOUBLE_MAX, math.huge, type
 
-local TOLERANCE = 1e-9
+local TOLERANCE = limits.time_tolerance
 
 ---@param since number
 ---@param duration number

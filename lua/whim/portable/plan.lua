@@ -1,18 +1,12 @@
 -- Reads the flat arrays of a plan (csrc/bind/plan.c, csrc/core/plan.h) into tables.
 -- Terms, decisions and targets count from 1 in this back end, and 0 is none.
+local copy = require "whim.support.merge"
 local floats = require "whim.portable.floats"
+local operations = require "whim.support.operations"
 
 local plan = {}
 
-local OPS = {}
-for name in
-  ([[FALSE TRUE NUMBER CONSTANT AGENT WORLD GIVEN PARAMS NOW TARGET ELAPSED SINCE RANDOM FIELD CALL
-     NAMED_CALL LENGTH TRY NOT AND OR EQUAL SAME MAP SAMPLE GAP RESPONSE SCRIPTED NEGATE ABS SQRT FLOOR ADD
-     SUBTRACT MULTIPLY DIVIDE MODULO POWER MIN MAX SHARE LESS AT_MOST DISTANCE]]):gmatch "%S+"
-do
-  OPS[#OPS + 1] = name
-end
-local FIRST_ARITHMETIC = 29
+local OPS, FIRST_ARITHMETIC = operations.NAME_OF, operations.NUMBER_OF.NEGATE
 
 local SECTIONS =
   { "gates", "targets", "id", "filters", "rules", "ranks", "adds", "shared", "varying", "costly" }
@@ -81,14 +75,6 @@ local function read_decision(flat, index, terms)
   decision.guarded = decision.cooldown > 0 or #decision.gates > 0
   work_out_bounds(decision)
   return decision
-end
-
-local function copy(array)
-  local copied = {}
-  for i, value in ipairs(array) do
-    copied[i] = value
-  end
-  return copied
 end
 
 function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)

@@ -1,11 +1,12 @@
 -- Reads a list of targets, once a think.
 local host = require "whim.portable.host"
+local limits = require "whim.support.limits"
 
 local targets = {}
 
 local getmetatable, passive, refuse, type = getmetatable, host.passive, host.refuse, type
 
-local MOST_TARGETS = 65536
+local MOST_TARGETS = limits.targets
 
 --- `passive` has those of the `items` whose fields can be read with no protection.
 ---@param source integer the node that gives the array

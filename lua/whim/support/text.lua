@@ -25,13 +25,19 @@ function text.lines(words)
   return (words:gsub("[^\n\t]+", text.plain))
 end
 
+--- At most `most` bytes, and then dots. No character is cut in half.
+---@param words string
+---@param most integer
+---@return string
+function text.shorten(words, most)
+  if #words <= most then return words end
+  return words:sub(1, most):gsub("[\192-\255][\128-\191]*$", "") .. "..."
+end
+
 ---@param words string
 ---@return string
 function text.quote(words)
-  if #words > LONGEST_QUOTE then
-    words = words:sub(1, LONGEST_QUOTE):gsub("[\192-\255][\128-\191]*$", "") .. "..."
-  end
-  return '"' .. text.plain(words) .. '"'
+  return '"' .. text.plain(text.shorten(words, LONGEST_QUOTE)) .. '"'
 end
 
 --- The same digits on every Lua and in every locale.

@@ -32,7 +32,7 @@ local function document(width, height, body)
 end
 
 local function label(x, y, class, words, most)
-  local shown = #words > most and words:sub(1, most):gsub("[\192-\255][\128-\191]*$", "") .. "..." or words
+  local shown = text.shorten(words, most)
   local tip = shown ~= words and "<title>" .. escape.markup(words) .. "</title>" or ""
   return ('<text x="%d" y="%d" class="%s">%s%s</text>'):format(x, y, class, escape.markup(shown), tip)
 end
