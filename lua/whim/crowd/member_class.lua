@@ -14,6 +14,9 @@ local validate = require "whim.support.validate"
 local Member = { __name = "whim.crowd member", _stands_for = Brain }
 Member.__index = Member
 
+---@type table<string, any>
+local inherited = Brain
+
 ---@return any
 local function row_of(place, self)
   validate.self(place, self, Member)
@@ -35,21 +38,21 @@ for _, name in ipairs { "finish", "force" } do
     members.advance(self._crowd, now)
     -- An order has to find its decision among the packages that the crowd holds now.
     if name == "force" then members.set_apart(self) end
-    members.use(self, Brain[name], now, a, b)
+    members.use(self, inherited[name], now, a, b)
   end
 end
 
 for _, name in ipairs { "current", "emit" } do
   Member[name] = function(self, a, b)
     validate.self("brain:" .. name, self, Member)
-    return members.use(self, Brain[name], a, b)
+    return members.use(self, inherited[name], a, b)
   end
 end
 
 for _, name in ipairs { "add_priority", "remove_priority", "remove_package" } do
   Member[name] = function(self, a, b)
     validate.self("brain:" .. name, self, Member)
-    return (members.use(self, members.instruct, Brain[name], a, b))
+    return (members.use(self, members.instruct, inherited[name], a, b))
   end
 end
 
