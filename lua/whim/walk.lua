@@ -5,7 +5,7 @@
 -- The start is a pin at time 0.
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
-local saved = require "whim.rng.saved"
+local saved = require "whim.support.saved"
 local streams = require "whim.rng.streams"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"

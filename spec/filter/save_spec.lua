@@ -1,5 +1,5 @@
 local expect = require "spec.support.expect"
-local saved = require "whim.rng.saved"
+local saved = require "whim.support.saved"
 local saves = require "spec.support.saves"
 local whim = require "whim"
 

@@ -3,7 +3,7 @@
 local limits = require "whim.support.limits"
 local order = require "whim.support.order"
 local priority = require "whim.package.priority"
-local saved = require "whim.rng.saved"
+local saved = require "whim.support.saved"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 local validate = require "whim.support.validate"

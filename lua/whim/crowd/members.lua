@@ -9,7 +9,7 @@ local core = require "whim.backend"
 local decide = require "whim.brain.decide"
 local guard = require "whim.brain.guard"
 local ledger = require "whim.brain.ledger"
-local params = require "whim.package.params"
+local merge = require "whim.support.merge"
 local settle = require "whim.brain.settle"
 
 ---@class whim.Member: whim.Brain
@@ -53,7 +53,7 @@ end
 ---@return whim.Member
 function members.new(crowd, serial)
   local common, program = crowd._common, crowd._cohorts.list[1].program
-  local member = params.merge(common) --[[@as whim.Member]]
+  local member = merge(common) --[[@as whim.Member]]
   member._crowd, member._serial, member._switches, member._now = crowd, serial, -1, crowd._now
   member._row, member._rng = core.row_move(common._row, program.link.plan, 0), common._rng:_copy()
   member._entry, member._params, member._ledger = program.link.idle, program.params, false

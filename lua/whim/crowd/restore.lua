@@ -5,12 +5,12 @@ local core = require "whim.backend"
 local decision = require "whim.package.decision"
 local ledger = require "whim.brain.ledger"
 local members = require "whim.crowd.members"
+local merge = require "whim.support.merge"
 local packages = require "whim.package.class"
-local params = require "whim.package.params"
 local references = require "whim.brain.references"
 local restore_brain = require "whim.brain.restore"
 local rows = require "whim.crowd.rows"
-local saved = require "whim.rng.saved"
+local saved = require "whim.support.saved"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
@@ -131,7 +131,7 @@ local function read_all(crowd, data, options)
   state.updated = data.updated == "-infinity" and NEVER or number(state, "updated", data.updated)
   saved.restore_rng(PLACE, state.rng, data)
   state.common =
-    read_brain(state, setmetatable(params.merge(crowd._common), getmetatable(crowd._common)), data.common)
+    read_brain(state, setmetatable(merge(crowd._common), getmetatable(crowd._common)), data.common)
   for i, record in ipairs(list("decisions", data.decisions)) do
     expect(
       "decisions",

@@ -6,7 +6,7 @@
 local class = require "whim.filter.class"
 local core = require "whim.backend"
 local rate = require "whim.filter.rate"
-local saved = require "whim.rng.saved"
+local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 
 ---@class whim.ChanceFilter: whim.RateFilter

@@ -1,5 +1,5 @@
 -- What every filter has. Each kind adds `next`, `_state` and `_read_state`.
-local saved = require "whim.rng.saved"
+local saved = require "whim.support.saved"
 local streams = require "whim.rng.streams"
 local validate = require "whim.support.validate"
 

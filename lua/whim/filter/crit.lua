@@ -3,7 +3,7 @@ local class = require "whim.filter.class"
 local core = require "whim.backend"
 local crit_constant = require "whim.filter.crit_constant"
 local rate = require "whim.filter.rate"
-local saved = require "whim.rng.saved"
+local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 
 ---@class whim.CritFilter: whim.RateFilter

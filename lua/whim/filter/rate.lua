@@ -1,7 +1,7 @@
 -- The chance of a filter of hits and misses. `next` may change it, and only such a change is saved,
 -- so that a retuned definition reaches old saves.
 local class = require "whim.filter.class"
-local saved = require "whim.rng.saved"
+local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 
 ---@class whim.RateOptions: whim.FilterOptions

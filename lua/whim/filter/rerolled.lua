@@ -7,7 +7,7 @@ local core = require "whim.backend"
 local limits = require "whim.support.limits"
 local range = require "whim.rng.range"
 local rules = require "whim.filter.rules"
-local saved = require "whim.rng.saved"
+local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 
 ---@class whim.RerolledFilter: whim.Filter

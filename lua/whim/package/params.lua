@@ -3,7 +3,7 @@ local merge = require "whim.support.merge"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
-local params = { merge = merge }
+local params = {}
 
 --- A copy of what was given for `params`, or nil.
 ---@param place string

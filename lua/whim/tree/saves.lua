@@ -1,6 +1,6 @@
 -- Writes a run down as plain data, and reads it back: its generator, its path, and its brains.
 local limits = require "whim.support.limits"
-local saved = require "whim.rng.saved"
+local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 local status = require "whim.support.status"
 

@@ -1,0 +1,122 @@
+-- What is released is released for ever, so a name is either in the manual or starts with _.
+local bundle = dofile "rockspec/bundle.lua"
+local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
+local pages = require "spec.support.pages"
+local scene = require "spec.support.scene"
+local text = require "whim.support.text"
+local whim = require "whim"
+
+local function members_of(object)
+  local metatable = getmetatable(object)
+  return merge(metatable and metatable.__index, object)
+end
+
+-- A function counts if the page calls it, and a field if it follows its owner: the bare word may be an option.
+-- Results have no owner, and their fields may stand bare in code.
+local function missing_from(page, object, owner)
+  local members, missing = members_of(object), {}
+  for _, name in ipairs(text.names(members)) do
+    local word = name .. "%f[^%w_]"
+    local found = name:find "^_" or page:find((owner and "%f[%w_]" .. owner .. "%." or "[`.]") .. word)
+    if type(members[name]) == "function" then
+      found = found or page:find(":" .. word) or page:find("`" .. name .. "%(")
+    elseif not owner then
+      found = found or page:find("[{,] " .. word .. "[ =]*[,}]")
+    end
+    missing[#missing + 1] = not found and name or nil
+  end
+  return missing
+end
+
+-- Each object, the pages that describe it, and what they call it.
+local function objects()
+  local s = scene.new()
+  local explanation, planning = s.brain:explain(1), s.planner:explain()
+  local listed = {
+    { whim, "", "whim" },
+    { whim.tree, "trees", "T" },
+    { whim.filter, "filters", "whim.filter" },
+    { s.guard, "packages", "package" },
+    { s.veteran, "brains", "brain" },
+    { s.member, "brains", "brain" },
+    { s.wire, "brains", "wire" },
+    { s.crowd, "crowds", "crowd" },
+    { s.column, "crowds", "column" },
+    { s.curve, "curves", "curve" },
+    { s.rng, "chance", "rng" },
+    { s.weighted, "weighted", "loot" },
+    { s.noise, "noise", "noise" },
+    { s.drift, "noise", "drift" },
+    { s.walk, "noise", "walk" },
+    { s.template, "maps", "template" },
+    { s.map, "maps", "map" },
+    { s.recipe, "maps", "recipe" },
+    { s.tree, "trees", "tree" },
+    { s.run, "trees", "run" },
+    { s.resources, "resources", "economy" },
+    { s.planner, "resources", "ai" },
+    { whim.recorder(), "inspector", "recorder" },
+    { explanation, "tuning" },
+    { explanation.options[1], "tuning" },
+    { planning, "resources" },
+    { planning.steps[1].children[1], "resources" },
+    { s.tree:chances(s.context)[1], "trees" },
+  }
+  for name in pairs(scene.FILTERS) do
+    listed[#listed + 1] = { s[name], "filters", "filter" }
+  end
+  return listed
+end
+
+local function read_pages(pattern)
+  local parts = {}
+  for _, path in ipairs(pages.paths()) do
+    parts[#parts + 1] = path:find(pattern) and not path:find "architecture" and bundle.read(path) or nil
+  end
+  return table.concat(parts, "\n")
+end
+
+describe("the manual", function()
+  it("has every public name", function()
+    local missing = {}
+    for _, each in ipairs(objects()) do
+      for _, name in ipairs(missing_from(read_pages(each[2]), each[1], each[3])) do
+        missing[#missing + 1] = ("%s: %s.%s"):format(each[2], each[3] or "result", name)
+      end
+    end
+    assert.equal("", table.concat(missing, ", "))
+  end)
+
+  it("would be caught if it had not", function()
+    local object = setmetatable({ size = 1, _own = 2 }, { __index = { get = print, set = print } })
+    assert.same({ "set", "size" }, missing_from("box:get(), box:set_all(), `size`", object, "box"))
+  end)
+
+  it("is held to every kind of object", function()
+    -- A selfcheck's report takes seconds to make, and is left out.
+    local seen = { selfcheck = true }
+    for _, pair in ipairs(objects()) do
+      seen[text.kind(pair[1]) or "table"] = true
+    end
+    for _, module in ipairs(bundle.modules()) do
+      for kind in module.source:gmatch '__name = "whim%.([^"]+)"' do
+        assert.is_true(seen[kind], kind)
+      end
+    end
+  end)
+
+  it("gives every limit", function()
+    local page = bundle.read("docs/limits.md"):gsub("(%d),(%d)", "%1%2")
+    local spelt = {
+      cell_value = "3.4e38",
+      file_bytes = ("%d MiB"):format(limits.file_bytes / 2 ^ 20),
+      time_tolerance = "1e%-9",
+      walk_steps = "2^52",
+      whole_number = "2^53",
+    }
+    for name, limit in pairs(limits) do
+      assert.truthy(page:find("%f[%d]" .. (spelt[name] or text.number(limit)) .. "[ ,|;]"), name)
+    end
+  end)
+end)
