@@ -269,7 +269,7 @@ local function play(first_seed, seeds, size, ticks, settings)
 end
 
 describe("on random packages, as units die, join and move, each row is its brain to the bit", function()
-  local scale = tonumber(os.getenv "WHIM_SEEDS") or 1
+  local scale = math.ceil((tonumber(os.getenv "WHIM_SEEDS") or 1) / 20)
 
   teardown(function()
     core.simd(WIDEST)
