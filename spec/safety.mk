@@ -1,6 +1,6 @@
 # make test-allocations   fail each allocation of each public call in turn; CALL=^brain is a Lua pattern for some
 # make fuzz               SECONDS of processor time for each of TARGETS; CASE=n SECONDS=0 replays one find
-# make test-soak          play the village for TICKS, and fail if the heap grows; LEAK=200 shows that it can
+# make test-soak          play the village for TICKS (100000 or more), and fail if the heap grows, as with LEAK=1000
 # The first two run under sanitizers, unless given SANITIZE= (with nothing after it).
 
 SECONDS = 600

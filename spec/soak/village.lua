@@ -5,7 +5,7 @@ local whim = require "whim"
 
 local TICKS, LEAK = tonumber(arg[1]), tonumber(arg[2]) or 0
 local PARTS, SAMPLES_IN_A_PART = 10, 10
--- What the level may rise by. Over a million ticks, one empty table for each newcomer is four times this.
+-- What the level may rise by. Over a million ticks, one empty table for each newcomer is three times this.
 local ALLOWED_KIB = 128
 
 local world, rng = village.new(1), whim.rng "soak"
