@@ -382,7 +382,7 @@ describe("a gathered crowd", function()
     assert.equal(1, crowd:size())
   end)
 
-  it("keeps its clock when an order to a unit's brain is refused", function()
+  it("changes nothing when a call to a unit's brain is refused", function()
     local brain
     local function keep(_, _, run)
       brain = run.brain
@@ -393,10 +393,22 @@ describe("a gathered crowd", function()
     crowd:think(0)
     crowd:dispatch(0)
     local before = crowd:save()
-    for _, method in ipairs { "force", "finish" } do
+    local wrong = {
+      force = 9,
+      finish = 9,
+      why_not = 9,
+      add_package = FIGHT,
+      add_priority = {},
+      remove_priority = {},
+      remove_package = {},
+    }
+    for method, first in pairs(wrong) do
       expect.error(function()
-        brain[method](brain, 9, "nonsense")
-      end, "brain:" .. method, "nonsense")
+        brain[method](brain, first, "nonsense")
+      end, "brain:" .. method)
+      expect.error(function()
+        brain[method](print, first)
+      end, "colon")
       assert.same(before, crowd:save())
     end
   end)

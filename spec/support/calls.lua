@@ -102,23 +102,18 @@ add("whim.package", {
   },
   priorities = { { name = "feud", decision = "attack", target = "imp", cut = 0 } },
 })
-add(
-  "whim.patch",
-  S.guard,
-  {
-    attack = {
-      cooldown = 1,
-      retry = false,
-      considerations = { [2] = { curve = { midpoint = 0.4 } }, far = { input = "fit" } },
-    },
+add("whim.patch", S.guard, {
+  attack = {
+    cooldown = 1,
+    retry = false,
+    considerations = { [2] = { curve = { midpoint = 0.4 } }, far = { input = "fit" } },
   },
-  {
-    name = "elite",
-    inputs = { fit = "1 - hurt" },
-    on = { alarm = false },
-    priorities = { { tag = "combat", cut = "small" } },
-  }
-)
+}, {
+  name = "elite",
+  inputs = { fit = "1 - hurt" },
+  on = { alarm = false },
+  priorities = { { tag = "combat", cut = "small" } },
+})
 add("whim.check", from(define.tavern))
 add("whim.check", { S.tavern }, { ignore = {} })
 add("whim.brain", {
@@ -232,6 +227,9 @@ add("member:add_package", S.tavern, { source = "song", duration = 3 })
 add("member:remove_package", "keeper").plays = true
 add("member:add_priority", { name = "bored", decision = "keep", cut = 0 })
 add("member:remove_priority", "bored")
+add("member:emit", "alarm").plays = true
+add("member:explain", S.now)
+add "member:current"
 add("member:why_not", S.now, "flee")
 
 add("whim.curve", { "logistic", midpoint = 0.3, steepness = -12, invert = true, low = 0.1, high = 0.9 })

@@ -35,7 +35,7 @@ end
 LOOKS["tree run"], LOOKS.crowd = LOOKS.brain, LOOKS.brain
 
 LOOKS["crowd member"] = function(member)
-  return { member:current() }
+  return member._crowd:save(SAVING)
 end
 
 function LOOKS.weighted(loot, s)

@@ -13,7 +13,6 @@ local rules = require "whim.brain.rules"
 local save = require "whim.brain.save"
 local settle = require "whim.brain.settle"
 local status = require "whim.support.status"
-local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 --- Sixteen fields fill a Lua table, and one more would double its size. So absent things are false.
@@ -148,8 +147,7 @@ end
 ---@return boolean removed whether there was such a grant
 function Brain:remove_package(package, source)
   validate.self("brain:remove_package", self, Brain)
-  local name = text.kind(package) == "package" and package.name or package
-  return grants.remove(self, validate.name("brain:remove_package", "the package's name", name), source)
+  return grants.remove(self, grants.name_of("brain:remove_package", package), source)
 end
 
 --- Adds a boost or a cut, in place of an added one with the same name or, without names, the same match.
@@ -164,10 +162,7 @@ end
 ---@return boolean removed false if it had run out or been removed
 function Brain:remove_priority(key)
   validate.self("brain:remove_priority", self, Brain)
-  if type(key) ~= "string" and type(key) ~= "number" then
-    validate.refuse("brain:remove_priority", "the key", "what add_priority returned", key)
-  end
-  return rules.remove(self, key)
+  return rules.remove(self, rules.check_key("brain:remove_priority", key))
 end
 
 --- Calls the handler for `event` in each package that is held and awake.

@@ -87,22 +87,39 @@ function grants.enter(place, own, actions, contents, grant)
 end
 
 ---@param place string
----@param brain whim.Brain
----@param package whim.Package
 ---@param options? whim.GrantOptions
-function grants.add(place, brain, package, options)
-  local contents = packages.check(place, "the package", package)
+---@return whim.Grant
+function grants.read(place, options)
   options = options == nil and {} or validate.keys(place, options, GRANT_KEYS, "the options")
   if options.source ~= options.source then
     validate.refuse(place, "source", "a name or an object", options.source)
   end
-  local grant = {
+  return {
     source = options.source,
     duration = priority.duration(place, options.duration),
     params = params.read(place, options.params),
   }
+end
+
+---@param place string
+---@param brain whim.Brain
+---@param package whim.Package
+---@param options? whim.GrantOptions
+function grants.add(place, brain, package, options)
+  local contents, grant = packages.check(place, "the package", package), grants.read(place, options)
   grants.enter(place, ledger.of(brain), brain._options.actions, contents, grant)
   ledger.touch(brain)
+end
+
+---@param place string
+---@param package any a package, or its name
+---@return string
+function grants.name_of(place, package)
+  return validate.name(
+    place,
+    "the package's name",
+    text.kind(package) == "package" and package.name or package
+  )
 end
 
 --- Whether `source` grants the brain a package of this name.

@@ -2,6 +2,7 @@
 local ledger = require "whim.brain.ledger"
 local priority = require "whim.package.priority"
 local source = require "whim.expression.source"
+local validate = require "whim.support.validate"
 
 local rules = {}
 
@@ -62,6 +63,16 @@ function rules.key_of(brain, rule)
   for _, added in ipairs(brain._ledger and brain._ledger.added or {}) do
     if is_replaced(added, rule) then return added.key end
   end
+end
+
+---@param place string
+---@param key any
+---@return string|integer
+function rules.check_key(place, key)
+  if type(key) ~= "string" and type(key) ~= "number" then
+    validate.refuse(place, "the key", "what add_priority returned", key)
+  end
+  return key
 end
 
 ---@param brain whim.Brain

@@ -6,6 +6,7 @@ local explain_row = require "whim.crowd.explain"
 local grants = require "whim.brain.grants"
 local members = require "whim.crowd.members"
 local packages = require "whim.package.class"
+local rules = require "whim.brain.rules"
 local status = require "whim.support.status"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
@@ -49,11 +50,31 @@ for _, name in ipairs { "current", "emit" } do
   end
 end
 
-for _, name in ipairs { "add_priority", "remove_priority", "remove_package" } do
-  Member[name] = function(self, a, b)
-    validate.self("brain:" .. name, self, Member)
-    return (members.use(self, members.instruct, inherited[name], a, b))
-  end
+-- Arguments are checked first, since an instruction sets the unit apart for good.
+local function instruct(self, work, a, b)
+  return (members.use(self, members.instruct, work, a, b))
+end
+
+---@param rule whim.PriorityDefinition
+---@return string|integer key
+function Member:add_priority(rule)
+  validate.self("brain:add_priority", self, Member)
+  return instruct(self, rules.enter, rules.read(rule))
+end
+
+---@param key string|integer
+---@return boolean removed
+function Member:remove_priority(key)
+  validate.self("brain:remove_priority", self, Member)
+  return instruct(self, rules.remove, rules.check_key("brain:remove_priority", key))
+end
+
+---@param package string|whim.Package
+---@param source? any
+---@return boolean removed
+function Member:remove_package(package, source)
+  validate.self("brain:remove_package", self, Member)
+  return instruct(self, grants.remove, grants.name_of("brain:remove_package", package), source)
 end
 
 ---@param package whim.Package
@@ -61,11 +82,11 @@ end
 function Member:add_package(package, options)
   local place = "brain:add_package"
   validate.self(place, self, Member)
-  if type(options) == "table" and options.params ~= nil then
+  if grants.read(place, options).params then
     validate.fail(place, "the units of a crowd share their params (put the value in a field of the unit)")
   end
   upkeep.catalogue(place, self._crowd, packages.check(place, "the package", package))
-  members.use(self, members.instruct, Brain.add_package, package, options)
+  instruct(self, Brain.add_package, package, options)
 end
 
 ---@param now number
@@ -80,7 +101,8 @@ end
 ---@param name string
 ---@return string
 function Member:why_not(now, name)
-  grants.find_decision("brain:why_not", members.view(self._crowd, row_of("brain:why_not", self)), name)
+  local row = row_of("brain:why_not", self)
+  grants.find_decision("brain:why_not", members.view(self._crowd, row), name)
   return explain.why_not(self:explain(now), name)
 end
 

@@ -33,8 +33,13 @@ local function meddle()
   return true
 end
 
+local function from_scene()
+  return s[pick(OBJECTS)]
+end
+
+-- With odd packages in it, the scene may be unable to make one.
 local function object()
-  return random(4) == 1 and meddle or s[pick(OBJECTS)]
+  return random(4) == 1 and meddle or (select(2, judge.call(from_scene)))
 end
 
 local function junk()
