@@ -2,7 +2,9 @@ local shell = require "spec.support.shell"
 
 local function has_heading(page, anchor)
   for heading in shell.read(page):gmatch "#+ ([^\n]+)" do
-    if heading:lower():gsub("Ö", "ö"):gsub("[^%w\128-\255 _-]", ""):gsub(" ", "-") == anchor then return true end
+    if heading:lower():gsub("Ö", "ö"):gsub("[^%w\128-\255 _-]", ""):gsub(" ", "-") == anchor then
+      return true
+    end
   end
   return false
 end

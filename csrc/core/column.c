@@ -1,20 +1,21 @@
 #include "column.h"
 
 #define LOAD_ONE(type, convert, i)                                                                 \
-  {                                                                                                \
+  do {                                                                                             \
     type value;                                                                                    \
     memcpy(&value, data + (size_t)indexes[i] * stride, sizeof value);                              \
     out[i] = convert;                                                                              \
-  }
+  } while (0)
 
 /* Four at a time, because the loop itself would cost as much as a load. */
 #define LOAD_EACH(type, convert)                                                                   \
   for (; at + 4 <= count; at += 4) {                                                               \
-    LOAD_ONE(type, convert, at)                                                                    \
-    LOAD_ONE(type, convert, at + 1) LOAD_ONE(type, convert, at + 2)                                \
-        LOAD_ONE(type, convert, at + 3)                                                            \
+    LOAD_ONE(type, convert, at);                                                                   \
+    LOAD_ONE(type, convert, at + 1);                                                               \
+    LOAD_ONE(type, convert, at + 2);                                                               \
+    LOAD_ONE(type, convert, at + 3);                                                               \
   }                                                                                                \
-  for (; at < count; at++) LOAD_ONE(type, convert, at)                                             \
+  for (; at < count; at++) LOAD_ONE(type, convert, at);                                            \
   break
 
 /* Turns numbers into the choices that they index. Any other is nil. */

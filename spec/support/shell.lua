@@ -10,12 +10,15 @@ function shell.quote(word)
   return "'" .. word:gsub("'", "'\\''") .. "'"
 end
 
+-- A sanitizer is for Lua alone: it would report the leaks of sed and cc.
+local preload = os.getenv "LD_PRELOAD"
+
 --- The interpreter that runs the specs.
-shell.lua = shell.quote(arg[first])
+shell.lua = (preload and "env LD_PRELOAD=" .. shell.quote(preload) .. " " or "") .. shell.quote(arg[first])
 
 --- Returns what a command printed, errors included, and its exit status.
 function shell.run(command)
-  local pipe = assert(io.popen("(" .. command .. ') 2>&1; echo "exit $?"'))
+  local pipe = assert(io.popen("unset LD_PRELOAD; (" .. command .. ') 2>&1; exec echo "exit $?"'))
   local output, status = pipe:read("*a"):match "^(.*)exit (%d+)\n$"
   pipe:close()
   return output, tonumber(status)
