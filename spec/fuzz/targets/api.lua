@@ -71,7 +71,9 @@ local function keep(call, made)
   if kind == "explanation" then return judge.message(tostring(made)) end
   if not kind then return end
   local slot = SLOTS[kind] or kind == "filter" and (call.receiver or call.name:match "%a+$") or kind
-  if call.receiver and rawequal(made, s[call.receiver]) or kind == "filter" and call.receiver then return end
+  if call.receiver and rawequal(made, rawget(s, call.receiver)) or kind == "filter" and call.receiver then
+    return
+  end
   s[slot], subject = made, slot
   if kind == "package" then
     s.brain, s.veteran, s.crowd, subject = nil, nil, nil, pick { "brain", "veteran", "crowd" }
