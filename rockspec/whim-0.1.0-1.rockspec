@@ -49,6 +49,7 @@ build = {
     ["whim.brain.init"] = "lua/whim/brain/init.lua",
     ["whim.brain.ledger"] = "lua/whim/brain/ledger.lua",
     ["whim.brain.link"] = "lua/whim/brain/link.lua",
+    ["whim.brain.opening"] = "lua/whim/brain/opening.lua",
     ["whim.brain.orders"] = "lua/whim/brain/orders.lua",
     ["whim.brain.reasons"] = "lua/whim/brain/reasons.lua",
     ["whim.brain.references"] = "lua/whim/brain/references.lua",

@@ -54,7 +54,7 @@ local function race(label, options, on_lua, on_luajit)
         baseline(agents[i])
       end
     end,
-  }, nil, options.changing and function()
+  }, 15, options.changing and function()
     rotate(agents)
   end)
   local least = jit and on_luajit or not jit and on_lua
@@ -76,4 +76,4 @@ local function memory()
   harness.figure("allocated by 10,000 steady thinks", harness.allocated(think), " bytes", { at_most = 0 })
 end
 
-return { brains_for = brains_for, thinker = thinker, race = race, memory = memory }
+return { brains_for = brains_for, thinker = thinker, race = race, memory = memory, rotate = rotate }

@@ -5,11 +5,11 @@ if not jit then assert(package.loadlib(package.searchpath("whim.core", package.c
 
 local core = require "whim.backend"
 local harness = require "spec.bench.harness"
+local rotate = require("spec.bench.brain_race").rotate
 local skirmish = require "spec.bench.skirmish"
 local whim = require "whim"
 
 local COUNT = 10000
-local FIELDS = { "health", "hunger", "energy", "ammo", "morale", "thirst" }
 local PACKAGE = whim.package(skirmish.definition "expressions")
 local WIDEST, WIDTHS = core.simd()
 local TARGETS = { avx2 = jit and 11 or 42, avx512 = jit and 15 or 60 }
@@ -33,16 +33,6 @@ local function check_agreement(agents, crowd, baseline)
     local name, target, score = crowd:choice(i)
     local plain_name, plain_target, plain_score = baseline(agent)
     assert(name == plain_name and target == plain_target and math.abs(score - plain_score) < 1e-9)
-  end
-end
-
--- Each agent takes its neighbour's needs, so most choices change and the last one is no hint.
-local function rotate(agents)
-  for _, field in ipairs(FIELDS) do
-    local carried = agents[#agents][field]
-    for _, agent in ipairs(agents) do
-      agent[field], carried = carried, agent[field]
-    end
   end
 end
 

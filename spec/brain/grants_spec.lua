@@ -123,6 +123,41 @@ describe("a grant", function()
   end)
 end)
 
+describe("brains that are made with the same packages", function()
+  local ogre = { worth = 0.5 }
+  local hit = brains.by_worth("hit", { action = "hit" })
+  local base, actions = whim.package { name = "base", decisions = { hit } }, { hit = print }
+
+  local function score_with(...)
+    return brains.score(whim.brain { agent = { things = { ogre } }, packages = { ... }, actions = actions })
+  end
+
+  it("each get those packages' priorities, and no others", function()
+    local rules = { { boost = 2 }, { boost = 2, target = ogre }, { boost = 2, target = ogre, when = true } }
+    for _, rule in ipairs(rules) do
+      local mood = whim.package { name = "mood", priorities = { rule } }
+      assert.same(
+        { 1, 1, 0.5, 0.5 },
+        { score_with(base, mood), score_with(base, mood), score_with(base), score_with(base) }
+      )
+    end
+  end)
+
+  it("each have their actions checked", function()
+    score_with(base)
+    expect.error(function()
+      whim.brain { packages = { base } }
+    end, "not in the brain's actions")
+  end)
+
+  it("start on the new version after a reload", function()
+    local old = whim.package { name = "mood", priorities = { { boost = 2 } } }
+    score_with(base, old)
+    whim.reload(old, whim.package { name = "mood", priorities = { { boost = 4 } } })
+    assert.equal(2, score_with(base, old))
+  end)
+end)
+
 describe("replace", function()
   it("hides the decision of that name in earlier packages, while its own is awake", function()
     local agent = { drunk = true }

@@ -44,6 +44,7 @@ function grants.check_names(actions, contents, seen)
       end
     end
   end
+  if next(contents.on) == nil then return end
   for _, event in ipairs(text.names(contents.on)) do
     activity.resolve(actions, packages.locate(contents, contents.place), "the handler", contents.on[event])
   end

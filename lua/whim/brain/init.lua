@@ -5,6 +5,7 @@ local grants = require "whim.brain.grants"
 local ledger = require "whim.brain.ledger"
 local link = require "whim.brain.link"
 local method = require "whim.method"
+local opening = require "whim.brain.opening"
 local packages = require "whim.package.class"
 local settle = require "whim.brain.settle"
 local streams = require "whim.rng.streams"
@@ -44,7 +45,7 @@ end
 -- Also returns whether the link alone can stand for the ledger.
 local function read_packages(list, actions)
   local own, timeless = ledger.new {}, true
-  for i, package in ipairs(validate.list(PLACE, "packages", list)) do
+  for i, package in ipairs(list) do
     local contents = packages.check(PLACE, ("packages[%d]"):format(i), package)
     grants.enter(PLACE, own, actions, contents, {})
     own.made_with[i] = contents
@@ -64,7 +65,15 @@ return function(options)
   local settings = read_settings(options)
   local how = settings.method or method.parse(PLACE, nil, "best")
   local momentum = validate.number(PLACE, "momentum", options.momentum, ZERO_OR_MORE)
-  local own, timeless = read_packages(options.packages, settings.actions)
+  local list = validate.list(PLACE, "packages", options.packages)
+  local known = opening.find(list)
+  local start, own, timeless = known or EMPTY_LINK, nil, true
+  for _, contents in ipairs(start.packages) do
+    grants.check_names(settings.actions, contents)
+  end
+  if not known then
+    own, timeless = read_packages(list, settings.actions)
+  end
   local rng = streams.from_options(PLACE, options)
   local seed, tolerant = rng:random(0, 2 ^ 32 - 1), settings.on_error ~= nil
   local brain = setmetatable({
@@ -72,10 +81,10 @@ return function(options)
     world = options.world,
     _options = settings,
     _rng = rng,
-    _row = core.row(EMPTY_LINK.plan, seed, momentum, tolerant, how.kind, how.ties_first, how.cutoff, how.top),
-    _params = EMPTY_LINK.params,
-    _ledger = own,
-    _entry = EMPTY_LINK.idle,
+    _row = core.row(start.plan, seed, momentum, tolerant, how.kind, how.ties_first, how.cutoff, how.top),
+    _params = start.params,
+    _ledger = own or false,
+    _entry = start.idle,
     _target = false,
     _key = false,
     _activity = false,
@@ -85,7 +94,14 @@ return function(options)
     _updated = NEVER,
     _due = NEVER,
   }, Brain)
+  if known then
+    opening.apply(known, brain._row)
+    return brain
+  end
   settle.apply(brain)
-  if timeless then brain._ledger = false end
+  if timeless then
+    brain._ledger = false
+    opening.remember(brain)
+  end
   return brain
 end

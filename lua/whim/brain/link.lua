@@ -36,6 +36,7 @@ local terms = require "whim.brain.terms"
 ---@field slots whim.Slot[]
 ---@field params table[] what the slots hold before grants and rules fill them
 ---@field awake table<whim.Contents, integer> the node of each package's `when`
+---@field opening? number[] the priorities that a brain made with just its packages starts with
 ---@field stale boolean whether one of its packages has been reloaded
 
 local link = {}
