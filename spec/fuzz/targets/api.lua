@@ -95,7 +95,11 @@ end
 
 function step()
   local call = pick(random(4) > 1 and of_subject[subject] or calls)
+  -- Making a brain runs its action, which could ask for that brain again, without end.
+  local outer = depth
+  depth = 0
   local prepared, arguments = judge.call(prepare, call)
+  depth = outer
   if not prepared then return end
   subject = call.receiver or call.name
   judge.note(call.name .. probe.write(arguments):sub(1, 600))
