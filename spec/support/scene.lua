@@ -369,7 +369,7 @@ scene.CHANGING = { brain = true, veteran = true, crowd = true, herd = true, rng 
 local Scene = {}
 
 function Scene:__index(name)
-  self[name] = assert(make[name], name)(self)
+  self[name] = assert(assert(make[name], name)(self), "an odd package kept the scene from making that")
   return self[name]
 end
 
