@@ -31,7 +31,9 @@ function columns.crowd_get(crowd, id, row)
   end
   local value = holder and shadows.real(rawget(holder, key))
   local is_owner = #crowd.children[id] > 0 and not column.compared
-  if is_owner and (type(value) == "table" or not (holder or crowd.gathered)) then return true end
+  if is_owner and (crowd.gathered and type(value) == "table" or not (holder or crowd.gathered)) then
+    return true
+  end
   return type(value) == "number" and value * 1.0 or value
 end
 
@@ -40,10 +42,7 @@ local function put(crowd, id, row, value)
     cells_of(crowd, id)[row] = { value }
     return
   end
-  local holder, key = shadows.locate(crowd, crowd.columns[id], row)
-  crowd.keeping = true
-  if holder then holder[key] = shadows.of(crowd, value) end
-  crowd.keeping = false
+  shadows.set(crowd, crowd.columns[id], row, value)
 end
 
 function columns.crowd_set(crowd, id, first, values, count)

@@ -94,8 +94,11 @@ end
 -- Only `distance(a, b)` makes this node. Between an agent and a target, it reads both in one go.
 function numbers.DISTANCE(machine, node, across, down, up)
   local in_full, nodes = distance_in_full(across, down, up), machine.nodes
-  local first, second = nodes[nodes[node[1]][1]][1], nodes[nodes[node[1]][2]][1]
+  local own_x, other_x = nodes[nodes[node[1]][1]], nodes[nodes[node[1]][2]]
+  local first, second = own_x[1], other_x[1]
   if nodes[first].op ~= "AGENT" or nodes[second].op ~= "TARGET" then return in_full end
+  -- A crowd reads the targets of a shared list by other keys.
+  if machine.constants[other_x.data] ~= "x" then return in_full end
   local agents, targets = machine.passive[first], machine.passive[second]
   local stamp, ax, ay, az
   return function(target)

@@ -4,6 +4,7 @@
 -- What rows share is read again at each think. Its keys have a prefix, in case it is also a unit.
 local grid = require "whim.portable.grid"
 local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
 
 local shadows = { SHARED = "shared ", GAP = {} }
 
@@ -13,7 +14,7 @@ local UNBOUND_COLUMN, UNBOUND_LIST, STRAY_TARGET, CUSTOM_EQUALITY = 1, 2, 4, 5
 local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true }
 
 -- Keys of a shadow that no expression can name.
-local REAL, RAISED, COUNT = {}, {}, {}
+local REAL, RAISED, COUNT, LISTED = {}, {}, {}, {}
 local NONE = {}
 
 --- Raised for what can go wrong only in a crowd (csrc/core/crowd_think.h).
@@ -28,12 +29,12 @@ local function raise_kept(shadow, key)
   if raised and raised[key] then error(raised[key][1], 0) end
 end
 
---- What a plan uses for `#`, on a shadow that has a metatable.
+--- What a plan uses for `#`, on a shadow that has a metatable. A list is as long as the targets that it has.
 function shadows.length(shadow)
-  raise_kept(shadow, COUNT)
-  return #shadow
+  return shadow[LISTED] or shadow[COUNT] or 0
 end
 
+local Counted = {}
 local Faulty = { __index = raise_kept }
 local Custom = {
   __index = raise_kept,
@@ -42,15 +43,18 @@ local Custom = {
   end,
 }
 
-local function keep_error(shadow, key, problem)
-  local raised = rawget(shadow, RAISED) or {}
-  shadow[RAISED], raised[key] = raised, { problem }
-  if not getmetatable(shadow) then setmetatable(shadow, Faulty) end
-end
-
-local function forget_error(shadow, key)
+-- Keeps a value, or unless `ok`, an error.
+local function keep(shadow, key, ok, value)
   local raised = rawget(shadow, RAISED)
-  if raised then raised[key] = nil end
+  if ok then
+    shadow[key] = value
+    if raised then raised[key] = nil end
+    if key == COUNT and not getmetatable(shadow) then setmetatable(shadow, Counted) end
+    return
+  end
+  raised = raised or {}
+  shadow[key], shadow[RAISED], raised[key] = nil, raised, { value }
+  if getmetatable(shadow) ~= Custom then setmetatable(shadow, Faulty) end
 end
 
 --- The shadow of any value. One that is no object is its own.
@@ -81,6 +85,9 @@ local function field_of(crowd, owner, key)
 end
 
 local function read_items(crowd, items, list, shadow)
+  for i = #shadow, 1, -1 do
+    shadow[i] = nil
+  end
   local ok, count = pcall(crowd.length, list)
   count = ok and tonumber(count) or ok and 0 or count
   for i = 1, ok and math.min(count, limits.targets + 1) or 1 do
@@ -88,7 +95,7 @@ local function read_items(crowd, items, list, shadow)
     if ok then
       ok, item = field_of(crowd, list, i)
     end
-    if not ok or item == nil then return keep_error(shadow, COUNT, ok and shadows.GAP or item) end
+    if not ok or item == nil then return keep(shadow, LISTED, false, ok and shadows.GAP or item) end
     if items.domain == EACH_ITEM then
       shadow[i] = read(crowd, items, item)
     else
@@ -98,34 +105,15 @@ local function read_items(crowd, items, list, shadow)
       end
     end
   end
-end
-
-local function read_length(crowd, owner, shadow)
-  local ok, count = pcall(crowd.length, owner)
-  if not ok then keep_error(shadow, COUNT, count) end
-  for i = #shadow, (ok and tonumber(count) or 0) + 1, -1 do
-    shadow[i] = nil
-  end
-  for i = #shadow + 1, ok and type(count) == "number" and math.min(count, limits.crowd_rows) or 0 do
-    shadow[i] = true
-  end
+  keep(shadow, LISTED, true, #shadow)
 end
 
 local function read_field(crowd, column, owner, shadow)
   local key, ok, value = column.value, field_of(crowd, owner, column.value)
   local is_shared = column.domain == JUST_ONE or column.domain == EACH_ITEM
   if ok then value = read(crowd, column, value) end
-  for _, name in
-    ipairs(is_shared and { shadows.SHARED .. key, not crowd.met[owner] and key or nil } or { key })
-  do
-    shadow[name] = nil
-    forget_error(shadow, name)
-    if ok then
-      shadow[name] = value
-    else
-      keep_error(shadow, name, value)
-    end
-  end
+  if is_shared then keep(shadow, shadows.SHARED .. key, ok, value) end
+  if not (is_shared and crowd.met[owner]) then keep(shadow, key, ok, value) end
 end
 
 local function call_for(crowd, column, agent, target)
@@ -142,17 +130,19 @@ end
 function read(crowd, column, value)
   local shadow = shadows.of(crowd, value)
   if PLAIN[type(value)] or rawequal(shadow, value) then return shadow end
+  -- A shared list that only a gather reads stays as it was, even if the game has put another in its place.
+  local items = column.family[ITEMS] and select(2, next(column.family[ITEMS]))
+  if items and items.at_gather and crowd.gathered then
+    shadow = not crowd.keeping and crowd.results[items] or shadow
+    crowd.results[items] = shadow
+  end
   for _, child in ipairs(crowd.children[column.id]) do
     local source, wanted = child.source, not crowd.outsider or child.of_targets
     if source == FIELD and wanted then
       read_field(crowd, child, value, shadow)
     elseif source == LENGTH and wanted then
-      read_length(crowd, value, shadow)
+      keep(shadow, COUNT, pcall(crowd.length, value))
     elseif source == ITEMS and wanted and (crowd.keeping or not (child.at_gather and crowd.gathered)) then
-      for i = #shadow, 1, -1 do
-        shadow[i] = nil
-      end
-      forget_error(shadow, COUNT)
       read_items(crowd, child, value, shadow)
       for _, called in ipairs(crowd.keeping and crowd.children[child.id] or NONE) do
         if called.source == CALL then table.insert(crowd.pairs_due, { called, shadow, crowd.agent }) end
@@ -208,12 +198,12 @@ local fill_by_hand
 
 local function list_by_hand(crowd, items, row, shadow)
   local lists = crowd.cells[items]
-  for i, target in ipairs(lists and (lists[row] or NONE) or { 0 }) do
-    shadow[i] = crowd.by_hand[crowd.agents[target] or NONE]
-    if not shadow[i] then
-      local problem = lists and trouble(STRAY_TARGET, items.id, i, target) or trouble(UNBOUND_LIST, items.id)
-      return keep_error(shadow, COUNT, problem)
-    end
+  if not lists then return keep(shadow, LISTED, false, trouble(UNBOUND_LIST, items.id)) end
+  local targets = lists[row] or NONE
+  keep(shadow, LISTED, true, #targets)
+  for i, target in ipairs(targets) do
+    local unit = crowd.by_hand[crowd.agents[target] or NONE]
+    keep(shadow, i, unit, unit or trouble(STRAY_TARGET, items.id, i, target))
   end
 end
 
@@ -224,8 +214,8 @@ local function cell_by_hand(crowd, column, row)
   if
     is_owner and (not cell and not column.compared or cell and (cell[1] == true or not PLAIN[type(cell[1])]))
   then
-    return true,
-      fill_by_hand(crowd, column, row, cell and cell[1] ~= true and shadows.of(crowd, cell[1]) or {})
+    local is_compared = column.compared and cell[1] ~= true
+    return true, fill_by_hand(crowd, column, row, is_compared and shadows.of(crowd, cell[1]) or {})
   end
   if not cell then return false, trouble(UNBOUND_COLUMN, column.id) end
   return true, shadows.of(crowd, cell[1])
@@ -236,18 +226,11 @@ function fill_by_hand(crowd, column, row, shadow)
     local ok, value = cell_by_hand(crowd, child, row)
     if child.source == ITEMS then
       list_by_hand(crowd, child, row, shadow)
-    elseif child.source == LENGTH then
-      if not (ok or column.family[ITEMS]) then keep_error(shadow, COUNT, value) end
-      for i = #shadow + 1, ok and type(value) == "number" and math.min(value, limits.crowd_rows) or 0 do
-        shadow[i] = true
-      end
     elseif child.source == CALL then
       crowd.results[child] = crowd.results[child] or {}
       crowd.results[child][shadow] = { [NONE] = { ok, value } }
-    elseif ok then
-      shadow[child.value] = value
     else
-      keep_error(shadow, child.value, value)
+      keep(shadow, child.source == LENGTH and COUNT or child.value, ok, value)
     end
   end
   return shadow
@@ -278,20 +261,43 @@ function shadows.caller(crowd, columns)
   end
 end
 
+-- Rows may share a table, and what is set in one of them must not reach the rest.
+local function unshare(holder, key)
+  local shadow = holder[key]
+  local own = merge(shadow)
+  own[RAISED] = own[RAISED] and merge(own[RAISED])
+  holder[key] = setmetatable(own, getmetatable(shadow))
+  return own
+end
+
 --- Where a gathered row keeps a column's value: a table and a key, or nothing.
+---@param to_write? boolean
 ---@return any holder
 ---@return any key
-function shadows.locate(crowd, column, row)
+function shadows.locate(crowd, column, row, to_write)
   local agent = shadows.of(crowd, crowd.agents[row])
   if column.source == CALL then return ((crowd.results[column] or NONE)[agent] or NONE)[NONE], 2 end
   local owner = agent
   if column.parent ~= 1 then
-    local holder, key = shadows.locate(crowd, crowd.columns[column.parent], row)
+    local parent = crowd.columns[column.parent]
+    local holder, key = shadows.locate(crowd, parent, row, to_write)
     owner = holder and rawget(holder, key)
+    if to_write and type(owner) == "table" and not parent.compared then owner = unshare(holder, key) end
   end
+  if type(owner) == "string" and column.source == LENGTH then return { #owner }, 1 end
   if type(owner) ~= "table" then return nil end
-  if column.source == LENGTH then return { #owner }, 1 end
-  return owner, column.value
+  return owner, column.source == LENGTH and COUNT or column.value
+end
+
+--- Sets a cell of a gathered row. A table takes the place of a table without changing the columns below it.
+function shadows.set(crowd, column, row, value)
+  local holder, key = shadows.locate(crowd, column, row, true)
+  if not holder then return end
+  local is_owner = #crowd.children[column.id] > 0 and (value == true or not PLAIN[type(value)])
+  if is_owner and not column.compared and type(rawget(holder, key)) == "table" then return end
+  crowd.keeping = true
+  keep(holder, key, true, shadows.of(crowd, value))
+  crowd.keeping = false
 end
 
 return shadows
