@@ -33,6 +33,25 @@ describe("whim.reload", function()
     end
   end)
 
+  it("starts the clock of a package's first timed priority, whatever else the brain has been told", function()
+    local old = only "patrol"
+    local plain, told, restored = holding(old), holding(old), holding(old)
+    told:remove_package "none"
+    plain:think(0)
+    told:think(0)
+    local priorities = { { boost = 2, duration = 5 } }
+    whim.reload(
+      old,
+      whim.package { name = "guard", decisions = { { name = "patrol" } }, priorities = priorities }
+    )
+    restored:restore(told:save())
+    for _, brain in ipairs { plain, told, restored } do
+      assert.same({ "patrol", nil, 2 }, { brain:think(10) })
+      brain:think(10)
+      assert.same({ "patrol", nil, 1 }, { brain:think(15) })
+    end
+  end)
+
   it("reaches a tree's utility node", function()
     local old = only "patrol"
     local run = whim.tree.utility(old):start {}

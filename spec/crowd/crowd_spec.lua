@@ -103,6 +103,23 @@ describe("a crowd that is filled by hand", function()
     assert.equal(0.25, select(3, crowd:choice(4)))
   end)
 
+  it("takes any number for a length, and goes by a list's links whatever its length column says", function()
+    local package = package_of {
+      {
+        name = "go",
+        targets = "agent.foes",
+        considerations = { { input = "#agent.foes * #agent.bag / 8" } },
+      },
+    }
+    local crowd = whim.crowd { capacity = 2, packages = { package } }
+    crowd:column("#bag"):fill { 2.5, 1 }
+    crowd:column("#foes"):fill { 3, 3 }
+    crowd:link("foes", 1, { 2 })
+    crowd:think(0)
+    assert.same({ "go", 2, 2.5 / 8 }, { crowd:choice(1) })
+    assert.is_nil((crowd:choice(2)))
+  end)
+
   it("keeps lists through many changes of length", function()
     local crowd, rng, lists = by_hand(), whim.rng(1), { { 2, 3 }, {}, {}, { 1, 2 }, {} }
     crowd:column("health"):set(2, 100)
@@ -335,6 +352,125 @@ describe("a gathered crowd", function()
     crowd:column("mood"):set(1, 1)
     crowd:think(0)
     assert.same({ "a", nil, 0.25 }, { crowd:choice(1) })
+  end)
+
+  it("measures to where a target from the world is now, even if it is a unit", function()
+    local scout, chief = { x = 0, y = 0 }, { x = 1, y = 0 }
+    local package = package_of {
+      {
+        name = "a",
+        targets = "world.chiefs",
+        considerations = { { input = "distance(agent, target) / 8" } },
+      },
+    }
+    local crowd = whim.crowd { capacity = 2, packages = { package }, world = { chiefs = { chief } } }
+    crowd:gather { scout, chief }
+    chief.x = 4
+    crowd:think(0)
+    assert.equal(0.5, select(3, crowd:choice(1)))
+  end)
+
+  it("keeps a list of the world's as it was gathered, if its targets go to a function", function()
+    local world = { wells = { { id = "old" } } }
+    local function depth(_, target)
+      return target and 0.5
+    end
+    local package = package_of {
+      {
+        name = "a",
+        targets = "world.wells",
+        considerations = { { input = depth }, { input = "#world.wells" } },
+      },
+    }
+    local crowd = whim.crowd { capacity = 1, packages = { package }, world = world }
+    crowd:gather { {} }
+    world.wells[2] = { id = "added" }
+    crowd:think(0)
+    assert.equal("a old", choices(crowd))
+    world.wells = { { id = "new" } }
+    crowd:think(1)
+    assert.equal("a old", choices(crowd))
+  end)
+
+  it("sets one row's cell, even in a table that rows share", function()
+    local bow = { range = 0.5 }
+    local package = package_of { { name = "a", considerations = { { input = "agent.weapon.range" } } } }
+    local crowd = whim.crowd { capacity = 2, packages = { package } }
+    crowd:gather { { weapon = bow }, { weapon = bow } }
+    crowd:column("weapon.range"):set(1, 0.25)
+    crowd:column("weapon"):set(2, {})
+    crowd:think(0)
+    assert.same({ 0.25, 0.5 }, { select(3, crowd:choice(1)), (select(3, crowd:choice(2))) })
+  end)
+
+  it("lets go of the function of a priority that has gone", function()
+    local crowd, seen = whim.crowd { capacity = 1, packages = { FIGHT } }, setmetatable({}, { __mode = "k" })
+    crowd:gather { { health = 100 } }
+    for now = 1, 20 do
+      local function when()
+        return now
+      end
+      seen[when] = true
+      crowd:add_priority { name = "mood", boost = 2, when = when }
+      crowd:think(now)
+    end
+    local count = 0
+    for _ = 1, 3 do
+      collectgarbage()
+    end
+    for _ in pairs(seen) do
+      count = count + 1
+    end
+    assert.is_true(count <= 2)
+  end)
+
+  it("goes on after refusing a unit a package that is past a limit", function()
+    local function give(brain, package)
+      brain:add_package(package)
+    end
+    local deep =
+      whim.package { name = "deep", decisions = { { name = "b", when = "agent" .. (".a"):rep(70) } } }
+    local crowd =
+      whim.crowd { capacity = 1, packages = { package_of({ { name = "a" } }, { on = { give = give } }) } }
+    crowd:gather { {} }
+    expect.error(function()
+      crowd:emit(1, "give", deep)
+    end, "a path longer than the limit")
+    assert.same({}, (crowd:columns()))
+    crowd:think(0)
+    assert.equal("a", choices(crowd))
+  end)
+
+  it("passes an event to the packages that all its units were just given, and not those taken", function()
+    local heard = 0
+    local function hear()
+      heard = heard + 1
+    end
+    local ears = whim.package { name = "ears", on = { noise = hear } }
+    local crowd = whim.crowd { capacity = 1, optional = { ears } }
+    crowd:gather { {} }
+    crowd:enable(nil, ears)
+    crowd:emit(1, "noise")
+    assert.equal(1, heard)
+    crowd:think(0)
+    crowd:enable(nil, ears, false)
+    crowd:emit(1, "noise")
+    assert.equal(1, heard)
+  end)
+
+  it("ends a retry or a priority that runs out at an event, between thinks", function()
+    local crowd = whim.crowd { capacity = 2, packages = { package_of { { name = "a", retry = 2 } } } }
+    crowd:gather { {}, {} }
+    crowd:think(0)
+    crowd:finish(1, 0, "failure")
+    crowd:add_priority({ cut = 0, duration = 2 }, 2)
+    crowd:think(0)
+    assert.equal("nil, nil", choices(crowd))
+    crowd:dispatch(3)
+    crowd:emit(1, "noise")
+    crowd:emit(2, "noise")
+    crowd:think(3)
+    assert.equal("a, a", choices(crowd))
   end)
 
   it("lets go of units that have left", function()

@@ -203,6 +203,13 @@ function Game:give_orders()
       crowd:finish(row, now, status)
     end)
   end
+  -- Nothing hears it, but it brings the unit's ledger up to date between thinks.
+  local listener = rng:random(#self.units)
+  self:tell(listener, function(brain)
+    brain:emit "noise"
+  end, function(crowd)
+    crowd:emit(listener, "noise")
+  end)
   local row = rng:chance(0.7) and rng:random(#self.units) or nil
   if rng:chance(0.25) then
     local rule = random_package.priority(rng, self.agents)

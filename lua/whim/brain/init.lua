@@ -49,9 +49,7 @@ local function read_packages(list, actions)
     local contents = packages.check(PLACE, ("packages[%d]"):format(i), package)
     grants.enter(PLACE, own, actions, contents, {})
     own.made_with[i] = contents
-    for _, rule in ipairs(contents.rules) do
-      timeless = timeless and not rule.duration
-    end
+    timeless = timeless and not ledger.is_timed(contents)
   end
   own.dirty, own.unclocked = true, true
   return own, timeless

@@ -41,6 +41,7 @@ local limits = require "whim.support.limits"
 ---@field serial integer the last key given to a rule with no name
 ---@field due number when something may next run out
 ---@field dirty boolean|"writing" whether the row is behind the ledger
+---@field rewritten boolean whether the row has changed since a crowd last copied it
 ---@field unclocked boolean whether a clock waits for the next think
 ---@field resting boolean
 ---@field forced boolean
@@ -69,6 +70,7 @@ function ledger.new(packages)
     due = math.huge,
     -- Present from the start, so that setting one cannot run out of memory halfway through a change.
     dirty = false,
+    rewritten = false,
     unclocked = false,
     resting = false,
     forced = false,
@@ -119,13 +121,20 @@ function ledger.each_clock(own, visit, a, b)
   end
 end
 
+--- Whether a package declares a priority with a duration.
+---@param contents whim.Contents
+---@return boolean
+function ledger.is_timed(contents)
+  for _, rule in ipairs(contents.rules) do
+    if rule.duration then return true end
+  end
+  return false
+end
+
 local function start_clock(timed, now, own)
   if timed.since then return end
   timed.since = now
-  own.dirty = own.dirty or timed.duration ~= nil
-  for _, rule in ipairs(timed.contents and timed.contents.rules or NONE) do
-    own.dirty = own.dirty or rule.duration ~= nil
-  end
+  own.dirty = own.dirty or timed.duration ~= nil or timed.contents ~= nil and ledger.is_timed(timed.contents)
 end
 
 ---@param own whim.Ledger

@@ -117,13 +117,22 @@ function settle.sort_rules(own, now)
   return evaluated, folded
 end
 
+-- A brain with no ledger keeps no clock for a package, so a first timed priority starts one in every brain.
+local function follow_reloads(own)
+  for _, holding in ipairs(own.holdings) do
+    local old, new = holding.contents, packages.latest(holding.contents)
+    if new ~= old and ledger.is_timed(new) and not ledger.is_timed(old) then
+      holding.since, own.unclocked = nil, true
+    end
+    holding.contents = new
+  end
+end
+
 local function rewrite(brain, own)
   -- If memory runs out on the way, the next call starts again.
-  own.dirty, brain._due = "writing", NEVER
+  own.dirty, own.rewritten, brain._due = "writing", true, NEVER
   local now, held = brain._now, {}
-  for _, holding in ipairs(own.holdings) do
-    holding.contents = packages.latest(holding.contents)
-  end
+  follow_reloads(own)
   ledger.expire(own, now)
   for i, holding in ipairs(own.holdings) do
     held[i] = holding.contents

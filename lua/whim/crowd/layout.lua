@@ -19,8 +19,8 @@ local validate = require "whim.support.validate"
 ---@field depth integer
 ---@field users integer
 ---@field family table<any, table> what leads from it to its children
----@field home table where its parent has it
----@field key any
+---@field homes table[] the tables that lead to it, from its parent's family on
+---@field keys any[] its key in each
 
 ---@class whim.Layout
 ---@field list (whim.ColumnDefinition|false)[]
@@ -82,13 +82,15 @@ end
 ---@return whim.ColumnDefinition
 function layout.find(columns, parent, column, ...)
   local home, key = parent and parent.family or columns.roots, column.source
+  local homes, keys = { home }, { key }
   for i = 1, select("#", ...) do
     home[key] = home[key] or {}
     home, key = home[key], select(i, ...)
     if key == nil then key = NIL end
+    homes[i + 1], keys[i + 1] = home, key
   end
   if not home[key] then
-    column.home, column.key = home, key
+    column.homes, column.keys = homes, keys
     home[key] = add(columns, parent, column)
   end
   return home[key]
@@ -103,12 +105,21 @@ function layout.flag(columns, column, flag)
   note_change(columns, column)
 end
 
+-- A table that is left empty goes too, since its key may be one of the game's functions.
+local function unlink(column)
+  for i = #column.homes, 1, -1 do
+    column.homes[i][column.keys[i]] = nil
+    if next(column.homes[i]) ~= nil then return end
+  end
+end
+
 --- Drops the columns that no program uses.
 ---@param columns whim.Layout
 function layout.prune(columns)
   for id, column in ipairs(columns.list) do
     if column and column.users == 0 then
-      columns.list[id], column.home[column.key] = false, nil
+      unlink(column)
+      columns.list[id] = false
       columns.changed, columns.named, columns.first_free = true, nil, nil
     end
   end

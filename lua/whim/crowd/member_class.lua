@@ -43,11 +43,19 @@ for _, name in ipairs { "finish", "force" } do
   end
 end
 
-for _, name in ipairs { "current", "emit" } do
-  Member[name] = function(self, a, b)
-    validate.self("brain:" .. name, self, Member)
-    return members.use(self, inherited[name], a, b)
-  end
+---@return string? name
+---@return any target
+function Member:current()
+  validate.self("brain:current", self, Member)
+  return members.use(self, inherited.current)
+end
+
+---@param event string
+---@param data? any
+function Member:emit(event, data)
+  validate.self("brain:emit", self, Member)
+  upkeep.settle_common(self._crowd, false)
+  members.use(self, inherited.emit, event, data)
 end
 
 -- Arguments are checked first, since an instruction sets the unit apart for good.

@@ -166,7 +166,7 @@ local function push(member)
   if own and is_burdened(own) then members.set_apart(member) end
   if not member._apart then
     member._ledger = own and (own.queue or own.problem) and own or false
-  elseif own and (own.dirty or own.unclocked or own.resting or not member._instructed) then
+  elseif own and (own.dirty or own.rewritten or own.unclocked or own.resting or not member._instructed) then
     members.watch(member)
   end
   -- An action may have yielded, and the crowd moved on without it.
@@ -261,10 +261,6 @@ function members.sweep(crowd)
   crowd._departures = departures
 end
 
-local function has_clock_running(holding)
-  return holding.since ~= nil and is_counting_down(holding, -math.huge)
-end
-
 --- A package's timed priorities count from each unit's first think, so later units need own clocks.
 ---@param crowd whim.Crowd
 function members.welcome(crowd)
@@ -272,7 +268,7 @@ function members.welcome(crowd)
   if joined == crowd._welcomed then return end
   local timed = false
   for _, holding in ipairs(ledger.of(crowd._common).holdings) do
-    timed = timed or has_clock_running(holding)
+    timed = timed or holding.since ~= nil and ledger.is_timed(holding.contents)
   end
   for row = 1, timed and count or 0 do
     if core.crowd_unit(crowd._core, row) > crowd._welcomed then
@@ -287,13 +283,12 @@ end
 local function bring_up_to_date(member, thinks)
   local cohorts, old = member._crowd._cohorts, member._cohort
   local own = ledger.of(member)
-  local is_behind = own.dirty or own.unclocked or member._now >= own.due or member._entry.link.stale
   decide.prepare(member)
   if is_free(member) then
     member._apart, member._cohort = false, false
     cohorts:release(old)
-  elseif is_behind or not old then
-    member._cohort = cohorts:take(member)
+  elseif own.rewritten or not old then
+    member._cohort, own.rewritten = cohorts:take(member), false
     cohorts:release(old)
   end
   if thinks and own.resting and not own.forced then ledger.count_think(own) end
@@ -302,6 +297,7 @@ end
 local function needs_care(member, now)
   local own = member._ledger
   return own.dirty
+    or own.rewritten
     or own.unclocked
     or own.resting
     or now >= own.due

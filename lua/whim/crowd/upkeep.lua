@@ -4,6 +4,7 @@ local core = require "whim.backend"
 local decide = require "whim.brain.decide"
 local grants = require "whim.brain.grants"
 local guard = require "whim.brain.guard"
+local layout = require "whim.crowd.layout"
 local ledger = require "whim.brain.ledger"
 local members = require "whim.crowd.members"
 local settle = require "whim.brain.settle"
@@ -34,6 +35,7 @@ function upkeep.settle_catalogue(crowd)
   end
 end
 
+--- Adds a package to the catalogue, or raises and leaves that as it was.
 ---@param place string
 ---@param crowd whim.Crowd
 ---@param contents whim.Contents
@@ -44,7 +46,12 @@ function upkeep.catalogue(place, crowd, contents)
   grants.enter(place, own, crowd._common._options.actions, contents, {})
   if #own.holdings == count then return end
   ledger.touch(crowd._catalogue)
-  upkeep.settle_catalogue(crowd)
+  local ok, problem = pcall(upkeep.settle_catalogue, crowd)
+  if ok then return end
+  table.remove(own.holdings)
+  ledger.touch(crowd._catalogue)
+  layout.prune(crowd._cohorts.layout)
+  error(problem, 0)
 end
 
 --- Writes the layout, and gathers again if the units have not been read for all of it.
@@ -64,12 +71,16 @@ function upkeep.fill_columns(crowd)
   columns.lacking = false
 end
 
-local function settle_common(crowd)
+--- Gives the units that have nothing of their own what the whole crowd now holds.
+---@param crowd whim.Crowd
+---@param thinks boolean whether that starts the clocks that wait for a think
+function upkeep.settle_common(crowd, thinks)
   local common = crowd._common
   local own = ledger.of(common)
-  if own.dirty or own.unclocked or common._now >= own.due or common._entry.link.stale then
+  if own.dirty or thinks and own.unclocked or common._now >= own.due or common._entry.link.stale then
     crowd._unsettled = true
-    decide.prepare(common)
+    local bring_up_to_date = thinks and decide.prepare or settle.apply
+    bring_up_to_date(common)
   end
   if not crowd._unsettled then return end
   crowd._cohorts:set_common(common)
@@ -87,7 +98,7 @@ function upkeep.begin(crowd, now, first, last)
   members.advance(crowd, now)
   members.sweep(crowd)
   members.welcome(crowd)
-  settle_common(crowd)
+  upkeep.settle_common(crowd, true)
   local problem = members.prepare(crowd, first, last)
   upkeep.fill_columns(crowd)
   core.crowd_begin(crowd._core, crowd.world, true)
