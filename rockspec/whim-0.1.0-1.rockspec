@@ -44,6 +44,7 @@ build = {
     ["whim.brain.class"] = "lua/whim/brain/class.lua",
     ["whim.brain.decide"] = "lua/whim/brain/decide.lua",
     ["whim.brain.explain"] = "lua/whim/brain/explain.lua",
+    ["whim.brain.format"] = "lua/whim/brain/format.lua",
     ["whim.brain.grants"] = "lua/whim/brain/grants.lua",
     ["whim.brain.guard"] = "lua/whim/brain/guard.lua",
     ["whim.brain.init"] = "lua/whim/brain/init.lua",

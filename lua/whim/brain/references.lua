@@ -161,29 +161,4 @@ function references.read(place, name, data, find, depth)
   return find and find(id) or nil
 end
 
-local function count_values(value, depth)
-  if type(value) ~= "table" then return value == nil and 0 or 1 end
-  local count = 1
-  for _, inner in pairs(value) do
-    -- Deeper than anything that `write` makes, so perhaps a cycle.
-    if depth > 4 * limits.nesting or count == math.huge then return math.huge end
-    count = count + count_values(inner, depth + 1)
-  end
-  return count
-end
-
---- How many values a brain's save has in its lists and records, where a loss would otherwise not show.
----@param data table
----@param keys? string[] the parts to count, in another kind of save
----@return number
-function references.count(data, keys)
-  local count = 0
-  for _, key in
-    ipairs(keys or { "current", "made_with", "packages", "priorities", "retries", "rests", "ended" })
-  do
-    count = count + count_values(data[key], 1)
-  end
-  return count
-end
-
 return references

@@ -2,6 +2,7 @@
 local activity = require "whim.brain.activity"
 local core = require "whim.backend"
 local decision = require "whim.package.decision"
+local format = require "whim.brain.format"
 local grants = require "whim.brain.grants"
 local ledger = require "whim.brain.ledger"
 local limits = require "whim.support.limits"
@@ -16,7 +17,6 @@ local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 local PLACE = "brain:restore"
-local VERSION = 1
 local NEVER = -math.huge
 local WORD = { whole = true, min = 0, max = 2 ^ 32 - 1 }
 local ZERO_OR_MORE = { min = 0 }
@@ -219,7 +219,7 @@ end
 return function(brain, data, options)
   options = options == nil and {} or validate.keys(PLACE, options, { "find", "packages" }, "the options")
   validate.optional(PLACE, "find", options.find, "function")
-  validate.save(PLACE, data, "brain", VERSION)
+  format.open(PLACE, "brain", data)
   local copy = blank_copy(brain, data)
   local own, present = copy._ledger, brain._ledger or ledger.new(brain._entry.link.packages)
   local known, actions = known_packages(present, options.packages), brain._options.actions
@@ -232,9 +232,7 @@ return function(brain, data, options)
   ledger.touch(copy)
   settle.apply(copy)
   if data.current ~= false then read_current(copy, data.current, options.find) end
-  if data.count ~= references.count(data) then
-    validate.fail(PLACE, "the save is damaged: parts of it are missing, or have been added")
-  end
+  format.check_count(PLACE, data)
   if copy._entry.has_callbacks then
     local current = activity.new(copy, copy._now)
     copy._activity, current.restored, current.run.brain = current, true, brain

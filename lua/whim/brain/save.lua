@@ -1,6 +1,7 @@
 -- Writes a brain down as plain data. Packages and decisions go by name.
 local core = require "whim.backend"
 local decision = require "whim.package.decision"
+local format = require "whim.brain.format"
 local ledger = require "whim.brain.ledger"
 local merge = require "whim.support.merge"
 local order = require "whim.support.order"
@@ -10,7 +11,6 @@ local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 local PLACE = "brain:save"
-local VERSION = 1
 
 local function number(value)
   return value and references.write_number(value)
@@ -48,11 +48,8 @@ local function write_holding(holding, id)
       ),
     })
   end
-  local record = { name = name, grants = grants }
-  for _, rule in ipairs(packages.latest(holding.contents).rules) do
-    if rule.duration then record.since = number(holding.since) end
-  end
-  return record
+  local is_timed = ledger.is_timed(holding.contents) and ledger.is_timed(packages.latest(holding.contents))
+  return { name = name, grants = grants, since = is_timed and number(holding.since) or nil }
 end
 
 local function name_of(contents)
@@ -131,9 +128,7 @@ return function(brain, options)
   if own.queue then
     validate.fail(PLACE, "a callback's call to this brain is still waiting (save after the think or update)")
   end
-  local data = {
-    whim = "brain",
-    version = VERSION,
+  return format.seal("brain", {
     rng = brain._rng:save(),
     seed = seed,
     finishes = finishes,
@@ -148,7 +143,5 @@ return function(brain, options)
     retries = map(own.bans, write_ban, id),
     rests = write_rests(own),
     ended = write_endings(brain, own),
-  }
-  data.count = references.count(data)
-  return data
+  })
 end

@@ -3,6 +3,7 @@ local Cohorts = require "whim.crowd.cohorts"
 local activity = require "whim.brain.activity"
 local core = require "whim.backend"
 local decision = require "whim.package.decision"
+local format = require "whim.brain.format"
 local ledger = require "whim.brain.ledger"
 local members = require "whim.crowd.members"
 local merge = require "whim.support.merge"
@@ -15,7 +16,6 @@ local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
 local PLACE = "crowd:restore"
-local VERSION = 1
 local NEVER = -math.huge
 local MOST_SERIALS = 2 ^ 44 - 1
 
@@ -143,9 +143,7 @@ local function read_all(crowd, data, options)
     state.units[#state.units + 1] = read_unit(state, record)
   end
   rows.check_room(PLACE, crowd, #state.units)
-  if data.count ~= references.count(data, { "decisions", "units" }) then
-    validate.fail(PLACE, "the save is damaged: parts of it are missing, or have been added")
-  end
+  format.check_count(PLACE, data)
   return state
 end
 
@@ -232,7 +230,7 @@ end
 return function(crowd, data, options)
   options = options == nil and {} or validate.keys(PLACE, options, { "find", "packages" }, "the options")
   validate.optional(PLACE, "find", options.find, "function")
-  validate.save(PLACE, data, "crowd", VERSION)
+  format.open(PLACE, "crowd", data)
   upkeep.settle_catalogue(crowd)
   local state = read_all(crowd, data, options)
   clear(crowd, state)

@@ -1,5 +1,6 @@
 -- Writes a crowd down as plain data. What is common, and what sets a unit apart, are saves of brains.
 local core = require "whim.backend"
+local format = require "whim.brain.format"
 local members = require "whim.crowd.members"
 local references = require "whim.brain.references"
 local save_brain = require "whim.brain.save"
@@ -7,7 +8,6 @@ local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
 local PLACE = "crowd:save"
-local VERSION = 1
 
 -- Most units share their times with others, and writing a fraction is slow.
 local function number(state, value)
@@ -84,9 +84,7 @@ return function(crowd, options)
   for row = 1, count do
     units[row] = write_unit(state, row)
   end
-  local data = {
-    whim = "crowd",
-    version = VERSION,
+  return format.seal("crowd", {
     rng = crowd._rng:save(),
     gathered = gathered,
     joined = joined,
@@ -95,7 +93,5 @@ return function(crowd, options)
     common = save_brain(crowd._common, { id = state.id }),
     decisions = decisions,
     units = units,
-  }
-  data.count = references.count(data, { "decisions", "units" })
-  return data
+  })
 end

@@ -15,8 +15,6 @@ local rules = {}
 --- "Recent" is this many values and the new one.
 rules.MEMORY = 9
 
--- Each rule takes a bit of a double, in rerolled.lua.
-
 -- The share of a bell curve that lies within 1 and 2 standard deviations of its mean, halved.
 local ONE_SD, TWO_SD = 0.3413447460685429, 0.4772498680518208
 

@@ -1,9 +1,9 @@
 -- Damaged saves. One that is refused changes nothing. After one that is taken, the object works, and can be
 -- saved and restored again.
 local calls = require "spec.support.calls"
+local format = require "whim.brain.format"
 local judge = require "spec.fuzz.judge"
 local probe = require "spec.support.probe"
-local references = require "whim.brain.references"
 local scene = require "spec.support.scene"
 local spoil = require "spec.fuzz.spoil"
 
@@ -27,7 +27,7 @@ local function damage(data)
   end
   -- Or the count would refuse nearly all of them.
   if type(data) == "table" and rawget(data, "count") and random(4) > 1 then
-    data.count = select(2, pcall(references.count, data))
+    data.count = select(2, pcall(format.count, data))
   end
   return data
 end
