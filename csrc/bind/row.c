@@ -86,6 +86,7 @@ static int row_switch(lua_State *L) {
   int32_t decision = check_decision(L, 2, bound, 0);
   whim_row_switch(&bound->row, decision, luaL_checknumber(L, 3));
   if (lua_toboolean(L, 4)) bound->row.finishes++;
+  bound->switches++;
   return 0;
 }
 
@@ -114,6 +115,7 @@ static int row_write(lua_State *L) {
   row.finishes = (uint32_t)whim_check_whole(L, 7, 0, UINT32_MAX);
   row.running = lua_toboolean(L, 8);
   bound->row = row;
+  bound->switches++;
   return 0;
 }
 

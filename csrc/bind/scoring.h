@@ -15,7 +15,8 @@ typedef struct whim_bound_plan {
 /* It shares its plan's user value, which keeps the plan alive. */
 typedef struct whim_bound_row {
   const whim_bound_plan *plan;
-  bool busy; /* while a think of it waits for Lua code */
+  bool busy;         /* while a think of it waits for Lua code */
+  uint32_t switches; /* counts what may have changed its current decision */
   whim_row row;
 } whim_bound_row;
 

@@ -43,10 +43,16 @@ static int think(lua_State *L) {
   whim_lua_host host;
   whim_scorer scorer;
   start(&scorer, &host, L, bound, &bound->busy);
+  uint32_t switches = bound->switches;
   whim_ballot ballot = whim_score_row(&scorer);
   whim_choice choice = {WHIM_NONE, {0, 0, 0}, 0, false};
   if (host.records == 0 || bound->row.tolerant) {
     choice = whim_choose(scorer.e.plan, &bound->row, &ballot, &host.base);
+  }
+  /* Any allocation may run a finalizer, and the choice would then mix two decisions' targets. */
+  if (WHIM_UNLIKELY(bound->switches != switches)) {
+    lua_pushliteral(L, "a finalizer changed a brain in the middle of its think (do it afterwards)");
+    return lua_error(L);
   }
   whim_value score = whim_plain(WHIM_NIL), target = score, key = score;
   if (choice.decision != WHIM_NONE) {
@@ -67,6 +73,7 @@ static int think(lua_State *L) {
   lua_pushvalue(L, WHIM_AT_RECORDS);
   whim_host_close(&host);
   whim_adopt(&bound->row, &choice, scorer.e.now);
+  bound->switches++;
   return 6;
 }
 

@@ -282,10 +282,11 @@ whim_ballot whim_score_row(whim_scorer *s) {
 
   /* The current option goes first: it usually wins again, so it sets a high bar. */
   whim_bar bar = NO_BAR;
+  int32_t current = row->current; /* the host may run code that changes it */
   ballot.held = score_current(s);
   ballot.committed = false;
   if (ballot.held.score > 0) {
-    const whim_decision *decision = &plan->decisions[row->current];
+    const whim_decision *decision = &plan->decisions[current];
     ballot.committed = !whim_has_passed(row->started, decision->commit, s->e.now);
     if (ballot.committed) raise_bar(&bar, row->start_rank, HUGE_VAL);
     if (ballot.held.score >= decision->min_score) {
