@@ -53,6 +53,7 @@ describe("whim run", function()
       "cannot read no/such/place",
       "a folder with a scenario.lua"
     )
+    expect.mentions(shell.whim "run docs", "docs has no scenario.lua")
   end)
 
   it("gives the tick and the user's calls when a step raises, with escapes made harmless", function()

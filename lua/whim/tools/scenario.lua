@@ -47,6 +47,7 @@ local function locate(path)
   local inside = files.scenario_in(path)
   if inside then return inside end
   local _, problem = files.read(path)
+  if files.is_folder(path) then problem = text.plain(path) .. " has no scenario.lua" end
   if problem then error(problem .. " (a scenario is a Lua file, or a folder with a scenario.lua)", 0) end
   return path
 end

@@ -125,7 +125,7 @@ const chart = { key: [], samples: [] };
 
 function paintChartLines(pen, top, bottom) {
   const { samples } = chart;
-  const highest = Math.max(1e-9, ...samples.map(({ values }) => Math.max(0, ...values.values())));
+  const highest = Math.max(0, ...samples.map(({ values }) => Math.max(0, ...values.values()))) || 1;
   pen.fillStyle = themed("line");
   [top, bottom].forEach((y) => pen.fillRect(NAME_WIDTH, y, timeline.width, 1));
   pen.fillStyle = themed("quiet");
