@@ -121,6 +121,7 @@ build = {
     ["whim.map.queries"] = "lua/whim/map/queries.lua",
     ["whim.method"] = "lua/whim/method.lua",
     ["whim.noise"] = "lua/whim/noise.lua",
+    ["whim.package.advice"] = "lua/whim/package/advice.lua",
     ["whim.package.build"] = "lua/whim/package/build.lua",
     ["whim.package.class"] = "lua/whim/package/class.lua",
     ["whim.package.consideration"] = "lua/whim/package/consideration.lua",

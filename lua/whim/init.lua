@@ -2,6 +2,7 @@
 local Source = require "whim.load.source"
 local core = require "whim.backend"
 local streams = require "whim.rng.streams"
+local validate = require "whim.support.validate"
 
 ---@class whim
 local whim = {
@@ -35,6 +36,8 @@ local whim = {
   patch = require "whim.patch",
   reload = require "whim.reload",
 }
+
+validate.module = whim
 
 --- Seeds `whim.random`, and so everything made afterwards without a seed of its own.
 ---@param seed number|string

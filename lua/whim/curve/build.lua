@@ -145,7 +145,15 @@ function build(place, spec, depth)
   end
   if type(spec) == "function" then return from_function(place, spec) end
 
+  if type(spec) == "table" and type(spec[1]) == "table" and type(spec[1][1]) == "number" then
+    validate.fail(place, 'points need a curve to hold them, as in { "piecewise", points = { ... } }')
+  end
+
   local name, keys = validate.kind(place, "curve", spec, NAMES)
+  if type(keys[2]) == "table" then
+    local forms = '{ "%s", key = value }, or in JSON { "kind": "%s", "key": value }'
+    validate.fail(place, "a curve's name and keys go in one table: " .. forms, name, name)
+  end
   local kind, known = kinds[name], {}
   for i, key in ipairs(kind.keys) do
     known[i] = key[1]

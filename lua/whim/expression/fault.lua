@@ -75,6 +75,13 @@ local function lacking(raised, subject)
   end
 end
 
+local function fix_for_boolean(label)
+  local is_chained = type(label) == "table"
+    and (label.operator or ""):find "^[<>]"
+    and label.source:find("^%s*[<>]", label.last + 1)
+  return is_chained and ' (comparisons do not chain; write "a < b and b < c")' or ' (write "x and 1 or 0")'
+end
+
 local function describe(labels, problem, culprit, found, owner)
   local label = labels.written[culprit]
   local written = label and text.plain(type(label) == "string" and label or parser.written(label))
@@ -95,7 +102,7 @@ local function describe(labels, problem, culprit, found, owner)
   end
   local fix = found == nil and fix_for_nil(problem, written, labels.field[culprit], owner)
     or found ~= found and " (is it 0 / 0? share(a, b) and when can guard against that)"
-    or type(found) == "boolean" and problem == NEEDS_NUMBER and ' (write "x and 1 or 0")'
+    or type(found) == "boolean" and problem == NEEDS_NUMBER and fix_for_boolean(label)
     or ""
   return ("%s is %s, but %s is needed%s"):format(subject, text.show(found), WANTED[problem], fix)
 end

@@ -33,6 +33,7 @@ local MISTAKES = {
   { "!", 'write "not"' },
   { "=", 'write "==" to compare' },
   { "[", "only .field reads a table here; use a function input" },
+  { "{", "tables cannot be made here; use a function" },
   { ":", "methods cannot be called here; use a function input" },
   { "?", 'write "condition and a or b"' },
 }

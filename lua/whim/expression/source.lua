@@ -31,10 +31,13 @@ local ROOTS = { "agent", "target", "world", "params" }
 local NUMERIC_CALLS = parser.FUNCTIONS
 local LOGICAL = { ["and"] = true, ["or"] = true, ["not"] = true, ["=="] = true, ["~="] = true }
 
-local function advise(name)
-  if name == "self" then return 'write "agent"' end
-  if name == "time" then return 'the time is "now"' end
-end
+local ADVICE = {
+  self = 'write "agent"',
+  time = 'the time is "now"',
+  ["return"] = "leave it out",
+  ["if"] = 'write "condition and a or b"',
+  ["function"] = "a function is written without quotes, in Lua",
+}
 
 --- A scope with the four roots, and whichever of "now", "elapsed", "since" and "random" are given.
 ---@param extras string[]
@@ -59,8 +62,8 @@ function source.scope(extras)
     end
   end
   local function advice(name)
-    if advise(name) or text.nearest(name, text.names(names)) then return advise(name) end
-    return ("a field needs its owner, as in agent.%s"):format(text.plain(name))
+    if ADVICE[name] or text.nearest(name, text.names(names)) then return ADVICE[name] end
+    return ("a field needs its owner, as in agent.%s, and a string needs quotes"):format(text.plain(name))
   end
   return { dialect = { names = names, functions = functions, advice = advice }, named = {}, trees = {} }
 end

@@ -1,4 +1,5 @@
 -- Checks a package's definition, and builds it.
+local advice = require "whim.package.advice"
 local check_size = require "whim.package.size"
 local decision = require "whim.package.decision"
 local limits = require "whim.support.limits"
@@ -14,19 +15,19 @@ local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 ---@class whim.PackageDefinition
----@field name string
+---@field name string a brain holds one package of each name; saves and reloads go by it
 ---@field description? string
----@field decisions? whim.DecisionDefinition[]
----@field priorities? whim.PriorityDefinition[]
+---@field decisions? whim.DecisionDefinition[] a list of what can be chosen
+---@field priorities? whim.PriorityDefinition[] boosts and cuts, which reach every package that the brain holds
 ---@field inputs? table<string, whim.InputSpec> names that its expressions may use
----@field params? table
+---@field params? table settings that inputs read as `params.far`, and actions as `run.params.far`
 ---@field when? whim.InputSpec|boolean the package sleeps while this is false
----@field on? table<string, (fun(brain: whim.Brain, data: any))|string> by event name
+---@field on? table<string, (fun(brain: whim.Brain, data: any))|string> what `brain:emit` calls, by event name
 
 local KEYS = { "name", "description", "decisions", "priorities", "inputs", "params", "when", "on" }
 
 local function read_decisions(contents, definitions, scope, read_tree)
-  local list = validate.list(contents.place, "decisions", definitions, limits.decisions)
+  local list = validate.named_list(contents.place, "decisions", definitions, limits.decisions)
   local siblings, positions, decisions = {}, {}, {}
   for _, definition in ipairs(list) do
     local name = type(definition) == "table" and definition.name
@@ -49,7 +50,9 @@ end
 
 local function read_rules(contents, definitions, scope)
   local rules = {}
-  for i, definition in ipairs(validate.list(contents.place, "priorities", definitions, limits.decisions)) do
+  for i, definition in
+    ipairs(validate.named_list(contents.place, "priorities", definitions, limits.decisions))
+  do
     rules[i] = priority.read(("%s, priority %d"):format(contents.place, i), definition, scope)
     rules[i].owner = contents
   end
@@ -82,7 +85,7 @@ return function(definition, read_tree)
   end
   local name = type(definition) == "table" and definition.name
   local place = type(name) == "string" and "package " .. text.quote(name) or "whim.package"
-  validate.keys(place, definition, KEYS, "a package")
+  validate.keys(place, definition, KEYS, "a package", 0, advice.package)
   local contents = {
     place = place,
     name = validate.name(place, "name", definition.name),

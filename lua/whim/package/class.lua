@@ -94,6 +94,11 @@ end
 ---@param value any
 ---@return whim.Contents
 function packages.check(place, name, value)
+  local fix = type(value) == "string" and "whim.load reads one from a file"
+    or value == true and "does its file end by returning it?" -- what `require` gives otherwise
+  if fix then
+    validate.fail(place, "%s must be made by whim.package, not %s (%s)", name, text.show(value), fix)
+  end
   return packages.latest(packages.contents(validate.object(place, name, value, "package")))
 end
 

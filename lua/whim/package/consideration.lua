@@ -1,11 +1,12 @@
 -- Reads one consideration.
+local advice = require "whim.package.advice"
 local build_curve = require "whim.curve.build"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 ---@class whim.ConsiderationDefinition
----@field name? string
+---@field name? string for `explain` and patches
 ---@field input whim.InputSpec gives a number or a boolean
 ---@field range? (number|whim.InputSpec)[] the inputs that stand for 0 and for 1
 ---@field curve? whim.CurveSpec "linear" unless given
@@ -37,7 +38,11 @@ local function read_end(place, name, value, scope)
 end
 
 local function read_range(place, range, scope)
-  if type(range) ~= "table" or #validate.list(place, "range", range) ~= 2 then
+  if
+    type(range) ~= "table"
+    or range[1] == nil and range[2] == nil
+    or #validate.list(place, "range", range) ~= 2
+  then
     validate.fail(place, "range must have two ends, as in range = { 0, 100 }")
   end
   local from, to = read_end(place, "range[1]", range[1], scope), read_end(place, "range[2]", range[2], scope)
@@ -66,7 +71,7 @@ function consideration.read(decision_place, index, definition, scope)
   if type(definition) == "string" or type(definition) == "function" then
     validate.refuse(place, "a consideration", "a table, as in { input = ... }", definition)
   end
-  validate.keys(place, definition, consideration.KEYS, "a consideration")
+  validate.keys(place, definition, consideration.KEYS, "a consideration", 0, advice.consideration)
   local result = {
     place = place,
     name = definition.name ~= nil and validate.name(place, "name", definition.name) or nil,

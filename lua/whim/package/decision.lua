@@ -1,4 +1,5 @@
 -- Reads one decision, with all that it inherits.
+local advice = require "whim.package.advice"
 local consideration = require "whim.package.consideration"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
@@ -9,12 +10,12 @@ local validate = require "whim.support.validate"
 
 --- Fresh at each start of an option, and the action's to write in.
 ---@class whim.Run
----@field now number
+---@field now number the time that the brain was given
 ---@field dt number the time since the brain's last update
 ---@field brain whim.Brain
----@field rng whim.Rng
+---@field rng whim.Rng the brain's; draw from it to keep a game repeatable
 ---@field world any
----@field params table
+---@field params table the package's, the decision's and the grant's
 ---@field status? whim.Status in `on_stop`
 
 -- `|table` allows the action's own fields. A field `[any]` would too, but would hide a slip in `run.rng:random`.
@@ -30,25 +31,25 @@ local validate = require "whim.support.validate"
 ---@field name? string unique in its package; only a table used for `from` may go without
 ---@field description? string
 ---@field from? whim.DecisionDefinition|string a decision to inherit from, or the name of one in this package
----@field weight? number 1 unless given
+---@field weight? number the score before its considerations; 1 unless given
 ---@field rank? number only the highest rank with a score competes
----@field min_score? number
----@field when? whim.InputSpec|boolean the veto
----@field considerations? whim.ConsiderationDefinition[]
----@field compensate? boolean true unless given
----@field targets? whim.InputSpec gives an array
+---@field min_score? number it is never chosen with less
+---@field when? whim.InputSpec|boolean the veto: it cannot be chosen while this is false
+---@field considerations? whim.ConsiderationDefinition[] each gives 0 to 1, and multiplies the weight
+---@field compensate? boolean keeps many considerations from dragging the score down; true unless given
+---@field targets? whim.InputSpec gives a list, each entry of which is scored as `target`
 ---@field id? whim.InputSpec what makes two targets the same
----@field tags? string[]
----@field params? table
+---@field tags? string[] what priorities match
+---@field params? table they lie over the package's
 ---@field replace? boolean hides decisions of this name in packages added earlier
 ---@field momentum? number added to the weight while the option is current
----@field momentum_fade? number
----@field commit? number|boolean
----@field cooldown? number
+---@field momentum_fade? number the time over which momentum falls to 0
+---@field commit? number|boolean a time to keep this option for, or true for until it ends
+---@field cooldown? number how long it sits out after it ends or is displaced
 ---@field retry? number how long a target that failed is left out
 ---@field action? whim.Action|whim.Tree|string a function, a behaviour tree, or a name in the brain's `actions`
----@field on_start? whim.Hook|string
----@field on_stop? whim.Hook|string
+---@field on_start? whim.Hook|string called when it becomes current
+---@field on_stop? whim.Hook|string called once for each start; `run.status` says how it ended
 
 ---@class whim.Decision
 ---@field place string
@@ -104,7 +105,7 @@ end
 
 -- The definition and those it inherits from, the furthest first.
 local function lineage(place, definition, siblings)
-  local chain = { validate.keys(place, definition, decision.KEYS, "a decision") }
+  local chain = { validate.keys(place, definition, decision.KEYS, "a decision", 0, advice.decision) }
   while chain[1].from ~= nil do
     local base = chain[1].from
     if type(base) == "string" then
@@ -123,7 +124,11 @@ local function lineage(place, definition, siblings)
         limits.nesting
       )
     end
-    table.insert(chain, 1, validate.keys(place .. ", from", base, decision.KEYS, "a decision"))
+    table.insert(
+      chain,
+      1,
+      validate.keys(place .. ", from", base, decision.KEYS, "a decision", 0, advice.decision)
+    )
   end
   return chain
 end
@@ -137,7 +142,7 @@ local function inherit(place, chain, scope)
     if definition.when ~= nil then
       table.insert(own.conditions, source.condition(place .. ", when", definition.when, scope))
     end
-    for _, written in ipairs(validate.list(place, "considerations", definition.considerations)) do
+    for _, written in ipairs(validate.named_list(place, "considerations", definition.considerations)) do
       local index = #own.considerations + 1
       if index > limits.considerations then
         validate.fail(place, "more considerations than the limit of %d (merge some)", limits.considerations)
@@ -150,6 +155,17 @@ local function inherit(place, chain, scope)
     if definition.params ~= nil then own.params = merge(own.params, params.read(place, definition.params)) end
   end
   return merged, own
+end
+
+local function read_weight(place, value)
+  if type(value) == "function" or type(value) == "string" and value:find "%a[%w_]*[.(]" then
+    validate.fail(
+      place,
+      "weight must be a number, not %s (make that a consideration's input)",
+      text.show(value)
+    )
+  end
+  return validate.number(place, "weight", value, { min = 0, default = 1 })
 end
 
 local function read_time(place, name, value)
@@ -176,6 +192,10 @@ end
 
 local function read_targets(place, written, result, scope)
   if written.targets ~= nil then
+    if type(written.targets) ~= "string" and type(written.targets) ~= "function" then
+      local wanted = 'an expression in quotes, such as "agent.enemies", or a function that returns the list'
+      validate.refuse(place, "targets", wanted, written.targets)
+    end
     result.targets = source.read(place .. ", targets", written.targets, scope)
     source.forbid(
       result.targets,
@@ -217,7 +237,7 @@ function decision.read(package, index, definition, siblings, scope, read_tree)
   result.place, result.name = place, validate.name(place, "name", written.name)
   result.uid = decision.uid(package.name, result.name)
   result.description = validate.optional(place, "description", written.description, "string")
-  result.weight = validate.number(place, "weight", written.weight, { min = 0, default = 1 })
+  result.weight = read_weight(place, written.weight)
   result.rank = validate.number(place, "rank", written.rank, { default = 0 })
   result.min_score = validate.number(place, "min_score", written.min_score, ZERO_OR_MORE)
   result.compensate = validate.boolean(place, "compensate", written.compensate, true)

@@ -8,12 +8,12 @@ local validate = require "whim.support.validate"
 ---@class whim.PriorityDefinition
 ---@field boost? whim.Strength 1.1, 1.25, 1.5 or 2, or the multiplier itself
 ---@field cut? whim.Strength 0.9, 0.75, 0.5 or 0.25, or the multiplier itself; 0 forbids
----@field tag? string
----@field decision? string
----@field target? any
----@field when? whim.InputSpec|boolean
+---@field tag? string matches the decisions with this tag
+---@field decision? string matches the decisions of this name
+---@field target? any matches the options with this target
+---@field when? whim.InputSpec|boolean it applies while this is true
 ---@field duration? number counts from the next think
----@field name? string
+---@field name? string for `explain`; one that is added replaces an added one of the same name
 
 ---@class whim.Rule
 ---@field place string

@@ -14,6 +14,10 @@ local own_folder = own_source:match "^(.*)support[/\\]validate%.lua$" or own_sou
 ---@type function|false
 validate.loader = false
 
+--- `whim` itself, which arrives as an argument when `whim.brain` is written `whim:brain`.
+---@type table|false
+validate.module = false
+
 local function users_line()
   for level = 3, getinfo and 400 or 0 do
     local frame = getinfo(level, "Slf")
@@ -37,12 +41,19 @@ end
 
 local fail = validate.fail
 
+local function refuse_colon(place, value)
+  if value and rawequal(value, validate.module) then
+    fail(place, "whim itself was passed (call its functions with a dot, not a colon)")
+  end
+end
+
 --- Raises `name must be <wanted>, not <value>`.
 ---@param place string
 ---@param name string
 ---@param wanted string
 ---@param value any
 function validate.refuse(place, name, wanted, value)
+  refuse_colon(place, value)
   if value == nil then fail(place, "%s is missing; it must be %s", name, wanted) end
   local quoted = type(value) == "string" and tonumber(value) and wanted:find "number"
   fail(
@@ -176,8 +187,9 @@ end
 ---@param known string[]
 ---@param what? string what it defines, such as "a logistic curve"
 ---@param positions? number 0 unless given
+---@param advice? table<string, string> the fix for keys that are no slip, but belong elsewhere or go by another name
 ---@return table
-function validate.keys(place, definition, known, what, positions)
+function validate.keys(place, definition, known, what, positions, advice)
   if type(definition) ~= "table" or text.kind(definition) then
     refuse(place, what or "the argument", "a table", definition)
   end
@@ -193,13 +205,15 @@ function validate.keys(place, definition, known, what, positions)
     end
   end
   if unknown then
+    refuse_colon(place, definition)
     local keys, stray = order.keys(unknown)
     local key, owner = keys[1] or stray, what and " for " .. what or ""
     if type(key) == "number" then
       local value = text.show(definition[key])
       fail(place, "%s has no key%s; write key = value%s", value, owner, text.hint(definition[key], known))
     end
-    fail(place, "unknown key %s%s%s", text.show(key), owner, text.hint(key, known))
+    local hint = advice and advice[key] and (" (%s)"):format(advice[key]) or text.hint(key, known)
+    fail(place, "unknown key %s%s%s", text.show(key), owner, hint)
   end
   return definition
 end
@@ -239,6 +253,31 @@ function validate.list(place, name, value, limit)
   return value
 end
 
+--- A `list` of tables that each hold their own name, which people write as the table's key.
+---@param place string
+---@param name string
+---@param value any
+---@param limit? integer
+---@return any[]
+function validate.named_list(place, name, value, limit)
+  local keys = type(value) == "table" and value[1] == nil and not text.kind(value) and text.names(value) or {}
+  local by_name = #keys > 0
+  for _, key in ipairs(keys) do
+    by_name = by_name and type(value[key]) == "table" and value[key][1] == nil
+  end
+  if by_name then
+    local key = text.quote(keys[1])
+    fail(
+      place,
+      "%s must be a list, but has the key %s (write { name = %s, ... } in the list)",
+      name,
+      key,
+      key
+    )
+  end
+  return validate.list(place, name, value, limit)
+end
+
 --- The last position in a definition. Unlike `#`, it sees past a nil, so that the nil is reported.
 ---@param definition table
 ---@return integer
@@ -275,7 +314,9 @@ function validate.kind(place, what, spec, names)
     fail(place, "give the %s's name first or as kind, not both", what)
   end
   if spec[1] == nil and spec.kind == nil then
-    fail(place, "a %s starts with its name, as in { %s, ... }", what, text.quote(names[1]))
+    refuse_colon(place, spec)
+    local example = text.quote(names[1])
+    fail(place, 'a %s starts with its name, as in { %s, ... }, or gives it as "kind"', what, example)
   end
   return validate.word(place, what, spec.kind or spec[1], names), spec
 end

@@ -71,7 +71,7 @@ local function check_decision(state, index, definition, siblings)
   local ok, inherited = try(read, merge(base, { from = sound.from }))
   local offset, written = ok and #inherited.considerations or 0, definition.considerations
   sound.considerations = {}
-  for i, each in ipairs(attempt(state, validate.list, place, "considerations", written) or {}) do
+  for i, each in ipairs(attempt(state, validate.named_list, place, "considerations", written) or {}) do
     if offset + i > limits.considerations then break end
     sound.considerations[i] = check_consideration(state, place, offset + i, each)
   end
@@ -82,7 +82,8 @@ local function check_decision(state, index, definition, siblings)
 end
 
 local function check_decisions(state, definitions)
-  local list = attempt(state, validate.list, state.place, "decisions", definitions, limits.decisions) or {}
+  local list = attempt(state, validate.named_list, state.place, "decisions", definitions, limits.decisions)
+    or {}
   local siblings, positions = {}, {}
   for i, definition in ipairs(list) do
     local name = is_plain_table(definition) and valid_name(definition)
@@ -133,7 +134,7 @@ local function check_parts(state, definition, name)
   isolate(state, new_package, own, { name = name, inputs = inputs })
   check_decisions(state, definition.decisions)
   local rules =
-    attempt(state, validate.list, state.place, "priorities", definition.priorities, limits.decisions)
+    attempt(state, validate.named_list, state.place, "priorities", definition.priorities, limits.decisions)
   for i, rule in ipairs(rules or {}) do
     check_priority(state, i, rule)
   end
