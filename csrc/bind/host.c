@@ -65,14 +65,10 @@ WHIM_INLINE int32_t keep(whim_lua_host *host) {
 
 /* The value at `index`, with no ref. */
 WHIM_INLINE whim_value describe(lua_State *L, int index, int type) {
-  switch (type) {
-  case LUA_TTABLE: return whim_plain(WHIM_TABLE);
-  case LUA_TNUMBER: return whim_number(lua_tonumber(L, index));
-  case LUA_TNIL: return whim_plain(WHIM_NIL);
-  case LUA_TBOOLEAN: return whim_boolean(lua_toboolean(L, index));
-  case LUA_TSTRING: return whim_plain(WHIM_TEXT);
-  default: return whim_plain(WHIM_OBJECT);
-  }
+  if (type == LUA_TNUMBER) return whim_number(lua_tonumber(L, index));
+  if (type == LUA_TTABLE) return whim_plain(WHIM_TABLE);
+  if (type == LUA_TBOOLEAN) return whim_boolean(lua_toboolean(L, index));
+  return whim_plain(type == LUA_TNIL ? WHIM_NIL : type == LUA_TSTRING ? WHIM_TEXT : WHIM_OBJECT);
 }
 
 /* Takes the value on top of the stack, whose type is given. */

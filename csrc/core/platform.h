@@ -21,6 +21,9 @@
 
 #if defined(__clang__)
 #pragma STDC FP_CONTRACT OFF
+#elif defined(__GNUC__) && __GNUC__ >= 12 && defined(__x86_64__) && defined(__ELF__)
+/* A think calls Lua some hundreds of times, so a jump through the linker's table counts too. */
+#pragma GCC optimize("fp-contract=off", "no-plt")
 #elif defined(__GNUC__)
 #pragma GCC optimize("fp-contract=off")
 #elif defined(_MSC_VER)

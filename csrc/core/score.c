@@ -118,7 +118,7 @@ typedef struct search {
   const whim_decision *decision;
   int32_t current_target; /* already scored, or WHIM_NONE */
   whim_bar bar;
-  whim_option best;
+  whim_option *best;
   bool exact; /* whether the bounds are the scores themselves */
 } search;
 
@@ -126,14 +126,14 @@ WHIM_INLINE double search_floor(const search *f) {
   return floor_at(f->bar, f->decision->most_rank, f->decision->min_score);
 }
 
-static void offer(search *f, whim_option option) {
-  const whim_option *best = &f->best;
+WHIM_INLINE void offer(search *f, whim_option option) {
+  whim_option *best = f->best;
   if (!(option.score > 0)) return;
   if (best->score > 0 && option.rank == best->rank && option.score == best->score &&
       (best->target == f->current_target || best->target < option.target)) {
     return;
   }
-  f->best = option;
+  *best = option;
   raise_bar(&f->bar, option.rank, option.score);
 }
 
@@ -207,19 +207,20 @@ WHIM_INLINE void search_targets(whim_scorer *s, search *f, double reach) {
   }
 }
 
-/* A decision's best option, given the score of the row's current one. */
-WHIM_INLINE whim_option score_decision(whim_scorer *s, int32_t index, whim_bar bar,
-                                       const whim_option *held) {
+/* Finds a decision's best option, given the score of the row's current one. It writes in place,
+ * because copying an option that was just written field by field stalls the processor. */
+WHIM_INLINE void score_decision(whim_scorer *s, int32_t index, whim_bar bar,
+                                const whim_option *held, whim_option *best) {
   const whim_decision *decision = &s->e.plan->decisions[index];
   const whim_slot *slot = &whim_slots(s->e.row)[index];
   whim_host *host = s->e.host;
-  whim_option best = NO_OPTION;
+  *best = NO_OPTION;
   bool current = index == s->e.row->current;
   if (current && held->score > 0 && held->score >= decision->min_score) {
-    best = *held;
-    raise_bar(&bar, best.rank, best.score);
+    *best = *held;
+    raise_bar(&bar, held->rank, held->score);
   }
-  if (current && !decision->list) return best;
+  if (current && !decision->list) return;
 
   double mark = host->has_marks ? host->calls->highest_mark(host, index) : 0;
   double priority = mark > 0 ? slot->priority * mark : slot->priority;
@@ -227,23 +228,18 @@ WHIM_INLINE whim_option score_decision(whim_scorer *s, int32_t index, whim_bar b
   double floor = floor_at(bar, decision->most_rank, decision->min_score);
   if (reach < floor || !whim_has_passed(slot->ended, decision->cooldown, s->e.now) ||
       find_veto(s, decision, WHIM_GATES, 0) != WHIM_NONE) {
-    return best;
+    return;
   }
   bool exact = mark == 0 && is_plain(decision);
-  if (!decision->list) {
-    if (!exact) return whim_score_option(s, index, 0, bar);
-    whim_option option = {shared_bound(s, decision, reach, floor), decision->rank, 0};
-    return option;
+  if (decision->list) {
+    search f = {index, decision, current ? s->e.current_target : WHIM_NONE, bar, best, exact};
+    search_targets(s, &f, reach);
+  } else if (exact) {
+    best->score = shared_bound(s, decision, reach, floor);
+    best->rank = decision->rank;
+  } else {
+    *best = whim_score_option(s, index, 0, bar);
   }
-  search f;
-  f.index = index;
-  f.decision = decision;
-  f.current_target = current ? s->e.current_target : WHIM_NONE;
-  f.bar = bar;
-  f.best = best;
-  f.exact = exact;
-  search_targets(s, &f, reach);
-  return f.best;
 }
 
 static int32_t find_current_target(whim_scorer *s, const whim_decision *decision) {
@@ -294,9 +290,10 @@ whim_ballot whim_score_row(whim_scorer *s) {
     }
   }
   for (int32_t i = 0; i < plan->decision_count; i++) {
-    whim_option option = ballot.options[i] = score_decision(s, i, bar, &ballot.held);
-    if (!(option.score > 0)) continue;
-    raise_bar(&bar, option.rank, first_wins ? HUGE_VAL : option.score * margin);
+    whim_option *option = &ballot.options[i];
+    score_decision(s, i, bar, &ballot.held, option);
+    if (!(option->score > 0)) continue;
+    raise_bar(&bar, option->rank, first_wins ? HUGE_VAL : option->score * margin);
   }
   return ballot;
 }
