@@ -85,23 +85,26 @@ end
 function memo.calls(machine, node, answers)
   local stamps, kept, place_of = answers.stamps, answers.kept, answers.place_of
   local callee, items = machine.constants[node.data], node.list and machine.lists[node.list].items
-  local given, params_of = node[1] ~= 0 and machine.value[node[1]], node[2] ~= 0 and machine.value[node[2]]
-  return function(place)
-    local target, at, tick = nil, 1, machine.tick
+  local given = node[1] ~= 0 and machine.value[node[1]] or nil
+  local params_of = node[2] ~= 0 and machine.value[node[2]] or nil
+  return function(at)
+    local target
     if items then
-      target, at = items[place], place
-    elseif given then
-      target = given(1)
+      target = items[at]
+    else
+      at, target = 1, given and given(1)
     end
     if place_of then at = place_of(target) end
-    if stamps[at] == tick then return kept[at] end
-    if stamps[at] == -tick then return nil, kept[at] end
-    local ok, result =
-      machine.pcall(callee, machine.agent, target, machine.world, params_of and params_of(1) or nil)
+    local tick, stamp = machine.tick, stamps[at]
+    if stamp == tick then return kept[at] end
+    if stamp == -tick then return nil, kept[at] end
+    local ok, result = machine.pcall(callee, machine.agent, target, machine.world, params_of and params_of(1))
     if not ok then return keep(machine, stamps, kept, at, host.raise(node.id, result)) end
     if type(result) ~= "number" then return keep(machine, stamps, kept, at, result) end
-    stamps[at], kept[at] = tick, result * 1.0
-    return kept[at]
+    result = result * 1.0
+    stamps[at] = tick
+    kept[at] = result
+    return result
   end
 end
 
