@@ -92,6 +92,14 @@ describe("an action that raises", function()
     expect.mentions(messages[1], 'decision "a", action: boom')
   end)
 
+  it("sits out no longer once it has worked under an order", function()
+    local brain = tolerant { { name = "a", action = boom } }
+    brain:update(0)
+    brain:force(1, "a")
+    brain:finish(1)
+    assert.equal("a", (brain:think(2)))
+  end)
+
   it("starts from 1 again once it has worked", function()
     local results = { boom, boom, tostring, boom, tostring }
     local function action()

@@ -549,6 +549,20 @@ describe("a gathered crowd", function()
     end
   end)
 
+  it("ends an order whose decision a reload has taken away", function()
+    local function order(brain)
+      brain:force(0, "a")
+    end
+    local old = package_of({ { name = "a" } }, { on = { order = order } })
+    local crowd = whim.crowd { capacity = 1, packages = { old } }
+    crowd:gather { {} }
+    crowd:emit(1, "order")
+    crowd:think(0)
+    whim.reload(old, package_of { { name = "b" } })
+    crowd:think(1)
+    assert.equal("b", choices(crowd))
+  end)
+
   it("moves to a package that is reloaded, and reads its new fields", function()
     local old = package_of { { name = "a", cooldown = 5 }, { name = "b", weight = 0.5 } }
     local crowd = whim.crowd { capacity = 2, packages = { old } }
@@ -692,6 +706,59 @@ describe("a crowd's save", function()
     for i, expected in ipairs(fixture.after) do
       assert.equal(expected, patrol.step(game, 1 + i))
     end
+  end)
+
+  it("keeps an order's target, so that the same order again is no change", function()
+    local log, unit = {}, { id = 1 }
+    local function order(brain)
+      brain:force(0, "a", unit)
+    end
+    local function stop()
+      log[#log + 1] = "stop"
+    end
+    local package = package_of({ { name = "a", on_stop = stop } }, { on = { order = order } })
+    local crowd = whim.crowd { capacity = 1, packages = { package } }
+    crowd:gather { unit }
+    crowd:emit(1, "order")
+    crowd:restore(crowd:save(), {
+      find = function()
+        return unit
+      end,
+    })
+    crowd:emit(1, "order")
+    assert.same({ "a 1", {} }, { choices(crowd), log })
+  end)
+
+  it("keeps no target for a decision that has since lost its targets", function()
+    local old = by_hand()
+    old:think(0)
+    local crowd = whim.crowd { capacity = 8, packages = { package_of { { name = "attack" } } } }
+    assert.equal("attack, nil, nil, attack, nil", choices(crowd:restore(old:save())))
+  end)
+
+  it("keeps the cooldowns of a package that a unit was once given", function()
+    local unit, horn =
+      { id = 1 }, whim.package { name = "horn", decisions = { { name = "blow", cooldown = 5 } } }
+    local function give(brain)
+      brain:add_package(horn, { duration = 1 })
+    end
+    local options = { capacity = 1, packages = { package_of({}, { on = { give = give } }) } }
+    local old = whim.crowd(options)
+    old:gather { unit }
+    old:emit(1, "give")
+    old:think(0)
+    old:think(1)
+    local crowd = whim.crowd(options):restore(old:save(), {
+      packages = { horn },
+      find = function()
+        return unit
+      end,
+    })
+    crowd:emit(1, "give")
+    crowd:think(5.5)
+    assert.equal("nil", choices(crowd))
+    crowd:think(6)
+    assert.equal("blow", choices(crowd))
   end)
 
   it("outlives its packages, and names them", function()

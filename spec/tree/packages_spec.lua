@@ -217,6 +217,10 @@ describe("a package as a tree's node", function()
       run:tick(now)
     end
     assert.same({ 2, 2 }, steps)
+    for now = -100, -90, 2 do
+      run:tick(now)
+    end
+    assert.same({ 2, 2, 2 }, steps)
   end)
 
   it("is refused at the start if its package names an action that is missing", function()

@@ -111,6 +111,12 @@ local function rest(brain, uid)
   ledger.touch(brain)
 end
 
+-- An order can run a decision that is still sitting out, and the row has to learn that it no longer is.
+local function forgive(brain, own, uid)
+  if own.rests[uid] and own.rests[uid].left > 0 then ledger.touch(brain) end
+  own.rests[uid] = nil
+end
+
 --- Ends the current option, if there is one.
 ---@param brain whim.Brain
 ---@param now number
@@ -132,7 +138,7 @@ function activity.finish(brain, now, ending, raised)
   local own = brain._ledger
   if own then own.forced = false end
   if own and own.watcher then own.watcher:finishing(brain) end
-  if own and own.rests and not raised then own.rests[decision.uid] = nil end
+  if own and own.rests and not raised then forgive(brain, own, decision.uid) end
   core.row_switch(brain._row, 0, now, true)
   activity.switch(brain, now, ending, entry.link.idle)
 end

@@ -3,7 +3,7 @@
 -- use pulls the unit's state into the member, and pushes it back afterwards.
 --
 -- A member follows the crowd's common brain, and has no ledger, until something of its own sets it
--- apart: a package, a priority, a retry, a rest, or a later start to a package's timed priority.
+-- apart: a package, a priority, an order, a retry, a rest, or a later start to a timed priority.
 local activity = require "whim.brain.activity"
 local core = require "whim.backend"
 local decide = require "whim.brain.decide"
@@ -148,10 +148,11 @@ local function is_counting_down(holding, now)
   return false
 end
 
--- Whether a member that is apart has nothing left of its own.
+-- Whether a member that is apart has nothing left of its own. The core passes over a unit with an order,
+-- so only its member can see that a reload has taken the decision away.
 local function is_free(member)
   local own, common = ledger.of(member), ledger.of(member._crowd._common).holdings
-  if member._instructed or is_burdened(own) then return false end
+  if member._instructed or own.forced or is_burdened(own) then return false end
   for i, holding in ipairs(own.holdings) do
     local is_in_step = common[i] and common[i].since == holding.since
     if not is_in_step and is_counting_down(holding, member._crowd._now) then return false end

@@ -39,6 +39,12 @@ local function number(state, name, data)
   return state.numbers[data]
 end
 
+local function hold(state, contents)
+  Cohorts.check(PLACE, contents)
+  if not state.held[contents] then table.insert(state.held, contents) end
+  state.held[contents] = true
+end
+
 local function read_brain(state, brain, data)
   expect("brain", type(data) == "table")
   brain._rng = brain._rng:_copy()
@@ -48,9 +54,7 @@ local function read_brain(state, brain, data)
   end
   brain._activity = false
   for _, holding in ipairs(ledger.of(brain).holdings) do
-    Cohorts.check(PLACE, holding.contents)
-    if not state.held[holding.contents] then table.insert(state.held, holding.contents) end
-    state.held[holding.contents] = true
+    hold(state, holding.contents)
   end
   return brain
 end
@@ -61,7 +65,7 @@ local function read_current(state, record)
   for _, key in ipairs { "running", "forced", "begun" } do
     expect(key, type(record[key]) == "boolean")
   end
-  local current = {
+  return {
     uid = state.uids[whole("decision", record.decision, 1, #state.uids)],
     target = references.read(PLACE, "target", record.target, state.find),
     key = references.read(PLACE, "key", record.key, state.find),
@@ -71,8 +75,6 @@ local function read_current(state, record)
     share = number(state, "share", record.share),
     record = record,
   }
-  current.lost = record.target ~= nil and current.target == nil
-  return current
 end
 
 local function read_unit(state, record)
@@ -121,6 +123,21 @@ local function known_packages(crowd, given)
   return known
 end
 
+-- A package that no unit holds any more may still have cooldowns running, so the crowd needs it too.
+local function read_decisions(state, records)
+  local named = {}
+  for i, record in ipairs(list("decisions", records)) do
+    expect(
+      "decisions",
+      type(record) == "table" and type(record.package) == "string" and type(record.decision) == "string"
+    )
+    state.uids[i], named[record.package] = decision.uid(record.package, record.decision), true
+  end
+  for _, package in ipairs(state.packages) do
+    if named[package.name] then hold(state, packages.check(PLACE, "packages", package)) end
+  end
+end
+
 local function read_all(crowd, data, options)
   local state = { crowd = crowd, find = options.find, gathered = data.gathered, uids = {}, units = {} }
   state.packages, state.numbers, state.seen, state.held = known_packages(crowd, options.packages), {}, {}, {}
@@ -132,13 +149,7 @@ local function read_all(crowd, data, options)
   saved.restore_rng(PLACE, state.rng, data)
   state.common =
     read_brain(state, setmetatable(merge(crowd._common), getmetatable(crowd._common)), data.common)
-  for i, record in ipairs(list("decisions", data.decisions)) do
-    expect(
-      "decisions",
-      type(record) == "table" and type(record.package) == "string" and type(record.decision) == "string"
-    )
-    state.uids[i] = decision.uid(record.package, record.decision)
-  end
+  read_decisions(state, data.decisions)
   for _, record in ipairs(list("units", data.units)) do
     state.units[#state.units + 1] = read_unit(state, record)
   end
@@ -182,8 +193,11 @@ end
 local function write_unit(crowd, state, row, unit)
   local link, scratch, rng, words = state.link, state.row, state.scratch_rng._core, unit.words
   local current = unit.current
-  local entry = current and not current.lost and link.by_uid[current.uid]
-  if entry and entry.decision.targets and current.target == nil then entry = false end
+  local entry = current and link.by_uid[current.uid]
+  local is_aimed = entry
+    and (entry.decision.targets or current.record.forced and current.record.target ~= nil)
+  local target = is_aimed and current.target or nil
+  if is_aimed and not target then entry = false end
   for i, each in ipairs(link.entries) do
     core.row_ended(scratch, i, unit.ended[each.decision.uid] or NEVER)
   end
@@ -194,8 +208,7 @@ local function write_unit(crowd, state, row, unit)
     core.crowd_push(crowd._core, row, scratch, rng, state.ids, nil, nil, false, 1)
     return false
   end
-  local record, key =
-    current.record, entry.decision.id and current.key or entry.decision.targets and current.target
+  local record, key = current.record, entry.decision.id and current.key or target
   core.row_write(
     scratch,
     entry.index,
@@ -206,14 +219,8 @@ local function write_unit(crowd, state, row, unit)
     words[6],
     record.running
   )
-  core.crowd_push(crowd._core, row, scratch, rng, state.ids, current.target, key, record.forced, 1)
-  core.crowd_revive(
-    crowd._core,
-    row,
-    unit.serial,
-    current.score,
-    current.target and state.row_of[current.target] or 0
-  )
+  core.crowd_push(crowd._core, row, scratch, rng, state.ids, target, key, record.forced, 1)
+  core.crowd_revive(crowd._core, row, unit.serial, current.score, state.row_of[target] or 0)
   return record.begun
 end
 

@@ -175,7 +175,8 @@ function ticks.utility(run, node, frame)
   end
   if frame.position == 0 then
     -- The time since the last visit went on other nodes, and is not the action's `dt`.
-    frame.position, brain._updated = 1, run._context.now - run._dt
+    -- If the clock has gone back since then, the brain is about to move this time with it.
+    frame.position, brain._updated = 1, math.max(run._context.now, brain._now) - run._dt
   end
   local name, _, status = brain:update(run._context.now)
   return name and status or "failure"
