@@ -1,5 +1,7 @@
--- Plays the village for a long time while people and packages come and go, and fails if the heap grows.
+-- Plays the village and a crowd for a long time while people and packages come and go, and fails if the
+-- heap grows.
 -- Arguments: the ticks, and the bytes to leak on purpose at each hundredth, to see that it does fail.
+local horde = require "spec.soak.horde"
 local village = require "spec.support.village"
 local whim = require "whim"
 
@@ -77,6 +79,7 @@ local EVENTS = {
   { every = 251, grant_a_quest },
   { every = 199, add_priorities },
   { every = 503, explain },
+  { every = 23, horde.step },
   { every = 100, leak },
 }
 
