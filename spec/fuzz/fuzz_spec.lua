@@ -4,6 +4,7 @@ local calls = require "spec.support.calls"
 local expect = require "spec.support.expect"
 local judge = require "spec.fuzz.judge"
 local scene = require "spec.support.scene"
+local shell = require "spec.support.shell"
 local text = require "whim.support.text"
 local whim = require "whim"
 
@@ -51,7 +52,16 @@ describe("the judge of errors", function()
   end)
 end)
 
--- The fifth target rewires whim.core, and so needs a process of its own.
+it("the fuzzer of whim.h has every function of it but those that load whim", function()
+  local module, count = shell.run "cat spec/c/whim_h.c", 0
+  for name in shell.run("cat csrc/whim.h"):gmatch "\nWHIM_API [^(]-(whim_[%l_]+)%(" do
+    assert(name == "whim_open" or module:find(name .. "(", 1, true), name .. " is not in spec/c/whim_h.c")
+    count = count + 1
+  end
+  assert.is_true(count > 30)
+end)
+
+-- The other two targets rewire whim.core, and so each needs a process of its own.
 for _, name in ipairs { "api", "expressions", "files", "saves" } do
   it("the fuzzer of " .. name .. " finds nothing in its first cases", function()
     local target, accepted = require("spec.fuzz.targets." .. name), judge.accepted

@@ -1,0 +1,150 @@
+-- Moves on a crowd's rows, and its thinks.
+local contract = require "spec.fuzz.embedding.contract"
+local h = require "whim_h"
+local spoil = require "spec.fuzz.spoil"
+
+local call, check, mostly, odd_integer = contract.call, contract.check, contract.mostly, contract.odd_integer
+local pick, random = spoil.pick, math.random
+
+local function any_row(game)
+  local count = h.row_count(game.handle)
+  local row = mostly(random(0, math.max(count - 1, 0)), function()
+    return odd_integer(count)
+  end)
+  return row, row < 0 or row >= count
+end
+
+local function any_package(game)
+  local name = mostly(pick(game.packages).name, function()
+    return ({ "", "p9", "%s" })[random(4)]
+  end)
+  return name, not name or not name:find "^p[1-3]$"
+end
+
+local moves = {}
+
+function moves.resize(game)
+  local handle, is_refused = contract.crowd(game)
+  local count = mostly(pick { 0, game.capacity, game.capacity, random(game.capacity) }, odd_integer)
+  local is_wrong = is_refused or count < 0 or count > 0 and contract.is_gathered(game)
+  if call(game, { ARGUMENT = is_wrong, FULL = count > game.capacity }, "resize", handle, count) == "OK" then
+    check(game, h.row_count(handle) == count, "it has the rows that were asked for")
+  end
+end
+
+local function end_choice(game, name)
+  local handle, is_refused = contract.crowd(game)
+  local row, is_stray = any_row(game)
+  if call(game, { ARGUMENT = is_refused or is_stray }, name, handle, row) == "OK" then
+    check(game, h.choice_of(handle, row) == -1, "the row is left with no decision")
+  end
+end
+
+function moves.reset(game)
+  end_choice(game, "reset")
+end
+
+function moves.finish(game)
+  end_choice(game, "finish")
+end
+
+function moves.swap(game)
+  local handle, is_refused = contract.crowd(game)
+  local a, a_is_stray = any_row(game)
+  local b, b_is_stray = any_row(game)
+  local decision = h.choice_of(handle, a)
+  local is_wrong = is_refused or a_is_stray or b_is_stray or contract.is_gathered(game)
+  if call(game, { ARGUMENT = is_wrong }, "swap", handle, a, b) == "OK" then
+    check(game, h.choice_of(handle, b) == decision, "a unit keeps its decision in a swap")
+  end
+end
+
+function moves.enable(game)
+  local handle, is_refused = contract.crowd(game)
+  local row, is_stray = any_row(game)
+  if random(3) == 1 then row = -1 end
+  local name, is_unknown = any_package(game)
+  local expected = { ARGUMENT = is_refused or is_stray and row ~= -1, LUA = is_unknown or "maybe" }
+  call(game, expected, "enable", handle, row, name, random(3) > 1)
+end
+
+function moves.find_decision(game)
+  local handle, is_refused = contract.crowd(game)
+  local package, name = random(2) == 1 and any_package(game) or nil, mostly("d" .. random(8), nil)
+  local expected = { ARGUMENT = is_refused or not name, NAME = "maybe" }
+  local status, _, decision = call(game, expected, "find_decision", handle, package, name)
+  local found = h.decision_name(handle, decision, game.tampered)
+  check(game, found == (status == "OK" and name or nil), "a decision's number leads back to its name")
+  check(game, not h.decision_name(handle, pick { -1, -2 ^ 31, 1e6, 2 ^ 31 - 1 }), "no other has a name")
+end
+
+local function begin(game)
+  local handle, is_refused = contract.crowd(game)
+  local now = mostly(game.now, spoil.number)
+  local is_odd = now ~= now or math.abs(now) == math.huge
+  local status = call(game, { ARGUMENT = is_refused, LUA = is_odd or "maybe" }, "begin", handle, now)
+  return status == "OK", now
+end
+
+local function think(game, first, count)
+  local handle, is_refused = contract.crowd(game)
+  local worker = mostly(pick(game.workers), nil)
+  local is_wrong = is_refused or not worker or first < 0 or count < 0 or first + count > h.row_count(handle)
+  local expected = { ARGUMENT = is_wrong or contract.has_no_time(game) }
+  if not expected.ARGUMENT then
+    expected.UNBOUND, expected.TARGET, expected.VALUE = "maybe", "maybe", "maybe"
+  end
+  return call(game, expected, "think", handle, worker, first, count)
+end
+
+function moves.begin(game)
+  begin(game)
+end
+
+function moves.think(game)
+  local first = any_row(game)
+  think(game, first, mostly(math.max(0, math.min(h.row_count(game.handle) - first, 999)), odd_integer))
+end
+
+local function compare_with_lua(game, row)
+  local decision, target, item, _, _, score = h.choice_of(game.handle, row)
+  local name, lua_target, lua_score = game.crowd:choice(row + 1)
+  check(game, h.decision_name(game.handle, decision) == name, "C and Lua see one decision")
+  check(game, score == (lua_score or 0), "C and Lua see one score")
+  check(game, target >= -1 and target < h.row_count(game.handle), "a target is a row")
+  if type(lua_target) == "number" then check(game, target + 1 == lua_target, "C and Lua see one target") end
+  if item >= 0 then check(game, game.landmarks[item + 1] == lua_target, "an item is the target") end
+  return name
+end
+
+-- The scalar executor explains beforehand what the block executor then does.
+function moves.frame(game)
+  local nested = game.nested_steps
+  local has_begun, now = begin(game)
+  local count = h.row_count(game.handle)
+  if not has_begun or count == 0 then return end
+  local row = random(count)
+  local was_explained, explanation = pcall(game.crowd.explain, game.crowd, row, now)
+  local status, problem = think(game, 0, count)
+  if status == "ARGUMENT" or game.tampered or nested ~= game.nested_steps then return end
+  local faulty = 0
+  for each = 0, count - 1 do
+    local name = compare_with_lua(game, each)
+    faulty = faulty + (select(5, h.choice_of(game.handle, each)) and 1 or 0)
+    if was_explained and each + 1 == row then
+      check(game, explanation.choice == name, "explain foresaw it")
+    end
+  end
+  check(game, (faulty == 0) == (status == "OK"), "just a fault in a row is an error")
+  if not problem.row then return end
+  check(game, problem.faulty_rows == faulty, "the faulty rows are counted")
+  check(game, select(5, h.choice_of(game.handle, problem.row)), "the error's row is marked")
+end
+
+function moves.replace_worker(game)
+  h.free_worker(table.remove(game.workers, 1))
+  h.free_worker(nil)
+  table.insert(game.workers, h.new_worker())
+end
+
+return moves
