@@ -5,7 +5,8 @@
  * Rows, decisions and entries count from 0 here, and from 1 in Lua.
  *
  * Errors. Nothing here aborts, raises a Lua error or prints. A function that can fail returns a
- * status, and fills in `error` unless that is NULL or all went well.
+ * status, and fills in `error` unless that is NULL or all went well. The functions of maps and of
+ * chance that return no status do not look for a NULL handle.
  *
  * Threads. A function that takes a lua_State runs Lua, on the thread that owns that state. The
  * rest run none, and each says what it may overlap with. Nothing may overlap with Lua code that
@@ -128,7 +129,8 @@ WHIM_API bool whim_describe_column(const whim_Crowd *crowd, int32_t index, whim_
  * 0 gives every row one value, and a `first` of NULL gives every row nil.
  *
  * whim keeps the pointer, and never writes through it. It must be good for all of the crowd's rows
- * in every think, and in Lua's `explain` and `get`. Bind again if the array moves.
+ * in every think, and in Lua's `explain` and `get`. Bind again if the array moves. Scripts can
+ * resize a crowd too, so an array as long as its capacity is the safest.
  */
 WHIM_API whim_Status whim_bind(whim_Crowd *crowd, const char *name, const void *first,
                                size_t stride, whim_Type type, whim_Error *error);

@@ -10,15 +10,15 @@
 whim_Status whim_fail(whim_Error *error, whim_Status status, int32_t row, const char *column,
                       const char *format, ...) {
   if (!error) return status;
-  error->status = status;
-  error->row = row;
-  error->faulty_rows = 0;
-  (void)snprintf(error->column, sizeof error->column, "%s", column ? column : "");
+  /* Apart, since the game may have passed `error->column` as a name. */
+  whim_Error filled = {status, row, 0, "", ""};
+  (void)snprintf(filled.column, sizeof filled.column, "%s", column ? column : "");
   va_list arguments;
   va_start(arguments, format);
   /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it misses va_start in a second file */
-  (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+  (void)vsnprintf(filled.message, sizeof filled.message, format, arguments);
   va_end(arguments);
+  *error = filled;
   return status;
 }
 
@@ -54,15 +54,25 @@ static int push_function(lua_State *L, lua_CFunction function) {
   return 0;
 }
 
+/* An index that stays good as the stack grows, or 0 if there is no value there. */
+static int fixed_index(lua_State *L, int index) {
+  int top = lua_gettop(L);
+  lua_Debug frame;
+  if (index > LUA_REGISTRYINDEX && index < 0) return -index <= top ? top + 1 + index : 0;
+  /* Outside any function, Lua before 5.4 would look for an upvalue all the same. */
+  if (index < LUA_REGISTRYINDEX && !lua_getstack(L, 0, &frame)) return 0;
+  return index <= top ? index : 0;
+}
+
 whim_Status whim_protect(lua_State *L, lua_CFunction function, void *data, int index,
                          whim_Error *error) {
   if (!lua_checkstack(L, 4))
     return whim_fail(error, WHIM_ERROR_MEMORY, -1, NULL, "not enough memory");
+  index = fixed_index(L, index);
   int top = lua_gettop(L), status = push_function(L, function);
-  if (index < 0 && index > LUA_REGISTRYINDEX) index = -index <= top ? top + 1 + index : 0;
   if (status == 0) {
     lua_pushlightuserdata(L, data);
-    if (index == 0 || index > top) {
+    if (index == 0) {
       lua_pushnil(L);
     } else {
       lua_pushvalue(L, index);
@@ -79,7 +89,7 @@ whim_Status whim_protect(lua_State *L, lua_CFunction function, void *data, int i
   return outcome;
 }
 
-/* Pushes a table that has, for each handle, an array: its Lua object, its core, and its takes. */
+/* Pushes a table that has the entry of each handle. */
 static void push_handles(lua_State *L) {
   lua_pushlightuserdata(L, (void *)&TAKEN_KEY);
   if (whim_rawget(L, LUA_REGISTRYINDEX) == LUA_TTABLE) return;
@@ -90,22 +100,20 @@ static void push_handles(lua_State *L) {
   lua_rawset(L, LUA_REGISTRYINDEX);
 }
 
-/* Pushes that table and the handle's array, or nil. Returns its takes. */
+/* Pushes that table and the handle's entry, or nil. Returns its takes. */
 static lua_Integer push_entry(lua_State *L, const void *handle) {
   push_handles(L);
   lua_pushlightuserdata(L, (void *)handle);
   if (whim_rawget(L, -2) != LUA_TTABLE) return 0;
-  lua_rawgeti(L, -1, 3);
+  lua_rawgeti(L, -1, WHIM_ENTRY_TAKES);
   lua_Integer takes = lua_tointeger(L, -1);
   lua_pop(L, 1);
   return takes;
 }
 
-void whim_push_taken(lua_State *L, const void *handle) {
+void whim_push_entry(lua_State *L, const void *handle) {
   if (push_entry(L, handle) == 0) luaL_error(L, "the handle was not taken from this lua_State");
-  lua_rawgeti(L, -1, 1);
-  lua_replace(L, -3);
-  lua_pop(L, 1);
+  lua_remove(L, -2);
 }
 
 typedef struct taking {
@@ -135,7 +143,6 @@ static void *to_core_object(lua_State *L, const whim_type *type) {
 static int take_object(lua_State *L) {
   taking *request = lua_touserdata(L, 1);
   if (!lua_istable(L, 2)) return 0;
-  request->needs_lua = has_raw_field(L, 2, "_live");
   if (request->map && has_raw_field(L, 2, "_shapes")) {
     lua_getfield(L, 2, "_shape");
     lua_pushvalue(L, 2);
@@ -146,25 +153,33 @@ static int take_object(lua_State *L) {
     has_raw_field(L, 2, "_core");
   }
   void *handle = to_core_object(L, request->type);
-  if (!handle || request->needs_lua) return 0;
   int core = lua_gettop(L);
+  request->needs_lua = handle && has_raw_field(L, 2, "_live");
+  if (!handle || request->needs_lua) return 0;
   lua_Integer takes = push_entry(L, handle);
-  lua_pushlightuserdata(L, handle);
-  lua_createtable(L, 3, 0);
-  lua_pushvalue(L, 2);
-  lua_rawseti(L, -2, 1);
-  lua_pushvalue(L, core);
-  lua_rawseti(L, -2, 2);
+  if (takes == 0) {
+    lua_pushlightuserdata(L, handle);
+    lua_createtable(L, WHIM_ENTRY_TAKES, 0);
+    lua_pushvalue(L, 2);
+    lua_rawseti(L, -2, WHIM_ENTRY_OBJECT);
+    lua_pushvalue(L, core);
+    lua_rawseti(L, -2, WHIM_ENTRY_CORE);
+    lua_pushvalue(L, -1);
+    lua_replace(L, -4);
+    lua_rawset(L, -4);
+  }
   lua_pushinteger(L, takes + 1);
-  lua_rawseti(L, -2, 3);
-  lua_rawset(L, core + 1);
+  lua_rawseti(L, -2, WHIM_ENTRY_TAKES);
   request->handle = handle;
   return 0;
 }
 
 static whim_Status take_handle(lua_State *L, int index, taking *request, const char *kind,
                                whim_Error *error) {
-  if (!L) return whim_fail_null(error, "whim_take");
+  if (!L || (request->type == &whim_shape_type && !request->map)) {
+    return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, NULL, "whim_take_%s: an argument is NULL",
+                     kind);
+  }
   whim_Status status = whim_protect(L, take_object, request, index, error);
   if (status != WHIM_OK || request->handle) return status;
   const char *problem = request->needs_lua
@@ -205,10 +220,10 @@ whim_Status whim_take_rng(lua_State *L, int index, whim_Rng **rng, whim_Error *e
 
 static int release_object(lua_State *L) {
   void *handle = lua_touserdata(L, 1);
-  whim_push_taken(L, handle);
+  whim_push_entry(L, handle);
   lua_Integer takes = push_entry(L, handle);
   lua_pushinteger(L, takes - 1);
-  lua_rawseti(L, -2, 3);
+  lua_rawseti(L, -2, WHIM_ENTRY_TAKES);
   if (takes > 1) return 0;
   lua_pushlightuserdata(L, handle);
   lua_pushnil(L);

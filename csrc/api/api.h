@@ -21,7 +21,10 @@ WHIM_INTERNAL whim_Status whim_fail_null(whim_Error *error, const char *function
 WHIM_INTERNAL whim_Status whim_protect(lua_State *L, lua_CFunction function, void *data, int index,
                                        whim_Error *error);
 
-/* Pushes the Lua object of a handle, or raises. */
-WHIM_INTERNAL void whim_push_taken(lua_State *L, const void *handle);
+/* A handle's entry is a table of these. Its other keys are texts that the game has been given. */
+enum { WHIM_ENTRY_OBJECT = 1, WHIM_ENTRY_CORE, WHIM_ENTRY_TAKES };
+
+/* Pushes the entry of a handle, or raises. */
+WHIM_INTERNAL void whim_push_entry(lua_State *L, const void *handle);
 
 #endif

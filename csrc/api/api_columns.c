@@ -8,7 +8,7 @@ static bool is_of_units(const whim_crowd_column *column) {
 }
 
 bool whim_describe_column(const whim_Crowd *handle, int32_t index, whim_Column *described) {
-  const whim_crowd *crowd = handle && described ? whim_crowd_of(handle) : NULL;
+  const whim_crowd *crowd = handle && described && index >= 0 ? whim_crowd_of(handle) : NULL;
   for (int32_t id = WHIM_UNITS + 1; crowd && id < crowd->column_count; id++) {
     const whim_crowd_column *column = &crowd->columns[id];
     if (!is_of_units(column) || column->items || index-- != 0) continue;
@@ -74,7 +74,7 @@ whim_Status whim_bind(whim_Crowd *handle, const char *name, const void *first, s
 }
 
 typedef struct wording {
-  whim_Crowd *handle;
+  whim_bound_crowd *bound;
   whim_crowd_column *column;
   const char *const *words;
   int32_t count;
@@ -83,17 +83,16 @@ typedef struct wording {
 /* Leaves the words in the column's own cells. */
 static int copy_words(lua_State *L) {
   const wording *request = lua_touserdata(L, 1);
-  whim_push_taken(L, request->handle);
-  lua_getfield(L, -1, "_set_cells");
-  lua_insert(L, -2);
-  lua_pushinteger(L, (lua_Integer)(request->column - whim_crowd_of(request->handle)->columns));
-  lua_createtable(L, request->count, 0);
+  whim_push_entry(L, request->bound);
+  lua_rawgeti(L, -1, WHIM_ENTRY_CORE);
+  whim_crowd_call call = whim_open_shelves(L, request->bound, -1);
+  request->column->holds_objects = true;
   for (int32_t i = 0; i < request->count; i++) {
     lua_pushstring(L, request->words[i]);
-    lua_rawseti(L, -2, i + 1);
+    whim_put(&call, request->column, i, whim_to_cell(&call, lua_type(L, -1)));
+    lua_pop(L, 1);
   }
-  lua_pushinteger(L, request->count);
-  lua_call(L, 4, 0);
+  whim_tidy_objects(&call);
   return 0;
 }
 
@@ -112,17 +111,16 @@ whim_Status whim_bind_words(lua_State *L, whim_Crowd *handle, const char *name, 
   }
   const whim_crowd *crowd = whim_crowd_of(handle);
   for (whim_crowd_column *column = NULL; (column = next_named(crowd, column, name, false));) {
-    wording request = {handle, column, words, word_count};
-    ptrdiff_t id = column - crowd->columns;
+    wording request = {(whim_bound_crowd *)handle, column, words, word_count};
     whim_clear_column(column);
+    request.bound->busy = true; /* or a finalizer could move the columns */
     status = whim_protect(L, copy_words, &request, 0, error);
-    column = &crowd->columns[id];
-    int32_t copied = column->length < word_count ? column->length : word_count;
+    request.bound->busy = false;
     whim_clear_column(column);
     if (status != WHIM_OK) return status;
     point_column(crowd, column, first, stride, type);
     column->words = column->cells;
-    column->word_count = copied;
+    column->word_count = word_count;
     column->holds_objects = true;
   }
   return WHIM_OK;

@@ -50,6 +50,7 @@ whim_Status whim_resize(whim_Crowd *handle, int32_t count, whim_Error *error) {
                      "capacity of at least %d)",
                      function, (int)crowd->capacity, (int)crowd->capacity, (int)count);
   }
+  whim_leave_gathering((whim_bound_crowd *)handle);
   whim_crowd_resize(crowd, count);
   return WHIM_OK;
 }
@@ -120,7 +121,8 @@ typedef struct method_call {
 
 static int run_method(lua_State *L) {
   method_call *call = lua_touserdata(L, 1);
-  whim_push_taken(L, call->handle);
+  whim_push_entry(L, call->handle);
+  lua_rawgeti(L, -1, WHIM_ENTRY_OBJECT);
   lua_getfield(L, -1, call->method);
   lua_insert(L, -2);
   lua_pushnumber(L, isnan(call->number) ? (double)NAN : call->number);
@@ -128,8 +130,17 @@ static int run_method(lua_State *L) {
   lua_pushstring(L, call->second);
   lua_pushboolean(L, call->flag);
   lua_call(L, 5, 1);
-  if (lua_type(L, -1) == LUA_TSTRING) call->text_result = lua_tostring(L, -1);
   if (lua_type(L, -1) == LUA_TNUMBER) call->number_result = lua_tonumber(L, -1);
+  if (lua_type(L, -1) != LUA_TSTRING) return 0;
+  /* A script could let go of the text, so the entry keeps the first copy of each. */
+  lua_pushvalue(L, -1);
+  if (whim_rawget(L, -3) == LUA_TNIL) {
+    lua_pop(L, 1);
+    lua_pushvalue(L, -1);
+    lua_pushvalue(L, -1);
+    lua_rawset(L, -4);
+  }
+  call->text_result = lua_tostring(L, -1);
   return 0;
 }
 

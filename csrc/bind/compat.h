@@ -7,15 +7,17 @@
 #include <lauxlib.h>
 #include <lua.h>
 
+#if defined(LUA_MAXINTEGER) && (LUA_MAXINTEGER <= INT32_MAX || LUA_FLOAT_TYPE != LUA_FLOAT_DOUBLE)
+#error "whim needs a Lua with doubles and 64-bit integers: build Lua without LUA_32BITS"
+#endif
+
 #if LUA_VERSION_NUM == 501
 #define whim_rawlen lua_objlen
-#define whim_equal lua_equal
 #define whim_get_uservalue lua_getfenv
 #define whim_set_uservalue lua_setfenv
 #define whim_check_version(L) ((void)(L))
 #else
 #define whim_rawlen lua_rawlen
-#define whim_equal(L, a, b) lua_compare(L, a, b, LUA_OPEQ)
 #define whim_get_uservalue lua_getuservalue
 #define whim_set_uservalue lua_setuservalue
 #define whim_check_version luaL_checkversion

@@ -37,13 +37,18 @@ void whim_register_exclusive(lua_State *L, const luaL_Reg *functions) {
   }
 }
 
-whim_crowd_call whim_start_call(lua_State *L, int arguments) {
-  whim_bound_crowd *bound = whim_check_object(L, 1, &whim_crowd_type);
-  whim_crowd_call call = {L, bound, &bound->crowd, arguments + 1, arguments + 2};
-  lua_settop(L, arguments);
-  whim_get_uservalue(L, 1);
+whim_crowd_call whim_open_shelves(lua_State *L, whim_bound_crowd *bound, int index) {
+  int top = lua_gettop(L);
+  whim_crowd_call call = {L, bound, &bound->crowd, top + 1, top + 2};
+  whim_get_uservalue(L, index);
   lua_rawgeti(L, -1, WHIM_SHELF_OBJECTS);
   return call;
+}
+
+whim_crowd_call whim_start_call(lua_State *L, int arguments) {
+  whim_bound_crowd *bound = whim_check_object(L, 1, &whim_crowd_type);
+  lua_settop(L, arguments);
+  return whim_open_shelves(L, bound, 1);
 }
 
 /* Addresses of userdata are far enough apart to stay different as doubles. */

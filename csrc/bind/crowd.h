@@ -31,6 +31,7 @@ typedef struct whim_bound_crowd {
 typedef struct whim_bound_cohort {
   whim_cohort cohort;
   const whim_crowd *crowd;
+  whim_standing standings[]; /* a member, so that it is aligned where pointers have 32 bits */
 } whim_bound_cohort;
 
 WHIM_INTERNAL extern const whim_type whim_crowd_type, whim_cohort_type;
@@ -61,6 +62,9 @@ WHIM_INTERNAL void whim_register_exclusive(lua_State *L, const luaL_Reg *functio
 
 /* Starts one of those, leaving its `arguments` on the stack and two more values above them. */
 WHIM_INTERNAL whim_crowd_call whim_start_call(lua_State *L, int arguments);
+
+/* Pushes just those two, for the crowd at `index`. */
+WHIM_INTERNAL whim_crowd_call whim_open_shelves(lua_State *L, whim_bound_crowd *bound, int index);
 
 WHIM_INLINE int32_t whim_check_row(lua_State *L, int index, const whim_crowd *crowd) {
   return (int32_t)whim_check_whole(L, index, 1, crowd->count) - 1;

@@ -119,16 +119,25 @@ static void renew_column(const whim_crowd_call *call, int32_t id) {
   lua_rawseti(L, -2, id);
   lua_pop(L, 1);
   column->name = name;
-  column->source = (whim_source)whole_field(L, "source", WHIM_FROM_CALL);
+  whim_source source = (whim_source)whole_field(L, "source", WHIM_FROM_CALL);
+  /* Reading starts at these. With no parent, they lead into no loop. */
+  bool is_root = source == WHIM_FROM_WORLD || source == WHIM_FROM_VALUE;
+  if (is_root && (column->parent || column->domain != WHIM_JUST_ONE)) whim_refuse(L, 2, "forest");
+  column->source = source;
 }
 
-static void join_families(whim_crowd *crowd) {
+static void part_families(whim_crowd *crowd) {
   for (int32_t id = 0; id < crowd->column_count; id++) {
     crowd->columns[id].first_child = crowd->columns[id].items = 0;
   }
+}
+
+/* The game may bind a column of entities, so crowd_begin must not reach one from a shared root. */
+static void join_families(whim_crowd *crowd) {
   for (int32_t id = crowd->column_count - 1; id > WHIM_UNITS; id--) {
     whim_crowd_column *column = &crowd->columns[id], *parent = &crowd->columns[column->parent];
     if (!column->parent) continue;
+    if (column->domain == WHIM_EACH_ENTITY && parent->domain != WHIM_EACH_ENTITY) continue;
     column->next_sibling = parent->first_child;
     parent->first_child = id;
     if (column->source == WHIM_FROM_ITEMS) parent->items = id;
@@ -153,6 +162,7 @@ static int crowd_layout(lua_State *L) {
     memset(crowd->columns + old, 0, (count - old) * size);
     crowd->column_count = (int32_t)count;
   }
+  part_families(crowd); /* first, since what follows may raise */
   lua_rawgeti(L, call.shelves, WHIM_SHELF_COLUMNS);
   int shelf = lua_gettop(L);
   for (int i = 3; i <= 4; i++) {

@@ -156,7 +156,7 @@ static int crowd_cohort(lua_State *L) {
                                                  marks * sizeof(whim_mark));
   whim_cohort *cohort = &bound->cohort;
   cohort->program = &program->program;
-  cohort->standings = (whim_standing *)(bound + 1);
+  cohort->standings = bound->standings;
   cohort->marks = (whim_mark *)(cohort->standings + decisions);
   cohort->mark_count = (int32_t)marks;
   for (size_t i = 0; i < decisions; i++) {

@@ -19,6 +19,10 @@
     "whim needs exact floating point: on 32-bit x86, build it with -msse2 -mfpmath=sse or /arch:SSE2"
 #endif
 
+#if defined(__FLT_EVAL_METHOD__) && __FLT_EVAL_METHOD__ == 1
+#error "whim needs exact floating point: on s390x, build it with -fexcess-precision=fast"
+#endif
+
 #if defined(__clang__)
 #pragma STDC FP_CONTRACT OFF
 #elif defined(__GNUC__) && __GNUC__ >= 12 && defined(__x86_64__) && defined(__ELF__)
@@ -56,5 +60,16 @@
 #define WHIM_LIKELY(condition) (condition)
 #define WHIM_UNLIKELY(condition) (condition)
 #endif
+
+/* The place of the lowest 1. There is one. */
+WHIM_INLINE int whim_lowest_bit(uint64_t bits) {
+#if defined(__GNUC__)
+  return __builtin_ctzll(bits);
+#else
+  int bit = 0;
+  while (!(bits >> bit & 1)) bit++;
+  return bit;
+#endif
+}
 
 #endif

@@ -250,6 +250,58 @@ static void try_crowd(lua_State *L) {
   whim_free_worker(worker);
 }
 
+static whim_Crowd *take_small_crowd(lua_State *L) {
+  whim_Crowd *crowd;
+  run(L, "crowd = whim.crowd { capacity = 4, world = { mood = 1 }, packages = { whim.package {\n"
+         "  name = 'small', decisions = { { name = 'go', when = 'agent.state == \"up\"',\n"
+         "    considerations = { { input = 'world.mood' } } } } } } }\n"
+         "return crowd");
+  OK(whim_take_crowd(L, -1, &crowd, &error));
+  lua_pop(L, 1);
+  return crowd;
+}
+
+static void try_odd_arguments(lua_State *L) {
+  whim_Crowd *crowd = take_small_crowd(L), *none;
+  whim_Template *shape;
+  whim_Column column;
+  CHECK(!whim_describe_column(crowd, INT32_MIN, &column));
+  FAILS(whim_take_crowd(L, lua_upvalueindex(1), &none, &error), WHIM_ERROR_ARGUMENT, "whim.crowd");
+  FAILS(whim_take_template(L, 1, NULL, &shape, &error), WHIM_ERROR_ARGUMENT, "NULL");
+  FAILS(whim_bind(crowd, "mana", units, 0, WHIM_FLOAT, &error), WHIM_ERROR_NAME, "mana");
+  FAILS(whim_bind(crowd, error.column, units, 0, WHIM_FLOAT, &error), WHIM_ERROR_NAME, "mana");
+  CHECK(strcmp(error.column, "mana") == 0);
+
+  run(L, "crowd:gather { { state = 'up' } }");
+  OK(whim_resize(crowd, 0, &error));
+  CHECK(count_unbound(crowd) == 1);
+  OK(whim_release(L, crowd, &error));
+}
+
+/* Scripts that reach past the public interface get wrong answers, but no crash. */
+static void try_meddling(lua_State *L) {
+  static const char *const states[] = {"up"};
+  whim_Crowd *crowd = take_small_crowd(L), *again;
+  run(L, "function crowd._decision_name() return ('made up '):rep(9) end return crowd");
+  const char *first = whim_decision_name(L, crowd, 0), *second = whim_decision_name(L, crowd, 0);
+  OK(whim_take_crowd(L, -1, &again, &error));
+  OK(whim_release(L, again, &error));
+  lua_pop(L, 1);
+  run(L, "collectgarbage()");
+  CHECK(strlen(first) == 72 && strcmp(first, second) == 0);
+
+  run(L, "crowd._cohorts.layout.list = { false,\n"
+         "  { name = 'world', source = 2, domain = 1, parent = 0 },\n"
+         "  { name = 'mood', source = 4, domain = 0, parent = 2, value = 'mood' },\n"
+         "  { name = 'state', source = 4, domain = 0, parent = 2, value = 'mood' },\n"
+         "  { name = 'new', source = 4, domain = 0, parent = 2, value = 'mood' } }\n"
+         "crowd._cohorts.layout.changed = true crowd._cohorts:write_layout()");
+  OK(whim_bind(crowd, "new", &units->f, 0, WHIM_FLOAT, &error));
+  OK(whim_bind_words(L, crowd, "state", &units->state, 0, WHIM_UINT8, states, 1, &error));
+  OK(whim_begin(L, crowd, 0, &error));
+  OK(whim_release(L, crowd, &error));
+}
+
 static void try_map(lua_State *L) {
   whim_Map *map;
   whim_Template *shape;
@@ -312,6 +364,8 @@ static void try_bare_host(void) {
 int main(void) {
   lua_State *L = open_lua();
   try_crowd(L);
+  try_odd_arguments(L);
+  try_meddling(L);
   try_map(L);
   try_chance(L);
   CHECK(lua_gettop(L) == 0);

@@ -54,9 +54,22 @@ backend.c_only(describe)("the C sources", function()
   it("refuse the flags that change results", function()
     local compile = "cc -fsyntax-only -x c csrc/core/platform.h "
     assert.equal(0, select(2, shell.run(compile)))
-    for _, flags in ipairs { "-ffast-math", "-ffinite-math-only", "-D__ASSOCIATIVE_MATH__", "-D_M_IX86_FP=0" } do
+    for _, flags in ipairs {
+      "-ffast-math",
+      "-ffinite-math-only",
+      "-D__ASSOCIATIVE_MATH__",
+      "-D_M_IX86_FP=0",
+      "-U__FLT_EVAL_METHOD__ -D__FLT_EVAL_METHOD__=1",
+    } do
       expect.mentions(shell.run(compile .. flags), "whim needs exact floating point")
     end
+  end)
+
+  it("refuse a Lua whose numbers have 32 bits", function()
+    local header = "#define LUA_VERSION_NUM 504\n#define LUA_MAXINTEGER 2147483647\n"
+    shell.with_files({ ["lua.h"] = header, ["lauxlib.h"] = "" }, function(folder)
+      expect.mentions(shell.run("cc -E -o /dev/null csrc/bind/compat.h -I" .. folder), "without LUA_32BITS")
+    end)
   end)
 end)
 
