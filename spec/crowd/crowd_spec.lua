@@ -748,13 +748,12 @@ describe("a crowd's save", function()
     old:emit(1, "give")
     old:think(0)
     old:think(1)
-    local crowd = whim.crowd(options):restore(old:save(), {
-      packages = { horn },
-      find = function()
-        return unit
-      end,
-    })
+    local function find()
+      return unit
+    end
+    local crowd = whim.crowd(options):restore(old:save(), { packages = { horn }, find = find })
     crowd:emit(1, "give")
+    crowd:restore(crowd:save(), { find = find })
     crowd:think(5.5)
     assert.equal("nil", choices(crowd))
     crowd:think(6)

@@ -168,6 +168,27 @@ describe("a sandboxed mod", function()
     assert.same(trusted, play(true))
   end)
 
+  it("gets a handle with a brain's methods for a unit of a crowd, even through a call to the host", function()
+    local package = sandbox.load [[
+      local function rally(brain, unit)
+        unit.is_hidden = next(brain) == nil
+        brain:add_priority { boost = 2 }
+      end
+      local function call(_, unit) unit.relay() end
+      return { name = "mod", decisions = { { name = "a" } }, on = { rally = rally, call = call } }]]
+    local crowd, units = whim.crowd { capacity = 2, packages = { package } }, { {}, {} }
+    units[1].relay = function()
+      crowd:emit(2, "rally", units[2])
+    end
+    crowd:gather(units)
+    crowd:emit(1, "rally", units[1])
+    crowd:emit(1, "call", units[1])
+    crowd:think(0)
+    for row, unit in ipairs(units) do
+      assert.same({ true, "a", nil, 2 }, { unit.is_hidden, crowd:choice(row) })
+    end
+  end)
+
   it("patches a package that the host offers", function()
     local base = whim.package { name = "base", decisions = { { name = "a" } } }
     local source =

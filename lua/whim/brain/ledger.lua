@@ -103,10 +103,8 @@ function ledger.has_run_out(since, duration, now)
   return since ~= nil and duration ~= nil and now - since >= duration - TOLERANCE
 end
 
---- Calls `visit(timed, a, b)` for everything with a clock.
----@param own whim.Ledger
----@param visit function
-function ledger.each_clock(own, visit, a, b)
+-- Calls `visit(timed, a, b)` for everything with a clock.
+local function each_clock(own, visit, a, b)
   for _, holding in ipairs(own.holdings) do
     visit(holding, a, b)
     for _, grant in ipairs(holding.grants) do
@@ -140,7 +138,7 @@ end
 ---@param own whim.Ledger
 ---@param now number
 function ledger.start_clocks(own, now)
-  ledger.each_clock(own, start_clock, now, own)
+  each_clock(own, start_clock, now, own)
   own.unclocked = false
 end
 
@@ -153,7 +151,7 @@ end
 ---@param from number
 ---@param to number
 function ledger.shift(own, from, to)
-  ledger.each_clock(own, shift_clock, from, to)
+  each_clock(own, shift_clock, from, to)
   for uid, time in pairs(own.ended or NONE) do
     own.ended[uid] = time - from + to
   end
@@ -201,7 +199,7 @@ function ledger.expire(own, now)
   ledger.remove_if(own.added, is_over, now)
   ledger.remove_if(own.bans, is_over, now)
   own.due = math.huge
-  ledger.each_clock(own, note_due, own, now)
+  each_clock(own, note_due, own, now)
 end
 
 --- The rules in force: those that packages declare, then those that were added.

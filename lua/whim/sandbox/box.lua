@@ -85,7 +85,7 @@ local function with_handles(self, count, first, second, third, ...)
 end
 
 local function comes_from_whim(first, _, third)
-  return type(first) == "table" and text.kind(first) == "brain" or handles.is_run(third)
+  return type(first) == "table" and handles.kind_of(first) == "brain" or handles.is_run(third)
 end
 
 --- `work`, made to run under the limits whoever calls it, and to get handles for whim's objects.

@@ -45,6 +45,12 @@ local METHODS = {
 
 local OBJECT = {}
 
+-- What a crowd's callbacks get for a brain is one to a mod.
+local function kind_of(value)
+  local kind = text.kind(value)
+  return kind == "crowd member" and "brain" or kind
+end
+
 --- What a handle stands for; any other value is returned as it is.
 ---@param value any
 ---@return any
@@ -79,7 +85,7 @@ local function methods_of(self, kind)
   for name, rule in pairs(METHODS[kind] or {}) do
     methods[name] = box:guard(function(handle, ...)
       local object = open(handle)
-      if object == handle or text.kind(object) ~= kind then
+      if object == handle or kind_of(object) ~= kind then
         error(("%s:%s: call it with a colon, as %s:%s(...)"):format(kind, name, kind, name), 2)
       end
       return hide_first(self, rule == "opaque", box:trust(call_method, object, name, rule, ...))
@@ -93,7 +99,7 @@ end
 ---@param value any
 ---@return any
 function Handles:hide(value)
-  local kind = text.kind(value)
+  local kind = kind_of(value)
   if not kind then return value end
   local handle = self._made[value]
   if handle then return handle end
@@ -136,6 +142,7 @@ end
 return {
   open = open,
   is_run = is_run,
+  kind_of = kind_of,
   ---@param box whim.Box
   ---@return whim.Handles
   new = function(box)
