@@ -66,7 +66,11 @@ describe("explain says of a when", function()
     assert.equal('its when "agent.stok" is nil (did you mean "stock"?)', why "agent.stock and agent.stok")
     assert.equal('its when "params.gredy" is nil (did you mean "greedy"?)', why "params.gredy")
     assert.equal('its when "agent.open" is false', why "agent.open")
-    assert.equal('its when "agent.stok == 1" is false', why "agent.stok == 1")
+    assert.equal('its when "agent.stock == 2" is false', why "agent.stock == 2")
+    assert.equal('its when "agent.stock == nil" is false', why "agent.stock == nil")
+    local hint = ' is false: agent.stok is nil (did you mean "stock"?)'
+    assert.equal('its when "agent.stok == 1"' .. hint, why "agent.stok == 1")
+    assert.equal('its when "1 == agent.stok"' .. hint, why "1 == agent.stok")
   end)
 
   it("the same for a target's field, and for a package", function()

@@ -154,6 +154,13 @@ inspect("a resource tree shows its shares against its goals", () => record("exam
   assert.deepEqual((await browser.texts(".plan .share")).slice(0, 3), ["0% of 85%", "0% of 0%", "100% of 15%"]);
 });
 
+inspect("an agent that has chosen nothing yet shows why", () => record("spec/browser/stumble.lua"), async () => {
+  await pick("Nod", 1);
+  assert.match(await text("#details"), /agent\.fatigue is nil/);
+  await pick("Nod", 3);
+  assert.equal(await text("#winner b"), "rest");
+});
+
 inspect("names stay text, and come back whole in the patch", () => record("spec/browser/hostile.lua"), async () => {
   const evil = (word) => `${word}</script><img src=x onerror="window.broken=1">'"\\\x1b[2J,;|:%41`;
   await browser.type('.editor input[name="weight"]', 3);

@@ -52,9 +52,14 @@ local function sharpen_reason(option, context, of_package)
     local why = found and why_no_targets(found)
     if why then option.reason = option.reason .. ": " .. why end
   elseif option._condition then
-    local found = peek.value(option._condition, option.status == "asleep" and of_package or context)
+    local its_context = option.status == "asleep" and of_package or context
+    local found = peek.value(option._condition, its_context)
+    local side = peek.nil_side(option._condition, its_context)
     if found and found.value == nil then
       option.reason = option.reason:gsub("false$", "nil") .. fault.did_you_mean(found.owner, found.key)
+    elseif side then
+      local question = fault.did_you_mean(side.owner, side.key)
+      option.reason = ("%s: %s is nil%s"):format(option.reason, text.plain(side.written or ""), question)
     end
   end
 end

@@ -50,6 +50,18 @@ function peek.value(input, context, package_params)
   return package_params and protected(call, input.fn, context, context.params)
 end
 
+--- The first side of an `==` that is a chain, and nil.
+---@param condition whim.Source
+---@param context whim.Context
+---@return whim.Peeked?
+function peek.nil_side(condition, context)
+  local tree = condition.tree
+  for _, side in ipairs(tree and tree.operator == "==" and tree or {}) do
+    local found = protected(walk, side, condition.scope, context)
+    if found and found.value == nil then return found end
+  end
+end
+
 local function find_method(tree, scope, context)
   local named = tree.kind == "name" and scope.named[tree.name]
   if named then return named.tree and find_method(named.tree, scope, context) end

@@ -103,8 +103,7 @@ class Subject {
 
   /** The think behind what it was doing at a tick. If that was thinned out, another of the same span. */
   thinkAt(tick) {
-    const span = this.spanAt(tick);
-    if (!span) return undefined;
+    const span = this.spanAt(tick) ?? { tick: 0, end: tick }; // it has chosen nothing yet
     const within = (think) => think && think.tick >= span.tick && think.tick <= span.end;
     const [change, routine] = [this.changes.at(tick), this.thinks.at(tick)];
     return [routine?.tick > change?.tick || !change ? routine : change, this.thinks.after(tick)].find(within);
