@@ -254,7 +254,7 @@ end
 
 --- A copy of `package` with decisions changed, removed or added.
 ---@param package whim.Package
----@param decisions table<string, table|false> by name: the keys to change, a new decision, or false
+---@param decisions table<string, whim.DecisionDefinition|table|false> by name: changes, a new one, or false
 ---@param others? table changes to the package's own keys, such as `params`
 ---@return whim.Package
 return function(package, decisions, others)

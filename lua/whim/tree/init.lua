@@ -11,11 +11,22 @@ local nodes = require "whim.tree.nodes"
 ---@field on_start? whim.Hook|string
 ---@field on_stop? whim.Hook|string
 
+---@class whim.BranchKeys
+---@field [1]? whim.Tree
+---@field name? string
+---@field weight? whim.AmountSpec
+---@field enabled? whim.SwitchSpec
+
+---@class whim.RandomSelectorKeys
+---@field [integer] whim.BranchKeys
+---@field name? string
+---@field fail_weight? whim.AmountSpec the weight of running no branch at all
+
 ---@class whim.tree
 local T = {}
 
 --- The Random Selector: runs one branch, drawn by weight, and draws another if it fails.
----@param definition table branches such as `{ name = "left", weight = 3, node }`; `name`, `fail_weight`
+---@param definition whim.RandomSelectorKeys with branches such as `{ name = "left", weight = 3, node }`
 ---@return whim.Tree
 function T.random(definition, ...)
   return (nodes.call("random", definition, ...))
