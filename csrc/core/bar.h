@@ -41,8 +41,11 @@ WHIM_INLINE double opening(double base, double priority) {
   return product > DBL_MAX ? DBL_MAX : product;
 }
 
+/* A macro, so that it takes vectors too. */
+#define WHIM_COMPENSATED(y, makeup) ((y) + (1 - (y)) * (makeup) * (y))
+
 WHIM_INLINE double compensate(double y, double makeup) {
-  return y + (1 - y) * makeup * y;
+  return WHIM_COMPENSATED(y, makeup);
 }
 
 WHIM_INLINE double momentum_after(const whim_decision *decision, double usual, double elapsed) {

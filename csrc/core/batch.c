@@ -1,6 +1,7 @@
 /* Here and in the kernels NaN means "unknown": whim_evaluate is then asked, and finds out why. */
 #include "batch.h"
 
+#include "bar.h"
 #include "curve.h"
 #include "elementary.h"
 #include "intrinsics.h"

@@ -123,7 +123,7 @@ WHIM_TARGET static unsigned WHIM_KERNEL(multiply)(whim_evaluator *e, whim_batch 
   }
   EACH_OF_BATCH(i) {
     doubles y = load_doubles(factors + i);
-    doubles bound = load_doubles(batch->bounds + i) * (y + (1 - y) * makeup * y);
+    doubles bound = load_doubles(batch->bounds + i) * WHIM_COMPENSATED(y, makeup);
     store_doubles(batch->bounds + i, bound);
     reaching |= lane_bits(HOLDS(bound >= floor)) << i;
   }

@@ -1,6 +1,7 @@
 /* Compiles the block executor's loops once for each vector width. */
 #include "block_kernels.h"
 
+#include "bar.h"
 #include "curve.h"
 #include "intrinsics.h"
 

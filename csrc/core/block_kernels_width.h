@@ -163,7 +163,7 @@ WHIM_TARGET static bool WHIM_KERNEL(multiply)(const double *ys, double makeup, c
   EACH_VECTOR(i, count) {
     doubles y = load_doubles(ys + i), floor = load_doubles(floors + i);
     doubles score = load_doubles(scores + i);
-    score = zero_unless(~HOLDS(score < floor), score * (y + (1 - y) * makeup * y));
+    score = zero_unless(~HOLDS(score < floor), score * WHIM_COMPENSATED(y, makeup));
     store_doubles(scores + i, score);
     out &= HOLDS(score < floor);
   }

@@ -1,6 +1,8 @@
 /* Evaluates a plan's nodes for a block. Short of memory, a value is unknown. */
 #include "block.h"
 
+#include "curve.h"
+
 WHIM_INLINE int count_for(const whim_block *b, bool for_lanes) {
   return for_lanes ? b->lanes.count : b->count;
 }
@@ -214,7 +216,7 @@ static const double *respond_to(whim_block *b, const whim_node *node, bool for_l
   if (!is_numeric(b, operands[0])) inputs = convert(b, WHIM_OP_TO_INPUT, inputs, for_lanes);
   double from = 0, to = 0;
   if (operands[1] && !(is_constant(b, operands[1], &from) && is_constant(b, operands[2], &to) &&
-                       fabs(to - from) > 0 && fabs(to - from) <= DBL_MAX)) {
+                       is_span(to - from))) {
     const double *froms = whim_block_numbers(b, operands[1], for_lanes);
     const double *tos = whim_block_numbers(b, operands[2], for_lanes);
     inputs = apply_kernel(b, WHIM_OP_SCALE, inputs, froms, tos, for_lanes);

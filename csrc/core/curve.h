@@ -11,6 +11,9 @@
 
 #include "platform.h"
 
+#include <float.h>
+#include <math.h>
+
 /* lua/whim/curve/kinds.lua numbers them the same way. */
 typedef enum whim_curve_kind {
   WHIM_CURVE_LINEAR,     /* slope, offset */
@@ -33,6 +36,11 @@ WHIM_INTERNAL bool whim_curve_is_valid(const double *curve, size_t length);
 
 WHIM_INLINE bool whim_curve_is_reshaped(const double *curve) {
   return curve[WHIM_CURVE_INVERT] != 0 || curve[WHIM_CURVE_LOW] != 0 || curve[WHIM_CURVE_HIGH] != 1;
+}
+
+/* Whether a range this wide can scale an input. */
+WHIM_INLINE bool is_span(double width) {
+  return fabs(width) > 0 && fabs(width) <= DBL_MAX;
 }
 
 /* The result is in [0, 1], whatever x is. NaN counts as 0. */

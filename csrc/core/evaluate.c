@@ -174,7 +174,7 @@ static double since(const whim_evaluator *e, const whim_node *node) {
   return whim_since(whim_slots(e->row)[node->data].ended, e->now);
 }
 
-static double noise(const whim_row *row, const whim_node *node, int32_t target) {
+static double luck(const whim_row *row, const whim_node *node, int32_t target) {
   return whim_luck(row->seed, row->finishes, node->data, node->list ? target + 1 : 0);
 }
 
@@ -217,7 +217,7 @@ WHIM_INLINE whim_value apply(whim_evaluator *e, const whim_node *node, int32_t t
   case WHIM_OP_NOW: return whim_number(e->now);
   case WHIM_OP_ELAPSED: return whim_number(elapsed(e, node, target));
   case WHIM_OP_SINCE: return whim_number(since(e, node));
-  case WHIM_OP_RANDOM: return whim_number(noise(e->row, node, target));
+  case WHIM_OP_RANDOM: return whim_number(luck(e->row, node, target));
   case WHIM_OP_EQUAL:
   case WHIM_OP_SAME: return equal(e, node, target);
   case WHIM_OP_SAMPLE: return sample(e, node, target);

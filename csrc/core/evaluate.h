@@ -8,8 +8,6 @@
 #include "row.h"
 #include "value.h"
 
-#include <float.h>
-
 /* What a named function gave for one target. */
 typedef struct whim_answer {
   uint64_t identity;
@@ -47,11 +45,6 @@ WHIM_INLINE whim_value whim_evaluate(whim_evaluator *e, int32_t node, int32_t ta
 
 /* A response node's value, or NaN for a fault. It is quicker than whim_evaluate for most. */
 WHIM_INTERNAL double whim_respond(whim_evaluator *e, int32_t node, int32_t target);
-
-/* Whether a range this wide can scale an input. */
-WHIM_INLINE bool is_span(double width) {
-  return fabs(width) > 0 && fabs(width) <= DBL_MAX;
-}
 
 /* A node as a consideration's input: a number other than NaN, or a fault. */
 WHIM_INTERNAL whim_value whim_evaluate_input(whim_evaluator *e, int32_t node, int32_t target);
