@@ -47,7 +47,6 @@ describe("whim.reload", function()
     restored:restore(told:save())
     for _, brain in ipairs { plain, told, restored } do
       assert.same({ "patrol", nil, 2 }, { brain:think(10) })
-      brain:think(10)
       assert.same({ "patrol", nil, 1 }, { brain:think(15) })
     end
   end)

@@ -25,15 +25,17 @@ function harness.race(contenders, rounds, before_round)
   return best
 end
 
---- The bytes that a call of `work` allocates, once it has warmed up.
+--- The bytes that a call of `work` allocates, once it has warmed up. LuaJIT's own traces count too,
+--- and it can go on making them for twenty calls.
 function harness.allocated(work)
   collectgarbage()
   collectgarbage("stop")
   local least = math.huge
-  for _ = 1, 4 do
+  for _ = 1, jit and 40 or 4 do
     local before = collectgarbage("count")
     work()
     least = math.min(least, collectgarbage("count") - before)
+    if least == 0 then break end
   end
   collectgarbage("restart")
   return least * 1024

@@ -441,6 +441,27 @@ describe("a gathered crowd", function()
     assert.equal("a", choices(crowd))
   end)
 
+  it("refuses a priority that is past a limit, from the game or from a unit, and goes on", function()
+    local deep = { boost = 2, when = "target" .. (".a"):rep(40) }
+    local function boost(brain)
+      brain:add_priority(deep)
+    end
+    local decisions = { { name = "a" }, { name = "b", weight = 0.5, targets = "world" .. (".a"):rep(40) } }
+    local package = package_of(decisions, { on = { boost = boost } })
+    local crowd = whim.crowd { capacity = 1, packages = { package }, on_error = error }
+    crowd:gather { {} }
+    crowd.world = {}
+    crowd.world.a = crowd.world
+    expect.error(function()
+      crowd:add_priority(deep)
+    end, "a path longer than the limit")
+    expect.error(function()
+      crowd:emit(1, "boost")
+    end, "a path longer than the limit")
+    crowd:think(0)
+    assert.equal("a", choices(crowd))
+  end)
+
   it("passes an event to the packages that all its units were just given, and not those taken", function()
     local heard = 0
     local function hear()

@@ -41,6 +41,7 @@ end
 --- Starts the clocks that wait for a think, and brings the row up to date.
 ---@param brain whim.Brain
 function decide.prepare(brain)
+  if brain._entry.link.stale then settle.follow_reloads(ledger.of(brain)) end
   local own = brain._ledger
   if own and own.unclocked then ledger.start_clocks(own, brain._now) end
   settle.apply(brain)

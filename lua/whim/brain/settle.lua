@@ -117,8 +117,9 @@ function settle.sort_rules(own, now)
   return evaluated, folded
 end
 
--- A brain with no ledger keeps no clock for a package, so a first timed priority starts one in every brain.
-local function follow_reloads(own)
+--- A brain with no ledger keeps no clock for a package, so a first timed priority starts one in every brain.
+---@param own whim.Ledger
+function settle.follow_reloads(own)
   for _, holding in ipairs(own.holdings) do
     local old, new = holding.contents, packages.latest(holding.contents)
     if new ~= old and ledger.is_timed(new) and not ledger.is_timed(old) then
@@ -132,7 +133,7 @@ local function rewrite(brain, own)
   -- If memory runs out on the way, the next call starts again.
   own.dirty, own.rewritten, brain._due = "writing", true, NEVER
   local now, held = brain._now, {}
-  follow_reloads(own)
+  settle.follow_reloads(own)
   ledger.expire(own, now)
   for i, holding in ipairs(own.holdings) do
     held[i] = holding.contents

@@ -67,7 +67,9 @@ end
 ---@return string|integer key
 function Member:add_priority(rule)
   validate.self("brain:add_priority", self, Member)
-  return instruct(self, rules.enter, rules.read(rule))
+  local read = rules.read(rule)
+  upkeep.check_rule(self._crowd, read)
+  return instruct(self, rules.enter, read)
 end
 
 ---@param key string|integer

@@ -10,6 +10,7 @@ local priority = require "whim.package.priority"
 local rows = require "whim.crowd.rows"
 local rules = require "whim.brain.rules"
 local text = require "whim.support.text"
+local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
 local orders = {}
@@ -101,6 +102,7 @@ function orders.add_priority(crowd, definition, given)
   local place = "crowd:add_priority"
   local rule = rules.read(definition, place)
   aim_by_hand(place, crowd, rule)
+  upkeep.check_rule(crowd, rule)
   tell(place, crowd, given, rules.enter, rule)
   return rule.name or rule
 end

@@ -6,7 +6,10 @@ local grants = require "whim.brain.grants"
 local guard = require "whim.brain.guard"
 local layout = require "whim.crowd.layout"
 local ledger = require "whim.brain.ledger"
+local link = require "whim.brain.link"
 local members = require "whim.crowd.members"
+local packages = require "whim.package.class"
+local read_link = require "whim.crowd.program"
 local settle = require "whim.brain.settle"
 local validate = require "whim.support.validate"
 
@@ -52,6 +55,22 @@ function upkeep.catalogue(place, crowd, contents)
   ledger.touch(crowd._catalogue)
   layout.prune(crowd._cohorts.layout)
   error(problem, 0)
+end
+
+-- The links that are known to fit, since an event may add the same rule every frame.
+local fitting = setmetatable({}, { __mode = "k" })
+
+--- Raises unless the crowd could have columns for all that a rule reads. The next think would be too late.
+---@param crowd whim.Crowd
+---@param rule whim.Rule
+function upkeep.check_rule(crowd, rule)
+  if not (rule.when and rule.when.tree) then return end
+  local held = {}
+  for i, holding in ipairs(ledger.of(crowd._catalogue).holdings) do
+    held[i] = packages.latest(holding.contents)
+  end
+  local trial = link.get(held, { rule })
+  fitting[trial] = fitting[trial] or read_link(layout.new(), trial, trial.params) ~= nil
 end
 
 --- Writes the layout, and gathers again if the units have not been read for all of it.
