@@ -59,6 +59,7 @@ static int fixed_index(lua_State *L, int index) {
   int top = lua_gettop(L);
   lua_Debug frame;
   if (index > LUA_REGISTRYINDEX && index < 0) return -index <= top ? top + 1 + index : 0;
+  if (index < lua_upvalueindex(255)) return 0;
   /* Outside any function, Lua before 5.4 would look for an upvalue all the same. */
   if (index < LUA_REGISTRYINDEX && !lua_getstack(L, 0, &frame)) return 0;
   return index <= top ? index : 0;

@@ -267,6 +267,7 @@ static void try_odd_arguments(lua_State *L) {
   whim_Column column;
   CHECK(!whim_describe_column(crowd, INT32_MIN, &column));
   FAILS(whim_take_crowd(L, lua_upvalueindex(1), &none, &error), WHIM_ERROR_ARGUMENT, "whim.crowd");
+  FAILS(whim_take_crowd(L, INT32_MIN, &none, &error), WHIM_ERROR_ARGUMENT, "whim.crowd");
   FAILS(whim_take_template(L, 1, NULL, &shape, &error), WHIM_ERROR_ARGUMENT, "NULL");
   FAILS(whim_bind(crowd, "mana", units, 0, WHIM_FLOAT, &error), WHIM_ERROR_NAME, "mana");
   FAILS(whim_bind(crowd, error.column, units, 0, WHIM_FLOAT, &error), WHIM_ERROR_NAME, "mana");
