@@ -183,7 +183,7 @@ static void numbers(whim_host *base, const whim_value *owners, unsigned lanes, i
   int key_index = host->top + 1;
   lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
   for (; lanes; lanes &= lanes - 1) {
-    int i = whim_first_lane(lanes), at = owners[i].ref;
+    int i = whim_lowest_bit(lanes), at = owners[i].ref;
     out[i] = NAN;
     if (WHIM_UNLIKELY(owners[i].type != WHIM_TABLE)) continue;
     if (WHIM_UNLIKELY(at < 0)) {

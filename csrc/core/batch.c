@@ -29,7 +29,7 @@ static WHIM_NOINLINE void make_room(whim_evaluator *e, int32_t node) {
 static WHIM_NOINLINE void one_by_one(whim_evaluator *e, int32_t node, int32_t first, unsigned lanes,
                                      double *out) {
   for (; lanes; lanes &= lanes - 1) {
-    int lane = whim_first_lane(lanes);
+    int lane = whim_lowest_bit(lanes);
     out[lane] = number_in(whim_evaluate(e, node, first + lane));
   }
 }

@@ -32,7 +32,7 @@ DOUBLES_FUNCTION const double *WHIM_KERNEL(values)(whim_evaluator *e, int32_t no
   if (!missing) return kept->values;
   WHIM_KERNEL(compute)(e, node, first, missing, kept->known ? spare : kept->values);
   for (unsigned rest = kept->known ? missing : 0; rest; rest &= rest - 1) {
-    kept->values[whim_first_lane(rest)] = spare[whim_first_lane(rest)];
+    kept->values[whim_lowest_bit(rest)] = spare[whim_lowest_bit(rest)];
   }
   kept->known |= missing;
   return kept->values;

@@ -31,7 +31,8 @@ static void find_held_targets(whim_tally *t, int32_t index, const int32_t *membe
     if (!by_entity || (uint32_t)entity >= end ||
         !whim_same_cell(entities[entity], b->units[member]->key)) {
       unsure[unsure_count++] = member;
-      t->moved[member] = b->lanes.items->domain != WHIM_EACH_ITEM || !is_own_key;
+      bool is_shared = b->lanes.items->domain == WHIM_EACH_ITEM;
+      t->moved[member] = !is_shared || !is_own_key || entity != WHIM_NONE;
       continue;
     }
     whim_targets targets = targets_for(t, lists, member);
@@ -75,6 +76,8 @@ void whim_score_held(whim_tally *t, int32_t index) {
   for (int32_t member = t->first_holder[index]; member != WHIM_NONE;) {
     t->score[member] = 1;
     t->floor[member] = DBL_MIN;
+    /* A reload may have taken the decision's targets away. */
+    t->moved[member] = !decision->list && whim_tag_of(b->units[member]->target) != WHIM_TAG_NIL;
     members[count++] = member;
     member = t->next_alike[member];
   }

@@ -1,16 +1,6 @@
 /* Makes lanes of the options of one decision, and scores them as whim_score_option does one. */
 #include "block_tally.h"
 
-WHIM_INLINE int lowest_one(uint64_t bits) {
-#if defined(__GNUC__)
-  return __builtin_ctzll(bits);
-#else
-  int bit = 0;
-  while (!(bits >> bit & 1)) bit++;
-  return bit;
-#endif
-}
-
 int whim_list_running(const whim_block *b, const double *floors, const double *scores, int count,
                       int32_t *out) {
   uint64_t words[WHIM_BLOCK_WORDS];
@@ -18,7 +8,7 @@ int whim_list_running(const whim_block *b, const double *floors, const double *s
   b->kernels->running(floors, scores, words, count);
   for (int first = 0; first < count; first += 64) {
     for (uint64_t bits = words[first / 64]; bits; bits &= bits - 1) {
-      out[found++] = first + lowest_one(bits);
+      out[found++] = first + whim_lowest_bit(bits);
     }
   }
   return found;

@@ -121,11 +121,11 @@ static void column_numbers(whim_host *base, const whim_value *owners, unsigned l
                            double *out) {
   column_host *host = host_of(base);
   if (!lanes) return;
-  int32_t from = column_of(host, owners[whim_first_lane(lanes)]);
+  int32_t from = column_of(host, owners[whim_lowest_bit(lanes)]);
   const whim_crowd_column *column =
       &host->crowd->columns[follow(host, WHIM_OP_FIELD, from, key, 0)];
   for (; lanes; lanes &= lanes - 1) {
-    int i = whim_first_lane(lanes);
+    int i = whim_lowest_bit(lanes);
     bool has_fields = owners[i].type >= WHIM_TABLE;
     out[i] = has_fields ? whim_column_at(host->crowd, column, (int64_t)owners[i].as.number) : NAN;
   }

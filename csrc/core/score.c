@@ -145,16 +145,16 @@ WHIM_INLINE void sift(whim_scorer *s, const whim_decision *decision, whim_batch 
     unsigned faulty =
         whim_batch_multiply(&s->e, batch, s->e.plan->terms[term].node, decision->makeup, floor);
     for (; WHIM_UNLIKELY(faulty); faulty &= faulty - 1) {
-      evaluate_term(s, term, batch->first + whim_first_lane(faulty));
+      evaluate_term(s, term, batch->first + whim_lowest_bit(faulty));
     }
   }
 }
 
 /* Scores what is left of a batch, the most promising first, so that the bar drops the rest. */
 static void settle(whim_scorer *s, search *f, const whim_batch *batch) {
-  int leader = whim_first_lane(batch->lanes);
+  int leader = whim_lowest_bit(batch->lanes);
   for (unsigned rest = batch->lanes; (rest &= rest - 1) != 0;) {
-    int lane = whim_first_lane(rest);
+    int lane = whim_lowest_bit(rest);
     leader = batch->bounds[lane] > batch->bounds[leader] ? lane : leader;
   }
   if (f->exact) {
@@ -164,7 +164,7 @@ static void settle(whim_scorer *s, search *f, const whim_batch *batch) {
   }
   offer(f, whim_score_option(s, f->index, batch->first + leader, f->bar));
   for (unsigned rest = batch->lanes & ~(1U << leader); rest; rest &= rest - 1) {
-    int lane = whim_first_lane(rest);
+    int lane = whim_lowest_bit(rest);
     if (!(batch->bounds[lane] >= search_floor(f))) continue;
     offer(f, whim_score_option(s, f->index, batch->first + lane, f->bar));
   }
@@ -187,7 +187,7 @@ WHIM_INLINE unsigned open_lanes(whim_scorer *s, const search *f, int32_t first, 
   if (current_lane < WHIM_BATCH) lanes &= ~(1U << current_lane);
   if (!whim_has_terms(f->decision, WHIM_FILTERS)) return lanes;
   for (unsigned rest = lanes; rest; rest &= rest - 1) {
-    int lane = whim_first_lane(rest);
+    int lane = whim_lowest_bit(rest);
     if (find_veto(s, f->decision, WHIM_FILTERS, first + lane) != WHIM_NONE) lanes &= ~(1U << lane);
   }
   return lanes;

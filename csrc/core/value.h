@@ -116,17 +116,6 @@ struct whim_host {
 /* How many targets are worked on together. A set of them is a bit for each, its lanes. */
 enum { WHIM_BATCH = 8 };
 
-/* There is at least one. */
-WHIM_INLINE int whim_first_lane(unsigned lanes) {
-#if defined(__GNUC__)
-  return __builtin_ctz(lanes);
-#else
-  int lane = 0;
-  while (!(lanes >> lane & 1)) lane++;
-  return lane;
-#endif
-}
-
 /* Scratch memory that lasts until the think ends. `bytes` is a multiple of 8. */
 WHIM_INLINE void *whim_take(whim_host *host, size_t bytes) {
   if (WHIM_UNLIKELY(bytes > host->memory_left)) host->calls->grow(host, bytes);

@@ -584,6 +584,20 @@ describe("a gathered crowd", function()
     assert.equal("b", choices(crowd))
   end)
 
+  it("drops the targets of a decision that has none after a reload", function()
+    local old = package_of { { name = "a", targets = "agent.foes" } }
+    local crowd, units = whim.crowd { capacity = 4, packages = { old } }, {}
+    for id = 1, 4 do
+      units[id] = { foes = { { id = id } } }
+    end
+    crowd:gather(units)
+    crowd:think(0)
+    assert.equal("a 1, a 2, a 3, a 4", choices(crowd))
+    whim.reload(old, package_of { { name = "a" } })
+    crowd:think(1)
+    assert.equal("a, a, a, a", choices(crowd))
+  end)
+
   it("moves to a package that is reloaded, and reads its new fields", function()
     local old = package_of { { name = "a", cooldown = 5 }, { name = "b", weight = 0.5 } }
     local crowd = whim.crowd { capacity = 2, packages = { old } }

@@ -304,8 +304,4 @@ function Crowd:_decision_name(id)
   return self._cohorts.decisions[id] and self._cohorts.decisions[id].name
 end
 
-function Crowd:_set_cells(id, values, count)
-  core.crowd_set(self._core, id, 1, values, count)
-end
-
 return Crowd
