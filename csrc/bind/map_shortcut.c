@@ -54,25 +54,31 @@ static int shortcut_at(lua_State *L) {
   return 1;
 }
 
+/* Reads `[x, y or position [, radius]]`. False unless they are plainly right. */
+WHIM_INLINE bool read_asker(lua_State *L, int arguments, whim_query *query) {
+  const whim_recipe *recipe = query->recipe;
+  query->placed = arguments > 1;
+  if (!query->placed) return recipe->layer_count == recipe->map_count;
+  int radius = read_point(L, recipe->grid, &query->x, &query->y);
+  if (radius == 0) return false;
+  if (radius <= arguments && !lua_isnil(L, radius)) query->radius = whim_number_or_nan(L, radius);
+  return query->radius >= 0;
+}
+
 static int extreme(lua_State *L, bool least) {
   int arguments = lua_gettop(L);
   whim_recipe of_map;
-  whim_operand source;
   whim_spot best;
-  if (arguments < 2) return call_checked(L, arguments);
+  if (arguments == 0) return call_checked(L, arguments);
   push_core(L);
   whim_query query = {whim_test_object(L, arguments + 1, &whim_recipe_type),
-                      whim_get_state(L)->simd, .placed = true, .radius = HUGE_VAL};
+                      whim_get_state(L)->simd, .radius = HUGE_VAL};
   if (!query.recipe) {
     const whim_map *map = whim_test_object(L, arguments + 1, &whim_map_type);
     if (!map) return call_checked(L, arguments);
-    of_map = whim_recipe_of_map(map, &source);
-    query.recipe = &of_map;
+    query.recipe = whim_recipe_of_map(&of_map, map);
   }
-  int radius = read_point(L, query.recipe->grid, &query.x, &query.y);
-  if (radius == 0) return call_checked(L, arguments);
-  if (radius <= arguments && !lua_isnil(L, radius)) query.radius = whim_number_or_nan(L, radius);
-  if (!(query.radius >= 0)) return call_checked(L, arguments);
+  if (!read_asker(L, arguments, &query)) return call_checked(L, arguments);
   if (whim_query_best(&query, least, &best)) return whim_push_spot(L, query.recipe->grid, best);
   lua_pushnil(L);
   return 1;

@@ -32,11 +32,11 @@ static int recipe_new(lua_State *L) {
   size_t length = whim_check_array(L, 1), count = whim_check_array(L, 2);
   if (length > MAX_CODE || count > MAX_CODE) whim_refuse(L, 1, "shorter recipe");
   lua_settop(L, 2);
-  double *code = lua_newuserdata(L, length * sizeof *code);
+  double *code = lua_newuserdata(L, length * sizeof *code + count * sizeof(whim_operand));
+  whim_operand *sources = (whim_operand *)(code + length);
   whim_read_numbers(L, 1, code, length);
-  size_t bytes = count * sizeof(whim_operand) + 2 * length * sizeof(whim_step);
+  size_t bytes = 2 * length * sizeof(whim_step) + count * sizeof(whim_map *);
   whim_recipe *recipe = whim_new_object(L, &whim_recipe_type, sizeof *recipe + bytes);
-  whim_operand *sources = (whim_operand *)(recipe + 1);
   /* The recipe anchors its sources in a table that no script holds. */
   lua_createtable(L, (int)count, 0);
   for (int i = 0; i < (int)count; i++) {
@@ -45,10 +45,9 @@ static int recipe_new(lua_State *L) {
     lua_rawseti(L, -2, i + 1);
   }
   whim_set_uservalue(L, -2);
-  recipe->sources = sources;
-  recipe->source_count = (int32_t)count;
-  recipe->steps = (whim_step *)(sources + count);
-  if (!whim_recipe_assemble(recipe, code, length)) lua_pushnil(L);
+  recipe->steps = (whim_step *)(recipe + 1);
+  recipe->layers = (const whim_map **)(recipe->steps + 2 * length);
+  if (!whim_recipe_assemble(recipe, sources, (int32_t)count, code, length)) lua_pushnil(L);
   return 1;
 }
 
@@ -56,7 +55,6 @@ static int recipe_new(lua_State *L) {
 typedef struct request {
   whim_query query;
   whim_recipe of_map;
-  whim_operand source;
 } request;
 
 /* False unless x and y are finite and the radius is nil or at least 0, or all three are nil. */
@@ -64,8 +62,7 @@ static bool read_query(lua_State *L, request *r) {
   whim_query *query = &r->query;
   query->recipe = whim_test_object(L, 1, &whim_recipe_type);
   if (!query->recipe) {
-    r->of_map = whim_recipe_of_map(whim_check_object(L, 1, &whim_map_type), &r->source);
-    query->recipe = &r->of_map;
+    query->recipe = whim_recipe_of_map(&r->of_map, whim_check_object(L, 1, &whim_map_type));
   }
   query->simd = whim_get_state(L)->simd;
   query->x = whim_number_or_nan(L, 2);

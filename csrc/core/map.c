@@ -31,7 +31,7 @@ static whim_rows rows_of(const whim_map *map) {
 static void apply(whim_map *map, whim_simd simd, whim_task task, const whim_map *other) {
   task.out = task.in[0] = rows_of(map);
   task.in[1] = rows_of(other);
-  whim_map_kernels_for(simd)->apply(&task, map->width, map->height);
+  whim_map_kernels_for(simd, map->width)->apply(&task, map->width, map->height);
 }
 
 void whim_map_clear(whim_map *map) {
@@ -57,7 +57,7 @@ void whim_map_invert(whim_map *map, whim_simd simd) {
 void whim_map_normalize(whim_map *map, whim_simd simd) {
   whim_range range = {INFINITY, -INFINITY};
   whim_task task = {.op = WHIM_CELL_OP_NORMALIZE};
-  whim_map_kernels_for(simd)->measure(rows_of(map), map->width, map->height, &range);
+  whim_map_kernels_for(simd, map->width)->measure(rows_of(map), map->width, map->height, &range);
   whim_range_constants(range, task.k);
   apply(map, simd, task, map);
 }
@@ -67,7 +67,7 @@ size_t whim_map_filter_bytes(const whim_map *map) {
 }
 
 void whim_map_blur(whim_map *map, whim_simd simd, void *scratch) {
-  whim_map_kernels_for(simd)->blur(map, whim_align_floats(scratch));
+  whim_map_kernels_for(simd, map->width)->blur(map, whim_align_floats(scratch));
 }
 
 void whim_map_spread(whim_map *map, whim_simd simd, double decay, double keep, void *scratch) {
@@ -77,10 +77,10 @@ void whim_map_spread(whim_map *map, whim_simd simd, double decay, double keep, v
       .keep = (float)keep,
       .take = (float)(1 - keep),
   };
-  whim_map_kernels_for(simd)->spread(map, &spread, whim_align_floats(scratch));
+  whim_map_kernels_for(simd, map->width)->spread(map, &spread, whim_align_floats(scratch));
 }
 
 void whim_map_stamp(whim_map *map, whim_simd simd, const whim_map *shape, const whim_stamp *stamps,
                     size_t count) {
-  whim_map_kernels_for(simd)->stamp(map, shape, stamps, count);
+  whim_map_kernels_for(simd, shape->width)->stamp(map, shape, stamps, count);
 }

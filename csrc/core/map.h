@@ -12,7 +12,7 @@
 #include "simd.h"
 
 /* The floats in the widest vector that a map kernel uses. */
-enum { WHIM_MAP_LANES = 8 };
+enum { WHIM_MAP_LANES = 16 };
 
 /* Distances that differ by less than this many cells are the same distance. */
 #define WHIM_MAP_TOLERANCE 1e-9
@@ -80,21 +80,23 @@ WHIM_INLINE whim_rect whim_map_around(const whim_map *map, int32_t column, int32
   return whim_rect_clip(all, column - reach, row - reach, column + reach, row + reach);
 }
 
-/* Starts loading a small window of a map that is too large to stay in the cache. Its rows are too
+/* Whether this is a small window of a map that is too large to stay in the cache. Its rows are too
  * short and too far apart for the processor to foresee, so it would wait for each in turn. */
+WHIM_INLINE bool whim_map_wants_prefetch(const whim_map *map, whim_rect window) {
+  enum { SMALL_SIDE = 64, CACHED_FLOATS = 1 << 19 };
+  return map->stride * (size_t)map->height >= CACHED_FLOATS && window.width <= SMALL_SIDE &&
+         window.height <= SMALL_SIDE;
+}
+
+/* Starts loading a window, if it wants that. */
 WHIM_INLINE void whim_map_prefetch(const whim_map *map, whim_rect window) {
-#if defined(__GNUC__)
-  enum { LINE_FLOATS = 16, SMALL_SIDE = 64, CACHED_FLOATS = 1 << 19 };
-  if (map->stride * (size_t)map->height < CACHED_FLOATS) return;
-  if (window.width > SMALL_SIDE || window.height > SMALL_SIDE) return;
+  enum { LINE_FLOATS = 16 };
+  if (!whim_map_wants_prefetch(map, window)) return;
   const float *first = whim_map_row(map, window.top);
   for (int32_t i = window.left & -LINE_FLOATS; i < window.left + window.width; i += LINE_FLOATS) {
     const float *line = first + i;
-    for (int32_t row = 0; row < window.height; row++, line += map->stride) __builtin_prefetch(line);
+    for (int32_t row = 0; row < window.height; row++, line += map->stride) WHIM_PREFETCH(line);
   }
-#else
-  (void)map, (void)window;
-#endif
 }
 
 /* The memory that a map of this size needs for its cells. */

@@ -1,15 +1,11 @@
 /* Compiles the map kernels once for each vector width, after the scalar parts that they share. */
 #include "map_kernels.h"
 
-#include <float.h>
-#include <math.h>
-#include <string.h>
+#include "intrinsics.h"
 
-#if WHIM_SIMD_WIDEST > 0 && defined(__aarch64__)
-#include <arm_neon.h>
-#elif WHIM_SIMD_WIDEST > 0
-#include <immintrin.h>
-#endif
+WHIM_INLINE void skip_rows(whim_rows *rows, int32_t count) {
+  rows->cells += (size_t)count * rows->stride;
+}
 
 /* In these, `set` is not empty. */
 WHIM_INLINE int32_t lowest_bit(uint64_t set) {
@@ -32,6 +28,10 @@ WHIM_INLINE int32_t highest_bit(uint64_t set) {
 #endif
 }
 
+WHIM_INLINE bool is_single(uint64_t set) {
+  return (set & (set - 1)) == 0;
+}
+
 /* The members of `set` from `first` up. */
 WHIM_INLINE uint64_t bits_from(uint64_t set, int32_t first) {
   return first <= 0 ? set : first < 64 ? set >> first << first : 0;
@@ -39,7 +39,7 @@ WHIM_INLINE uint64_t bits_from(uint64_t set, int32_t first) {
 
 /* Rows are tried outwards from the asker's, so that on flat ground the first rules out the rest. */
 WHIM_INLINE int32_t take_nearest_row(uint64_t *rows, int32_t own) {
-  uint64_t later = bits_from(*rows, own);
+  uint64_t later = is_single(*rows) ? *rows : bits_from(*rows, own);
   int32_t row = later != 0 ? lowest_bit(later) : highest_bit(*rows);
   *rows ^= (uint64_t)1 << row;
   return row;
@@ -65,7 +65,8 @@ WHIM_INLINE void offer(whim_spot spot, const whim_asker *asker, whim_lead *lead)
 /* Of a set of columns counted from `left`, only the first on either side of the asker can win. */
 WHIM_INLINE void offer_nearest(uint64_t columns, int32_t left, int32_t row, float value,
                                const whim_asker *asker, whim_lead *lead) {
-  uint64_t later = bits_from(columns, asker->placed ? asker->column - left : 0);
+  bool has_sides = asker->placed && !is_single(columns);
+  uint64_t later = has_sides ? bits_from(columns, asker->column - left) : columns;
   uint64_t earlier = columns ^ later;
   if (later != 0) offer((whim_spot){left + lowest_bit(later), row, value}, asker, lead);
   if (earlier != 0) offer((whim_spot){left + highest_bit(earlier), row, value}, asker, lead);
@@ -74,10 +75,10 @@ WHIM_INLINE void offer_nearest(uint64_t columns, int32_t left, int32_t row, floa
 #define WHIM_KERNELS "map_kernels_width.h"
 #include "each_width.h"
 
-/* Windows are a few vectors wide and whole maps wait on memory, so maps stop at AVX2. */
-#define kernels_avx512 kernels_avx2
-
-const whim_map_kernels *whim_map_kernels_for(whim_simd simd) {
+const whim_map_kernels *whim_map_kernels_for(whim_simd simd, int32_t width) {
+  /* A short row starts anywhere in a cache line, so each of the widest loads would straddle two. */
+  enum { LONG_ROW = 64 };
+  if (simd == WHIM_SIMD_AVX512 && width < LONG_ROW) simd = WHIM_SIMD_AVX2;
   return WHIM_FOR_WIDTH(simd, &kernels);
 }
 

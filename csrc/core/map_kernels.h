@@ -16,7 +16,10 @@ typedef struct whim_rows {
   size_t stride;
 } whim_rows;
 
-enum { WHIM_MAX_OPERANDS = 4 };
+enum {
+  WHIM_MAX_OPERANDS = 4,
+  WHIM_TILE_HEIGHT = 64 /* at most, since `find` keeps a set of rows in one word */
+};
 
 /* One operation on each cell. `out` may be one of `in`. */
 typedef struct whim_task {
@@ -31,7 +34,7 @@ typedef struct whim_screen {
   whim_task task;   /* WHIM_CELL_OP_SCALED to WHIM_CELL_OP_SUM_2 */
   whim_rows gate;   /* rules out the cells where it is 0 */
   whim_rows walls;  /* rules out the cells where it is not */
-  float *row_peaks; /* WHIM_MAP_LANES floats for each row, among which its greatest is put */
+  float *row_peaks; /* a vector for each row, among which its greatest is put */
 } whim_screen;
 
 /* Who asks a query. */
@@ -59,34 +62,33 @@ typedef struct whim_range {
   float least, greatest;
 } whim_range;
 
-/* The columns from `first` to `last`. */
-typedef struct whim_span {
-  int32_t first, last;
-} whim_span;
-
 typedef struct whim_spread {
   float straight, diagonal; /* what is left of a neighbour's value after the step */
   float keep, take;
 } whim_spread;
 
 typedef struct whim_map_kernels {
+  int32_t lanes;
   void (*apply)(const whim_task *task, int32_t width, int32_t height);
   /* Returns the greatest cell of `out`, or minus infinity. */
   float (*screen)(const whim_screen *screen, int32_t width, int32_t height);
-  /* Offers `lead` the cells that equal `value`, in a `tile` that has just been screened. */
+  /* Offers `lead` the cells that equal `value`, in a `tile` that has just been screened. If
+   * that kept only one row, those that hold `value` are screened again. */
   void (*find)(const whim_screen *screen, whim_rect tile, float value, const whim_asker *asker,
                whim_lead *lead);
   /* Widens `range` to hold every cell but NaN. */
   void (*measure)(whim_rows in, int32_t width, int32_t height, whim_range *range);
-  /* Writes nonzero in each row's span, and 0 elsewhere. */
-  void (*span)(whim_rows out, const whim_span *spans, int32_t width, int32_t height);
+  /* Writes 1 in the asker's cell and in those within `radius` cells of the asker, and 0 elsewhere. */
+  void (*disc)(whim_rows out, whim_rect tile, const whim_asker *asker, double radius);
   void (*stamp)(whim_map *map, const whim_map *shape, const whim_stamp *stamps, size_t count);
   /* `scratch` is whim_map_filter_bytes, less what aligning it took. */
   void (*blur)(whim_map *map, float *scratch);
   void (*spread)(whim_map *map, const whim_spread *spread, float *scratch);
 } whim_map_kernels;
 
-WHIM_INTERNAL const whim_map_kernels *whim_map_kernels_for(whim_simd simd);
+/* The quickest kernels up to `simd` for rows of that width. Their vectors are no wider than such
+ * a row, or than half of WHIM_MAP_LANES. */
+WHIM_INTERNAL const whim_map_kernels *whim_map_kernels_for(whim_simd simd, int32_t width);
 
 /* Sets the constants of a WHIM_CELL_OP_NORMALIZE. */
 WHIM_INTERNAL void whim_range_constants(whim_range range, float k[3]);

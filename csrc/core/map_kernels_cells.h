@@ -137,7 +137,7 @@ LANE_FUNCTION float WHIM_KERNEL(screen_with)(whim_cell_op op, whim_screen screen
     floats end = nan_where(overhang, WHIM_KERNEL(screened)(op, &screen, gated, walled, last));
     row_peak = greater(end, row_peak);
     store(screen.task.out.cells + last, end);
-    store(screen.row_peaks + (size_t)row * WHIM_MAP_LANES, row_peak);
+    store(screen.row_peaks + (size_t)row * LANES, row_peak);
     peak = greater(row_peak, peak);
     WHIM_KERNEL(next_row)(op, &screen.task);
     if (gated) screen.gate.cells += screen.gate.stride;
@@ -172,17 +172,26 @@ WHIM_TARGET static float WHIM_KERNEL(screen)(const whim_screen *screen, int32_t 
   }
 }
 
+WHIM_TARGET WHIM_NOINLINE static void WHIM_KERNEL(screen_again)(const whim_screen *whole, int32_t row, int32_t width) {
+  whim_screen screen = *whole;
+  for (int i = 0; i < whim_op_operands(screen.task.op); i++) skip_rows(&screen.task.in[i], row);
+  if (screen.gate.cells) skip_rows(&screen.gate, row);
+  if (screen.walls.cells) skip_rows(&screen.walls, row);
+  WHIM_KERNEL(screen)(&screen, width, 1);
+}
+
 WHIM_TARGET static void WHIM_KERNEL(find)(const whim_screen *screen, whim_rect tile, float value,
                                           const whim_asker *asker, whim_lead *lead) {
   floats wanted = splat(value);
   uint64_t rows = 0;
   for (int32_t row = tile.height - 1; row >= 0; row--) {
-    floats peaks = load(screen->row_peaks + (size_t)row * WHIM_MAP_LANES);
+    floats peaks = load(screen->row_peaks + (size_t)row * LANES);
     rows = rows << 1 | (lanes_set(WHERE(peaks == wanted)) != 0);
   }
   while (rows != 0) {
     int32_t row = take_nearest_row(&rows, asker->placed ? asker->row - tile.top : 0);
     if (is_row_beaten(tile.top + row, value, asker, lead)) continue;
+    if (screen->task.out.stride == 0) WHIM_KERNEL(screen_again)(screen, row, tile.width);
     const float *cells = screen->task.out.cells + (size_t)row * screen->task.out.stride;
     /* Gathering many vectors' matches before looking at any saves mispredicted branches. */
     for (int32_t start = 0; start < tile.width; start += 64) {
@@ -216,12 +225,30 @@ WHIM_TARGET static void WHIM_KERNEL(measure)(whim_rows in, int32_t width, int32_
   range->greatest = greatest_lane(greatest);
 }
 
-WHIM_TARGET static void WHIM_KERNEL(span)(whim_rows out, const whim_span *spans, int32_t width,
-                                          int32_t height) {
-  for (int32_t row = 0; row < height; row++, out.cells += out.stride) {
+/* A whole number of columns as a tile counts them, brought near enough for a float to hold. */
+LANE_FUNCTION doubles WHIM_KERNEL(in_tile)(doubles column, whim_rect tile) {
+  return smaller(larger(column - all_of(tile.left), all_of(-1)), all_of(tile.width));
+}
+
+WHIM_TARGET static void WHIM_KERNEL(disc)(whim_rows out, whim_rect tile, const whim_asker *asker,
+                                          double radius) {
+  static const double offsets[] = {0, 1, 2, 3, 4, 5, 6, 7};
+  double firsts[WHIM_TILE_HEIGHT], lasts[WHIM_TILE_HEIGHT];
+  doubles u = all_of(asker->u), v = all_of(asker->v), reach = all_of(radius);
+  for (int32_t row = 0; row < tile.height; row += DOUBLE_LANES) {
+    doubles down = absolute(all_of(tile.top + row) + load_doubles(offsets) - v);
+    doubles half = square_root(larger((reach - down) * (reach + down), all_of(0)));
+    doubles last = either(HOLDS(down <= reach), floor_lanes(u + half), all_of(-1));
+    store_doubles(firsts + row, WHIM_KERNEL(in_tile)(-floor_lanes(half - u), tile));
+    store_doubles(lasts + row, WHIM_KERNEL(in_tile)(last, tile));
+  }
+  for (int32_t row = 0; row < tile.height; row++, out.cells += out.stride) {
+    if (tile.top + row == asker->row && firsts[row] > lasts[row]) {
+      firsts[row] = lasts[row] = asker->column - tile.left;
+    }
     floats columns = lane_numbers();
-    floats from = splat((float)spans[row].first), to = splat((float)spans[row].last);
-    for (int32_t i = 0; i < width; i += LANES, columns += splat(LANES)) {
+    floats from = splat((float)firsts[row]), to = splat((float)lasts[row]);
+    for (int32_t i = 0; i < tile.width; i += LANES, columns += splat(LANES)) {
       store(out.cells + i, only(WHERE(columns >= from) & WHERE(columns <= to), splat(1)));
     }
   }

@@ -68,7 +68,7 @@ LANE_FUNCTION floats splat(float value) {
 }
 
 LANE_FUNCTION floats lane_numbers(void) {
-  static const float numbers[WHIM_MAP_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+  static const float numbers[WHIM_MAP_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   return load(numbers);
 }
 
@@ -121,8 +121,10 @@ LANE_FUNCTION unsigned lanes_set(mask where) {
 #undef X86
 #if WHIM_VECTOR_BYTES == 16
 #define X86(name) _mm_##name##_ps
-#else
+#elif WHIM_VECTOR_BYTES == 32
 #define X86(name) _mm256_##name##_ps
+#else
+#define X86(name) _mm512_##name##_ps
 #endif
 LANE_FUNCTION floats greater(floats a, floats b) {
   return X86(max)(a, b);
@@ -134,7 +136,11 @@ LANE_FUNCTION floats root(floats a) {
   return X86(sqrt)(a);
 }
 LANE_FUNCTION unsigned lanes_set(mask where) {
+#if WHIM_VECTOR_BYTES == 64
+  return _mm512_movepi32_mask((__m512i)where);
+#else
   return (unsigned)X86(movemask)(floats_of(where));
+#endif
 }
 #endif
 
@@ -142,6 +148,8 @@ LANE_FUNCTION unsigned lanes_set(mask where) {
 LANE_FUNCTION float greatest_lane(floats a) {
 #if WHIM_VECTOR_BYTES == 0
   return a;
+#elif WHIM_VECTOR_BYTES == 64
+  return _mm512_reduce_max_ps(a);
 #else
 #if WHIM_VECTOR_BYTES == 32
   a = greater(a, (floats){a[4], a[5], a[6], a[7], a[0], a[1], a[2], a[3]});

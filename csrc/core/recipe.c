@@ -115,15 +115,25 @@ static whim_step *operate(assembler *a, whim_cell_op op, term *in) {
   return step;
 }
 
-static bool find_grid(whim_recipe *recipe) {
-  recipe->grid = NULL;
-  for (int32_t i = 0; i < recipe->source_count; i++) {
-    if (recipe->sources[i].kind != WHIM_OPERAND_MAP) continue;
-    const whim_map *map = recipe->sources[i].as.map;
-    if (!recipe->grid) recipe->grid = map;
-    if (map->width != recipe->grid->width || map->height != recipe->grid->height) return false;
+static void add_layers(whim_recipe *recipe, const whim_operand *sources, int32_t count,
+                       whim_operand_kind kind) {
+  for (int32_t i = 0; i < count; i++) {
+    if (sources[i].kind == kind) recipe->layers[recipe->layer_count++] = sources[i].as.map;
   }
-  return recipe->grid != NULL;
+}
+
+static bool find_layers(whim_recipe *recipe, const whim_operand *sources, int32_t count) {
+  recipe->layer_count = 0;
+  add_layers(recipe, sources, count, WHIM_OPERAND_MAP);
+  recipe->map_count = recipe->layer_count;
+  add_layers(recipe, sources, count, WHIM_OPERAND_SHAPE);
+  if (recipe->map_count == 0) return false;
+  const whim_map *grid = recipe->grid = recipe->layers[0];
+  for (int32_t i = 1; i < recipe->map_count; i++) {
+    const whim_map *map = recipe->layers[i];
+    if (map->width != grid->width || map->height != grid->height) return false;
+  }
+  return true;
 }
 
 /* A curve is the second operand of WHIM_CELL_OP_CURVE, and nothing else. */
@@ -135,15 +145,15 @@ static bool are_operands_of(whim_cell_op op, const term *in) {
   return true;
 }
 
-bool whim_recipe_assemble(whim_recipe *recipe, const double *code, size_t length) {
+bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand *sources, int32_t source_count, const double *code, size_t length) {
   term stack[WHIM_RECIPE_MAX_DEPTH];
   assembler a = {recipe, 0};
   int depth = 0;
   recipe->step_count = recipe->register_count = recipe->range_count = 0;
   for (size_t i = 0; i < length; i++) {
-    if (code[i] <= -1 && code[i] >= -recipe->source_count && depth < WHIM_RECIPE_MAX_DEPTH) {
+    if (code[i] <= -1 && code[i] >= -source_count && depth < WHIM_RECIPE_MAX_DEPTH) {
       stack[depth++] =
-          (term){recipe->sources[(int32_t)-code[i] - 1], 1, recipe->step_count, a.live_registers};
+          (term){sources[(int32_t)-code[i] - 1], 1, recipe->step_count, a.live_registers};
       continue;
     }
     if (!(code[i] >= WHIM_CELL_OP_NEGATE && code[i] <= WHIM_CELL_OP_SELECT)) return false;
@@ -159,10 +169,5 @@ bool whim_recipe_assemble(whim_recipe *recipe, const double *code, size_t length
   if (depth != 1 || stack->operand.kind == WHIM_OPERAND_CURVE) return false;
   settle(&a, stack);
   recipe->result = stack->operand;
-  return recipe->range_count <= WHIM_RECIPE_MAX_RANGES && find_grid(recipe);
-}
-
-whim_recipe whim_recipe_of_map(const whim_map *map, whim_operand *source) {
-  *source = (whim_operand){WHIM_OPERAND_MAP, {.map = map}};
-  return (whim_recipe){.grid = map, .sources = source, .source_count = 1, .result = *source};
+  return recipe->range_count <= WHIM_RECIPE_MAX_RANGES && find_layers(recipe, sources, source_count);
 }

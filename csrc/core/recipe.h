@@ -40,20 +40,25 @@ typedef struct whim_step {
 } whim_step;
 
 typedef struct whim_recipe {
-  const whim_map *grid; /* any of its maps */
-  const whim_operand *sources;
+  const whim_map *grid;    /* any of its maps */
+  const whim_map **layers; /* its maps, and then its shapes */
   whim_step *steps;
-  int32_t source_count, step_count, register_count, range_count;
+  int32_t map_count, layer_count, step_count, register_count, range_count;
   whim_operand result;
 } whim_recipe;
 
-/* Completes a recipe whose `sources` are set, and whose `steps` has room for 2 * `length`.
+/* Completes a recipe whose `layers` has room for `source_count`, and `steps` for 2 * `length`.
  * `code` is postfix: -n pushes the nth source, and anything else is a whim_cell_op.
  * False if it is malformed or too deep, or unless there are maps and all have one size. */
-WHIM_INTERNAL bool whim_recipe_assemble(whim_recipe *recipe, const double *code, size_t length);
+WHIM_INTERNAL bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand *sources,
+                                        int32_t source_count, const double *code, size_t length);
 
-/* The recipe that is just a map. `source` is filled in, and has to outlive the recipe. */
-WHIM_INTERNAL whim_recipe whim_recipe_of_map(const whim_map *map, whim_operand *source);
+/* Makes the recipe that is just a map. It points into itself, so it cannot be copied. */
+WHIM_INLINE const whim_recipe *whim_recipe_of_map(whim_recipe *recipe, const whim_map *map) {
+  *recipe = (whim_recipe){.grid = map, .layers = &recipe->grid, .map_count = 1, .layer_count = 1,
+                          .result = {WHIM_OPERAND_MAP, {.map = map}}};
+  return recipe;
+}
 
 typedef struct whim_query {
   const whim_recipe *recipe;

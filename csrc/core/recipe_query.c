@@ -1,4 +1,4 @@
-/* The best cells of a recipe, its value in one, and its values in all. */
+/* The best cells of a recipe, and its values in all. */
 #include "recipe_scan.h"
 
 #include <math.h>
@@ -14,15 +14,12 @@ bool whim_query_best(const whim_query *query, bool least, whim_spot *best) {
   whim_lead lead = no_lead();
   int flags = least ? WHIM_SCREEN_WALLS | WHIM_SCREEN_NEGATE : WHIM_SCREEN_WALLS;
   whim_scan_begin(&scan, query);
-  for (int32_t i = 0; i < query->recipe->source_count; i++) {
-    const whim_operand *source = &query->recipe->sources[i];
-    if (source->kind == WHIM_OPERAND_MAP) whim_map_prefetch(source->as.map, scan.tiling.window);
-  }
+  if (scan.tiling.count > 1) whim_scan_keep_peaks_only(&scan);
   for (int32_t i = 0; i < scan.tiling.count; i++) {
     whim_rect tile = whim_tiling_tile(&scan.tiling, i);
     float peak = whim_scan_screen_values(&scan, tile, flags);
     if (peak < lead.spot.value) continue;
-    scan.kernels->find(&scan.screen, tile, peak, &scan.tiling.asker, &lead);
+    scan.tiling.kernels->find(&scan.screen, tile, peak, &scan.tiling.asker, &lead);
   }
   *best = lead.spot;
   if (least) best->value = -best->value;
@@ -57,9 +54,9 @@ static whim_lead lead_of_tile(whim_scan *scan, int32_t index, const picks *picke
       }
     }
   }
-  if (picked->count > 0) peak = scan->kernels->screen(&scan->screen, tile.width, tile.height);
+  if (picked->count > 0) peak = whim_scan_screen(scan, tile, out, 0);
   whim_lead lead = no_lead();
-  scan->kernels->find(&scan->screen, tile, peak, &scan->tiling.asker, &lead);
+  scan->tiling.kernels->find(&scan->screen, tile, peak, &scan->tiling.asker, &lead);
   return lead;
 }
 
@@ -95,12 +92,6 @@ size_t whim_query_top(const whim_query *query, size_t count, double spacing, voi
   return picked.count;
 }
 
-float whim_query_at(const whim_query *query) {
-  whim_scan scan;
-  whim_scan_begin(&scan, query);
-  return whim_scan_own_value(&scan);
-}
-
 void whim_query_into(const whim_query *query, whim_map *map) {
   whim_scan scan;
   whim_scan_begin(&scan, query);
@@ -110,8 +101,7 @@ void whim_query_into(const whim_query *query, whim_map *map) {
     whim_task task = {.op = WHIM_CELL_OP_STORE, .out = cells};
     task.in[0] = whim_scan_values(&scan, tile);
     task.in[1] = cells;
-    task.in[2] = scan.screen.task.out;
-    whim_scan_screen(&scan, tile, whim_scan_uniform(&scan, tile, 1), 0);
-    scan.kernels->apply(&task, tile.width, tile.height);
+    task.in[2] = whim_scan_in_window(&scan, tile, whim_scan_uniform(&scan, tile, 1));
+    scan.tiling.kernels->apply(&task, tile.width, tile.height);
   }
 }

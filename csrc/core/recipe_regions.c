@@ -52,9 +52,8 @@ whim_regions whim_regions_begin(const whim_query *query, float threshold, void *
     }
   }
   const whim_map *last_walls = NULL;
-  for (int32_t i = 0; i < query->recipe->source_count; i++) {
-    const whim_operand *source = &query->recipe->sources[i];
-    const whim_map *walls = source->kind == WHIM_OPERAND_MAP ? source->as.map->walls : NULL;
+  for (int32_t i = 0; i < query->recipe->map_count; i++) {
+    const whim_map *walls = query->recipe->layers[i]->walls;
     if (!walls || walls == last_walls) continue;
     block_walls(&regions, walls);
     last_walls = walls;

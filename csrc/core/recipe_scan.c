@@ -27,12 +27,21 @@ static whim_rect window_of(const whim_recipe *recipe, const whim_asker *asker, d
                             least(round_up(asker->v - radius), row),
                             right > column ? right : column, bottom > row ? bottom : row);
   }
-  for (int32_t i = 0; i < recipe->source_count; i++) {
-    if (recipe->sources[i].kind != WHIM_OPERAND_SHAPE) continue;
-    int32_t reach = recipe->sources[i].as.map->width / 2;
+  for (int32_t i = recipe->map_count; i < recipe->layer_count; i++) {
+    int32_t reach = recipe->layers[i]->width >> 1;
     window = whim_rect_clip(window, column - reach, row - reach, column + reach, row + reach);
   }
   return window;
+}
+
+static int32_t whole_vectors(const whim_tiling *tiling, int32_t width) {
+  return (width + tiling->kernels->lanes - 1) & -tiling->kernels->lanes;
+}
+
+static void count_tiles(whim_tiling *tiling, int32_t height) {
+  tiling->height = height;
+  tiling->across = (tiling->window.width + tiling->width - 1) / tiling->width;
+  tiling->count = tiling->across * ((tiling->window.height + height - 1) / height);
 }
 
 void whim_tiling_of(whim_tiling *tiling, const whim_query *query) {
@@ -41,8 +50,8 @@ void whim_tiling_of(whim_tiling *tiling, const whim_query *query) {
   tiling->radius = query->radius / recipe->grid->cell + WHIM_MAP_TOLERANCE;
   whim_rect window = tiling->window = window_of(recipe, &tiling->asker, tiling->radius);
   int32_t tiles = recipe->register_count + 2;
-  int32_t width =
-      window.width > 0 ? (window.width + WHIM_MAP_LANES - 1) & -WHIM_MAP_LANES : WHIM_MAP_LANES;
+  tiling->kernels = whim_map_kernels_for(query->simd, window.width);
+  int32_t width = whole_vectors(tiling, window.width > 0 ? window.width : 1);
   /* Most windows are one tile, and are spared the divisions. */
   if (width <= WHIM_TILE_WIDTH && window.height <= WHIM_TILE_HEIGHT && window.height > 0 &&
       width * window.height * tiles <= WHIM_SCAN_FLOATS) {
@@ -52,10 +61,9 @@ void whim_tiling_of(whim_tiling *tiling, const whim_query *query) {
     return;
   }
   int32_t cells = least(WHIM_SCAN_FLOATS / tiles, WHIM_TILE_CELLS);
-  tiling->width = least(least(width, WHIM_TILE_WIDTH), cells & -WHIM_MAP_LANES);
-  tiling->height = least(cells / tiling->width, WHIM_TILE_HEIGHT);
-  tiling->across = (window.width + tiling->width - 1) / tiling->width;
-  tiling->count = tiling->across * ((window.height + tiling->height - 1) / tiling->height);
+  if (cells < width) tiling->kernels = whim_map_kernels_for(query->simd, cells);
+  tiling->width = least(least(width, WHIM_TILE_WIDTH), cells & -tiling->kernels->lanes);
+  count_tiles(tiling, least(cells / tiling->width, WHIM_TILE_HEIGHT));
 }
 
 static whim_rows register_rows(const whim_scan *scan, int32_t index) {
@@ -85,7 +93,7 @@ static whim_rows shape_rows(const whim_scan *scan, const whim_map *shape, whim_r
   return map_rows(shape, tile);
 }
 
-/* Only the tile of whim_scan_own_value can be off the grid. */
+/* Only the tile of whim_query_at can be off the grid. */
 WHIM_INLINE whim_rows rows_of(const whim_scan *scan, const whim_operand *operand, int slot,
                               whim_rect tile) {
   const whim_map *map = operand->as.map;
@@ -117,14 +125,14 @@ static void apply_in_doubles(const whim_scan *scan, const whim_step *step, whim_
       whim_curve_map(step->in[1].as.curve, values, width);
       for (size_t i = 0; i < width; i++) to[i] = isnan(from[i]) ? NAN : (float)values[i];
     }
-    for (size_t i = width; i % WHIM_MAP_LANES != 0; i++) to[i] = 0;
+    for (int32_t i = tile.width; i < whole_vectors(&scan->tiling, tile.width); i++) to[i] = 0;
   }
 }
 
 static void measure_tile(whim_scan *scan, const whim_step *step, whim_rect tile,
                          whim_range *range) {
-  whim_scan_screen(scan, tile, rows_of(scan, &step->in[0], 0, tile), 0);
-  scan->kernels->measure(scan->screen.task.out, tile.width, tile.height, range);
+  whim_rows values = whim_scan_in_window(scan, tile, rows_of(scan, &step->in[0], 0, tile));
+  scan->tiling.kernels->measure(values, tile.width, tile.height, range);
 }
 
 /* Sets all of a task but its `out`. */
@@ -155,7 +163,7 @@ static void run(whim_scan *scan, int32_t first, int32_t end, whim_rect tile) {
     task.out = register_rows(scan, step->out);
     if (step->op == WHIM_CELL_OP_NORMALIZE)
       memcpy(task.k, scan->ranges[step->range], sizeof task.k);
-    scan->kernels->apply(&task, tile.width, tile.height);
+    scan->tiling.kernels->apply(&task, tile.width, tile.height);
   }
 }
 
@@ -175,15 +183,32 @@ static void measure_ranges(whim_scan *scan) {
   }
 }
 
-void whim_scan_begin(whim_scan *scan, const whim_query *query) {
+WHIM_INLINE void lay_out(whim_scan *scan, const whim_query *query) {
   scan->recipe = query->recipe;
-  scan->kernels = whim_map_kernels_for(query->simd);
   whim_tiling_of(&scan->tiling, query);
   scan->screen.row_peaks = whim_align_floats(scan->memory);
   scan->uniform_rows = scan->screen.row_peaks + (size_t)WHIM_TILE_HEIGHT * WHIM_MAP_LANES;
   scan->registers = scan->uniform_rows + (size_t)WHIM_MAX_OPERANDS * WHIM_TILE_WIDTH;
   scan->screen.task.out = register_rows(scan, query->recipe->register_count);
   scan->measured = false;
+}
+
+static void prefetch(const whim_recipe *recipe, whim_rect window) {
+  const whim_map *last_walls = NULL;
+  for (int32_t i = 0; i < recipe->map_count; i++) {
+    const whim_map *map = recipe->layers[i];
+    whim_map_prefetch(map, window);
+    if (!map->walls || map->walls == last_walls) continue;
+    whim_map_prefetch(map->walls, window);
+    last_walls = map->walls;
+  }
+}
+
+void whim_scan_begin(whim_scan *scan, const whim_query *query) {
+  lay_out(scan, query);
+  if (whim_map_wants_prefetch(scan->recipe->grid, scan->tiling.window)) {
+    prefetch(scan->recipe, scan->tiling.window);
+  }
   if (scan->tiling.count != 1) measure_ranges(scan);
 }
 
@@ -192,31 +217,17 @@ whim_rows whim_scan_values(whim_scan *scan, whim_rect tile) {
   return rows_of(scan, &scan->recipe->result, 0, tile);
 }
 
-float whim_scan_own_value(whim_scan *scan) {
-  const whim_asker *asker = &scan->tiling.asker;
-  if (!scan->measured) measure_ranges(scan);
-  return *whim_scan_values(scan, (whim_rect){asker->column, asker->row, 1, 1}).cells;
+float whim_query_at(const whim_query *query) {
+  whim_scan scan;
+  lay_out(&scan, query);
+  measure_ranges(&scan);
+  whim_rect own = {scan.tiling.asker.column, scan.tiling.asker.row, 1, 1};
+  return *whim_scan_values(&scan, own).cells;
 }
 
-/* A gate that is open within the query's radius. */
-static whim_rows disc_rows(const whim_scan *scan, whim_rect tile) {
-  const whim_asker *asker = &scan->tiling.asker;
-  whim_rows disc = register_rows(scan, scan->recipe->register_count + 1);
-  double radius = scan->tiling.radius;
-  whim_span spans[WHIM_TILE_HEIGHT];
-  for (int32_t row = 0; row < tile.height; row++) {
-    double down = fabs(tile.top + row - asker->v);
-    int32_t first = 1, last = 0;
-    if (down <= radius) {
-      double half = sqrt((radius - down) * (radius + down));
-      first = round_up(asker->u - half);
-      last = whim_map_floor(asker->u + half);
-    }
-    if (first > last && tile.top + row == asker->row) first = last = asker->column;
-    spans[row] = (whim_span){first - tile.left, last - tile.left};
-  }
-  scan->kernels->span(disc, spans, tile.width, tile.height);
-  return disc;
+/* The radius, and each shape. */
+static int32_t count_gates(const whim_scan *scan) {
+  return (scan->tiling.radius < HUGE_VAL) + scan->recipe->layer_count - scan->recipe->map_count;
 }
 
 static void copy_rows(whim_task *task, whim_rows rows) {
@@ -226,37 +237,39 @@ static void copy_rows(whim_task *task, whim_rows rows) {
 }
 
 /* One pass takes a gate and a set of walls. This makes room for more, when a query has more. */
-static float screen_pass(whim_scan *scan, whim_rect tile) {
+static void screen_early(whim_scan *scan, whim_rect tile) {
   whim_screen *screen = &scan->screen;
-  float peak = scan->kernels->screen(screen, tile.width, tile.height);
+  scan->tiling.kernels->screen(screen, tile.width, tile.height);
   copy_rows(&screen->task, screen->task.out);
   screen->gate.cells = screen->walls.cells = NULL;
-  return peak;
 }
 
 static float screen_task(whim_scan *scan, whim_rect tile, int flags) {
   whim_screen *screen = &scan->screen;
+  const whim_recipe *recipe = scan->recipe;
+  const whim_tiling *tiling = &scan->tiling;
   const whim_map *last_walls = NULL;
   if (flags & WHIM_SCREEN_NEGATE) {
     screen->task.k[0] = -screen->task.k[0];
     screen->task.k[1] = -screen->task.k[1];
   }
   screen->gate.cells = screen->walls.cells = NULL;
-  if (scan->tiling.radius < HUGE_VAL) screen->gate = disc_rows(scan, tile);
-  for (int32_t i = 0; i < scan->recipe->source_count; i++) {
-    const whim_operand *source = &scan->recipe->sources[i];
-    if (source->kind == WHIM_OPERAND_SHAPE) {
-      if (screen->gate.cells) screen_pass(scan, tile);
-      screen->gate = shape_rows(scan, source->as.map, tile);
-    } else if (source->kind == WHIM_OPERAND_MAP && (flags & WHIM_SCREEN_WALLS)) {
-      const whim_map *walls = source->as.map->walls;
-      if (!walls || walls == last_walls) continue;
-      if (screen->walls.cells) screen_pass(scan, tile);
-      screen->walls = map_rows(walls, tile);
-      last_walls = walls;
-    }
+  if (tiling->radius < HUGE_VAL) {
+    screen->gate = register_rows(scan, recipe->register_count + 1);
+    tiling->kernels->disc(screen->gate, tile, &tiling->asker, tiling->radius);
   }
-  return screen_pass(scan, tile);
+  for (int32_t i = recipe->map_count; i < recipe->layer_count; i++) {
+    if (screen->gate.cells) screen_early(scan, tile);
+    screen->gate = shape_rows(scan, recipe->layers[i], tile);
+  }
+  for (int32_t i = 0; i < (flags & WHIM_SCREEN_WALLS ? recipe->map_count : 0); i++) {
+    const whim_map *walls = recipe->layers[i]->walls;
+    if (!walls || walls == last_walls) continue;
+    if (screen->walls.cells) screen_early(scan, tile);
+    screen->walls = map_rows(walls, tile);
+    last_walls = walls;
+  }
+  return tiling->kernels->screen(screen, tile.width, tile.height);
 }
 
 float whim_scan_screen(whim_scan *scan, whim_rect tile, whim_rows values, int flags) {
@@ -264,14 +277,43 @@ float whim_scan_screen(whim_scan *scan, whim_rect tile, whim_rows values, int fl
   return screen_task(scan, tile, flags);
 }
 
+whim_rows whim_scan_in_window(whim_scan *scan, whim_rect tile, whim_rows values) {
+  if (count_gates(scan) == 0) return values;
+  whim_scan_screen(scan, tile, values, 0);
+  return scan->screen.task.out;
+}
+
 /* Most recipes end in a sum or a product, which the screen can do as it goes. */
+static bool can_screen(const whim_step *step) {
+  return step->op >= WHIM_CELL_OP_SCALED && step->op <= WHIM_CELL_OP_SUM_2;
+}
+
 float whim_scan_screen_values(whim_scan *scan, whim_rect tile, int flags) {
   int32_t last = scan->recipe->step_count - 1;
   const whim_step *steps = scan->recipe->steps;
-  if (last < 0 || steps[last].op < WHIM_CELL_OP_SCALED || steps[last].op > WHIM_CELL_OP_SUM_2) {
+  if (last < 0 || !can_screen(&steps[last])) {
     return whim_scan_screen(scan, tile, whim_scan_values(scan, tile), flags);
   }
   if (last > 0) run(scan, 0, last, tile);
   prepare(scan, &steps[last], tile, &scan->screen.task);
   return screen_task(scan, tile, flags);
+}
+
+/* Whether one screen reads the layers and does all the work, with no tile in between. */
+static bool is_one_pass(const whim_scan *scan) {
+  const whim_recipe *recipe = scan->recipe;
+  const whim_map *walls = NULL;
+  for (int32_t i = 0; i < recipe->map_count; i++) {
+    const whim_map *own = recipe->layers[i]->walls;
+    if (own && walls && own != walls) return false;
+    if (own) walls = own;
+  }
+  if (scan->tiling.radius < HUGE_VAL || count_gates(scan) > 1) return false;
+  return recipe->step_count == 0 || (recipe->step_count == 1 && can_screen(recipe->steps));
+}
+
+void whim_scan_keep_peaks_only(whim_scan *scan) {
+  if (!is_one_pass(scan)) return;
+  scan->screen.task.out.stride = 0;
+  count_tiles(&scan->tiling, WHIM_TILE_HEIGHT);
 }

@@ -6,13 +6,13 @@
 
 enum {
   WHIM_TILE_WIDTH = 256,
-  WHIM_TILE_HEIGHT = 64, /* `find` keeps a set of rows in one word */
   WHIM_TILE_CELLS = 2048,
   WHIM_SCAN_FLOATS = 6144 /* shared by the registers and two more tiles */
 };
 
 /* Which tiles a query has. */
 typedef struct whim_tiling {
+  const whim_map_kernels *kernels;
   whim_asker asker;
   double radius; /* in cells */
   whim_rect window;
@@ -22,7 +22,6 @@ typedef struct whim_tiling {
 
 typedef struct whim_scan {
   const whim_recipe *recipe;
-  const whim_map_kernels *kernels;
   whim_tiling tiling;
   bool measured;      /* whether `ranges` is ready; if not, the window is one tile */
   whim_screen screen; /* its task's `out` is the tile last screened */
@@ -47,9 +46,6 @@ WHIM_INTERNAL void whim_scan_begin(whim_scan *scan, const whim_query *query);
 /* The recipe's value in each cell of a tile, whether in the window or not. */
 WHIM_INTERNAL whim_rows whim_scan_values(whim_scan *scan, whim_rect tile);
 
-/* The value in the asker's cell, even if that is off the grid. */
-WHIM_INTERNAL float whim_scan_own_value(whim_scan *scan);
-
 /* A tile's worth of one number, good until the next values are computed. */
 WHIM_INTERNAL whim_rows whim_scan_uniform(whim_scan *scan, whim_rect tile, float number);
 
@@ -58,7 +54,14 @@ enum { WHIM_SCREEN_WALLS = 1, WHIM_SCREEN_NEGATE = 2 };
 /* Copies `values` to `scan->screen.task.out`, with NaN outside the window. Returns the greatest. */
 WHIM_INTERNAL float whim_scan_screen(whim_scan *scan, whim_rect tile, whim_rows values, int flags);
 
-/* The same for the recipe's own values, and quicker than working them out first. */
+/* `values`, or a screened copy if the window is not the whole of its rectangle. */
+WHIM_INTERNAL whim_rows whim_scan_in_window(whim_scan *scan, whim_rect tile, whim_rows values);
+
+/* As whim_scan_screen for the recipe's own values, and quicker than working them out first. */
 WHIM_INTERNAL float whim_scan_screen_values(whim_scan *scan, whim_rect tile, int flags);
+
+/* Says that screened values will be read by `find` alone. Where it can, the scan then stores no
+ * tile, and so has taller ones. */
+WHIM_INTERNAL void whim_scan_keep_peaks_only(whim_scan *scan);
 
 #endif
