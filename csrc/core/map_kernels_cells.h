@@ -114,29 +114,29 @@ LANE_FUNCTION mask WHIM_KERNEL(overhang)(int32_t width) {
   return WHERE(lane_numbers() >= splat((float)((size_t)width - WHIM_KERNEL(last_vector)(width))));
 }
 
-LANE_FUNCTION floats WHIM_KERNEL(screened)(whim_cell_op op, const whim_screen *screen, bool gated,
-                                           bool walled, size_t i) {
-  floats value = WHIM_KERNEL(operate)(op, &screen->task, i);
+/* Screens one vector, and returns the greater of it and `peak`. */
+LANE_FUNCTION floats WHIM_KERNEL(screen_vector)(whim_cell_op op, const whim_screen *screen, bool gated,
+                                           bool walled, size_t i, mask overhang, floats peak) {
+  floats value = nan_where(overhang, WHIM_KERNEL(operate)(op, &screen->task, i));
   if (gated) value = nan_where(WHERE(load(screen->gate.cells + i) == splat(0)), value);
   if (walled) value = nan_where(WHERE(load(screen->walls.cells + i) != splat(0)), value);
-  return value;
+  store(screen->task.out.cells + i, value);
+  return greater(value, peak);
 }
 
 LANE_FUNCTION float WHIM_KERNEL(screen_with)(whim_cell_op op, whim_screen screen, bool gated,
                                              bool walled, int32_t width, int32_t height) {
-  size_t last = WHIM_KERNEL(last_vector)(width);
-  mask overhang = WHIM_KERNEL(overhang)(width);
-  floats peak = splat(-INFINITY);
+#define SCREEN(i, past, peak) WHIM_KERNEL(screen_vector)(op, &screen, gated, walled, i, past, peak)
+  size_t last = WHIM_KERNEL(last_vector)(width), odd = last & LANES;
+  mask overhang = WHIM_KERNEL(overhang)(width), none = {0};
+  floats lowest = splat(-INFINITY), peak = lowest;
   for (int32_t row = 0; row < height; row++) {
-    floats row_peak = splat(-INFINITY);
-    for (size_t i = 0; i < last; i += LANES) {
-      floats value = WHIM_KERNEL(screened)(op, &screen, gated, walled, i);
-      row_peak = greater(value, row_peak);
-      store(screen.task.out.cells + i, value);
+    floats row_peak = odd ? SCREEN(0, none, lowest) : lowest;
+    /* In pairs, so that only every other vector waits for the peak so far. */
+    for (size_t i = odd; i < last; i += (size_t)2 * LANES) {
+      row_peak = greater(SCREEN(i + LANES, none, SCREEN(i, none, lowest)), row_peak);
     }
-    floats end = nan_where(overhang, WHIM_KERNEL(screened)(op, &screen, gated, walled, last));
-    row_peak = greater(end, row_peak);
-    store(screen.task.out.cells + last, end);
+    row_peak = SCREEN(last, overhang, row_peak);
     store(screen.row_peaks + (size_t)row * LANES, row_peak);
     peak = greater(row_peak, peak);
     WHIM_KERNEL(next_row)(op, &screen.task);
@@ -144,6 +144,7 @@ LANE_FUNCTION float WHIM_KERNEL(screen_with)(whim_cell_op op, whim_screen screen
     if (walled) screen.walls.cells += screen.walls.stride;
   }
   return greatest_lane(peak);
+#undef SCREEN
 }
 
 LANE_FUNCTION float WHIM_KERNEL(screen_one)(whim_cell_op op, const whim_screen *screen,
