@@ -88,15 +88,23 @@ WHIM_INLINE bool whim_map_wants_prefetch(const whim_map *map, whim_rect window) 
          window.height <= SMALL_SIDE;
 }
 
-/* Starts loading a window, if it wants that. */
+/* Starts loading a window, if it wants that. It asks only for the second cache, which can wait for
+ * many more lines at once than the first. A function that does nothing else has to be inlined, or
+ * gcc drops the call. */
 WHIM_INLINE void whim_map_prefetch(const whim_map *map, whim_rect window) {
-  enum { LINE_FLOATS = 16 };
+#if defined(__GNUC__)
+  enum { LINE_FLOATS = 16, TO_READ = 0, SECOND_CACHE = 2 };
   if (!whim_map_wants_prefetch(map, window)) return;
   const float *first = whim_map_row(map, window.top);
   for (int32_t i = window.left & -LINE_FLOATS; i < window.left + window.width; i += LINE_FLOATS) {
     const float *line = first + i;
-    for (int32_t row = 0; row < window.height; row++, line += map->stride) WHIM_PREFETCH(line);
+    for (int32_t row = 0; row < window.height; row++, line += map->stride) {
+      __builtin_prefetch(line, TO_READ, SECOND_CACHE);
+    }
   }
+#else
+  (void)map, (void)window;
+#endif
 }
 
 /* The memory that a map of this size needs for its cells. */

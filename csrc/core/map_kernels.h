@@ -78,7 +78,8 @@ typedef struct whim_map_kernels {
                whim_lead *lead);
   /* Widens `range` to hold every cell but NaN. */
   void (*measure)(whim_rows in, int32_t width, int32_t height, whim_range *range);
-  /* Writes 1 in the asker's cell and in those within `radius` cells of the asker, and 0 elsewhere. */
+  /* Writes 1 in the asker's cell and in those within `radius` cells of the asker, and 0 elsewhere.
+   */
   void (*disc)(whim_rows out, whim_rect tile, const whim_asker *asker, double radius);
   void (*stamp)(whim_map *map, const whim_map *shape, const whim_stamp *stamps, size_t count);
   /* `scratch` is whim_map_filter_bytes, less what aligning it took. */
@@ -86,8 +87,7 @@ typedef struct whim_map_kernels {
   void (*spread)(whim_map *map, const whim_spread *spread, float *scratch);
 } whim_map_kernels;
 
-/* The quickest kernels up to `simd` for rows of that width. Their vectors are no wider than such
- * a row, or than half of WHIM_MAP_LANES. */
+/* The quickest kernels up to `simd` for rows of that width. Short rows get at most 8 lanes. */
 WHIM_INTERNAL const whim_map_kernels *whim_map_kernels_for(whim_simd simd, int32_t width);
 
 /* Sets the constants of a WHIM_CELL_OP_NORMALIZE. */

@@ -115,8 +115,9 @@ LANE_FUNCTION mask WHIM_KERNEL(overhang)(int32_t width) {
 }
 
 /* Screens one vector, and returns the greater of it and `peak`. */
-LANE_FUNCTION floats WHIM_KERNEL(screen_vector)(whim_cell_op op, const whim_screen *screen, bool gated,
-                                           bool walled, size_t i, mask overhang, floats peak) {
+LANE_FUNCTION floats WHIM_KERNEL(screen_vector)(whim_cell_op op, const whim_screen *screen,
+                                                bool gated, bool walled, size_t i, mask overhang,
+                                                floats peak) {
   floats value = nan_where(overhang, WHIM_KERNEL(operate)(op, &screen->task, i));
   if (gated) value = nan_where(WHERE(load(screen->gate.cells + i) == splat(0)), value);
   if (walled) value = nan_where(WHERE(load(screen->walls.cells + i) != splat(0)), value);
@@ -173,7 +174,8 @@ WHIM_TARGET static float WHIM_KERNEL(screen)(const whim_screen *screen, int32_t 
   }
 }
 
-WHIM_TARGET WHIM_NOINLINE static void WHIM_KERNEL(screen_again)(const whim_screen *whole, int32_t row, int32_t width) {
+WHIM_TARGET WHIM_NOINLINE static void WHIM_KERNEL(screen_again)(const whim_screen *whole,
+                                                                int32_t row, int32_t width) {
   whim_screen screen = *whole;
   for (int i = 0; i < whim_op_operands(screen.task.op); i++) skip_rows(&screen.task.in[i], row);
   if (screen.gate.cells) skip_rows(&screen.gate, row);

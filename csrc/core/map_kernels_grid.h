@@ -9,6 +9,7 @@ WHIM_TARGET static void WHIM_KERNEL(stamp)(whim_map *map, const whim_map *shape,
   for (const whim_stamp *stamp = stamps; stamp < stamps + count; stamp++) {
     whim_rect area = whim_map_around(map, stamp->column, stamp->row, reach);
     if (area.width == 0) continue;
+    whim_map_prefetch(map, area);
     int32_t left = area.left / LANES * LANES;
     size_t width = (size_t)(area.left + area.width - left);
     float *to = whim_map_row(map, area.top) + left;

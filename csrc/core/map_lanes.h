@@ -68,7 +68,8 @@ LANE_FUNCTION floats splat(float value) {
 }
 
 LANE_FUNCTION floats lane_numbers(void) {
-  static const float numbers[WHIM_MAP_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  static const float numbers[WHIM_MAP_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                8, 9, 10, 11, 12, 13, 14, 15};
   return load(numbers);
 }
 

@@ -145,7 +145,8 @@ static bool are_operands_of(whim_cell_op op, const term *in) {
   return true;
 }
 
-bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand *sources, int32_t source_count, const double *code, size_t length) {
+bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand *sources, int32_t source_count,
+                          const double *code, size_t length) {
   term stack[WHIM_RECIPE_MAX_DEPTH];
   assembler a = {recipe, 0};
   int depth = 0;
@@ -169,5 +170,6 @@ bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand *sources, int3
   if (depth != 1 || stack->operand.kind == WHIM_OPERAND_CURVE) return false;
   settle(&a, stack);
   recipe->result = stack->operand;
-  return recipe->range_count <= WHIM_RECIPE_MAX_RANGES && find_layers(recipe, sources, source_count);
+  return recipe->range_count <= WHIM_RECIPE_MAX_RANGES &&
+         find_layers(recipe, sources, source_count);
 }

@@ -55,9 +55,29 @@ WHIM_INTERNAL bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand 
 
 /* Makes the recipe that is just a map. It points into itself, so it cannot be copied. */
 WHIM_INLINE const whim_recipe *whim_recipe_of_map(whim_recipe *recipe, const whim_map *map) {
-  *recipe = (whim_recipe){.grid = map, .layers = &recipe->grid, .map_count = 1, .layer_count = 1,
+  *recipe = (whim_recipe){.grid = map,
+                          .layers = &recipe->grid,
+                          .map_count = 1,
+                          .layer_count = 1,
                           .result = {WHIM_OPERAND_MAP, {.map = map}}};
   return recipe;
+}
+
+/* A walk through the walls of a recipe's maps, which starts as zeros. */
+typedef struct whim_walls_walk {
+  int32_t next;
+  const whim_map *walls;
+} whim_walls_walk;
+
+/* Moves on to walls other than the last, since maps mostly share theirs. False at the end. */
+WHIM_INLINE bool whim_next_walls(const whim_recipe *recipe, whim_walls_walk *walk) {
+  while (walk->next < recipe->map_count) {
+    const whim_map *walls = recipe->layers[walk->next++]->walls;
+    if (!walls || walls == walk->walls) continue;
+    walk->walls = walls;
+    return true;
+  }
+  return false;
 }
 
 typedef struct whim_query {

@@ -10,8 +10,7 @@ typedef enum whim_cell_op {
   WHIM_CELL_OP_ABS,
   WHIM_CELL_OP_SQRT,
   WHIM_CELL_OP_FLOOR,
-  WHIM_CELL_OP_NORMALIZE, /* (a - least) / (greatest - least) over the window; 0 if they are equal
-                           */
+  WHIM_CELL_OP_NORMALIZE, /* (a - least) / (greatest - least) over the window; 0 if it is flat */
   WHIM_CELL_OP_ADD,
   WHIM_CELL_OP_SUBTRACT,
   WHIM_CELL_OP_MULTIPLY,

@@ -51,12 +51,8 @@ whim_regions whim_regions_begin(const whim_query *query, float threshold, void *
       for (int32_t i = 0; i < tile.width; i++) states[i] = values[i] >= threshold ? WAITING : OUT;
     }
   }
-  const whim_map *last_walls = NULL;
-  for (int32_t i = 0; i < query->recipe->map_count; i++) {
-    const whim_map *walls = query->recipe->layers[i]->walls;
-    if (!walls || walls == last_walls) continue;
-    block_walls(&regions, walls);
-    last_walls = walls;
+  for (whim_walls_walk walk = {0}; whim_next_walls(query->recipe, &walk);) {
+    block_walls(&regions, walk.walls);
   }
   return regions;
 }

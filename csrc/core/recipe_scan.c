@@ -193,22 +193,17 @@ WHIM_INLINE void lay_out(whim_scan *scan, const whim_query *query) {
   scan->measured = false;
 }
 
-static void prefetch(const whim_recipe *recipe, whim_rect window) {
-  const whim_map *last_walls = NULL;
-  for (int32_t i = 0; i < recipe->map_count; i++) {
-    const whim_map *map = recipe->layers[i];
-    whim_map_prefetch(map, window);
-    if (!map->walls || map->walls == last_walls) continue;
-    whim_map_prefetch(map->walls, window);
-    last_walls = map->walls;
+WHIM_INLINE void prefetch(const whim_recipe *recipe, whim_rect window) {
+  if (!whim_map_wants_prefetch(recipe->grid, window)) return;
+  for (int32_t i = 0; i < recipe->map_count; i++) whim_map_prefetch(recipe->layers[i], window);
+  for (whim_walls_walk walk = {0}; whim_next_walls(recipe, &walk);) {
+    whim_map_prefetch(walk.walls, window);
   }
 }
 
 void whim_scan_begin(whim_scan *scan, const whim_query *query) {
   lay_out(scan, query);
-  if (whim_map_wants_prefetch(scan->recipe->grid, scan->tiling.window)) {
-    prefetch(scan->recipe, scan->tiling.window);
-  }
+  prefetch(scan->recipe, scan->tiling.window);
   if (scan->tiling.count != 1) measure_ranges(scan);
 }
 
@@ -248,7 +243,6 @@ static float screen_task(whim_scan *scan, whim_rect tile, int flags) {
   whim_screen *screen = &scan->screen;
   const whim_recipe *recipe = scan->recipe;
   const whim_tiling *tiling = &scan->tiling;
-  const whim_map *last_walls = NULL;
   if (flags & WHIM_SCREEN_NEGATE) {
     screen->task.k[0] = -screen->task.k[0];
     screen->task.k[1] = -screen->task.k[1];
@@ -262,12 +256,9 @@ static float screen_task(whim_scan *scan, whim_rect tile, int flags) {
     if (screen->gate.cells) screen_early(scan, tile);
     screen->gate = shape_rows(scan, recipe->layers[i], tile);
   }
-  for (int32_t i = 0; i < (flags & WHIM_SCREEN_WALLS ? recipe->map_count : 0); i++) {
-    const whim_map *walls = recipe->layers[i]->walls;
-    if (!walls || walls == last_walls) continue;
+  for (whim_walls_walk walk = {0}; flags & WHIM_SCREEN_WALLS && whim_next_walls(recipe, &walk);) {
     if (screen->walls.cells) screen_early(scan, tile);
-    screen->walls = map_rows(walls, tile);
-    last_walls = walls;
+    screen->walls = map_rows(walk.walls, tile);
   }
   return tiling->kernels->screen(screen, tile.width, tile.height);
 }
@@ -302,12 +293,9 @@ float whim_scan_screen_values(whim_scan *scan, whim_rect tile, int flags) {
 /* Whether one screen reads the layers and does all the work, with no tile in between. */
 static bool is_one_pass(const whim_scan *scan) {
   const whim_recipe *recipe = scan->recipe;
-  const whim_map *walls = NULL;
-  for (int32_t i = 0; i < recipe->map_count; i++) {
-    const whim_map *own = recipe->layers[i]->walls;
-    if (own && walls && own != walls) return false;
-    if (own) walls = own;
-  }
+  whim_walls_walk walk = {0};
+  whim_next_walls(recipe, &walk);
+  if (whim_next_walls(recipe, &walk)) return false;
   if (scan->tiling.radius < HUGE_VAL || count_gates(scan) > 1) return false;
   return recipe->step_count == 0 || (recipe->step_count == 1 && can_screen(recipe->steps));
 }

@@ -8,7 +8,8 @@ local PLAIN = "plain " .. harness.lua
 local floor, min, max = math.floor, math.min, math.max
 
 local rng = whim.rng(1)
-local template = whim.template { radius = REACH }
+-- With a whole radius the outermost cells would be 0, and whim alone would skip them.
+local template = whim.template { radius = REACH + 0.5 }
 
 local function blank(side)
   return whim.map { width = side, height = side }
@@ -142,7 +143,7 @@ local WINDOWED = "(a - 2 * b) * c * interest"
 local whole = whim.recipe("(a - 2 * b) * c", layers)
 
 harness.heading "Influence maps, 256 by 256"
-compare("a stamp of radius 10, 2,000 by stamp_all", COUNT, {
+compare("a 21 by 21 stamp, 2,000 by stamp_all", COUNT, {
   whim = function()
     return map:clear():stamp_all(template, units):at(SIDE / 2, SIDE / 2)
   end,

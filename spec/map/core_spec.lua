@@ -85,6 +85,7 @@ describe("the core's maps and recipes", function()
     assert.same({ 6, 6, 7 }, { at(map, 1, 1), at(map, position), at(map, -1, 1) })
     assert.same({ 0.5, 2.5, 9 }, { best(map, 1, 1) })
     assert.same({ 3.5, 2.5, 9 }, { best(map, 3, 0, nil) })
+    assert.same({ 0.5, 2.5, -9 }, { worst(recipe) })
     assert.same({ 2.5, 1.5, 7 }, { best(map, position, 1) })
     assert.same({ 2.5, 1.5, -7 }, { worst(recipe, 1.5, 1.5, 1) })
     assert.equal(1, select("#", best(map, -9, 0, 1)))
@@ -98,6 +99,9 @@ describe("the core's maps and recipes", function()
       assert.same({ "passed on", 2, map, 1 }, { method(map, 1) })
     end
     assert.equal("passed on", (at(recipe, 1, 1)))
+    local centred = whim.recipe("a * near", { a = map, near = whim.template { radius = 1 } })
+    cores[centred] = centred._core
+    assert.equal("passed on", (best(centred)))
     for _, radius in ipairs { -1, 0 / 0, "1", false } do
       assert.equal("passed on", (best(map, 1, 1, radius)))
       assert.equal("passed on", (best(recipe, position, radius)))

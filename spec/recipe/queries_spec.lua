@@ -1,3 +1,4 @@
+local core = require "whim.backend"
 local maps = require "spec.support.maps"
 local whim = require "whim"
 
@@ -69,11 +70,11 @@ local function invent(rng, size, recipe)
   for i = 1, 2 do
     walls[i] = rng:chance(0.5) and maps.walls(rng, count, 0.15) or nil
   end
-  local reach, centred = rng:random(1, math.max(size[1], size[2]) + 1), recipe[1]:find "near"
+  local reach, centred = size.reach or rng:random(1, math.max(size[1], size[2]) + 1), recipe[1]:find "near"
   local u, v = rng:random(-4, size[1] * 4 + 4) / 4, rng:random(-4, size[2] * 4 + 4) / 4
   if centred or rng:chance(0.7) then
-    case.x, case.y, case.radius =
-      u * 2 - 8, v * 2 + 4, rng:chance(0.5) and rng:random(0, reach * 4) / 2 or nil
+    case.x, case.y = u * 2 - 8, v * 2 + 4
+    case.radius = not size.unbounded and rng:chance(0.5) and rng:random(0, reach * 4) / 2 or nil
   end
   for index, column, row in maps.cells(grid) do
     local steps = math.sqrt((column - math.floor(u)) ^ 2 + (row - math.floor(v)) ^ 2)
@@ -191,6 +192,29 @@ describe("a query", function()
       end
     end)
   end
+
+  it("of a large window with no radius agrees with plain loops, whatever rules cells out", function()
+    local rng = whim.rng "large"
+    for _ = 1, 3 do
+      for i = 1, 4 do
+        check(rng, { 70, 67, reach = 45, unbounded = true }, RECIPES[i])
+      end
+    end
+  end)
+
+  it("of a wide map has room for the deepest code that the core takes", function()
+    local DEPTH, ABS, ADD, cells, code = 512, 2, 6, {}, {}
+    for i = 1, 100 do
+      cells[i] = i % 83
+    end
+    for i = 1, 3 * DEPTH - 1 do
+      code[i] = i > 2 * DEPTH and ADD or i % 2 == 1 and -1 or ABS
+    end
+    local recipe = core.recipe(code, { maps.make({ width = 100, height = 1 }, cells)._core })
+    maps.each_width(function()
+      assert.same({ 81.5, 0.5, 82 * DEPTH }, { core.query_best(recipe) })
+    end)
+  end)
 
   it("that is negative everywhere never picks a cell where its template is 0", function()
     local layers = { a = whim.map { width = 9, height = 9 }, near = whim.template { radius = 2 } }
