@@ -229,6 +229,12 @@ describe("a query", function()
     assert.same({ 0.5, 0.5, 0 }, { flat:best() })
   end)
 
+  it("on a flat map steps off a wall", function()
+    local flat, walls = whim.map { width = 300, height = 90 }, whim.map { width = 300, height = 90 }
+    walls:set(270, 70, 1)
+    assert.same({ 271.5, 70.5, 0 }, { flat:set_walls(walls):best(270.75, 70.5) })
+  end)
+
   it("finds nothing in a window that is all wall, or off the map", function()
     local map = whim.map({ text = "123" }):set_walls(whim.map { text = "##." })
     for _, x in ipairs { 0.5, -9, 1e300 } do
