@@ -7,17 +7,7 @@ WHIM_INLINE void skip_rows(whim_rows *rows, int32_t count) {
   rows->cells += (size_t)count * rows->stride;
 }
 
-/* In these, `set` is not empty. */
-WHIM_INLINE int32_t lowest_bit(uint64_t set) {
-#if defined(__GNUC__)
-  return __builtin_ctzll(set);
-#else
-  int32_t bit = 0;
-  while (!(set >> bit & 1)) bit++;
-  return bit;
-#endif
-}
-
+/* In these two, `set` is not empty. */
 WHIM_INLINE int32_t highest_bit(uint64_t set) {
 #if defined(__GNUC__)
   return 63 - __builtin_clzll(set);
@@ -40,7 +30,7 @@ WHIM_INLINE uint64_t bits_from(uint64_t set, int32_t first) {
 /* Rows are tried outwards from the asker's, so that on flat ground the first rules out the rest. */
 WHIM_INLINE int32_t take_nearest_row(uint64_t *rows, int32_t own) {
   uint64_t later = is_single(*rows) ? *rows : bits_from(*rows, own);
-  int32_t row = later != 0 ? lowest_bit(later) : highest_bit(*rows);
+  int32_t row = later != 0 ? whim_lowest_bit(later) : highest_bit(*rows);
   *rows ^= (uint64_t)1 << row;
   return row;
 }
@@ -68,7 +58,7 @@ WHIM_INLINE void offer_nearest(uint64_t columns, int32_t left, int32_t row, floa
   bool has_sides = asker->placed && !is_single(columns);
   uint64_t later = has_sides ? bits_from(columns, asker->column - left) : columns;
   uint64_t earlier = columns ^ later;
-  if (later != 0) offer((whim_spot){left + lowest_bit(later), row, value}, asker, lead);
+  if (later != 0) offer((whim_spot){left + whim_lowest_bit(later), row, value}, asker, lead);
   if (earlier != 0) offer((whim_spot){left + highest_bit(earlier), row, value}, asker, lead);
 }
 

@@ -173,3 +173,12 @@ bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand *sources, int3
   return recipe->range_count <= WHIM_RECIPE_MAX_RANGES &&
          find_layers(recipe, sources, source_count);
 }
+
+const whim_recipe *whim_recipe_of_map(whim_recipe *recipe, const whim_map *map) {
+  *recipe = (whim_recipe){.grid = map,
+                          .layers = &recipe->grid,
+                          .map_count = 1,
+                          .layer_count = 1,
+                          .result = {WHIM_OPERAND_MAP, {.map = map}}};
+  return recipe;
+}

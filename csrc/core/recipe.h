@@ -54,14 +54,7 @@ WHIM_INTERNAL bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand 
                                         int32_t source_count, const double *code, size_t length);
 
 /* Makes the recipe that is just a map. It points into itself, so it cannot be copied. */
-WHIM_INLINE const whim_recipe *whim_recipe_of_map(whim_recipe *recipe, const whim_map *map) {
-  *recipe = (whim_recipe){.grid = map,
-                          .layers = &recipe->grid,
-                          .map_count = 1,
-                          .layer_count = 1,
-                          .result = {WHIM_OPERAND_MAP, {.map = map}}};
-  return recipe;
-}
+WHIM_INTERNAL const whim_recipe *whim_recipe_of_map(whim_recipe *recipe, const whim_map *map);
 
 /* A walk through the walls of a recipe's maps, which starts as zeros. */
 typedef struct whim_walls_walk {
