@@ -58,8 +58,7 @@ static int row_ended(lua_State *L) {
   return 1;
 }
 
-/* row_prioritize(row, decision [, multiplier]) -> its multiplier. One that is given replaces that.
- */
+/* row_prioritize(row, decision [, multiplier]) -> its multiplier, which a given one replaces */
 static int row_prioritize(lua_State *L) {
   whim_bound_row *bound = whim_check_object(L, 1, &whim_row_type);
   whim_slot *slot = whim_slots(&bound->row) + check_decision(L, 2, bound, 1);

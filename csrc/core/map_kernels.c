@@ -5,7 +5,7 @@
 
 /* These loops are a few instructions long, and lose a quarter or more if they straddle a line. */
 #if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__)
-#pragma GCC optimize("align-loops=64")
+#pragma GCC optimize("fp-contract=off", "align-loops=64")
 #endif
 
 WHIM_INLINE void skip_rows(whim_rows *rows, int32_t count) {

@@ -78,8 +78,7 @@ typedef struct whim_map_kernels {
                whim_lead *lead);
   /* Widens `range` to hold every cell but NaN. */
   void (*measure)(whim_rows in, int32_t width, int32_t height, whim_range *range);
-  /* Writes 1 in the asker's cell and in those within `radius` cells of the asker, and 0 elsewhere.
-   */
+  /* Writes 1 in the asker's cell and in those within `radius` cells of it, and 0 elsewhere. */
   void (*disc)(whim_rows out, whim_rect tile, const whim_asker *asker, double radius);
   void (*stamp)(whim_map *map, const whim_map *shape, const whim_stamp *stamps, size_t count);
   /* `scratch` is whim_map_filter_bytes, less what aligning it took. */
