@@ -176,7 +176,8 @@ WHIM_API whim_Status whim_enable(struct lua_State *L, whim_Crowd *crowd, int32_t
 
 /* ---- Thinking ---- */
 
-/* Starts a frame: sets the time, reads `world` and `params`, and applies reloads and priorities. */
+/* Starts a frame: sets the time, reads `world` and `params`, and applies reloads and priorities. It
+ * counts as every row's think, so call crowd:explain before it to foresee this frame. */
 WHIM_API whim_Status whim_begin(struct lua_State *L, whim_Crowd *crowd, double now,
                                 whim_Error *error);
 

@@ -350,6 +350,27 @@ static void try_chance(lua_State *L) {
   }
 }
 
+static void try_sitting_out(lua_State *L) {
+  whim_Crowd *crowd;
+  whim_Worker *worker = whim_new_worker();
+  run(L, "local risky = { name = 'risky', weight = 2, action = error }\n"
+         "local both = whim.package { name = 'both', decisions = { risky, { name = 'safe' } } }\n"
+         "one = whim.crowd { capacity = 1, packages = { both }, on_error = type }\n"
+         "one:gather { {} } one:think(0) one:dispatch(0)\n"
+         "return one");
+  OK(whim_take_crowd(L, -1, &crowd, &error));
+  lua_pop(L, 1);
+  run(L, "assert(one:explain(1, 1).choice == 'safe')");
+  OK(whim_begin(L, crowd, 1, &error));
+  run(L, "assert(one:explain(1, 1).choice == 'risky')");
+  OK(whim_think(crowd, worker, 0, 1, &error));
+  run(L, "assert(one:choice(1) == 'safe')");
+  OK(whim_begin(L, crowd, 2, &error));
+  OK(whim_think(crowd, worker, 0, 1, &error));
+  run(L, "assert(one:choice(1) == 'risky')");
+  whim_free_worker(worker);
+}
+
 static void try_bare_host(void) {
   lua_State *L = luaL_newstate();
   luaL_openlibs(L);
@@ -367,6 +388,7 @@ int main(void) {
   try_crowd(L);
   try_odd_arguments(L);
   try_meddling(L);
+  try_sitting_out(L);
   try_map(L);
   try_chance(L);
   CHECK(lua_gettop(L) == 0);

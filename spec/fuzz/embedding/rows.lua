@@ -78,12 +78,14 @@ function moves.find_decision(game)
   check(game, not h.decision_name(handle, pick { -1, -2 ^ 31, 1e6, 2 ^ 31 - 1 }), "no other has a name")
 end
 
-local function begin(game)
+local function any_time(game)
+  return mostly(game.now, spoil.number)
+end
+
+local function begin(game, now)
   local handle, is_refused = contract.crowd(game)
-  local now = mostly(game.now, spoil.number)
   local is_odd = now ~= now or math.abs(now) == math.huge
-  local status = call(game, { ARGUMENT = is_refused, LUA = is_odd or "maybe" }, "begin", handle, now)
-  return status == "OK", now
+  return call(game, { ARGUMENT = is_refused, LUA = is_odd or "maybe" }, "begin", handle, now) == "OK"
 end
 
 local function think(game, first, count)
@@ -98,7 +100,7 @@ local function think(game, first, count)
 end
 
 function moves.begin(game)
-  begin(game)
+  begin(game, any_time(game))
 end
 
 function moves.think(game)
@@ -117,21 +119,20 @@ local function compare_with_lua(game, row)
   return name
 end
 
--- The scalar executor explains beforehand what the block executor then does.
+-- The scalar executor explains what the block executor then does. A think starts at whim_begin.
 function moves.frame(game)
-  local nested = game.nested_steps
-  local has_begun, now = begin(game)
-  local count = h.row_count(game.handle)
-  if not has_begun or count == 0 then return end
-  local row = random(count)
+  local nested, raises, now = game.nested_steps, game.raises, any_time(game)
+  local row = random(math.max(h.row_count(game.handle), 1))
   local was_explained, explanation = pcall(game.crowd.explain, game.crowd, row, now)
+  local has_begun, count = begin(game, now), h.row_count(game.handle)
+  if not has_begun or count == 0 then return end
   local status, problem = think(game, 0, count)
   if status == "ARGUMENT" or game.tampered or nested ~= game.nested_steps then return end
   local faulty = 0
   for each = 0, count - 1 do
     local name = compare_with_lua(game, each)
     faulty = faulty + (select(5, h.choice_of(game.handle, each)) and 1 or 0)
-    if was_explained and each + 1 == row then
+    if was_explained and raises == game.raises and each + 1 == row then
       check(game, explanation.choice == name, "explain foresaw it")
     end
   end

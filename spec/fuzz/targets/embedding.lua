@@ -31,7 +31,10 @@ end
 -- An input or a callback that may raise, or make the game's next move itself.
 local function meddler(game)
   return function()
-    if random(8) == 1 then spoil.raise() end
+    if random(8) == 1 then
+      game.raises = game.raises + 1
+      spoil.raise()
+    end
     if not game.is_nested and game.handle and random(4) == 1 then
       game.is_nested, game.nested_steps = true, game.nested_steps + 1
       local ok, find = pcall(pick(moves), game)
@@ -42,8 +45,15 @@ local function meddler(game)
 end
 
 local function new_game()
-  local game =
-    { rng = whim.rng(random(1e9)), now = 0, nested_steps = 0, arrays = {}, handles = {}, twins = {} }
+  local game = {
+    rng = whim.rng(random(1e9)),
+    now = 0,
+    nested_steps = 0,
+    raises = 0,
+    arrays = {},
+    handles = {},
+    twins = {},
+  }
   local meddle = random(3) == 1 and meddler(game) or nil
   game.capacity = random(30) == 1 and 300 or pick { 1, 3, 8, 20, 20 }
   game.units, game.world = random_package.scene(game.rng, game.capacity)
