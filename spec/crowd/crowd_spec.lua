@@ -479,6 +479,25 @@ describe("a gathered crowd", function()
     assert.equal(1, heard)
   end)
 
+  it("changes nothing when a unit's brain refuses an event", function()
+    local member
+    local function keep(brain)
+      member = brain
+    end
+    local crowd =
+      whim.crowd { capacity = 2, packages = { package_of({ { name = "a" } }, { on = { keep = keep } }) } }
+    crowd:gather { {}, {} }
+    crowd:emit(1, "keep")
+    crowd:add_priority { cut = 0, duration = 2 }
+    crowd:think(0)
+    crowd:finish(2, 3)
+    local before = crowd:save { id = tostring }
+    expect.error(function()
+      member:emit {}
+    end, "brain:emit: the event must be a string")
+    assert.same(before, crowd:save { id = tostring })
+  end)
+
   it("ends a retry or a priority that runs out at an event, between thinks", function()
     local crowd = whim.crowd { capacity = 2, packages = { package_of { { name = "a", retry = 2 } } } }
     crowd:gather { {}, {} }

@@ -13,13 +13,7 @@ local references = {}
 local number_type = rawget(math, "type")
 local SPECIAL = { infinity = math.huge, ["-infinity"] = -math.huge, NaN = 0 / 0 }
 
---- Any number, infinite or not, to the bit.
----@param number number
----@return number|string
-function references.write_number(number)
-  return SPECIAL[text.number(number)] and text.number(number) or saved.write_number(number)
-end
-
+--- Any number, finite or not.
 ---@param place string
 ---@param name string
 ---@param data any
@@ -36,7 +30,7 @@ local function write_scalar(value)
   if not number_type and value % 1 == 0 and math.abs(value) <= 2 ^ 53 then
     return { integer = ("%.0f"):format(value) }
   end
-  return { number = references.write_number(value) }
+  return { number = saved.write_number(value) }
 end
 
 local function id_field(object)

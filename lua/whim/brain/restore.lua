@@ -38,7 +38,11 @@ local function optional(name, data, rule)
 end
 
 local function time(name, data)
-  return data == "-infinity" and NEVER or number(name, data)
+  return saved.read_time(PLACE, name, data)
+end
+
+local function since(record)
+  return record.since ~= nil and time("since", record.since) or nil
 end
 
 local function uid_of(name, record)
@@ -70,14 +74,14 @@ local function read_holdings(own, data, known, actions, find)
           source = references.read(PLACE, "source", written.source, find),
           params = references.read(PLACE, "params", written.params, find),
           duration = optional("duration", written.duration, ZERO_OR_MORE),
-          since = optional("since", written.since),
+          since = since(written),
         }
       if grant and written.params ~= nil and type(grant.params) ~= "table" then
         saved.damaged(PLACE, "params")
       end
       -- Nobody could ever take back the grant of a source that is gone.
       if grant and (grant.source ~= nil or written.source == nil) then
-        grants.enter(PLACE, own, actions, contents, grant).since = optional("since", record.since)
+        grants.enter(PLACE, own, actions, contents, grant).since = since(record)
       end
     end
   end
@@ -136,10 +140,7 @@ local function read_rules(own, data, find)
       or (rule.when == nil) ~= (record.when == nil)
       or is_copy and not references.copies_target(rule, own.holdings)
     if not is_lost then
-      table.insert(
-        own.added,
-        { rule = rule, key = key, duration = rule.duration, since = optional("since", record.since) }
-      )
+      table.insert(own.added, { rule = rule, key = key, duration = rule.duration, since = since(record) })
     end
   end
 end
@@ -149,7 +150,7 @@ local function read_history(own, data, find)
     local ban = {
       uid = uid_of("retry", record),
       key = references.read(PLACE, "key", record.key, find),
-      since = number("since", record.since),
+      since = time("since", record.since),
       duration = record.duration == "infinity" and math.huge
         or number("duration", record.duration, ZERO_OR_MORE),
     }
@@ -167,7 +168,7 @@ local function read_history(own, data, find)
     own.rests[uid_of("rest", record)], own.resting = { thinks = thinks, left = left }, own.resting or left > 0
   end
   for _, record in records("ended", data.ended) do
-    own.ended[uid_of("ending", record)] = number("time", record.time)
+    own.ended[uid_of("ending", record)] = time("time", record.time)
   end
 end
 
@@ -176,7 +177,7 @@ local function read_current(copy, record, find)
     saved.damaged(PLACE, "current")
   end
   local entry = copy._entry.link.by_uid[uid_of("current option", record)]
-  local started, rank = number("started", record.started), number("rank", record.rank)
+  local started, rank = time("started", record.started), number("rank", record.rank)
   local share = references.read_number(PLACE, "share", record.share)
   if not entry or copy._now == NEVER then return end
   local target

@@ -7,13 +7,14 @@ local merge = require "whim.support.merge"
 local order = require "whim.support.order"
 local packages = require "whim.package.class"
 local references = require "whim.brain.references"
+local saved = require "whim.support.saved"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 local PLACE = "brain:save"
 
 local function number(value)
-  return value and references.write_number(value)
+  return value and saved.write_number(value)
 end
 
 -- A clock is left out unless something depends on it, so that brains which are alike save alike.

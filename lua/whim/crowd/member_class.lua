@@ -54,6 +54,7 @@ end
 ---@param data? any
 function Member:emit(event, data)
   validate.self("brain:emit", self, Member)
+  validate.name("brain:emit", "the event", event)
   upkeep.settle_common(self._crowd, false)
   members.use(self, inherited.emit, event, data)
 end

@@ -39,6 +39,10 @@ local function number(state, name, data)
   return state.numbers[data]
 end
 
+local function time(state, name, data)
+  return data == "-infinity" and NEVER or number(state, name, data)
+end
+
 local function hold(state, contents)
   Cohorts.check(PLACE, contents)
   if not state.held[contents] then table.insert(state.held, contents) end
@@ -70,7 +74,7 @@ local function read_current(state, record)
     target = references.read(PLACE, "target", record.target, state.find),
     key = references.read(PLACE, "key", record.key, state.find),
     score = saved.read_number(PLACE, "score", record.score),
-    started = number(state, "started", record.started),
+    started = time(state, "started", record.started),
     rank = number(state, "rank", record.rank),
     share = number(state, "share", record.share),
     record = record,
@@ -91,7 +95,7 @@ local function read_unit(state, record)
   expect("words", unit.words[1] + unit.words[2] + unit.words[3] + unit.words[4] > 0)
   for i = 1, #list("ended", record.ended), 2 do
     unit.ended[state.uids[whole("ended", record.ended[i], 1, #state.uids)]] =
-      number(state, "ended", record.ended[i + 1])
+      time(state, "ended", record.ended[i + 1])
   end
   unit.current, unit.instructed, state.seen[unit.serial] =
     read_current(state, record.current), record.instructed, true
@@ -145,7 +149,7 @@ local function read_all(crowd, data, options)
   expect("gathered", type(data.gathered) == "boolean")
   state.joined, state.rng = whole("joined", data.joined, 0, MOST_SERIALS), crowd._rng:_copy()
   state.welcomed = whole("welcomed", data.welcomed, 0, state.joined)
-  state.updated = data.updated == "-infinity" and NEVER or number(state, "updated", data.updated)
+  state.updated = time(state, "updated", data.updated)
   saved.restore_rng(PLACE, state.rng, data)
   state.common =
     read_brain(state, setmetatable(merge(crowd._common), getmetatable(crowd._common)), data.common)

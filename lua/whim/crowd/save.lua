@@ -4,6 +4,7 @@ local format = require "whim.brain.format"
 local members = require "whim.crowd.members"
 local references = require "whim.brain.references"
 local save_brain = require "whim.brain.save"
+local saved = require "whim.support.saved"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
@@ -11,8 +12,8 @@ local PLACE = "crowd:save"
 
 -- Most units share their times with others, and writing a fraction is slow.
 local function number(state, value)
-  if value == 0 or value ~= value then return references.write_number(value) end
-  state.numbers[value] = state.numbers[value] or references.write_number(value)
+  if value == 0 or value ~= value then return saved.write_number(value) end
+  state.numbers[value] = state.numbers[value] or saved.write_number(value)
   return state.numbers[value]
 end
 
@@ -24,7 +25,7 @@ local function write_current(state, row, index, target, key, forced)
     decision = index,
     target = references.write(PLACE, name, target, state.id, has_id and 1),
     key = has_id and references.write(PLACE, name, key, state.id) or nil,
-    score = references.write_number(select(3, core.crowd_choice(state.crowd._core, row))),
+    score = saved.write_number(select(3, core.crowd_choice(state.crowd._core, row))),
     started = number(state, started),
     rank = forced and 0 or number(state, rank),
     share = forced and 0 or number(state, share),
@@ -89,7 +90,7 @@ return function(crowd, options)
     gathered = gathered,
     joined = joined,
     welcomed = crowd._welcomed,
-    updated = references.write_number(crowd._updated),
+    updated = saved.write_number(crowd._updated),
     common = save_brain(crowd._common, { id = state.id }),
     decisions = decisions,
     units = units,

@@ -1,5 +1,6 @@
 -- The parts that saves are made of.
 local limits = require "whim.support.limits"
+local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 local saved = {}
@@ -13,12 +14,13 @@ function saved.damaged(place, name)
   validate.fail(place, "the save is damaged: its %s is not what save wrote", name)
 end
 
---- A finite number in a form that keeps every bit through a serializer of 14 digits: itself if it
---- is small and whole, or else a string "MpE" that stands for M * 2^E.
+--- A number in a form that keeps every bit through a serializer of 14 digits: itself if it is small
+--- and whole, a word if it is not finite, or else a string "MpE" that stands for M * 2^E.
 ---@param number number
 ---@return number|string
 function saved.write_number(number)
   local mantissa, exponent = number + 0.0, 0
+  if mantissa ~= mantissa or math.abs(mantissa) == math.huge then return text.number(number) end
   if mantissa % 1 == 0 and math.abs(mantissa) < 1e14 then return number end
   while math.abs(mantissa) > LARGEST_WHOLE do
     mantissa, exponent = mantissa / 2, exponent + 1
@@ -29,7 +31,7 @@ function saved.write_number(number)
   return ("%.0fp%d"):format(mantissa, exponent)
 end
 
---- The number that `write_number` was given.
+--- The finite number that `write_number` was given.
 ---@param place string
 ---@param name string
 ---@param value any
@@ -46,6 +48,15 @@ function saved.read_number(place, name, value, rule)
     end
   end
   return validate.number(place, "the save is damaged: its " .. name, value, rule)
+end
+
+--- A time may be -infinity: never, or further back than a clock that was turned back can say.
+---@param place string
+---@param name string
+---@param value any
+---@return number
+function saved.read_time(place, name, value)
+  return value == "-infinity" and -math.huge or saved.read_number(place, name, value) + 0.0
 end
 
 ---@param numbers number[]

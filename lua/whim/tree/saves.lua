@@ -66,7 +66,7 @@ local function read_frame(place, node, step)
   local frame = {
     node = node,
     position = saved.read_number(place, "position", step.position, POSITION),
-    started = saved.read_number(place, "start", step.started),
+    started = saved.read_time(place, "start", step.started),
     limit = step.limit ~= nil and saved.read_number(place, "limit", step.limit, NOT_NEGATIVE),
   }
   if CHOOSES_CHILD[node._kind] and frame.position > #node._children then saved.damaged(place, "position") end
