@@ -121,7 +121,8 @@ typedef struct whim_Column {
 } whim_Column;
 
 /* Describes the `index`th of the columns and lists that the packages read from units, as `agent`
- * or as `target`. Returns false after the last. A reload or an added priority may add more. */
+ * or as `target`. Returns false after the last. A reload or an added priority may change them, by
+ * the time that the next whim_begin returns. */
 WHIM_API bool whim_describe_column(const whim_Crowd *crowd, int32_t index, whim_Column *column);
 
 /*

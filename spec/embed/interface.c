@@ -371,6 +371,31 @@ static void try_sitting_out(lua_State *L) {
   whim_free_worker(worker);
 }
 
+static void try_reload(lua_State *L) {
+  static const int32_t none = 0, two = 2;
+  whim_Crowd *crowd;
+  whim_Column column;
+  whim_Worker *worker = whim_new_worker();
+  run(L, "function version(targets) return { name = 'p', decisions = {\n"
+         "  { name = 'wary', targets = targets, when = '#agent.near > 1' } } } end\n"
+         "old = whim.package(version 'agent.near')\n"
+         "return whim.crowd { capacity = 1, packages = { old } }");
+  OK(whim_take_crowd(L, -1, &crowd, &error));
+  lua_pop(L, 1);
+  OK(whim_resize(crowd, 1, &error));
+  OK(whim_bind_targets(crowd, "near", &none, 0, 1, &none, 0, &error));
+  run(L, "whim.reload(old, whim.package(version()))");
+  OK(whim_begin(L, crowd, 0, &error));
+  int32_t index = 0;
+  do CHECK(whim_describe_column(crowd, index++, &column));
+  while (column.is_optional);
+  CHECK(strcmp(column.name, "#near") == 0 && !column.is_bound);
+  OK(whim_bind(crowd, "#near", &two, 0, WHIM_INT32, &error));
+  OK(whim_think(crowd, worker, 0, 1, &error));
+  CHECK(whim_choice_of(crowd, 0).decision == 0);
+  whim_free_worker(worker);
+}
+
 static void try_bare_host(void) {
   lua_State *L = luaL_newstate();
   luaL_openlibs(L);
@@ -389,6 +414,7 @@ int main(void) {
   try_odd_arguments(L);
   try_meddling(L);
   try_sitting_out(L);
+  try_reload(L);
   try_map(L);
   try_chance(L);
   CHECK(lua_gettop(L) == 0);

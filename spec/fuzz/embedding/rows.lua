@@ -119,13 +119,24 @@ local function compare_with_lua(game, row)
   return name
 end
 
+local function count_lists(game)
+  local count = 0
+  for _, column in ipairs(contract.columns(game)) do
+    count = count + (column.is_list and 1 or 0)
+  end
+  return count
+end
+
 -- The scalar executor explains what the block executor then does. A think starts at whim_begin.
 function moves.frame(game)
   local nested, raises, now = game.nested_steps, game.raises, any_time(game)
   local row = random(math.max(h.row_count(game.handle), 1))
   local was_explained, explanation = pcall(game.crowd.explain, game.crowd, row, now)
+  local lists = count_lists(game)
   local has_begun, count = begin(game, now), h.row_count(game.handle)
   if not has_begun or count == 0 then return end
+  -- A reload that drops a list takes its length too.
+  was_explained = was_explained and lists == count_lists(game)
   local status, problem = think(game, 0, count)
   if status == "ARGUMENT" or game.tampered or nested ~= game.nested_steps then return end
   local faulty = 0
