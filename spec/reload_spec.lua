@@ -59,6 +59,37 @@ describe("whim.reload", function()
     assert.equal("failure", run:tick(1))
   end)
 
+  for name, targets in pairs { ["with targets"] = "agent.foes", ["without targets"] = false } do
+    it("keeps and explains a current option whose cooldown it lengthens, " .. name, function()
+      local function version(cooldown)
+        return guard {
+          { name = "idle", weight = 0.5 },
+          { name = "hunt", targets = targets or nil, cooldown = cooldown },
+        }
+      end
+      local old = version(1)
+      local brain, crowd = holding(old), whim.crowd { capacity = 1, packages = { old } }
+      crowd:gather { brain.agent }
+      brain:think(0)
+      crowd:think(0)
+      brain:finish(0)
+      crowd:finish(1, 0)
+      brain:think(1)
+      crowd:think(1)
+      whim.reload(old, version(10))
+      for _, explanation in ipairs { brain:explain(2), crowd:explain(1, 2) } do
+        local statuses = {}
+        for i, option in ipairs(explanation.options) do
+          statuses[i] = option.decision .. " " .. option.status
+        end
+        assert.same({ "hunt chosen", "idle outscored", targets and "hunt cooldown" or nil }, statuses)
+        assert.same({ "hunt", targets and FOES[1] or nil }, { explanation.choice, explanation.target })
+      end
+      crowd:think(2)
+      assert.same({ "hunt", "hunt" }, { (brain:think(2)), (crowd:choice(1)) })
+    end)
+  end
+
   it("keeps cooldowns, the commitment, its target and priorities by name", function()
     local shout, hunt =
       { name = "shout", weight = 3, cooldown = 10 }, { name = "hunt", targets = "agent.foes", commit = 5 }

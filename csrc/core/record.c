@@ -69,7 +69,7 @@ static void record_option(whim_scorer *s, int32_t index, int32_t target, int32_t
   s->momentum = 0;
   if (target != WHIM_NONE) {
     value = whim_evaluate(e, decision->list, target);
-    veto = whim_find_veto(s, decision, WHIM_FILTERS, target);
+    if (veto == WHIM_NONE) veto = whim_find_veto(s, decision, WHIM_FILTERS, target);
   }
   if (target != WHIM_NONE && veto == WHIM_NONE) {
     key = whim_target_key(s, decision, target);
@@ -96,9 +96,14 @@ void whim_record_options(whim_scorer *s) {
   for (int32_t i = 0; i < s->e.plan->decision_count; i++) {
     const whim_decision *decision = &s->e.plan->decisions[i];
     bool ready = whim_has_passed(whim_slots(row)[i].ended, decision->cooldown, s->e.now);
-    int32_t veto = ready ? whim_find_veto(s, decision, WHIM_GATES, 0) : COOLDOWN;
+    /* A cooldown does not end the current option, even if a reload has made it longer. */
+    int32_t held = i == row->current ? s->e.current_target : WHIM_NONE;
+    int32_t veto =
+        ready || held != WHIM_NONE ? whim_find_veto(s, decision, WHIM_GATES, 0) : COOLDOWN;
     int32_t count = veto == WHIM_NONE ? whim_count_options(s, decision) : 0;
     if (count == 0) record_option(s, i, WHIM_NONE, veto);
-    for (int32_t target = 0; target < count; target++) record_option(s, i, target, WHIM_NONE);
+    for (int32_t target = 0; target < count; target++) {
+      record_option(s, i, target, ready || target == held ? WHIM_NONE : COOLDOWN);
+    }
   }
 }

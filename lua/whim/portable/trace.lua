@@ -26,7 +26,8 @@ local function trace_option(machine, decision, target, veto)
   local index, row = decision.index, machine.row
   local value, rank, priority, momentum, item, key = 0.0, decision.rank, row.priorities[index], 0.0, nil, nil
   if target > 0 then
-    item, veto = machine.value[decision.list or 0](target), option.veto(machine, decision.filters, target)
+    item, veto =
+      machine.value[decision.list or 0](target), veto or option.veto(machine, decision.filters, target)
   end
   if target > 0 and not veto then
     key = option.key(machine, decision, target)
@@ -46,11 +47,12 @@ return function(machine)
   machine.thorough = true
   for index, decision in ipairs(machine.plan.decisions) do
     local ready = option.has_passed(machine.row.ended[index], decision.cooldown, machine.now)
-    local veto = not ready and COOLDOWN or option.veto(machine, decision.gates, 1)
+    local held = index == machine.row.current and machine.current_target or 0
+    local veto = not ready and held == 0 and COOLDOWN or option.veto(machine, decision.gates, 1)
     local count = veto and 0 or option.count(machine, decision)
     if count == 0 then trace_option(machine, decision, 0, veto) end
     for target = 1, count do
-      trace_option(machine, decision, target)
+      trace_option(machine, decision, target, not ready and target ~= held and COOLDOWN)
     end
   end
 end
