@@ -269,4 +269,17 @@ describe("a rerolled filter", function()
       end, "whim.filter." .. case[1], case[3])
     end
   end)
+
+  it("passes on what a rule raises, and remembers no value", function()
+    local is_broken = true
+    local function fragile()
+      assert(not is_broken, "the rule broke")
+    end
+    local die = whim.filter.integer { max = 6, seed = 1, rules = { fragile = fragile } }
+    assert.matches("the rule broke", select(2, pcall(die.next, die)))
+    assert.same({}, die:save().recent)
+    is_broken = false
+    local roll = die:next()
+    assert.same({ roll - 1 }, die:save().recent)
+  end)
 end)

@@ -87,9 +87,9 @@ local function keep(call, made)
   if kind == "template" then subject = "map" end
 end
 
--- A callback that fails has not been refused: the game has moved on.
+-- A callback or a filter's rule that fails has not been refused: the game has moved on.
 local function was_refused(call, message)
-  return not call.plays
+  return not (call.plays or call.method == "next")
     or message:find("^[^ ]* ?%a+:" .. call.method .. ": ") and not message:find ": row %d+[:,] "
 end
 
