@@ -170,6 +170,7 @@ build = {
     ["whim.portable.targets"] = "lua/whim/portable/targets.lua",
     ["whim.portable.think"] = "lua/whim/portable/think.lua",
     ["whim.portable.trace"] = "lua/whim/portable/trace.lua",
+    ["whim.portable.unsafe_jit"] = "lua/whim/portable/unsafe_jit.lua",
     ["whim.portable.values"] = "lua/whim/portable/values.lua",
     ["whim.portable.weighted"] = "lua/whim/portable/weighted.lua",
     ["whim.portable.window"] = "lua/whim/portable/window.lua",

@@ -84,4 +84,23 @@ describe("loading whim", function()
       end]]
     assert.equal("-fuse;;;", output)
   end)
+
+  it("keeps every portable module, and no other code, from the arm64 compiler of LuaJIT's betas", function()
+    local function interpreted(arch, version)
+      return (shell.script(([[
+        local files = {}
+        local function off(caller, and_its_functions)
+          assert(caller == true and and_its_functions == true)
+          files[#files + 1] = debug.getinfo(2, "S").source:match "lua/whim/.*" .. "\n"
+        end
+        jit = { arch = %q, version = %q, off = off }
+        require "whim.portable"
+        table.sort(files)
+        io.write(table.concat(files))]]):format(arch, version)))
+    end
+    local modules = shell.run "ls lua/whim/portable/*.lua | grep -v unsafe_jit | LC_ALL=C sort"
+    assert.equal(modules, interpreted("arm64", "LuaJIT 2.1.0-beta3"))
+    assert.equal("", interpreted("arm64", "LuaJIT 2.1.1700008891"))
+    assert.equal("", interpreted("x64", "LuaJIT 2.1.0-beta3"))
+  end)
 end)

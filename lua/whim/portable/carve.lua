@@ -1,4 +1,6 @@
 -- Caves, dug by a drunkard's walk (csrc/core/carve.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local step = require("whim.portable.words").step
 local whole = require("whim.portable.rng").rng_whole
 

@@ -1,4 +1,6 @@
 -- The rules of choosing: ranks, commitment, ties and selection methods (csrc/core/choose.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local selection = require "whim.portable.select"
 local uniform = require("whim.portable.rng").rng_uniform
 

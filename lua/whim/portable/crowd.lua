@@ -1,4 +1,6 @@
 -- A crowd's units (csrc/bind/crowd.c, crowd_units.c, and the seating in crowd_gather.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local generators = require "whim.portable.rng"
 local rows = require "whim.portable.row"
 local shadows = require "whim.portable.shadows"

@@ -1,4 +1,6 @@
 -- A crowd's layout, and filling its columns by hand (csrc/bind/crowd_columns.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local shadows = require "whim.portable.shadows"
 
 local columns = {}

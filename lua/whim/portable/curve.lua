@@ -1,4 +1,6 @@
 -- Response curves (csrc/core/curve.c). Here a curve is a function, built from its code.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local elementary = require "whim.portable.elementary"
 
 local curve = {}

@@ -1,4 +1,6 @@
 -- exp, log, pow and sin, step for step as in csrc/core/elementary.h.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local floats = require "whim.portable.floats"
 
 local elementary = {}

@@ -1,5 +1,7 @@
 -- Where things are on a map (csrc/core/map.h). Columns and rows count from 0, and a map's `cells`
 -- is one array, row by row. Each holds a 32-bit float that is never -0.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local grid = {}
 
 local floor, getmetatable, rawequal = math.floor, getmetatable, rawequal

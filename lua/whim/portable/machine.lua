@@ -1,5 +1,7 @@
 -- A machine is a plan turned into closures, one or two for each node, with the state of one think.
 -- It is taken from its plan and put back at the end, so a think inside a think builds another.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local host = require "whim.portable.host"
 local memo = require "whim.portable.memo"
 local numbers = require "whim.portable.numbers"

@@ -1,4 +1,6 @@
 -- Influence maps, and the operations that treat each cell by itself. csrc/bind/map.c has the formulas.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local floats = require "whim.portable.floats"
 local grid = require "whim.portable.grid"
 

@@ -1,4 +1,6 @@
 -- Blurring and spreading. csrc/bind/map.c has the formulas.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local exp = require("whim.portable.elementary").exp
 local faded = require("whim.portable.map").faded
 local single = require("whim.portable.floats").single

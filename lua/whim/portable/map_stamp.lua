@@ -1,4 +1,6 @@
 -- Templates, and adding them to maps (csrc/bind/map_stamp.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local floats = require "whim.portable.floats"
 local grid = require "whim.portable.grid"
 local is_finite = require("whim.portable.map").is_finite

@@ -1,4 +1,6 @@
 -- All of a map's cells at once: to and from an array, and the text of a save (csrc/core/map_pack.h).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local floats = require "whim.portable.floats"
 
 local transfer = {}

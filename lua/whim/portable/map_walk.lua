@@ -1,4 +1,6 @@
 -- Walking on a map: floods and steps (csrc/core/map_walk.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local grid = require "whim.portable.grid"
 local single = require("whim.portable.floats").single
 

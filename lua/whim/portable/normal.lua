@@ -1,4 +1,6 @@
 -- Normal draws and the Gaussian random walk (csrc/core/normal.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local elementary = require "whim.portable.elementary"
 local rng = require "whim.portable.rng"
 local words = require "whim.portable.words"

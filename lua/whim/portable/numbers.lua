@@ -1,5 +1,7 @@
 -- Builds the nodes that work on numbers (csrc/core/evaluate.c). Each builder takes the
 -- machine, the node, and closures that give its first three operands as numbers.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local elementary = require "whim.portable.elementary"
 local floats = require "whim.portable.floats"
 local grid = require "whim.portable.grid"

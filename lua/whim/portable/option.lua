@@ -1,4 +1,6 @@
 -- Scores one option: a decision, with one target if it has any (csrc/core/score.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local floats = require "whim.portable.floats"
 local host = require "whim.portable.host"
 local limits = require "whim.support.limits"

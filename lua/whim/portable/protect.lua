@@ -1,4 +1,6 @@
 -- Runs a think so that nothing that its inputs do leaves the row busy, or the C stack too deep.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local LOAD_OF_A_THINK, MOST_LOAD = 100, 8192
 
 local gsub, pcall = string.gsub, pcall

@@ -1,4 +1,6 @@
 -- The questions that can be asked of a map or a recipe (csrc/bind/recipe.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local grid = require "whim.portable.grid"
 local is_finite = require("whim.portable.map").is_finite
 local recipes = require "whim.portable.recipe"

@@ -1,5 +1,7 @@
 -- Recipes (csrc/core/recipe_ops.h). The postfix code runs on a stack of arrays, each of which has a
 -- value for every cell of the window, and then one for the asker's cell.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local floats = require "whim.portable.floats"
 local grid = require "whim.portable.grid"
 local maps = require "whim.portable.map"

@@ -1,4 +1,6 @@
 -- The records of a think (csrc/core/record.h), and the record of a fault.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local host = require "whim.portable.host"
 
 local record = { FAULT = 0, RESPONSE = 1, RULE = 2, OPTION = 3 }

@@ -1,4 +1,6 @@
 -- Fills a region outwards from one of its cells (csrc/core/recipe_regions.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local grid = require "whim.portable.grid"
 
 local regions = {}

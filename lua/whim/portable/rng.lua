@@ -1,4 +1,6 @@
 -- Generators (csrc/bind/rng.c). One is an array: four words of state, then four of origin.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local floats = require "whim.portable.floats"
 local words = require "whim.portable.words"
 

@@ -1,4 +1,6 @@
 -- Rows: all that one agent remembers between thinks (csrc/bind/row.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local rows = {}
 
 local floor = math.floor

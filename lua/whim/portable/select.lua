@@ -1,4 +1,6 @@
 -- Selection methods: how scores become the weights of a draw, and the draw (csrc/core/select.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local selection = { WEIGHTED = 0, ODDS = 1, BEST = 2, FIRST = 3, HUGE = 1e280, TINY = 1e-280 }
 
 local ODDS, BEST, FIRST = selection.ODDS, selection.BEST, selection.FIRST

@@ -1,4 +1,6 @@
 -- Reads a list of targets, once a think.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local host = require "whim.portable.host"
 local limits = require "whim.support.limits"
 

@@ -1,4 +1,6 @@
 -- Thinking, explaining, and evaluating one node. csrc/bind/think.c gives the arguments and results.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local choose = require "whim.portable.choose"
 local machines = require "whim.portable.machine"
 local option = require "whim.portable.option"

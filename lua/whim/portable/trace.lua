@@ -1,4 +1,6 @@
 -- Records every option of a row that has been scored, for `explain` (csrc/core/record.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
 local option = require "whim.portable.option"
 local record = require "whim.portable.record"
 local responses = require "whim.portable.responses"

@@ -1,5 +1,7 @@
 -- Builds the nodes that can give any value (csrc/core/evaluate.c). Each builder takes the machine,
 -- the node, and the closures of its first two operands.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local grid = require "whim.portable.grid"
 local host = require "whim.portable.host"
 local memo = require "whim.portable.memo"

@@ -1,4 +1,6 @@
 -- Draws by weight (csrc/core/weighted.c). Every draw descends the tree of sums.
+require("whim.portable.unsafe_jit").off(true, true)
+
 local selection = require "whim.portable.select"
 local uniform = require("whim.portable.rng").rng_uniform
 
