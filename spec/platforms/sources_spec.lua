@@ -87,7 +87,8 @@ describe("loading whim", function()
 
   it("keeps every portable module, and no other code, from the arm64 compiler of LuaJIT's betas", function()
     local function interpreted(arch, version)
-      return (shell.script(([[
+      return (
+        shell.script(([[
         local files = {}
         local function off(caller, and_its_functions)
           assert(caller == true and and_its_functions == true)
@@ -96,7 +97,8 @@ describe("loading whim", function()
         jit = { arch = %q, version = %q, off = off }
         require "whim.portable"
         table.sort(files)
-        io.write(table.concat(files))]]):format(arch, version)))
+        io.write(table.concat(files))]]):format(arch, version))
+      )
     end
     local modules = shell.run "ls lua/whim/portable/*.lua | grep -v unsafe_jit | LC_ALL=C sort"
     assert.equal(modules, interpreted("arm64", "LuaJIT 2.1.0-beta3"))
