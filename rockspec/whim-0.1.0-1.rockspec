@@ -216,6 +216,7 @@ build = {
     ["whim.selfcheck.numbers"] = "lua/whim/selfcheck/numbers.lua",
     ["whim.selfcheck.recorded"] = "lua/whim/selfcheck/recorded.lua",
     ["whim.support.limits"] = "lua/whim/support/limits.lua",
+    ["whim.support.luajit_beta"] = "lua/whim/support/luajit_beta.lua",
     ["whim.support.merge"] = "lua/whim/support/merge.lua",
     ["whim.support.named_actions"] = "lua/whim/support/named_actions.lua",
     ["whim.support.operations"] = "lua/whim/support/operations.lua",

@@ -1,5 +1,6 @@
 -- The private, narrow interface that does the arithmetic: whim.core, or where there is none, its twin
 -- in plain Lua. csrc/bind documents each function.
+local luajit_beta = require "whim.support.luajit_beta"
 
 local INTERFACE_VERSION = 1
 
@@ -33,9 +34,8 @@ end
 -- On these processors, LuaJIT's betas compile a * b + c with one rounding in place of two, so results
 -- would change as soon as a loop grew hot. They have no switch but that for all fusing of operands.
 local function keep_luajit_from_fusing()
-  local jit = rawget(_G or {}, "jit")
-  if type(jit) ~= "table" or not (jit.arch == "arm64" or jit.arch == "ppc") then return end
-  if jit.opt and jit.version:find "beta" then jit.opt.start "-fuse" end
+  local jit = luajit_beta "arm64" or luajit_beta "ppc"
+  if jit and jit.opt then jit.opt.start "-fuse" end
 end
 
 keep_luajit_from_fusing()

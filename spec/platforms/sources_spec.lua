@@ -87,8 +87,7 @@ describe("loading whim", function()
 
   it("keeps every portable module, and no other code, from the arm64 compiler of LuaJIT's betas", function()
     local function interpreted(arch, version)
-      return (
-        shell.script(([[
+      local script = [[
         local files = {}
         local function off(caller, and_its_functions)
           assert(caller == true and and_its_functions == true)
@@ -97,12 +96,19 @@ describe("loading whim", function()
         jit = { arch = %q, version = %q, off = off }
         require "whim.portable"
         table.sort(files)
-        io.write(table.concat(files))]]):format(arch, version))
-      )
+        io.write(table.concat(files))]]
+      return (shell.script(script:format(arch, version)))
     end
     local modules = shell.run "ls lua/whim/portable/*.lua | grep -v unsafe_jit | LC_ALL=C sort"
     assert.equal(modules, interpreted("arm64", "LuaJIT 2.1.0-beta3"))
     assert.equal("", interpreted("arm64", "LuaJIT 2.1.1700008891"))
     assert.equal("", interpreted("x64", "LuaJIT 2.1.0-beta3"))
+  end)
+
+  it("works where the host shows only a part of `jit`", function()
+    for _, shown in ipairs { 'arch = "arm64"', 'arch = "arm64", version = "LuaJIT 2.1.0-beta3"' } do
+      local script = 'jit = { %s } require "whim.backend" require "whim.portable" io.write "loaded"'
+      assert.equal("loaded", (shell.script(script:format(shown))))
+    end
   end)
 end)
