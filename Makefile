@@ -18,8 +18,8 @@ LUA_VERSION = $(shell sh .ci/find-lua version $(LUA))
 SHARED = $(if $(filter Darwin,$(shell uname)),-bundle -undefined dynamic_lookup,-shared)
 
 BUILD = build/$(notdir $(LUA))$(if $(SANITIZE),-sanitized)
-SOURCES := $(sort $(wildcard csrc/*/*.c))
-HEADERS := $(wildcard csrc/*.h csrc/*/*.h)
+SOURCES := $(sort $(shell find csrc -name "*.c"))
+HEADERS := $(sort $(shell find csrc -name "*.h"))
 # csrc/core never sees lua.h, so every Lua shares its objects.
 KERNELS = build/core$(if $(SANITIZE),-sanitized)
 OBJECTS = $(patsubst csrc/%.c,$(BUILD)/%.o,$(SOURCES:csrc/core/%.c=$(KERNELS)/%.o))

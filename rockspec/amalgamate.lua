@@ -116,7 +116,7 @@ end
 local function list_files()
   local plain, tuned, paths = {}, {}, assert(io.popen "find csrc -name '*.c' | LC_ALL=C sort")
   for path in paths:lines() do
-    local headers = { ["csrc/core/platform.h"] = true }
+    local headers = { ["csrc/core/base/platform.h"] = true }
     local code = expand(path, headers, {})
     table.insert((code .. table.concat(headers)):find "#pragma GCC optimize" and tuned or plain, path)
   end

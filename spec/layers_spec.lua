@@ -121,7 +121,7 @@ end)
 local function impurities(source)
   local found, code = {}, "\n" .. source:gsub("/%*.-%*/", "")
   for header in code:gmatch '#%s*include%s*["<]([^">\n]*)' do
-    if header:find "/" or header:find "^lua" or header:find "^lauxlib" then found[#found + 1] = header end
+    if header:find "bind/" or header:find "^lua" or header:find "^lauxlib" then found[#found + 1] = header end
   end
   for line in code:gmatch "[^\n]+" do
     local outlives = line:find "^%s*static%s" or line:find "^[%a_]" and not line:find "^typedef"
@@ -136,7 +136,7 @@ end
 
 describe("csrc/core", function()
   it("includes no header of Lua or of the bindings, and has no mutable static", function()
-    for path in shell.run("ls csrc/core/*.[ch]"):gmatch "[^\n]+" do
+    for path in shell.run("ls csrc/core/*/*.[ch]"):gmatch "[^\n]+" do
       assert.same({}, impurities(bundle.read(path)), path)
     end
   end)

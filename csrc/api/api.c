@@ -1,8 +1,8 @@
 /* Errors, protected calls, and handles. */
 #include "api.h"
 
-#include "../bind/crowd.h"
-#include "../bind/map.h"
+#include "../bind/crowd/crowd.h"
+#include "../bind/map/map.h"
 
 #include <stdarg.h>
 #include <stdio.h>

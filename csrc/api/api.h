@@ -2,7 +2,7 @@
 #ifndef WHIM_API_H
 #define WHIM_API_H
 
-#include "../bind/bind.h"
+#include "../bind/base/bind.h"
 
 #include "../whim.h"
 

@@ -4,7 +4,7 @@
 
 #include "api.h"
 
-#include "../bind/crowd.h"
+#include "../bind/crowd/crowd.h"
 
 /* Refuses a crowd that is NULL, or is in the middle of a call from Lua. */
 WHIM_INTERNAL whim_Status whim_check_idle(const whim_Crowd *handle, const char *function,

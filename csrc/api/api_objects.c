@@ -1,8 +1,8 @@
 /* Maps, generators and weighted tables. */
 #include "api.h"
 
-#include "../core/normal.h"
-#include "../core/weighted.h"
+#include "../core/chance/normal.h"
+#include "../core/chance/weighted.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* Thinking on the game's own threads. Here alone, memory comes from malloc. */
 #include "api_crowd.h"
 
-#include "../core/crowd_think.h"
+#include "../core/crowd/crowd_think.h"
 
 #include <setjmp.h>
 #include <stdio.h>

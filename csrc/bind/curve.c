@@ -1,8 +1,8 @@
 /* Curves, and the elementary functions for Lua code that must not use the system's. */
-#include "bind.h"
+#include "base/bind.h"
 
-#include "../core/curve.h"
-#include "../core/elementary.h"
+#include "../core/curve/curve.h"
+#include "../core/base/elementary.h"
 
 const whim_type whim_curve_type = {"curve"};
 

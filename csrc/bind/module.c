@@ -1,5 +1,5 @@
 /* The entry point of whim.core. */
-#include "bind.h"
+#include "base/bind.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -10,7 +10,7 @@
  * Calls nest. One that re-enters a box goes on from what that box has used already, and one into a
  * trusted box (whim, working for a mod) is paid for by its caller, after it has ended.
  */
-#include "bind.h"
+#include "base/bind.h"
 
 #include <string.h>
 #include <time.h>

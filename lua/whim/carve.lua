@@ -1,4 +1,4 @@
--- Caves. csrc/core/carve.h says how they are dug.
+-- Caves. csrc/core/map/carve.h says how they are dug.
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
 local new_map = require "whim.map"

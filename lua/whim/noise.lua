@@ -1,4 +1,4 @@
--- Smooth noise over space. csrc/core/noise.h says how it is computed.
+-- Smooth noise over space. csrc/core/noise/noise.h says how it is computed.
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
 local streams = require "whim.rng.streams"

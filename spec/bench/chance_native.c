@@ -1,5 +1,5 @@
 /* The C contenders of chance_bench.lua. It calls only what Lua 5.4 and LuaJIT both export. */
-#include "../../csrc/core/normal.h"
+#include "../../csrc/core/chance/normal.h"
 
 #include <gsl/gsl_randist.h>
 #include <gsl/gsl_rng.h>

@@ -2,7 +2,7 @@
  * The C contenders of weighted_bench.lua. Each builds its table, draws, and gives the mean index
  * drawn. It calls only what Lua 5.4 and LuaJIT both export.
  */
-#include "../../csrc/core/weighted.h"
+#include "../../csrc/core/chance/weighted.h"
 
 #include <gsl/gsl_randist.h>
 #include <lauxlib.h>

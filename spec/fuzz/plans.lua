@@ -1,4 +1,4 @@
--- Plans that no package compiles to, yet which are mostly well formed (csrc/core/plan.h), and thinks with them.
+-- Plans that no package compiles to, yet which are mostly well formed (csrc/core/score/plan.h), and thinks with them.
 local Graph = require "whim.expression.graph"
 local spoil = require "spec.fuzz.spoil"
 local whim = require "whim"

@@ -4,8 +4,8 @@
 #   FOR       the Lua whose headers are in INCLUDE. Only the bindings are compiled again for each Lua
 # As under LuaRocks, there is no -std: in its default mode gcc fuses multiply-adds wherever it may.
 
-CORE_OBJECTS = $(patsubst csrc/core/%.c,$(OUT)/core/%.o,$(wildcard csrc/core/*.c))
-BIND_OBJECTS = $(patsubst %.c,$(OUT)/$(FOR)/%.o,$(notdir $(wildcard csrc/bind/*.c csrc/api/*.c)))
+CORE_OBJECTS = $(patsubst csrc/core/%.c,$(OUT)/core/%.o,$(wildcard csrc/core/*/*.c))
+BIND_OBJECTS = $(patsubst csrc/%.c,$(OUT)/$(FOR)/%.o,$(shell find csrc/bind csrc/api -name "*.c"))
 OBJECTS = $(CORE_OBJECTS) $(BIND_OBJECTS)
 LUA_SOURCES = $(filter-out %/lua.c %/luac.c %/print.c,$(wildcard $(INCLUDE)/*.c))
 WARNINGS = -Wall -Wextra -Werror
@@ -14,9 +14,7 @@ $(OUT)/core/%.o: csrc/core/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -MD -c $< -o $@
 
-vpath %.c csrc/bind csrc/api
-
-$(OUT)/$(FOR)/%.o: %.c
+$(OUT)/$(FOR)/%.o: csrc/%.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(WARNINGS) -MD -isystem $(INCLUDE) -c $< -o $@
 

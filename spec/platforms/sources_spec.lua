@@ -36,7 +36,7 @@ end
 
 backend.c_only(describe)("the C sources", function()
   it("have nothing that MSVC lacks, except behind a guard", function()
-    assert.same({}, lacks "csrc/*/*.c")
+    assert.same({}, lacks "$(find csrc -name \\*.c)")
   end)
 
   it("would be caught if they had", function()
@@ -52,7 +52,7 @@ backend.c_only(describe)("the C sources", function()
   end)
 
   it("refuse the flags that change results", function()
-    local compile = "cc -fsyntax-only -x c csrc/core/platform.h "
+    local compile = "cc -fsyntax-only -x c csrc/core/base/platform.h "
     assert.equal(0, select(2, shell.run(compile)))
     for _, flags in ipairs {
       "-ffast-math",
@@ -68,7 +68,10 @@ backend.c_only(describe)("the C sources", function()
   it("refuse a Lua whose numbers have 32 bits", function()
     local header = "#define LUA_VERSION_NUM 504\n#define LUA_MAXINTEGER 2147483647\n"
     shell.with_files({ ["lua.h"] = header, ["lauxlib.h"] = "" }, function(folder)
-      expect.mentions(shell.run("cc -E -o /dev/null csrc/bind/compat.h -I" .. folder), "without LUA_32BITS")
+      expect.mentions(
+        shell.run("cc -E -o /dev/null csrc/bind/base/compat.h -I" .. folder),
+        "without LUA_32BITS"
+      )
     end)
   end)
 end)
@@ -99,7 +102,7 @@ describe("loading whim", function()
         io.write(table.concat(files))]]
       return (shell.script(script:format(arch, version)))
     end
-    local modules = shell.run "ls lua/whim/portable/*.lua | grep -v unsafe_jit | LC_ALL=C sort"
+    local modules = shell.run "find lua/whim/portable -type f | grep -v unsafe_jit | LC_ALL=C sort"
     assert.equal(modules, interpreted("arm64", "LuaJIT 2.1.0-beta3"))
     assert.equal("", interpreted("arm64", "LuaJIT 2.1.1700008891"))
     assert.equal("", interpreted("x64", "LuaJIT 2.1.0-beta3"))

@@ -98,7 +98,7 @@ describe("the portable kernels", function()
   end)
 
   it("round to floats as C does, ties and subnormal numbers too", function()
-    local map, single = c_core.map(1, 1, 1, 0, 0, 0), require("whim.portable.floats").single
+    local map, single = c_core.map(1, 1, 1, 0, 0, 0), require("whim.portable.base.floats").single
     for i = 1, 20000 do
       local value = rng:random(-2 ^ 25, 2 ^ 25) * 2 ^ rng:random(-180, 110)
       if i % 3 == 0 then value = value * (1 + rng:random(-2, 2) * 2 ^ -52) end

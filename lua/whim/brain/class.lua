@@ -23,7 +23,7 @@ local validate = require "whim.support.validate"
 ---@field _rng whim.Rng
 ---@field _row userdata
 ---@field _params table[] one for each slot of the link
----@field _marks? table|false the priorities of single targets, as csrc/bind/host.h lays them out
+---@field _marks? table|false the priorities of single targets, as csrc/bind/score/host.h lays them out
 ---@field _ledger whim.Ledger|false
 ---@field _entry whim.Entry what is current
 ---@field _target any

@@ -1,4 +1,4 @@
--- Writes decisions as the terms of a plan (csrc/core/plan.h).
+-- Writes decisions as the terms of a plan (csrc/core/score/plan.h).
 --
 -- The order of a decision's factors fixes the last bits of its score, so it follows only from what
 -- was written: first those that all targets share, then those that vary, then those that call Lua,

@@ -1,4 +1,4 @@
--- Words the faults of a crowd's think (csrc/bind/crowd_think.c).
+-- Words the faults of a crowd's think (csrc/bind/crowd/crowd_think.c).
 local core = require "whim.backend"
 local fault = require "whim.expression.fault"
 local layout = require "whim.crowd.layout"

@@ -2,7 +2,7 @@
 local limits = require "whim.support.limits"
 local validate = require "whim.support.validate"
 
---- What `core.crowd_layout` takes. csrc/core/crowd.h explains the sources, domains and flags.
+--- What `core.crowd_layout` takes. csrc/core/crowd/crowd.h explains the sources, domains and flags.
 ---@class whim.ColumnDefinition
 ---@field id integer
 ---@field name string

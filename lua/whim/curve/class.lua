@@ -4,7 +4,7 @@ local core = require "whim.backend"
 local validate = require "whim.support.validate"
 
 ---@class whim.Curve
----@field _code? number[] the layout of csrc/core/curve.h
+---@field _code? number[] the layout of csrc/core/curve/curve.h
 ---@field _core? userdata
 ---@field _function? fun(x: number): number
 ---@field _domain? number[] the first and last x of a piecewise curve

@@ -1,4 +1,4 @@
--- The named curves: their number in csrc/core/curve.h, and their keys in the order it reads them.
+-- The named curves: their number in csrc/core/curve/curve.h, and their keys in the order it reads them.
 
 ---@alias whim.CurveName
 ---| "linear" slope x + offset

@@ -1,4 +1,4 @@
--- Words the faults that the core records (csrc/core/record.h).
+-- Words the faults that the core records (csrc/core/score/record.h).
 local Graph = require "whim.expression.graph"
 local limits = require "whim.support.limits"
 local parser = require "whim.expression.parser"

@@ -1,4 +1,4 @@
--- Builds the node graph of a plan (csrc/core/plan.h). Equal nodes are made once, so a field or a
+-- Builds the node graph of a plan (csrc/core/score/plan.h). Equal nodes are made once, so a field or a
 -- response that many decisions share is worked out once a think.
 local core = require "whim.backend"
 local operations = require "whim.support.operations"

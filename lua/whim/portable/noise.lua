@@ -1,9 +1,9 @@
--- Gradient noise, classic and simplex, step for step as in csrc/core/noise.c and noise_kernels.h.
+-- Gradient noise, classic and simplex, step for step as in csrc/core/noise/noise.c and noise_kernels.h.
 require("whim.portable.unsafe_jit").off(true, true)
 
-local grid = require "whim.portable.grid"
-local single = require("whim.portable.floats").single
-local words = require "whim.portable.words"
+local grid = require "whim.portable.map.grid"
+local single = require("whim.portable.base.floats").single
+local words = require "whim.portable.chance.words"
 
 local noise = {}
 

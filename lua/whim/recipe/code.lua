@@ -9,7 +9,7 @@ local text = require "whim.support.text"
 local MAX_CODE, MAX_NORMALIZES = limits.recipe_steps, limits.recipe_normalizes
 local NAN = 0 / 0
 
--- In the order of csrc/core/recipe_ops.h.
+-- In the order of csrc/core/map/recipe_ops.h.
 local OP = {}
 for name in ("negate abs sqrt floor normalize + - * / % ^ min max share < <= == ~= curve select"):gmatch "%S+" do
   OP[#OP + 1] = name

@@ -1,4 +1,4 @@
--- The operations of a plan, numbered as csrc/core/plan.h does: each name to its number, and back.
+-- The operations of a plan, numbered as csrc/core/score/plan.h does: each name to its number, and back.
 local operations = { NUMBER_OF = {}, NAME_OF = {} }
 
 local count = 0

@@ -5,7 +5,7 @@ local text = require "whim.support.text"
 
 local curves = {}
 
--- The layout of csrc/core/curve.h.
+-- The layout of csrc/core/curve/curve.h.
 local KIND, INVERT, LOW, HIGH, HEADER_SIZE, POINT_SIZE = 1, 2, 3, 4, 4, 3
 
 local NAME_OF_CODE = {}

@@ -1,0 +1,88 @@
+/* Generators. */
+#include "../base/bind.h"
+
+#include "../../core/chance/normal.h"
+
+const whim_type whim_rng_type = {"generator"};
+
+/* rng() -> generator, on the stream of seed 0 */
+static int rng_new(lua_State *L) {
+  whim_rng_seed_number(whim_new_object(L, &whim_rng_type, sizeof(whim_rng)), NULL, 0);
+  return 1;
+}
+
+/* rng_seed(generator, key [, parent]) */
+static int rng_seed(lua_State *L) {
+  whim_rng *rng = whim_check_object(L, 1, &whim_rng_type);
+  const whim_rng *parent = lua_isnoneornil(L, 3) ? NULL : whim_check_object(L, 3, &whim_rng_type);
+  if (lua_type(L, 2) == LUA_TSTRING) {
+    size_t length;
+    const char *key = lua_tolstring(L, 2, &length);
+    whim_rng_seed_text(rng, parent, key, length);
+  } else {
+    whim_rng_seed_number(rng, parent, luaL_checknumber(L, 2));
+  }
+  return 0;
+}
+
+/* rng_uniform(generator) -> a number in [0, 1) */
+static int rng_uniform(lua_State *L) {
+  lua_pushnumber(L, whim_rng_uniform(whim_check_object(L, 1, &whim_rng_type)));
+  return 1;
+}
+
+/* rng_whole(generator, first, span) -> one of the `span` whole numbers from `first` on */
+static int rng_whole(lua_State *L) {
+  const int64_t limit = INT64_C(1) << 53;
+  whim_rng *rng = whim_check_object(L, 1, &whim_rng_type);
+  double first = (double)whim_check_whole(L, 2, -limit, limit);
+  whim_push_whole(L, first + whim_rng_below(rng, (double)whim_check_whole(L, 3, 1, limit)));
+  return 1;
+}
+
+/* rng_normal(generator) -> a normal draw of mean 0 and standard deviation 1 */
+static int rng_normal(lua_State *L) {
+  lua_pushnumber(L, whim_rng_normal(whim_check_object(L, 1, &whim_rng_type)));
+  return 1;
+}
+
+/* walk_at(generator, steps) -> where the walk of the generator's seed is then; it draws nothing */
+static int walk_at(lua_State *L) {
+  const whim_rng *key = whim_check_object(L, 1, &whim_rng_type);
+  double steps = luaL_checknumber(L, 2);
+  if (!(steps >= -WHIM_WALK_REACH && steps <= WHIM_WALK_REACH)) whim_refuse(L, 2, "fewer steps");
+  lua_pushnumber(L, whim_walk_at(key, steps));
+  return 1;
+}
+
+/* rng_read(generator) -> the four words of its state, then the four of its origin */
+static int rng_read(lua_State *L) {
+  const whim_rng *rng = whim_check_object(L, 1, &whim_rng_type);
+  for (int i = 0; i < 4; i++) whim_push_whole(L, rng->state[i]);
+  for (int i = 0; i < 4; i++) whim_push_whole(L, rng->origin[i]);
+  return 8;
+}
+
+/* rng_write(generator, the eight words that rng_read gives) */
+static int rng_write(lua_State *L) {
+  whim_rng *rng = whim_check_object(L, 1, &whim_rng_type);
+  whim_rng written;
+  uint32_t any_bits = 0;
+  for (int i = 0; i < 4; i++) {
+    written.state[i] = (uint32_t)whim_check_whole(L, 2 + i, 0, UINT32_MAX);
+    written.origin[i] = (uint32_t)whim_check_whole(L, 6 + i, 0, UINT32_MAX);
+    any_bits |= written.state[i];
+  }
+  if (any_bits == 0) whim_refuse(L, 2, "state that is not all zero");
+  *rng = written;
+  return 0;
+}
+
+void whim_open_rng(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"rng", rng_new},         {"rng_seed", rng_seed},     {"rng_uniform", rng_uniform},
+      {"rng_whole", rng_whole}, {"rng_normal", rng_normal}, {"walk_at", walk_at},
+      {"rng_read", rng_read},   {"rng_write", rng_write},   {NULL, NULL},
+  };
+  whim_register(L, functions);
+}

@@ -1,0 +1,157 @@
+/*
+ * What the bindings of crowds share. Lua counts rows, seats, ids and cohorts from 1.
+ *
+ * Each piece of a crowd's memory is a userdata of its own, anchored in the crowd's user value.
+ * A function that allocates, or runs Lua code, has the crowd to itself: meanwhile it is busy, and
+ * refuses every other call.
+ *
+ * To Lua, a row that was filled by hand is the string "<whim unit N>", where N is its serial.
+ */
+#ifndef WHIM_BIND_CROWD_H
+#define WHIM_BIND_CROWD_H
+
+#include "../score/scoring.h"
+
+#include "../../core/crowd/column.h"
+
+typedef struct whim_bound_crowd {
+  whim_crowd crowd;
+  bool busy, gathered;
+  uint32_t stamp;    /* counts gathers */
+  int32_t *arrivals; /* scratch for a gather: a number for each row */
+  /* Objects are found by identity in `places`, a hash table of their indexes from 1. */
+  int32_t *places;
+  int32_t object_room, objects_live, objects_kept, first_free_object;
+  /* Scratch for thinks that Lua asks for. */
+  void *block_memory;
+  char *scratch;
+  size_t block_room, scratch_room;
+} whim_bound_crowd;
+
+typedef struct whim_bound_cohort {
+  whim_cohort cohort;
+  const whim_crowd *crowd;
+  whim_standing standings[]; /* a member, so that it is aligned where pointers have 32 bits */
+} whim_bound_cohort;
+
+WHIM_INTERNAL extern const whim_type whim_crowd_type, whim_cohort_type;
+
+/* The tables in a crowd's user value. */
+typedef enum whim_crowd_shelf {
+  WHIM_SHELF_OBJECTS = 1,
+  WHIM_SHELF_MEMORY,
+  WHIM_SHELF_COLUMNS, /* what crowd_layout was given */
+  WHIM_SHELF_NAMES,
+  WHIM_SHELF_COHORTS,
+  WHIM_SHELVES = WHIM_SHELF_COHORTS
+} whim_crowd_shelf;
+
+/* One call of a function whose first argument is a crowd. */
+typedef struct whim_crowd_call {
+  lua_State *L;
+  whim_bound_crowd *bound;
+  whim_crowd *crowd;
+  int shelves, objects; /* on the stack */
+} whim_crowd_call;
+
+/* For a function that only reads and writes what is there. */
+WHIM_INTERNAL whim_bound_crowd *whim_check_crowd(lua_State *L);
+
+/* Adds functions that have their crowd to themselves, as whim_register does others. */
+WHIM_INTERNAL void whim_register_exclusive(lua_State *L, const luaL_Reg *functions);
+
+/* Starts one of those, leaving its `arguments` on the stack and two more values above them. */
+WHIM_INTERNAL whim_crowd_call whim_start_call(lua_State *L, int arguments);
+
+/* Pushes just those two, for the crowd at `index`. */
+WHIM_INTERNAL whim_crowd_call whim_open_shelves(lua_State *L, whim_bound_crowd *bound, int index);
+
+WHIM_INLINE int32_t whim_check_row(lua_State *L, int index, const whim_crowd *crowd) {
+  return (int32_t)whim_check_whole(L, index, 1, crowd->count) - 1;
+}
+
+/* New memory for `count` things, which is not cleared. It starts with `kept` bytes of `old`, which
+ * may be NULL and is let go. With a size of 0, there is no new memory. */
+WHIM_INTERNAL void *whim_crowd_memory(const whim_crowd_call *call, const void *old, size_t kept,
+                                      size_t count, size_t size);
+
+/* The index among the crowd's objects of the value on top of the stack, which is not nil. */
+WHIM_INTERNAL int32_t whim_add_object(const whim_crowd_call *call, int type);
+
+WHIM_INLINE uint32_t whim_first_place(const whim_bound_crowd *bound, uint64_t identity) {
+  uint32_t hash = (uint32_t)((identity * UINT64_C(0x9E3779B97F4A7C15)) >> 32);
+  return (uint32_t)(((uint64_t)hash * (uint64_t)bound->object_room) >> 31);
+}
+
+/* The same, and quicker for a table that is known. There are twice as many places as objects. */
+WHIM_INLINE int32_t whim_find_object(const whim_crowd_call *call, int type) {
+  const whim_bound_crowd *bound = call->bound;
+  if (WHIM_LIKELY(type == LUA_TTABLE)) {
+    uint64_t identity = (uintptr_t)lua_topointer(call->L, -1);
+    uint32_t last = 2 * (uint32_t)bound->object_room - 1;
+    for (uint32_t i = whim_first_place(bound, identity); bound->places[i]; i = (i + 1) & last) {
+      const whim_object *object = &bound->crowd.objects[bound->places[i] - 1];
+      if (object->identity == identity && object->kind == LUA_TTABLE) return bound->places[i] - 1;
+    }
+  }
+  return whim_add_object(call, type);
+}
+
+/* The value on top of the stack, which stays there. */
+WHIM_INTERNAL whim_cell whim_to_cell(const whim_crowd_call *call, int type);
+
+/* `objects` is where that shelf is on the stack. What has no value in Lua is nil. */
+WHIM_INTERNAL void whim_push_crowd_cell(lua_State *L, int objects, whim_cell cell);
+
+/* The same, but a whole number is an integer, as a target or an id most likely was. */
+WHIM_INTERNAL void whim_push_target(lua_State *L, int objects, whim_cell cell);
+
+WHIM_INTERNAL void whim_make_object_room(const whim_crowd_call *call);
+
+/* Lets go of the objects that nothing in the crowd refers to. */
+WHIM_INTERNAL void whim_collect_objects(const whim_crowd_call *call);
+
+/* The same, once there are enough new ones to be worth it. */
+WHIM_INLINE void whim_tidy_objects(const whim_crowd_call *call) {
+  if (call->bound->objects_live / 2 > call->bound->objects_kept + 64) whim_collect_objects(call);
+}
+
+WHIM_INTERNAL void whim_extend_column(const whim_crowd_call *call, whim_crowd_column *column,
+                                      int64_t index);
+
+/* Writes a cell of a column's own. */
+WHIM_INLINE void whim_put(const whim_crowd_call *call, whim_crowd_column *column, int64_t index,
+                          whim_cell cell) {
+  if (WHIM_LIKELY(index == column->length && index < column->room)) {
+    column->length++;
+  } else if (index >= column->length) {
+    whim_extend_column(call, column, index);
+  }
+  column->cells[index] = cell;
+}
+
+/* Empties a column, and has it use its own memory. */
+WHIM_INTERNAL void whim_clear_column(whim_crowd_column *column);
+
+/* Readies a crowd to be filled by hand: what a gather left in its columns goes. */
+WHIM_INLINE void whim_leave_gathering(whim_bound_crowd *bound) {
+  for (int32_t id = WHIM_UNITS + 1; bound->gathered && id < bound->crowd.column_count; id++) {
+    whim_clear_column(&bound->crowd.columns[id]);
+  }
+  bound->gathered = false;
+}
+
+/* Has a column of items use lists of its own. Any that it had not written are empty. */
+WHIM_INTERNAL void whim_own_lists(const whim_crowd_call *call, whim_crowd_column *items);
+
+/* Makes room at the end of its pool, which may move the lists. */
+WHIM_INTERNAL void whim_extend_pool(const whim_crowd_call *call, whim_crowd_column *items,
+                                    int32_t count);
+
+WHIM_INTERNAL void whim_open_crowd_columns(lua_State *L);
+WHIM_INTERNAL void whim_open_crowd_gather(lua_State *L);
+WHIM_INTERNAL void whim_open_crowd_program(lua_State *L);
+WHIM_INTERNAL void whim_open_crowd_think(lua_State *L);
+WHIM_INTERNAL void whim_open_crowd_units(lua_State *L);
+
+#endif

@@ -1,0 +1,139 @@
+/*
+ * Thinking and explaining for a crowd, after crowd_begin. Records are those of core/record.h, and
+ * that of a fault goes on, from its eighth field, with the row, the column or 0, the trouble, and
+ * the row of the target or 0.
+ */
+#include "crowd.h"
+
+#include "../../core/crowd/crowd_think.h"
+#include "../../core/score/record.h"
+
+typedef struct lua_caller {
+  whim_caller base;
+  whim_crowd_call call;
+  int records, outgrown; /* on the stack: nil, or arrays */
+  int record_count, most_records, pieces;
+  int32_t last_faulty_row, faulty_rows;
+} lua_caller;
+
+static void append_to(lua_State *L, int array, int position) {
+  if (position == 1) {
+    lua_newtable(L);
+    lua_replace(L, array);
+  }
+  lua_rawseti(L, array, position);
+}
+
+/* The crowd keeps only the newest piece, and this call the rest. */
+static void grow_scratch(whim_caller *base, size_t bytes) {
+  lua_caller *caller = (lua_caller *)base;
+  lua_State *L = caller->call.L;
+  whim_bound_crowd *bound = caller->call.bound;
+  if (bytes > SIZE_MAX / 2) whim_no_memory(L);
+  lua_rawgeti(L, caller->call.shelves, 0);
+  append_to(L, caller->outgrown, ++caller->pieces);
+  char *memory = lua_newuserdata(L, bytes);
+  lua_rawseti(L, caller->call.shelves, 0);
+  base->memory = bound->scratch = memory;
+  base->bytes = bound->scratch_room = bytes;
+}
+
+static void add_record(whim_caller *base, const whim_cell *fields, int count) {
+  lua_caller *caller = (lua_caller *)base;
+  lua_State *L = caller->call.L;
+  if (caller->record_count == caller->most_records) return;
+  bool holds_targets = fields[0] == WHIM_RECORD_OPTION;
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count; i++) {
+    bool is_target = holds_targets && (i == 3 || i == 4);
+    (is_target ? whim_push_target : whim_push_crowd_cell)(L, caller->call.objects, fields[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  append_to(L, caller->records, ++caller->record_count);
+}
+
+static void add_fault(whim_caller *base, const whim_row_fault *fault) {
+  lua_caller *caller = (lua_caller *)base;
+  caller->faulty_rows += fault->row != caller->last_faulty_row;
+  caller->last_faulty_row = fault->row;
+  whim_cell found = fault->trouble == WHIM_STRAY_TARGET ? fault->found + 1 : fault->found;
+  whim_cell fields[] = {WHIM_RECORD_FAULT,
+                        fault->term + 1,
+                        fault->target,
+                        fault->problem,
+                        fault->culprit,
+                        found,
+                        whim_tagged(WHIM_TAG_NIL),
+                        fault->row + 1,
+                        fault->column,
+                        fault->trouble,
+                        fault->target_row + 1};
+  add_record(base, fields, (int)(sizeof fields / sizeof fields[0]));
+}
+
+static void start_caller(lua_caller *caller, lua_State *L, int arguments) {
+  memset(caller, 0, sizeof *caller);
+  caller->call = whim_start_call(L, arguments);
+  whim_bound_crowd *bound = caller->call.bound;
+  if (bound->crowd.cohort_count == 0) whim_refuse(L, 1, "crowd with a cohort");
+  if (bound->block_room < bound->crowd.block_bytes) {
+    size_t bytes = bound->crowd.block_bytes;
+    bound->block_memory = whim_crowd_memory(&caller->call, bound->block_memory, 0, bytes, 1);
+    bound->block_room = bytes;
+  }
+  whim_caller base = {bound->block_memory, bound->scratch, bound->scratch_room,
+                      grow_scratch,        add_fault,      add_record};
+  caller->base = base;
+  caller->outgrown = lua_gettop(L) + 1;
+  caller->records = caller->outgrown + 1;
+  caller->most_records = INT32_MAX;
+  caller->last_faulty_row = WHIM_NONE;
+  lua_settop(L, caller->records);
+}
+
+/* crowd_think(crowd, first, last, most) -> nil or up to `most` faults, and how many rows had any */
+static int crowd_think(lua_State *L) {
+  lua_caller caller;
+  start_caller(&caller, L, 4);
+  const whim_crowd *crowd = caller.call.crowd;
+  int32_t first = (int32_t)whim_check_whole(L, 2, 1, INT32_MAX) - 1;
+  int32_t end = (int32_t)whim_check_whole(L, 3, 0, crowd->count);
+  caller.most_records = (int)whim_check_whole(L, 4, 0, INT32_MAX);
+  whim_crowd_think(crowd, first, end, &caller.base);
+  lua_pushinteger(L, caller.faulty_rows);
+  return 2;
+}
+
+/* crowd_explain(crowd, row, cohort, a brain's row, generator, key, now) -> as explain */
+static int crowd_explain(lua_State *L) {
+  lua_caller caller;
+  start_caller(&caller, L, 7);
+  const whim_crowd *crowd = caller.call.crowd;
+  int32_t row = whim_check_row(L, 2, crowd);
+  const whim_bound_cohort *cohort = whim_check_object(L, 3, &whim_cohort_type);
+  const whim_bound_row *state = whim_check_object(L, 4, &whim_row_type);
+  if (cohort->crowd != crowd || cohort->cohort.program->plan != &state->plan->plan) {
+    whim_refuse(L, 3, "cohort of this crowd and plan");
+  }
+  whim_rehearsal rehearsal;
+  rehearsal.state = &state->row;
+  rehearsal.rng = *(const whim_rng *)whim_check_object(L, 5, &whim_rng_type);
+  rehearsal.now = luaL_checknumber(L, 7);
+  lua_pushvalue(L, 6);
+  rehearsal.key = whim_to_cell(&caller.call, lua_type(L, -1));
+  lua_pop(L, 1);
+  whim_crowd_explain(crowd, &cohort->cohort, row, &rehearsal, &caller.base);
+  int32_t decision = rehearsal.choice.decision;
+  bool has_target = decision != WHIM_NONE && state->plan->plan.decisions[decision].list;
+  lua_pushinteger(L, decision + 1);
+  lua_pushinteger(L, has_target ? rehearsal.choice.option.target + 1 : 0);
+  lua_pushboolean(L, rehearsal.choice.changed);
+  lua_pushboolean(L, rehearsal.committed);
+  return 5;
+}
+
+void whim_open_crowd_think(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"crowd_think", crowd_think}, {"crowd_explain", crowd_explain}, {NULL, NULL}};
+  whim_register_exclusive(L, functions);
+}

@@ -1,0 +1,192 @@
+/*
+ * Influence maps: their cells, their walls and the operations on a whole map.
+ *
+ * In the formulas of these bindings, every cell, factor and strength is first rounded to a 32-bit
+ * float, as is the result of each + - * /, in the order written. flush(v) is 0 if |v| < 2^-126, or
+ * else v. No cell holds -0. Positions stay doubles: x is in column floor((x - map.x) / map.cell).
+ */
+#include "map.h"
+
+#include "../../core/map/map_walk.h"
+
+enum { MAX_SIDE = 16384, MAX_CELLS = 1 << 26, MAX_KEPT_SCRATCH = 1 << 25 };
+
+const whim_type whim_map_type = {"map"};
+
+whim_map *whim_check_map_like(lua_State *L, int index, const whim_map *like) {
+  whim_map *map = whim_check_object(L, index, &whim_map_type);
+  if (map->width != like->width || map->height != like->height) {
+    whim_refuse(L, index, "map of the same size");
+  }
+  return map;
+}
+
+/* Pushes the state's table, and the key of the scratch memory in it. */
+static void push_scratch_slot(lua_State *L) {
+  whim_get_uservalue(L, WHIM_STATE);
+  lua_pushlightuserdata(L, (void *)&whim_map_type);
+}
+
+void *whim_borrow_scratch(lua_State *L, size_t bytes) {
+  push_scratch_slot(L);
+  if (whim_rawget(L, -2) != LUA_TUSERDATA || (size_t)whim_rawlen(L, -1) < bytes) {
+    lua_pop(L, 2);
+    /* The slack saves a growing army from allocating at every call. */
+    return lua_newuserdata(L, bytes < MAX_KEPT_SCRATCH / 2 ? bytes + bytes / 2 : bytes);
+  }
+  lua_pushlightuserdata(L, (void *)&whim_map_type);
+  lua_pushboolean(L, false);
+  lua_rawset(L, -4);
+  lua_remove(L, -2);
+  return lua_touserdata(L, -1);
+}
+
+void whim_return_scratch(lua_State *L, int index) {
+  if (whim_rawlen(L, index) > MAX_KEPT_SCRATCH) return;
+  push_scratch_slot(L);
+  lua_pushvalue(L, index);
+  lua_rawset(L, -3);
+  lua_pop(L, 1);
+}
+
+static whim_map *check_map(lua_State *L) {
+  return whim_check_object(L, 1, &whim_map_type);
+}
+
+/* map(width, height, cell, x, y, outside, xz) -> map */
+static int map_new(lua_State *L) {
+  int32_t width = (int32_t)whim_check_whole(L, 1, 1, MAX_SIDE);
+  int32_t height = (int32_t)whim_check_whole(L, 2, 1, MAX_SIDE);
+  if (width * height > MAX_CELLS) whim_refuse(L, 2, "smaller map");
+  whim_map layout = {.walls = NULL};
+  layout.cell = luaL_checknumber(L, 3);
+  layout.x = luaL_checknumber(L, 4);
+  layout.y = luaL_checknumber(L, 5);
+  layout.outside = (float)luaL_checknumber(L, 6);
+  layout.xz = lua_toboolean(L, 7);
+  whim_map *map = whim_new_object(L, &whim_map_type, sizeof *map + whim_map_bytes(width, height));
+  *map = layout;
+  whim_map_place(map, width, height, map + 1);
+  return 1;
+}
+
+/* map_at(map, x, y) -> value; `outside` off the grid. Declines unless x and y are finite. */
+static int map_at(lua_State *L) {
+  const whim_map *map = check_map(L);
+  double x = whim_number_or_nan(L, 2), y = whim_number_or_nan(L, 3);
+  if (!isfinite(x) || !isfinite(y)) return whim_decline(L);
+  whim_push_cell(L, whim_map_at(map, x, y));
+  return 1;
+}
+
+/* map_set(map, x, y, value): does nothing off the grid */
+static int map_set(lua_State *L) {
+  const whim_map *map = check_map(L);
+  float *cell = whim_map_cell(map, luaL_checknumber(L, 2), luaL_checknumber(L, 3));
+  if (cell) *cell = (float)luaL_checknumber(L, 4) + 0.0F;
+  return 0;
+}
+
+/* map_set_walls(map, walls or nil): a cell of `walls` that is not 0, NaN too, is a wall */
+static int map_set_walls(lua_State *L) {
+  whim_map *map = check_map(L);
+  lua_settop(L, 2);
+  const whim_map *walls = lua_isnil(L, 2) ? NULL : whim_check_map_like(L, 2, map);
+  lua_createtable(L, 1, 0);
+  lua_pushvalue(L, 2);
+  lua_rawseti(L, -2, 1);
+  whim_set_uservalue(L, 1);
+  map->walls = walls;
+  return 0;
+}
+
+/* map_clear(map) */
+static int map_clear(lua_State *L) {
+  whim_map_clear(check_map(L));
+  return 0;
+}
+
+/* map_scale(map, factor): cell = flush(cell * factor) */
+static int map_scale(lua_State *L) {
+  whim_map *map = check_map(L);
+  whim_map_scale(map, whim_get_state(L)->simd, (float)luaL_checknumber(L, 2));
+  return 0;
+}
+
+/* map_add(map, other, factor): cell = cell + other * factor */
+static int map_add(lua_State *L) {
+  whim_map *map = check_map(L);
+  const whim_map *other = whim_check_map_like(L, 2, map);
+  whim_map_add(map, whim_get_state(L)->simd, other, (float)luaL_checknumber(L, 3));
+  return 0;
+}
+
+/* map_multiply(map, other): cell = flush(cell * other) */
+static int map_multiply(lua_State *L) {
+  whim_map *map = check_map(L);
+  whim_map_multiply(map, whim_get_state(L)->simd, whim_check_map_like(L, 2, map));
+  return 0;
+}
+
+/* map_invert(map): cell = 1 - cell */
+static int map_invert(lua_State *L) {
+  whim_map_invert(check_map(L), whim_get_state(L)->simd);
+  return 0;
+}
+
+/* map_normalize(map): cell = (cell * k0 - k1) / k2, with whim_range_constants of the least and
+ * greatest cells that are not NaN */
+static int map_normalize(lua_State *L) {
+  whim_map_normalize(check_map(L), whim_get_state(L)->simd);
+  return 0;
+}
+
+/* map_blur(map): each cell becomes (left + right) + (cell + cell), and then, from those,
+ * flush(((above + below) + (cell + cell)) * 0.0625). Off the edge, the edge cell repeats. */
+static int map_blur(lua_State *L) {
+  whim_map *map = check_map(L);
+  whim_map_blur(map, whim_get_state(L)->simd, whim_borrow_scratch(L, whim_map_filter_bytes(map)));
+  whim_return_scratch(L, lua_gettop(L));
+  return 0;
+}
+
+/* map_spread(map, decay, keep): cell = flush(cell * keep + strongest * (1 - keep)), from the old
+ * values; walls stay as they are. `strongest` is the largest in size of 0 and each walkable
+ * neighbour * whim_exp(-decay * map.cell [* sqrt 2]): the positive one on a tie, and never NaN.
+ * That factor and 1 - keep are worked out in doubles. */
+static int map_spread(lua_State *L) {
+  whim_map *map = check_map(L);
+  double decay = luaL_checknumber(L, 2), keep = luaL_checknumber(L, 3);
+  void *scratch = whim_borrow_scratch(L, whim_map_filter_bytes(map));
+  whim_map_spread(map, whim_get_state(L)->simd, decay, keep, scratch);
+  whim_return_scratch(L, lua_gettop(L));
+  return 0;
+}
+
+/* map_step(map, x, y, down) -> x, y, value of the greatest walkable neighbour, or the least; the
+ * first of core/map_walk.h's moves on a tie. Nil off the grid, or if none beats the cell itself. */
+static int map_step(lua_State *L) {
+  const whim_map *map = check_map(L);
+  whim_stamp from = whim_stamp_at(map, luaL_checknumber(L, 2), luaL_checknumber(L, 3), 0);
+  whim_spot spot = {from.column, from.row, 0};
+  if (whim_map_step(map, lua_toboolean(L, 4), &spot)) return whim_push_spot(L, map, spot);
+  lua_pushnil(L);
+  return 1;
+}
+
+void whim_open_map(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"map", map_new},           {"map_at", map_at},
+      {"map_set", map_set},       {"map_set_walls", map_set_walls},
+      {"map_clear", map_clear},   {"map_scale", map_scale},
+      {"map_add", map_add},       {"map_multiply", map_multiply},
+      {"map_invert", map_invert}, {"map_normalize", map_normalize},
+      {"map_blur", map_blur},     {"map_spread", map_spread},
+      {"map_step", map_step},     {NULL, NULL},
+  };
+  whim_register(L, functions);
+  whim_open_map_shortcut(L);
+  whim_open_map_stamp(L);
+  whim_open_map_transfer(L);
+  whim_open_recipe(L);
+}

@@ -1,0 +1,381 @@
+#include "host.h"
+
+#include "../../core/base/elementary.h"
+
+enum {
+  HEADROOM = 12,   /* stack slots that any one call below may use */
+  STACK_STEP = 40, /* slots asked for at a time */
+  FIRST_ROOM = WHIM_HOST_SLOTS + 2 * STACK_STEP,
+  MOST_ON_STACK = 400, /* a coroutine keeps the stack that it once needed */
+  MOST_CLASSES = 8,    /* Lua itself follows a longer chain */
+  FIRST_SCRATCH = 8192,
+  LOAD_OF_A_THINK = 100, /* in the units of a plan's depth */
+  MOST_LOAD = 8192
+};
+
+WHIM_INLINE whim_lua_host *lua_host(whim_host *base) {
+  return (whim_lua_host *)base;
+}
+
+void whim_host_push(const whim_lua_host *host, whim_value value) {
+  lua_State *L = host->L;
+  if (value.type <= WHIM_NIL) {
+    lua_pushnil(L);
+  } else if (value.ref > 0) {
+    lua_pushvalue(L, value.ref);
+  } else if (value.ref < 0) {
+    lua_rawgeti(L, WHIM_AT_SPILL, -value.ref);
+  } else if (value.type == WHIM_NUMBER) {
+    lua_pushnumber(L, value.as.number);
+  } else {
+    lua_pushboolean(L, value.type != WHIM_FALSE);
+  }
+}
+
+/* Pushes what the pool has at `place`, which may be nothing useful, and takes it out. */
+static int take_from_pool(lua_State *L, int place) {
+  int type = whim_rawgeti(L, WHIM_POOL, place);
+  lua_pushboolean(L, false);
+  lua_rawseti(L, WHIM_POOL, place);
+  return type;
+}
+
+static WHIM_NOINLINE int32_t keep_without_room(whim_lua_host *host) {
+  lua_State *L = host->L;
+  if (host->room < MOST_ON_STACK && lua_checkstack(L, STACK_STEP + HEADROOM)) {
+    host->room += STACK_STEP;
+    return ++host->top;
+  }
+  if (host->spilled == INT32_MAX) whim_no_memory(L);
+  if (host->spilled == 0) {
+    if (take_from_pool(L, -1 - host->state->nesting) != LUA_TTABLE) {
+      lua_pop(L, 1);
+      lua_newtable(L);
+    }
+    lua_replace(L, WHIM_AT_SPILL);
+  }
+  lua_rawseti(L, WHIM_AT_SPILL, ++host->spilled);
+  return -host->spilled;
+}
+
+/* Keeps the one value that is above the kept ones, and returns its ref. */
+WHIM_INLINE int32_t keep(whim_lua_host *host) {
+  return WHIM_LIKELY(host->top < host->room) ? ++host->top : keep_without_room(host);
+}
+
+/* The value at `index`, with no ref. */
+WHIM_INLINE whim_value describe(lua_State *L, int index, int type) {
+  if (type == LUA_TNUMBER) return whim_number(lua_tonumber(L, index));
+  if (type == LUA_TTABLE) return whim_plain(WHIM_TABLE);
+  if (type == LUA_TBOOLEAN) return whim_boolean(lua_toboolean(L, index));
+  return whim_plain(type == LUA_TNIL ? WHIM_NIL : type == LUA_TSTRING ? WHIM_TEXT : WHIM_OBJECT);
+}
+
+/* Takes the value on top of the stack, whose type is given. */
+WHIM_INLINE whim_value take(whim_lua_host *host, int type) {
+  whim_value value = describe(host->L, -1, type);
+  if (value.type > WHIM_NUMBER) {
+    value.ref = keep(host);
+  } else if (WHIM_LIKELY(host->top < FIRST_ROOM / 2)) {
+    host->top++; /* cheaper than popping it */
+  } else {
+    lua_pop(host->L, 1);
+  }
+  return value;
+}
+
+/* Calls the function on the stack, and leaves its result or its error there. */
+WHIM_INLINE bool protected_call(whim_lua_host *host, int arguments) {
+  whim_state *state = host->state;
+  if (WHIM_UNLIKELY(state->stack_load + host->stack_load > MOST_LOAD)) {
+    lua_settop(host->L, host->top);
+    lua_pushliteral(host->L, "inputs that think other brains are nested too deeply");
+    return false;
+  }
+  state->nesting++;
+  state->stack_load += host->stack_load;
+  *host->busy = true;
+  int status = lua_pcall(host->L, arguments, 1, 0);
+  *host->busy = false;
+  state->stack_load -= host->stack_load;
+  state->nesting--;
+  return status == 0;
+}
+
+static whim_value take_error(whim_lua_host *host) {
+  whim_value fault = whim_fault(WHIM_RAISED, 0);
+  fault.ref = keep(host);
+  return fault;
+}
+
+WHIM_INLINE whim_value result_of_call(whim_lua_host *host, int arguments) {
+  return protected_call(host, arguments) ? take(host, lua_type(host->L, -1)) : take_error(host);
+}
+
+static void push_call(whim_lua_host *host, int function, whim_value argument) {
+  lua_rawgeti(host->L, WHIM_AT_CONSTANTS, function);
+  whim_host_push(host, argument);
+}
+
+static whim_value argument(whim_lua_host *host, int index) {
+  whim_value value = describe(host->L, index, lua_type(host->L, index));
+  value.ref = index;
+  return value;
+}
+
+static whim_value root(whim_host *base, whim_op op, int32_t data) {
+  whim_lua_host *host = lua_host(base);
+  switch (op) {
+  case WHIM_OP_AGENT: return argument(host, WHIM_AT_AGENT);
+  case WHIM_OP_WORLD: return argument(host, WHIM_AT_WORLD);
+  case WHIM_OP_GIVEN: return argument(host, WHIM_AT_GIVEN);
+  case WHIM_OP_CONSTANT: return take(host, whim_rawgeti(host->L, WHIM_AT_CONSTANTS, data));
+  default:
+    if (data == 0) return argument(host, WHIM_AT_PARAMS);
+    luaL_checktype(host->L, WHIM_AT_PARAMS, LUA_TTABLE);
+    return take(host, whim_rawgeti(host->L, WHIM_AT_PARAMS, data));
+  }
+}
+
+/* A field that the owner itself lacks. Classes are followed raw for as long as they are tables. */
+static WHIM_NOINLINE whim_value inherited(whim_lua_host *host, whim_value owner, int32_t key) {
+  lua_State *L = host->L;
+  whim_host_push(host, owner);
+  for (int depth = 0; owner.type == WHIM_TABLE && depth < MOST_CLASSES; depth++) {
+    if (!luaL_getmetafield(L, -1, "__index")) {
+      lua_pop(L, 1);
+      return whim_plain(WHIM_NIL);
+    }
+    lua_replace(L, -2);
+    if (!lua_istable(L, -1)) break;
+    lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
+    int type = whim_rawget(L, -2);
+    if (type != LUA_TNIL) {
+      lua_replace(L, -2);
+      return take(host, type);
+    }
+    lua_pop(L, 1);
+  }
+  lua_pop(L, 1);
+  push_call(host, WHIM_INDEX_FUNCTION, owner);
+  lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
+  return result_of_call(host, 2);
+}
+
+static whim_value field(whim_host *base, whim_value owner, int32_t key) {
+  whim_lua_host *host = lua_host(base);
+  lua_State *L = host->L;
+  if (WHIM_LIKELY(owner.type == WHIM_TABLE)) {
+    if (WHIM_UNLIKELY(owner.ref < 0)) whim_host_push(host, owner);
+    lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
+    int type = whim_rawget(L, owner.ref < 0 ? -2 : owner.ref);
+    if (WHIM_UNLIKELY(owner.ref < 0)) lua_remove(L, -2);
+    if (WHIM_LIKELY(type != LUA_TNIL)) return take(host, type);
+    lua_pop(L, 1);
+  }
+  return inherited(host, owner, key);
+}
+
+static void numbers(whim_host *base, const whim_value *owners, unsigned lanes, int32_t key,
+                    double *out) {
+  whim_lua_host *host = lua_host(base);
+  lua_State *L = host->L;
+  int key_index = host->top + 1;
+  lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
+  for (; lanes; lanes &= lanes - 1) {
+    int i = whim_lowest_bit(lanes), at = owners[i].ref;
+    out[i] = NAN;
+    if (WHIM_UNLIKELY(owners[i].type != WHIM_TABLE)) continue;
+    if (WHIM_UNLIKELY(at < 0)) {
+      lua_settop(L, key_index);
+      whim_host_push(host, owners[i]);
+      at = key_index + 1;
+    }
+    lua_pushvalue(L, key_index);
+    if (WHIM_LIKELY(whim_rawget(L, at) == LUA_TNUMBER)) out[i] = lua_tonumber(L, -1);
+  }
+  lua_settop(L, host->top);
+}
+
+static whim_value length(whim_host *base, whim_value of) {
+  whim_lua_host *host = lua_host(base);
+  whim_host_push(host, of);
+  bool raw = of.type == WHIM_TEXT || (of.type == WHIM_TABLE && !lua_getmetatable(host->L, -1));
+  double count = raw ? (double)whim_rawlen(host->L, -1) : 0;
+  lua_settop(host->L, host->top);
+  if (raw) return whim_number(count);
+  push_call(host, WHIM_LENGTH_FUNCTION, of);
+  return result_of_call(host, 1);
+}
+
+/* Numbers keep a ref too, so that an integer target goes back to Lua as the integer it was. */
+static whim_value items(whim_host *base, whim_value list, int32_t count, whim_value *out) {
+  whim_lua_host *host = lua_host(base);
+  lua_State *L = host->L;
+  bool raw = list.type == WHIM_TABLE && list.ref > 0;
+  for (int32_t i = 0; i < count; i++) {
+    int type = raw ? whim_rawgeti(L, list.ref, i + 1) : LUA_TNIL;
+    if (WHIM_UNLIKELY(type == LUA_TNIL)) {
+      lua_settop(L, host->top);
+      push_call(host, WHIM_INDEX_FUNCTION, list);
+      lua_pushinteger(L, i + 1);
+      if (!protected_call(host, 2)) return take_error(host);
+      type = lua_type(L, -1);
+    }
+    WHIM_PREFETCH(lua_topointer(L, -1)); /* its fields are about to be read */
+    out[i] = describe(L, -1, type);
+    out[i].ref = keep(host);
+    if (WHIM_UNLIKELY(type == LUA_TNIL)) return whim_fault(WHIM_GAP_IN_LIST, 0);
+  }
+  return list;
+}
+
+static whim_value call(whim_host *base, int32_t function, whim_value target, whim_value params) {
+  whim_lua_host *host = lua_host(base);
+  lua_rawgeti(host->L, WHIM_AT_CONSTANTS, function);
+  lua_pushvalue(host->L, WHIM_AT_AGENT);
+  whim_host_push(host, target);
+  lua_pushvalue(host->L, WHIM_AT_WORLD);
+  whim_host_push(host, params);
+  return result_of_call(host, 4);
+}
+
+static whim_value shape(whim_host *base, int32_t function, double x) {
+  push_call(lua_host(base), function, whim_number(x));
+  whim_value y = result_of_call(lua_host(base), 1);
+  if (y.type == WHIM_FAULT) return y;
+  return whim_number(y.type == WHIM_NUMBER ? whim_clamp_unit(y.as.number) : 0);
+}
+
+static whim_value equal(whim_host *base, whim_value a, whim_value b, bool raw) {
+  whim_lua_host *host = lua_host(base);
+  lua_State *L = host->L;
+  if (raw && a.ref > 0 && b.ref > 0) return whim_boolean(lua_rawequal(L, a.ref, b.ref));
+  whim_host_push(host, a);
+  whim_host_push(host, b);
+  bool same = lua_rawequal(L, -1, -2);
+  bool settled = same || raw || a.type != b.type || a.type == WHIM_TEXT ||
+                 !(lua_getmetatable(L, -1) || lua_getmetatable(L, -2));
+  lua_settop(L, host->top);
+  if (settled) return whim_boolean(same);
+  push_call(host, WHIM_EQUAL_FUNCTION, a);
+  whim_host_push(host, b);
+  return result_of_call(host, 2);
+}
+
+static uint64_t identity(whim_host *base, whim_value of) {
+  lua_State *L = lua_host(base)->L;
+  whim_host_push(lua_host(base), of);
+  uint64_t bits = of.type == WHIM_NUMBER ? whim_bits_of(of.as.number)
+                  : of.type == WHIM_TEXT ? (uintptr_t)lua_tostring(L, -1)
+                                         : (uintptr_t)lua_topointer(L, -1);
+#if LUA_VERSION_NUM >= 503
+  /* Large integers can round to one double. */
+  if (lua_isinteger(L, -1)) bits = (uint64_t)lua_tointeger(L, -1);
+#endif
+  lua_pop(L, 1);
+  return bits;
+}
+
+static const whim_map *map(whim_host *base, whim_value of) {
+  lua_State *L = lua_host(base)->L;
+  whim_host_push(lua_host(base), of);
+  const whim_map *found = whim_test_object(L, -1, &whim_map_type);
+  lua_pop(L, 1);
+  return found;
+}
+
+static double mark(whim_host *base, int32_t decision, whim_value key) {
+  whim_lua_host *host = lua_host(base);
+  double priority = 1;
+  if (whim_rawgeti(host->L, WHIM_AT_MARKS, decision + 1) == LUA_TTABLE) {
+    whim_host_push(host, key);
+    if (whim_rawget(host->L, -2) == LUA_TNUMBER) priority = lua_tonumber(host->L, -1);
+  }
+  lua_settop(host->L, host->top);
+  return priority;
+}
+
+static double highest_mark(whim_host *base, int32_t decision) {
+  lua_State *L = lua_host(base)->L;
+  lua_rawgeti(L, WHIM_AT_MARKS, -1 - decision);
+  double most = lua_tonumber(L, -1);
+  lua_pop(L, 1);
+  return most;
+}
+
+static double uniform(whim_host *base) {
+  lua_State *L = lua_host(base)->L;
+  luaL_checktype(L, WHIM_AT_RNG, LUA_TTABLE);
+  lua_pushliteral(L, "_core");
+  lua_rawget(L, WHIM_AT_RNG);
+  double drawn = whim_rng_uniform(whim_check_object(L, -1, &whim_rng_type));
+  lua_pop(L, 1);
+  return drawn;
+}
+
+/* Doubling means that after a few thinks, the newest piece alone is enough. */
+static void grow(whim_host *base, size_t bytes) {
+  whim_lua_host *host = lua_host(base);
+  lua_State *L = host->L;
+  if (host->scratch_size > SIZE_MAX / 4 || bytes > SIZE_MAX / 4) whim_no_memory(L);
+  lua_pushvalue(L, WHIM_AT_SCRATCH);
+  keep(host);
+  host->scratch_size = 2 * host->scratch_size + bytes + FIRST_SCRATCH;
+  base->memory = (char *)lua_newuserdata(L, host->scratch_size);
+  base->memory_left = host->scratch_size;
+  lua_replace(L, WHIM_AT_SCRATCH);
+}
+
+static void record(whim_host *base, const whim_value *fields, int count) {
+  whim_lua_host *host = lua_host(base);
+  lua_State *L = host->L;
+  if (host->records == INT32_MAX) whim_no_memory(L);
+  if (host->records == 0) {
+    lua_newtable(L);
+    lua_replace(L, WHIM_AT_RECORDS);
+  }
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count; i++) {
+    whim_host_push(host, fields[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_rawseti(L, WHIM_AT_RECORDS, ++host->records);
+}
+
+void whim_host_open(whim_lua_host *host, lua_State *L, const whim_plan *plan, bool *busy) {
+  static const whim_host_calls calls = {root, field,        numbers, length,   items,
+                                        call, shape,        equal,   identity, map,
+                                        mark, highest_mark, uniform, grow,     record};
+  lua_settop(L, WHIM_AT_RNG);
+  whim_need_stack(L, FIRST_ROOM - WHIM_AT_RNG + HEADROOM);
+  host->L = L;
+  host->state = whim_get_state(L);
+  host->busy = busy;
+  host->stack_load = LOAD_OF_A_THINK + plan->depth;
+  host->top = WHIM_HOST_SLOTS;
+  host->room = FIRST_ROOM;
+  host->spilled = host->records = 0;
+  whim_get_uservalue(L, WHIM_AT_ROW);
+  bool pooled = take_from_pool(L, 1 + host->state->nesting) == LUA_TUSERDATA;
+  host->scratch_size = pooled ? (size_t)whim_rawlen(L, WHIM_AT_SCRATCH) : 0;
+  host->base.calls = &calls;
+  host->base.simd = host->state->simd;
+  host->base.memory = pooled ? (char *)lua_touserdata(L, WHIM_AT_SCRATCH) : NULL;
+  host->base.memory_left = host->scratch_size;
+  host->base.has_marks = lua_type(L, WHIM_AT_MARKS) == LUA_TTABLE;
+  lua_settop(L, WHIM_HOST_SLOTS);
+}
+
+void whim_host_close(whim_lua_host *host) {
+  lua_State *L = host->L;
+  lua_pushvalue(L, WHIM_AT_SCRATCH);
+  lua_rawseti(L, WHIM_POOL, 1 + host->state->nesting);
+  if (WHIM_LIKELY(host->spilled == 0)) return;
+  for (int i = 1; i <= host->spilled; i++) {
+    lua_pushboolean(L, false);
+    lua_rawseti(L, WHIM_AT_SPILL, i);
+  }
+  lua_pushvalue(L, WHIM_AT_SPILL);
+  lua_rawseti(L, WHIM_POOL, -1 - host->state->nesting);
+}

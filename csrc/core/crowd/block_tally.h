@@ -1,0 +1,98 @@
+/* The scores of a block as they are worked out, and the steps that its files share. */
+#ifndef WHIM_BLOCK_TALLY_H
+#define WHIM_BLOCK_TALLY_H
+
+#include "../score/threshold.h"
+#include "block.h"
+
+typedef struct whim_tally {
+  whim_block b;
+  const whim_plan *plan;
+  const whim_cohort *cohort;
+  /* For each member. */
+  double bar_rank[WHIM_BLOCK_ROOM], bar_floor[WHIM_BLOCK_ROOM];
+  double score[WHIM_BLOCK_ROOM], floor[WHIM_BLOCK_ROOM]; /* of the decision in hand */
+  whim_option held[WHIM_BLOCK_ROOM];
+  int32_t held_entity[WHIM_BLOCK_ROOM], next_alike[WHIM_BLOCK_ROOM];
+  bool doubtful[WHIM_BLOCK_ROOM], contested[WHIM_BLOCK_ROOM], committed[WHIM_BLOCK_ROOM];
+  bool moved[WHIM_BLOCK_ROOM]; /* whether its target is another entity than it was */
+  /* The members that the decision in hand has made an offer to. */
+  int32_t offered[WHIM_BLOCK_ROOM];
+  int offered_count;
+  /* For each lane, while `ranked`. */
+  double rank[WHIM_BLOCK_ROOM];
+  bool ranked;
+  /* For each contested member and decision. */
+  whim_option *options;
+  whim_cell *keys;
+  /* For each decision. */
+  int32_t *first_holder;
+  double *weights;
+  whim_row *row;
+} whim_tally;
+
+/* No decision can reach such a bar. */
+WHIM_INLINE void doubt(whim_tally *t, int32_t member) {
+  t->doubtful[member] = true;
+  t->bar_rank[member] = HUGE_VAL;
+}
+
+WHIM_INLINE void raise_bar_of(whim_tally *t, int32_t member, double rank, double floor) {
+  whim_bar bar = {t->bar_rank[member], t->bar_floor[member]};
+  raise_bar(&bar, rank, floor);
+  t->bar_rank[member] = bar.rank;
+  t->bar_floor[member] = bar.floor;
+}
+
+WHIM_INLINE bool is_sound_key(whim_cell key) {
+  return !whim_is_doubtful(key) && whim_tag_of(key) != WHIM_TAG_NIL;
+}
+
+/* None, if there is any doubt about them. */
+WHIM_INLINE whim_targets targets_for(whim_tally *t, const whim_cell *lists, int32_t member) {
+  whim_targets targets = whim_targets_of(t->b.lanes.items, t->b.rows[member]);
+  if (WHIM_UNLIKELY(!whim_has_fields(lists[member]) ||
+                    (uint32_t)targets.count > WHIM_MAX_TARGETS)) {
+    if (whim_tag_of(lists[member]) > WHIM_TAG_FALSE) doubt(t, member);
+    targets.count = 0;
+  }
+  return targets;
+}
+
+typedef void whim_lanes_user(whim_tally *t, int32_t index);
+
+/* Lists the indexes of the scores that are in the running. */
+WHIM_INTERNAL int whim_list_running(const whim_block *b, const double *floors, const double *scores,
+                                    int count, int32_t *out);
+
+/* Drops the lanes that are out of the running, and those in doubt. Returns whether any is left. */
+WHIM_INTERNAL bool whim_thin_lanes(whim_tally *t);
+
+WHIM_INTERNAL bool whim_filter_lanes(whim_tally *t, const whim_decision *decision,
+                                     whim_section section);
+
+/* Thinning pays only before a factor that has to be computed for each lane. */
+WHIM_INTERNAL bool whim_multiply_lanes(whim_tally *t, const whim_decision *decision,
+                                       whim_section first);
+
+WHIM_INTERNAL const whim_cell *whim_keys_of_lanes(whim_tally *t, const whim_decision *decision);
+
+/* Works out each lane's rank and floor, and its score before the factors. */
+WHIM_INTERNAL void whim_open_lanes(whim_tally *t, int32_t index, bool held);
+
+/* Readies the lanes for a decision's list. Returns what each member has for a list, or NULL. */
+WHIM_INTERNAL const whim_cell *whim_choose_list(whim_tally *t, const whim_decision *decision);
+
+/* Gives every target of some members a lane, with the member's `score` and `floor`. The current
+ * target gets a score of 0. */
+WHIM_INTERNAL void whim_each_target(whim_tally *t, int32_t index, const int32_t *members,
+                                    int member_count, whim_lanes_user *use);
+
+/* Gives some members one lane each, for the current target or for none. */
+WHIM_INTERNAL void whim_one_lane_each(whim_tally *t, const int32_t *members, int count,
+                                      bool current);
+
+/* Scores the current option of the members that are on one decision. */
+WHIM_INTERNAL void whim_score_held(whim_tally *t, int32_t index);
+
+#endif

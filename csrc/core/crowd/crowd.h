@@ -1,0 +1,259 @@
+/*
+ * A crowd: many rows that are scored from columns, with no Lua running.
+ *
+ * An entity is whatever has a place in the columns: first the rows, then the targets that are not
+ * in the crowd. A unit is what one agent remembers. It keeps its seat while rows come, go and move.
+ *
+ * Units that hold the same packages and priorities are one cohort, which names a program: a plan,
+ * and the column for each thing that it reads. Programs differ, so the crowd has numbers of its own
+ * for decisions, called ids. The binding owns all the memory.
+ */
+#ifndef WHIM_CROWD_H
+#define WHIM_CROWD_H
+
+#include "cell.h"
+#include "../score/choose.h"
+
+enum {
+  WHIM_MAX_ROWS = 1 << 22,
+  WHIM_MAX_COLUMNS = 1 << 14,
+  WHIM_MAX_PATH = 72,
+  WHIM_UNITS = 1 /* the column of the entities themselves; column 0 is none */
+};
+
+/* lua/whim/crowd/layout.lua numbers them the same way. */
+typedef enum whim_source {
+  WHIM_FROM_NOTHING,
+  WHIM_FROM_UNITS,
+  WHIM_FROM_WORLD,
+  WHIM_FROM_VALUE,
+  WHIM_FROM_FIELD,
+  WHIM_FROM_LENGTH,
+  WHIM_FROM_ITEMS,
+  WHIM_FROM_CALL
+} whim_source;
+
+/* What a column has one cell for. */
+typedef enum whim_domain {
+  WHIM_EACH_ENTITY,
+  WHIM_JUST_ONE,
+  WHIM_EACH_ITEM, /* of a list that all rows share */
+  WHIM_EACH_PAIR  /* of a row and one of its targets */
+} whim_domain;
+
+/* From WHIM_AS_FLOAT on, csrc/whim.h numbers them the same way. */
+typedef enum whim_format {
+  WHIM_AS_CELL,
+  WHIM_AS_FLOAT,
+  WHIM_AS_DOUBLE,
+  WHIM_AS_INT8,
+  WHIM_AS_UINT8,
+  WHIM_AS_INT16,
+  WHIM_AS_UINT16,
+  WHIM_AS_INT32,
+  WHIM_AS_UINT32,
+  WHIM_AS_INT64,
+  WHIM_AS_UINT64,
+  WHIM_AS_BOOL,
+  WHIM_AS_ROW
+} whim_format;
+
+typedef struct whim_strided {
+  const char *data;
+  size_t stride;
+} whim_strided;
+
+/* Row i has counts[i] entities, from items[i] + firsts[i] on, and none at `limit` or beyond. */
+typedef struct whim_lists {
+  whim_strided items, firsts, counts;
+  int32_t limit, length;
+  bool foreign;
+} whim_lists;
+
+/* Counts that stand for a list that cannot be read. After a raise, `first` is the error. */
+enum { WHIM_LIST_UNBOUND = -1, WHIM_LIST_GAP = -2, WHIM_LIST_RAISED = -3, WHIM_LIST_BROKEN = -4 };
+
+typedef struct whim_extent {
+  int32_t first, count;
+} whim_extent;
+
+typedef struct whim_crowd_column {
+  whim_strided values;
+  int32_t length; /* of `values`; all else is unbound */
+  whim_format format;
+  const whim_cell *words; /* if not NULL, a value is an index in these */
+  int32_t word_count;
+  whim_lists lists; /* of a column of items */
+
+  whim_source source;
+  whim_domain domain;
+  int32_t parent, first_child, next_sibling, items;
+  bool compared;   /* whether it matters which table a cell is */
+  bool of_targets; /* whether entities that are no rows need it */
+  bool at_gather;  /* for a shared list, which is otherwise read at each think */
+  bool optional;
+  bool holds_objects;
+  const char *name;
+
+  /* The column's own memory. */
+  whim_cell *cells;
+  whim_extent *spans;
+  int32_t *pool;
+  int32_t room, pool_used, pool_room;
+} whim_crowd_column;
+
+/* The column that an operation leads to from another. `params` is a column too. */
+typedef struct whim_edge {
+  int32_t op, from, data, params, to;
+} whim_edge;
+
+typedef struct whim_program {
+  const whim_plan *plan;
+  const whim_value *initial;
+  int32_t *columns; /* for each node, the only one that it can read, or 0 */
+  int32_t *ids;     /* for each decision */
+  int32_t *locals;  /* the reverse, with WHIM_NONE for the rest */
+  int32_t local_count, edge_count;
+  whim_edge *edges;    /* sorted by whim_compare_edges */
+  const char **places; /* for each term */
+} whim_program;
+
+typedef struct whim_mark {
+  whim_cell key;
+  double priority;
+} whim_mark;
+
+typedef struct whim_standing {
+  double priority, highest_mark; /* which is 0 without marks */
+  int32_t first_mark, end_mark;
+} whim_standing;
+
+typedef struct whim_cohort {
+  const whim_program *program;
+  whim_standing *standings; /* for each decision */
+  whim_mark *marks;
+  int32_t mark_count;
+} whim_cohort;
+
+typedef struct whim_unit {
+  int32_t cohort, current; /* an id, or WHIM_NONE */
+  int32_t entity;          /* where its target was last seen */
+  bool running, forced;
+  whim_cell target, key;
+  double score, started, start_rank, start_share;
+  uint32_t seed, finishes;
+  uint32_t switches;               /* counts changes of option */
+  uint32_t changed_at, faulted_at; /* values of `thinks` */
+  int32_t row;                     /* WHIM_NONE once it has left */
+  int32_t target_seat;
+  double serial; /* it was the crowd's serial-th */
+  whim_rng rng;
+} whim_unit;
+
+/* A value that only the binding can hold. */
+typedef struct whim_object {
+  uint64_t identity;
+  const whim_map *map; /* if it is one */
+  whim_cell cell;
+  int32_t entity; /* in the gather that `stamp` names */
+  uint32_t stamp;
+  int32_t kind; /* 0 while the place is free */
+  bool reached;
+} whim_object;
+
+typedef struct whim_crowd {
+  int32_t capacity, count, entity_count;
+  int32_t column_count, cohort_count, id_count, object_count;
+  int32_t seats_used, free_count;
+  uint32_t thinks, departures;
+  double now, joined, momentum;
+  whim_method method;
+  whim_simd simd;
+  whim_rng rng;
+  size_t block_bytes; /* the most that any of its programs needs */
+  int32_t *seats;     /* for each row */
+  int32_t *free_seats;
+  whim_unit *units; /* for each seat */
+  double **ended;   /* for each id and seat */
+  whim_crowd_column *columns;
+  const whim_cohort **cohorts; /* the first stands in for any that is NULL */
+  whim_object *objects;
+} whim_crowd;
+
+WHIM_INLINE whim_unit *whim_unit_at(const whim_crowd *crowd, int32_t row) {
+  return &crowd->units[crowd->seats[row]];
+}
+
+WHIM_INLINE whim_cell *whim_entities(const whim_crowd *crowd) {
+  return crowd->columns[WHIM_UNITS].cells;
+}
+
+WHIM_INLINE int32_t whim_local_of(const whim_program *program, int32_t id) {
+  return (uint32_t)id < (uint32_t)program->local_count ? program->locals[id] : WHIM_NONE;
+}
+
+WHIM_INLINE const whim_map *whim_map_in(const whim_crowd *crowd, whim_cell cell) {
+  bool known =
+      whim_tag_of(cell) == WHIM_TAG_OBJECT && whim_payload(cell) < (uint64_t)crowd->object_count;
+  return known ? crowd->objects[whim_payload(cell)].map : NULL;
+}
+
+/* Seats a fresh unit for a row, and returns the seat. The crowd has room. */
+WHIM_INTERNAL int32_t whim_crowd_join(whim_crowd *crowd, int32_t row);
+WHIM_INTERNAL void whim_crowd_leave(whim_crowd *crowd, int32_t seat);
+
+/* The column of units has room for `count` cells, which is at most the capacity. */
+WHIM_INTERNAL void whim_crowd_resize(whim_crowd *crowd, int32_t count);
+WHIM_INTERNAL void whim_crowd_reset(whim_crowd *crowd, int32_t row);
+WHIM_INTERNAL void whim_crowd_swap(whim_crowd *crowd, int32_t a, int32_t b);
+
+/* Moves the clock. If that is backwards, every stored time moves too, so that none passes. */
+WHIM_INTERNAL void whim_crowd_advance(whim_crowd *crowd, double now);
+
+/* Ends a row's current option, if it has one. */
+WHIM_INTERNAL void whim_crowd_stop(const whim_crowd *crowd, int32_t row, bool finished);
+
+/* A row's current decision in a program. One that the program lacks is stopped. */
+WHIM_INLINE int32_t whim_current_in(const whim_crowd *crowd, const whim_program *program,
+                                    int32_t row) {
+  whim_unit *unit = whim_unit_at(crowd, row);
+  int32_t current = whim_local_of(program, unit->current);
+  if (WHIM_UNLIKELY(current == WHIM_NONE && unit->current != WHIM_NONE)) {
+    whim_crowd_stop(crowd, row, false);
+    unit->changed_at = crowd->thinks;
+  }
+  return current;
+}
+
+/* The row that a unit's target is in now, if that was filled by hand; or WHIM_NONE. */
+WHIM_INTERNAL int32_t whim_target_row(const whim_crowd *crowd, const whim_unit *unit);
+
+/* Writes a unit as a brain's row would have it, but for the slots. */
+WHIM_INLINE void whim_unit_to_row(const whim_crowd *crowd, const whim_unit *unit, int32_t current,
+                                  whim_row *row) {
+  row->method = crowd->method;
+  row->momentum = crowd->momentum;
+  row->started = unit->started;
+  row->start_rank = unit->start_rank;
+  row->start_share = unit->start_share;
+  row->current = current;
+  row->seed = unit->seed;
+  row->finishes = unit->finishes;
+  row->running = unit->running;
+  row->tolerant = true;
+}
+
+/* The target of an option. */
+typedef struct whim_aim {
+  whim_cell target, key;
+  int32_t entity; /* or WHIM_NONE */
+} whim_aim;
+
+/* Notes a think's choice. `row` is the unit's, and has room for the program's slots. */
+WHIM_INTERNAL void whim_crowd_adopt(const whim_crowd *crowd, int32_t seat,
+                                    const whim_program *program, whim_row *row,
+                                    const whim_choice *choice, whim_aim aim);
+
+WHIM_INTERNAL int whim_compare_edges(const void *a, const void *b);
+
+#endif

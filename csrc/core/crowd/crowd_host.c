@@ -1,0 +1,387 @@
+/*
+ * A crowd's columns as the host of the scalar executor.
+ *
+ * A value's `ref` is the column that it was read from, and unless it is a number, `as.number` is
+ * its index there. A target's ref is below 0, and holds its list's column and its position.
+ * A fault's ref is an object that was raised, from 1; or below 0, a trouble and its column.
+ */
+#include "crowd_think.h"
+
+#include "../score/record.h"
+
+#include <stdlib.h>
+
+enum { FIRST_PIECE = 16384, MOST_FIELDS = 16 };
+
+typedef struct column_host {
+  whim_host base;
+  const whim_crowd *crowd;
+  const whim_cohort *cohort;
+  whim_caller *caller;
+  whim_rng *rng;
+  int32_t row;
+  whim_cell key;
+  bool muted, faulted;
+} column_host;
+
+/* The ref of the current target's key, which is in no column. */
+#define KEY_REF INT32_MAX
+
+WHIM_INLINE column_host *host_of(whim_host *base) {
+  return (column_host *)base;
+}
+
+static int32_t follow(const column_host *host, whim_op op, int32_t from, int32_t data,
+                      int32_t params) {
+  const whim_program *program = host->cohort->program;
+  whim_edge wanted = {(int32_t)op, from, data, params, 0};
+  const whim_edge *edge = bsearch(&wanted, program->edges, (size_t)program->edge_count,
+                                  sizeof wanted, whim_compare_edges);
+  return edge ? edge->to : 0;
+}
+
+static whim_value raised(int32_t ref) {
+  whim_value fault = whim_fault(WHIM_RAISED, 0);
+  fault.ref = ref;
+  return fault;
+}
+
+static whim_value in_trouble(whim_trouble trouble, int32_t column) {
+  return raised(-((int32_t)trouble + WHIM_TROUBLES * column));
+}
+
+static whim_value value_of(whim_cell cell, int32_t ref, int64_t index) {
+  whim_value value = {WHIM_OBJECT, ref, {(double)index}};
+  switch (whim_tag_of(cell)) {
+  case WHIM_TAG_NIL: value.type = WHIM_NIL; break;
+  case WHIM_TAG_FALSE: value.type = WHIM_FALSE; break;
+  case WHIM_TAG_TRUE: value.type = WHIM_TRUE; break;
+  case WHIM_TAG_TEXT: value.type = WHIM_TEXT; break;
+  case WHIM_TAG_RAISED: return raised((int32_t)whim_payload(cell) + 1);
+  case WHIM_TAG_MISSING:
+  case WHIM_TAG_UNBOUND: return in_trouble(WHIM_UNBOUND_COLUMN, ref > 0 ? ref : 0);
+  case WHIM_TAG_NAN:
+  case WHIM_TAG_NUMBER:
+    value.type = WHIM_NUMBER;
+    value.as.number = cell;
+    break;
+  default: break;
+  }
+  return value;
+}
+
+static whim_value read_cell(const column_host *host, int32_t column, int64_t index) {
+  return value_of(whim_column_at(host->crowd, &host->crowd->columns[column], index), column, index);
+}
+
+WHIM_INLINE int32_t list_of_target(whim_value target) {
+  return (-1 - target.ref) / WHIM_MAX_TARGETS;
+}
+
+WHIM_INLINE int32_t position_of_target(whim_value target) {
+  return (-1 - target.ref) % WHIM_MAX_TARGETS;
+}
+
+static whim_targets targets_in(const column_host *host, int32_t items) {
+  return whim_targets_of(&host->crowd->columns[items], host->row);
+}
+
+/* The column that a value's fields hang from. */
+static int32_t column_of(const column_host *host, whim_value value) {
+  if (value.ref >= 0) return value.ref == KEY_REF ? 0 : value.ref;
+  int32_t items = list_of_target(value);
+  return host->crowd->columns[items].domain == WHIM_EACH_ITEM ? items : WHIM_UNITS;
+}
+
+static whim_cell cell_of(const column_host *host, whim_value value) {
+  if (value.type <= WHIM_NIL) return whim_tagged(WHIM_TAG_NIL);
+  if (value.type == WHIM_NUMBER) return whim_number_cell(value.as.number);
+  if (value.type == WHIM_FALSE) return whim_tagged(WHIM_TAG_FALSE);
+  if (value.type == WHIM_TRUE) return whim_tagged(WHIM_TAG_TRUE);
+  if (value.ref == KEY_REF) return host->key;
+  if (value.type == WHIM_MAP) return whim_tagged(WHIM_TAG_OWNER);
+  const whim_crowd_column *column = &host->crowd->columns[column_of(host, value)];
+  return whim_column_at(host->crowd, column, (int64_t)value.as.number);
+}
+
+static whim_value column_root(whim_host *base, whim_op op, int32_t data) {
+  column_host *host = host_of(base);
+  if (op == WHIM_OP_GIVEN) return value_of(host->key, KEY_REF, 0);
+  if (op == WHIM_OP_AGENT) return read_cell(host, WHIM_UNITS, host->row);
+  return read_cell(host, follow(host, op, 0, data, 0), 0);
+}
+
+static whim_value column_field(whim_host *base, whim_value owner, int32_t key) {
+  column_host *host = host_of(base);
+  int32_t column = follow(host, WHIM_OP_FIELD, column_of(host, owner), key, 0);
+  return read_cell(host, column, (int64_t)owner.as.number);
+}
+
+static void column_numbers(whim_host *base, const whim_value *owners, unsigned lanes, int32_t key,
+                           double *out) {
+  column_host *host = host_of(base);
+  if (!lanes) return;
+  int32_t from = column_of(host, owners[whim_lowest_bit(lanes)]);
+  const whim_crowd_column *column =
+      &host->crowd->columns[follow(host, WHIM_OP_FIELD, from, key, 0)];
+  for (; lanes; lanes &= lanes - 1) {
+    int i = whim_lowest_bit(lanes);
+    bool has_fields = owners[i].type >= WHIM_TABLE;
+    out[i] = has_fields ? whim_column_at(host->crowd, column, (int64_t)owners[i].as.number) : NAN;
+  }
+}
+
+/* A row's own list is as long as the targets that it has, whatever else has been said. */
+static whim_value column_length(whim_host *base, whim_value of) {
+  column_host *host = host_of(base);
+  int32_t from = column_of(host, of), items = follow(host, WHIM_OP_TARGET, from, 0, 0);
+  bool is_own =
+      items && (host->crowd->columns[items].domain == WHIM_EACH_ITEM || of.as.number == host->row);
+  if (!is_own || of.type == WHIM_TEXT) {
+    return read_cell(host, follow(host, WHIM_OP_LENGTH, from, 0, 0), (int64_t)of.as.number);
+  }
+  whim_targets targets = targets_in(host, items);
+  switch (targets.count) {
+  case WHIM_LIST_UNBOUND: return in_trouble(WHIM_UNBOUND_LIST, items);
+  case WHIM_LIST_BROKEN: return in_trouble(WHIM_BROKEN_LIST, items);
+  case WHIM_LIST_GAP: return whim_fault(WHIM_GAP_IN_LIST, 0);
+  case WHIM_LIST_RAISED: return raised(targets.first + 1);
+  default: return whim_number(targets.count);
+  }
+}
+
+/* The position of the first target that is no entity, or WHIM_NONE. */
+static int32_t find_stray(const whim_crowd *crowd, whim_targets targets) {
+  for (int32_t i = 0; targets.entities && i < targets.count; i++) {
+    if ((uint32_t)targets.entities[i] >= (uint32_t)crowd->entity_count) return i;
+  }
+  return WHIM_NONE;
+}
+
+static whim_value column_items(whim_host *base, whim_value list, int32_t count, whim_value *out) {
+  column_host *host = host_of(base);
+  const whim_crowd *crowd = host->crowd;
+  int32_t items = follow(host, WHIM_OP_TARGET, column_of(host, list), 0, 0);
+  whim_targets targets = targets_in(host, items);
+  if (targets.count != count) return in_trouble(WHIM_BROKEN_LIST, items);
+  if (find_stray(crowd, targets) != WHIM_NONE) return in_trouble(WHIM_STRAY_TARGET, items);
+  for (int32_t i = 0; i < count; i++) {
+    whim_aim aim = whim_aim_at(crowd, &crowd->columns[items], targets, i);
+    int32_t ref = -1 - (items * WHIM_MAX_TARGETS + i);
+    out[i] = value_of(aim.target, ref, targets.entities ? aim.entity : i);
+    if (out[i].type == WHIM_FAULT) return out[i];
+  }
+  return list;
+}
+
+static whim_value column_call(whim_host *base, int32_t function, whim_value target,
+                              whim_value params) {
+  column_host *host = host_of(base);
+  int32_t from = target.ref;
+  int64_t index = host->row;
+  if (target.ref < 0) {
+    from = list_of_target(target);
+    index = whim_pair_index(targets_in(host, from), host->row, position_of_target(target));
+  }
+  return read_cell(host, follow(host, WHIM_OP_CALL, from, function, params.ref), index);
+}
+
+/* A crowd is not made from a package with such a curve. */
+static whim_value column_shape(whim_host *base, int32_t function, double x) {
+  (void)base, (void)function, (void)x;
+  return in_trouble(WHIM_UNBOUND_COLUMN, 0);
+}
+
+static whim_value column_equal(whim_host *base, whim_value a, whim_value b, bool raw) {
+  whim_cell left = cell_of(host_of(base), a), right = cell_of(host_of(base), b);
+  bool same = whim_same_cell(left, right);
+  bool custom = whim_tag_of(left) == WHIM_TAG_CUSTOM || whim_tag_of(right) == WHIM_TAG_CUSTOM;
+  if (same || raw || !custom || a.type != b.type) return whim_boolean(same);
+  return in_trouble(WHIM_CUSTOM_EQUALITY, 0);
+}
+
+/* Each list has a column of its own for a function, so places in lists count as different. */
+static uint64_t column_identity(whim_host *base, whim_value of) {
+  (void)base;
+  return (uint32_t)of.ref;
+}
+
+static const whim_map *column_map(whim_host *base, whim_value of) {
+  return whim_map_in(host_of(base)->crowd, cell_of(host_of(base), of));
+}
+
+static double column_mark(whim_host *base, int32_t decision, whim_value key) {
+  const whim_cohort *cohort = host_of(base)->cohort;
+  const whim_standing *standing = &cohort->standings[decision];
+  whim_cell wanted = cell_of(host_of(base), key);
+  for (int32_t i = standing->first_mark; i < standing->end_mark; i++) {
+    if (whim_same_cell(cohort->marks[i].key, wanted)) return cohort->marks[i].priority;
+  }
+  return 1;
+}
+
+static double column_highest_mark(whim_host *base, int32_t decision) {
+  return host_of(base)->cohort->standings[decision].highest_mark;
+}
+
+static double column_uniform(whim_host *base) {
+  return whim_rng_uniform(host_of(base)->rng);
+}
+
+static void column_grow(whim_host *base, size_t bytes) {
+  whim_caller *caller = host_of(base)->caller;
+  bool fits = caller->bytes <= SIZE_MAX / 4 && bytes <= SIZE_MAX / 4;
+  caller->grow(caller, fits ? 2 * caller->bytes + bytes + FIRST_PIECE : SIZE_MAX);
+  base->memory = caller->memory;
+  base->memory_left = caller->bytes;
+}
+
+static void report_fault(column_host *host, const whim_value *fields) {
+  const whim_program *program = host->cohort->program;
+  whim_value found = fields[5];
+  whim_row_fault fault;
+  fault.program = program;
+  fault.row = host->row;
+  fault.term = (int32_t)fields[1].as.number - 1;
+  fault.target = (int32_t)fields[2].as.number;
+  fault.problem = (whim_problem)fields[3].as.number;
+  fault.culprit = (int32_t)fields[4].as.number;
+  fault.column = program->columns[fault.culprit];
+  fault.trouble = WHIM_NO_TROUBLE;
+  fault.found = whim_tagged(WHIM_TAG_NIL);
+  if (fault.problem != WHIM_RAISED) {
+    fault.found = cell_of(host, found);
+  } else if (found.ref > 0) {
+    fault.found = whim_box(WHIM_TAG_RAISED, (uint64_t)found.ref - 1);
+  } else {
+    fault.trouble = (whim_trouble)(-found.ref % WHIM_TROUBLES);
+    fault.column = -found.ref / WHIM_TROUBLES;
+  }
+  fault.target_row = WHIM_NONE;
+  if (fault.target) {
+    whim_targets targets =
+        targets_in(host, program->columns[program->plan->nodes[fault.culprit].list]);
+    bool listed = targets.entities && fault.target <= targets.count;
+    int32_t entity = listed ? targets.entities[fault.target - 1] : WHIM_NONE;
+    if (entity < host->crowd->count) fault.target_row = entity;
+  }
+  if (fault.trouble == WHIM_STRAY_TARGET) {
+    whim_targets targets = targets_in(host, fault.column);
+    fault.target = find_stray(host->crowd, targets) + 1;
+    if (fault.target) fault.found = targets.entities[fault.target - 1];
+  }
+  host->faulted = true;
+  host->caller->fault(host->caller, &fault);
+}
+
+static void column_record(whim_host *base, const whim_value *fields, int count) {
+  column_host *host = host_of(base);
+  if (host->muted) return;
+  if (fields[0].as.number == WHIM_RECORD_FAULT) {
+    report_fault(host, fields);
+    return;
+  }
+  whim_cell cells[MOST_FIELDS];
+  for (int i = 0; i < count; i++) cells[i] = cell_of(host, fields[i]);
+  host->caller->record(host->caller, cells, count);
+}
+
+static const whim_host_calls COLUMN_CALLS = {
+    .root = column_root,
+    .field = column_field,
+    .numbers = column_numbers,
+    .length = column_length,
+    .items = column_items,
+    .call = column_call,
+    .shape = column_shape,
+    .equal = column_equal,
+    .identity = column_identity,
+    .map = column_map,
+    .mark = column_mark,
+    .highest_mark = column_highest_mark,
+    .uniform = column_uniform,
+    .grow = column_grow,
+    .record = column_record,
+};
+
+static void open_host(column_host *host, const whim_crowd *crowd, const whim_cohort *cohort,
+                      int32_t row, whim_caller *caller) {
+  memset(host, 0, sizeof *host);
+  host->base.calls = &COLUMN_CALLS;
+  host->base.memory = caller->memory;
+  host->base.memory_left = caller->bytes;
+  host->base.has_marks = cohort->mark_count > 0;
+  host->base.simd = crowd->simd;
+  host->crowd = crowd;
+  host->cohort = cohort;
+  host->caller = caller;
+  host->row = row;
+}
+
+static whim_ballot score_on(column_host *host, whim_scorer *scorer, const whim_row *row,
+                            double now) {
+  const whim_program *program = host->cohort->program;
+  whim_evaluator_start(&scorer->e, program->plan, program->initial, row, &host->base, now);
+  scorer->last_faulty_term = WHIM_NONE;
+  scorer->thorough = false;
+  return whim_score_row(scorer);
+}
+
+static whim_aim aim_of(const column_host *host, whim_scorer *scorer, const whim_choice *choice) {
+  if (choice->decision == WHIM_NONE) return whim_no_aim();
+  const whim_decision *decision = &scorer->e.plan->decisions[choice->decision];
+  if (!decision->list) return whim_no_aim();
+  int32_t position = choice->option.target;
+  int32_t items = list_of_target(whim_evaluate(&scorer->e, decision->list, position));
+  whim_aim aim =
+      whim_aim_at(host->crowd, &host->crowd->columns[items], targets_in(host, items), position);
+  aim.key = cell_of(host, whim_target_key(scorer, decision, position));
+  return aim;
+}
+
+void whim_crowd_think_alone(const whim_crowd *crowd, const whim_cohort *cohort, int32_t row,
+                            whim_caller *caller) {
+  const whim_program *program = cohort->program;
+  int32_t seat = crowd->seats[row], count = program->plan->decision_count;
+  whim_unit *unit = &crowd->units[seat];
+  column_host host;
+  open_host(&host, crowd, cohort, row, caller);
+  whim_row *state = whim_take(&host.base, sizeof *state + (size_t)count * sizeof(whim_slot));
+  whim_unit_to_row(crowd, unit, whim_current_in(crowd, program, row), state);
+  for (int32_t i = 0; i < count; i++) {
+    whim_slots(state)[i].ended = crowd->ended[program->ids[i]][seat];
+    whim_slots(state)[i].priority = cohort->standings[i].priority;
+  }
+  host.rng = &unit->rng;
+  host.key = unit->key;
+  whim_scorer scorer;
+  whim_ballot ballot = score_on(&host, &scorer, state, crowd->now);
+  whim_choice choice = whim_choose(program->plan, state, &ballot, &host.base);
+  whim_crowd_adopt(crowd, seat, program, state, &choice, aim_of(&host, &scorer, &choice));
+  if (host.faulted) unit->faulted_at = crowd->thinks;
+}
+
+void whim_crowd_explain(const whim_crowd *crowd, const whim_cohort *cohort, int32_t row,
+                        whim_rehearsal *rehearsal, whim_caller *caller) {
+  column_host host;
+  open_host(&host, crowd, cohort, row, caller);
+  host.rng = &rehearsal->rng;
+  host.key = rehearsal->key;
+  host.muted = true; /* each fault is recorded later, beside its option */
+  whim_scorer scorer;
+  whim_ballot ballot = score_on(&host, &scorer, rehearsal->state, rehearsal->now);
+  rehearsal->choice = whim_choose(scorer.e.plan, rehearsal->state, &ballot, &host.base);
+  rehearsal->committed = ballot.committed;
+  host.muted = false;
+  whim_record_options(&scorer);
+}
+
+whim_choice whim_crowd_choose(const whim_plan *plan, const whim_row *row, const whim_ballot *ballot,
+                              whim_rng *rng, double *weights) {
+  column_host host;
+  host.base.calls = &COLUMN_CALLS;
+  host.base.memory = (char *)weights;
+  host.base.memory_left = (size_t)plan->decision_count * sizeof *weights;
+  host.rng = rng;
+  return whim_choose(plan, row, ballot, &host.base);
+}

@@ -1,0 +1,86 @@
+/* A map's memory, and the operations on the whole of it. */
+#include "map.h"
+
+#include "../base/elementary.h"
+#include "map_kernels.h"
+
+enum { LINE_FLOATS = 16, LINE_BYTES = 64 };
+
+/* An odd number of cache lines, or the rows of a window would all compete for the same few. */
+static size_t stride_for(int32_t width) {
+  return (((size_t)width + WHIM_MAP_LANES + LINE_FLOATS - 1) / LINE_FLOATS | 1) * LINE_FLOATS;
+}
+
+/* A line pads the first row on its left, and another is lost to alignment. Kernels step their
+ * pointers past the last row, so one more row keeps those in bounds. */
+size_t whim_map_bytes(int32_t width, int32_t height) {
+  return stride_for(width) * ((size_t)height + 1) * sizeof(float) + (size_t)2 * LINE_BYTES;
+}
+
+void whim_map_place(whim_map *map, int32_t width, int32_t height, void *memory) {
+  map->width = width;
+  map->height = height;
+  map->stride = stride_for(width);
+  map->cells = whim_align_floats(memory) + LINE_FLOATS;
+}
+
+static whim_rows rows_of(const whim_map *map) {
+  return (whim_rows){map->cells, map->stride};
+}
+
+static void apply(whim_map *map, whim_simd simd, whim_task task, const whim_map *other) {
+  task.out = task.in[0] = rows_of(map);
+  task.in[1] = rows_of(other);
+  whim_map_kernels_for(simd, map->width)->apply(&task, map->width, map->height);
+}
+
+void whim_map_clear(whim_map *map) {
+  memset(map->cells, 0, map->stride * (size_t)map->height * sizeof(float));
+}
+
+void whim_map_scale(whim_map *map, whim_simd simd, float factor) {
+  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_FADE, .k = {factor}}, map);
+}
+
+void whim_map_add(whim_map *map, whim_simd simd, const whim_map *other, float factor) {
+  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_SUM, .k = {1, factor}}, other);
+}
+
+void whim_map_multiply(whim_map *map, whim_simd simd, const whim_map *other) {
+  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_FADE_BY}, other);
+}
+
+void whim_map_invert(whim_map *map, whim_simd simd) {
+  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_ONE_MINUS}, map);
+}
+
+void whim_map_normalize(whim_map *map, whim_simd simd) {
+  whim_range range = {INFINITY, -INFINITY};
+  whim_task task = {.op = WHIM_CELL_OP_NORMALIZE};
+  whim_map_kernels_for(simd, map->width)->measure(rows_of(map), map->width, map->height, &range);
+  whim_range_constants(range, task.k);
+  apply(map, simd, task, map);
+}
+
+size_t whim_map_filter_bytes(const whim_map *map) {
+  return (WHIM_MAP_LANES + 6 * map->stride) * sizeof(float) + LINE_BYTES;
+}
+
+void whim_map_blur(whim_map *map, whim_simd simd, void *scratch) {
+  whim_map_kernels_for(simd, map->width)->blur(map, whim_align_floats(scratch));
+}
+
+void whim_map_spread(whim_map *map, whim_simd simd, double decay, double keep, void *scratch) {
+  whim_spread spread = {
+      .straight = (float)whim_exp(-decay * map->cell),
+      .diagonal = (float)whim_exp(-decay * map->cell * sqrt(2)),
+      .keep = (float)keep,
+      .take = (float)(1 - keep),
+  };
+  whim_map_kernels_for(simd, map->width)->spread(map, &spread, whim_align_floats(scratch));
+}
+
+void whim_map_stamp(whim_map *map, whim_simd simd, const whim_map *shape, const whim_stamp *stamps,
+                    size_t count) {
+  whim_map_kernels_for(simd, shape->width)->stamp(map, shape, stamps, count);
+}

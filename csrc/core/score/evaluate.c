@@ -1,0 +1,320 @@
+#include "evaluate.h"
+
+#include "../curve/curve.h"
+#include "../base/elementary.h"
+#include "../chance/rng.h"
+
+void whim_initial_values(const whim_plan *plan, whim_value *values) {
+  for (int32_t i = 0; i < plan->node_count; i++) {
+    const whim_node *node = &plan->nodes[i];
+    values[i] = whim_plain(WHIM_UNSET);
+    values[i].as.column = NULL;
+    if (node->op == WHIM_OP_NIL) values[i] = whim_plain(WHIM_NIL);
+    if (node->op == WHIM_OP_FALSE) values[i] = whim_plain(WHIM_FALSE);
+    if (node->op == WHIM_OP_TRUE) values[i] = whim_plain(WHIM_TRUE);
+    if (node->op == WHIM_OP_NUMBER) values[i] = whim_number(plan->numbers[node->data]);
+  }
+}
+
+void whim_evaluator_start(whim_evaluator *e, const whim_plan *plan, const whim_value *initial,
+                          const whim_row *row, whim_host *host, double now) {
+  size_t bytes = (size_t)plan->node_count * sizeof *initial;
+  whim_evaluator fresh = {plan, plan->nodes, row, host, now, NULL, WHIM_NONE, NULL, NULL, 0, 0};
+  fresh.values = (whim_value *)memcpy(whim_take(host, bytes), initial, bytes);
+  *e = fresh;
+}
+
+/* A fault that the host made is blamed on the node that asked. */
+WHIM_INLINE whim_value blame(whim_value value, int32_t node) {
+  if (WHIM_UNLIKELY(value.type == WHIM_FAULT) && !value.as.fault.culprit) {
+    value.as.fault.culprit = node;
+  }
+  return value;
+}
+
+WHIM_INLINE whim_value refuse(whim_value value, whim_problem problem, int32_t node) {
+  return value.type == WHIM_FAULT ? value : whim_fault(problem, node);
+}
+
+WHIM_INLINE whim_value evaluate_number(whim_evaluator *e, int32_t node, int32_t target) {
+  whim_value value = whim_evaluate(e, node, target);
+  return WHIM_LIKELY(value.type == WHIM_NUMBER) ? value : refuse(value, WHIM_NEEDS_NUMBER, node);
+}
+
+WHIM_INLINE whim_value evaluate_input(whim_evaluator *e, int32_t node, int32_t target) {
+  whim_value value = whim_evaluate(e, node, target);
+  if (WHIM_LIKELY(value.type == WHIM_NUMBER && !isnan(value.as.number))) return value;
+  if (value.type == WHIM_TRUE || value.type == WHIM_FALSE) {
+    return whim_number(value.type == WHIM_TRUE ? 1 : 0);
+  }
+  return refuse(value, WHIM_NEEDS_INPUT, node);
+}
+
+WHIM_INLINE whim_value evaluate_x(whim_evaluator *e, const whim_node *response, int32_t target) {
+  whim_value input = evaluate_input(e, response->operands[0], target);
+  if (input.type != WHIM_NUMBER || !response->operands[1]) return input;
+  whim_value from = evaluate_number(e, response->operands[1], target);
+  if (from.type != WHIM_NUMBER) return from;
+  whim_value to = evaluate_number(e, response->operands[2], target);
+  if (to.type != WHIM_NUMBER) return to;
+  double span = to.as.number - from.as.number;
+  if (WHIM_UNLIKELY(!is_span(span))) {
+    return whim_fault(WHIM_EMPTY_RANGE, response->operands[isfinite(from.as.number) ? 2 : 1]);
+  }
+  return whim_number(whim_clamp_unit((input.as.number - from.as.number) / span));
+}
+
+whim_value whim_evaluate_input(whim_evaluator *e, int32_t node, int32_t target) {
+  return evaluate_input(e, node, target);
+}
+
+whim_value whim_evaluate_x(whim_evaluator *e, const whim_node *response, int32_t target) {
+  return evaluate_x(e, response, target);
+}
+
+static whim_value calculate(whim_op op, double a, double b, double c) {
+  switch (op) {
+  case WHIM_OP_NEGATE: return whim_number(-a);
+  case WHIM_OP_ABS: return whim_number(fabs(a));
+  case WHIM_OP_SQRT: return whim_number(sqrt(a));
+  case WHIM_OP_FLOOR: return whim_number(floor(a));
+  case WHIM_OP_ADD: return whim_number(a + b);
+  case WHIM_OP_SUBTRACT: return whim_number(a - b);
+  case WHIM_OP_MULTIPLY: return whim_number(a * b);
+  case WHIM_OP_DIVIDE: return whim_number(a / b);
+  case WHIM_OP_MODULO: return whim_number(a - floor(a / b) * b);
+  case WHIM_OP_POWER: return whim_number(whim_pow(a, b));
+  case WHIM_OP_MIN: return whim_number(b < a || isnan(b) ? b : a);
+  case WHIM_OP_MAX: return whim_number(b > a || isnan(b) ? b : a);
+  case WHIM_OP_SHARE: return whim_number(a == 0 && b == 0 ? 0 : a / (a + b));
+  case WHIM_OP_LESS: return whim_boolean(a < b);
+  case WHIM_OP_AT_MOST: return whim_boolean(a <= b);
+  default: return whim_number(sqrt(a * a + b * b + c * c));
+  }
+}
+
+WHIM_INLINE whim_value arithmetic(whim_evaluator *e, const whim_node *node, int32_t target) {
+  double numbers[3] = {0, 0, 0};
+  int count = node->op < WHIM_OP_ADD ? 1 : node->op < WHIM_OP_DISTANCE ? 2 : 3;
+  for (int i = 0; i < count; i++) {
+    whim_value operand = evaluate_number(e, node->operands[i], target);
+    if (operand.type != WHIM_NUMBER) return operand;
+    numbers[i] = operand.as.number;
+  }
+  return calculate((whim_op)node->op, numbers[0], numbers[1], numbers[2]);
+}
+
+static whim_value equal(whim_evaluator *e, const whim_node *node, int32_t target) {
+  whim_value a = whim_evaluate(e, node->operands[0], target);
+  if (a.type == WHIM_FAULT) return a;
+  whim_value b = whim_evaluate(e, node->operands[1], target);
+  if (b.type == WHIM_FAULT) return b;
+  if (a.type == WHIM_NUMBER && b.type == WHIM_NUMBER) {
+    return whim_boolean(a.as.number == b.as.number);
+  }
+  if (a.type <= WHIM_NUMBER || b.type <= WHIM_NUMBER) return whim_boolean(a.type == b.type);
+  return e->host->calls->equal(e->host, a, b, node->op == WHIM_OP_SAME);
+}
+
+static whim_value sample(whim_evaluator *e, const whim_node *node, int32_t target) {
+  whim_value map = whim_evaluate(e, node->operands[0], target);
+  if (map.type != WHIM_MAP) return refuse(map, WHIM_NEEDS_MAP, node->operands[0]);
+  whim_value x = evaluate_number(e, node->operands[1], target);
+  if (x.type != WHIM_NUMBER) return x;
+  whim_value y = evaluate_number(e, node->operands[map.as.map->xz ? 3 : 2], target);
+  if (y.type != WHIM_NUMBER) return y;
+  if (isnan(x.as.number) || isnan(y.as.number)) return whim_number(NAN);
+  return whim_number(whim_map_at(map.as.map, x.as.number, y.as.number));
+}
+
+static whim_answer *find_answer(const whim_evaluator *e, const whim_answer *like) {
+  uint32_t hash = whim_mix((uint32_t)(like->identity >> 32) + (uint32_t)like->function);
+  for (size_t i = whim_mix(hash ^ (uint32_t)like->identity);; i++) {
+    whim_answer *answer = &e->answers[i & (e->answer_room - 1)];
+    if (!answer->target_type ||
+        (answer->identity == like->identity && answer->function == like->function &&
+         answer->target_type == like->target_type)) {
+      return answer;
+    }
+  }
+}
+
+static void make_room_for_answer(whim_evaluator *e) {
+  if (2 * e->answer_count < e->answer_room) return;
+  const whim_answer *old = e->answers;
+  size_t old_room = e->answer_room;
+  e->answer_room = old_room ? 4 * old_room : 32;
+  size_t bytes = e->answer_room * sizeof *old;
+  e->answers = (whim_answer *)memset(whim_take(e->host, bytes), 0, bytes);
+  for (size_t i = 0; i < old_room; i++) {
+    if (old[i].target_type) *find_answer(e, &old[i]) = old[i];
+  }
+}
+
+static WHIM_NOINLINE whim_value call_once(whim_evaluator *e, int32_t function, whim_value target,
+                                          whim_value params) {
+  whim_host *host = e->host;
+  whim_answer question = {host->calls->identity(host, target), function, target.type, {0, 0, {0}}};
+  make_room_for_answer(e);
+  whim_answer *answer = find_answer(e, &question);
+  if (!answer->target_type) {
+    question.value = host->calls->call(host, function, target, params);
+    *answer = question;
+    e->answer_count++;
+  }
+  return answer->value;
+}
+
+static double elapsed(const whim_evaluator *e, const whim_node *node, int32_t target) {
+  bool current = e->row->current == node->data && (!node->list || target == e->current_target);
+  return current ? e->now - e->row->started : 0;
+}
+
+static double since(const whim_evaluator *e, const whim_node *node) {
+  return whim_since(whim_slots(e->row)[node->data].ended, e->now);
+}
+
+static double luck(const whim_row *row, const whim_node *node, int32_t target) {
+  return whim_luck(row->seed, row->finishes, node->data, node->list ? target + 1 : 0);
+}
+
+/* The nodes that start by evaluating their first operand, here `a`, and that a fault there ends. */
+WHIM_INLINE whim_value apply_to(whim_evaluator *e, const whim_node *node, int32_t target,
+                                whim_value a) {
+  whim_host *host = e->host;
+  int32_t first = node->operands[0], second = node->operands[1];
+  switch (node->op) {
+  case WHIM_OP_FIELD:
+    if (a.type < WHIM_TABLE) return whim_fault(WHIM_NEEDS_FIELDS, first);
+    return host->calls->field(host, a, node->data);
+  case WHIM_OP_CALL:
+    return host->calls->call(host, node->data, a, whim_evaluate(e, second, target));
+  case WHIM_OP_NAMED_CALL: return call_once(e, node->data, a, whim_evaluate(e, second, target));
+  case WHIM_OP_LENGTH:
+    return a.type < WHIM_TEXT ? whim_fault(WHIM_NEEDS_LENGTH, first) : host->calls->length(host, a);
+  case WHIM_OP_NOT: return whim_boolean(!whim_is_true(a));
+  case WHIM_OP_AND: return whim_is_true(a) ? whim_evaluate(e, second, target) : a;
+  case WHIM_OP_OR: return whim_is_true(a) ? a : whim_evaluate(e, second, target);
+  case WHIM_OP_MAP:
+    a.as.map = a.type == WHIM_OBJECT ? host->calls->map(host, a) : NULL;
+    a.type = WHIM_MAP;
+    return a.as.map ? a : whim_fault(WHIM_NEEDS_MAP, e->nodes[first].operands[0]);
+  default: { /* WHIM_OP_GAP */
+    whim_value b = a.type == WHIM_NUMBER ? whim_evaluate(e, second, target) : a;
+    return whim_number(b.type == WHIM_NUMBER ? a.as.number - b.as.number : 0);
+  }
+  }
+}
+
+WHIM_INLINE whim_value apply(whim_evaluator *e, const whim_node *node, int32_t target) {
+  whim_value value;
+  switch (node->op) {
+  case WHIM_OP_CONSTANT:
+  case WHIM_OP_AGENT:
+  case WHIM_OP_WORLD:
+  case WHIM_OP_GIVEN:
+  case WHIM_OP_PARAMS: return e->host->calls->root(e->host, (whim_op)node->op, node->data);
+  case WHIM_OP_NOW: return whim_number(e->now);
+  case WHIM_OP_ELAPSED: return whim_number(elapsed(e, node, target));
+  case WHIM_OP_SINCE: return whim_number(since(e, node));
+  case WHIM_OP_RANDOM: return whim_number(luck(e->row, node, target));
+  case WHIM_OP_EQUAL:
+  case WHIM_OP_SAME: return equal(e, node, target);
+  case WHIM_OP_SAMPLE: return sample(e, node, target);
+  case WHIM_OP_TRY:
+    value = whim_evaluate(e, node->operands[0], target);
+    return value.type == WHIM_FAULT ? whim_plain(WHIM_NIL) : value;
+  case WHIM_OP_RESPONSE:
+    value = evaluate_x(e, node, target);
+    if (value.type != WHIM_NUMBER) return value;
+    return whim_number(whim_curve_at(e->plan->numbers + node->data, value.as.number));
+  case WHIM_OP_SCRIPTED:
+    value = whim_evaluate_x(e, node, target);
+    if (value.type != WHIM_NUMBER) return value;
+    return e->host->calls->shape(e->host, node->data, value.as.number);
+  default:
+    if (node->op >= WHIM_OP_NEGATE) return arithmetic(e, node, target);
+    value = whim_evaluate(e, node->operands[0], target);
+    return value.type == WHIM_FAULT ? value : apply_to(e, node, target, value);
+  }
+}
+
+/* Where a varying node's values are kept. */
+static whim_value *column_of(whim_evaluator *e, int32_t node) {
+  if (!e->values[node].as.column) {
+    size_t bytes = (size_t)whim_target_count(e, e->nodes[node].list) * sizeof(whim_value);
+    e->values[node].as.column = (whim_value *)memset(whim_take(e->host, bytes), 0, bytes);
+  }
+  return e->values[node].as.column;
+}
+
+static WHIM_NOINLINE whim_value compute_any(whim_evaluator *e, int32_t node, int32_t target) {
+  const whim_node *definition = &e->nodes[node];
+  whim_value *kept = &e->values[node];
+  if (definition->list) {
+    kept = definition->uses > 1 ? column_of(e, node) + target : NULL;
+    if (kept && kept->type != WHIM_UNSET) return *kept;
+  }
+  whim_value value = blame(apply(e, definition, target), node);
+  if (kept) *kept = value;
+  return value;
+}
+
+static WHIM_NOINLINE whim_value read_field(whim_evaluator *e, int32_t node, int32_t key,
+                                           const whim_value *owner) {
+  whim_value *kept = &e->values[node];
+  *kept = e->host->calls->field(e->host, *owner, key);
+  if (WHIM_UNLIKELY(kept->type == WHIM_FAULT)) *kept = blame(*kept, node);
+  return *kept;
+}
+
+/* The two commonest nodes are kept out of compute_any, which is costly to enter. */
+whim_value whim_compute(whim_evaluator *e, int32_t node, int32_t target) {
+  const whim_node *definition = &e->nodes[node];
+  if (definition->op == WHIM_OP_TARGET) return e->values[node].as.column[target];
+  const whim_value *owner = &e->values[definition->operands[0]];
+  if (definition->op == WHIM_OP_FIELD && owner->type >= WHIM_TABLE)
+    return read_field(e, node, definition->data, owner);
+  return compute_any(e, node, target);
+}
+
+double whim_respond(whim_evaluator *e, int32_t node, int32_t target) {
+  const whim_node *response = &e->nodes[node];
+  const whim_value *from = &e->values[response->operands[1]],
+                   *to = &e->values[response->operands[2]];
+  if (WHIM_LIKELY(response->op == WHIM_OP_RESPONSE && !response->list &&
+                  from->type == WHIM_NUMBER && to->type == WHIM_NUMBER)) {
+    whim_value input = whim_evaluate(e, response->operands[0], 0);
+    double span = to->as.number - from->as.number;
+    if (WHIM_LIKELY(input.type == WHIM_NUMBER && !isnan(input.as.number) && is_span(span))) {
+      double y = whim_curve_at(e->plan->numbers + response->data,
+                               whim_clamp_unit((input.as.number - from->as.number) / span));
+      e->values[node].type = WHIM_NUMBER;
+      return e->values[node].as.number = y;
+    }
+  }
+  whim_value y = whim_evaluate(e, node, target);
+  return y.type == WHIM_NUMBER ? y.as.number : NAN;
+}
+
+whim_value whim_load_targets(whim_evaluator *e, int32_t list) {
+  whim_value *loaded = &e->values[list];
+  if (loaded->as.column) return whim_plain(WHIM_NIL);
+  whim_host *host = e->host;
+  int32_t source = e->nodes[list].operands[0];
+  whim_value array = whim_evaluate(e, source, 0);
+  /* False is empty too, so that "agent.armed and agent.enemies" works. */
+  if (array.type <= WHIM_FALSE) return array;
+  if (array.type < WHIM_TABLE) return whim_fault(WHIM_NEEDS_LIST, source);
+  whim_value length = blame(host->calls->length(host, array), source);
+  if (length.type != WHIM_NUMBER) return refuse(length, WHIM_NEEDS_LIST, source);
+  if (length.as.number > WHIM_MAX_TARGETS) return whim_fault(WHIM_TOO_MANY_TARGETS, source);
+  int32_t count = length.as.number > 0 ? (int32_t)length.as.number : 0;
+  whim_value *items = (whim_value *)whim_take(host, (size_t)count * sizeof *items);
+  whim_value outcome = blame(host->calls->items(host, array, count, items), source);
+  if (outcome.type != WHIM_FAULT) {
+    loaded->as.column = items;
+    loaded->ref = count;
+  }
+  return outcome;
+}

@@ -1,0 +1,90 @@
+#include "plan.h"
+
+#include "../curve/curve.h"
+
+static void count_use(whim_node *node) {
+  if (node->uses < 2) node->uses++;
+}
+
+static bool has_valid_data(const whim_plan *plan, const whim_node *node) {
+  if (node->data < 0) return false;
+  switch (node->op) {
+  case WHIM_OP_NUMBER: return node->data < plan->number_count;
+  case WHIM_OP_ELAPSED:
+  case WHIM_OP_SINCE: return node->data < plan->decision_count;
+  case WHIM_OP_RESPONSE:
+    return node->data < plan->number_count &&
+           whim_curve_is_valid(plan->numbers + node->data,
+                               (size_t)(plan->number_count - node->data));
+  default: return node->op < WHIM_OPS;
+  }
+}
+
+static bool prepare_node(whim_plan *plan, int32_t index) {
+  whim_node *node = &plan->nodes[index];
+  for (int i = 0; i < WHIM_OPERANDS; i++) {
+    if (node->operands[i] < 0 || node->operands[i] >= index) return false;
+    if (node->operands[i] && node->op < WHIM_OP_TARGET) return false;
+    whim_node *operand = &plan->nodes[node->operands[i]];
+    if (operand->list && node->list && operand->list != node->list) return false;
+    if (operand->list) node->list = operand->list;
+    if (operand->depth >= node->depth) node->depth = (uint16_t)(operand->depth + 1);
+    count_use(operand);
+  }
+  if (node->op == WHIM_OP_TARGET) {
+    if (node->list) return false;
+    node->list = index;
+  }
+  if (node->op == WHIM_OP_TARGET || node->op == WHIM_OP_CALL || node->op == WHIM_OP_NAMED_CALL) {
+    node->uses = 2;
+  }
+  if (node->depth > plan->depth) plan->depth = node->depth;
+  return node->depth <= WHIM_MAX_DEPTH && has_valid_data(plan, node);
+}
+
+static bool prepare_term(whim_plan *plan, whim_decision *decision, whim_section section,
+                         const whim_term *term) {
+  if (term->node < 0 || term->node >= plan->node_count) return false;
+  whim_node *node = &plan->nodes[term->node];
+  count_use(node);
+  switch (section) {
+  case WHIM_TARGETS:
+    if (node->op != WHIM_OP_TARGET || decision->list) return false;
+    decision->list = term->node;
+    break;
+  case WHIM_RULES: decision->most_rules *= term->amount > 1 ? term->amount : 1; break;
+  case WHIM_ADDS: decision->most_base += term->amount > 0 ? term->amount : 0; break;
+  case WHIM_RANKS:
+    if (term->amount > decision->most_rank) decision->most_rank = term->amount;
+    break;
+  default: break;
+  }
+  if (section >= WHIM_RANKS && node->op != WHIM_OP_RESPONSE && node->op != WHIM_OP_SCRIPTED) {
+    return false;
+  }
+  return !node->list || (node->list == decision->list && section != WHIM_SHARED);
+}
+
+static bool prepare_decision(whim_plan *plan, whim_decision *decision) {
+  decision->most_base = decision->weight;
+  decision->most_rules = 1;
+  decision->most_rank = decision->rank;
+  for (int section = 0; section < WHIM_SECTIONS; section++) {
+    int32_t first = decision->first[section], end = decision->first[section + 1];
+    if (first < 0 || end < first || end > plan->term_count) return false;
+    for (int32_t i = first; i < end; i++) {
+      if (!prepare_term(plan, decision, (whim_section)section, &plan->terms[i])) return false;
+    }
+  }
+  return true;
+}
+
+bool whim_plan_prepare(whim_plan *plan) {
+  for (int32_t i = 1; i < plan->node_count; i++) {
+    if (!prepare_node(plan, i)) return false;
+  }
+  for (int32_t i = 0; i < plan->decision_count; i++) {
+    if (!prepare_decision(plan, &plan->decisions[i])) return false;
+  }
+  return true;
+}

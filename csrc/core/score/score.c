@@ -1,0 +1,299 @@
+#include "score.h"
+
+#include "target_lanes.h"
+#include "record.h"
+
+#include <float.h>
+
+#define NO_BAR ((whim_bar){-HUGE_VAL, 0})
+static const whim_option NO_OPTION = {0, 0, 0};
+
+static WHIM_NOINLINE void report(whim_scorer *s, int32_t term, int32_t target, whim_value fault) {
+  /* A field that every target lacks is one mistake. */
+  if (term != s->last_faulty_term || s->thorough) whim_record_fault(&s->e, term, target, fault);
+  s->last_faulty_term = term;
+}
+
+WHIM_INLINE whim_value evaluate_term(whim_scorer *s, int32_t term, int32_t target) {
+  whim_value value = whim_evaluate(&s->e, s->e.plan->terms[term].node, target);
+  if (WHIM_UNLIKELY(value.type == WHIM_FAULT)) report(s, term, target, value);
+  return value;
+}
+
+/* A consideration's y, or NaN after a fault. */
+WHIM_INLINE double response_of(whim_scorer *s, int32_t term, int32_t target) {
+  int32_t node = s->e.plan->terms[term].node;
+  if (s->e.values[node].type == WHIM_NUMBER) return s->e.values[node].as.number;
+  double y = whim_respond(&s->e, node, target);
+  if (WHIM_UNLIKELY(isnan(y))) evaluate_term(s, term, target);
+  return y;
+}
+
+WHIM_INLINE int32_t find_veto(whim_scorer *s, const whim_decision *decision, whim_section section,
+                              int32_t target) {
+  for (int32_t i = decision->first[section]; i < decision->first[section + 1]; i++) {
+    if (!whim_is_true(evaluate_term(s, i, target))) return i;
+  }
+  return WHIM_NONE;
+}
+
+int32_t whim_find_veto(whim_scorer *s, const whim_decision *decision, whim_section section,
+                       int32_t target) {
+  return find_veto(s, decision, section, target);
+}
+
+int32_t whim_count_options(whim_scorer *s, const whim_decision *decision) {
+  if (!decision->list) return 1;
+  if (!s->e.values[decision->list].as.column) {
+    whim_value outcome = whim_load_targets(&s->e, decision->list);
+    if (outcome.type == WHIM_FAULT) report(s, decision->first[WHIM_TARGETS], 0, outcome);
+  }
+  return whim_target_count(&s->e, decision->list);
+}
+
+whim_value whim_target_key(whim_scorer *s, const whim_decision *decision, int32_t target) {
+  if (!whim_has_terms(decision, WHIM_ID)) return whim_evaluate(&s->e, decision->list, target);
+  int32_t term = decision->first[WHIM_ID];
+  whim_value id = evaluate_term(s, term, target);
+  if (id.type == WHIM_NIL || (id.type == WHIM_NUMBER && isnan(id.as.number))) {
+    id = whim_fault(WHIM_NEEDS_ID, s->e.plan->terms[term].node);
+    report(s, term, target, id);
+  }
+  return id;
+}
+
+/* NaN after a fault in the id. A rule whose condition faults only fails to apply. */
+WHIM_INLINE double priority_of(whim_scorer *s, int32_t index, int32_t target) {
+  const whim_decision *decision = &s->e.plan->decisions[index];
+  whim_host *host = s->e.host;
+  double priority = whim_slots(s->e.row)[index].priority, rules = 1;
+  if (whim_has_terms(decision, WHIM_ID) || (host->has_marks && decision->list)) {
+    whim_value key = whim_target_key(s, decision, target);
+    if (key.type == WHIM_FAULT) return NAN;
+    if (host->has_marks) priority *= host->calls->mark(host, index, key);
+  }
+  for (int32_t i = decision->first[WHIM_RULES]; i < decision->first[WHIM_RULES + 1]; i++) {
+    if (whim_is_true(evaluate_term(s, i, target))) rules *= s->e.plan->terms[i].amount;
+  }
+  return priority * rules;
+}
+
+whim_option whim_score_option(whim_scorer *s, int32_t index, int32_t target, whim_bar bar) {
+  const whim_decision *decision = &s->e.plan->decisions[index];
+  const whim_term *terms = s->e.plan->terms;
+  whim_option option = {0, decision->rank, target};
+  bool current = index == s->e.row->current && target == s->e.current_target;
+  s->momentum =
+      current ? momentum_after(decision, s->e.row->momentum, s->e.now - s->e.row->started) : 0;
+  double base = decision->weight + s->momentum;
+  s->priority = priority_of(s, index, target);
+  if (!(s->priority > 0) && !s->thorough) return option;
+
+  for (int32_t i = decision->first[WHIM_RANKS]; i < decision->first[WHIM_ADDS + 1]; i++) {
+    whim_value y = evaluate_term(s, i, target);
+    if (y.type != WHIM_NUMBER) return option;
+    if (i >= decision->first[WHIM_ADDS]) {
+      base += terms[i].amount * y.as.number;
+    } else if (y.as.number >= 0.5 && terms[i].amount > option.rank) {
+      option.rank = terms[i].amount;
+    }
+  }
+
+  /* A commitment outlasts min_score, so the current option's score is needed in any case. */
+  double floor = floor_at(bar, option.rank, current || s->thorough ? 0 : decision->min_score);
+  double score = opening(base, s->priority);
+  for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SECTIONS]; i++) {
+    if (!(score >= floor) && !s->thorough) return option;
+    double y = response_of(s, i, target);
+    if (isnan(y)) return option;
+    score *= compensate(y, decision->makeup);
+  }
+  if (score >= floor) option.score = score;
+  return option;
+}
+
+/* The search for the best target of one decision. */
+typedef struct search {
+  int32_t index;
+  const whim_decision *decision;
+  int32_t current_target; /* already scored, or WHIM_NONE */
+  whim_bar bar;
+  whim_option *best;
+  bool exact; /* whether the bounds are the scores themselves */
+} search;
+
+WHIM_INLINE double search_floor(const search *f) {
+  return floor_at(f->bar, f->decision->most_rank, f->decision->min_score);
+}
+
+WHIM_INLINE void offer(search *f, whim_option option) {
+  whim_option *best = f->best;
+  if (!(option.score > 0)) return;
+  if (best->score > 0 && option.rank == best->rank && option.score == best->score &&
+      (best->target == f->current_target || best->target < option.target)) {
+    return;
+  }
+  *best = option;
+  raise_bar(&f->bar, option.rank, option.score);
+}
+
+/* Multiplies in the factors that need no function, dropping targets as they fall short. */
+WHIM_INLINE void sift(whim_scorer *s, const whim_decision *decision, whim_batch *batch,
+                      double floor) {
+  int32_t term = decision->first[WHIM_VARYING];
+  for (; term < decision->first[WHIM_VARYING + 1] && batch->lanes; term++) {
+    unsigned faulty =
+        whim_batch_multiply(&s->e, batch, s->e.plan->terms[term].node, decision->makeup, floor);
+    for (; WHIM_UNLIKELY(faulty); faulty &= faulty - 1) {
+      evaluate_term(s, term, batch->first + whim_lowest_bit(faulty));
+    }
+  }
+}
+
+/* Scores what is left of a batch, the most promising first, so that the bar drops the rest. */
+static void settle(whim_scorer *s, search *f, const whim_batch *batch) {
+  int leader = whim_lowest_bit(batch->lanes);
+  for (unsigned rest = batch->lanes; (rest &= rest - 1) != 0;) {
+    int lane = whim_lowest_bit(rest);
+    leader = batch->bounds[lane] > batch->bounds[leader] ? lane : leader;
+  }
+  if (f->exact) {
+    whim_option option = {batch->bounds[leader], f->decision->rank, batch->first + leader};
+    offer(f, option);
+    return;
+  }
+  offer(f, whim_score_option(s, f->index, batch->first + leader, f->bar));
+  for (unsigned rest = batch->lanes & ~(1U << leader); rest; rest &= rest - 1) {
+    int lane = whim_lowest_bit(rest);
+    if (!(batch->bounds[lane] >= search_floor(f))) continue;
+    offer(f, whim_score_option(s, f->index, batch->first + lane, f->bar));
+  }
+}
+
+/* `bound` times the factors that are the same for every target, or 0 once that is too little. */
+WHIM_INLINE double shared_bound(whim_scorer *s, const whim_decision *decision, double bound,
+                                double floor) {
+  for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SHARED + 1]; i++) {
+    if (!(bound >= floor)) return 0;
+    bound *= compensate(response_of(s, i, 0), decision->makeup);
+  }
+  return bound >= floor ? bound : 0;
+}
+
+/* Those of a batch's targets that are not the current one, and that no condition vetoes. */
+WHIM_INLINE unsigned open_lanes(whim_scorer *s, const search *f, int32_t first, int32_t count) {
+  unsigned lanes = (1U << (count - first < WHIM_BATCH ? count - first : WHIM_BATCH)) - 1;
+  uint32_t current_lane = (uint32_t)(f->current_target - first);
+  if (current_lane < WHIM_BATCH) lanes &= ~(1U << current_lane);
+  if (!whim_has_terms(f->decision, WHIM_FILTERS)) return lanes;
+  for (unsigned rest = lanes; rest; rest &= rest - 1) {
+    int lane = whim_lowest_bit(rest);
+    if (find_veto(s, f->decision, WHIM_FILTERS, first + lane) != WHIM_NONE) lanes &= ~(1U << lane);
+  }
+  return lanes;
+}
+
+WHIM_INLINE void search_targets(whim_scorer *s, search *f, double reach) {
+  int32_t count = whim_count_options(s, f->decision);
+  whim_batch batch;
+  for (batch.first = 0; batch.first < count; batch.first += WHIM_BATCH) {
+    batch.lanes = open_lanes(s, f, batch.first, count);
+    if (!batch.lanes) continue;
+    double floor = search_floor(f), bound = shared_bound(s, f->decision, reach, floor);
+    if (bound == 0) return;
+    for (int i = 0; i < WHIM_BATCH; i++) batch.bounds[i] = bound;
+    sift(s, f->decision, &batch, floor);
+    if (batch.lanes) settle(s, f, &batch);
+  }
+}
+
+/* Finds a decision's best option, given the score of the row's current one. It writes in place,
+ * because copying an option that was just written field by field stalls the processor. */
+WHIM_INLINE void score_decision(whim_scorer *s, int32_t index, whim_bar bar,
+                                const whim_option *held, whim_option *best) {
+  const whim_decision *decision = &s->e.plan->decisions[index];
+  const whim_slot *slot = &whim_slots(s->e.row)[index];
+  whim_host *host = s->e.host;
+  *best = NO_OPTION;
+  bool current = index == s->e.row->current;
+  if (current && held->score > 0 && held->score >= decision->min_score) {
+    *best = *held;
+    raise_bar(&bar, held->rank, held->score);
+  }
+  if (current && !decision->list) return;
+
+  double mark = host->has_marks ? host->calls->highest_mark(host, index) : 0;
+  double priority = mark > 0 ? slot->priority * mark : slot->priority;
+  double reach = opening(decision->most_base, priority * decision->most_rules);
+  double floor = floor_at(bar, decision->most_rank, decision->min_score);
+  if (reach < floor || !whim_has_passed(slot->ended, decision->cooldown, s->e.now) ||
+      find_veto(s, decision, WHIM_GATES, 0) != WHIM_NONE) {
+    return;
+  }
+  bool exact = mark == 0 && is_plain(decision);
+  if (decision->list) {
+    search f = {index, decision, current ? s->e.current_target : WHIM_NONE, bar, best, exact};
+    search_targets(s, &f, reach);
+  } else if (exact) {
+    best->score = shared_bound(s, decision, reach, floor);
+    best->rank = decision->rank;
+  } else {
+    *best = whim_score_option(s, index, 0, bar);
+  }
+}
+
+static int32_t find_current_target(whim_scorer *s, const whim_decision *decision) {
+  if (!decision->list) return 0;
+  whim_host *host = s->e.host;
+  int32_t count = whim_count_options(s, decision);
+  whim_value wanted = host->calls->root(host, WHIM_OP_GIVEN, 0);
+  for (int32_t target = 0; target < count; target++) {
+    whim_value key = whim_target_key(s, decision, target);
+    if (key.type == wanted.type && whim_is_true(host->calls->equal(host, key, wanted, true))) {
+      return target;
+    }
+  }
+  return WHIM_NONE;
+}
+
+static whim_option score_current(whim_scorer *s) {
+  int32_t index = s->e.row->current;
+  if (index == WHIM_NONE) return NO_OPTION;
+  const whim_decision *decision = &s->e.plan->decisions[index];
+  if (find_veto(s, decision, WHIM_GATES, 0) != WHIM_NONE) return NO_OPTION;
+  int32_t target = s->e.current_target = find_current_target(s, decision);
+  if (target == WHIM_NONE || find_veto(s, decision, WHIM_FILTERS, target) != WHIM_NONE) {
+    return NO_OPTION;
+  }
+  return whim_score_option(s, index, target, NO_BAR);
+}
+
+whim_ballot whim_score_row(whim_scorer *s) {
+  const whim_plan *plan = s->e.plan;
+  const whim_row *row = s->e.row;
+  double margin = margin_of(&row->method);
+  bool first_wins = takes_first(&row->method);
+  whim_ballot ballot;
+  ballot.options = whim_take(s->e.host, (size_t)plan->decision_count * sizeof(whim_option));
+
+  /* The current option goes first: it usually wins again, so it sets a high bar. */
+  whim_bar bar = NO_BAR;
+  int32_t current = row->current; /* the host may run code that changes it */
+  ballot.held = score_current(s);
+  ballot.committed = false;
+  if (ballot.held.score > 0) {
+    const whim_decision *decision = &plan->decisions[current];
+    ballot.committed = !whim_has_passed(row->started, decision->commit, s->e.now);
+    if (ballot.committed) raise_bar(&bar, row->start_rank, HUGE_VAL);
+    if (ballot.held.score >= decision->min_score) {
+      raise_bar(&bar, ballot.held.rank, ballot.held.score * margin);
+    }
+  }
+  for (int32_t i = 0; i < plan->decision_count; i++) {
+    whim_option *option = &ballot.options[i];
+    score_decision(s, i, bar, &ballot.held, option);
+    if (!(option->score > 0)) continue;
+    raise_bar(&bar, option->rank, first_wins ? HUGE_VAL : option->score * margin);
+  }
+  return ballot;
+}

@@ -1,0 +1,41 @@
+/*
+ * Scores decisions. An option's score is
+ *
+ *     ((weight + momentum + each add) * priority) * each factor, from left to right
+ *
+ * No factor is above 1 and rounding keeps order, so every partial product is a bound on the score,
+ * and an option is dropped as soon as one falls strictly below the bar.
+ */
+#ifndef WHIM_SCORE_H
+#define WHIM_SCORE_H
+
+#include "threshold.h"
+#include "choose.h"
+#include "evaluate.h"
+
+typedef struct whim_scorer {
+  whim_evaluator e;
+  int32_t last_faulty_term;  /* WHIM_NONE until there is a fault */
+  bool thorough;             /* no early outs, and every fault recorded */
+  double priority, momentum; /* of the last option scored */
+} whim_scorer;
+
+/* The first term of a section that is false or faulty, or WHIM_NONE. */
+WHIM_INTERNAL int32_t whim_find_veto(whim_scorer *s, const whim_decision *decision,
+                                     whim_section section, int32_t target);
+
+/* Loads a decision's targets, and returns how many options it has. */
+WHIM_INTERNAL int32_t whim_count_options(whim_scorer *s, const whim_decision *decision);
+
+/* What tells a target from the others: its id, or itself. A fault has been recorded. */
+WHIM_INTERNAL whim_value whim_target_key(whim_scorer *s, const whim_decision *decision,
+                                         int32_t target);
+
+/* An option that no condition vetoes. Its score is 0 if it faults or cannot reach the bar. */
+WHIM_INTERNAL whim_option whim_score_option(whim_scorer *s, int32_t decision, int32_t target,
+                                            whim_bar bar);
+
+/* Scores a row's options, as far as choosing needs. The ballot is in scratch memory. */
+WHIM_INTERNAL whim_ballot whim_score_row(whim_scorer *s);
+
+#endif

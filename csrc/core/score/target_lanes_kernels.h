@@ -1,0 +1,132 @@
+/*
+ * The part of batch.c that is compiled for each vector width. Arrays hold WHIM_BATCH numbers, of
+ * which only the lanes asked for mean anything.
+ */
+#include "../simd/double_lanes.h"
+
+#include "../curve/curve_lanes.h"
+
+#define EACH_OF_BATCH(i) EACH_VECTOR(i, WHIM_BATCH)
+
+WHIM_TARGET static void WHIM_KERNEL(compute)(whim_evaluator *e, int32_t node, int32_t first,
+                                             unsigned lanes, double *out);
+
+DOUBLES_FUNCTION void WHIM_KERNEL(fill)(double *out, double value) {
+  EACH_OF_BATCH(i) store_doubles(out + i, all_of(value));
+}
+
+/* Returns the node's values: either `spare`, or those that are kept. */
+DOUBLES_FUNCTION const double *WHIM_KERNEL(values)(whim_evaluator *e, int32_t node, int32_t first,
+                                                   unsigned lanes, double *spare) {
+  if (!e->nodes[node].list) {
+    WHIM_KERNEL(fill)(spare, number_in(whim_evaluate(e, node, 0)));
+    return spare;
+  }
+  if (e->nodes[node].uses < 2) {
+    WHIM_KERNEL(compute)(e, node, first, lanes, spare);
+    return spare;
+  }
+  if (!e->kept_lanes[node]) make_room(e, node);
+  whim_kept_lanes *kept = e->kept_lanes[node] + (uint32_t)first / WHIM_BATCH;
+  unsigned missing = lanes & ~kept->known;
+  if (!missing) return kept->values;
+  WHIM_KERNEL(compute)(e, node, first, missing, kept->known ? spare : kept->values);
+  for (unsigned rest = kept->known ? missing : 0; rest; rest &= rest - 1) {
+    kept->values[whim_lowest_bit(rest)] = spare[whim_lowest_bit(rest)];
+  }
+  kept->known |= missing;
+  return kept->values;
+}
+
+DOUBLES_FUNCTION void WHIM_KERNEL(arithmetic)(whim_evaluator *e, const whim_node *node,
+                                              int32_t first, unsigned lanes, double *out) {
+  double spare[WHIM_BATCH];
+  const double *left = WHIM_KERNEL(values)(e, node->operands[0], first, lanes, out);
+  const double *right = WHIM_KERNEL(values)(e, node->operands[1], first, lanes, spare);
+  EACH_OF_BATCH(i) {
+    doubles a = load_doubles(left + i), b = load_doubles(right + i);
+    switch (node->op) {
+    case WHIM_OP_ADD: store_doubles(out + i, a + b); break;
+    case WHIM_OP_SUBTRACT: store_doubles(out + i, a - b); break;
+    case WHIM_OP_MULTIPLY: store_doubles(out + i, a * b); break;
+    case WHIM_OP_DIVIDE: store_doubles(out + i, a / b); break;
+    default: store_doubles(out + i, a * a + b * b);
+    }
+  }
+  if (node->op != WHIM_OP_DISTANCE) return;
+  const double *rises = WHIM_KERNEL(values)(e, node->operands[2], first, lanes, spare);
+  EACH_OF_BATCH(i) {
+    doubles rise = load_doubles(rises + i);
+    store_doubles(out + i, square_root(load_doubles(out + i) + rise * rise));
+  }
+}
+
+/* Returns false if the range varies or is faulty. */
+DOUBLES_FUNCTION bool WHIM_KERNEL(respond)(whim_evaluator *e, const whim_node *node, int32_t first,
+                                           unsigned lanes, double *out) {
+  double spare[WHIM_BATCH], from = 0, span = 1;
+  if (node->operands[1]) {
+    if (e->nodes[node->operands[1]].list || e->nodes[node->operands[2]].list) return false;
+    from = number_in(whim_evaluate(e, node->operands[1], 0));
+    span = number_in(whim_evaluate(e, node->operands[2], 0)) - from;
+    if (!is_span(span)) return false;
+  } else if (e->plan->numbers[node->data + WHIM_CURVE_KIND] != WHIM_CURVE_PIECEWISE) {
+    return false;
+  }
+  const double *inputs = WHIM_KERNEL(values)(e, node->operands[0], first, lanes, spare);
+  EACH_OF_BATCH(i) {
+    doubles input = load_doubles(inputs + i);
+    store_doubles(out + i, node->operands[1] ? clamp_lanes((input - from) / span) : input);
+  }
+  curve_each(e->plan->numbers + node->data, out, inputs, WHIM_BATCH);
+  return true;
+}
+
+WHIM_TARGET static void WHIM_KERNEL(compute)(whim_evaluator *e, int32_t node, int32_t first,
+                                             unsigned lanes, double *out) {
+  const whim_node *definition = &e->nodes[node];
+  int32_t operand = definition->operands[0];
+  WHIM_KERNEL(fill)(out, 0);
+  switch (definition->depth > MAX_BATCH_DEPTH ? WHIM_OPS : definition->op) {
+  case WHIM_OP_FIELD:
+    if (operand != definition->list) break;
+    e->host->calls->numbers(e->host, e->values[operand].as.column + first, lanes, definition->data,
+                            out);
+    return;
+  case WHIM_OP_GAP:
+    if (e->nodes[operand].list || whim_evaluate(e, operand, 0).type != WHIM_NIL) break;
+    return;
+  case WHIM_OP_ADD:
+  case WHIM_OP_SUBTRACT:
+  case WHIM_OP_MULTIPLY:
+  case WHIM_OP_DIVIDE:
+  case WHIM_OP_DISTANCE: WHIM_KERNEL(arithmetic)(e, definition, first, lanes, out); return;
+  case WHIM_OP_RESPONSE:
+    if (WHIM_KERNEL(respond)(e, definition, first, lanes, out)) return;
+    break;
+  default: break;
+  }
+  one_by_one(e, node, first, lanes, out);
+}
+
+WHIM_TARGET static unsigned WHIM_KERNEL(multiply)(whim_evaluator *e, whim_batch *batch,
+                                                  int32_t response, double makeup, double floor) {
+  double spare[WHIM_BATCH];
+  const double *factors = WHIM_KERNEL(values)(e, response, batch->first, batch->lanes, spare);
+  unsigned unknown = 0, faulty = 0, reaching = 0;
+  EACH_OF_BATCH(i) unknown |= lane_bits(nan_lanes(load_doubles(factors + i))) << i;
+  if (WHIM_UNLIKELY(unknown & batch->lanes)) {
+    factors = memmove(spare, factors, sizeof spare);
+    one_by_one(e, response, batch->first, unknown & batch->lanes, spare);
+    EACH_OF_BATCH(i) faulty |= lane_bits(nan_lanes(load_doubles(factors + i))) << i;
+    faulty &= batch->lanes;
+  }
+  EACH_OF_BATCH(i) {
+    doubles y = load_doubles(factors + i);
+    doubles bound = load_doubles(batch->bounds + i) * WHIM_COMPENSATED(y, makeup);
+    store_doubles(batch->bounds + i, bound);
+    reaching |= lane_bits(HOLDS(bound >= floor)) << i;
+  }
+  batch->lanes &= reaching;
+  return faulty;
+}

@@ -1,0 +1,63 @@
+/* The arithmetic of a score, and of the bar that it must reach. Every executor uses just these. */
+#ifndef WHIM_BAR_H
+#define WHIM_BAR_H
+
+#include "plan.h"
+#include "../chance/select.h"
+
+#include <float.h>
+#include <math.h>
+
+/* What an option must reach to matter: a higher rank, or this rank and at least `floor`. */
+typedef struct whim_bar {
+  double rank, floor;
+} whim_bar;
+
+/* The least score that matters at a rank. Subnormal scores count as 0, as they do on some hosts. */
+WHIM_INLINE double floor_at(whim_bar bar, double rank, double min_score) {
+  double floor = rank > bar.rank ? 0 : rank == bar.rank ? bar.floor : HUGE_VAL;
+  if (floor < min_score) floor = min_score;
+  return floor < DBL_MIN ? DBL_MIN : floor;
+}
+
+WHIM_INLINE void raise_bar(whim_bar *bar, double rank, double floor) {
+  if (rank < bar->rank || (rank == bar->rank && floor <= bar->floor)) return;
+  bar->rank = rank;
+  bar->floor = floor;
+}
+
+/* The share of the best score that still has a chance: a hair under a cutoff, which divides. */
+WHIM_INLINE double margin_of(const whim_method *method) {
+  return method->kind == WHIM_METHOD_BEST ? 1 : method->cutoff * (1 - 4 * DBL_EPSILON);
+}
+
+/* Whether only a higher rank can beat an earlier decision. */
+WHIM_INLINE bool takes_first(const whim_method *method) {
+  return method->kind == WHIM_METHOD_FIRST && method->cutoff == 0 && method->top == 0;
+}
+
+WHIM_INLINE double opening(double base, double priority) {
+  double product = base * priority;
+  return product > DBL_MAX ? DBL_MAX : product;
+}
+
+/* A macro, so that it takes vectors too. */
+#define WHIM_COMPENSATED(y, makeup) ((y) + (1 - (y)) * (makeup) * (y))
+
+WHIM_INLINE double compensate(double y, double makeup) {
+  return WHIM_COMPENSATED(y, makeup);
+}
+
+WHIM_INLINE double momentum_after(const whim_decision *decision, double usual, double elapsed) {
+  double full = decision->momentum < 0 ? usual : decision->momentum;
+  double left = 1 - elapsed / decision->momentum_fade;
+  return left > 0 ? full * left : 0;
+}
+
+/* Whether a score is only the weight, the row's priority and factors that call no function. */
+WHIM_INLINE bool is_plain(const whim_decision *decision) {
+  return decision->first[WHIM_RULES] == decision->first[WHIM_SHARED] &&
+         !whim_has_terms(decision, WHIM_ID) && !whim_has_terms(decision, WHIM_COSTLY);
+}
+
+#endif

@@ -1,0 +1,128 @@
+/*
+ * The values of expressions, and the host that owns those the core cannot hold.
+ * Scoring knows the game only through a whim_host.
+ */
+#ifndef WHIM_VALUE_H
+#define WHIM_VALUE_H
+
+#include "../map/map.h"
+#include "plan.h"
+#include "../simd/simd.h"
+
+typedef enum whim_value_type {
+  WHIM_UNSET, /* not evaluated yet */
+  WHIM_FAULT,
+  WHIM_NIL,
+  WHIM_FALSE,
+  WHIM_TRUE, /* this type and all after it are true */
+  WHIM_NUMBER,
+  WHIM_TEXT,
+  WHIM_MAP,
+  WHIM_TABLE,
+  WHIM_OBJECT
+} whim_value_type;
+
+/* lua/whim/expression/fault.lua words them, in this order. */
+typedef enum whim_problem {
+  WHIM_RAISED, /* `ref` is the error */
+  WHIM_NEEDS_NUMBER,
+  WHIM_NEEDS_INPUT, /* a number or a boolean */
+  WHIM_NEEDS_FIELDS,
+  WHIM_NEEDS_LENGTH,
+  WHIM_NEEDS_MAP,
+  WHIM_NEEDS_LIST,
+  WHIM_NEEDS_ID,
+  WHIM_EMPTY_RANGE,
+  WHIM_TOO_MANY_TARGETS,
+  WHIM_GAP_IN_LIST
+} whim_problem;
+
+typedef struct whim_value {
+  int32_t type;
+  int32_t ref; /* the host's handle, good until the think ends, or 0 */
+  union {
+    double number;
+    const whim_map *map;
+    struct whim_value *column; /* while unset: the node's value for each target, or NULL */
+    struct {
+      int32_t problem, culprit; /* the culprit is a node, which a host leaves at 0 */
+    } fault;
+  } as;
+} whim_value;
+
+WHIM_INLINE whim_value whim_plain(whim_value_type type) {
+  whim_value value = {(int32_t)type, 0, {0}};
+  return value;
+}
+
+WHIM_INLINE whim_value whim_number(double number) {
+  whim_value value = {WHIM_NUMBER, 0, {number}};
+  return value;
+}
+
+WHIM_INLINE whim_value whim_boolean(bool truth) {
+  return whim_plain(truth ? WHIM_TRUE : WHIM_FALSE);
+}
+
+WHIM_INLINE whim_value whim_fault(whim_problem problem, int32_t culprit) {
+  whim_value value = whim_plain(WHIM_FAULT);
+  value.as.fault.problem = (int32_t)problem;
+  value.as.fault.culprit = culprit;
+  return value;
+}
+
+WHIM_INLINE bool whim_is_true(whim_value value) {
+  return value.type >= WHIM_TRUE;
+}
+
+typedef struct whim_host whim_host;
+
+/* Any of these may leave by longjmp: the core holds nothing that needs releasing. */
+typedef struct whim_host_calls {
+  /* The value of a node that has no operands, from WHIM_OP_CONSTANT to WHIM_OP_PARAMS. */
+  whim_value (*root)(whim_host *host, whim_op op, int32_t data);
+  /* The owner is a table or an object. */
+  whim_value (*field)(whim_host *host, whim_value owner, int32_t key);
+  /* One field of owners[i], for each bit i of `lanes`. It may give NaN for any that is hard to
+   * read. */
+  void (*numbers)(whim_host *host, const whim_value *owners, unsigned lanes, int32_t key,
+                  double *out);
+  whim_value (*length)(whim_host *host, whim_value of);
+  /* Reads a list's elements. Returns a fault, or any other value. */
+  whim_value (*items)(whim_host *host, whim_value list, int32_t count, whim_value *out);
+  whim_value (*call)(whim_host *host, int32_t function, whim_value target, whim_value params);
+  whim_value (*shape)(whim_host *host, int32_t function, double x);
+  whim_value (*equal)(whim_host *host, whim_value a, whim_value b, bool raw);
+  /* Values of one type are the same value if this is the same. */
+  uint64_t (*identity)(whim_host *host, whim_value of);
+  const whim_map *(*map)(whim_host *host, whim_value of);
+  /* The priority that a decision gives to one target, and the most it gives any (0: none is). */
+  double (*mark)(whim_host *host, int32_t decision, whim_value key);
+  double (*highest_mark)(whim_host *host, int32_t decision);
+  double (*uniform)(whim_host *host);
+  /* Points `memory` at a new piece of at least `bytes`. Earlier pieces stay good. */
+  void (*grow)(whim_host *host, size_t bytes);
+  void (*record)(whim_host *host, const whim_value *fields, int count);
+} whim_host_calls;
+
+struct whim_host {
+  const whim_host_calls *calls;
+  char *memory; /* scratch, aligned for a double */
+  size_t memory_left;
+  bool has_marks;
+  whim_simd simd;
+};
+
+/* How many targets are worked on together. A set of them is a bit for each, its lanes. */
+enum { WHIM_BATCH = 8 };
+
+/* Scratch memory that lasts until the think ends. `bytes` is a multiple of 8. */
+WHIM_INLINE void *whim_take(whim_host *host, size_t bytes) {
+  if (WHIM_UNLIKELY(bytes > host->memory_left)) host->calls->grow(host, bytes);
+  void *taken = host->memory;
+  host->memory += bytes;
+  host->memory_left -= bytes;
+  return taken;
+}
+
+#endif

@@ -1,0 +1,133 @@
+-- Draws by weight (csrc/core/chance/weighted.c). Every draw descends the tree of sums.
+require("whim.portable.unsafe_jit").off(true, true)
+
+local selection = require "whim.portable.chance.select"
+local uniform = require("whim.portable.chance.rng").rng_uniform
+
+local weighted = {}
+
+local few = {}
+
+function weighted.pick(generator, scores, kind, ties_first, cutoff, top)
+  local count = #scores
+  local weights = count <= 256 and few or {}
+  for i = 1, count do
+    weights[i] = scores[i] * 1.0
+  end
+  selection.apply(weights, count, kind, ties_first, cutoff, top)
+  local total = selection.total(weights, count)
+  if total > 0 then return selection.land(weights, count, uniform(generator) * total) end
+end
+
+function weighted.weighted(weights, kind, ties_first, cutoff, top)
+  local own, leaves = {}, 1
+  for i = 1, #weights do
+    own[i] = weights[i] + 0.0
+  end
+  while leaves < #own do
+    leaves = leaves * 2
+  end
+  return {
+    weights = own,
+    leaves = leaves,
+    sums = {},
+    stale = true,
+    method = { kind, ties_first, cutoff, top },
+  }
+end
+
+local function is_safe(total)
+  return total == 0 or total >= selection.TINY and total <= selection.HUGE
+end
+
+local function sum_leaves(tree, weights)
+  local sums, leaves = tree.sums, tree.leaves
+  for node = 1, 2 * leaves - 1 do
+    sums[node] = weights[node - leaves + 1] or 0.0
+  end
+  for node = leaves - 1, 1, -1 do
+    sums[node] = sums[2 * node] + sums[2 * node + 1]
+  end
+  return sums[1]
+end
+
+local function total_of(tree)
+  if not tree.stale then return tree.sums[1] end
+  local kind, ties_first, cutoff, top = tree.method[1], tree.method[2], tree.method[3], tree.method[4]
+  tree.verbatim = kind == selection.WEIGHTED
+    and cutoff == 0
+    and top == 0
+    and is_safe(sum_leaves(tree, tree.weights))
+  if not tree.verbatim then
+    local shaped = tree.shaped or {}
+    for i, weight in ipairs(tree.weights) do
+      shaped[i] = weight
+    end
+    selection.apply(shaped, #shaped, kind, ties_first, cutoff, top)
+    sum_leaves(tree, shaped)
+    tree.shaped = shaped
+  end
+  tree.stale = false
+  return tree.sums[1]
+end
+
+local function set(tree, index, weight)
+  if tree.weights[index] == weight then return end
+  tree.weights[index] = weight + 0.0
+  tree.stale = tree.stale or not tree.verbatim
+  if tree.stale then return end
+  local sums, node = tree.sums, tree.leaves + index - 1
+  sums[node] = weight + 0.0
+  while node > 1 do
+    local left = node - node % 2
+    node = left / 2
+    sums[node] = sums[left] + sums[left + 1]
+  end
+  tree.stale = not is_safe(sums[1])
+end
+weighted.weighted_set = set
+
+function weighted.weighted_any(tree)
+  return total_of(tree) > 0
+end
+
+function weighted.weighted_chance(tree, index)
+  local total = total_of(tree)
+  return total > 0 and tree.sums[tree.leaves + index - 1] / total or 0.0
+end
+
+local function draw(tree, generator)
+  local total = total_of(tree)
+  if total == 0 then return #tree.weights + 1 end
+  local sums, leaves, roll, start, node = tree.sums, tree.leaves, uniform(generator) * total, 0.0, 1
+  while node < leaves do
+    node = node + node
+    local middle = start + sums[node]
+    if roll >= middle and sums[node + 1] > 0 then
+      start, node = middle, node + 1
+    end
+  end
+  return node - leaves + 1
+end
+weighted.weighted_draw = draw
+
+function weighted.weighted_take(tree, generator, wanted)
+  local taken, weights, count = {}, {}, 0
+  -- Allocating first means that a lack of memory cannot leave weights at 0.
+  for i = 1, wanted do
+    taken[i], weights[i] = 0, 0
+  end
+  while count < wanted and total_of(tree) > 0 do
+    count = count + 1
+    taken[count] = draw(tree, generator)
+    weights[count] = tree.weights[taken[count]]
+    set(tree, taken[count], 0)
+  end
+  for i = wanted, 1, -1 do
+    if i <= count then set(tree, taken[i], weights[i]) end
+    taken[i] = i <= count and taken[i] or nil
+  end
+  return taken
+end
+
+return weighted

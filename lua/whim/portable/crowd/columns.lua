@@ -1,0 +1,67 @@
+-- A crowd's layout, and filling its columns by hand (csrc/bind/crowd/crowd_columns.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
+local shadows = require "whim.portable.crowd.proxies"
+
+local columns = {}
+
+function columns.crowd_layout(crowd, definitions, index, length)
+  local children, cells = {}, {}
+  crowd.columns, crowd.roots, crowd.index, crowd.length, crowd.stale = {}, {}, index, length, true
+  for id, column in ipairs(definitions) do
+    crowd.columns[id], children[id] = column, {}
+    if column then cells[column] = crowd.cells[column] end
+  end
+  for id, column in ipairs(definitions) do
+    if column and id > 1 then table.insert(children[column.parent] or crowd.roots, column) end
+  end
+  crowd.children, crowd.cells = children, cells
+end
+
+local function cells_of(crowd, id)
+  local column = crowd.columns[id]
+  crowd.cells[column], crowd.stale = crowd.cells[column] or {}, true
+  return crowd.cells[column]
+end
+
+function columns.crowd_get(crowd, id, row)
+  local column = crowd.columns[id]
+  ---@type any, any
+  local holder, key = (crowd.cells[column] or {})[row], 1
+  if crowd.gathered then
+    holder, key = shadows.locate(crowd, column, row)
+  end
+  local value = holder and shadows.real(rawget(holder, key))
+  local is_owner = #crowd.children[id] > 0 and not column.compared
+  if is_owner and (crowd.gathered and type(value) == "table" or not (holder or crowd.gathered)) then
+    return true
+  end
+  return type(value) == "number" and value * 1.0 or value
+end
+
+local function put(crowd, id, row, value)
+  if not crowd.gathered then
+    cells_of(crowd, id)[row] = { value }
+    return
+  end
+  shadows.set(crowd, crowd.columns[id], row, value)
+end
+
+function columns.crowd_set(crowd, id, first, values, count)
+  if not count then put(crowd, id, first, values) end
+  for i = 1, count or 0 do
+    put(crowd, id, first + i - 1, rawget(values, i))
+  end
+  return true
+end
+
+function columns.crowd_link(crowd, id, row, targets)
+  local list = {}
+  for i, target in ipairs(targets) do
+    list[i] = target
+  end
+  cells_of(crowd, id)[row] = list
+  return true
+end
+
+return columns

@@ -1,0 +1,238 @@
+-- A crowd's units (csrc/bind/crowd/crowd.c, crowd_units.c, and the seating in crowd_gather.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
+local generators = require "whim.portable.chance.rng"
+local rows = require "whim.portable.score.row"
+local shadows = require "whim.portable.crowd.proxies"
+
+local crowds = {}
+
+local NEVER = -math.huge
+
+local function copy_generator(from, to)
+  generators.rng_write(to, generators.rng_read(from))
+  return to
+end
+
+function crowds.crowd(_, rng, momentum, kind, ties_first, cutoff, top)
+  return {
+    rng = copy_generator(rng, {}),
+    momentum = momentum,
+    method = { kind, ties_first, cutoff, top },
+    now = NEVER,
+    joined = 0,
+    departures = 0,
+    thinks = 0,
+    units = {}, -- by row
+    agents = {},
+    by_serial = {},
+    cohorts = {},
+    columns = {},
+    cells = {},
+    kept = {},
+    fleeting = {},
+    by_hand = {},
+    results = {},
+    met = {},
+  }
+end
+
+local function check(crowd)
+  if crowd.busy then error("crowd: called from inside one of its own inputs (call it afterwards)", 0) end
+  return crowd
+end
+
+function crowds.crowd_state(crowd)
+  return #check(crowd).units,
+    crowd.now,
+    crowd.joined,
+    crowd.departures,
+    crowd.gathered and #crowd.units > 0 or false
+end
+
+function crowds.crowd_resume(crowd, now, joined, rng)
+  crowd.now, crowd.joined = now * 1.0, joined
+  copy_generator(rng, crowd.rng)
+end
+
+function crowds.crowd_advance(crowd, now)
+  local from = check(crowd).now
+  crowd.now = now * 1.0
+  for i = 1, now < from and #crowd.units or 0 do
+    local unit = crowd.units[i]
+    unit.started = unit.started - from + now
+    for id, time in pairs(unit.ended) do
+      unit.ended[id] = time - from + now
+    end
+  end
+end
+
+local function name_of(serial)
+  return ("<whim unit %.0f>"):format(serial)
+end
+
+local function join(crowd, row)
+  crowd.joined = crowd.joined + 1
+  local unit =
+    { serial = crowd.joined, row = row, rng = {}, ended = {}, cohort = 1, current = 0, score = 0.0 }
+  unit.started, unit.start_rank, unit.start_share, unit.finishes, unit.switches = 0.0, 0.0, 0.0, 0, 0
+  generators.rng_seed(unit.rng, unit.serial, crowd.rng)
+  unit.seed = generators.rng_whole(unit.rng, 0, 2 ^ 32)
+  crowd.units[row], crowd.by_serial[unit.serial], crowd.stale = unit, unit, true
+  if not crowd.gathered then crowd.agents[row] = name_of(unit.serial) end
+end
+
+local function leave(crowd, unit)
+  crowd.by_serial[unit.serial], crowd.departures, crowd.stale = nil, crowd.departures + 1, true
+end
+
+function crowds.crowd_resize(crowd, count)
+  for row = #check(crowd).units, count + 1, -1 do
+    leave(crowd, crowd.units[row])
+    crowd.units[row], crowd.agents[row] = nil, nil
+  end
+  crowd.gathered, crowd.stale = false, true
+  for row = #crowd.units + 1, count do
+    join(crowd, row)
+  end
+end
+
+function crowds.crowd_reset(crowd, row)
+  leave(crowd, check(crowd).units[row])
+  join(crowd, row)
+end
+
+function crowds.crowd_swap(crowd, a, b)
+  local units, agents = crowd.units, crowd.agents
+  units[a], units[b], agents[a], agents[b] = units[b], units[a], agents[b], agents[a]
+  units[a].row, units[b].row, crowd.stale = a, b, true
+end
+
+local function seat_units(crowd, agents)
+  local old = {}
+  for row, unit in ipairs(crowd.units) do
+    old[crowd.agents[row]] = unit
+  end
+  crowd.units, crowd.agents, crowd.gathered, crowd.cells, crowd.by_hand = {}, agents, true, {}, {}
+  for row, agent in ipairs(agents) do
+    crowd.units[row] = old[agent]
+    if old[agent] then
+      old[agent].row, old[agent] = row, nil
+    else
+      join(crowd, row)
+    end
+  end
+  for _, unit in pairs(old) do
+    leave(crowd, unit)
+  end
+end
+
+local function exclusively(crowd, work, world)
+  check(crowd).busy = true
+  local ok, problem = pcall(work, crowd, world)
+  crowd.busy = false
+  if not ok then error(problem, 0) end
+end
+
+function crowds.crowd_gather(crowd, units, world)
+  local agents, row_of = {}, {}
+  for row = 1, #units do
+    local agent = rawget(units, row)
+    local kind = type(agent)
+    if kind == "nil" or kind == "boolean" or kind == "number" or kind == "string" then return row end
+    if row_of[agent] then return row, row_of[agent] end
+    agents[row], row_of[agent] = agent, row
+  end
+  seat_units(check(crowd), agents)
+  exclusively(crowd, shadows.gather, world)
+end
+
+function crowds.crowd_begin(crowd, world, counts)
+  if crowd.stale and not crowd.gathered then shadows.build_by_hand(crowd) end
+  crowd.stale, crowd.thinks = false, crowd.thinks + (counts and 1 or 0)
+  exclusively(crowd, shadows.read_shared, world)
+end
+
+function crowds.crowd_stop(crowd, row, finished)
+  local unit = crowd.units[row]
+  if unit.current == 0 then return end
+  unit.ended[unit.current], unit.started, unit.switches = crowd.now, crowd.now, unit.switches + 1
+  unit.current, unit.target, unit.key, unit.score, unit.running, unit.forced = 0, nil, nil, 0.0, false, false
+  if finished then unit.finishes = (unit.finishes + 1) % 2 ^ 32 end
+end
+
+function crowds.crowd_choice(crowd, row)
+  local unit = check(crowd).units[row]
+  if not unit then return false end
+  if unit.current == 0 then return end
+  local target = unit.target
+  local serial = not crowd.gathered and type(target) == "string" and target:match "^<whim unit (%d+)>$"
+  if serial then target = (crowd.by_serial[tonumber(serial)] or {}).row end
+  return unit.current, target, unit.score
+end
+
+function crowds.crowd_changed(crowd, first, last)
+  local changed = {}
+  for row = first, last do
+    if crowd.units[row].changed_at == crowd.thinks then changed[#changed + 1] = row end
+  end
+  return changed
+end
+
+-- A unit's serial is as good as a seat.
+function crowds.crowd_unit(crowd, row)
+  local unit = check(crowd).units[row]
+  return unit.serial, unit.current, unit.serial, unit.cohort
+end
+
+function crowds.crowd_agent(crowd, row)
+  return crowd.agents[row]
+end
+
+function crowds.crowd_row(crowd, _, serial)
+  local unit = check(crowd).by_serial[serial]
+  if unit then return unit.row, unit.switches end
+end
+
+function crowds.crowd_pull(crowd, row, state, rng, ids)
+  local unit, current = crowd.units[row], 0
+  for index, id in ipairs(ids) do
+    rows.row_ended(state, index, unit.ended[id] or NEVER)
+    if id == unit.current then current = index end
+  end
+  rows.row_write(
+    state,
+    current,
+    unit.started,
+    unit.start_rank,
+    unit.start_share,
+    unit.seed,
+    unit.finishes,
+    unit.running
+  )
+  copy_generator(unit.rng, rng)
+  return current, unit.target, unit.key, unit.switches, unit.forced or false
+end
+
+function crowds.crowd_push(crowd, row, state, rng, ids, target, key, forced, cohort)
+  local unit, current = crowd.units[row], ids[rows.row_read(state)] or 0
+  if unit.current ~= 0 and unit.current ~= current then unit.ended[unit.current] = crowd.now end
+  for index, id in ipairs(ids) do
+    local ended = rows.row_ended(state, index)
+    if ended > (unit.ended[id] or NEVER) then unit.ended[id] = ended end
+  end
+  if current ~= unit.current or not rawequal(key, unit.key) or forced then unit.score = 0.0 end
+  unit.started, unit.start_rank, unit.start_share, unit.seed, unit.finishes, unit.running =
+    select(2, rows.row_read(state))
+  unit.current, unit.target, unit.key, unit.forced, unit.cohort = current, target, key, forced, cohort
+  copy_generator(rng, unit.rng)
+end
+
+function crowds.crowd_revive(crowd, row, serial, score)
+  local unit = crowd.units[row]
+  if crowd.by_serial[unit.serial] == unit then crowd.by_serial[unit.serial] = nil end
+  unit.serial, unit.score, crowd.by_serial[serial], crowd.stale = serial, score * 1.0, unit, true
+  if not crowd.gathered then crowd.agents[row] = name_of(serial) end
+end
+
+return crowds

@@ -1,0 +1,305 @@
+-- A crowd's columns, as shadows: plain tables that stand for the game's objects, one each, and hold
+-- what was read from them. So the scorer runs on a crowd as it does on a brain's own tables.
+--
+-- What rows share is read again at each think. Its keys have a prefix, in case it is also a unit.
+require("whim.portable.unsafe_jit").off(true, true)
+
+local grid = require "whim.portable.map.grid"
+local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
+
+local shadows = { SHARED = "shared ", GAP = {} }
+
+local WORLD, VALUE, FIELD, LENGTH, ITEMS, CALL = 2, 3, 4, 5, 6, 7
+local JUST_ONE, EACH_ITEM, EACH_PAIR = 1, 2, 3
+local UNBOUND_COLUMN, UNBOUND_LIST, STRAY_TARGET, CUSTOM_EQUALITY = 1, 2, 4, 5
+local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true }
+
+-- Keys of a shadow that no expression can name.
+local REAL, RAISED, COUNT, LISTED = {}, {}, {}, {}
+local NONE = {}
+
+--- Raised for what can go wrong only in a crowd (csrc/core/crowd/crowd_think.h).
+shadows.Trouble = {}
+
+local function trouble(kind, column, target, found)
+  return setmetatable({ kind = kind, column = column, target = target, found = found }, shadows.Trouble)
+end
+
+local function raise_kept(shadow, key)
+  local raised = rawget(shadow, RAISED)
+  if raised and raised[key] then error(raised[key][1], 0) end
+end
+
+--- What a plan uses for `#`, on a shadow that has a metatable. A list is as long as the targets that it has.
+function shadows.length(shadow)
+  return shadow[LISTED] or shadow[COUNT] or 0
+end
+
+local Counted = {}
+local Faulty = { __index = raise_kept }
+local Custom = {
+  __index = raise_kept,
+  __eq = function()
+    error(trouble(CUSTOM_EQUALITY, 0))
+  end,
+}
+
+-- Keeps a value, or unless `ok`, an error.
+local function keep(shadow, key, ok, value)
+  local raised = rawget(shadow, RAISED)
+  if ok then
+    shadow[key] = value
+    if raised then raised[key] = nil end
+    if key == COUNT and not getmetatable(shadow) then setmetatable(shadow, Counted) end
+    return
+  end
+  raised = raised or {}
+  shadow[key], shadow[RAISED], raised[key] = nil, raised, { value }
+  if getmetatable(shadow) ~= Custom then setmetatable(shadow, Faulty) end
+end
+
+--- The shadow of any value. One that is no object is its own.
+function shadows.of(crowd, value)
+  if PLAIN[type(value)] then return crowd.by_hand[value] or value end
+  if grid.is_map(value) then return value end
+  local shadow = crowd.kept[value] or crowd.fleeting[value]
+  if shadow then return shadow end
+  local metatable = getmetatable(value)
+  shadow = setmetatable(
+    { [REAL] = value },
+    type(metatable) == "table" and rawget(metatable, "__eq") and Custom or nil
+  )
+  crowd[crowd.keeping and "kept" or "fleeting"][value] = shadow
+  return shadow
+end
+
+function shadows.real(value)
+  return type(value) == "table" and rawget(value, REAL) or value
+end
+
+local read
+
+local function field_of(crowd, owner, key)
+  local value = type(owner) == "table" and rawget(owner, key) or nil
+  if value ~= nil then return true, value end
+  return pcall(crowd.index, owner, key)
+end
+
+local function read_items(crowd, items, list, shadow)
+  for i = #shadow, 1, -1 do
+    shadow[i] = nil
+  end
+  local ok, count = pcall(crowd.length, list)
+  count = ok and tonumber(count) or ok and 0 or count
+  for i = 1, ok and math.min(count, limits.targets + 1) or 1 do
+    local item = count
+    if ok then
+      ok, item = field_of(crowd, list, i)
+    end
+    if not ok or item == nil then return keep(shadow, LISTED, false, ok and shadows.GAP or item) end
+    if items.domain == EACH_ITEM then
+      shadow[i] = read(crowd, items, item)
+    else
+      shadow[i] = shadows.of(crowd, item)
+      if not PLAIN[type(item)] and not crowd.met[item] then
+        crowd.met[item], crowd.outsiders[#crowd.outsiders + 1] = true, item
+      end
+    end
+  end
+  keep(shadow, LISTED, true, #shadow)
+end
+
+local function read_field(crowd, column, owner, shadow)
+  local key, ok, value = column.value, field_of(crowd, owner, column.value)
+  local is_shared = column.domain == JUST_ONE or column.domain == EACH_ITEM
+  if ok then value = read(crowd, column, value) end
+  if is_shared then keep(shadow, shadows.SHARED .. key, ok, value) end
+  if not (is_shared and crowd.met[owner]) then keep(shadow, key, ok, value) end
+end
+
+local function call_for(crowd, column, agent, target)
+  local ok, value = pcall(column.value, agent, target, crowd.world, column.params)
+  local results = crowd.results[column] or {}
+  local own = results[shadows.of(crowd, agent)] or {}
+  crowd.results[column], results[shadows.of(crowd, agent)] = results, own
+  if ok then value = read(crowd, column, value) end
+  local key = shadows.of(crowd, target)
+  own[(key == nil or key ~= key) and NONE or key] = { ok, value }
+end
+
+--- Reads what hangs from a column for one value, and returns its shadow.
+function read(crowd, column, value)
+  local shadow = shadows.of(crowd, value)
+  if PLAIN[type(value)] or rawequal(shadow, value) then return shadow end
+  -- A shared list that only a gather reads stays as it was, even if the game has put another in its place.
+  local items = column.family[ITEMS] and select(2, next(column.family[ITEMS]))
+  if items and items.at_gather and crowd.gathered then
+    shadow = not crowd.keeping and crowd.results[items] or shadow
+    crowd.results[items] = shadow
+  end
+  for _, child in ipairs(crowd.children[column.id]) do
+    local source, wanted = child.source, not crowd.outsider or child.of_targets
+    if source == FIELD and wanted then
+      read_field(crowd, child, value, shadow)
+    elseif source == LENGTH and wanted then
+      keep(shadow, COUNT, pcall(crowd.length, value))
+    elseif source == ITEMS and wanted and (crowd.keeping or not (child.at_gather and crowd.gathered)) then
+      read_items(crowd, child, value, shadow)
+      for _, called in ipairs(crowd.keeping and crowd.children[child.id] or NONE) do
+        if called.source == CALL then table.insert(crowd.pairs_due, { called, shadow, crowd.agent }) end
+      end
+    elseif source == CALL and wanted and column.id == 1 then
+      call_for(crowd, child, value, child.target)
+    end
+  end
+  return shadow
+end
+
+--- Reads the world, and the params.
+function shadows.read_shared(crowd, world)
+  crowd.world, crowd.fleeting = world, {}
+  for _, column in ipairs(crowd.roots) do
+    if column.source == WORLD then read(crowd, column, world) end
+    if column.source == VALUE then read(crowd, column, column.value) end
+  end
+end
+
+local function read_pairs(crowd)
+  for _, due in ipairs(crowd.pairs_due) do
+    for _, agent in ipairs(due[3] and { due[3] } or crowd.agents) do
+      for i = 1, math.min(#due[2], limits.targets) do
+        call_for(crowd, due[1], agent, shadows.real(rawget(due[2], i)))
+      end
+    end
+  end
+end
+
+--- Reads the units in `crowd.agents`.
+function shadows.gather(crowd, world)
+  crowd.kept, crowd.results, crowd.met, crowd.outsiders, crowd.pairs_due = {}, {}, {}, {}, {}
+  crowd.keeping, crowd.outsider, crowd.agent = true, false, false
+  for _, agent in ipairs(crowd.agents) do
+    crowd.met[agent] = true
+  end
+  shadows.read_shared(crowd, world)
+  for _, agent in ipairs(crowd.agents) do
+    crowd.agent = agent
+    read(crowd, crowd.columns[1], agent)
+  end
+  crowd.outsider = true
+  for _, outsider in ipairs(crowd.outsiders) do
+    read(crowd, crowd.columns[1], outsider)
+  end
+  crowd.outsider = false
+  read_pairs(crowd)
+  crowd.keeping, crowd.agent = false, false
+end
+
+local fill_by_hand
+
+local function list_by_hand(crowd, items, row, shadow)
+  local lists = crowd.cells[items]
+  if not lists then return keep(shadow, LISTED, false, trouble(UNBOUND_LIST, items.id)) end
+  local targets = lists[row] or NONE
+  keep(shadow, LISTED, true, #targets)
+  for i, target in ipairs(targets) do
+    local unit = crowd.by_hand[crowd.agents[target] or NONE]
+    keep(shadow, i, unit, unit or trouble(STRAY_TARGET, items.id, i, target))
+  end
+end
+
+-- Returns what a call does: whether it has a value, and that or an error.
+local function cell_by_hand(crowd, column, row)
+  local cell = (crowd.cells[column] or NONE)[row]
+  local is_owner = #crowd.children[column.id] > 0
+  if
+    is_owner and (not cell and not column.compared or cell and (cell[1] == true or not PLAIN[type(cell[1])]))
+  then
+    local is_compared = column.compared and cell[1] ~= true
+    return true, fill_by_hand(crowd, column, row, is_compared and shadows.of(crowd, cell[1]) or {})
+  end
+  if not cell then return false, trouble(UNBOUND_COLUMN, column.id) end
+  return true, shadows.of(crowd, cell[1])
+end
+
+function fill_by_hand(crowd, column, row, shadow)
+  for _, child in ipairs(crowd.children[column.id]) do
+    local ok, value = cell_by_hand(crowd, child, row)
+    if child.source == ITEMS then
+      list_by_hand(crowd, child, row, shadow)
+    elseif child.source == CALL then
+      crowd.results[child] = crowd.results[child] or {}
+      crowd.results[child][shadow] = { [NONE] = { ok, value } }
+    else
+      keep(shadow, child.source == LENGTH and COUNT or child.value, ok, value)
+    end
+  end
+  return shadow
+end
+
+--- Makes the shadows of rows that were filled by hand, from `crowd.cells`.
+function shadows.build_by_hand(crowd)
+  crowd.kept, crowd.results, crowd.met, crowd.by_hand, crowd.keeping = {}, {}, {}, {}, true
+  for _, name in ipairs(crowd.agents) do
+    crowd.by_hand[name] = { [REAL] = name }
+  end
+  for row, name in ipairs(crowd.agents) do
+    fill_by_hand(crowd, crowd.columns[1], row, crowd.by_hand[name])
+  end
+  crowd.keeping = false
+end
+
+--- What stands in a plan for a function. Its results are in one of `columns`.
+function shadows.caller(crowd, columns)
+  return function(agent, target)
+    for _, column in ipairs(columns) do
+      local own = (crowd.results[column] or NONE)[agent] or NONE
+      local result = own[column.domain ~= EACH_PAIR and not crowd.gathered and NONE or target] or own[NONE]
+      if result and result[1] then return result[2] end
+      if result then error(result[2], 0) end
+    end
+    error(trouble(UNBOUND_COLUMN, columns[1].id))
+  end
+end
+
+-- Rows may share a table, and what is set in one of them must not reach the rest.
+local function unshare(holder, key)
+  local shadow = holder[key]
+  local own = merge(shadow)
+  own[RAISED] = own[RAISED] and merge(own[RAISED])
+  holder[key] = setmetatable(own, getmetatable(shadow))
+  return own
+end
+
+--- Where a gathered row keeps a column's value: a table and a key, or nothing.
+---@param to_write? boolean
+---@return any holder
+---@return any key
+function shadows.locate(crowd, column, row, to_write)
+  local agent = shadows.of(crowd, crowd.agents[row])
+  if column.source == CALL then return ((crowd.results[column] or NONE)[agent] or NONE)[NONE], 2 end
+  local owner = agent
+  if column.parent ~= 1 then
+    local parent = crowd.columns[column.parent]
+    local holder, key = shadows.locate(crowd, parent, row, to_write)
+    owner = holder and rawget(holder, key)
+    if to_write and type(owner) == "table" and not parent.compared then owner = unshare(holder, key) end
+  end
+  if type(owner) == "string" and column.source == LENGTH then return { #owner }, 1 end
+  if type(owner) ~= "table" then return nil end
+  return owner, column.source == LENGTH and COUNT or column.value
+end
+
+--- Sets a cell of a gathered row. A table takes the place of a table without changing the columns below it.
+function shadows.set(crowd, column, row, value)
+  local holder, key = shadows.locate(crowd, column, row, true)
+  if not holder then return end
+  local is_owner = #crowd.children[column.id] > 0 and (value == true or not PLAIN[type(value)])
+  if is_owner and not column.compared and type(rawget(holder, key)) == "table" then return end
+  crowd.keeping = true
+  keep(holder, key, true, shadows.of(crowd, value))
+  crowd.keeping = false
+end
+
+return shadows

@@ -1,0 +1,70 @@
+-- Templates, and adding them to maps (csrc/bind/map/map_stamp.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
+local floats = require "whim.portable.base.floats"
+local grid = require "whim.portable.map.grid"
+local is_finite = require("whim.portable.map").is_finite
+
+local stamps = {}
+
+local SINGLE_MAX, SPLITTER, abs, single = floats.SINGLE_MAX, floats.SPLITTER, math.abs, floats.single
+
+local NO_FIELDS =
+  { ["nil"] = true, boolean = true, number = true, string = true, ["function"] = true, thread = true }
+
+-- A shape's rows, from the middle one outwards, hold the whole width: `across` is at reach + 1 + across.
+function stamps.shape(reach, quarter)
+  reach = math.floor(reach)
+  local rows = {}
+  for down = 0, reach do
+    local row = {}
+    for across = -reach, reach do
+      local value = single((quarter[down * (reach + 1) + abs(across) + 1] or 0) * 1.0)
+      row[reach + 1 + across] = value >= floats.SINGLE_MIN and value or 0.0
+    end
+    rows[down + 1] = row
+  end
+  return { reach = reach, rows = rows }
+end
+
+local function stamp(map, shape, x, y, strength)
+  local column, row = grid.locate(map, x, y)
+  local left, top, right, bottom = grid.around(map, column, row, shape.reach)
+  local cells, first = map.cells, shape.reach + 1 - column
+  strength = single(strength * 1.0)
+  local is_whole = strength == 1
+  for at_row = top, bottom do
+    local values, offset = shape.rows[abs(at_row - row) + 1], at_row * map.width + 1 - first
+    for i = left + first, right + first do
+      local added = values[i]
+      if added ~= 0.0 then
+        local sum = cells[offset + i] + (is_whole and added or single(added * strength))
+        -- A sum of floats is exact where it is subnormal, so only overflow needs the full rounding.
+        local c = sum * SPLITTER
+        cells[offset + i] = sum <= SINGLE_MAX and sum >= -SINGLE_MAX and c - (c - sum) or single(sum)
+      end
+    end
+  end
+end
+stamps.map_stamp = stamp
+
+local spare = {}
+
+function stamps.map_stamp_all(map, shape, units, strength, x_key, y_key)
+  local count, is_keyed, read = #units, type(strength) ~= "number", spare or {}
+  spare = nil -- a unit's __index may stamp too
+  for i = 1, count do
+    local unit = rawget(units, i)
+    if NO_FIELDS[type(unit)] then return i end
+    local x, y, own = unit[x_key], unit[y_key], strength
+    if is_keyed then own = unit[strength] end
+    if not (is_finite(x) and is_finite(y) and is_finite(own) and abs(own) <= SINGLE_MAX) then return i end
+    read[3 * i - 2], read[3 * i - 1], read[3 * i] = x, y, own
+  end
+  for i = 3, 3 * count, 3 do
+    stamp(map, shape, read[i - 2], read[i - 1], read[i])
+  end
+  spare = read
+end
+
+return stamps

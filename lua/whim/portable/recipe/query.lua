@@ -1,0 +1,159 @@
+-- The questions that can be asked of a map or a recipe (csrc/bind/map/recipe.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
+local grid = require "whim.portable.map.grid"
+local is_finite = require("whim.portable.map").is_finite
+local recipes = require "whim.portable.recipe"
+local regions = require "whim.portable.recipe.regions"
+local single = require("whim.portable.base.floats").single
+local window = require "whim.portable.recipe.window"
+
+local query = {}
+
+local huge, distance_of = math.huge, window.distance
+
+local NAN, MOST_KEPT_CELLS = huge - huge, 1048576
+
+-- A scan holds a query's scratch memory. It is out of reach while in use, in case a finalizer asks too.
+local spare
+
+local function begin(subject, x, y, radius, needs_window)
+  if subject.cells then
+    subject.recipe = subject.recipe or recipes.recipe({ -1 }, { subject })
+    subject = subject.recipe
+  end
+  local scan = spare or { runs = {}, stack = {} }
+  spare = nil
+  window.place(scan, subject.maps[1], x, y)
+  if needs_window or subject.ranges > 0 then window.list(scan, subject.shapes, radius) end
+  scan.maps = subject.maps
+  return scan, recipes.run(subject, scan)
+end
+
+local function finish(scan)
+  scan.grid, scan.maps = false, false
+  spare = scan.count <= MOST_KEPT_CELLS and scan or nil
+end
+
+local function is_wall(scan, index)
+  local maps = scan.maps
+  for i = 1, #maps do
+    local walls = maps[i].walls
+    if walls and walls[index] ~= 0.0 then return true end
+  end
+  return false
+end
+
+-- The index and value of the cell that is greatest when multiplied by `sign`.
+local function find_best(scan, values, sign)
+  local runs, done, best, peak, nearest = scan.runs, 0, nil, -huge, huge
+  for run = 1, scan.runs_end, 2 do
+    local shift = runs[run] - done - 1
+    for i = done + 1, runs[run + 1] - shift do
+      local value = values[i] * sign
+      if value >= peak then
+        local distance = distance_of(scan, i + shift)
+        if (value > peak or distance < nearest or not best) and not is_wall(scan, i + shift) then
+          best, peak, nearest = i + shift, value, distance
+        end
+      end
+    end
+    done = runs[run + 1] - shift
+  end
+  return best, peak * sign + 0.0
+end
+
+local function place_of(map, index, key, value)
+  local x, y = grid.center(map, index)
+  return { x = x, [map.xz and "z" or "y"] = y, [key] = value }
+end
+
+local function is_query(x, y, radius)
+  if not (is_finite(x) and is_finite(y)) then return type(x) == "nil" and y == nil and radius == nil end
+  return radius == nil or type(radius) == "number" and radius >= 0
+end
+
+function query.query_best(subject, x, y, radius, least)
+  if not is_query(x, y, radius) then return false end
+  local scan, values = begin(subject, x, y, radius, true)
+  local map, index, value = scan.grid, find_best(scan, values, least and -1.0 or 1.0)
+  finish(scan)
+  if not index then return nil end
+  x, y = grid.center(map, index)
+  return x, y, value
+end
+
+local function rule_out_near(scan, values, picked, apart)
+  local runs, width, done = scan.runs, scan.grid.width, 0
+  local column, row = (picked - 1) % width, math.floor((picked - 1) / width)
+  for run = 1, scan.runs_end, 2 do
+    local first, length = runs[run] - 1, runs[run + 1] - runs[run] + 1
+    local down = math.floor(first / width) - row
+    for i = 1, math.abs(down) < apart and length or 0 do
+      local across = first % width + i - 1 - column
+      if across * across + down * down < apart * apart then values[done + i] = NAN end
+    end
+    done = done + length
+  end
+end
+
+function query.query_top(subject, x, y, radius, count, spacing)
+  local scan, values = begin(subject, x, y, radius, true)
+  local places, apart = {}, math.max(spacing / scan.grid.cell - grid.TOLERANCE, 0.5)
+  for _ = 1, count do
+    local index, value = find_best(scan, values, 1.0)
+    if not index then break end
+    places[#places + 1] = place_of(scan.grid, index, "value", value)
+    rule_out_near(scan, values, index, apart)
+  end
+  finish(scan)
+  return places
+end
+
+function query.query_regions(subject, x, y, radius, threshold)
+  local scan, values = begin(subject, x, y, radius, true)
+  local waiting, starts, found, done = {}, {}, {}, 0
+  threshold = single(threshold * 1.0)
+  local function is_open(index)
+    return not is_wall(scan, index)
+  end
+  for run = 1, scan.runs_end, 2 do
+    for index = scan.runs[run], scan.runs[run + 1] do
+      done = done + 1
+      if values[done] >= threshold and is_open(index) then
+        waiting[index], starts[#starts + 1] = values[done], index
+      end
+    end
+  end
+  for _, start in ipairs(starts) do
+    if waiting[start] then
+      local index, peak, cells, total = regions.take(waiting, start, scan.grid.width, is_open)
+      local region = place_of(scan.grid, index, "peak", peak + 0.0)
+      region.cells, region.total = cells, total
+      found[#found + 1] = region
+    end
+  end
+  finish(scan)
+  return found
+end
+
+function query.query_at(subject, x, y, radius)
+  local scan, values = begin(subject, x, y, radius, false)
+  local value = values[scan.count + 1] + 0.0
+  finish(scan)
+  return value
+end
+
+function query.query_into(subject, x, y, radius, map)
+  local scan, values = begin(subject, x, y, radius, true)
+  local cells, runs, done = map.cells, scan.runs, 0
+  for run = 1, scan.runs_end, 2 do
+    for index = runs[run], runs[run + 1] do
+      done = done + 1
+      cells[index] = values[done] + 0.0
+    end
+  end
+  finish(scan)
+end
+
+return query

@@ -1,0 +1,102 @@
+-- All that a think does with the game's own values (csrc/bind/score/host.c). Whatever can run the game's
+-- code is protected, and a failure comes back as nil and a fault.
+require("whim.portable.unsafe_jit").off(true, true)
+
+local host = {
+  RAISED = 0,
+  NEEDS_NUMBER = 1,
+  NEEDS_INPUT = 2,
+  NEEDS_FIELDS = 3,
+  NEEDS_LENGTH = 4,
+  NEEDS_MAP = 5,
+  NEEDS_LIST = 6,
+  NEEDS_ID = 7,
+  EMPTY_RANGE = 8,
+  TOO_MANY_TARGETS = 9,
+  GAP_IN_LIST = 10,
+}
+
+local getmetatable, rawequal, rawget, type = getmetatable, rawequal, rawget, type
+
+local INDEX, LENGTH, EQUAL = 1, 2, 3
+local MOST_CLASSES = 8
+
+--- The types that have no fields.
+local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true }
+host.PLAIN = PLAIN
+
+--- Returns nil and a fault: the one given, if there is one.
+---@param fault? table|false
+---@param problem integer
+---@param culprit integer a node
+function host.refuse(fault, problem, culprit)
+  return nil, fault or { problem = problem, culprit = culprit }
+end
+
+--- Returns nil, and the fault of an error that the game's code raised.
+---@param culprit integer
+---@param raised any
+function host.raise(culprit, raised)
+  return nil, { problem = host.RAISED, culprit = culprit, raised = raised }
+end
+
+---@param machine whim.portable.Machine
+---@param culprit integer the node to blame
+---@param callee function
+local function call(machine, culprit, callee, ...)
+  local ok, result = machine.pcall(callee, ...)
+  if ok then return result end
+  return host.raise(culprit, result)
+end
+host.call = call
+
+local function inherits_passively(metatable)
+  for _ = 1, MOST_CLASSES do
+    if type(metatable) ~= "table" then return false end
+    local class = rawget(metatable, "__index")
+    if type(class) ~= "table" then return not class end
+    metatable = getmetatable(class)
+    if metatable == nil then return true end
+  end
+  return false
+end
+
+--- `value`, if it is a table whose fields can be read with no code running.
+---@param machine whim.portable.Machine
+---@param value any
+---@return table|false
+function host.passive(machine, value)
+  if type(value) ~= "table" then return false end
+  local metatable = getmetatable(value)
+  if metatable == nil or metatable and rawequal(metatable, machine.passive_class) then return value end
+  if not inherits_passively(metatable) then return false end
+  machine.passive_class = metatable
+  return value
+end
+
+--- `owner` is of no plain type.
+function host.field(machine, culprit, owner, key)
+  if type(owner) == "table" then
+    local value = rawget(owner, key)
+    if value or value == false or getmetatable(owner) == nil then return value end
+  end
+  return call(machine, culprit, machine.constants[INDEX], owner, key)
+end
+
+function host.length(machine, culprit, of)
+  local kind = type(of)
+  if kind == "string" or kind == "table" and getmetatable(of) == nil then return #of end
+  return call(machine, culprit, machine.constants[LENGTH], of)
+end
+
+function host.equal(machine, culprit, a, b)
+  local kind = type(a)
+  if kind == "number" and type(b) == kind then return a * 1.0 == b * 1.0 end
+  if PLAIN[kind] or rawequal(a, b) or PLAIN[type(b)] or (kind == "table") ~= (type(b) == "table") then
+    return rawequal(a, b)
+  end
+  if getmetatable(a) == nil and getmetatable(b) == nil then return false end
+  return call(machine, culprit, machine.constants[EQUAL], a, b)
+end
+
+return host

@@ -1,0 +1,150 @@
+-- A machine is a plan turned into closures, one or two for each node, with the state of one think.
+-- It is taken from its plan and put back at the end, so a think inside a think builds another.
+require("whim.portable.unsafe_jit").off(true, true)
+
+local host = require "whim.portable.score.host"
+local memo = require "whim.portable.score.memo"
+local numbers = require "whim.portable.score.numbers"
+local screens = require "whim.portable.score.screens"
+local targets = require "whim.portable.score.targets"
+local values = require "whim.portable.score.values"
+
+--- Takes a target's place, and gives a value; or nil and a fault.
+---@alias whim.portable.Node fun(target: integer): any, table|false|nil
+
+---@class whim.portable.Machine
+---@field value table<integer, whim.portable.Node>
+---@field number table<integer, whim.portable.Node> anything but a number is a fault
+---@field known table<integer, number|false> the numbers found so far that no target changes
+---@field passive table<integer, table> for AGENT and TARGET nodes, what `host.passive` gave
+---@field [string] any
+
+local machines = {}
+
+local passive, refuse, type = host.passive, host.refuse, type
+
+local function set_of(names)
+  local set = {}
+  for name in names:gmatch "%S+" do
+    set[name] = true
+  end
+  return set
+end
+
+-- These are too cheap to keep, or keep themselves.
+local NEVER_KEPT = set_of "NIL FALSE TRUE NUMBER CONSTANT AGENT WORLD GIVEN PARAMS NOW TARGET CALL NAMED_CALL"
+local COMPARISONS = set_of "LESS AT_MOST"
+
+local function as_number(machine, node)
+  local id, value_of, varies = node.id, machine.value[node.id], node.list
+  local owners, key = node.op == "FIELD" and machine.passive[node[1]], machine.constants[node.data]
+  return function(target)
+    local owner = owners and owners[varies and target or 1]
+    local number, fault
+    if owner then
+      number = owner[key]
+    else
+      number, fault = value_of(target)
+    end
+    if type(number) == "number" then return number * 1.0 end
+    return refuse(fault, host.NEEDS_NUMBER, id)
+  end
+end
+
+local function add_node(machine, node)
+  local id, op = node.id, node.op
+  local operands = numbers[op] and machine.number or machine.value
+  local compute = (numbers[op] or values[op])(
+    machine,
+    node,
+    operands[node[1]],
+    operands[node[2]],
+    operands[node[3]]
+  )
+  local is_kept = op == "SCRIPTED" or not NEVER_KEPT[op] and (node.uses > 1 or not node.list)
+  if values[op] or COMPARISONS[op] then
+    machine.value[id] = is_kept and memo.values(machine, compute, node.list) or compute
+    machine.number[id] = as_number(machine, node)
+    return
+  end
+  if is_kept and not node.list then table.insert(machine.fleeting, id) end
+  machine.number[id] = is_kept and memo.numbers(machine, node, compute) or compute
+  -- A response puts itself in `known`, and those who ask for its value look there first.
+  machine.value[id] = op == "RESPONSE" and not node.list and compute or machine.number[id]
+end
+
+local function build(plan)
+  ---@type whim.portable.Machine
+  local machine = {
+    plan = plan,
+    nodes = plan.nodes,
+    constants = plan.constants,
+    value = {},
+    number = {},
+    known = {},
+    varies = {},
+    fleeting = {},
+    passive = {},
+    passive_agent = { false },
+    lists = {},
+    all_lists = {},
+    named = {},
+    held = {},
+    held_count = 0,
+    tick = 0,
+    records = false,
+    screens = {},
+    links = {},
+    scores = {},
+    ranks = {},
+    places = {},
+    weights = {},
+  }
+  for id = 0, #plan.nodes do
+    local node = plan.nodes[id]
+    machine.known[id], machine.varies[id] = false, node.list or false
+    if node.op == "AGENT" then machine.passive[id] = machine.passive_agent end
+    if node.op == "TARGET" then
+      local list = targets.list(node[1])
+      machine.lists[id], machine.passive[id], machine.all_lists[#machine.all_lists + 1] =
+        list, list.passive, list
+    end
+    add_node(machine, node)
+  end
+  for index, decision in ipairs(plan.decisions) do
+    machine.scores[index], machine.ranks[index], machine.places[index] = 0.0, decision.rank, 1
+    machine.screens[index] = screens.of(machine, decision)
+  end
+  return machine
+end
+
+---@return whim.portable.Machine
+function machines.open(row, now, agent, world, params, given, marks)
+  local plan = row.plan
+  local machine = plan.idle or build(plan)
+  plan.idle = false
+  machine.tick, machine.row, machine.now = machine.tick + 1, row, now * 1.0
+  machine.agent, machine.world, machine.params, machine.given, machine.marks =
+    agent, world, params, given, marks
+  machine.passive_agent[1] = passive(machine, agent)
+  machine.current_target, machine.last_faulty_term, machine.thorough = 0, 0, false
+  return machine
+end
+
+---@param machine whim.portable.Machine
+function machines.close(machine)
+  machine.row, machine.agent, machine.world, machine.params, machine.given = false, false, false, false, false
+  machine.marks, machine.records, machine.passive_class, machine.passive_agent[1] = false, false, false, false
+  machine.answer = false
+  memo.release(machine)
+  local known, fleeting, lists = machine.known, machine.fleeting, machine.all_lists
+  for i = 1, #fleeting do
+    known[fleeting[i]] = false
+  end
+  for i = 1, #lists do
+    targets.release(lists[i])
+  end
+  machine.plan.idle = machine
+end
+
+return machines

@@ -1,0 +1,196 @@
+-- Builds the nodes that work on numbers (csrc/core/score/evaluate.c). Each builder takes the
+-- machine, the node, and closures that give its first three operands as numbers.
+require("whim.portable.unsafe_jit").off(true, true)
+
+local elementary = require "whim.portable.base.elementary"
+local floats = require "whim.portable.base.floats"
+local grid = require "whim.portable.map.grid"
+local host = require "whim.portable.score.host"
+local responses = require "whim.portable.score.responses"
+local words = require "whim.portable.chance.words"
+
+local numbers = { RESPONSE = responses.of_curve, SCRIPTED = responses.of_function }
+
+local floor, mix, sqrt, type, xor = floats.floor, words.mix, math.sqrt, type, words.xor
+
+local WORD, NEVER, SINCE_NEVER = 4294967296.0, -math.huge, 1e30
+
+function numbers.NUMBER(machine, node)
+  local number = machine.plan.numbers[node.data + 1] * 1.0
+  machine.known[node.id] = number
+  return function()
+    return number
+  end
+end
+
+function numbers.NOW(machine)
+  return function()
+    return machine.now
+  end
+end
+
+function numbers.ELAPSED(machine, node)
+  local decision, varies = node.data + 1, node.list
+  return function(target)
+    local row = machine.row
+    local current = row.current == decision and (not varies or target == machine.current_target)
+    return current and machine.now - row.started or 0.0
+  end
+end
+
+function numbers.SINCE(machine, node)
+  local decision = node.data + 1
+  return function()
+    local ended = machine.row.ended[decision]
+    return ended == NEVER and SINCE_NEVER or machine.now - ended
+  end
+end
+
+function numbers.RANDOM(machine, node)
+  local place, varies = mix(node.data), node.list
+  return function(target)
+    local row = machine.row
+    local hash = mix((mix(xor(row.seed, place)) + (varies and target or 0)) % WORD)
+    return mix(xor(hash, mix(row.finishes))) / WORD
+  end
+end
+
+function numbers.SAMPLE(machine, node, _, x_of, y_of)
+  local map_of, z_of = machine.value[node[1]], machine.number[node[4]]
+  return function(target)
+    local map, x, y, fault
+    map, fault = map_of(target)
+    if not map then return host.refuse(fault, host.NEEDS_MAP, node[1]) end
+    x, fault = x_of(target)
+    if not x then return nil, fault end
+    y, fault = (map.xz and z_of or y_of)(target)
+    if not y then return nil, fault end
+    if x ~= x or y ~= y then return x + y end
+    return grid.at(map, x, y)
+  end
+end
+
+function numbers.GAP(machine, node)
+  local left, right = machine.value[node[1]], machine.value[node[2]]
+  return function(target)
+    local a, fault = left(target)
+    if fault then return nil, fault end
+    local b = a and type(a) == "number" and right(target)
+    return b and type(b) == "number" and a * 1.0 - b or 0.0
+  end
+end
+
+local function distance_in_full(across, down, up)
+  return function(target)
+    local a, b, c, fault
+    a, fault = across(target)
+    if not a then return nil, fault end
+    b, fault = down(target)
+    if not b then return nil, fault end
+    c, fault = up(target)
+    if not c then return nil, fault end
+    return sqrt(a * a + b * b + c * c)
+  end
+end
+
+-- Only `distance(a, b)` makes this node. Between an agent and a target, it reads both in one go.
+function numbers.DISTANCE(machine, node, across, down, up)
+  local in_full, nodes = distance_in_full(across, down, up), machine.nodes
+  local own_x, other_x = nodes[nodes[node[1]][1]], nodes[nodes[node[1]][2]]
+  local first, second = own_x[1], other_x[1]
+  if nodes[first].op ~= "AGENT" or nodes[second].op ~= "TARGET" then return in_full end
+  -- A crowd reads the targets of a shared list by other keys.
+  if machine.constants[other_x.data] ~= "x" then return in_full end
+  local agents, targets = machine.passive[first], machine.passive[second]
+  local stamp, ax, ay, az
+  return function(target)
+    local a, b = agents[1], targets[target]
+    if not (a and b) then return in_full(target) end
+    if stamp ~= machine.tick then
+      if type(a.x) ~= "number" or type(a.y) ~= "number" then return in_full(target) end
+      stamp, ax, ay, az = machine.tick, a.x * 1.0, a.y * 1.0, a.z and type(a.z) == "number" and a.z * 1.0
+    end
+    local bx, by = b.x, b.y
+    if type(bx) ~= "number" or type(by) ~= "number" then return in_full(target) end
+    local dx, dy, dz = ax - bx, ay - by, az and type(b.z) == "number" and az - b.z or 0.0
+    return (sqrt(dx * dx + dy * dy + dz * dz))
+  end
+end
+
+local function unary(operate)
+  return function(_, _, operand)
+    return function(target)
+      local a, fault = operand(target)
+      if not a then return nil, fault end
+      return operate(a)
+    end
+  end
+end
+
+local function binary(operate)
+  return function(machine, node, left, right)
+    local known, first, second = machine.known, node[1], node[2]
+    return function(target)
+      local a, b = known[first], known[second]
+      local fault
+      if not a then
+        a, fault = left(target)
+        if not a then return nil, fault end
+      end
+      if not b then
+        b, fault = right(target)
+        if not b then return nil, fault end
+      end
+      return (operate(a, b))
+    end
+  end
+end
+
+numbers.ABS, numbers.SQRT, numbers.FLOOR = unary(math.abs), unary(sqrt), unary(floor)
+numbers.POWER = binary(elementary.pow)
+
+numbers.LESS = binary(function(a, b)
+  return a < b
+end)
+
+numbers.AT_MOST = binary(function(a, b)
+  return a <= b
+end)
+
+numbers.NEGATE = unary(function(a)
+  return -a
+end)
+
+numbers.ADD = binary(function(a, b)
+  return a + b
+end)
+
+numbers.SUBTRACT = binary(function(a, b)
+  return a - b
+end)
+
+numbers.MULTIPLY = binary(function(a, b)
+  return a * b
+end)
+
+numbers.DIVIDE = binary(function(a, b)
+  return a / b
+end)
+
+numbers.MODULO = binary(function(a, b)
+  return a - floor(a / b) * b
+end)
+
+numbers.MIN = binary(function(a, b)
+  return (b < a or b ~= b) and b or a
+end)
+
+numbers.MAX = binary(function(a, b)
+  return (b > a or b ~= b) and b or a
+end)
+
+numbers.SHARE = binary(function(a, b)
+  return a == 0 and b == 0 and 0.0 or a / (a + b)
+end)
+
+return numbers

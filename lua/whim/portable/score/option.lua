@@ -1,0 +1,168 @@
+-- Scores one option: a decision, with one target if it has any (csrc/core/score/score.c).
+require("whim.portable.unsafe_jit").off(true, true)
+
+local floats = require "whim.portable.base.floats"
+local host = require "whim.portable.score.host"
+local limits = require "whim.support.limits"
+local report = require("whim.portable.score.record").report
+local targets = require "whim.portable.score.targets"
+
+local option = {}
+
+local DOUBLE_MIN, DOUBLE_MAX, huge, type = floats.DOUBLE_MIN, floats.DOUBLE_MAX, math.huge, type
+
+local TOLERANCE = limits.time_tolerance
+
+---@param since number
+---@param duration number
+---@param now number
+---@return boolean
+function option.has_passed(since, duration, now)
+  return now - since >= duration - TOLERANCE
+end
+
+--- The term of the first condition that is false or faulty.
+---@param machine whim.portable.Machine
+---@param conditions table a section
+---@param target integer
+---@return integer?
+function option.veto(machine, conditions, target)
+  for i = 1, #conditions do
+    local holds, fault = machine.value[conditions[i]](target)
+    if not holds then
+      if fault then report(machine, conditions, i, target, fault) end
+      return conditions.before + i
+    end
+  end
+end
+
+--- Loads a decision's targets, and returns how many options it has.
+---@param machine whim.portable.Machine
+---@param decision table
+---@return integer
+function option.count(machine, decision)
+  local list = machine.lists[decision.list]
+  if not list then return 1 end
+  if list.stamp == machine.tick then return list.count end
+  local count, fault = targets.load(machine, list)
+  if not count then report(machine, decision.targets, 1, 1, fault) end
+  return count or 0
+end
+
+--- What tells a target from the others: its id, or itself. Nil after a fault, which is recorded.
+---@param machine whim.portable.Machine
+---@param decision table
+---@param target integer
+---@return any
+function option.key(machine, decision, target)
+  if not decision.has_id then return machine.value[decision.list or 0](target) end
+  local id, fault = machine.value[decision.id[1]](target)
+  if type(id) ~= "nil" and (type(id) ~= "number" or id == id) then return id end
+  report(machine, decision.id, 1, target, select(2, host.refuse(fault, host.NEEDS_ID, decision.id[1])))
+  return nil
+end
+
+local function momentum_of(machine, decision)
+  local row = machine.row
+  local left = 1 - (machine.now - row.started) / decision.momentum_fade
+  return left > 0 and (decision.momentum < 0 and row.momentum or decision.momentum) * left or 0.0
+end
+
+-- NaN after a fault in the id. A rule whose condition faults only fails to apply.
+local function priority_of(machine, decision, target)
+  local priority, marks, rules, product =
+    machine.row.priorities[decision.index], machine.marks, decision.rules, 1.0
+  if decision.has_id or marks and decision.list then
+    local key = option.key(machine, decision, target)
+    if type(key) == "nil" then return huge - huge end
+    local marked = marks and marks[decision.index]
+    priority = priority * (marked and marked[key] or 1)
+  end
+  for i = 1, #rules do
+    local holds, fault = machine.value[rules[i]](target)
+    if holds then product = product * rules.amounts[i] end
+    if fault then report(machine, rules, i, target, fault) end
+  end
+  return priority * product
+end
+
+local function respond(machine, section, i, target)
+  local known = machine.known[section[i]]
+  if known then return known end
+  local y, fault = machine.value[section[i]](target)
+  if fault then report(machine, section, i, target, fault) end
+  return y
+end
+
+-- The base is nil after a fault.
+local function rank_and_base(machine, decision, target, base)
+  local rank, ranks, adds = decision.rank, decision.ranks, decision.adds
+  for i = 1, #ranks do
+    local y = respond(machine, ranks, i, target)
+    if not y then return rank, nil end
+    if y >= 0.5 and ranks.amounts[i] > rank then rank = ranks.amounts[i] end
+  end
+  for i = 1, #adds do
+    local y = respond(machine, adds, i, target)
+    if not y then return rank, nil end
+    base = base + adds.amounts[i] * y
+  end
+  return rank, base
+end
+
+--- `score` times each of `factors`; or 0, after a fault or once it is below `floor`.
+---@param machine whim.portable.Machine
+---@param factors table a section
+---@return number
+local function multiply(machine, factors, makeup, target, score, floor)
+  local known = machine.known
+  for i = 1, #factors do
+    local id = factors[i]
+    local y = known[id]
+    if not y then
+      local fault
+      y, fault = machine.value[id](machine.varies[id] and target or 1)
+      if not y then
+        report(machine, factors, i, target, fault)
+        return 0.0
+      end
+    end
+    score = score * (y + (1.0 - y) * makeup * y)
+    if score < floor then return 0.0 end
+  end
+  return score
+end
+
+--- An option that no condition vetoes. Its score is 0 if it faults or cannot reach the bar.
+---@param machine whim.portable.Machine
+---@param decision table
+---@param target integer
+---@return number score
+---@return number rank
+---@return number priority
+---@return number momentum
+function option.score(machine, decision, target, bar_rank, bar_floor)
+  local thorough = machine.thorough
+  local current = decision.index == machine.row.current and target == machine.current_target
+  local momentum = current and momentum_of(machine, decision) or 0.0
+  local rank, base = decision.rank, decision.weight + momentum
+  local priority = decision.plain and not machine.marks and machine.row.priorities[decision.index]
+    or priority_of(machine, decision, target)
+  if not (priority > 0 or thorough) then return 0.0, rank, priority, momentum end
+  if decision.adjusted then
+    rank, base = rank_and_base(machine, decision, target, base)
+    if not base then return 0.0, rank, priority, momentum end
+  end
+  -- A commitment outlasts min_score, so the current option's score is needed in any case.
+  local least = (current or thorough) and DOUBLE_MIN or decision.least
+  local floor = rank == bar_rank and bar_floor or rank > bar_rank and least or huge
+  if floor < least then floor = least end
+  local score = base * priority
+  if score > DOUBLE_MAX then score = DOUBLE_MAX end
+  if score >= floor or thorough then
+    score = multiply(machine, decision.factors, decision.makeup, target, score, thorough and -huge or floor)
+  end
+  return score >= floor and score or 0.0, rank, priority, momentum
+end
+
+return option

@@ -1,0 +1,103 @@
+-- Reads the flat arrays of a plan (csrc/bind/score/plan.c, csrc/core/score/plan.h) into tables.
+-- Terms, decisions and targets count from 1 in this back end, and 0 is none.
+require("whim.portable.unsafe_jit").off(true, true)
+
+local copy = require "whim.support.merge"
+local floats = require "whim.portable.base.floats"
+local operations = require "whim.support.operations"
+
+local plan = {}
+
+local OPS, FIRST_ARITHMETIC = operations.NAME_OF, operations.NUMBER_OF.NEGATE
+
+local SECTIONS =
+  { "gates", "targets", "id", "filters", "rules", "ranks", "adds", "shared", "varying", "costly" }
+local SETTINGS =
+  { "weight", "rank", "min_score", "momentum", "momentum_fade", "commit", "cooldown", "makeup" }
+
+local SHARED, DECISION_SIZE = 8, #SETTINGS + #SECTIONS + 1
+
+local function read_nodes(flat)
+  local nodes, depth = { [0] = { 0, 0, 0, 0, id = 0, op = "NIL", uses = 0, depth = 0 } }, 0
+  for id = 1, #flat / 6 do
+    local at = 6 * (id - 1)
+    local node =
+      { flat[at + 3], flat[at + 4], flat[at + 5], flat[at + 6], id = #nodes + 1, uses = 0, depth = 0 }
+    node.op, node.data, node.arithmetic = OPS[flat[at + 1]], flat[at + 2], flat[at + 1] >= FIRST_ARITHMETIC
+    for i = 1, 4 do
+      local operand = nodes[node[i]]
+      operand.uses = operand.uses + 1
+      node.list, node.depth = node.list or operand.list, math.max(node.depth, operand.depth + 1)
+    end
+    if node.op == "TARGET" then node.list = node.id end
+    nodes[node.id], depth = node, math.max(depth, node.depth)
+  end
+  return nodes, depth
+end
+
+local function work_out_bounds(decision)
+  local base, rules, rank = decision.weight, 1.0, decision.rank
+  for _, amount in ipairs(decision.rules.amounts) do
+    rules = rules * math.max(amount, 1)
+  end
+  for _, amount in ipairs(decision.adds.amounts) do
+    base = base + math.max(amount, 0)
+  end
+  for _, amount in ipairs(decision.ranks.amounts) do
+    rank = math.max(rank, amount)
+  end
+  decision.most_base, decision.most_rules, decision.most_rank = base, rules, rank
+  decision.least = math.max(decision.min_score, floats.DOUBLE_MIN)
+end
+
+local NO_TERMS = { amounts = {} }
+
+-- A section is an array of nodes. Its i-th is the term `before + i`.
+local function read_section(terms, before, last)
+  local section = last > before and { before = before, amounts = {} } or NO_TERMS
+  for i = 1, last - before do
+    section[i], section.amounts[i] = terms[2 * (before + i) - 1], terms[2 * (before + i)] * 1.0
+  end
+  return section
+end
+
+local function read_decision(flat, index, terms)
+  local decision, at = { index = index }, (index - 1) * DECISION_SIZE
+  for i, setting in ipairs(SETTINGS) do
+    decision[setting] = flat[at + i] * 1.0
+  end
+  at = at + #SETTINGS
+  for i, section in ipairs(SECTIONS) do
+    decision[section] = read_section(terms, flat[at + i], flat[at + i + 1])
+  end
+  decision.factors = read_section(terms, flat[at + SHARED], flat[at + #SECTIONS + 1])
+  decision.list, decision.has_id = decision.targets[1] or false, #decision.id > 0
+  decision.adjusted = #decision.rules + #decision.ranks + #decision.adds > 0
+  decision.plain = not (decision.adjusted or decision.has_id)
+  decision.guarded = decision.cooldown > 0 or #decision.gates > 0
+  work_out_bounds(decision)
+  return decision
+end
+
+function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)
+  local nodes, depth = read_nodes(flat_nodes)
+  local decisions, never, ones = {}, {}, {}
+  for at = 1, #terms, 2 do
+    nodes[terms[at]].uses = nodes[terms[at]].uses + 1
+  end
+  for index = 1, math.floor(#flat_decisions / DECISION_SIZE) do
+    decisions[index], never[index], ones[index] = read_decision(flat_decisions, index, terms), -math.huge, 1.0
+  end
+  return {
+    ceilings = {},
+    nodes = nodes,
+    depth = depth,
+    numbers = copy(numbers),
+    constants = copy(constants),
+    decisions = decisions,
+    fresh = { ended = never, priorities = ones },
+    idle = false,
+  }
+end
+
+return plan

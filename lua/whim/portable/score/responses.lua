@@ -1,0 +1,134 @@
+-- Builds the nodes of considerations: an input, through a range, through a curve.
+require("whim.portable.unsafe_jit").off(true, true)
+
+local curve = require "whim.portable.curve"
+local host = require "whim.portable.score.host"
+
+local responses = {}
+
+local clamp, huge, refuse, type = curve.clamp, math.huge, host.refuse, type
+
+local NOTHING = {}
+
+local function as_input(id, value, fault)
+  local kind = type(value)
+  if kind == "number" and value == value then return value * 1.0 end
+  if kind == "boolean" then return value and 1.0 or 0.0 end
+  return refuse(fault, host.NEEDS_INPUT, id)
+end
+
+--- A node as a consideration's input: a number other than NaN, or a fault.
+---@param machine whim.portable.Machine
+---@param id integer
+---@param target integer
+function responses.input(machine, id, target)
+  return as_input(id, machine.value[id](target))
+end
+
+local function is_span(span)
+  return span ~= 0 and span > -huge and span < huge
+end
+
+--- The x of a response node, or a fault.
+---@param machine whim.portable.Machine
+---@param node table
+---@param target integer
+function responses.x(machine, node, target)
+  local input, from, to, fault
+  input, fault = responses.input(machine, node[1], target)
+  if not input or node[2] == 0 then return input, fault end
+  from, fault = machine.number[node[2]](target)
+  if not from then return nil, fault end
+  to, fault = machine.number[node[3]](target)
+  if not to then return nil, fault end
+  if is_span(to - from) then return clamp((input - from) / (to - from)) end
+  return refuse(nil, host.EMPTY_RANGE, node[from > -huge and from < huge and 3 or 2])
+end
+
+local function fixed_range(machine, node)
+  if node[2] == 0 then return 0.0, 1.0 end
+  local from, to = machine.known[node[2]], machine.known[node[3]]
+  if from and to and is_span(to - from) then return from, to - from end
+end
+
+-- For a range that has to be worked out, or a curve whose points are in the input's own units.
+local function in_full(machine, node)
+  local at, known, id, varies =
+    curve.curve(machine.plan.numbers, node.data), machine.known, node.id, node.list
+  return function(target)
+    local x, fault = responses.x(machine, node, target)
+    if not x then return nil, fault end
+    local y = at(x)
+    if not varies then known[id] = y end
+    return y
+  end
+end
+
+-- Most of a think is spent here, so a field of the agent or the target is read with no call.
+local function respond(machine, node, slot, ceilings)
+  local shape, takes_any, slope, offset = curve.unclamped(machine.plan.numbers, node.data)
+  local from, span = fixed_range(machine, node)
+  if not from or takes_any and node[2] == 0 then return nil end
+
+  local source, known = machine.nodes[node[1]], machine.known
+  local owners = source.op == "FIELD" and machine.passive[source[1]] or NOTHING
+  local key, input_of, is_square =
+    machine.constants[source.data], machine.value[source.id], shape == curve.square
+  return function(target)
+    local x, fault
+    local owner = owners[target]
+    if owner then
+      x = owner[key]
+    else
+      x, fault = input_of(target)
+    end
+    if type(x) ~= "number" or x ~= x then
+      x, fault = as_input(source.id, x, fault)
+      if not x then return nil, fault end
+    end
+    x = (x - from) / span
+    if x >= 1.0 then
+      x = 1.0
+    elseif x <= 0.0 then
+      x = 0.0
+    end
+    local y
+    if ceilings then
+      y = ceilings[x * 64.0 + 6755399441055745.0 - 6755399441055744.0]
+    else
+      y = slope and slope * x + offset or is_square and x * x or shape(x)
+      if not (y > 0.0 and y < 1.0) then y = y > 0.0 and 1.0 or 0.0 end
+    end
+    if slot then known[slot] = y end
+    return y
+  end
+end
+
+function responses.of_curve(machine, node)
+  return respond(machine, node, not node.list and node.id) or in_full(machine, node)
+end
+
+--- A response that looks up a little more than y, where that is much cheaper than working y out.
+---@param machine whim.portable.Machine
+---@param node table
+---@param slot integer|false its place in `known`
+---@return whim.portable.Node?
+function responses.ceiling(machine, node, slot)
+  local tables = machine.plan.ceilings
+  tables[node.data] = tables[node.data] or curve.ceilings(machine.plan.numbers, node.data, 64)
+  return tables[node.data] and respond(machine, node, slot, tables[node.data])
+end
+
+function responses.of_function(machine, node)
+  local shape = machine.constants[node.data]
+  return function(target)
+    local x, y, fault
+    x, fault = responses.x(machine, node, target)
+    if not x then return nil, fault end
+    y, fault = host.call(machine, node.id, shape, x)
+    if fault then return nil, fault end
+    return type(y) == "number" and clamp(y) or 0.0
+  end
+end
+
+return responses

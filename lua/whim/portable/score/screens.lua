@@ -1,0 +1,59 @@
+-- A screen rules options out cheaply, by a bound on their score: the product of factors that are
+-- each at least the true one. What passes, or meets a fault, is then scored exactly.
+--
+-- Factors are chains of links, { respond, slot in `known`, next link }, which Lua walks fastest.
+require("whim.portable.unsafe_jit").off(true, true)
+
+local responses = require "whim.portable.score.responses"
+
+local screens = {}
+
+--- Covers the rounding of a product that is taken in another order than the score's.
+screens.SLACK = 1 + 1e-12
+
+local function bounding(machine, id)
+  local node, known = machine.nodes[id], machine.known
+  local slot = not node.list and #known + 1
+  local ceiling = node.op == "RESPONSE" and responses.ceiling(machine, node, slot)
+  if not ceiling then return { machine.value[id], id } end
+  if slot then
+    known[slot] = false
+    table.insert(machine.fleeting, slot)
+  end
+  return { ceiling, slot or id }
+end
+
+local function chain(machine, ids)
+  local first = false ---@type table|false
+  for i = #ids, 1, -1 do
+    local factor = machine.links[ids[i]] or bounding(machine, ids[i])
+    machine.links[ids[i]], first = factor, { factor[1], factor[2], first }
+  end
+  return first
+end
+
+--- Gives { rank, weight, makeup, the factors that need no target }, where the rank is false if anything
+--- has to be asked before those. With targets, it also has the chains `common` to them, and their `own`.
+---@param machine whim.portable.Machine
+---@param decision table
+---@return table
+function screens.of(machine, decision)
+  local is_open = decision.plain and not decision.guarded and #decision.filters == 0
+  local screen = {
+    is_open and decision.rank,
+    decision.weight * screens.SLACK,
+    decision.makeup,
+    chain(machine, decision.list and decision.shared or decision.factors),
+  }
+  if not decision.list then return screen end
+  local common, own = {}, {}
+  for i, id in ipairs(decision.factors) do
+    -- A function that ignores the target still waits for the factors that call none.
+    local is_common = i <= #decision.shared or #decision.varying == 0 and not machine.varies[id]
+    table.insert(is_common and common or own, id)
+  end
+  screen.common, screen.own = chain(machine, common), chain(machine, own)
+  return screen
+end
+
+return screens

@@ -1,0 +1,154 @@
+-- Builds the nodes that can give any value (csrc/core/score/evaluate.c). Each builder takes the machine,
+-- the node, and the closures of its first two operands.
+require("whim.portable.unsafe_jit").off(true, true)
+
+local grid = require "whim.portable.map.grid"
+local host = require "whim.portable.score.host"
+local memo = require "whim.portable.score.memo"
+
+local values = {}
+
+local PLAIN, field, refuse = host.PLAIN, host.field, host.refuse
+local rawequal, type = rawequal, type
+
+local NOTHING = {}
+
+local function constant(value)
+  return function()
+    return value
+  end
+end
+
+local function root(name)
+  return function(machine)
+    return function()
+      return machine[name]
+    end
+  end
+end
+
+values.AGENT, values.WORLD, values.GIVEN = root "agent", root "world", root "given"
+
+function values.NIL()
+  return constant(nil)
+end
+
+function values.FALSE()
+  return constant(false)
+end
+
+function values.TRUE()
+  return constant(true)
+end
+
+function values.CONSTANT(machine, node)
+  return constant(machine.constants[node.data])
+end
+
+function values.PARAMS(machine, node)
+  local slot = node.data
+  return function()
+    if slot == 0 then return machine.params end
+    return machine.params[slot]
+  end
+end
+
+function values.TARGET(machine, node)
+  local items = machine.lists[node.id].items
+  return function(target)
+    return items[target]
+  end
+end
+
+-- The expression language has no integers.
+local function as_double(value, fault)
+  if type(value) == "number" then return value * 1.0 end
+  return value, fault
+end
+
+function values.FIELD(machine, node, owner_of)
+  local id, key = node.id, machine.constants[node.data]
+  local passive, varies = machine.passive[node[1]] or NOTHING, machine.lists[node[1]]
+  return function(target)
+    local fields = passive[varies and target or 1]
+    if fields then return as_double(fields[key]) end
+    local owner, fault = owner_of(target)
+    if PLAIN[type(owner)] then return refuse(fault, host.NEEDS_FIELDS, node[1]) end
+    return as_double(field(machine, id, owner, key))
+  end
+end
+
+function values.CALL(machine, node)
+  return memo.calls(machine, node, { stamps = {}, kept = {} })
+end
+
+-- The nodes of one function share their answers, whichever lists a target is in.
+function values.NAMED_CALL(machine, node)
+  local named = machine.named
+  named[node.data] = named[node.data] or { stamps = {}, kept = {}, place_of = memo.numbering(machine) }
+  return memo.calls(machine, node, named[node.data])
+end
+
+function values.LENGTH(machine, node, operand)
+  return function(target)
+    local of, fault = operand(target)
+    if not of or type(of) == "number" or type(of) == "boolean" then
+      return refuse(fault, host.NEEDS_LENGTH, node[1])
+    end
+    return as_double(host.length(machine, node.id, of))
+  end
+end
+
+function values.TRY(_, _, operand)
+  return function(target)
+    return (operand(target))
+  end
+end
+
+function values.NOT(_, _, operand)
+  return function(target)
+    local value, fault = operand(target)
+    if fault then return nil, fault end
+    return not value
+  end
+end
+
+function values.AND(_, _, left, right)
+  return function(target)
+    local value, fault = left(target)
+    if value then return right(target) end
+    return value, fault
+  end
+end
+
+function values.OR(_, _, left, right)
+  return function(target)
+    local value, fault = left(target)
+    if value or fault then return value, fault end
+    return right(target)
+  end
+end
+
+function values.EQUAL(machine, node, left, right)
+  local id, raw = node.id, node.op == "SAME"
+  return function(target)
+    local a, b, fault
+    a, fault = left(target)
+    if fault then return nil, fault end
+    b, fault = right(target)
+    if fault then return nil, fault end
+    if raw then return rawequal(a, b) end
+    return host.equal(machine, id, a, b)
+  end
+end
+values.SAME = values.EQUAL
+
+function values.MAP(machine, node, operand)
+  return function(target)
+    local map, fault = operand(target)
+    if grid.is_map(map) then return map end
+    return refuse(fault, host.NEEDS_MAP, machine.nodes[node[1]][1])
+  end
+end
+
+return values
