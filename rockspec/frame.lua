@@ -35,8 +35,14 @@ local function host_require(name)
   return require(name)
 end
 
+-- As in Lua, a searcher finds each module. whim.backend may put another in front of it.
+local package = { loaders = {} }
+package.loaders[1] = function(name)
+  return modules[name]
+end
+
 local function require(name)
-  if not loaded[name] and modules[name] then loaded[name] = modules[name](name) end
+  if not loaded[name] and modules[name] then loaded[name] = package.loaders[1](name)(name) end
   if loaded[name] then return loaded[name] end
   if name:find "^whim%." then
     error(("module '%s' not found: it comes with the rock, not with whim.lua"):format(name), 2)

@@ -88,29 +88,46 @@ describe("loading whim", function()
     assert.equal("-fuse;;;", output)
   end)
 
-  it("keeps every portable module, and no other code, from the arm64 compiler of LuaJIT's betas", function()
-    local function interpreted(arch, version)
-      local script = [[
-        local files = {}
-        local function off(caller, and_its_functions)
-          assert(caller == true and and_its_functions == true)
-          files[#files + 1] = debug.getinfo(2, "S").source:match "lua/whim/.*" .. "\n"
+  for build, loading in pairs {
+    ["the rock"] = 'require "whim"',
+    ["whim.lua"] = 'assert((loadstring or load)(dofile("rockspec/bundle.lua").single_file()))()',
+  } do
+    it(
+      "keeps just the portable modules of " .. build .. " from the arm64 compiler of LuaJIT's betas",
+      function()
+        local function interpreted(arch, version)
+          local script = [[
+          local kept, names = {}, {}
+          local function off(module, and_its_functions)
+            kept[module] = assert(and_its_functions)
+          end
+          jit, package.loaders = { arch = %q, version = %q, off = off }, package.searchers or package.loaders
+          os.getenv = function() return "portable" end
+          debug.sethook(function()
+            if kept[debug.getinfo(2, "f").func] then names[#names + 1] = select(2, debug.getlocal(3, 1)) .. "\n" end
+          end, "c")
+          %s
+          require "spec.support.shell"
+          table.sort(names)
+          io.write(table.concat(names))]]
+          return (shell.script(script:format(arch, version, loading)))
         end
-        jit = { arch = %q, version = %q, off = off }
-        require "whim.portable"
-        table.sort(files)
-        io.write(table.concat(files))]]
-      return (shell.script(script:format(arch, version)))
-    end
-    local modules = shell.run "find lua/whim/portable -type f | grep -v unsafe_jit | LC_ALL=C sort"
-    assert.equal(modules, interpreted("arm64", "LuaJIT 2.1.0-beta3"))
-    assert.equal("", interpreted("arm64", "LuaJIT 2.1.1700008891"))
-    assert.equal("", interpreted("x64", "LuaJIT 2.1.0-beta3"))
-  end)
+        local names = {}
+        for _, module in ipairs(dofile("rockspec/bundle.lua").modules()) do
+          names[#names + 1] = module.name:match "^whim%.portable.*"
+        end
+        table.sort(names)
+        assert.equal(table.concat(names, "\n") .. "\n", interpreted("arm64", "LuaJIT 2.1.0-beta3"))
+        assert.equal("", interpreted("arm64", "LuaJIT 2.1.1700008891"))
+        assert.equal("", interpreted("x64", "LuaJIT 2.1.0-beta3"))
+      end
+    )
+  end
 
   it("works where the host shows only a part of `jit`", function()
     for _, shown in ipairs { 'arch = "arm64"', 'arch = "arm64", version = "LuaJIT 2.1.0-beta3"' } do
-      local script = 'jit = { %s } require "whim.backend" require "whim.portable" io.write "loaded"'
+      local script =
+        'jit = { %s } os.getenv = function() return "portable" end require "whim" io.write "loaded"'
       assert.equal("loaded", (shell.script(script:format(shown))))
     end
   end)

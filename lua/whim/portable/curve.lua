@@ -1,6 +1,4 @@
 -- Response curves (csrc/core/curve/curve.c). Here a curve is a function, built from its code.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local elementary = require "whim.portable.base.elementary"
 
 local curve = {}

@@ -1,7 +1,6 @@
 -- whim.core in plain Lua, for hosts that load no C. It gives the same bits, so the order of its
 -- arithmetic is that of the C, and every number that it computes with is made a float first.
 -- It checks no arguments: the C's checks are there for memory's sake.
-require("whim.portable.unsafe_jit").off(true, true)
 
 if 2 ^ 53 - 1 == 2 ^ 53 then error("whim needs a Lua whose numbers are doubles", 0) end
 

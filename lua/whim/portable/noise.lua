@@ -1,6 +1,4 @@
 -- Gradient noise, classic and simplex, step for step as in csrc/core/noise/noise.c and noise_kernels.h.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local grid = require "whim.portable.map.grid"
 local single = require("whim.portable.base.floats").single
 local words = require "whim.portable.chance.words"

@@ -1,6 +1,4 @@
 -- exp, log, pow and sin, step for step as in csrc/core/base/elementary.h.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local floats = require "whim.portable.base.floats"
 
 local elementary = {}

@@ -1,5 +1,4 @@
 -- The parts of floating-point numbers, found without `frexp` or `string.pack`, which not every Lua has.
-require("whim.portable.unsafe_jit").off(true, true)
 
 local floats = {}
 

@@ -1,6 +1,4 @@
 -- Normal draws and the Gaussian random walk (csrc/core/chance/normal.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local elementary = require "whim.portable.base.elementary"
 local rng = require "whim.portable.chance.rng"
 local words = require "whim.portable.chance.words"

@@ -1,6 +1,4 @@
 -- Generators (csrc/bind/chance/rng.c). One is an array: four words of state, then four of origin.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local floats = require "whim.portable.base.floats"
 local words = require "whim.portable.chance.words"
 

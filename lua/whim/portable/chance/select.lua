@@ -1,5 +1,4 @@
 -- Selection methods: how scores become the weights of a draw, and the draw (csrc/core/chance/select.c).
-require("whim.portable.unsafe_jit").off(true, true)
 
 local selection = { WEIGHTED = 0, ODDS = 1, BEST = 2, FIRST = 3, HUGE = 1e280, TINY = 1e-280 }
 

@@ -1,6 +1,4 @@
 -- Draws by weight (csrc/core/chance/weighted.c). Every draw descends the tree of sums.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local selection = require "whim.portable.chance.select"
 local uniform = require("whim.portable.chance.rng").rng_uniform
 

@@ -1,6 +1,5 @@
 -- Unsigned 32-bit words (csrc/core/chance/rng.h), by the best means that the host has: the operators of
 -- Lua 5.3, a `bit` or `bit32` library, or arithmetic alone.
-require("whim.portable.unsafe_jit").off(true, true)
 
 ---@class whim.portable.Words
 ---@field xor fun(a: number, b: number): number

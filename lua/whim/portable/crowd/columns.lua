@@ -1,6 +1,4 @@
 -- A crowd's layout, and filling its columns by hand (csrc/bind/crowd/crowd_columns.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local shadows = require "whim.portable.crowd.proxies"
 
 local columns = {}

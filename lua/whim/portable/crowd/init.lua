@@ -1,6 +1,4 @@
 -- A crowd's units (csrc/bind/crowd/crowd.c, crowd_units.c, and the seating in crowd_gather.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local generators = require "whim.portable.chance.rng"
 local rows = require "whim.portable.score.row"
 local shadows = require "whim.portable.crowd.proxies"

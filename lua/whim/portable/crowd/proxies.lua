@@ -2,8 +2,6 @@
 -- what was read from them. So the scorer runs on a crowd as it does on a brain's own tables.
 --
 -- What rows share is read again at each think. Its keys have a prefix, in case it is also a unit.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local grid = require "whim.portable.map.grid"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"

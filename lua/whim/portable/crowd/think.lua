@@ -1,6 +1,4 @@
 -- A crowd's think is a loop over its rows (csrc/bind/crowd/crowd_program.c, crowd_think.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local copy = require "whim.support.merge"
 local crowds = require "whim.portable.crowd"
 local generators = require "whim.portable.chance.rng"

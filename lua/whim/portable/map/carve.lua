@@ -1,6 +1,4 @@
 -- Caves, dug by a drunkard's walk (csrc/core/map/carve.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local step = require("whim.portable.chance.words").step
 local whole = require("whim.portable.chance.rng").rng_whole
 

@@ -1,6 +1,4 @@
 -- Blurring and spreading. csrc/bind/map/map.c has the formulas.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local exp = require("whim.portable.base.elementary").exp
 local faded = require("whim.portable.map").faded
 local single = require("whim.portable.base.floats").single

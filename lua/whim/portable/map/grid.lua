@@ -1,6 +1,5 @@
 -- Where things are on a map (csrc/core/map/map.h). Columns and rows count from 0, and a map's `cells`
 -- is one array, row by row. Each holds a 32-bit float that is never -0.
-require("whim.portable.unsafe_jit").off(true, true)
 
 local grid = {}
 

@@ -1,6 +1,4 @@
 -- Influence maps, and the operations that treat each cell by itself. csrc/bind/map/map.c has the formulas.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local floats = require "whim.portable.base.floats"
 local grid = require "whim.portable.map.grid"
 

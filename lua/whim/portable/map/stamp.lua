@@ -1,6 +1,4 @@
 -- Templates, and adding them to maps (csrc/bind/map/map_stamp.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local floats = require "whim.portable.base.floats"
 local grid = require "whim.portable.map.grid"
 local is_finite = require("whim.portable.map").is_finite

@@ -1,6 +1,4 @@
 -- All of a map's cells at once: to and from an array, and the text of a save (csrc/core/map/map_pack.h).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local floats = require "whim.portable.base.floats"
 
 local transfer = {}

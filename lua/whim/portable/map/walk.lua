@@ -1,6 +1,4 @@
 -- Walking on a map: floods and steps (csrc/core/map/map_walk.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local grid = require "whim.portable.map.grid"
 local single = require("whim.portable.base.floats").single
 

@@ -1,6 +1,4 @@
 -- The questions that can be asked of a map or a recipe (csrc/bind/map/recipe.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local grid = require "whim.portable.map.grid"
 local is_finite = require("whim.portable.map").is_finite
 local recipes = require "whim.portable.recipe"

@@ -1,6 +1,4 @@
 -- Fills a region outwards from one of its cells (csrc/core/recipe/recipe_regions.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local grid = require "whim.portable.map.grid"
 
 local regions = {}

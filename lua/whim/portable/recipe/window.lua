@@ -1,7 +1,5 @@
 -- The cells that a query looks at: those within its radius, where no shape centred on the asker is 0
 -- (csrc/core/recipe/recipe_scan.c). They are listed row by row, as runs of neighbouring cells.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local grid = require "whim.portable.map.grid"
 
 local window = {}

@@ -1,6 +1,4 @@
 -- The rules of choosing: ranks, commitment, ties and selection methods (csrc/core/score/choose.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local selection = require "whim.portable.chance.select"
 local uniform = require("whim.portable.chance.rng").rng_uniform
 

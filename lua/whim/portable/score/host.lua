@@ -1,6 +1,5 @@
 -- All that a think does with the game's own values (csrc/bind/score/host.c). Whatever can run the game's
 -- code is protected, and a failure comes back as nil and a fault.
-require("whim.portable.unsafe_jit").off(true, true)
 
 local host = {
   RAISED = 0,

@@ -1,7 +1,5 @@
 -- A machine is a plan turned into closures, one or two for each node, with the state of one think.
 -- It is taken from its plan and put back at the end, so a think inside a think builds another.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local host = require "whim.portable.score.host"
 local memo = require "whim.portable.score.memo"
 local numbers = require "whim.portable.score.numbers"

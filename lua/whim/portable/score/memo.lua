@@ -1,6 +1,4 @@
 -- Keeps what nodes gave, until their think ends. An entry is good while its stamp is the machine's tick.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local host = require "whim.portable.score.host"
 
 local memo = {}

@@ -1,7 +1,5 @@
 -- Builds the nodes that work on numbers (csrc/core/score/evaluate.c). Each builder takes the
 -- machine, the node, and closures that give its first three operands as numbers.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local elementary = require "whim.portable.base.elementary"
 local floats = require "whim.portable.base.floats"
 local grid = require "whim.portable.map.grid"

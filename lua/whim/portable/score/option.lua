@@ -1,6 +1,4 @@
 -- Scores one option: a decision, with one target if it has any (csrc/core/score/score.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local floats = require "whim.portable.base.floats"
 local host = require "whim.portable.score.host"
 local limits = require "whim.support.limits"

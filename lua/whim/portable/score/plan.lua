@@ -1,7 +1,5 @@
 -- Reads the flat arrays of a plan (csrc/bind/score/plan.c, csrc/core/score/plan.h) into tables.
 -- Terms, decisions and targets count from 1 in this back end, and 0 is none.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local copy = require "whim.support.merge"
 local floats = require "whim.portable.base.floats"
 local operations = require "whim.support.operations"

@@ -1,5 +1,4 @@
 -- Runs a think so that nothing that its inputs do leaves the row busy, or the C stack too deep.
-require("whim.portable.unsafe_jit").off(true, true)
 
 local LOAD_OF_A_THINK, MOST_LOAD = 100, 8192
 

@@ -1,6 +1,4 @@
 -- The records of a think (csrc/core/score/record.h), and the record of a fault.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local host = require "whim.portable.score.host"
 
 local record = { FAULT = 0, RESPONSE = 1, RULE = 2, OPTION = 3 }

@@ -1,6 +1,4 @@
 -- Builds the nodes of considerations: an input, through a range, through a curve.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local curve = require "whim.portable.curve"
 local host = require "whim.portable.score.host"
 

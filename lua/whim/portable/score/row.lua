@@ -1,5 +1,4 @@
 -- Rows: all that one agent remembers between thinks (csrc/bind/score/row.c).
-require("whim.portable.unsafe_jit").off(true, true)
 
 local rows = {}
 

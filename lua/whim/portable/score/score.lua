@@ -2,8 +2,6 @@
 -- must reach to matter: a higher rank, or its rank and at least its floor.
 --
 -- A call costs Lua as much as a dozen operators, so the common case is written out in few functions.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local floats = require "whim.portable.base.floats"
 local option = require "whim.portable.score.option"
 local SLACK = require("whim.portable.score.screens").SLACK

@@ -2,8 +2,6 @@
 -- each at least the true one. What passes, or meets a fault, is then scored exactly.
 --
 -- Factors are chains of links, { respond, slot in `known`, next link }, which Lua walks fastest.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local responses = require "whim.portable.score.responses"
 
 local screens = {}

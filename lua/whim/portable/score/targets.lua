@@ -1,6 +1,4 @@
 -- Reads a list of targets, once a think.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local host = require "whim.portable.score.host"
 local limits = require "whim.support.limits"
 

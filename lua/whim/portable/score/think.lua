@@ -1,6 +1,4 @@
 -- Thinking, explaining, and evaluating one node. csrc/bind/score/think.c gives the arguments and results.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local choose = require "whim.portable.score.choose"
 local machines = require "whim.portable.score.machine"
 local option = require "whim.portable.score.option"

@@ -1,6 +1,4 @@
 -- Records every option of a row that has been scored, for `explain` (csrc/core/score/record.c).
-require("whim.portable.unsafe_jit").off(true, true)
-
 local option = require "whim.portable.score.option"
 local record = require "whim.portable.score.record"
 local responses = require "whim.portable.score.responses"

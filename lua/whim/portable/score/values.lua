@@ -1,7 +1,5 @@
 -- Builds the nodes that can give any value (csrc/core/score/evaluate.c). Each builder takes the machine,
 -- the node, and the closures of its first two operands.
-require("whim.portable.unsafe_jit").off(true, true)
-
 local grid = require "whim.portable.map.grid"
 local host = require "whim.portable.score.host"
 local memo = require "whim.portable.score.memo"
