@@ -88,8 +88,8 @@ clean:
 
 include spec/bench/bench.mk
 include spec/saves/saves.mk
-include rockspec/embed.mk
-include rockspec/single.mk
+include tools/embed.mk
+include tools/single.mk
 include spec/browser/browser.mk
 include spec/hosts/hosts.mk
 include spec/safety.mk

@@ -1,5 +1,5 @@
 -- Imports point one way. docs/architecture.md draws the same layers.
-local bundle = dofile "rockspec/bundle.lua"
+local bundle = dofile "tools/bundle.lua"
 local shell = require "spec.support.shell"
 local tokens = require "whim.script.tokens"
 

@@ -1,5 +1,5 @@
 -- What is released is released for ever, so a name is either in the manual or starts with _.
-local bundle = dofile "rockspec/bundle.lua"
+local bundle = dofile "tools/bundle.lua"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 local pages = require "spec.support.pages"

@@ -90,7 +90,7 @@ describe("loading whim", function()
 
   for build, loading in pairs {
     ["the rock"] = 'require "whim"',
-    ["whim.lua"] = 'assert((loadstring or load)(dofile("rockspec/bundle.lua").single_file()))()',
+    ["whim.lua"] = 'assert((loadstring or load)(dofile("tools/bundle.lua").single_file()))()',
   } do
     it(
       "keeps just the portable modules of " .. build .. " from the arm64 compiler of LuaJIT's betas",
@@ -113,7 +113,7 @@ describe("loading whim", function()
           return (shell.script(script:format(arch, version, loading)))
         end
         local names = {}
-        for _, module in ipairs(dofile("rockspec/bundle.lua").modules()) do
+        for _, module in ipairs(dofile("tools/bundle.lua").modules()) do
           names[#names + 1] = module.name:match "^whim%.portable.*"
         end
         table.sort(names)

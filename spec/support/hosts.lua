@@ -3,7 +3,7 @@ local shell = require "spec.support.shell"
 
 local hosts = {}
 
-local SOURCE = dofile("rockspec/bundle.lua").single_file()
+local SOURCE = dofile("tools/bundle.lua").single_file()
 local BASE =
   [[assert error getmetatable ipairs next pairs pcall rawequal rawget rawset select setmetatable tonumber
   tostring type unpack]]

@@ -16,9 +16,9 @@ dist: build/dist/whim.c build/dist/whim.h
 static: $(STATIC) build/dist/whim.h
 
 build/dist/whim.c: $(SOURCES) $(HEADERS) $(shell find lua/whim -name '*.lua') LICENSE \
-  rockspec/amalgamate.lua rockspec/bundle.lua rockspec/open.c
+  tools/amalgamate.lua tools/bundle.lua tools/open.c
 	@mkdir -p $(@D)
-	@$(LUA_BIN) rockspec/amalgamate.lua >$@.$$$$ && mv $@.$$$$ $@
+	@$(LUA_BIN) tools/amalgamate.lua >$@.$$$$ && mv $@.$$$$ $@
 	@echo "wrote $@"
 
 build/dist/whim.h: csrc/whim.h

@@ -3,9 +3,9 @@
 .PHONY: dist
 dist: build/dist/whim.lua
 
-build/dist/whim.lua: $(shell find lua/whim -name '*.lua') rockspec/bundle.lua rockspec/frame.lua LICENSE
+build/dist/whim.lua: $(shell find lua/whim -name '*.lua') tools/bundle.lua tools/frame.lua LICENSE
 	@mkdir -p $(@D)
-	@$(LUA_BIN) -e 'io.write(dofile("rockspec/bundle.lua").single_file())' >$@.new && mv $@.new $@
+	@$(LUA_BIN) -e 'io.write(dofile("tools/bundle.lua").single_file())' >$@.new && mv $@.new $@
 	@echo "wrote $@"
 
 # The two examples that run inside a host, each with its own copy of whim.lua.

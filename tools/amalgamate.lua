@@ -2,7 +2,7 @@
 --
 -- Files were written to be compiled apart. So a private name that is taken gets a suffix, a file's macros
 -- end with it, and what files share becomes static.
-local bundle = dofile "rockspec/bundle.lua"
+local bundle = dofile "tools/bundle.lua"
 
 local PIECE_BYTES = 3000 -- C99 promises string literals of only 4095
 
@@ -124,7 +124,7 @@ local function list_files()
   for _, path in ipairs(tuned) do
     plain[#plain + 1] = path
   end
-  plain[#plain + 1] = "rockspec/open.c"
+  plain[#plain + 1] = "tools/open.c"
   return plain
 end
 

@@ -41,7 +41,7 @@ function bundle.single_file()
     LICENSE = "-- " .. read("LICENSE"):gsub("\n$", ""):gsub("\n", "\n-- "):gsub(" \n", "\n"),
     MODULES = table.concat(parts, "\n"),
   }
-  return (read("rockspec/frame.lua"):gsub("%-%- @(%u+)", fillings))
+  return (read("tools/frame.lua"):gsub("%-%- @(%u+)", fillings))
 end
 
 return bundle
