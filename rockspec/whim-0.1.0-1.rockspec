@@ -196,6 +196,7 @@ build = {
     ["whim.sandbox.init"] = "lua/whim/sandbox/init.lua",
     ["whim.sandbox.interface"] = "lua/whim/sandbox/interface.lua",
     ["whim.sandbox.library"] = "lua/whim/sandbox/library.lua",
+    ["whim.sandbox.marks"] = "lua/whim/sandbox/marks.lua",
     ["whim.sandbox.native"] = "lua/whim/sandbox/native.lua",
     ["whim.sandbox.rewrite"] = "lua/whim/sandbox/rewrite.lua",
     ["whim.sandbox.size"] = "lua/whim/sandbox/size.lua",

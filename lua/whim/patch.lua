@@ -265,6 +265,7 @@ return function(package, decisions, others)
     change_package(definition, validate.keys("whim.patch", others, PACKAGE_KEYS, "the package's own keys"))
   end
   local patched = new_package(definition)
-  Package.contents(patched).file = old.file
+  local new = Package.contents(patched)
+  new.file, new.mod_action = old.file, old.mod_action
   return patched
 end

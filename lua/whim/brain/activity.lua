@@ -3,6 +3,7 @@ local core = require "whim.backend"
 local guard = require "whim.brain.guard"
 local ledger = require "whim.brain.ledger"
 local limits = require "whim.support.limits"
+local named_actions = require "whim.support.named_actions"
 local packages = require "whim.package.class"
 local status = require "whim.support.status"
 local text = require "whim.support.text"
@@ -47,7 +48,15 @@ end
 
 -- Returns nil, having reported it, for a name that has left `actions` since the package was added.
 local function find_callback(brain, entry, key)
-  local callback = entry.decision[key]
+  local callback, owner = entry.decision[key], entry.owner
+  if owner.mod_action then
+    local ok, problem =
+      try(named_actions.permit, owner.place, brain._options.actions, owner.mod_action, brain.agent)
+    if not ok then
+      guard.report(brain, problem)
+      return nil
+    end
+  end
   if type(callback) ~= "string" then return callback end
   local ok, found = try(activity.resolve, brain._options.actions, "", key, callback)
   if ok then return found end

@@ -4,6 +4,7 @@ local check_size = require "whim.package.size"
 local decision = require "whim.package.decision"
 local guard = require "whim.brain.guard"
 local ledger = require "whim.brain.ledger"
+local named_actions = require "whim.support.named_actions"
 local packages = require "whim.package.class"
 local params = require "whim.package.params"
 local priority = require "whim.package.priority"
@@ -35,6 +36,7 @@ end
 ---@param contents whim.Contents
 ---@param seen? table for `Tree:_check_names`
 function grants.check_names(actions, contents, seen)
+  named_actions.permit(contents.place, actions, contents.mod_action)
   for _, each in ipairs(contents.decisions) do
     for _, key in ipairs(decision.CALLBACKS) do
       if each[key] and type(each[key]) ~= "function" then

@@ -4,6 +4,7 @@ local core = require "whim.backend"
 local fault = require "whim.expression.fault"
 local guard = require "whim.brain.guard"
 local ledger = require "whim.brain.ledger"
+local named_actions = require "whim.support.named_actions"
 local packages = require "whim.package.class"
 local settle = require "whim.brain.settle"
 local text = require "whim.support.text"
@@ -67,7 +68,11 @@ function orders.emit(brain, event, data)
   end
   if not listeners then return end
   for _, contents in ipairs(listeners) do
-    local ok, problem = guard.call(brain, call_handler, brain, contents.on[event], data)
+    local ok, problem =
+      pcall(named_actions.permit, "brain:emit", brain._options.actions, contents.mod_action, brain.agent)
+    if ok then
+      ok, problem = guard.call(brain, call_handler, brain, contents.on[event], data)
+    end
     if not ok then
       guard.report_raised(brain, contents, ("%s, on %s"):format(contents.place, text.quote(event)), problem)
     end

@@ -37,8 +37,7 @@ local function patched(definition, packages)
     )
   end
   local others = without(definition, { kind = true, package = true, decisions = true })
-  return patch(base, definition.decisions == nil and {} or definition.decisions, others),
-    Package.contents(base).file
+  return patch(base, definition.decisions == nil and {} or definition.decisions, others), base
 end
 
 local function kind_of(definition)
@@ -57,6 +56,7 @@ end
 ---@param file string
 ---@param packages whim.Package[] those that a patch may name
 ---@return any
+---@return whim.Package? base what it is a patch of
 return function(value, file, packages)
   if type(value) ~= "table" or not LOADABLE[text.kind(value) or "package"] then
     local returned = value == nil and "nothing" or text.show(value)
@@ -69,12 +69,13 @@ return function(value, file, packages)
   end
   local kind = kind_of(value)
   if BUILDERS[kind] then return (BUILDERS[kind](kind, value)) end
-  local package, base_file
+  local package, base
   if kind == "patch" then
-    package, base_file = patched(value, packages)
+    package, base = patched(value, packages)
   else
     package = new_package(without(value, { kind = true }))
   end
+  local base_file = base and Package.contents(base).file
   Package.contents(package).file = base_file and base_file .. " + " .. file or file
-  return package
+  return package, base
 end

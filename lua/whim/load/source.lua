@@ -5,6 +5,7 @@ local constructors = require "whim.load.constructors"
 local encoding = require "whim.load.encoding"
 local limits = require "whim.support.limits"
 local locate = require "whim.load.locate"
+local mark = require "whim.sandbox.marks"
 local read_json = require "whim.load.json"
 local sandbox = require "whim.sandbox"
 local script = require "whim.script"
@@ -15,6 +16,7 @@ local validate = require "whim.support.validate"
 ---@field format? "lua"|"json" by the extension or the first character, unless given
 ---@field name? string what errors call the file
 ---@field packages? table[] those that a patch may name
+---@field trusted? boolean gives the file all the rights of the host
 ---@field sandbox? boolean|whim.SandboxLimits for a Lua file that is not trusted
 
 ---@class whim.File
@@ -24,11 +26,12 @@ local validate = require "whim.support.validate"
 ---@field _document whim.Document
 ---@field _outline? whim.Outline
 ---@field _packages table[]
+---@field _trusted boolean
 ---@field _trust? function runs a step under the limits of the sandbox
 local Source = {}
 Source.__index = Source
 
-local OPTIONS = { "format", "name", "packages", "sandbox" }
+local OPTIONS = { "format", "name", "packages", "sandbox", "trusted" }
 local FORMATS = { "lua", "json" }
 local EXTENSIONS = { lua = "lua", json = "json", jsonc = "json" }
 local ONLY_ASCII =
@@ -42,7 +45,14 @@ local function read_options(place, options, name)
   end
   if options.name ~= nil then name = validate.name(place, "name", options.name) end
   local format = options.format ~= nil and validate.word(place, "format", options.format, FORMATS)
-  return { name = name, format = format, packages = packages, limits = sandbox.limits(place, options.sandbox) }
+  local trusted = validate.boolean(place, "trusted", options.trusted, false)
+  return {
+    name = name,
+    format = format,
+    packages = packages,
+    trusted = trusted,
+    limits = sandbox.limits(place, options.sandbox),
+  }
 end
 
 local function format_of(name)
@@ -106,8 +116,12 @@ end
 --- The package, or whatever else the file defines.
 ---@return any
 function Source:build()
-  if self._trust then return self:_try(self._trust, build, self.value, self.name, self._packages) end
-  return self:_try(build, self.value, self.name, self._packages)
+  local function work()
+    local object, base = build(self.value, self.name, self._packages)
+    return self._trusted and object or mark(object, self.name, base)
+  end
+  if self._trust then return self:_try(self._trust, work) end
+  return self:_try(work)
 end
 
 local function read(whim, options, bytes)
@@ -118,8 +132,10 @@ local function read(whim, options, bytes)
   local content, problem = encoding.normalize(bytes)
   document.content = content or ""
   if not document.content:find "[^ \n\t]" then document:fail(nil, "%s", problem or "the file is empty") end
-  local self =
-    setmetatable({ name = document.name, _document = document, _packages = options.packages }, Source)
+  local self = setmetatable(
+    { name = document.name, _document = document, _packages = options.packages, _trusted = options.trusted },
+    Source
+  )
   self.format = options.format
     or format_of(options.name)
     or document.content:find "^[ \n\t]*[{[/]" and "json"

@@ -8,6 +8,7 @@ local validate = require "whim.support.validate"
 ---@class whim.Resources
 ---@field _graph whim.ResourceGraph
 ---@field _pool whim.ResourceSearch[]
+---@field _mod_action? whim.ModAction
 local Resources = { __name = "whim.resources" }
 Resources.__index = Resources
 
@@ -32,11 +33,13 @@ function Resources:start(options)
   validate.self(place, self, Resources)
   local given = validate.keys(place, options == nil and {} or options, KEYS)
   local params = validate.optional(place, "params", given.params, "table") or {}
+  local actions = validate.optional(place, "actions", given.actions, "table")
+  named_actions.permit(place, actions, self._mod_action, given.agent)
   return setmetatable({
     _graph = self._graph,
     _pool = self._pool,
     _context = { agent = given.agent, target = given.target, world = given.world, params = params },
-    _actions = named_actions.check(place, given.actions, self._graph.action_names),
+    _actions = named_actions.check(place, actions, self._graph.action_names),
     _goals = goals.read(place, self._graph, given.goals),
   }, Planner)
 end

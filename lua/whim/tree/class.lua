@@ -24,6 +24,7 @@ local validate = require "whim.support.validate"
 ---@field _select? whim.MethodSpec
 ---@field _interval? number
 ---@field _contents? whim.TreeContents
+---@field _mod_action? whim.ModAction
 local Tree = { __name = "whim.tree" }
 Tree.__index = Tree
 
@@ -32,6 +33,7 @@ Tree.__index = Tree
 ---@field random whim.Tree[]
 ---@field utility whim.Tree[]
 ---@field action_names string[]
+---@field mod_action? whim.ModAction
 
 ---@class whim.TreeOptions: whim.Context
 ---@field seed? number|string
@@ -43,6 +45,7 @@ local CONTEXT_KEYS = { "agent", "target", "world", "params", "now" }
 local function gather(node, contents, seen)
   if seen[node] then return end
   seen[node] = true
+  contents.mod_action = contents.mod_action or node._mod_action
   if contents[node._kind] then table.insert(contents[node._kind], node) end
   for _, key in ipairs { "_action", "_on_start", "_on_stop" } do
     local name = node[key]
@@ -70,8 +73,10 @@ end
 ---@param place string
 ---@param known? table
 ---@param seen? table the packages checked so far, since a name can lead back to one
-function Tree:_check_names(place, known, seen)
+---@param agent? any
+function Tree:_check_names(place, known, seen, agent)
   local contents = self:_list()
+  named_actions.permit(place, known, contents.mod_action, agent)
   named_actions.check(place, known, contents.action_names)
   for _, node in ipairs(contents.utility) do
     seen = seen or {}

@@ -37,7 +37,7 @@ function Run._new(place, tree, options)
   validate.keys(place, options, KEYS)
   local params = validate.optional(place, "params", options.params, "table") or {}
   local known = validate.optional(place, "actions", options.actions, "table")
-  tree:_check_names(place, known)
+  tree:_check_names(place, known, nil, options.agent)
   return setmetatable({
     _tree = tree,
     _context = {

@@ -1,0 +1,51 @@
+-- Marks what a file that is not trusted has made, if it gives an action by name. The mark travels with
+-- the object, and support/named_actions.lua holds the rule that it stands for.
+local decision = require "whim.package.decision"
+local packages = require "whim.package.class"
+local text = require "whim.support.text"
+
+-- Adds the names that a callback gives: itself, or all those in a package, a tree or a resource tree.
+local function gather(value, names, seen)
+  if value == nil or seen[value] then return end
+  seen[value] = true
+  local kind = text.kind(value)
+  if type(value) == "string" then
+    names[#names + 1] = value
+  elseif kind == "package" then
+    local contents = packages.contents(value)
+    for _, each in ipairs(contents.decisions) do
+      for _, key in ipairs(decision.CALLBACKS) do
+        gather(each[key], names, seen)
+      end
+    end
+    for _, event in ipairs(text.names(contents.on)) do
+      gather(contents.on[event], names, seen)
+    end
+  elseif kind == "tree" then
+    for _, key in ipairs { "_action", "_on_start", "_on_stop", "_package" } do
+      gather(value[key], names, seen)
+    end
+    for _, child in ipairs(value._children) do
+      gather(child, names, seen)
+    end
+  elseif kind == "resources" then
+    gather(value._graph.action_names[1], names, seen)
+  end
+end
+
+---@param object any
+---@param file string
+---@param base? whim.Package what it is a patch of, whose names are not the file's
+---@return any object
+return function(object, file, base)
+  local names, seen = {}, {}
+  gather(base, {}, seen)
+  gather(object, names, seen)
+  local mark, kind = names[1] and { file = file, name = names[1] }, text.kind(object)
+  if mark and kind == "package" then
+    packages.contents(object).mod_action = mark
+  elseif mark and kind then
+    object._mod_action = mark
+  end
+  return object
+end
