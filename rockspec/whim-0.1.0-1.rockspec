@@ -215,6 +215,7 @@ build = {
     ["whim.selfcheck.minds"] = "lua/whim/selfcheck/minds.lua",
     ["whim.selfcheck.numbers"] = "lua/whim/selfcheck/numbers.lua",
     ["whim.selfcheck.recorded"] = "lua/whim/selfcheck/recorded.lua",
+    ["whim.support.fields"] = "lua/whim/support/fields.lua",
     ["whim.support.limits"] = "lua/whim/support/limits.lua",
     ["whim.support.merge"] = "lua/whim/support/merge.lua",
     ["whim.support.named_actions"] = "lua/whim/support/named_actions.lua",

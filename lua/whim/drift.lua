@@ -1,6 +1,7 @@
 -- A value that wanders smoothly in time: one random level a period, joined by Perlin's fade.
 -- Gradient noise would come back to the middle of its range once every period, like a clock.
 local core = require "whim.backend"
+local fields = require "whim.support.fields"
 local range = require "whim.rng.range"
 local streams = require "whim.rng.streams"
 local validate = require "whim.support.validate"
@@ -21,6 +22,8 @@ Drift.__index = Drift
 
 local PLACE = "whim.drift"
 local KEYS = { "seed", "rng", "period", "min", "max" }
+
+fields.guard(Drift, "drift", KEYS)
 
 local function level(self, index)
   core.rng_seed(self._scratch, index, self._rng._core)

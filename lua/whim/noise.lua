@@ -1,5 +1,6 @@
 -- Smooth noise over space. csrc/core/noise/noise.h says how it is computed.
 local core = require "whim.backend"
+local fields = require "whim.support.fields"
 local limits = require "whim.support.limits"
 local streams = require "whim.rng.streams"
 local validate = require "whim.support.validate"
@@ -13,6 +14,8 @@ local PLACE = "whim.noise"
 local KEYS = { "kind", "seed", "rng", "frequency", "octaves", "lacunarity", "persistence" }
 local KINDS = { "perlin", "simplex" }
 local OCTAVES = { default = 1, whole = true, min = 1, max = limits.octaves }
+
+fields.guard(Noise, "noise", KEYS)
 
 local noise_at = core.noise_at
 local getmetatable, type = getmetatable, type

@@ -4,6 +4,7 @@
 -- runs straight from one pin to the next; that turns a free walk into exactly a Brownian bridge.
 -- The start is a pin at time 0.
 local core = require "whim.backend"
+local fields = require "whim.support.fields"
 local limits = require "whim.support.limits"
 local saved = require "whim.support.saved"
 local streams = require "whim.rng.streams"
@@ -25,6 +26,8 @@ local KEYS = { "seed", "rng", "start", "sd", "step" }
 local SAVE_VERSION = 1
 local MOST_STEPS = limits.walk_steps
 local TOLERANCE = limits.time_tolerance
+
+fields.guard(Walk, "walk", KEYS)
 
 local function check_time(self, place, name, t)
   if math.abs(validate.number(place, name, t) / self._step) > MOST_STEPS then

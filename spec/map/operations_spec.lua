@@ -248,7 +248,9 @@ describe("a wrong call", function()
 
   it("with a dot for a colon says so", function()
     for name, method in pairs(getmetatable(map)) do
-      if type(method) == "function" then expect.error(method, "map:" .. name, "call it with a colon") end
+      if type(method) == "function" and not name:find "^_" then
+        expect.error(method, "map:" .. name, "call it with a colon")
+      end
     end
   end)
 

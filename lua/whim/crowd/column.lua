@@ -1,7 +1,9 @@
 -- Filling a crowd's columns and lists by hand.
 local core = require "whim.backend"
+local fields = require "whim.support.fields"
 local layout = require "whim.crowd.layout"
 local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
 local rows = require "whim.crowd.rows"
 local text = require "whim.support.text"
 local upkeep = require "whim.crowd.upkeep"
@@ -13,6 +15,7 @@ local validate = require "whim.support.validate"
 ---@field _crowd whim.Crowd
 local Column = { __name = "whim.column" }
 Column.__index = Column
+fields.guard(Column, "column", { "name" })
 
 -- Two packages may each have a function of the same name, so a name can stand for several.
 local function find(place, crowd, name, is_list)
@@ -44,7 +47,7 @@ end
 ---@return whim.Column
 function Column._new(place, crowd, name)
   find(place, crowd, name)
-  return setmetatable({ name = name, _crowd = crowd }, Column)
+  return fields.show({ _crowd = crowd }, Column, merge(Column, { name = name }))
 end
 
 --- Nil if it has not been set; true for a table of which only the fields were gathered.

@@ -1,6 +1,7 @@
 -- The curve object. One made only of named curves has `_code` and runs in the core; one with a
 -- Lua function anywhere in it has `_function` instead.
 local core = require "whim.backend"
+local fields = require "whim.support.fields"
 local validate = require "whim.support.validate"
 
 ---@class whim.Curve
@@ -12,6 +13,7 @@ local validate = require "whim.support.validate"
 ---@operator call(number): number
 local Curve = { __name = "whim.curve" }
 Curve.__index = Curve
+fields.guard(Curve, "curve")
 
 local curve_at = core.curve_at
 

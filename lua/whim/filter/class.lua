@@ -1,4 +1,5 @@
 -- What every filter has. Each kind adds `next`, `_state` and `_read_state`.
+local fields = require "whim.support.fields"
 local saved = require "whim.support.saved"
 local streams = require "whim.rng.streams"
 local validate = require "whim.support.validate"
@@ -11,6 +12,7 @@ local validate = require "whim.support.validate"
 local Filter = {}
 
 local SAVE_VERSION = 1
+local OPTIONS = { "chance", "items", "min", "max", "mean", "sd", "rules", "seed", "rng" }
 
 local function check_self(place, self)
   if type(self) ~= "table" or self.save ~= Filter.save then validate.self(place, self, Filter) end
@@ -35,9 +37,9 @@ function Filter.restore(self, data)
   check_self(place, self)
   ---@cast self whim.Filter
   validate.save(place, data, self._kind, SAVE_VERSION)
-  local fields = self:_read_state(place, data)
+  local state = self:_read_state(place, data)
   saved.restore_rng(place, self._rng, data)
-  for name, value in pairs(fields) do
+  for name, value in pairs(state) do
     self[name] = value
   end
   return self
@@ -50,19 +52,20 @@ local class = {}
 function class.define()
   local Kind = { __name = "whim.filter", save = Filter.save, restore = Filter.restore }
   Kind.__index = Kind
+  fields.guard(Kind, "filter", OPTIONS)
   return Kind
 end
 
---- Makes `fields` a filter. It comes last, so that a refused definition takes nothing from `whim.random`.
+--- Makes `state` a filter. It comes last, so that a refused definition takes nothing from `whim.random`.
 ---@param Kind table
 ---@param place string such as "whim.filter.bag"
 ---@param options table
----@param fields table
+---@param state table
 ---@return any
-function class.new(Kind, place, options, fields)
-  fields._kind = place:match "^whim%.(.*)"
-  fields._rng = streams.from_options(place, options)
-  return setmetatable(fields, Kind)
+function class.new(Kind, place, options, state)
+  state._kind = place:match "^whim%.(.*)"
+  state._rng = streams.from_options(place, options)
+  return setmetatable(state, Kind)
 end
 
 return class

@@ -2,6 +2,7 @@
 local Template = require "whim.template.class"
 local check = require "whim.map.check"
 local core = require "whim.backend"
+local fields = require "whim.support.fields"
 local picture = require "whim.map.picture"
 local queries = require "whim.map.queries"
 local text = require "whim.support.text"
@@ -22,6 +23,11 @@ local validate = require "whim.support.validate"
 ---@field _core userdata where `sample` in an expression looks for the grid
 local Map = { __name = "whim.map" }
 Map.__index = Map
+fields.guard(
+  Map,
+  "map",
+  { "width", "height", "cell", "x", "y", "plane", "outside", "like", "text", "legend" }
+)
 
 -- Each map's `_core`. Looking here tells a map from anything else sooner than getmetatable does.
 local cores = setmetatable({}, { __mode = "k" })

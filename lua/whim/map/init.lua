@@ -1,7 +1,9 @@
 local Map = require "whim.map.class"
 local check = require "whim.map.check"
 local core = require "whim.backend"
+local fields = require "whim.support.fields"
 local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
 local picture = require "whim.map.picture"
 local validate = require "whim.support.validate"
 
@@ -55,14 +57,15 @@ return function(options)
   if options.text ~= nil or options.legend ~= nil then
     values, width, height = picture.read(PLACE, options.text, options.legend)
   end
-  local map = grid_of(options, like, width, height)
-  if values and (width ~= map.width or height ~= map.height) then
-    validate.fail(PLACE, "the text is %d by %d cells, not %d by %d", width, height, map.width, map.height)
+  local grid = grid_of(options, like, width, height)
+  if values and (width ~= grid.width or height ~= grid.height) then
+    validate.fail(PLACE, "the text is %d by %d cells, not %d by %d", width, height, grid.width, grid.height)
   end
   local outside = check.float(PLACE, "outside", options.outside, 0)
-  map._second = map.plane:sub(2)
-  map._core = core.map(map.width, map.height, map.cell, map.x, map.y, outside, map.plane == "xz")
-  if values then core.map_write(map._core, values) end
-  Map._cores[map] = map._core
-  return setmetatable(map, Map)
+  local cells = core.map(grid.width, grid.height, grid.cell, grid.x, grid.y, outside, grid.plane == "xz")
+  if values then core.map_write(cells, values) end
+  local map = { _core = cells, _second = grid.plane:sub(2) }
+  Map._cores[map] = cells
+  -- With the methods beside the fields, a call finds its method in one step.
+  return fields.show(map, Map, merge(Map, grid))
 end

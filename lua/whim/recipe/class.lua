@@ -2,6 +2,7 @@
 local Map = require "whim.map.class"
 local check = require "whim.map.check"
 local core = require "whim.backend"
+local fields = require "whim.support.fields"
 local queries = require "whim.map.queries"
 local validate = require "whim.support.validate"
 
@@ -12,6 +13,7 @@ local validate = require "whim.support.validate"
 ---@field _centred? string the name of a template that it uses
 local Recipe = { __name = "whim.recipe" }
 Recipe.__index = Recipe
+fields.guard(Recipe, "recipe")
 -- Each recipe's `_core`, as Map keeps its own.
 Recipe._cores = setmetatable({}, { __mode = "k" })
 

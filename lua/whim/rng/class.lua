@@ -1,5 +1,6 @@
 -- The generator object.
 local core = require "whim.backend"
+local fields = require "whim.support.fields"
 local limits = require "whim.support.limits"
 local pick = require "whim.rng.pick"
 local text = require "whim.support.text"
@@ -9,6 +10,7 @@ local validate = require "whim.support.validate"
 ---@field _core userdata
 local Rng = { __name = "whim.rng" }
 Rng.__index = Rng
+fields.guard(Rng, "rng", { "seed" })
 
 local SAVE_VERSION = 1
 local LARGEST_WHOLE = limits.whole_number

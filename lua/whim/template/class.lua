@@ -1,5 +1,6 @@
 -- The template object. It is in world units, so it is drawn once for each size of cell that it meets.
 local core = require "whim.backend"
+local fields = require "whim.support.fields"
 local limits = require "whim.support.limits"
 local sampled = require "whim.curve.sampled"
 local text = require "whim.support.text"
@@ -12,6 +13,7 @@ local validate = require "whim.support.validate"
 ---@field _falloffs table<number, userdata> by cell size
 local Template = { __name = "whim.template" }
 Template.__index = Template
+fields.guard(Template, "template", { "radius", "curve", "kind", "inner" })
 
 local MAX_REACH = limits.template_radius_cells
 -- In cells. With it, a radius of 0.3 reaches three cells of 0.1.

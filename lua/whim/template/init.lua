@@ -1,5 +1,7 @@
 local Template = require "whim.template.class"
 local build_curve = require "whim.curve.build"
+local fields = require "whim.support.fields"
+local merge = require "whim.support.merge"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -52,5 +54,9 @@ return function(options)
   if curve._domain and (curve._domain[1] < 0 or curve._domain[2] > 1) then
     validate.fail(PLACE, "the curve's points must have x from 0 to 1 (divide each distance by the radius)")
   end
-  return setmetatable({ radius = radius, _curve = curve, _shapes = {}, _falloffs = {} }, Template)
+  return fields.show(
+    { _curve = curve, _shapes = {}, _falloffs = {} },
+    Template,
+    merge(Template, { radius = radius })
+  )
 end

@@ -1,5 +1,6 @@
 -- One agent's way through a tree.
 local chances = require "whim.tree.chances"
+local fields = require "whim.support.fields"
 local labels = require "whim.tree.labels"
 local new_brain = require "whim.brain"
 local saves = require "whim.tree.saves"
@@ -25,6 +26,7 @@ local Run = { __name = "whim.tree run" }
 Run.__index = Run
 
 local KEYS = { "agent", "target", "world", "params", "seed", "rng", "actions" }
+fields.guard(Run, "run", KEYS)
 
 local visit = ticks.visit
 local getmetatable, huge, type = getmetatable, math.huge, type

@@ -4,6 +4,7 @@ local Rng = require "whim.rng.class"
 local amount = require "whim.expression.amount"
 local core = require "whim.backend"
 local entries = require "whim.weighted.entries"
+local fields = require "whim.support.fields"
 local limits = require "whim.support.limits"
 local methods = require "whim.method"
 local streams = require "whim.rng.streams"
@@ -22,6 +23,7 @@ local validate = require "whim.support.validate"
 ---@field _live_at? table<integer, whim.LiveEntry>
 local Weighted = { __name = "whim.weighted" }
 Weighted.__index = Weighted
+fields.guard(Weighted, "weighted", { "entries", "method" })
 
 local CONTEXT_KEYS = { "agent", "target", "world", "params" }
 local NO_CONTEXT, NO_ENTRIES = {}, {}

@@ -4,6 +4,7 @@ local BrainSubject = require "whim.tools.recorder.brain"
 local MapSubject = require "whim.tools.recorder.map"
 local PlannerSubject = require "whim.tools.recorder.planner"
 local TreeSubject = require "whim.tools.recorder.tree"
+local fields = require "whim.support.fields"
 local files = require "whim.tools.files"
 local inspector = require "whim.tools.inspector"
 local text = require "whim.support.text"
@@ -23,6 +24,7 @@ local Recorder = { __name = "whim.recorder" }
 Recorder.__index = Recorder
 
 local KEYS = { "title", "ticks", "bytes", "name", "position" }
+fields.guard(Recorder, "recorder", KEYS)
 local TICKS = { whole = true, min = 1, max = 1e9, default = 2000 }
 local BYTES = { whole = true, min = 200000, max = 2.5e8, default = 8000000 }
 local SUBJECTS = {
