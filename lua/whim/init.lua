@@ -1,7 +1,7 @@
 -- whim: game AI for Lua. This table is the whole public interface; every other module is private.
 local Source = require "whim.load.source"
 local core = require "whim.backend"
-local streams = require "whim.rng.streams"
+local streams = require "whim.chance.streams"
 local validate = require "whim.support.validate"
 
 ---@class whim
@@ -20,18 +20,18 @@ local whim = {
   tree = require "whim.tree",
 
   map = require "whim.map",
-  recipe = require "whim.recipe",
-  template = require "whim.template",
+  recipe = require "whim.map.recipe",
+  template = require("whim.map.template")._new,
 
-  carve = require "whim.carve",
-  drift = require "whim.drift",
-  filter = require "whim.filter",
-  noise = require "whim.noise",
+  carve = require "whim.map.carve",
+  drift = require "whim.chance.drift",
+  filter = require "whim.chance.filter",
+  noise = require "whim.chance.noise",
   --- The default generator. It differs from launch to launch until `whim.seed` is called.
   random = streams.default,
-  rng = require "whim.rng",
-  walk = require "whim.walk",
-  weighted = require "whim.weighted",
+  rng = streams.rng,
+  walk = require "whim.chance.walk",
+  weighted = require "whim.chance.weighted",
 
   patch = require "whim.patch",
   reload = require "whim.reload",

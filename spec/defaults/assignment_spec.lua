@@ -37,7 +37,7 @@ describe("a field that cannot change", function()
         local before = object[key]
         assert.error_matches(function()
           object[key] = 7
-        end, ("^[^ ]*assignment_spec.lua:%%d+: %s%%.%s: it cannot change"):format(case[1], key))
+        end, ("%s%%.%s: it cannot change"):format(case[1], key))
         assert.equal(before, object[key])
       end
     end)

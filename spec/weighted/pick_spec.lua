@@ -1,6 +1,6 @@
 local chances = require "spec.support.chances"
 local expect = require "spec.support.expect"
-local pick = require "whim.rng.pick"
+local pick = require "whim.chance.pick"
 local whim = require "whim"
 
 local rigged = chances.rigged

@@ -3,7 +3,7 @@ local chances = require "spec.support.chances"
 local cjson = require "cjson"
 local core = require "whim.backend"
 local expect = require "spec.support.expect"
-local from_data = require "whim.weighted.data"
+local from_data = require "whim.chance.weighted.data"
 local shell = require "spec.support.shell"
 local whim = require "whim"
 

@@ -1,4 +1,4 @@
-/* A selection method, as lua/whim/method.lua passes it. */
+/* A selection method, as lua/whim/chance/method.lua passes it. */
 #ifndef WHIM_METHOD_H
 #define WHIM_METHOD_H
 

@@ -5,7 +5,7 @@
 #include "../base/platform.h"
 
 typedef enum whim_cell_op {
-  /* A recipe's code holds these. lua/whim/recipe/code.lua numbers them the same way. */
+  /* A recipe's code holds these. lua/whim/map/recipe/code.lua numbers them the same way. */
   WHIM_CELL_OP_NEGATE = 1,
   WHIM_CELL_OP_ABS,
   WHIM_CELL_OP_SQRT,

@@ -4,11 +4,11 @@ local core = require "whim.backend"
 local grants = require "whim.brain.grants"
 local ledger = require "whim.brain.ledger"
 local link = require "whim.brain.link"
-local method = require "whim.method"
+local method = require "whim.chance.method"
 local opening = require "whim.brain.opening"
 local packages = require "whim.package.class"
 local settle = require "whim.brain.settle"
-local streams = require "whim.rng.streams"
+local streams = require "whim.chance.streams"
 local validate = require "whim.support.validate"
 
 ---@class whim.BrainOptions

@@ -1,5 +1,5 @@
 -- The map object. Whatever changes a map checks all its arguments first, and returns the map.
-local Template = require "whim.template.class"
+local Template = require "whim.map.template"
 local check = require "whim.map.check"
 local core = require "whim.backend"
 local fields = require "whim.support.fields"

@@ -2,7 +2,7 @@
 local Tree = require "whim.tree.class"
 local amount = require "whim.expression.amount"
 local branches = require "whim.tree.branches"
-local methods = require "whim.method"
+local methods = require "whim.chance.method"
 local parts = require "whim.tree.parts"
 local switch = require "whim.expression.switch"
 local text = require "whim.support.text"

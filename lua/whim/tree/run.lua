@@ -4,7 +4,7 @@ local fields = require "whim.support.fields"
 local labels = require "whim.tree.labels"
 local new_brain = require "whim.brain"
 local saves = require "whim.tree.saves"
-local streams = require "whim.rng.streams"
+local streams = require "whim.chance.streams"
 local ticks = require "whim.tree.ticks"
 local validate = require "whim.support.validate"
 

@@ -9,7 +9,7 @@ local amount = require "whim.expression.amount"
 local chances = require "whim.tree.chances"
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
-local methods = require "whim.method"
+local methods = require "whim.chance.method"
 local switch = require "whim.expression.switch"
 
 ---@class whim.Frame

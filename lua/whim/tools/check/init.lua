@@ -1,6 +1,6 @@
 -- whim.check: the errors of definitions, or failing those, the warnings of the packages that they make.
 local errors = require "whim.tools.check.errors"
-local method = require "whim.method"
+local method = require "whim.chance.method"
 local packages = require "whim.package.class"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"

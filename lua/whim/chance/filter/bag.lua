@@ -1,5 +1,5 @@
 -- The shuffle bag. `_order` holds each item's position: first those dealt this round, then the rest.
-local class = require "whim.filter.class"
+local class = require "whim.chance.filter.class"
 local core = require "whim.backend"
 local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"

@@ -3,9 +3,9 @@
 -- `_owed` is the hits that the chance has promised, less those given. It tilts the odds by
 -- (1 + owed) / (1 - owed), so a hit is certain at 1 and impossible at -1. It therefore stays
 -- between p - 2 and p + 1, which bounds both the error in the rate and the length of a streak.
-local class = require "whim.filter.class"
+local class = require "whim.chance.filter.class"
 local core = require "whim.backend"
-local rate = require "whim.filter.rate"
+local rate = require "whim.chance.filter.rate"
 local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 

@@ -1,7 +1,7 @@
 -- `rng:pick`: one draw from weights that are not kept.
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
-local methods = require "whim.method"
+local methods = require "whim.chance.method"
 local order = require "whim.support.order"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"

@@ -2,7 +2,7 @@
 local core = require "whim.backend"
 local fields = require "whim.support.fields"
 local limits = require "whim.support.limits"
-local pick = require "whim.rng.pick"
+local pick = require "whim.chance.pick"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 

@@ -1,6 +1,6 @@
 -- Builds a weighted table from plain data: `{ kind = "weighted", entries = ..., method = ... }`.
-local Weighted = require "whim.weighted.class"
-local entries = require "whim.weighted.entries"
+local Weighted = require "whim.chance.weighted.class"
+local entries = require "whim.chance.weighted.entries"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 local validate = require "whim.support.validate"

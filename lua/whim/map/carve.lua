@@ -2,7 +2,7 @@
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
 local new_map = require "whim.map"
-local streams = require "whim.rng.streams"
+local streams = require "whim.chance.streams"
 local validate = require "whim.support.validate"
 
 local PLACE = "whim.carve"

@@ -2,7 +2,7 @@
 local core = require "whim.backend"
 local fields = require "whim.support.fields"
 local limits = require "whim.support.limits"
-local streams = require "whim.rng.streams"
+local streams = require "whim.chance.streams"
 local validate = require "whim.support.validate"
 
 ---@class whim.Noise

@@ -2,11 +2,11 @@
 --
 -- A roll is the draw itself: an offset from `min`, a number from 0 to 1, or a standard normal.
 -- Only rolls are saved. The value that the user gets is `_base + _scale * roll`.
-local class = require "whim.filter.class"
+local class = require "whim.chance.filter.class"
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
-local range = require "whim.rng.range"
-local rules = require "whim.filter.rules"
+local range = require "whim.chance.range"
+local rules = require "whim.chance.filter.rules"
 local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 

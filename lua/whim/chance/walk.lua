@@ -7,7 +7,7 @@ local core = require "whim.backend"
 local fields = require "whim.support.fields"
 local limits = require "whim.support.limits"
 local saved = require "whim.support.saved"
-local streams = require "whim.rng.streams"
+local streams = require "whim.chance.streams"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 

@@ -1,13 +1,13 @@
 -- The weighted table. The core holds one number for each entry. For a "live" entry, whose weight
 -- depends on the context or on a nested table, that number is rewritten before every use.
-local Rng = require "whim.rng.class"
+local Rng = require "whim.chance.rng"
 local amount = require "whim.expression.amount"
 local core = require "whim.backend"
-local entries = require "whim.weighted.entries"
+local entries = require "whim.chance.weighted.entries"
 local fields = require "whim.support.fields"
 local limits = require "whim.support.limits"
-local methods = require "whim.method"
-local streams = require "whim.rng.streams"
+local methods = require "whim.chance.method"
+local streams = require "whim.chance.streams"
 local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"

@@ -1,8 +1,8 @@
 -- Hits that grow likelier with every miss.
-local class = require "whim.filter.class"
+local class = require "whim.chance.filter.class"
 local core = require "whim.backend"
-local crit_constant = require "whim.filter.crit_constant"
-local rate = require "whim.filter.rate"
+local crit_constant = require "whim.chance.filter.crit_constant"
+local rate = require "whim.chance.filter.rate"
 local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 

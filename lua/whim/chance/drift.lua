@@ -2,8 +2,8 @@
 -- Gradient noise would come back to the middle of its range once every period, like a clock.
 local core = require "whim.backend"
 local fields = require "whim.support.fields"
-local range = require "whim.rng.range"
-local streams = require "whim.rng.streams"
+local range = require "whim.chance.range"
+local streams = require "whim.chance.streams"
 local validate = require "whim.support.validate"
 
 ---@class whim.Drift

@@ -1,5 +1,5 @@
 -- Where generators come from: a seed, a caller's own, or the default generator.
-local Rng = require "whim.rng.class"
+local Rng = require "whim.chance.rng"
 local validate = require "whim.support.validate"
 
 local streams = {}
@@ -21,6 +21,13 @@ streams.default = Rng._new():_seed("whim", "the seed", launch_key())
 function streams.new(place, seed)
   if seed ~= nil then return Rng._new():_seed(place, "seed", seed) end
   return streams.default:split(streams.default:random())
+end
+
+--- A random generator. The same seed gives the same stream on every machine.
+---@param seed? number|string without one, a fresh stream from `whim.random`
+---@return whim.Rng
+function streams.rng(seed)
+  return (streams.new("whim.rng", seed))
 end
 
 --- The generator for something made with the options `rng` or `seed`. An `rng` is shared, not copied.

@@ -1,7 +1,7 @@
 -- What every filter has. Each kind adds `next`, `_state` and `_read_state`.
 local fields = require "whim.support.fields"
 local saved = require "whim.support.saved"
-local streams = require "whim.rng.streams"
+local streams = require "whim.chance.streams"
 local validate = require "whim.support.validate"
 
 ---@class whim.Filter

@@ -1,4 +1,4 @@
-local Weighted = require "whim.weighted.class"
+local Weighted = require "whim.chance.weighted.class"
 
 --- A table of items to draw from by weight, such as loot.
 ---@param entries table `{ { "sword", 3 }, { "bow", 1, when = ... } }` or `{ sword = 3, bow = 1 }`

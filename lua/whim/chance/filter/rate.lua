@@ -1,6 +1,6 @@
 -- The chance of a filter of hits and misses. `next` may change it, and only such a change is saved,
 -- so that a retuned definition reaches old saves.
-local class = require "whim.filter.class"
+local class = require "whim.chance.filter.class"
 local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 
