@@ -49,12 +49,11 @@ describe("a restored brain", function()
   end
 
   it("goes on from the fixture of format 1", function()
-    local fixture, game = saves.fixture "brain-1", sentry.new(0, "weighted")
+    local fixture, game = saves.fixture "brain-1", sentry.new(0, "weighted", sentry.STEADY_GUARD)
+    local lines = saves.fixture("brain-1-steady").lines -- as the release that wrote the save went on
     game.brain:restore(fixture.save, game.options)
-    assert.same(
-      fixture.lines,
-      sentry.play(game, fixture.script, fixture.tick + 1, fixture.tick + #fixture.lines)
-    )
+    assert.equal(fixture.save.finishes, game.brain:save().finishes)
+    assert.same(lines, sentry.play(game, fixture.script, fixture.tick + 1, fixture.tick + #lines))
   end)
 
   it("saves alike whether or not it has ever been granted anything", function()

@@ -43,6 +43,12 @@ sentry.GUARD = whim.package {
   priorities = { { decision = "muse", boost = "small", duration = 2 } },
 }
 
+--- The same without random(), whose luck a save does not hold.
+sentry.STEADY_GUARD = whim.patch(sentry.GUARD, {
+  muse = { considerations = { { input = "now % 0.7 + elapsed / 9" } } },
+  hide = { considerations = { { input = "target.y + (now * target.x) % 0.5" } } },
+})
+
 sentry.TAVERN = whim.package {
   name = "tavern",
   params = { price = 1 },
@@ -50,14 +56,14 @@ sentry.TAVERN = whim.package {
 }
 
 --- The game's objects, a brain, and the options that `restore` needs.
-function sentry.new(seed, select)
+function sentry.new(seed, select, guard)
   local things =
     { door = { id = "door" }, [7] = { id = 7, threat = 0.7 }, ogre = { id = "ogre", threat = 0.6 } }
   local game = { things = things, agent = { log = {} }, world = { foes = { things[7], things.ogre } } }
   game.brain = whim.brain {
     agent = game.agent,
     world = game.world,
-    packages = { sentry.GUARD },
+    packages = { guard or sentry.GUARD },
     seed = seed,
     select = select,
     interval = 0.15,

@@ -27,15 +27,6 @@ local MIRRORED = { [">"] = "LESS", [">="] = "AT_MOST" }
 local UNARY = { ["-"] = "NEGATE", ["not"] = "NOT", ["#"] = "LENGTH" }
 local ROOTS = { agent = "AGENT", world = "WORLD", now = "NOW" }
 
--- By names, not positions, so that adding a decision to a package leaves the others' luck alone.
-local function hash_place(place, position)
-  local hash = position
-  for i = 1, #place do
-    hash = (hash * 65599.0 + place:byte(i)) % 2147483647
-  end
-  return math.floor(hash)
-end
-
 local function coordinate(graph, owner, tree, key)
   return graph:label(graph:field(owner, key), parser.written(tree) .. "." .. key)
 end
@@ -66,7 +57,7 @@ end
 
 local function call(site, input, tree, operands)
   local graph, name, a = site.graph, tree.name, operands[1]
-  if name == "random" then return graph:node("RANDOM", hash_place(input.place, tree.first), site.target) end
+  if name == "random" then return graph:node("RANDOM", input.luck[tree], site.target) end
   if name == "distance" then return distance(graph, tree, a, operands[2]) end
   if name == "sample" then return sample(graph, tree, a, operands[2], operands[3]) end
   if name == "clamp" then

@@ -16,6 +16,7 @@ local validate = require "whim.support.validate"
 ---@field needs_target? boolean whether it is sure to fail without one
 ---@field is_target? boolean
 ---@field depth integer
+---@field luck? table<whim.Syntax, integer> what tells each call of random() from all others
 
 --- What an expression may name.
 ---@class whim.Scope
@@ -171,6 +172,35 @@ function source.condition(place, spec, scope)
   return source.read(place, spec, scope)
 end
 
+local function hash(words)
+  local sum = 0
+  for i = 1, #words do
+    sum = (sum * 65599.0 + words:byte(i)) % 2147483647
+  end
+  return math.floor(sum)
+end
+
+--- Gives each call of random() in an input a luck of its own. An input that may hold one needs this.
+---@param input whim.Source
+---@param ... string|integer whose input it is, in terms that no rewording or added decision changes
+---@return whim.Source input
+function source.identify(input, ...)
+  if not input.uses.random then return input end
+  local identity, calls = table.concat({ ... }, "/"), 0
+  local function visit(tree)
+    if tree.kind == "call" and tree.name == "random" then
+      calls = calls + 1
+      input.luck[tree] = hash(calls .. "/" .. identity)
+    end
+    for _, operand in ipairs(tree) do
+      visit(operand)
+    end
+  end
+  input.luck = {}
+  visit(input.tree)
+  return input
+end
+
 --- The parts of a condition that `and` joins, in order.
 ---@param condition whim.Source
 ---@return whim.Source[]
@@ -182,6 +212,7 @@ function source.conjuncts(condition)
       split(tree[2])
     else
       parts[#parts + 1] = source.from_tree(condition.place, tree, condition.scope)
+      parts[#parts].luck = condition.luck
     end
   end
   if not condition.tree then return { condition } end

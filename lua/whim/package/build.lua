@@ -55,6 +55,7 @@ local function read_rules(contents, definitions, scope)
   do
     rules[i] = priority.read(("%s, priority %d"):format(contents.place, i), definition, scope)
     rules[i].owner = contents
+    if rules[i].when then source.identify(rules[i].when, contents.name, "priorities", i) end
   end
   return rules
 end
@@ -93,9 +94,10 @@ return function(definition, read_tree)
     params = params.read(place, definition.params) or {},
     on = read_handlers(place, definition.on),
   }
-  local scope = read_inputs(place, definition.inputs)
+  local scope = read_inputs(place, definition.inputs, contents.name)
   if definition.when ~= nil then
     contents.when = source.condition(place .. ", when", definition.when, scope)
+    source.identify(contents.when, contents.name, "when")
     source.forbid(contents.when, { "target", "elapsed", "since" }, "it belongs to one decision")
   end
   contents.decisions = read_decisions(contents, definition.decisions, scope, read_tree)

@@ -190,6 +190,13 @@ local function read_callback(place, key, value, read_tree)
   validate.refuse(place, key, wanted, value)
 end
 
+local function refuse_target(input)
+  local reason = 'the decision has no targets (add them, as in targets = "agent.enemies")'
+  if input.needs_target or input.is_target then
+    validate.fail(input.place, "target cannot be used here: %s", reason)
+  end
+end
+
 local function read_targets(place, written, result, scope)
   if written.targets ~= nil then
     if type(written.targets) ~= "string" and type(written.targets) ~= "function" then
@@ -211,12 +218,27 @@ local function read_targets(place, written, result, scope)
   if written.id ~= nil then
     validate.fail(place, "id tells targets apart, but there are none (add targets)")
   end
-  local reason = 'the decision has no targets (add them, as in targets = "agent.enemies")'
   for _, condition in ipairs(result.conditions) do
-    source.forbid(condition, { "target" }, reason)
+    for _, part in ipairs(condition.uses.target and source.conjuncts(condition) or {}) do
+      refuse_target(part)
+    end
   end
   for _, each in ipairs(result.considerations) do
-    source.forbid(each.input, { "target" }, reason)
+    for _, input in ipairs { each.input, each.from, each.to } do
+      refuse_target(input)
+    end
+  end
+end
+
+local function identify(result)
+  if result.targets then source.identify(result.targets, result.uid, "targets") end
+  for i, condition in ipairs(result.conditions) do
+    source.identify(condition, result.uid, "when", i)
+  end
+  for i, each in ipairs(result.considerations) do
+    for part, input in ipairs { each.input, each.from, each.to } do
+      source.identify(input, result.uid, "considerations", i, part)
+    end
   end
 end
 
@@ -254,6 +276,7 @@ function decision.read(package, index, definition, siblings, scope, read_tree)
     result[key] = read_callback(place, key, written[key], read_tree)
   end
   read_targets(place, written, result, scope)
+  identify(result)
   return result
 end
 

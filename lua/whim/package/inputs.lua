@@ -49,15 +49,18 @@ local function resolve(state, path, name)
     validate.fail(place, "named inputs are nested deeper than the limit of %d (merge some)", limits.nesting)
   end
   path[#path], path[name] = nil, nil
-  state.scope.named[name], state.nesting[name] = source.read(place, spec, state.scope), nesting
+  state.scope.named[name] =
+    source.identify(source.read(place, spec, state.scope), state.package, "inputs", name)
+  state.nesting[name] = nesting
   return nesting
 end
 
 --- The scope of a package's expressions.
 ---@param place string
 ---@param specs? table<string, whim.InputSpec>
+---@param package? string its name
 ---@return whim.Scope
-return function(place, specs)
+return function(place, specs, package)
   local scope = source.scope { "now", "elapsed", "since", "random" }
   specs = validate.optional(place, "inputs", specs, "table") or {}
   local names, stray = order.keys(specs)
@@ -66,7 +69,7 @@ return function(place, specs)
     check_name(place .. ", inputs", name, scope.dialect)
     scope.dialect.names[name] = true
   end
-  local state = { place = place, specs = specs, scope = scope, nesting = {} }
+  local state = { place = place, package = package or "", specs = specs, scope = scope, nesting = {} }
   for _, name in ipairs(names) do
     resolve(state, {}, name)
   end

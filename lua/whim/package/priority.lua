@@ -71,7 +71,7 @@ function priority.read(place, definition, scope)
   if target == false or target ~= target then
     validate.refuse(place, "target", "one of a decision's targets", target)
   end
-  return {
+  local rule = {
     place = place,
     multiplier = read_multiplier(place, definition),
     tag = optional_name(place, "tag", definition.tag),
@@ -81,6 +81,9 @@ function priority.read(place, definition, scope)
     duration = priority.duration(place, definition.duration),
     name = optional_name(place, "name", definition.name),
   }
+  -- One that is added to a brain has no package and no position, so it goes by what it matches.
+  if rule.when then source.identify(rule.when, "priority", rule.tag or "", rule.decision or "") end
+  return rule
 end
 
 --- Whether a rule can apply to some option of a decision.
