@@ -271,7 +271,6 @@ build = {
     ["whim.tools.recorder.unchosen"] = "lua/whim/tools/recorder/unchosen.lua",
     ["whim.tools.scenario"] = "lua/whim/tools/scenario.lua",
     ["whim.tools.terminal"] = "lua/whim/tools/terminal.lua",
-    ["whim.tree.actions"] = "lua/whim/tree/actions.lua",
     ["whim.tree.branches"] = "lua/whim/tree/branches.lua",
     ["whim.tree.chances"] = "lua/whim/tree/chances.lua",
     ["whim.tree.class"] = "lua/whim/tree/class.lua",

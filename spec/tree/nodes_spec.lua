@@ -98,10 +98,7 @@ describe("a tree", function()
     assert.equal("s", statuses(T.loop(0, NO):start(), 1))
     assert.equal("rs", statuses(T.loop("params.laps", YES):start { params = { laps = 2.5 } }, 1, 2))
     for _, count in ipairs { "forever", math.huge } do
-      assert.equal(
-        "rrrf",
-        statuses(T.loop(count, action("a", true, "running", true, false)):start(), 1, 2, 3, 4)
-      )
+      assert.equal("rrf", statuses(T.loop(count, action("a", true, "running", true, false)):start(), 1, 2, 3))
     end
   end)
 

@@ -31,29 +31,6 @@ function Chances:__tostring()
   return text.columns(lines, "llrrl")
 end
 
---- Writes the weight of each branch, then that of direct failure, then zeros, over `weights`.
----@param node whim.Tree
----@param context table
----@param dropped table<integer, boolean>
----@param weights number[]
----@return boolean any whether a branch can be drawn
-function chances.weigh(node, context, dropped, weights)
-  local branches, any = node._branches, false
-  for i = 1, #branches do
-    local branch = branches[i]
-    local weight = not dropped[i]
-        and switch.read(branch.enabled, context)
-        and amount.read(branch.weight, context)
-      or 0
-    weights[i], any = weight, any or weight > 0
-  end
-  weights[#branches + 1] = amount.read(node._fail_weight or 0, context)
-  for i = #branches + 2, #weights do
-    weights[i] = 0
-  end
-  return any
-end
-
 local function shares(weights)
   local largest, total, result = 0, 0, {}
   for _, weight in ipairs(weights) do
@@ -75,19 +52,21 @@ end
 ---@param states? table<integer, string> of the branches that are not "ready"
 ---@return whim.BranchChance[]
 function chances.of(node, context, states)
-  local rows, out, weights = {}, {}, {}
+  local rows, weights = {}, {}
   for i, branch in ipairs(node._branches) do
-    local state = states and states[i] or "ready"
-    out[i] = state == "running" or state == "dropped"
-    rows[i] = { name = branch.name, enabled = switch.read(branch.enabled, context), state = state }
-    rows[i].weight = type(branch.weight) == "number" and branch.weight or nil
+    local state, enabled = states and states[i] or "ready", switch.read(branch.enabled, context)
+    local is_in = enabled and state ~= "running" and state ~= "dropped"
+    local weight = (is_in or type(branch.weight) == "number") and amount.read(branch.weight, context) or nil
+    rows[i] = { name = branch.name, enabled = enabled, state = state, weight = weight }
+    weights[i] = is_in and weight or 0
   end
-  chances.weigh(node, context, out, weights)
-  if node._fail_weight then rows[#rows + 1] = { name = "direct failure", enabled = true, state = "ready" } end
-  local share = shares(weights)
-  for i, row in ipairs(rows) do
-    row.chance = share[i]
-    if row.enabled and not out[i] then row.weight = weights[i] end
+  if node._fail_weight then
+    local weight = amount.read(node._fail_weight, context)
+    table.insert(rows, { name = "direct failure", enabled = true, state = "ready", weight = weight })
+    weights[#rows] = weight
+  end
+  for i, share in ipairs(shares(weights)) do
+    rows[i].chance = share
   end
   return setmetatable(rows, Chances)
 end

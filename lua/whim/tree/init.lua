@@ -83,7 +83,7 @@ function T.invert(child, ...)
   return (nodes.call("invert", child, ...))
 end
 
---- Runs `child` until it has succeeded `count` times, at most once a tick.
+--- Runs `child` until it has succeeded `count` times. It starts at most one round in a tick.
 ---@param count whim.AmountSpec|"forever"|table
 ---@param child? whim.Tree
 ---@return whim.Tree

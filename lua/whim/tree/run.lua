@@ -20,12 +20,21 @@ local validate = require "whim.support.validate"
 ---@field _dt number
 ---@field _brains table<whim.Tree, any>
 ---@field _weights number[] scratch for draws
----@field _spare table|false an action's table, to be used again
+---@field _spares table<whim.Tree, table|false> each action's table, to be used again
+---@field _activity { ended: boolean? } of the decision whose action this is
+---@field _late number how long before this tick the last wait or timeout ended
+---@field _looped whim.Tree|false the loop whose last round started and ended in this tick
+---@field _repeating integer the last epoch in which one round of a loop followed another
+---@field _outer? whim.TreeRun the run whose utility node has that decision
 ---@field _watcher? whim.TreeSubject a recorder's, told of each draw
 local Run = { __name = "whim.tree run" }
 Run.__index = Run
 
 local KEYS = { "agent", "target", "world", "params", "seed", "rng", "actions" }
+local NO_DECISION = { ended = false }
+
+-- For the brain of each utility node, the run that holds it.
+local holders = setmetatable({}, { __mode = "kv" })
 fields.guard(Run, "run", KEYS)
 
 local visit = ticks.visit
@@ -58,7 +67,11 @@ function Run._new(place, tree, options)
     _dt = 0,
     _brains = {},
     _weights = {},
-    _spare = false,
+    _spares = {},
+    _activity = NO_DECISION,
+    _late = 0,
+    _looped = false,
+    _repeating = 0,
   }, Run)
 end
 
@@ -67,20 +80,20 @@ end
 ---@param seed number
 ---@return any
 function Run:_new_brain(node, seed)
-  return (
-    new_brain {
-      agent = self._context.agent,
-      world = self._context.world,
-      packages = { node._package },
-      seed = seed,
-      select = node._select,
-      interval = node._interval,
-      actions = self._actions,
-    }
-  )
+  local brain = new_brain {
+    agent = self._context.agent,
+    world = self._context.world,
+    packages = { node._package },
+    seed = seed,
+    select = node._select,
+    interval = node._interval,
+    actions = self._actions,
+  }
+  holders[brain] = self
+  return brain
 end
 
-local function tick(self, now, first_dt)
+local function tick(self, now, first_dt, late)
   local context = self._context
   local passed = self._status and now + 0.0 - context.now or first_dt
   if passed < 0 then
@@ -90,8 +103,10 @@ local function tick(self, now, first_dt)
     end
     passed = 0
   end
-  context.now, self._dt, self._epoch, self._status = now, passed, self._epoch + 1, "running"
-  local status = visit(self, self._tree, 1)
+  local epoch = self._epoch + 1
+  context.now, self._dt, self._epoch, self._status = now, passed, epoch, "running"
+  self._late, self._looped = late, false
+  local status = visit(self, self._tree, 1, epoch)
   if not status then return "interrupted" end
   self._status = status
   return status
@@ -105,18 +120,37 @@ function Run:tick(now)
   if type(now) ~= "number" or not (now > -huge and now < huge) then
     validate.number("run:tick", "now", now)
   end
-  return tick(self, now, 0)
+  return tick(self, now, 0, 0)
+end
+
+-- A decision under a utility node has also ended when the decision above that node has.
+local function join(run, brain, activity)
+  local outer = holders[brain]
+  run._outer, run._activity = outer, activity
+  if outer and outer._activity ~= NO_DECISION then
+    run._activity = setmetatable({}, {
+      __index = function()
+        return activity.ended or outer._activity.ended
+      end,
+    })
+  end
 end
 
 --- A tick as a decision's action. Its target and params may have changed since the last.
 ---@param agent any
 ---@param target any
 ---@param state whim.Run
+---@param activity? { ended: boolean? } nothing more is run once it has ended
 ---@return whim.Status
-function Run:_act(agent, target, state)
-  local context = self._context
+function Run:_act(agent, target, state, activity)
+  if not self._status then join(self, state.brain, activity or NO_DECISION) end
+  if self._activity.ended then return "interrupted" end
+  local context, outer = self._context, self._outer
   context.agent, context.target, context.params, context.brain = agent, target, state.params, state.brain
-  return tick(self, state.now, state.dt)
+  if not outer then return tick(self, state.now, state.dt, 0) end
+  local status = tick(self, state.now, state.dt, outer._late)
+  outer._late = self._late
+  return status
 end
 
 --- Interrupts a run whose decision has ended.

@@ -2,15 +2,18 @@
 --
 -- No node runs two children at once, so a run's whole state is one path: frames 1 to `run._depth`.
 -- A callback may raise or yield at any point, so a node writes its frame before it calls on, and the
--- next tick resumes there. A callback, or an input, may also interrupt, tick or restore its own run.
--- That changes `run._epoch`, and the tick that was overtaken unwinds with nil, touching nothing.
-local actions = require "whim.tree.actions"
+-- next tick resumes there. A callback, or an input, may also overtake the tick: it interrupts, ticks or
+-- restores its own run, which changes `run._epoch`, or ends the decision whose action the tree is. So each
+-- call of the game's code is followed by a check, and an overtaken tick unwinds with nil, touching nothing.
 local amount = require "whim.expression.amount"
-local chances = require "whim.tree.chances"
-local core = require "whim.backend"
-local limits = require "whim.support.limits"
 local methods = require "whim.chance.method"
+local core = require "whim.backend"
+local labels = require "whim.tree.labels"
+local limits = require "whim.support.limits"
+local named_actions = require "whim.support.named_actions"
+local statuses = require "whim.support.status"
 local switch = require "whim.expression.switch"
+local validate = require "whim.support.validate"
 
 ---@class whim.Frame
 ---@field node whim.Tree
@@ -18,22 +21,27 @@ local switch = require "whim.expression.switch"
 ---@field limit number|false a time or a count, read once at the start
 ---@field started number
 ---@field dropped? table<integer, boolean>
----@field state? table what an action gets as `run`
+---@field state? table what an action gets as `run`, from its start until its one stop
 ---@field result? whim.Status of an action that has ended
 
 local ticks = {}
 
-local TOLERANCE = limits.time_tolerance
+local TOLERANCE, STATUS_OF = limits.time_tolerance, statuses.OF
 local BY_WEIGHT = methods.parse("whim", nil, "weighted")
 local TRIES_NEXT = { failure = true, blocked = true, timeout = true }
 local INVERSE = { success = "failure", failure = "success" }
+local OWN_KEYS =
+  { now = true, dt = true, rng = true, world = true, params = true, brain = true, status = true }
+
+local next, type = next, type
 
 --- Ticks `node`, which starts afresh unless the run is already in it.
 ---@param run whim.TreeRun
 ---@param node whim.Tree
 ---@param depth integer
+---@param epoch integer of the run when the tick began
 ---@return whim.Status?
-function ticks.visit(run, node, depth)
+function ticks.visit(run, node, depth, epoch)
   local frame = run._frames[depth]
   if run._depth < depth then
     if not frame then
@@ -43,131 +51,238 @@ function ticks.visit(run, node, depth)
     frame.node, frame.position, frame.limit, frame.started = node, 0, false, run._context.now
     run._depth = depth
   end
-  local epoch = run._epoch
   local status = node._tick(run, node, frame, depth, epoch)
-  if run._epoch ~= epoch then return nil end
   if status and status ~= "running" then run._depth = depth - 1 end
   return status
 end
 
 local visit = ticks.visit
 
+-- Written out where it is asked at every tick, because a call costs as much as a node.
+local function overtaken(run, epoch)
+  return run._epoch ~= epoch or run._activity.ended
+end
+
+local function call(run, callback, state)
+  local context = run._context
+  state.now, state.dt, state.params, state.brain = context.now, run._dt, context.params, context.brain
+  if type(callback) == "string" then callback = named_actions.find("run:tick", run._actions, callback) end
+  return callback(context.agent, context.target, state)
+end
+
+local function stop_action(run, node, frame, result)
+  local state = frame.state
+  frame.state, state.status = nil, result
+  if node._on_stop then call(run, node._on_stop, state) end
+end
+
 --- Leaves every node below `depth`, and tells the leaf.
 ---@param run whim.TreeRun
 ---@param depth integer
----@return boolean undisturbed
 function ticks.cut(run, depth)
-  if run._depth <= depth then return true end
-  local epoch, leaf = run._epoch, run._frames[run._depth]
-  local node = leaf.node
-  run._depth = depth
-  if node._kind == "action" then
-    actions.interrupt(run, node, leaf)
-  elseif node._kind == "utility" then
-    local brain = run._brains[node]
-    if brain and brain:current() then brain:finish(run._context.now, "interrupted") end
+  if run._depth <= depth then return end
+  local leaf = run._frames[run._depth]
+  local result, brain = leaf.result, run._brains[leaf.node]
+  run._depth, leaf.result = depth, nil
+  if leaf.state then stop_action(run, leaf.node, leaf, result or "interrupted") end
+  if brain then brain:finish(run._context.now, "interrupted") end
+end
+
+local function cut_with(status, run, depth, epoch)
+  ticks.cut(run, depth)
+  return not overtaken(run, epoch) and status or nil
+end
+
+-- The table of this action's last start, if nothing has been written in it, and otherwise a new one.
+local function fresh_state(run, node)
+  local state = run._spares[node]
+  if state then
+    run._spares[node] = false
+    local key = next(state)
+    while OWN_KEYS[key] do
+      key = next(state, key)
+    end
+    if key == nil then
+      state.status, state.rng, state.world = nil, run._rng, run._context.world
+      return state
+    end
   end
-  return run._epoch == epoch
+  return { now = 0, dt = 0, rng = run._rng, world = run._context.world, params = false, status = nil }
 end
 
-ticks.action = actions.tick
-
-function ticks.condition(run, node)
-  return switch.read(node._input, run._context) and "success" or "failure"
+function ticks.action(run, node, frame, _, epoch)
+  local state, result = frame.state, frame.result
+  if result then -- its on_stop raised, and the work must not be done twice
+    frame.result = nil
+    return result
+  end
+  local starting = not state
+  if not state then
+    state = fresh_state(run, node)
+    frame.state = state
+    if node._on_start then
+      call(run, node._on_start, state)
+      if overtaken(run, epoch) then return nil end
+    end
+  end
+  local returned = call(run, node._action, state)
+  if run._epoch ~= epoch then return nil end
+  result = STATUS_OF[returned]
+  if result == "running" then return result end
+  frame.result = result
+  if run._activity.ended then return nil end
+  if not result then validate.fail(labels.path(run), "%s", statuses.complaint(returned)) end
+  stop_action(run, node, frame, result)
+  if node._on_stop and overtaken(run, epoch) then return nil end
+  frame.result = nil
+  -- An action that was ever running may have handed its table to something that writes to it later.
+  if starting then run._spares[node] = state end
+  return result
 end
 
-function ticks.sequence(run, node, frame, depth)
+function ticks.condition(run, node, _, _, epoch)
+  local holds = switch.read(node._input, run._context)
+  if run._epoch ~= epoch or run._activity.ended then return nil end
+  return holds and "success" or "failure"
+end
+
+function ticks.sequence(run, node, frame, depth, epoch)
   local children = node._children
   for position = frame.position > 0 and frame.position or 1, #children do
     frame.position = position
-    local status = visit(run, children[position], depth + 1)
+    local status = visit(run, children[position], depth + 1, epoch)
     if status ~= "success" then return status end
   end
   return "success"
 end
 
-function ticks.selector(run, node, frame, depth)
+function ticks.selector(run, node, frame, depth, epoch)
   local children, status = node._children, nil
   for position = frame.position > 0 and frame.position or 1, #children do
     frame.position = position
-    status = visit(run, children[position], depth + 1)
+    status = visit(run, children[position], depth + 1, epoch)
     if not TRIES_NEXT[status] then break end
   end
   return status
 end
 
--- A Random Selector's `limit` says whether its list of dropped branches belongs to this visit.
+-- The number that an amount gives, or nil if reading it overtook the tick.
+local function read_amount(run, parsed, epoch)
+  if type(parsed) == "number" then return parsed end
+  local value = amount.read(parsed, run._context)
+  return not overtaken(run, epoch) and value or nil
+end
+
+-- Draws a branch and returns "running", or else "failure". The frame's `limit` says whether its list of
+-- dropped branches belongs to this visit.
 local function draw(run, node, frame, epoch)
-  local weights, dropped = run._weights, frame.dropped or {}
+  local branches, weights, dropped, any = node._branches, run._weights, frame.dropped or {}, false
   if not frame.limit then
-    for i = 1, #node._branches do
+    for i = 1, #branches do
       dropped[i] = false
     end
     frame.dropped, frame.limit = dropped, 0
   end
-  if not chances.weigh(node, run._context, dropped, weights) or run._epoch ~= epoch then return false end
+  for i = 1, #branches do
+    local enabled = not dropped[i] and branches[i].enabled
+    if enabled and enabled ~= true then
+      enabled = switch.read(enabled, run._context)
+      if overtaken(run, epoch) then return nil end
+    end
+    local weight = not enabled and 0 or read_amount(run, branches[i].weight, epoch)
+    if not weight then return nil end
+    weights[i], any = weight, any or weight > 0
+  end
+  local fail_weight = read_amount(run, node._fail_weight or 0, epoch)
+  if not (fail_weight and any) then return fail_weight and "failure" end
+  weights[#branches + 1] = fail_weight
+  for i = #branches + 2, #weights do
+    weights[i] = 0
+  end
   local position = core.pick(run._rng._core, weights, BY_WEIGHT.kind, false, 0, 0)
   if run._watcher then run._watcher:drew(run, node, dropped, position) end
-  if position > #node._branches then return false end
+  if position > #branches then return "failure" end
   frame.position = position
-  return true
+  return "running"
 end
 
 function ticks.random(run, node, frame, depth, epoch)
-  if frame.position == 0 and not draw(run, node, frame, epoch) then return "failure" end
-  local status = visit(run, node._children[frame.position], depth + 1)
+  if frame.position == 0 then
+    local drawn = draw(run, node, frame, epoch)
+    if drawn ~= "running" then return drawn end
+  end
+  local status = visit(run, node._children[frame.position], depth + 1, epoch)
   if status ~= "failure" then return status end
   frame.dropped[frame.position], frame.position = true, 0
-  return draw(run, node, frame, epoch) and "running" or "failure"
+  return draw(run, node, frame, epoch)
 end
 
 function ticks.guard(run, node, _, depth, epoch)
   local holds = switch.read(node._input, run._context)
-  if run._epoch ~= epoch then return nil end
-  if holds then return visit(run, node._children[1], depth + 1) end
-  return ticks.cut(run, depth) and "blocked" or nil
+  if run._epoch ~= epoch or run._activity.ended then return nil end
+  if holds then return visit(run, node._children[1], depth + 1, epoch) end
+  return cut_with("blocked", run, depth, epoch)
 end
 
-function ticks.invert(run, node, _, depth)
-  local status = visit(run, node._children[1], depth + 1)
+function ticks.invert(run, node, _, depth, epoch)
+  local status = visit(run, node._children[1], depth + 1, epoch)
   return INVERSE[status] or status
 end
 
+-- A tick seldom lands on the end of a time. How late it came is taken off the times that start in the same
+-- tick, so that a chain of them does not drift. A time that this would use up, as after a pause, runs in full.
 local function time_is_up(run, node, frame, epoch)
-  if not frame.limit then
-    local limit = amount.read(node._time, run._context)
-    if run._epoch ~= epoch then return nil end
+  local limit = frame.limit
+  if not limit then
+    limit = read_amount(run, node._time, epoch)
+    if not limit then return nil end
+    if run._late < limit - TOLERANCE then limit = limit - run._late end
     frame.limit = limit
   end
-  return run._context.now - frame.started >= frame.limit - TOLERANCE
+  local late = run._context.now - frame.started - limit
+  if late > TOLERANCE then run._late = late end
+  return late >= -TOLERANCE
 end
 
 function ticks.wait(run, node, frame, _, epoch)
-  return time_is_up(run, node, frame, epoch) and "success" or "running"
+  local is_up = time_is_up(run, node, frame, epoch)
+  if is_up == nil then return nil end
+  return is_up and "success" or "running"
 end
 
 function ticks.timeout(run, node, frame, depth, epoch)
   local is_up = time_is_up(run, node, frame, epoch)
   if is_up == nil then return nil end
-  if not is_up then return visit(run, node._children[1], depth + 1) end
-  return ticks.cut(run, depth) and "timeout" or nil
+  if not is_up then return visit(run, node._children[1], depth + 1, epoch) end
+  return cut_with("timeout", run, depth, epoch)
 end
 
+-- A loop starts at most one round in a tick, even when a loop around it starts it again.
 function ticks.loop(run, node, frame, depth, epoch)
   if node._count and not frame.limit then
-    local count = amount.read(node._count, run._context)
-    if run._epoch ~= epoch then return nil end
+    local count = read_amount(run, node._count, epoch)
+    if not count then return nil end
     frame.limit = math.floor(count)
+    if frame.limit > 0 and run._looped == node and run._repeating == epoch then return "running" end
   end
   if frame.limit == 0 then return "success" end
-  local status = visit(run, node._children[1], depth + 1)
+  local took_time = run._depth > depth
+  local status = visit(run, node._children[1], depth + 1, epoch)
   if status ~= "success" then return status end
-  if not frame.limit then return "running" end
-  frame.position = frame.position + 1
-  return frame.position < frame.limit and "running" or "success"
+  if frame.limit then
+    frame.position = frame.position + 1
+    if frame.position >= frame.limit then
+      if not took_time and frame.position > 1 then run._looped = node end
+      return "success"
+    end
+  end
+  if not took_time then return "running" end
+  -- The last round has had this tick's `dt`.
+  run._dt, run._repeating = run._late, epoch
+  return ticks.loop(run, node, frame, depth, epoch)
 end
 
-function ticks.utility(run, node, frame)
+function ticks.utility(run, node, frame, _, epoch)
   local brain = run._brains[node]
   if not brain then
     brain = run:_new_brain(node, run._rng:random())
@@ -179,6 +294,7 @@ function ticks.utility(run, node, frame)
     frame.position, brain._updated = 1, math.max(run._context.now, brain._now) - run._dt
   end
   local name, _, status = brain:update(run._context.now)
+  if run._epoch ~= epoch or run._activity.ended then return nil end
   return name and status or "failure"
 end
 
