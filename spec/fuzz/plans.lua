@@ -38,7 +38,7 @@ end
 
 local function add_any_node(plan, op, pool)
   local operands = {}
-  for i = 1, op > OPS.TARGET and random(4) or 0 do
+  for i = 1, op > OPS.TARGET and op ~= OPS.SINCE and random(4) or 0 do
     operands[i] = pick(pool)
   end
   local is_first = op == OPS.RESPONSE or op == OPS.ELAPSED or op == OPS.SINCE

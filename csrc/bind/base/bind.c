@@ -53,3 +53,12 @@ void whim_register(lua_State *L, const luaL_Reg *functions) {
     lua_setfield(L, -4, functions->name);
   }
 }
+
+void whim_register_codes(lua_State *L, const char *field, const char *const *names, int count) {
+  lua_createtable(L, 0, count);
+  for (int code = 0; code < count; code++) {
+    lua_pushinteger(L, code);
+    lua_setfield(L, -2, names[code]);
+  }
+  lua_setfield(L, -4, field);
+}

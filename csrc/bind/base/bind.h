@@ -81,6 +81,10 @@ WHIM_INLINE whim_state *whim_get_state(lua_State *L) {
 /* Adds functions to the module. The stack ends with the module, the metatable and the state. */
 WHIM_INTERNAL void whim_register(lua_State *L, const luaL_Reg *functions);
 
+/* Adds a table to the module, which gives the place in `names`, from 0, of each. The same stack. */
+WHIM_INTERNAL void whim_register_codes(lua_State *L, const char *field, const char *const *names,
+                                       int count);
+
 /* Objects that more than one subject takes. A curve is an array of doubles (core/curve.h). */
 WHIM_INTERNAL extern const whim_type whim_rng_type, whim_curve_type, whim_map_type,
     whim_weighted_type;

@@ -107,5 +107,9 @@ static int plan_new(lua_State *L) {
 
 void whim_open_plan(lua_State *L) {
   static const luaL_Reg functions[] = {{"plan", plan_new}, {NULL, NULL}};
+#define X(name, ...) #name,
+  static const char *const operations[] = {WHIM_OPERATIONS(X)};
+#undef X
   whim_register(L, functions);
+  whim_register_codes(L, "operations", operations, WHIM_OPS);
 }

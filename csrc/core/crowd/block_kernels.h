@@ -23,7 +23,8 @@ enum {
 
 /* A score is in the running unless it is below its floor. NaN, for a doubt, stays to the end. */
 typedef struct whim_block_kernels {
-  void (*calculate)(int op, const double *a, const double *b, const double *c, double *out,
+  /* Returns false if it has no loop for the operation. */
+  bool (*calculate)(int op, const double *a, const double *b, const double *c, double *out,
                     int count);
   /* The curve of (input - from) / span, clamped; with a span of 0, of the input as it is. */
   void (*respond)(const double *curve, const double *inputs, double from, double span, double *out,

@@ -20,7 +20,7 @@
     (void)y, (void)z;                                                                              \
     store_doubles(out + i, expression);                                                            \
   }                                                                                                \
-  break
+  return true
 #endif
 
 DOUBLES_FUNCTION doubles tag_lanes(whim_tag tag) {
@@ -64,8 +64,8 @@ DOUBLES_FUNCTION doubles scale_lanes(doubles x, doubles from, doubles to) {
   return nan_if(nan_lanes(x) | ~sound, clamp_lanes((x - from) / span));
 }
 
-WHIM_TARGET static void WHIM_KERNEL(reason)(int op, const double *a, const double *b,
-                                            const double *c, double *out, int count) {
+WHIM_TARGET static bool WHIM_KERNEL(calculate)(int op, const double *a, const double *b,
+                                               const double *c, double *out, int count) {
   doubles unknown = tag_lanes(WHIM_TAG_NAN);
   switch (op) {
   case WHIM_OP_TRY:
@@ -85,15 +85,9 @@ WHIM_TARGET static void WHIM_KERNEL(reason)(int op, const double *a, const doubl
   case WHIM_OP_TO_INPUT:
     FOR_OPERANDS(
         either(is_tag(x, WHIM_TAG_TRUE), all_of(1), zero_unless(~is_tag(x, WHIM_TAG_FALSE), x)));
-  default: /* WHIM_OP_GUARD */
+  case WHIM_OP_GUARD:
     FOR_OPERANDS(either(tagged_between(x, WHIM_TAG_OBJECT, WHIM_TAG_UNBOUND), y,
                         either(is_tag(x, WHIM_TAG_NAN), unknown, tag_lanes(WHIM_TAG_MISSING))));
-  }
-}
-
-WHIM_TARGET static void WHIM_KERNEL(calculate)(int op, const double *a, const double *b,
-                                               const double *c, double *out, int count) {
-  switch (op) {
   case WHIM_OP_NEGATE: FOR_OPERANDS(-x);
   case WHIM_OP_ABS: FOR_OPERANDS(absolute(x));
   case WHIM_OP_SQRT: FOR_OPERANDS(square_root(x));
@@ -108,7 +102,7 @@ WHIM_TARGET static void WHIM_KERNEL(calculate)(int op, const double *a, const do
   case WHIM_OP_SHARE: FOR_OPERANDS(zero_unless(~(HOLDS(x == 0) & HOLDS(y == 0)), x / (x + y)));
   case WHIM_OP_DISTANCE: FOR_OPERANDS(square_root(x * x + y * y + z * z));
   case WHIM_OP_SCALE: FOR_OPERANDS(scale_lanes(x, y, z));
-  default: WHIM_KERNEL(reason)(op, a, b, c, out, count);
+  default: return false;
   }
 }
 

@@ -24,11 +24,18 @@ WHIM_INLINE int32_t member_at(const whim_block *b, bool for_lanes, int i) {
   return for_lanes ? b->lanes.member[i] : i;
 }
 
+/* Where there is no kernel, arithmetic goes one number at a time, and anything else is unknown. */
 static const double *apply_kernel(whim_block *b, int op, const double *x, const double *y,
                                   const double *z, bool for_lanes) {
   double *out = take_array(b, for_lanes);
   if (!out) return b->unknown;
-  b->kernels->calculate(op, x, y, z, out, count_for(b, for_lanes));
+  int count = count_for(b, for_lanes);
+  if (b->kernels->calculate(op, x, y, z, out, count)) return out;
+  whim_operation operation = whim_operation_of(op);
+  if (!operation.is_arithmetic || operation.result != WHIM_GIVES_NUMBER) return b->unknown;
+  for (int i = 0; i < count; i++) {
+    out[i] = isnan(x[i]) || isnan(y[i]) || isnan(z[i]) ? NAN : whim_calculate(op, x[i], y[i], z[i]);
+  }
   return out;
 }
 
@@ -55,17 +62,17 @@ WHIM_INLINE bool has_plain_owner(const whim_block *b, const whim_node *node) {
   return op == WHIM_OP_AGENT || op == WHIM_OP_TARGET;
 }
 
+WHIM_INLINE bool is_literal(const whim_node *node) {
+  int op = node->op;
+  return op == WHIM_OP_NIL || op == WHIM_OP_FALSE || op == WHIM_OP_TRUE || op == WHIM_OP_NUMBER;
+}
+
 /* Whether a node gives only numbers, so that a NaN of its has no meaningful tag. */
 static bool is_numeric(const whim_block *b, int32_t index) {
   const whim_node *node = &b->nodes[index];
-  switch (node->op) {
-  case WHIM_OP_FIELD: return whim_is_raw(column_for(b, index)) && has_plain_owner(b, node);
-  case WHIM_OP_LESS:
-  case WHIM_OP_AT_MOST: return false;
-  case WHIM_OP_ELAPSED:
-  case WHIM_OP_SINCE: return true;
-  default: return node->op >= WHIM_OP_SAMPLE;
-  }
+  if (node->op == WHIM_OP_FIELD)
+    return whim_is_raw(column_for(b, index)) && has_plain_owner(b, node);
+  return whim_operation_of(node->op).result == WHIM_GIVES_NUMBER && !is_literal(node);
 }
 
 const whim_cell *whim_block_cells(whim_block *b, int32_t node, bool for_lanes) {
@@ -195,21 +202,6 @@ static bool is_constant(const whim_block *b, int32_t node, double *value) {
   return true;
 }
 
-static const double *raise_to_power(whim_block *b, const whim_node *node, bool for_lanes) {
-  const double *bases = whim_block_numbers(b, node->operands[0], for_lanes);
-  double exponent;
-  if (is_constant(b, node->operands[1], &exponent) && exponent == 2) {
-    return apply_kernel(b, WHIM_OP_MULTIPLY, bases, bases, bases, for_lanes);
-  }
-  const double *exponents = whim_block_numbers(b, node->operands[1], for_lanes);
-  double *out = take_array(b, for_lanes);
-  if (!out) return b->unknown;
-  for (int i = 0, count = count_for(b, for_lanes); i < count; i++) {
-    out[i] = isnan(bases[i]) || isnan(exponents[i]) ? NAN : whim_pow(bases[i], exponents[i]);
-  }
-  return out;
-}
-
 static const double *respond_to(whim_block *b, const whim_node *node, bool for_lanes) {
   const int32_t *operands = node->operands;
   const double *inputs = whim_block_numbers(b, operands[0], for_lanes);
@@ -230,16 +222,21 @@ static const double *respond_to(whim_block *b, const whim_node *node, bool for_l
 }
 
 static const double *operate(whim_block *b, const whim_node *node, bool for_lanes) {
-  const double *operands[3];
-  int count = node->op == WHIM_OP_DISTANCE ? 3
-              : node->op >= WHIM_OP_NEGATE ? 1 + (node->op >= WHIM_OP_ADD)
-                                           : 1 + (node->op >= WHIM_OP_AND);
-  for (int i = 0; i < 3; i++) {
-    operands[i] = i >= count                   ? b->zeros
-                  : node->op >= WHIM_OP_NEGATE ? whim_block_numbers(b, node->operands[i], for_lanes)
-                                               : whim_block_cells(b, node->operands[i], for_lanes);
+  whim_operation operation = whim_operation_of(node->op);
+  const double *in[WHIM_OPERANDS] = {b->zeros, b->zeros, b->zeros};
+  for (int i = 0; i < operation.operands; i++) {
+    in[i] = operation.is_arithmetic ? whim_block_numbers(b, node->operands[i], for_lanes)
+                                    : whim_block_cells(b, node->operands[i], for_lanes);
   }
-  return apply_kernel(b, node->op, operands[0], operands[1], operands[2], for_lanes);
+  return apply_kernel(b, node->op, in[0], in[1], in[2], for_lanes);
+}
+
+static const double *raise_to_power(whim_block *b, const whim_node *node, bool for_lanes) {
+  double exponent;
+  if (!is_constant(b, node->operands[1], &exponent) || exponent != 2)
+    return operate(b, node, for_lanes);
+  return convert(b, WHIM_OP_MULTIPLY, whim_block_numbers(b, node->operands[0], for_lanes),
+                 for_lanes);
 }
 
 static WHIM_NOINLINE const double *compute_node(whim_block *b, int32_t index, bool for_lanes) {
@@ -273,8 +270,6 @@ static WHIM_NOINLINE const double *compute_node(whim_block *b, int32_t index, bo
   case WHIM_OP_GAP: return measure_gap(b, node, for_lanes);
   case WHIM_OP_POWER: return raise_to_power(b, node, for_lanes);
   case WHIM_OP_RESPONSE: return respond_to(b, node, for_lanes);
-  case WHIM_OP_GIVEN:
-  case WHIM_OP_SCRIPTED: return b->unknown;
   default: return operate(b, node, for_lanes);
   }
 }
@@ -309,7 +304,7 @@ const double *whim_block_numbers(whim_block *b, int32_t node, bool for_lanes) {
     }
     return b->values[node];
   }
-  if (for_lanes && b->nodes[node].op <= WHIM_OP_NUMBER) return compute_node(b, node, true);
+  if (for_lanes && is_literal(&b->nodes[node])) return compute_node(b, node, true);
   if (!b->values[node]) b->values[node] = compute_node(b, node, false);
   if (for_lanes && has_one_value(b, node)) return filled(b, b->values[node][0], true);
   return for_lanes ? spread_to_lanes(b, b->values[node]) : b->values[node];

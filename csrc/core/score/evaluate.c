@@ -72,36 +72,16 @@ whim_value whim_evaluate_x(whim_evaluator *e, const whim_node *response, int32_t
   return evaluate_x(e, response, target);
 }
 
-static whim_value calculate(whim_op op, double a, double b, double c) {
-  switch (op) {
-  case WHIM_OP_NEGATE: return whim_number(-a);
-  case WHIM_OP_ABS: return whim_number(fabs(a));
-  case WHIM_OP_SQRT: return whim_number(sqrt(a));
-  case WHIM_OP_FLOOR: return whim_number(floor(a));
-  case WHIM_OP_ADD: return whim_number(a + b);
-  case WHIM_OP_SUBTRACT: return whim_number(a - b);
-  case WHIM_OP_MULTIPLY: return whim_number(a * b);
-  case WHIM_OP_DIVIDE: return whim_number(a / b);
-  case WHIM_OP_MODULO: return whim_number(a - floor(a / b) * b);
-  case WHIM_OP_POWER: return whim_number(whim_pow(a, b));
-  case WHIM_OP_MIN: return whim_number(b < a || isnan(b) ? b : a);
-  case WHIM_OP_MAX: return whim_number(b > a || isnan(b) ? b : a);
-  case WHIM_OP_SHARE: return whim_number(a == 0 && b == 0 ? 0 : a / (a + b));
-  case WHIM_OP_LESS: return whim_boolean(a < b);
-  case WHIM_OP_AT_MOST: return whim_boolean(a <= b);
-  default: return whim_number(sqrt(a * a + b * b + c * c));
-  }
-}
-
 WHIM_INLINE whim_value arithmetic(whim_evaluator *e, const whim_node *node, int32_t target) {
+  whim_operation operation = whim_operation_of(node->op);
   double numbers[3] = {0, 0, 0};
-  int count = node->op < WHIM_OP_ADD ? 1 : node->op < WHIM_OP_DISTANCE ? 2 : 3;
-  for (int i = 0; i < count; i++) {
+  for (int i = 0; i < operation.operands; i++) {
     whim_value operand = evaluate_number(e, node->operands[i], target);
     if (operand.type != WHIM_NUMBER) return operand;
     numbers[i] = operand.as.number;
   }
-  return calculate((whim_op)node->op, numbers[0], numbers[1], numbers[2]);
+  double result = whim_calculate(node->op, numbers[0], numbers[1], numbers[2]);
+  return operation.result == WHIM_GIVES_BOOLEAN ? whim_boolean(result != 0) : whim_number(result);
 }
 
 static whim_value equal(whim_evaluator *e, const whim_node *node, int32_t target) {
@@ -233,7 +213,7 @@ WHIM_INLINE whim_value apply(whim_evaluator *e, const whim_node *node, int32_t t
     if (value.type != WHIM_NUMBER) return value;
     return e->host->calls->shape(e->host, node->data, value.as.number);
   default:
-    if (node->op >= WHIM_OP_NEGATE) return arithmetic(e, node, target);
+    if (whim_operation_of(node->op).is_arithmetic) return arithmetic(e, node, target);
     value = whim_evaluate(e, node->operands[0], target);
     return value.type == WHIM_FAULT ? value : apply_to(e, node, target, value);
   }

@@ -16,15 +16,16 @@ static bool has_valid_data(const whim_plan *plan, const whim_node *node) {
     return node->data < plan->number_count &&
            whim_curve_is_valid(plan->numbers + node->data,
                                (size_t)(plan->number_count - node->data));
-  default: return node->op < WHIM_OPS;
+  default: return true;
   }
 }
 
 static bool prepare_node(whim_plan *plan, int32_t index) {
   whim_node *node = &plan->nodes[index];
+  if (node->op >= WHIM_OPS) return false;
   for (int i = 0; i < WHIM_OPERANDS; i++) {
     if (node->operands[i] < 0 || node->operands[i] >= index) return false;
-    if (node->operands[i] && node->op < WHIM_OP_TARGET) return false;
+    if (node->operands[i] && whim_operation_of(node->op).operands == 0) return false;
     whim_node *operand = &plan->nodes[node->operands[i]];
     if (operand->list && node->list && operand->list != node->list) return false;
     if (operand->list) node->list = operand->list;

@@ -10,58 +10,7 @@
 #ifndef WHIM_PLAN_H
 #define WHIM_PLAN_H
 
-#include "../base/platform.h"
-
-/* lua/whim/support/operations.lua numbers them alike. Comments give operands; then `data`. */
-typedef enum whim_op {
-  WHIM_OP_NIL,
-  WHIM_OP_FALSE,
-  WHIM_OP_TRUE,
-  WHIM_OP_NUMBER,   /* ; index in `numbers` */
-  WHIM_OP_CONSTANT, /* ; the host's constant */
-  WHIM_OP_AGENT,
-  WHIM_OP_WORLD,
-  WHIM_OP_GIVEN,  /* the target of a lone input, or the key of a row's current target */
-  WHIM_OP_PARAMS, /* ; which of the host's tables */
-  WHIM_OP_NOW,
-  WHIM_OP_TARGET,     /* list */
-  WHIM_OP_ELAPSED,    /* target; decision */
-  WHIM_OP_SINCE,      /* ; decision */
-  WHIM_OP_RANDOM,     /* target; hash of the place */
-  WHIM_OP_FIELD,      /* owner; constant */
-  WHIM_OP_CALL,       /* target, params; constant */
-  WHIM_OP_NAMED_CALL, /* the same, but once for a target that is in several places */
-  WHIM_OP_LENGTH,
-  WHIM_OP_TRY, /* nil in place of a fault */
-  WHIM_OP_NOT,
-  WHIM_OP_AND,
-  WHIM_OP_OR,
-  WHIM_OP_EQUAL,
-  WHIM_OP_SAME,     /* equal without metamethods */
-  WHIM_OP_MAP,      /* a map's core */
-  WHIM_OP_SAMPLE,   /* map, x, y, z */
-  WHIM_OP_GAP,      /* a - b, or 0 unless both are numbers */
-  WHIM_OP_RESPONSE, /* input, from, to; index in `numbers` of a curve */
-  WHIM_OP_SCRIPTED, /* input, from, to; constant, a curve function */
-  /* The rest take only numbers. */
-  WHIM_OP_NEGATE,
-  WHIM_OP_ABS,
-  WHIM_OP_SQRT,
-  WHIM_OP_FLOOR,
-  WHIM_OP_ADD,
-  WHIM_OP_SUBTRACT,
-  WHIM_OP_MULTIPLY,
-  WHIM_OP_DIVIDE,
-  WHIM_OP_MODULO,
-  WHIM_OP_POWER,
-  WHIM_OP_MIN,
-  WHIM_OP_MAX,
-  WHIM_OP_SHARE,
-  WHIM_OP_LESS,
-  WHIM_OP_AT_MOST,
-  WHIM_OP_DISTANCE, /* dx, dy, dz */
-  WHIM_OPS
-} whim_op;
+#include "operations.h"
 
 enum {
   WHIM_OPERANDS = 4,

@@ -11,7 +11,7 @@ static bool is_nan(whim_value value) {
 
 /* Follows a NaN down through arithmetic to where it began. */
 static int32_t source_of_nan(whim_evaluator *e, int32_t node, int32_t target) {
-  for (int i = 0; i < WHIM_OPERANDS && e->nodes[node].op >= WHIM_OP_NEGATE; i++) {
+  for (int i = 0; i < WHIM_OPERANDS && whim_operation_of(e->nodes[node].op).is_arithmetic; i++) {
     if (is_nan(whim_evaluate(e, e->nodes[node].operands[i], target))) {
       node = e->nodes[node].operands[i];
       i = -1;

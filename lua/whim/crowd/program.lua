@@ -24,7 +24,7 @@ local function operands(state, node)
 end
 
 local function lead_to(state, column, op, from, data, params)
-  local key = ("%d %d %d %d"):format(op, from, data, params or 0)
+  local key = ("%s %d %d %d"):format(op, from, data, params or 0)
   state.used[column] = true
   if state.known_edges[key] then return column end
   local edges, at = state.edges, #state.edges

@@ -1,7 +1,6 @@
 -- Builds the node graph of a plan (csrc/core/score/plan.h). Equal nodes are made once, so a field or a
 -- response that many decisions share is worked out once a think.
 local core = require "whim.backend"
-local operations = require "whim.support.operations"
 
 --- What messages say about nodes.
 ---@class whim.Labels
@@ -21,9 +20,9 @@ local operations = require "whim.support.operations"
 local Graph = {}
 Graph.__index = Graph
 
---- The number of each operation.
+--- The back end's code for each operation of csrc/core/score/operations.h.
 ---@type table<string, integer>
-Graph.OPS = operations.NUMBER_OF
+Graph.OPS = core.operations
 
 -- The core calls these, protected, for whatever may run a metamethod.
 local function index(owner, key)

@@ -2,7 +2,6 @@
 local copy = require "whim.support.merge"
 local crowds = require "whim.portable.crowd"
 local generators = require "whim.portable.chance.rng"
-local operations = require "whim.support.operations"
 local plans = require "whim.portable.score.plan"
 local rows = require "whim.portable.score.row"
 local shadows = require "whim.portable.crowd.proxies"
@@ -10,7 +9,7 @@ local thinking = require "whim.portable.score.think"
 
 local thinks = {}
 
-local OPS = operations.NUMBER_OF
+local OPS = plans.operations
 local PARAMS, FIELD, CALL, NAMED_CALL = OPS.PARAMS, OPS.FIELD, OPS.CALL, OPS.NAMED_CALL
 local JUST_ONE, EACH_ITEM, EACH_PAIR = 1, 2, 3
 local FAULT, OPTION, GAP_IN_LIST, LENGTH_FUNCTION = 0, 3, 10, 2

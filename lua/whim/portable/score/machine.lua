@@ -1,5 +1,6 @@
 -- A machine is a plan turned into closures, one or two for each node, with the state of one think.
 -- It is taken from its plan and put back at the end, so a think inside a think builds another.
+local formulas = require "whim.portable.score.formulas"
 local host = require "whim.portable.score.host"
 local memo = require "whim.portable.score.memo"
 local numbers = require "whim.portable.score.numbers"
@@ -31,7 +32,6 @@ end
 
 -- These are too cheap to keep, or keep themselves.
 local NEVER_KEPT = set_of "NIL FALSE TRUE NUMBER CONSTANT AGENT WORLD GIVEN PARAMS NOW TARGET CALL NAMED_CALL"
-local COMPARISONS = set_of "LESS AT_MOST"
 
 local function as_number(machine, node)
   local id, value_of, varies = node.id, machine.value[node.id], node.list
@@ -60,7 +60,7 @@ local function add_node(machine, node)
     operands[node[3]]
   )
   local is_kept = op == "SCRIPTED" or not NEVER_KEPT[op] and (node.uses > 1 or not node.list)
-  if values[op] or COMPARISONS[op] then
+  if values[op] or node.arithmetic and formulas[op].gives_boolean then
     machine.value[id] = is_kept and memo.values(machine, compute, node.list) or compute
     machine.number[id] = as_number(machine, node)
     return

@@ -1,7 +1,6 @@
 -- Builds the nodes that work on numbers (csrc/core/score/evaluate.c). Each builder takes the
 -- machine, the node, and closures that give its first three operands as numbers.
-local elementary = require "whim.portable.base.elementary"
-local floats = require "whim.portable.base.floats"
+local formulas = require "whim.portable.score.formulas"
 local grid = require "whim.portable.map.grid"
 local host = require "whim.portable.score.host"
 local responses = require "whim.portable.score.responses"
@@ -9,7 +8,7 @@ local words = require "whim.portable.chance.words"
 
 local numbers = { RESPONSE = responses.of_curve, SCRIPTED = responses.of_function }
 
-local floor, mix, sqrt, type, xor = floats.floor, words.mix, math.sqrt, type, words.xor
+local mix, sqrt, type, xor = words.mix, math.sqrt, type, words.xor
 
 local WORD, NEVER, SINCE_NEVER = 4294967296.0, -math.huge, 1e30
 
@@ -78,43 +77,6 @@ function numbers.GAP(machine, node)
   end
 end
 
-local function distance_in_full(across, down, up)
-  return function(target)
-    local a, b, c, fault
-    a, fault = across(target)
-    if not a then return nil, fault end
-    b, fault = down(target)
-    if not b then return nil, fault end
-    c, fault = up(target)
-    if not c then return nil, fault end
-    return sqrt(a * a + b * b + c * c)
-  end
-end
-
--- Only `distance(a, b)` makes this node. Between an agent and a target, it reads both in one go.
-function numbers.DISTANCE(machine, node, across, down, up)
-  local in_full, nodes = distance_in_full(across, down, up), machine.nodes
-  local own_x, other_x = nodes[nodes[node[1]][1]], nodes[nodes[node[1]][2]]
-  local first, second = own_x[1], other_x[1]
-  if nodes[first].op ~= "AGENT" or nodes[second].op ~= "TARGET" then return in_full end
-  -- A crowd reads the targets of a shared list by other keys.
-  if machine.constants[other_x.data] ~= "x" then return in_full end
-  local agents, targets = machine.passive[first], machine.passive[second]
-  local stamp, ax, ay, az
-  return function(target)
-    local a, b = agents[1], targets[target]
-    if not (a and b) then return in_full(target) end
-    if stamp ~= machine.tick then
-      if type(a.x) ~= "number" or type(a.y) ~= "number" then return in_full(target) end
-      stamp, ax, ay, az = machine.tick, a.x * 1.0, a.y * 1.0, a.z and type(a.z) == "number" and a.z * 1.0
-    end
-    local bx, by = b.x, b.y
-    if type(bx) ~= "number" or type(by) ~= "number" then return in_full(target) end
-    local dx, dy, dz = ax - bx, ay - by, az and type(b.z) == "number" and az - b.z or 0.0
-    return (sqrt(dx * dx + dy * dy + dz * dz))
-  end
-end
-
 local function unary(operate)
   return function(_, _, operand)
     return function(target)
@@ -144,51 +106,49 @@ local function binary(operate)
   end
 end
 
-numbers.ABS, numbers.SQRT, numbers.FLOOR = unary(math.abs), unary(sqrt), unary(floor)
-numbers.POWER = binary(elementary.pow)
+local function ternary(operate)
+  return function(_, _, first, second, third)
+    return function(target)
+      local a, b, c, fault
+      a, fault = first(target)
+      if not a then return nil, fault end
+      b, fault = second(target)
+      if not b then return nil, fault end
+      c, fault = third(target)
+      if not c then return nil, fault end
+      return (operate(a, b, c))
+    end
+  end
+end
 
-numbers.LESS = binary(function(a, b)
-  return a < b
-end)
+for name, formula in pairs(formulas) do
+  numbers[name] = ({ unary, binary, ternary })[formula[1]](formula[2])
+end
 
-numbers.AT_MOST = binary(function(a, b)
-  return a <= b
-end)
+local distance_in_full = numbers.DISTANCE
 
-numbers.NEGATE = unary(function(a)
-  return -a
-end)
-
-numbers.ADD = binary(function(a, b)
-  return a + b
-end)
-
-numbers.SUBTRACT = binary(function(a, b)
-  return a - b
-end)
-
-numbers.MULTIPLY = binary(function(a, b)
-  return a * b
-end)
-
-numbers.DIVIDE = binary(function(a, b)
-  return a / b
-end)
-
-numbers.MODULO = binary(function(a, b)
-  return a - floor(a / b) * b
-end)
-
-numbers.MIN = binary(function(a, b)
-  return (b < a or b ~= b) and b or a
-end)
-
-numbers.MAX = binary(function(a, b)
-  return (b > a or b ~= b) and b or a
-end)
-
-numbers.SHARE = binary(function(a, b)
-  return a == 0 and b == 0 and 0.0 or a / (a + b)
-end)
+-- Only `distance(a, b)` makes this node. Between an agent and a target, it reads both in one go.
+function numbers.DISTANCE(machine, node, across, down, up)
+  local in_full, nodes = distance_in_full(machine, node, across, down, up), machine.nodes
+  local own_x, other_x = nodes[nodes[node[1]][1]], nodes[nodes[node[1]][2]]
+  local first, second = own_x[1], other_x[1]
+  if nodes[first].op ~= "AGENT" or nodes[second].op ~= "TARGET" then return in_full end
+  -- A crowd reads the targets of a shared list by other keys.
+  if machine.constants[other_x.data] ~= "x" then return in_full end
+  local agents, targets = machine.passive[first], machine.passive[second]
+  local stamp, ax, ay, az
+  return function(target)
+    local a, b = agents[1], targets[target]
+    if not (a and b) then return in_full(target) end
+    if stamp ~= machine.tick then
+      if type(a.x) ~= "number" or type(a.y) ~= "number" then return in_full(target) end
+      stamp, ax, ay, az = machine.tick, a.x * 1.0, a.y * 1.0, a.z and type(a.z) == "number" and a.z * 1.0
+    end
+    local bx, by = b.x, b.y
+    if type(bx) ~= "number" or type(by) ~= "number" then return in_full(target) end
+    local dx, dy, dz = ax - bx, ay - by, az and type(b.z) == "number" and az - b.z or 0.0
+    return (sqrt(dx * dx + dy * dy + dz * dz))
+  end
+end
 
 return numbers

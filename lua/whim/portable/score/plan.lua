@@ -2,11 +2,16 @@
 -- Terms, decisions and targets count from 1 in this back end, and 0 is none.
 local copy = require "whim.support.merge"
 local floats = require "whim.portable.base.floats"
-local operations = require "whim.support.operations"
+local formulas = require "whim.portable.score.formulas"
 
 local plan = {}
 
-local OPS, FIRST_ARITHMETIC = operations.NAME_OF, operations.NUMBER_OF.NEGATE
+--- Here an operation's code is its name.
+plan.operations = setmetatable({}, {
+  __index = function(_, name)
+    return name
+  end,
+})
 
 local SECTIONS =
   { "gates", "targets", "id", "filters", "rules", "ranks", "adds", "shared", "varying", "costly" }
@@ -21,7 +26,7 @@ local function read_nodes(flat)
     local at = 6 * (id - 1)
     local node =
       { flat[at + 3], flat[at + 4], flat[at + 5], flat[at + 6], id = #nodes + 1, uses = 0, depth = 0 }
-    node.op, node.data, node.arithmetic = OPS[flat[at + 1]], flat[at + 2], flat[at + 1] >= FIRST_ARITHMETIC
+    node.op, node.data, node.arithmetic = flat[at + 1], flat[at + 2], formulas[flat[at + 1]] ~= nil
     for i = 1, 4 do
       local operand = nodes[node[i]]
       operand.uses = operand.uses + 1
