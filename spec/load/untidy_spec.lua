@@ -139,7 +139,7 @@ describe("an ambiguous file is refused with its line and the cause:", function()
     { "lua", "2.5", '"2,5"', 4, "write 2.5, with a decimal point and no quotes" },
     { "json", "2.5", "2,5", 4, "2,5 has a decimal comma (write 2.5)" },
     { "lua", "2.5", "2,5", 4, "if 2,5 has a decimal comma, write 2.5" },
-    { "json", "1.5", '"1,5"', 5, "write 1.5, with a decimal point" },
+    { "json", "1.5", '"1,5"', 5, "decimal comma, write 1.5" },
     { "json", "1.5", "1,5", 5, "range must have two ends" },
     { "json", "0.75", "0,75", 5, "if 0,75 has a decimal comma, write 0.75" },
     { "json", "2.5", ".5", 4, "is not a JSON number" },

@@ -1,12 +1,9 @@
 -- Splits an expression into tokens, as Lua's own lexer would.
 local text = require "whim.support.text"
 
----@class whim.Token
----@field kind string "name", "number", "string", "end", or the keyword or symbol itself
----@field value? string|number
----@field first integer where it starts in the source
----@field last integer
+local byte, match = string.byte, string.match
 
+local NINE = byte "9"
 local KEYWORDS =
   { ["and"] = true, ["or"] = true, ["not"] = true, ["true"] = true, ["false"] = true, ["nil"] = true }
 local ESCAPES = {
@@ -38,8 +35,15 @@ local MISTAKES = {
   { "?", 'write "condition and a or b"' },
 }
 
+-- By their byte, the symbols that start nothing longer.
+local SINGLE = {}
+for symbol in ("+%^#(),"):gmatch "." do
+  SINGLE[byte(symbol)] = symbol
+end
+
 -- Moves the decimal point into the exponent, since `tonumber` follows the host's locale.
 local function to_number(word)
+  if match(word, "^%d+$") then return tonumber(word .. "e0") end
   local hex = word:match "^0[xX](%x+)$"
   if hex then
     local value = 0.0
@@ -84,46 +88,47 @@ local function read_string(source, first, fail)
   return "string", at, table.concat(pieces)
 end
 
-local function read_token(source, first, fail)
-  local word = source:match("^[A-Za-z_\128-\255][A-Za-z0-9_\128-\255]*", first)
-  if word then return KEYWORDS[word] and word or "name", first + #word - 1, word end
-  if source:find("^%.?%d", first) then return read_number(source, first, fail) end
-  if source:find("^[\"']", first) then return read_string(source, first, fail) end
-  local comparison = source:match("^[=~<>]=", first)
+local function read_symbol(source, first, fail)
+  local comparison = match(source, "^[=~<>]=", first)
   if comparison then return comparison, first + 1 end
   for _, mistake in ipairs(MISTAKES) do
     if source:sub(first, first + #mistake[1] - 1) == mistake[1] then
       fail(first, ("unexpected %s (%s)"):format(text.quote(mistake[1]), mistake[2]))
     end
   end
-  local symbol = source:match("^[-+*/%%^#<>(),.]", first)
+  local symbol = match(source, "^[-*/<>.]", first)
   return symbol or fail(first, ("unexpected %s (remove it)"):format(text.quote(source:sub(first, first)))),
     first
 end
 
-local function skip_blanks(source, at)
-  while true do
-    at = source:match("^[ \t\r\n\f\v]*()", at)
-    local after_comment = source:match("^%-%-%[%[.-%]%]()", at) or source:match("^%-%-[^\n]*()", at)
-    if not after_comment then return at end
-    at = after_comment
-  end
-end
-
 local lexer = { KEYWORDS = KEYWORDS }
 
+--- The first token from `at` on.
 ---@param source string
+---@param at integer
 ---@param fail fun(position: integer, problem: string) raises
----@return whim.Token[]
-function lexer.tokenize(source, fail)
-  local tokens, first = {}, skip_blanks(source, 1)
-  while first <= #source do
-    local kind, last, value = read_token(source, first, fail)
-    tokens[#tokens + 1] = { kind = kind, value = value, first = first, last = last }
-    first = skip_blanks(source, last + 1)
+---@return integer first where it starts
+---@return string kind "name", "number", "string", "end", or the keyword or symbol itself
+---@return integer last
+---@return string|number|nil value
+function lexer.read(source, at, fail)
+  if at > #source then return at, "end", at end
+  local first, word = match(source, "^[ \t-\r]*()([a-zA-Z0-9_\128-\255]*)", at)
+  local code = byte(source, first)
+  if not code then return first, "end", first end
+  if SINGLE[code] then return first, SINGLE[code], first end
+  if word ~= "" then
+    if code <= NINE then return first, read_number(source, first, fail) end
+    return first, KEYWORDS[word] and word or "name", first + #word - 1, word
   end
-  tokens[#tokens + 1] = { kind = "end", first = first, last = first }
-  return tokens
+  -- Most symbols stand before a space or a name.
+  local symbol = match(source, "^([-*/<>.])[ a-zA-Z]", first)
+  if symbol then return first, symbol, first end
+  if match(source, "^%.%d", first) then return first, read_number(source, first, fail) end
+  if match(source, "^[\"']", first) then return first, read_string(source, first, fail) end
+  local after_comment = match(source, "^%-%-%[%[.-%]%]()", first) or match(source, "^%-%-[^\n]*()", first)
+  if after_comment then return lexer.read(source, after_comment, fail) end
+  return first, read_symbol(source, first, fail)
 end
 
 return lexer

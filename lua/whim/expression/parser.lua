@@ -31,6 +31,7 @@ for _, comparison in ipairs { "<", ">", "<=", ">=", "==", "~=" } do
   PRECEDENCE[comparison] = 3
 end
 local LITERALS = { number = true, string = true, ["true"] = true, ["false"] = true, ["nil"] = true }
+local BOOLEANS = { ["true"] = true, ["false"] = false }
 
 --- The functions that every dialect has.
 parser.FUNCTIONS = {
@@ -62,44 +63,44 @@ local function fail(state, position, problem)
   parser.fail(state.place, { source = state.source, first = position }, problem)
 end
 
+-- The state holds one token: `first`, `kind`, `last` and `value`. `taken` is where the one before it ends.
 local function take(state)
-  state.next = state.next + 1
-  return state.tokens[state.next - 1]
+  state.taken = state.last
+  state.first, state.kind, state.last, state.value = lexer.read(state.source, state.last + 1, state.fail)
+  return true
 end
 
 local function accept(state, kind)
-  return state.tokens[state.next].kind == kind and take(state)
+  return state.kind == kind and take(state)
 end
 
 local function expected(state, wanted)
-  local token = state.tokens[state.next]
-  local found = token.kind == "end" and "the end" or text.quote(state.source:sub(token.first, token.last))
-  fail(state, token.first, ("expected %s but found %s"):format(wanted, found))
+  local found = state.kind == "end" and "the end" or text.quote(state.source:sub(state.first, state.last))
+  local decimal = state.kind == "," and state.source:match "%d+,%d+"
+  local hint = decimal
+    and (" (if %s has a decimal comma, write %s)"):format(decimal, (decimal:gsub(",", ".")))
+  fail(state, state.first, ("expected %s but found %s%s"):format(wanted, found, hint or ""))
 end
 
 local function take_name(state, wanted)
-  if state.tokens[state.next].kind ~= "name" then expected(state, wanted) end
-  return take(state)
-end
-
-local function finish(state, node, first)
-  node.source, node.first, node.last = state.source, first, state.tokens[state.next - 1].last
-  return node
+  local name = state.value
+  if not accept(state, "name") then expected(state, wanted) end
+  return name
 end
 
 local parse_expression
 
-local function parse_call(state, token)
+local function parse_call(state, name, first)
   local functions = state.dialect.functions
-  local signature = functions[token.value]
+  local signature = functions[name]
   if not signature then
     fail(
       state,
-      token.first,
-      ("unknown function %s%s"):format(text.quote(token.value), text.hint(token.value, text.names(functions)))
+      first,
+      ("unknown function %s%s"):format(text.quote(name), text.hint(name, text.names(functions)))
     )
   end
-  local call = { kind = "call", name = token.value }
+  local call = { kind = "call", name = name, source = state.source, first = first }
   if not accept(state, ")") then
     repeat
       call[#call + 1] = parse_expression(state, 0)
@@ -107,73 +108,78 @@ local function parse_call(state, token)
     if not accept(state, ")") then expected(state, '"," or ")"') end
   end
   if #call < signature.min or #call > signature.max then
-    fail(state, token.first, ("wrong number of arguments (write %s)"):format(signature.usage))
+    fail(state, first, ("wrong number of arguments (write %s)"):format(signature.usage))
   end
-  return finish(state, call, token.first)
+  call.last = state.taken
+  return call
 end
 
-local function unknown_name(state, token)
-  local name, dialect = token.value, state.dialect
+local function unknown_name(state, name, first)
+  local dialect = state.dialect
   local advice = dialect.functions[name] and "write " .. dialect.functions[name].usage
     or name == "math" and 'leave out "math."'
     or dialect.advice and dialect.advice(name)
   local hint = advice and (" (%s)"):format(advice) or text.hint(name, text.names(dialect.names))
-  fail(state, token.first, ("unknown name %s%s"):format(text.quote(name), hint))
+  fail(state, first, ("unknown name %s%s"):format(text.quote(name), hint))
 end
 
 local function parse_prefix(state)
-  local open = accept(state, "(")
-  if open then
+  if accept(state, "(") then
     local inner = parse_expression(state, 0)
     if not accept(state, ")") then expected(state, '")"') end
     return inner
   end
-  local token = take_name(state, "a value")
-  if accept(state, "(") then return parse_call(state, token) end
-  if not state.dialect.names[token.value] then unknown_name(state, token) end
-  return finish(state, { kind = "name", name = token.value }, token.first)
+  local first = state.first
+  local name = take_name(state, "a value")
+  if accept(state, "(") then return parse_call(state, name, first) end
+  if not state.dialect.names[name] then unknown_name(state, name, first) end
+  return { kind = "name", name = name, source = state.source, first = first, last = state.taken }
 end
 
+-- Each node is made whole in one constructor, since growing a table costs more than all the parsing.
 local function parse_operand(state)
-  local token = state.tokens[state.next]
-  if LITERALS[token.kind] then
-    local constant = { kind = "constant" }
-    if token.kind == "number" or token.kind == "string" then
-      constant.value = token.value
-    elseif token.kind ~= "nil" then
-      constant.value = token.kind == "true"
-    end
-    return finish(state, constant, take(state).first)
-  end
-  if UNARY[token.kind] then
+  local kind, value, source, first = state.kind, state.value, state.source, state.first
+  if LITERALS[kind] then
+    if lexer.KEYWORDS[kind] then value = BOOLEANS[kind] end
     take(state)
-    return finish(
-      state,
-      { kind = "unary", operator = token.kind, parse_expression(state, UNARY_PRECEDENCE) },
-      token.first
-    )
+    return { kind = "constant", value = value, source = source, first = first, last = state.taken }
+  end
+  if UNARY[kind] then
+    take(state)
+    local operand = parse_expression(state, UNARY_PRECEDENCE)
+    return { operand, kind = "unary", operator = kind, source = source, first = first, last = state.taken }
   end
   local node = parse_prefix(state)
   while accept(state, ".") do
-    local field = take_name(state, "a field's name")
-    node = finish(state, { kind = "field", name = field.value, node }, token.first)
+    local name = take_name(state, "a field's name")
+    node = { node, kind = "field", name = name, source = source, first = first, last = state.taken }
   end
-  local call = accept(state, "(")
-  if call then fail(state, call.first, "fields cannot be called here (use a function input)") end
+  if state.kind == "(" then
+    fail(state, state.first, "fields cannot be called here (use a function input)")
+  end
   return node
 end
 
 function parse_expression(state, floor)
-  local first = state.tokens[state.next].first
+  local source, first = state.source, state.first
   if state.depth > limits.nesting then
     fail(state, first, ("nested deeper than the limit of %d (split it up)"):format(limits.nesting))
   end
   state.depth = state.depth + 1
   local left = parse_operand(state)
-  while (PRECEDENCE[state.tokens[state.next].kind] or 0) > floor do
-    local operator = take(state).kind
+  while (PRECEDENCE[state.kind] or 0) > floor do
+    local operator = state.kind
+    take(state)
     local right = parse_expression(state, PRECEDENCE[operator] - (operator == "^" and 1 or 0))
-    left = finish(state, { kind = "binary", operator = operator, left, right }, first)
+    left = {
+      left,
+      right,
+      kind = "binary",
+      operator = operator,
+      source = source,
+      first = first,
+      last = state.taken,
+    }
   end
   state.depth = state.depth - 1
   return left
@@ -192,12 +198,17 @@ function parser.parse(place, source, dialect)
       limits.expression_bytes
     )
   end
-  local state = { place = place, source = source, dialect = dialect, next = 1, depth = 0 }
-  state.tokens = lexer.tokenize(source, function(position, problem)
+  -- stylua: ignore
+  local state = {
+    place = place, source = source, dialect = dialect, depth = 0,
+    first = 0, kind = "", last = 0, value = false, taken = 0,
+  }
+  function state.fail(position, problem)
     fail(state, position, problem)
-  end)
+  end
+  take(state)
   local tree = parse_expression(state, 0)
-  if not accept(state, "end") then expected(state, "an operator") end
+  if state.kind ~= "end" then expected(state, "an operator") end
   return tree
 end
 

@@ -93,11 +93,11 @@ local function analyse(result, tree)
   if word == "target" or word == "elapsed" or word == "since" or word == "random" then
     result.uses[word] = true
   end
-  check_operands(result.place, tree)
+  if tree.operator or word and tree[1] then check_operands(result.place, tree) end
   local deepest, needs_target = 0, false
-  for i, operand in ipairs(tree) do
-    local depth, needs, is_target = analyse(result, operand)
-    deepest = math.max(deepest, depth)
+  for i = 1, #tree do
+    local depth, needs, is_target = analyse(result, tree[i])
+    if depth > deepest then deepest = depth end
     if i == 1 or (tree.operator ~= "and" and tree.operator ~= "or") then
       needs_target = needs_target or needs or (is_target and not LOGICAL[tree.operator]) or false
     end
@@ -121,7 +121,7 @@ end
 ---@param scope whim.Scope
 ---@return whim.Source
 function source.from_tree(place, tree, scope)
-  local result = { place = place, tree = tree, scope = scope, uses = {} }
+  local result = { place = place, tree = tree, scope = scope, uses = {}, depth = 0 }
   result.depth, result.needs_target, result.is_target = analyse(result, tree)
   if result.depth > limits.expression_depth then
     validate.fail(

@@ -135,7 +135,7 @@ end
 ---@return integer? position
 function locate.cause(outline, message)
   local quoted = message:match 'a [a-z ]*number.*, not "(%-?[0-9]+,[0-9]+)"$'
-    or message:match 'found ",", at character [0-9]+ of "(%-?[0-9]+,[0-9]+)"$'
+    or message:match 'found ",".*, at character [0-9]+ of "(%-?[0-9]+,[0-9]+)"$'
   if quoted then
     return (" (write %s, with a decimal point and no quotes)"):format((quoted:gsub(",", ".")))
   end
@@ -144,7 +144,7 @@ function locate.cause(outline, message)
     and search(outline, function(inner)
       return inner.comma and tonumber(inner.comma:match "[0-9]+$") == tonumber(stray) and inner
     end)
-  local comma = holder and holder.comma or message:match 'found ",", at character .-([0-9]+,[0-9]+)'
+  local comma = holder and holder.comma
   if comma then
     return ("; if %s has a decimal comma, write %s"):format(comma, (comma:gsub(",", "."))),
       holder and holder.comma_at or nil
