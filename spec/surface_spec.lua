@@ -1,22 +1,25 @@
 -- What is released is released for ever, so a name is either in the manual or starts with _.
 local bundle = dofile "tools/bundle.lua"
-local limits = require "whim.support.limits"
-local merge = require "whim.support.merge"
 local pages = require "spec.support.pages"
 local scene = require "spec.support.scene"
-local text = require "whim.support.text"
+local values = require "spec.support.values"
 local whim = require "whim"
 
 local function members_of(object)
-  local metatable = getmetatable(object)
-  return merge(metatable and metatable.__index, object)
+  local metatable, members = getmetatable(object), {}
+  for _, holder in ipairs { metatable and metatable.__index or {}, object } do
+    for name, member in pairs(holder) do
+      members[name] = member
+    end
+  end
+  return members
 end
 
 -- A function counts if the page calls it, and a field if it follows its owner: the bare word may be an option.
 -- Results have no owner, and their fields may stand bare in code.
 local function missing_from(page, object, owner)
   local members, missing = members_of(object), {}
-  for _, name in ipairs(text.names(members)) do
+  for _, name in ipairs(values.keys(members, "string")) do
     local word = name .. "%f[^%w_]"
     local found = name:find "^_" or page:find((owner and "%f[%w_]" .. owner .. "%." or "[`.]") .. word)
     if type(members[name]) == "function" then
@@ -97,26 +100,15 @@ describe("the manual", function()
     -- A selfcheck's report takes seconds to make, and is left out.
     local seen = { selfcheck = true }
     for _, pair in ipairs(objects()) do
-      seen[text.kind(pair[1]) or "table"] = true
+      seen[values.kind(pair[1]) or "table"] = true
     end
+    local kinds = 0
     for _, module in ipairs(bundle.modules()) do
       for kind in module.source:gmatch '__name = "whim%.([^"]+)"' do
         assert.is_true(seen[kind], kind)
+        kinds = kinds + 1
       end
     end
-  end)
-
-  it("gives every limit", function()
-    local page = bundle.read("docs/limits.md"):gsub("(%d),(%d)", "%1%2")
-    local spelt = {
-      cell_value = "3.4e38",
-      file_bytes = ("%d MiB"):format(limits.file_bytes / 2 ^ 20),
-      time_tolerance = "1e%-9",
-      walk_steps = "2^52",
-      whole_number = "2^53",
-    }
-    for name, limit in pairs(limits) do
-      assert.truthy(page:find("%f[%d]" .. (spelt[name] or text.number(limit)) .. "[ ,|;]"), name)
-    end
+    assert.is_true(kinds > 15)
   end)
 end)

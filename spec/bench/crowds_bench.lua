@@ -3,15 +3,15 @@
 -- crowds_native calls whim.h, so the core has to be loaded globally, before `require` loads it.
 if not jit then assert(package.loadlib(package.searchpath("whim.core", package.cpath), "*")) end
 
-local core = require "whim.backend"
 local harness = require "spec.bench.harness"
-local rotate = require("spec.bench.brain_race").rotate
 local skirmish = require "spec.bench.skirmish"
 local whim = require "whim"
+local widths = require "spec.support.widths"
+local rotate = require("spec.bench.brain_race").rotate
 
 local COUNT = 10000
 local PACKAGE = whim.package(skirmish.definition "expressions")
-local WIDEST, WIDTHS = core.simd()
+local WIDTHS = widths.ALL
 local TARGETS = { avx2 = jit and 11 or 42, avx512 = jit and 15 or 60 }
 
 local now = 0
@@ -120,18 +120,18 @@ local function memory()
   harness.figure("allocated by a steady gather and think", allocated, " bytes", { at_most = 0 })
 end
 
-harness.heading("Crowds: one row's think of 12 decisions and 54 options, with " .. WIDEST)
-race("think", {}, TARGETS[WIDEST])
-race("think, scattered enemies", { scattered = true }, TARGETS[WIDEST])
-race("think, all needs change every time", { changing = true }, TARGETS[WIDEST])
+harness.heading("Crowds: one row's think of 12 decisions and 54 options, with " .. widths.USUAL)
+race("think", {}, TARGETS[widths.USUAL])
+race("think, scattered enemies", { scattered = true }, TARGETS[widths.USUAL])
+race("think, all needs change every time", { changing = true }, TARGETS[widths.USUAL])
 race("gather and think", { gathering = true }, not jit and 22 or nil)
 race("gather and think, scattered enemies", { gathering = true, scattered = true })
 race("gather and think, all needs change", { gathering = true, changing = true })
 for i = #WIDTHS - 1, 1, -1 do
-  core.simd(WIDTHS[i])
+  widths.use(WIDTHS[i])
   race("think, with " .. WIDTHS[i], {}, TARGETS[WIDTHS[i]])
 end
-core.simd(WIDEST)
+widths.use(widths.USUAL)
 memory()
 if not jit then
   threads()

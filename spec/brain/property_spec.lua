@@ -1,8 +1,8 @@
 local Naive = require "spec.support.naive_brain"
-local core = require "whim.backend"
 local expect = require "spec.support.expect"
 local random_package = require "spec.support.random_package"
 local whim = require "whim"
+local widths = require "spec.support.widths"
 
 local TICKS = 25
 
@@ -83,14 +83,9 @@ describe("on random packages, a brain and its explanation agree with a naive sco
   end)
 
   it("at every vector width", function()
-    local usual, widths = core.simd()
-    finally(function()
-      core.simd(usual)
+    widths.each(function(_, index)
+      check(3e6 + 100 * index, 15, "best", 1)
     end)
-    for i, width in ipairs(widths) do
-      core.simd(width)
-      check(3e6 + 100 * i, 15, "best", 1)
-    end
   end)
 
   it("when it draws among those above a cutoff", function()

@@ -116,17 +116,28 @@ describe("explain says of a when", function()
   end)
 end)
 
-it("a recorder does not look for slips", function()
-  local slips = require "whim.brain.slips"
-  local find, brain, recorder = spy.on(slips, "find"), brains.new { { name = "d" } }, whim.recorder()
-  finally(function()
-    find:revert()
-  end)
-  recorder:watch(brain)
-  brain:think(0)
-  recorder:tick()
-  recorder:stop()
-  assert.spy(find).was_not_called()
-  brain:explain(0)
-  assert.spy(find).was_called(1)
+it("a recorder does not read an input again to say why it is nil, as explain does", function()
+  local function reads_of(look, foes)
+    local reads = 0
+    local agent = setmetatable({}, {
+      __index = function(_, key)
+        reads = reads + (key == "foes" and 1 or 0)
+        return key == "foes" and foes or nil
+      end,
+    })
+    look(brains.new({ { name = "d", targets = "agent.foes" } }, { agent = agent }))
+    return reads
+  end
+  local function record(brain)
+    local recorder = whim.recorder()
+    recorder:watch(brain)
+    brain:think(0)
+    recorder:tick()
+    recorder:stop()
+  end
+  local function explain(brain)
+    brain:explain(0)
+  end
+  assert.equal(reads_of(record, { {} }), reads_of(record, nil))
+  assert.is_true(reads_of(explain, { {} }) < reads_of(explain, nil))
 end)

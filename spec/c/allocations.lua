@@ -7,10 +7,9 @@
 local wanted = ...
 
 local calls = require "spec.support.calls"
-local order = require "whim.support.order"
 local probe = require "spec.support.probe"
 local scene = require "spec.support.scene"
-local text = require "whim.support.text"
+local values = require "spec.support.values"
 local whim = require "whim"
 
 local starve, unpack = rawget(_G, "starve"), table.unpack or unpack
@@ -38,7 +37,7 @@ local function make_call(trial)
 end
 
 local function check_stops(object)
-  local agent = text.kind(object) == "brain" and object.agent
+  local agent = values.kind(object) == "brain" and object.agent
   if not agent then return end
   object:finish(99)
   assert(agent.starts == agent.stops, "a start and a stop do not pair")
@@ -47,11 +46,11 @@ end
 -- All that the scene's objects hold, and do next.
 local function future(call, trial, is_done)
   local s, seen = trial.scene, { call.draws and "" or probe.state(whim.random) }
-  for _, name in ipairs((order.keys(s))) do
+  for _, name in ipairs(values.keys(s)) do
     local object = s[name]
-    if text.kind(object) then made[object] = true end
+    if values.kind(object) then made[object] = true end
     local may_change = name == call.receiver or scene.CHANGING[name]
-    if call.draws and (name == "rng" or text.kind(object) == "filter") then
+    if call.draws and (name == "rng" or values.kind(object) == "filter") then
       local twin = scene.new()[name]:restore(object:save())
       assert(probe.use(twin, s) == probe.use(object, s), "goes on differently from its own save")
     elseif may_change then
@@ -75,7 +74,7 @@ local function futures(call)
 end
 
 local function outcome(result)
-  return text.kind(result) == "explanation" and tostring(result) or probe.write(result)
+  return values.kind(result) == "explanation" and tostring(result) or probe.write(result)
 end
 
 -- Returns whether the call got as far as that allocation.
@@ -137,7 +136,7 @@ for _, call in ipairs(calls) do
       collectgarbage()
     end
     if next(made) then
-      problem = problem or ("%s: %s is never collected"):format(call.name, text.show((next(made))))
+      problem = problem or ("%s: %s is never collected"):format(call.name, values.show((next(made))))
       made = setmetatable({}, getmetatable(made))
     end
     if problem then print(problem:sub(1, 400)) end

@@ -1,8 +1,6 @@
 -- Units are told things through their own brains, from events and from their actions, while packages
 -- are reloaded and the game is saved. A separate brain for each unit is told the same.
-local activity = require "whim.brain.activity"
 local backend = require "spec.support.backend"
-local guard = require "whim.brain.guard"
 local random_package = require "spec.support.random_package"
 local saves = require "spec.support.saves"
 local whim = require "whim"
@@ -92,6 +90,7 @@ function Game.new(seed)
       world = game.world,
       packages = { COURIER, game.packages[1], game.packages[2] },
       rng = whim.rng(seed):split(row),
+      interval = 1e9,
       on_error = ignore,
     }
   end
@@ -194,12 +193,10 @@ function Game:think(label)
   return compared
 end
 
--- A brain has no public call that acts without thinking.
+-- Within its interval, a brain's update runs the action without thinking again.
 function Game:act(label)
   self:both(nil, function(brain)
-    guard.run(brain, function()
-      if brain:current() then activity.act(brain, self.now, 0) end
-    end)
+    if brain:current() then brain:update(self.now) end
   end, "dispatch", self.now)
   assert.same(self.logs.brains, self.logs.crowd, label)
   self.logs = { brains = {}, crowd = {} }

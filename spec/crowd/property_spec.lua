@@ -1,10 +1,10 @@
 local backend = require "spec.support.backend"
-local core = require "whim.backend"
 local random_package = require "spec.support.random_package"
 local saves = require "spec.support.saves"
 local whim = require "whim"
+local widths = require "spec.support.widths"
 
-local WIDEST, WIDTHS = core.simd()
+local WIDTHS = widths.ALL
 local METHODS = {
   "best",
   "best",
@@ -29,8 +29,20 @@ local function noting(word)
   end
 end
 
+-- The brains' twin of each package also notes every start, which is what a crowd calls a change.
+local function twin_of(definition)
+  for _, decision in ipairs(definition.decisions) do
+    local on_start = decision.on_start
+    function decision.on_start(agent, target, run)
+      run.world.has_started = true
+      if on_start then on_start(agent, target, run) end
+    end
+  end
+  return whim.package(definition)
+end
+
 local function make_packages(rng, with_actions, with_functions)
-  local packages = {}
+  local packages, twins = {}, {}
   for i = 1, rng:random(3) do
     local definition =
       random_package.definition(rng, { name = "p" .. i, functions = with_functions, noise = true })
@@ -40,8 +52,9 @@ local function make_packages(rng, with_actions, with_functions)
       end
     end
     packages[i] = whim.package(definition)
+    twins[i] = twin_of(definition)
   end
-  return packages
+  return packages, twins
 end
 
 local Game = {}
@@ -53,7 +66,7 @@ function Game.new(seed, size, settings)
   local agents, world = random_package.scene(rng, size)
   local game =
     setmetatable({ seed = seed, rng = rng, agents = agents, world = world, settings = settings }, Game)
-  game.packages = make_packages(rng, settings.actions, seed % 2 == 0)
+  game.packages, game.twins = make_packages(rng, settings.actions, seed % 2 == 0)
   game.select, game.momentum = METHODS[seed % #METHODS + 1], rng:chance(0.3) and 0.5 or nil
   game.units, game.brains, game.joined, game.standing, game.now = {}, {}, 0, {}, 0
   game.crowds, world.logs = {}, { brains = {} }
@@ -80,7 +93,7 @@ end
 
 function Game:each_crowd(work)
   for i, crowd in ipairs(self.crowds) do
-    core.simd(WIDTHS[i])
+    widths.use(WIDTHS[i])
     self.world.writer = WIDTHS[i]
     work(crowd, i)
   end
@@ -94,7 +107,8 @@ function Game:gather()
       self.brains[unit] = whim.brain {
         agent = unit,
         world = self.world,
-        packages = self.packages,
+        packages = self.twins,
+        interval = 1e9,
         rng = whim.rng(self.seed):split(self.joined),
         select = self.select,
         momentum = self.momentum,
@@ -127,9 +141,10 @@ function Game:think(label)
   self.world.writer = "brains"
   for row, unit in ipairs(units) do
     local brain = self.brains[unit]
-    local switched_from, key = brain._entry.decision, brain._key
+    local had_choice = brain:current() ~= nil
+    self.world.has_started = false
     expected[row] = { brain:think(now) }
-    changed[row] = switched_from ~= brain._entry.decision or key ~= brain._key
+    changed[row] = self.world.has_started or had_choice and not expected[row][1]
     self.choices, self.changes =
       self.choices + (expected[row][1] and 1 or 0), self.changes + (changed[row] and 1 or 0)
   end
@@ -168,13 +183,11 @@ function Game:think(label)
   end)
 end
 
--- `update` would think again, but for an interval, so each brain's action is run as it would run it.
+-- Within its interval, a brain's update runs the action without thinking again.
 function Game:act(label)
   for _, unit in ipairs(self.units) do
     local brain = self.brains[unit]
-    require("whim.brain.guard").run(brain, function()
-      if brain:current() then require("whim.brain.activity").act(brain, self.now, 0) end
-    end)
+    if brain:current() then brain:update(self.now) end
   end
   self:each_crowd(function(crowd, width)
     crowd:dispatch(self.now)
@@ -203,7 +216,7 @@ function Game:give_orders()
       crowd:finish(row, now, status)
     end)
   end
-  -- Nothing hears it, but it brings the unit's ledger up to date between thinks.
+  -- Nothing hears it, but it brings the unit up to date between thinks.
   local listener = rng:random(#self.units)
   self:tell(listener, function(brain)
     brain:emit "noise"
@@ -221,7 +234,7 @@ function Game:give_orders()
       crowd:add_priority(rule, row)
     end)
   elseif rng:chance(0.15) then
-    local package, on = self.packages[rng:random(#self.packages)], rng:chance(0.5)
+    local package, on = self.twins[rng:random(#self.twins)], rng:chance(0.5)
     self:tell(row, function(brain)
       brain[on and "add_package" or "remove_package"](brain, package)
     end, function(crowd)
@@ -279,7 +292,7 @@ describe("on random packages, as units die, join and move, each row is its brain
   local scale = math.ceil((tonumber(os.getenv "WHIM_SEEDS") or 1) / 20)
 
   teardown(function()
-    core.simd(WIDEST)
+    widths.use(widths.USUAL)
   end)
 
   it("when they only think", function()

@@ -5,7 +5,7 @@ local expect = require "spec.support.expect"
 local judge = require "spec.fuzz.judge"
 local scene = require "spec.support.scene"
 local shell = require "spec.support.shell"
-local text = require "whim.support.text"
+local values = require "spec.support.values"
 local whim = require "whim"
 
 local unpack = table.unpack or unpack
@@ -32,7 +32,7 @@ describe("the list of calls", function()
       end
     end
     for owner, holder in pairs(holders) do
-      for _, name in ipairs(text.names(holder)) do
+      for _, name in ipairs(values.keys(holder, "string")) do
         local is_public = type(holder[name]) == "function" and name:sub(1, 1) ~= "_"
         assert(
           not is_public or listed[holder[name]],
@@ -46,7 +46,7 @@ end)
 describe("the judge of errors", function()
   it("passes whim's own words, and finds Lua's", function()
     assert.is_false((judge.call(whim.map, 7)))
-    local ok, problem = pcall(judge.call, text.quote, nil)
+    local ok, problem = pcall(judge.call, string.rep)
     assert.is_false(ok)
     expect.mentions(problem.find, "not worded by whim")
   end)

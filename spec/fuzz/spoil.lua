@@ -1,5 +1,5 @@
 -- Makes wrong values out of right ones.
-local order = require "whim.support.order"
+local values = require "spec.support.values"
 
 local spoil = {}
 
@@ -132,7 +132,7 @@ function spoil.value(value, junk)
   if type(value) == "number" then return spoil.number(value) end
   if type(value) == "string" then return random(2) == 1 and pick(NAMES) or spoil.text(value) end
   if not is_plain(value) then return junk() end
-  local keys, copy, way = order.keys(value), {}, random(12)
+  local keys, copy, way = values.keys(value), {}, random(12)
   for key, each in pairs(value) do
     copy[key] = each
   end

@@ -1,6 +1,4 @@
-local cjson = require "cjson"
 local expect = require "spec.support.expect"
-local from_data = require("whim.resources.class")._new
 local whim = require "whim"
 
 local function start(nodes, goals, agent)
@@ -236,14 +234,11 @@ saving for infantry]],
   end)
 
   it("is built from plain data, with actions by name", function()
-    local tree = from_data(
-      "economy.json",
-      cjson.decode [[{ "kind": "resources", "root": "total", "nodes": {
+    local tree = whim.load_string([[{ "kind": "resources", "root": "total", "nodes": {
         "total": ["farm", { "name": "army", "weight": 2 }],
         "army": { "children": [{ "kind": "pikes" }], "when": "world.war" },
         "farm": { "value": "params.farms", "action": "order" },
-        "pikes": { "value": "target.pikes", "action": "order" } } }]]
-    )
+        "pikes": { "value": "target.pikes", "action": "order" } } }]])
     local function order(agent, target, run)
       agent.ordered = { run.node, target.pikes, run.world.war, run.params.farms }
       return "running"

@@ -1,7 +1,7 @@
 -- Writes JSON with one value a line, and lists the values in a definition, for specs that spoil each.
 local cjson = require "cjson"
-local order = require "whim.support.order"
 local shell = require "spec.support.shell"
+local values = require "spec.support.values"
 
 local json = {}
 
@@ -16,7 +16,7 @@ function json.write(root)
   local lines, line_of = {}, {}
   local function write(value, before, after)
     if type(value) ~= "table" then return table.insert(lines, before .. cjson.encode(value) .. after) end
-    local keys, is_list = order.keys(value), value[1] ~= nil
+    local keys, is_list = values.keys(value), value[1] ~= nil
     table.insert(lines, before .. (is_list and "[" or "{"))
     line_of[value] = {}
     for i, key in ipairs(keys) do
@@ -31,7 +31,7 @@ end
 
 --- Calls `visit(holder, key, path)` for every value under `root`. It may change one, and put it back.
 function json.each(root, visit, path)
-  for _, key in ipairs((order.keys(root))) do
+  for _, key in ipairs(values.keys(root)) do
     local here = (path and path .. "." or "") .. key
     visit(root, key, here)
     if type(root[key]) == "table" then json.each(root[key], visit, here) end

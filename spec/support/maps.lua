@@ -1,6 +1,6 @@
 -- Maps as plain Lua arrays and loops, to hold the real ones to.
-local core = require "whim.backend"
 local whim = require "whim"
+local widths = require "spec.support.widths"
 
 local maps = {}
 
@@ -18,15 +18,7 @@ function maps.float(x)
 end
 
 --- Calls `check(name)` with each of this machine's vector widths in use.
-function maps.each_width(check)
-  local usual, widths = core.simd()
-  for _, name in ipairs(widths) do
-    core.simd(name)
-    local ok, problem = pcall(check, name)
-    core.simd(usual)
-    if not ok then error(name .. ": " .. tostring(problem), 0) end
-  end
-end
+maps.each_width = widths.each
 
 --- `count` floats from -1 to 1; with `levels`, only that many different ones, so that there are ties.
 function maps.values(rng, count, levels)

@@ -1,6 +1,5 @@
 -- What can be seen of any of whim's objects from outside, as text that can be compared.
-local order = require "whim.support.order"
-local text = require "whim.support.text"
+local values = require "spec.support.values"
 local whim = require "whim"
 
 local probe = {}
@@ -10,11 +9,9 @@ local DEEPEST = 7
 --- Plain data in full; of anything else, only what it is.
 function probe.write(value, depth)
   depth = depth or 1
-  if type(value) == "number" then return ("%.17g"):format(value) end
-  if type(value) == "string" then return value end
-  if type(value) ~= "table" or getmetatable(value) or depth > DEEPEST then return text.show(value) end
+  if type(value) ~= "table" or getmetatable(value) or depth > DEEPEST then return values.show(value) end
   local parts = {}
-  for i, key in ipairs((order.keys(value))) do
+  for i, key in ipairs(values.keys(value)) do
     parts[i] = key .. "=" .. probe.write(value[key], depth + 1)
   end
   return "{" .. table.concat(parts, " ") .. "}"
@@ -34,8 +31,8 @@ end
 
 LOOKS["tree run"], LOOKS.crowd = LOOKS.brain, LOOKS.brain
 
-LOOKS["crowd member"] = function(member)
-  return member._crowd:save(SAVING)
+LOOKS["crowd member"] = function(_, s)
+  return s.crowd:save(SAVING)
 end
 
 function LOOKS.weighted(loot, s)
@@ -48,7 +45,7 @@ end
 
 --- An object's state. Looking changes nothing.
 function probe.state(object, s)
-  local kind = text.kind(object)
+  local kind = values.kind(object)
   if not kind then return "" end
   local look = LOOKS[kind] or object.save
   return look and probe.write(look(object, s)) or ""
@@ -134,9 +131,9 @@ end
 
 --- Uses an object for a while after the scene's `now`. Returns all that came of it.
 function probe.use(object, s)
-  local start, results = STARTS[text.kind(object)], {}
+  local start, results = STARTS[values.kind(object)], {}
   object = start and start(object, s) or object
-  local use = USES[text.kind(object)]
+  local use = USES[values.kind(object)]
   for i, delay in ipairs(use and { 0, 1.5, 6 } or {}) do
     results[i] = probe.write { use(object, s, s.now + delay) }
   end

@@ -1,5 +1,4 @@
 -- Reads a recording back out of the inspector's page.
-local Track = require "whim.tools.recorder.track"
 local cjson = require "cjson"
 
 local recording = {}
@@ -8,12 +7,29 @@ function recording.of(html)
   return cjson.decode(html:match '<script id="recording" type="application/json">(.-)</script>')
 end
 
---- A track's entries, each with its `tick`.
+-- An empty group, or an empty token, is the same as in the entry before.
+local function read_group(written, before)
+  if written == "" then return before end
+  local tokens = {}
+  for token in (written .. ","):gmatch "([^,]*)," do
+    tokens[#tokens + 1] = token == "" and before[#tokens + 1] or token
+  end
+  return tokens
+end
+
+--- A track's entries, each with its `tick`. A block is `ticks|token,token|token;...`, and stands alone.
 function recording.entries(blocks)
   local entries = {}
-  Track.read(blocks, function(tick, entry)
-    entry.tick, entries[#entries + 1] = tick, entry
-  end)
+  for _, block in ipairs(blocks) do
+    local before = { tick = 0 }
+    for ticks, groups in block:gmatch "(%d+)([^;]*)" do
+      local entry = { tick = before.tick + tonumber(ticks) }
+      for written in groups:gmatch "|([^|]*)" do
+        entry[#entry + 1] = read_group(written, before[#entry + 1])
+      end
+      entries[#entries + 1], before = entry, entry
+    end
+  end
   return entries
 end
 

@@ -1,6 +1,5 @@
 local cjson = require "cjson"
 local expect = require "spec.support.expect"
-local from_data = require "whim.tree.data"
 local scripted = require "spec.support.scripted"
 local whim = require "whim"
 
@@ -264,9 +263,8 @@ end)
 
 describe("a tree from plain data", function()
   it("has every kind of node, with actions by name", function()
-    local tree = from_data(
-      "ambush.json",
-      cjson.decode [[{ "kind": "tree", "root": { "kind": "random", "name": "ambush", "fail_weight": 0, "children": [
+    local tree = whim.load_string(
+      [[{ "kind": "tree", "root": { "kind": "random", "name": "ambush", "fail_weight": 0, "children": [
         { "kind": "wait", "time": 1, "weight": 5, "enabled": "agent.lazy" },
         { "kind": "sequence", "name": "strike", "weight": 2, "children": [
           { "kind": "invert", "child": { "kind": "condition", "input": "agent.lazy" } },
@@ -288,10 +286,12 @@ describe("a tree from plain data", function()
   end)
 
   it("names the file and the node that is wrong", function()
-    local endless = { kind = "invert" }
-    endless.child = endless
+    local endless = { kind = "wait", time = 1 }
+    for _ = 1, 64 do
+      endless = { kind = "invert", child = endless }
+    end
     for _, case in ipairs {
-      { nil, "a.json: root: a node is missing" },
+      { nil, "root: a node is missing" },
       { { kind = "randm" }, 'did you mean "random"?' },
       { { kind = "random", childern = {} }, 'did you mean "children"?' },
       {
@@ -307,8 +307,8 @@ describe("a tree from plain data", function()
       { endless, "limit of 64" },
     } do
       expect.error(function()
-        from_data("a.json", { kind = "tree", root = case[1] })
-      end, case[2])
+        whim.load_string(cjson.encode { kind = "tree", root = case[1] }, { name = "a.json" })
+      end, "a.json", case[2])
     end
   end)
 end)

@@ -4,7 +4,7 @@ local judge = require "spec.fuzz.judge"
 local probe = require "spec.support.probe"
 local scene = require "spec.support.scene"
 local spoil = require "spec.fuzz.spoil"
-local text = require "whim.support.text"
+local values = require "spec.support.values"
 local whim = require "whim"
 
 local pick, random, unpack = spoil.pick, math.random, table.unpack or unpack
@@ -50,7 +50,7 @@ local function states(arguments)
   local outer, seen = depth, { probe.state(whim.random) }
   depth = 0
   for i = 1, arguments.n do
-    seen[i + 1] = text.kind(arguments[i]) and select(2, judge.call(probe.state, arguments[i], s)) or ""
+    seen[i + 1] = values.kind(arguments[i]) and select(2, judge.call(probe.state, arguments[i], s)) or ""
   end
   depth = outer
   return table.concat(seen, "\n")
@@ -65,7 +65,7 @@ local function prepare(call)
 end
 
 local function keep(call, made)
-  local kind = text.kind(made)
+  local kind = values.kind(made)
   -- These return what others would raise.
   if call.name:find "%.check$" then judge.message(table.concat(made, "\n")) end
   if kind == "explanation" then return judge.message(tostring(made)) end

@@ -1,14 +1,13 @@
 -- Sequences of calls of csrc/whim.h, some with wrong arguments, while Lua changes the crowd and calls back.
+local core = require "whim.core"
 local h = require "whim_h"
+local random_package = require "spec.support.random_package"
+local spoil = require "spec.fuzz.spoil"
+local values = require "spec.support.values"
+local whim = require "whim"
 
 -- Handles come only from the core that the module was linked with.
 package.preload["whim.core"] = h.open_core
-
-local core = require "whim.core"
-local order = require "whim.support.order"
-local random_package = require "spec.support.random_package"
-local spoil = require "spec.fuzz.spoil"
-local whim = require "whim"
 
 local pick, random = spoil.pick, math.random
 
@@ -20,7 +19,7 @@ local USUAL_SHARE = 3
 local by_name, moves = {}, {}
 for _, subject in ipairs { "columns", "objects", "rows", "scripts" } do
   local of_subject = require("spec.fuzz.embedding." .. subject)
-  for _, name in ipairs(order.keys(of_subject)) do
+  for _, name in ipairs(values.keys(of_subject)) do
     by_name[name] = of_subject[name]
     for _ = 1, SHARES[name] or USUAL_SHARE do
       moves[#moves + 1] = of_subject[name]

@@ -3,7 +3,7 @@ local judge = require "spec.fuzz.judge"
 local probe = require "spec.support.probe"
 local scene = require "spec.support.scene"
 local spoil = require "spec.fuzz.spoil"
-local text = require "whim.support.text"
+local values = require "spec.support.values"
 local whim = require "whim"
 
 local pick, random, words = spoil.pick, math.random, spoil.words
@@ -108,6 +108,6 @@ return function()
     judge.note(written)
     local ok, made = judge.call(is_recipe and recipe or pick(MAKERS), written, s)
     if ok then judge.message(select(2, judge.call(probe.use, made, s))) end
-    if ok and text.kind(made) == "package" then judge.call(use_in_a_crowd, made, s) end
+    if ok and values.kind(made) == "package" then judge.call(use_in_a_crowd, made, s) end
   end
 end

@@ -1,7 +1,6 @@
 -- Damaged saves. One that is refused changes nothing. After one that is taken, the object works, and can be
 -- saved and restored again.
 local calls = require "spec.support.calls"
-local format = require "whim.brain.format"
 local judge = require "spec.fuzz.judge"
 local probe = require "spec.support.probe"
 local scene = require "spec.support.scene"
@@ -21,13 +20,22 @@ for _, call in ipairs(calls) do
   end
 end
 
+local function count_values(value, depth)
+  local count = value == nil and 0 or 1
+  for _, inner in next, type(value) == "table" and depth < 12 and not getmetatable(value) and value or {} do
+    count = count + count_values(inner, depth + 1)
+  end
+  return count
+end
+
 local function damage(data)
+  local whole = count_values(data, 1)
   for _ = 1, pick { 1, 1, 2, 4 } do
     data = spoil.value(data, random(8) == 1 and spoil.junk or spoil.datum)
   end
   -- Or the count would refuse nearly all of them.
-  if type(data) == "table" and rawget(data, "count") and random(4) > 1 then
-    data.count = select(2, pcall(format.count, data))
+  if type(data) == "table" and type(rawget(data, "count")) == "number" and random(4) > 1 then
+    data.count = data.count + count_values(data, 1) - whole
   end
   return data
 end
