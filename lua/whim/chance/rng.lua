@@ -8,6 +8,8 @@ local validate = require "whim.support.validate"
 
 ---@class whim.Rng
 ---@field _core userdata
+---@field _fork? whim.Rng what its users have drawn from since they were restored: see `streams.restore`
+---@field _source? whim.Rng the generator that this is a fork of
 local Rng = { __name = "whim.rng" }
 Rng.__index = Rng
 fields.guard(Rng, "rng", { "seed" })
@@ -52,6 +54,16 @@ function Rng:_copy()
   local copy = Rng._new()
   core.rng_write(copy._core, core.rng_read(self._core))
   return copy
+end
+
+--- Whether two generators are at the same point of the same stream.
+---@param other? whim.Rng
+---@return boolean
+function Rng:_matches(other)
+  if not other then return false end
+  local a, b, c, d = core.rng_read(self._core)
+  local e, f, g, h = core.rng_read(other._core)
+  return a == e and b == f and c == g and d == h
 end
 
 local function refuse_bounds(low, high)
@@ -206,6 +218,7 @@ function Rng:restore(data)
   local a, b, c, d = saved_words(data, "state")
   if a + b + c + d == 0 then validate.fail("rng:restore", "the save is damaged: its state is all zero") end
   core.rng_write(self._core, a, b, c, d, saved_words(data, "origin"))
+  if self:_matches(self._fork) then self._fork._core = self._core end
   return self
 end
 

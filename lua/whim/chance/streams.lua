@@ -1,5 +1,6 @@
 -- Where generators come from: a seed, a caller's own, or the default generator.
 local Rng = require "whim.chance.rng"
+local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 
 local streams = {}
@@ -48,6 +49,26 @@ end
 function streams.private(place, options)
   local rng = streams.from_options(place, options)
   return options.rng and rng:split(rng:random()) or rng
+end
+
+--- The generator that an object draws from once it is restored from `data`, whose `rng` is a saved one.
+---
+--- `rng`, which it drew from until now, may be the game's, and is never moved. If it is where the save
+--- left it, the object goes on sharing it. If not, the object gets a fork that is there, as do the others
+--- that shared it. Should the game then restore `rng` to the same point, the fork joins it again.
+---@param place string
+---@param rng whim.Rng
+---@param data table
+---@return whim.Rng
+function streams.restore(place, rng, data)
+  if type(data.rng) ~= "table" then saved.damaged(place, "rng") end
+  local source, fork = rng._source or rng, Rng._new():restore(data.rng)
+  if fork:_matches(source) then return source end
+  if not fork:_matches(source._fork) then
+    fork._source = source
+    source._fork = fork
+  end
+  return source._fork
 end
 
 return streams

@@ -128,7 +128,7 @@ function Walk:restore(data)
     times[i], values[i] = check_time(self, place, "a pin's time", t), values[i] + 0.0
     if i > 1 and t <= times[i - 1] then saved.damaged(place, "list of pins") end
   end
-  saved.restore_rng(place, self._rng, data)
+  self._rng = streams.restore(place, self._rng, data)
   for i, t in ipairs(times) do
     free[i] = free_at(self, t)
   end

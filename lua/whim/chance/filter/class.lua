@@ -1,6 +1,5 @@
 -- What every filter has. Each kind adds `next`, `_state` and `_read_state`.
 local fields = require "whim.support.fields"
-local saved = require "whim.support.saved"
 local streams = require "whim.chance.streams"
 local validate = require "whim.support.validate"
 
@@ -38,7 +37,7 @@ function Filter.restore(self, data)
   ---@cast self whim.Filter
   validate.save(place, data, self._kind, SAVE_VERSION)
   local state = self:_read_state(place, data)
-  saved.restore_rng(place, self._rng, data)
+  state._rng = streams.restore(place, self._rng, data)
   for name, value in pairs(state) do
     self[name] = value
   end
