@@ -108,6 +108,7 @@ build = {
     ["whim.expression.arity"] = "lua/whim/expression/arity.lua",
     ["whim.expression.compile"] = "lua/whim/expression/compile.lua",
     ["whim.expression.fault"] = "lua/whim/expression/fault.lua",
+    ["whim.expression.functions"] = "lua/whim/expression/functions.lua",
     ["whim.expression.graph"] = "lua/whim/expression/graph.lua",
     ["whim.expression.input"] = "lua/whim/expression/input.lua",
     ["whim.expression.lexer"] = "lua/whim/expression/lexer.lua",

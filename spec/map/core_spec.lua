@@ -110,7 +110,8 @@ describe("the core's maps and recipes", function()
 
   it("refuse code that is malformed", function()
     local sources = { whim.map({ text = "1" })._core, whim.curve("linear")._core }
-    for _, code in ipairs { {}, { 6 }, { -1, -1 }, { -3 }, { -2 }, { -1, -2, 6 }, { -1, 99 }, { 0 / 0 } } do
+    local ADD = core.recipe_operations.ADD
+    for _, code in ipairs { {}, { ADD }, { -1, -1 }, { -3 }, { -2 }, { -1, -2, ADD }, { -1, 99 }, { 0 / 0 } } do
       assert.is_nil(core.recipe(code, sources))
     end
   end)

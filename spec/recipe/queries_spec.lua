@@ -203,7 +203,7 @@ describe("a query", function()
   end)
 
   it("of a wide map has room for the deepest code that the core takes", function()
-    local DEPTH, ABS, ADD, cells, code = 512, 2, 6, {}, {}
+    local DEPTH, ABS, ADD, cells, code = 512, core.recipe_operations.ABS, core.recipe_operations.ADD, {}, {}
     for i = 1, 100 do
       cells[i] = i % 83
     end

@@ -252,7 +252,6 @@ describe("a wrong recipe", function()
       { "a + c", { a = a, c = "linear" }, "write c(x)" },
       { "a", { a = a, c = "liner" }, 'layer "c"', 'did you mean "linear"?' },
       { "a", { a = a, c = true }, "a map, a template, a number or a curve" },
-      { "a", { a = a, min = a }, "a function's name" },
       { "a", { a }, "needs a name" },
       { "a", a, "a table of layers" },
       { a, {}, "an expression in a string" },

@@ -170,5 +170,9 @@ void whim_open_recipe(lua_State *L) {
       {"query_into", query_into},
       {NULL, NULL},
   };
+#define X(name, operands) #name,
+  static const char *const operations[] = {WHIM_RECIPE_OPERATIONS(X)};
+#undef X
   whim_register(L, functions);
+  whim_register_codes(L, "recipe_operations", operations, WHIM_RECIPE_OPS);
 }

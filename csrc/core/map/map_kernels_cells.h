@@ -32,7 +32,7 @@ LANE_FUNCTION floats WHIM_KERNEL(operate)(whim_cell_op op, const whim_task *task
   case WHIM_CELL_OP_MAX: return nan_where(WHERE(b != b), greater(b, a));
   case WHIM_CELL_OP_SHARE: return only(WHERE(a != zero) | WHERE(b != zero), a / (a + b));
   case WHIM_CELL_OP_LESS: return only(WHERE(a < b), one);
-  case WHIM_CELL_OP_LESS_EQUAL: return only(WHERE(a <= b), one);
+  case WHIM_CELL_OP_AT_MOST: return only(WHERE(a <= b), one);
   case WHIM_CELL_OP_EQUAL: return only(WHERE(a == b), one);
   case WHIM_CELL_OP_NOT_EQUAL: return only(WHERE(a != b), one);
   case WHIM_CELL_OP_SCALED_1: return a * k0 * b;
@@ -84,7 +84,7 @@ WHIM_TARGET static void WHIM_KERNEL(apply)(const whim_task *task, int32_t width,
     APPLY(WHIM_CELL_OP_MAX);
     APPLY(WHIM_CELL_OP_SHARE);
     APPLY(WHIM_CELL_OP_LESS);
-    APPLY(WHIM_CELL_OP_LESS_EQUAL);
+    APPLY(WHIM_CELL_OP_AT_MOST);
     APPLY(WHIM_CELL_OP_EQUAL);
     APPLY(WHIM_CELL_OP_NOT_EQUAL);
     APPLY(WHIM_CELL_OP_SELECT);

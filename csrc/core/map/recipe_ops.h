@@ -4,64 +4,61 @@
 
 #include "../base/platform.h"
 
-typedef enum whim_cell_op {
-  /* A recipe's code holds these. lua/whim/map/recipe/code.lua numbers them the same way. */
-  WHIM_CELL_OP_NEGATE = 1,
-  WHIM_CELL_OP_ABS,
-  WHIM_CELL_OP_SQRT,
-  WHIM_CELL_OP_FLOOR,
-  WHIM_CELL_OP_NORMALIZE, /* (a - least) / (greatest - least) over the window; 0 if it is flat */
-  WHIM_CELL_OP_ADD,
-  WHIM_CELL_OP_SUBTRACT,
-  WHIM_CELL_OP_MULTIPLY,
-  WHIM_CELL_OP_DIVIDE,
-  WHIM_CELL_OP_MODULO, /* a - floor(a / b) * b */
-  WHIM_CELL_OP_POWER,  /* whim_pow; but a constant, whole b up to 64 in size multiplies floats */
-  WHIM_CELL_OP_MIN,    /* NaN if either is */
-  WHIM_CELL_OP_MAX,
-  WHIM_CELL_OP_SHARE, /* a / (a + b), or 0 if both are 0 */
-  WHIM_CELL_OP_LESS,  /* comparisons give 1 or 0 */
-  WHIM_CELL_OP_LESS_EQUAL,
-  WHIM_CELL_OP_EQUAL,
-  WHIM_CELL_OP_NOT_EQUAL,
-  WHIM_CELL_OP_CURVE,  /* the curve b at a */
-  WHIM_CELL_OP_SELECT, /* a where c is above 0, else b */
+/* Name, and number of operands. A recipe's code holds these, which Lua knows by name. */
+#define WHIM_RECIPE_OPERATIONS(X)                                                                  \
+  X(NEGATE, 1)                                                                                     \
+  X(ABS, 1)                                                                                        \
+  X(SQRT, 1)                                                                                       \
+  X(FLOOR, 1)                                                                                      \
+  X(NORMALIZE, 1) /* (a - least) / (greatest - least) over the window; 0 if it is flat */          \
+  X(ADD, 2)                                                                                        \
+  X(SUBTRACT, 2)                                                                                   \
+  X(MULTIPLY, 2)                                                                                   \
+  X(DIVIDE, 2)                                                                                     \
+  X(MODULO, 2) /* a - floor(a / b) * b */                                                          \
+  X(POWER, 2)  /* whim_pow; but a constant, whole b up to 64 in size multiplies floats */          \
+  X(MIN, 2)    /* NaN if either is */                                                              \
+  X(MAX, 2)                                                                                        \
+  X(SHARE, 2) /* a / (a + b), or 0 if both are 0 */                                                \
+  X(LESS, 2)  /* comparisons give 1 or 0 */                                                        \
+  X(AT_MOST, 2)                                                                                    \
+  X(EQUAL, 2)                                                                                      \
+  X(NOT_EQUAL, 2)                                                                                  \
+  X(CURVE, 2)  /* the curve b at a */                                                              \
+  X(SELECT, 3) /* a where c is above 0, else b */
 
-  /* Sums and products run as these, which round just as the steps that they stand for. */
-  WHIM_CELL_OP_SCALED,   /* a k0 */
-  WHIM_CELL_OP_SCALED_1, /* a k0 b */
-  WHIM_CELL_OP_SCALED_2, /* a k0 b c */
-  WHIM_CELL_OP_SUM,      /* a k0 + b k1 */
-  WHIM_CELL_OP_SUM_1,    /* (a k0 + b k1) c */
-  WHIM_CELL_OP_SUM_2,    /* (a k0 + b k1) c d */
+/* Sums and products run as these, which round just as the steps that they stand for. */
+#define WHIM_FUSED_OPERATIONS(X)                                                                   \
+  X(SCALED, 1)      /* a k0 */                                                                     \
+  X(SCALED_1, 2)    /* a k0 b */                                                                   \
+  X(SCALED_2, 3)    /* a k0 b c */                                                                 \
+  X(SUM, 2)         /* a k0 + b k1 */                                                              \
+  X(SUM_1, 3)       /* (a k0 + b k1) c */                                                          \
+  X(SUM_2, 4)       /* (a k0 + b k1) c d */                                                        \
+  X(WHOLE_POWER, 1) /* a ^ k0 */
 
-  WHIM_CELL_OP_WHOLE_POWER, /* a ^ k0 */
+/* These write maps, so none gives -0. */
+#define WHIM_WRITING_OPERATIONS(X)                                                                 \
+  X(STORE, 3)     /* as SELECT */                                                                  \
+  X(FADE, 1)      /* a k0, or 0 if that is subnormal */                                            \
+  X(FADE_BY, 2)   /* a b, likewise */                                                              \
+  X(ONE_MINUS, 1) /* 1 - a */
 
-  /* These write maps, so none gives -0. */
-  WHIM_CELL_OP_STORE,    /* as WHIM_CELL_OP_SELECT */
-  WHIM_CELL_OP_FADE,     /* a k0, or 0 if that is subnormal */
-  WHIM_CELL_OP_FADE_BY,  /* a b, likewise */
-  WHIM_CELL_OP_ONE_MINUS /* 1 - a */
-} whim_cell_op;
+#define WHIM_CELL_OPERATIONS(X)                                                                    \
+  WHIM_RECIPE_OPERATIONS(X) WHIM_FUSED_OPERATIONS(X) WHIM_WRITING_OPERATIONS(X)
+
+#define X(name, operands) WHIM_CELL_OP_##name,
+typedef enum whim_cell_op { WHIM_CELL_OPERATIONS(X) } whim_cell_op;
+#undef X
+
+/* How many a recipe's code may hold. */
+enum { WHIM_RECIPE_OPS = WHIM_CELL_OP_SCALED };
 
 WHIM_INLINE int whim_op_operands(whim_cell_op op) {
-  switch (op) {
-  case WHIM_CELL_OP_NEGATE:
-  case WHIM_CELL_OP_ABS:
-  case WHIM_CELL_OP_SQRT:
-  case WHIM_CELL_OP_FLOOR:
-  case WHIM_CELL_OP_NORMALIZE:
-  case WHIM_CELL_OP_SCALED:
-  case WHIM_CELL_OP_WHOLE_POWER:
-  case WHIM_CELL_OP_FADE:
-  case WHIM_CELL_OP_ONE_MINUS: return 1;
-  case WHIM_CELL_OP_SELECT:
-  case WHIM_CELL_OP_STORE:
-  case WHIM_CELL_OP_SCALED_2:
-  case WHIM_CELL_OP_SUM_1: return 3;
-  case WHIM_CELL_OP_SUM_2: return 4;
-  default: return 2;
-  }
+#define X(name, operands) operands,
+  static const uint8_t counts[] = {WHIM_CELL_OPERATIONS(X)};
+#undef X
+  return counts[op];
 }
 
 #endif

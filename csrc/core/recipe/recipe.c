@@ -157,7 +157,7 @@ bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand *sources, int3
           (term){sources[(int32_t)-code[i] - 1], 1, recipe->step_count, a.live_registers};
       continue;
     }
-    if (!(code[i] >= WHIM_CELL_OP_NEGATE && code[i] <= WHIM_CELL_OP_SELECT)) return false;
+    if (!(code[i] >= 0 && code[i] < WHIM_RECIPE_OPS)) return false;
     whim_cell_op op = (whim_cell_op)code[i];
     if (depth < whim_op_operands(op)) return false;
     depth -= whim_op_operands(op) - 1;

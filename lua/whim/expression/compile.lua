@@ -1,4 +1,5 @@
 -- Turns an input into nodes of a graph.
+local functions = require "whim.expression.functions"
 local parser = require "whim.expression.parser"
 
 --- Where an input is used. Named inputs are compiled once for each site.
@@ -6,25 +7,10 @@ local parser = require "whim.expression.parser"
 ---@field graph whim.Graph
 ---@field target integer a node; 0 where there is no target
 ---@field params integer a node
----@field package_params? integer the node that named functions get
 ---@field decision? integer from 0, for `elapsed` and `since`
+---@field package_params? integer the node that named functions get
 ---@field named? table<whim.Source, integer>
 
-local BINARY = {
-  ["+"] = "ADD",
-  ["-"] = "SUBTRACT",
-  ["*"] = "MULTIPLY",
-  ["/"] = "DIVIDE",
-  ["%"] = "MODULO",
-  ["^"] = "POWER",
-  ["<"] = "LESS",
-  ["<="] = "AT_MOST",
-  ["=="] = "EQUAL",
-  ["and"] = "AND",
-  ["or"] = "OR",
-}
-local MIRRORED = { [">"] = "LESS", [">="] = "AT_MOST" }
-local UNARY = { ["-"] = "NEGATE", ["not"] = "NOT", ["#"] = "LENGTH" }
 local ROOTS = { agent = "AGENT", world = "WORLD", now = "NOW" }
 
 local function coordinate(graph, owner, tree, key)
@@ -55,37 +41,22 @@ local function sample(graph, tree, map, x, y)
   return graph:node("SAMPLE", 0, grid, along "x", along "y", along "z")
 end
 
+local function by_formula(graph, tree, operands)
+  if tree.kind == "unary" and tree.operator == "-" and tree[1].kind == "constant" then
+    return graph:literal(-(tree[1].value + 0.0))
+  end
+  return functions.apply(tree, function(name, a, b, c)
+    local node = name == "NUMBER" and graph:literal(a) or graph:node(name, 0, a, b, c)
+    return tree.callee and graph:label(node, tree) or node
+  end, operands)
+end
+
+-- The functions that have no formula.
 local function call(site, input, tree, operands)
   local graph, name, a = site.graph, tree.name, operands[1]
   if name == "random" then return graph:node("RANDOM", input.luck[tree], site.target) end
   if name == "distance" then return distance(graph, tree, a, operands[2]) end
-  if name == "sample" then return sample(graph, tree, a, operands[2], operands[3]) end
-  if name == "clamp" then
-    return graph:node("MIN", 0, graph:label(graph:node("MAX", 0, a, operands[2]), tree), operands[3])
-  end
-  if name == "min" or name == "max" then
-    for i = math.min(2, #operands), #operands do
-      a = graph:label(graph:node(name == "min" and "MIN" or "MAX", 0, a, operands[i]), tree)
-    end
-    return a
-  end
-  return graph:node(
-    ({ abs = "ABS", sqrt = "SQRT", floor = "FLOOR", share = "SHARE" })[name],
-    0,
-    a,
-    operands[2]
-  )
-end
-
-local function operation(graph, tree, a, b)
-  local operator = tree.operator
-  if tree.kind == "unary" then
-    if operator == "-" and tree[1].kind == "constant" then return graph:literal(-(tree[1].value + 0.0)) end
-    return graph:node(UNARY[operator], 0, a)
-  end
-  if operator == "~=" then return graph:node("NOT", 0, graph:node("EQUAL", 0, a, b)) end
-  if MIRRORED[operator] then return graph:node(MIRRORED[operator], 0, b, a) end
-  return graph:node(BINARY[operator], 0, a, b)
+  return sample(graph, tree, a, operands[2], operands[3])
 end
 
 local compile
@@ -118,8 +89,8 @@ local function compile_tree(site, input, tree)
   local id = kind == "constant" and graph:literal(tree.value)
     or kind == "name" and root(site, input, tree.name)
     or kind == "field" and graph:field(operands[1], tree.name)
-    or kind == "call" and call(site, input, tree, operands)
-    or operation(graph, tree, operands[1], operands[2])
+    or by_formula(graph, tree, operands)
+    or call(site, input, tree, operands)
   return graph:label(id, tree)
 end
 

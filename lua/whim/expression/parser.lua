@@ -10,6 +10,7 @@ local validate = require "whim.support.validate"
 ---@field kind "constant"|"name"|"field"|"call"|"unary"|"binary"
 ---@field value? number|string|boolean a constant's; nil for `nil`
 ---@field name? string of a name, a field or a called function
+---@field callee? whim.Function
 ---@field operator? string as written
 ---@field source string the whole expression
 ---@field first integer the span of this node in it
@@ -18,7 +19,7 @@ local validate = require "whim.support.validate"
 
 ---@class whim.Dialect
 ---@field names table<string, any> has a true value for each name
----@field functions table<string, { min: integer, max: number, usage: string }>
+---@field functions table<string, whim.Function>
 ---@field advice? fun(name: string): string? the fix for an unknown name, where it knows a better one
 
 local parser = {}
@@ -32,17 +33,6 @@ for _, comparison in ipairs { "<", ">", "<=", ">=", "==", "~=" } do
 end
 local LITERALS = { number = true, string = true, ["true"] = true, ["false"] = true, ["nil"] = true }
 local BOOLEANS = { ["true"] = true, ["false"] = false }
-
---- The functions that every dialect has.
-parser.FUNCTIONS = {
-  min = { min = 1, max = math.huge, usage = "min(a, b, ...)" },
-  max = { min = 1, max = math.huge, usage = "max(a, b, ...)" },
-  abs = { min = 1, max = 1, usage = "abs(x)" },
-  sqrt = { min = 1, max = 1, usage = "sqrt(x)" },
-  floor = { min = 1, max = 1, usage = "floor(x)" },
-  clamp = { min = 3, max = 3, usage = "clamp(x, lo, hi)" },
-  share = { min = 2, max = 2, usage = "share(a, b)" },
-}
 
 --- A node as it was written.
 ---@param tree whim.Syntax
@@ -100,7 +90,7 @@ local function parse_call(state, name, first)
       ("unknown function %s%s"):format(text.quote(name), text.hint(name, text.names(functions)))
     )
   end
-  local call = { kind = "call", name = name, source = state.source, first = first }
+  local call = { kind = "call", name = name, callee = signature, source = state.source, first = first }
   if not accept(state, ")") then
     repeat
       call[#call + 1] = parse_expression(state, 0)

@@ -1,5 +1,6 @@
 -- Reads what users write for an input, and works out what it depends on.
 local arity = require "whim.expression.arity"
+local functions = require "whim.expression.functions"
 local limits = require "whim.support.limits"
 local parser = require "whim.expression.parser"
 local text = require "whim.support.text"
@@ -29,7 +30,6 @@ local validate = require "whim.support.validate"
 local source = {}
 
 local ROOTS = { "agent", "target", "world", "params" }
-local NUMERIC_CALLS = parser.FUNCTIONS
 local LOGICAL = { ["and"] = true, ["or"] = true, ["not"] = true, ["=="] = true, ["~="] = true }
 
 local ADVICE = {
@@ -44,33 +44,25 @@ local ADVICE = {
 ---@param extras string[]
 ---@return whim.Scope
 function source.scope(extras)
-  local names, functions =
-    {}, {
-      distance = { min = 2, max = 2, usage = "distance(a, b)" },
-      sample = { min = 2, max = 3, usage = "sample(map, x, y) or sample(map, position)" },
-    }
-  for name, signature in pairs(parser.FUNCTIONS) do
-    functions[name] = signature
+  local names, callable = {}, {}
+  for name, callee in pairs(functions.BY_NAME) do
+    callable[name] = name ~= "random" and callee or nil
   end
   for _, name in ipairs(ROOTS) do
     names[name] = true
   end
   for _, name in ipairs(extras) do
-    if name == "random" then
-      functions.random = { min = 0, max = 0, usage = "random()" }
-    else
-      names[name] = true
-    end
+    callable[name], names[name] = functions.BY_NAME[name], not functions.BY_NAME[name] or nil
   end
   local function advice(name)
     if ADVICE[name] or text.nearest(name, text.names(names)) then return ADVICE[name] end
     return ("a field needs its owner, as in agent.%s, and a string needs quotes"):format(text.plain(name))
   end
-  return { dialect = { names = names, functions = functions, advice = advice }, named = {}, trees = {} }
+  return { dialect = { names = names, functions = callable, advice = advice }, named = {}, trees = {} }
 end
 
 local function check_operands(place, tree)
-  local numeric = NUMERIC_CALLS[tree.kind == "call" and tree.name]
+  local numeric = tree.callee and tree.callee.formula
     or (tree.operator and tree.operator ~= "#" and not LOGICAL[tree.operator])
   for _, operand in ipairs(tree) do
     if numeric and operand.kind == "constant" and type(operand.value) ~= "number" then

@@ -10,7 +10,7 @@ local function check_name(place, name, dialect)
   if type(name) ~= "string" or not name:find "^[A-Za-z_\128-\255][A-Za-z0-9_\128-\255]*$" then
     validate.fail(place, "%s cannot name an input (use letters, digits and _)", text.show(name))
   end
-  if dialect.names[name] or dialect.functions[name] or lexer.KEYWORDS[name] then
+  if dialect.names[name] or lexer.KEYWORDS[name] then
     validate.fail(place, "%s already means something in expressions (rename the input)", text.quote(name))
   end
 end

@@ -2,6 +2,8 @@
 --
 -- Every value is a number. A condition is 1 or 0, and `and` and `or` follow Lua, where a number is
 -- always true. So `condition and number` has no number to give where it fails: there it is NaN.
+local core = require "whim.backend"
+local functions = require "whim.expression.functions"
 local limits = require "whim.support.limits"
 local parser = require "whim.expression.parser"
 local text = require "whim.support.text"
@@ -9,13 +11,8 @@ local text = require "whim.support.text"
 local MAX_CODE, MAX_NORMALIZES = limits.recipe_steps, limits.recipe_normalizes
 local NAN = 0 / 0
 
--- In the order of csrc/core/map/recipe_ops.h.
-local OP = {}
-for name in ("negate abs sqrt floor normalize + - * / % ^ min max share < <= == ~= curve select"):gmatch "%S+" do
-  OP[#OP + 1] = name
-  OP[name] = #OP
-end
-local MIRRORED = { [">"] = "<", [">="] = "<=" }
+-- The codes of csrc/core/map/recipe_ops.h.
+local OP = core.recipe_operations
 local CONDITIONS =
   { ["<"] = true, ["<="] = true, [">"] = true, [">="] = true, ["=="] = true, ["~="] = true, ["not"] = true }
 
@@ -69,7 +66,7 @@ local function truth(state, node)
   local always = node.operator == "and" and type_of(state, node[2]) == "number"
   if always then return end
   truth(state, node[2])
-  emit(state, node.operator == "and" and OP.min or OP.max)
+  emit(state, node.operator == "and" and OP.MIN or OP.MAX)
 end
 
 --- Code for a node's value, good only where the node is true.
@@ -88,32 +85,13 @@ local function logic(state, node)
     value(state, node[2])
   end
   truth(state, node[1])
-  emit(state, OP.select)
+  emit(state, OP.SELECT)
 end
 
-local function call(state, node)
-  local name = node.name
-  value(state, node[1])
-  if not parser.FUNCTIONS[name] and name ~= "normalize" then
-    push(state, name)
-    return emit(state, OP.curve)
-  end
-  for i = 2, #node do
-    value(state, node[i])
-    emit(state, name == "clamp" and (i == 2 and OP.max or OP.min) or OP[name])
-  end
-  if #node == 1 and name ~= "min" and name ~= "max" then emit(state, OP[name]) end
-end
-
-local function unary(state, node)
-  if node.operator == "#" then parser.fail(state.place, node, "a recipe has no lists for # to count") end
-  if node.operator == "-" then
-    value(state, node[1])
-    return emit(state, OP.negate)
-  end
-  truth(state, node[1])
-  push(state, 0)
-  emit(state, OP["=="])
+-- A node for one step of a formula.
+local function step(name, ...)
+  if name == "NUMBER" then return { kind = "constant", value = (...) } end
+  return { kind = "step", name = name, ... }
 end
 
 local function constant(state, node)
@@ -127,16 +105,31 @@ end
 function value(state, node)
   if node.kind == "constant" then return constant(state, node) end
   if node.kind == "name" then return push(state, node.name) end
-  if node.kind == "call" then return call(state, node) end
-  if node.kind == "unary" then return unary(state, node) end
   if node.kind == "field" then
     parser.fail(state.place, node, "a layer has no fields (give the value a name of its own)")
   end
+  if node.operator == "#" then parser.fail(state.place, node, "a recipe has no lists for # to count") end
   if is_logic(node) then return logic(state, node) end
-  local mirrored = MIRRORED[node.operator]
-  value(state, node[mirrored and 2 or 1])
-  value(state, node[mirrored and 1 or 2])
-  emit(state, OP[mirrored or node.operator])
+  if node.operator == "not" then
+    truth(state, node[1])
+    push(state, 0)
+    return emit(state, OP.EQUAL)
+  end
+  local last = node.kind == "step" and node
+    or node.operator == "~=" and step("NOT_EQUAL", node[1], node[2])
+    or functions.apply(node, step, node)
+    or step("CURVE", node[1], { kind = "name", name = node.name })
+  if not OP[last.name] then
+    parser.fail(
+      state.place,
+      state.root,
+      ("a recipe cannot work out %s (use a curve)"):format(last.name:lower())
+    )
+  end
+  for _, operand in ipairs(last) do
+    value(state, operand)
+  end
+  emit(state, OP[last.name])
 end
 
 ---@param place string
@@ -148,7 +141,7 @@ return function(place, tree)
   value(state, tree)
   local normalizes = 0
   for _, word in ipairs(state.code) do
-    normalizes = normalizes + (word == OP.normalize and 1 or 0)
+    normalizes = normalizes + (word == OP.NORMALIZE and 1 or 0)
   end
   if normalizes > MAX_NORMALIZES then
     parser.fail(

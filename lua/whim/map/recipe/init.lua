@@ -3,6 +3,7 @@ local build_curve = require "whim.curve.build"
 local check = require "whim.map.check"
 local compile = require "whim.map.recipe.code"
 local core = require "whim.backend"
+local functions = require "whim.expression.functions"
 local order = require "whim.support.order"
 local parser = require "whim.expression.parser"
 local sampled = require "whim.curve.sampled"
@@ -31,21 +32,20 @@ local function read_layers(given)
     validate.refuse(PLACE, "the second argument", "a table of layers, as in { threat = map }", given)
   end
   local layers, names = {}, {}
-  local functions = { normalize = { min = 1, max = 1, usage = "normalize(x)" } }
-  for name, signature in pairs(parser.FUNCTIONS) do
-    functions[name] = signature
+  local callable = { normalize = { usage = "normalize(x)", min = 1, max = 1, formula = "NORMALIZE" } }
+  for name, callee in pairs(functions.BY_NAME) do
+    callable[name] = callee.formula and callee or nil
   end
   for _, name in ipairs((order.keys(given))) do
     if type(name) ~= "string" then validate.fail(PLACE, "each layer needs a name, as in { threat = map }") end
-    if functions[name] then validate.fail(place_of(name), "that is a function's name (choose another)") end
     layers[name] = read_layer(name, given[name])
     if text.kind(layers[name]) == "curve" then
-      functions[name] = { min = 1, max = 1, usage = name .. "(x)" }
+      callable[name] = { usage = name .. "(x)", min = 1, max = 1 }
     else
       names[name] = true
     end
   end
-  return layers, { names = names, functions = functions }
+  return layers, { names = names, functions = callable }
 end
 
 local function common_grid(sources, layers)

@@ -1,36 +1,31 @@
 -- Recipes (csrc/core/map/recipe_ops.h). The postfix code runs on a stack of arrays, each of which has a
 -- value for every cell of the window, and then one for the asker's cell.
 local floats = require "whim.portable.base.floats"
+local formulas = require "whim.portable.score.formulas"
 local grid = require "whim.portable.map.grid"
 local maps = require "whim.portable.map"
-local pow = require("whim.portable.base.elementary").pow
 
 local recipes = {}
 
 local abs, floor, single = math.abs, floats.floor, floats.single
 local SINGLE_MIN, SINGLE_MAX, SPLITTER = floats.SINGLE_MIN, floats.SINGLE_MAX, floats.SPLITTER
 
-local NEGATE, NORMALIZE, ADD, SUBTRACT, MULTIPLY, POWER, CURVE, SELECT = 1, 5, 6, 7, 8, 11, 19, 20
+local OPERANDS = { NORMALIZE = 1, EQUAL = 2, NOT_EQUAL = 2, CURVE = 2, SELECT = 3 }
 local MAX_DEPTH, MAX_RANGES, MAX_WHOLE_POWER = 512, 64, 64
 
--- The operations that need no loop of their own, before rounding.
+-- The operations of a cell that differ from those of a plan, before rounding.
 -- stylua: ignore
 local OF_A_CELL = {
-  [NEGATE] = function(a) return -a end,
-  [2] = function(a) return abs(a) end,
-  [3] = function(a) return math.sqrt(a) end,
-  [4] = floor,
-  [9] = function(a, b) return a / b end,
-  [10] = function(a, b) return a - single(floor(single(a / b)) * b) end,
-  [POWER] = pow,
-  [12] = function(a, b) return (b < a or b ~= b) and b or a end,
-  [13] = function(a, b) return (b > a or b ~= b) and b or a end,
-  [14] = function(a, b) return a == 0 and b == 0 and 0.0 or a / single(a + b) end,
-  [15] = function(a, b) return a < b and 1.0 or 0.0 end,
-  [16] = function(a, b) return a <= b and 1.0 or 0.0 end,
-  [17] = function(a, b) return a == b and 1.0 or 0.0 end,
-  [18] = function(a, b) return a ~= b and 1.0 or 0.0 end,
+  MODULO = function(a, b) return a - single(floor(single(a / b)) * b) end,
+  SHARE = function(a, b) return a == 0 and b == 0 and 0.0 or a / single(a + b) end,
+  LESS = function(a, b) return a < b and 1.0 or 0.0 end,
+  AT_MOST = function(a, b) return a <= b and 1.0 or 0.0 end,
+  EQUAL = function(a, b) return a == b and 1.0 or 0.0 end,
+  NOT_EQUAL = function(a, b) return a ~= b and 1.0 or 0.0 end,
 }
+for op in ("NEGATE ABS SQRT FLOOR DIVIDE POWER MIN MAX"):gmatch "%S+" do
+  OF_A_CELL[op] = formulas[op][2]
+end
 
 -- A step is a function of (scan, count, a, b, c), and leaves its result in `a`.
 local STEPS = {}
@@ -56,9 +51,9 @@ local function sum(sign)
     end
   end
 end
-STEPS[ADD], STEPS[SUBTRACT] = sum(1.0), sum(-1.0)
+STEPS.ADD, STEPS.SUBTRACT = sum(1.0), sum(-1.0)
 
-STEPS[MULTIPLY] = function(_, count, a, b)
+STEPS.MULTIPLY = function(_, count, a, b)
   for i = 1, count do
     local value = a[i] * b[i]
     local c, size = value * SPLITTER, value < 0.0 and -value or value
@@ -66,14 +61,22 @@ STEPS[MULTIPLY] = function(_, count, a, b)
   end
 end
 
-STEPS[NORMALIZE] = function(scan, count, a)
+STEPS.NORMALIZE = function(scan, count, a)
   maps.normalize(a, scan.count, count)
 end
 
-STEPS[SELECT] = function(_, count, a, b, c)
+STEPS.SELECT = function(_, count, a, b, c)
   for i = 1, count do
     a[i] = c[i] > 0.0 and a[i] or b[i]
   end
+end
+
+STEPS.CURVE = false -- `through` makes each curve's
+
+--- Here an operation's code is its name.
+recipes.recipe_operations = {}
+for op in pairs(STEPS) do
+  recipes.recipe_operations[op] = op
 end
 
 local function whole_power(base, exponent)
@@ -143,17 +146,17 @@ local function push(recipe, stack, source)
 end
 
 local function operate(recipe, stack, op)
-  local first = #stack - (op == SELECT and 2 or op > NORMALIZE and 1 or 0)
-  if first < 1 or not (STEPS[op] or op == CURVE) then return false end
+  local first = #stack - (OPERANDS[op] or formulas[op][1]) + 1
+  if first < 1 then return false end
   local a, b = stack[first], stack[first + 1]
   for i = #stack, first, -1 do
-    if (type(table.remove(stack)) == "function") ~= (op == CURVE and i > first) then return false end
+    if (type(table.remove(stack)) == "function") ~= (op == "CURVE" and i > first) then return false end
   end
-  local is_whole = op == POWER and type(b) == "number" and abs(b) <= MAX_WHOLE_POWER and b == floor(b)
-  add_step(recipe, op == CURVE and through(b) or is_whole and each_cell(whole_power) or STEPS[op], first)
-  if op == NORMALIZE then recipe.ranges = recipe.ranges + 1 end
-  local is_constant = type(a) == "number" and (op == NEGATE or op == MULTIPLY and type(b) == "number")
-  stack[first] = not is_constant or op == NEGATE and -a or single(a * b)
+  local is_whole = op == "POWER" and type(b) == "number" and abs(b) <= MAX_WHOLE_POWER and b == floor(b)
+  add_step(recipe, op == "CURVE" and through(b) or is_whole and each_cell(whole_power) or STEPS[op], first)
+  if op == "NORMALIZE" then recipe.ranges = recipe.ranges + 1 end
+  local is_constant = type(a) == "number" and (op == "NEGATE" or op == "MULTIPLY" and type(b) == "number")
+  stack[first] = not is_constant or op == "NEGATE" and -a or single(a * b)
   return recipe.ranges <= MAX_RANGES
 end
 
@@ -163,8 +166,10 @@ function recipes.recipe(code, sources)
     if type(source) == "table" then table.insert(source.cells and recipe.maps or recipe.shapes, source) end
   end
   for _, word in ipairs(code) do
-    local source = word < 0 and sources[-word]
-    if not (source and push(recipe, stack, source) or not source and operate(recipe, stack, word)) then
+    local source = type(word) == "number" and sources[-word]
+    if
+      not (source and push(recipe, stack, source) or STEPS[word] ~= nil and operate(recipe, stack, word))
+    then
       return nil
     end
   end

@@ -1,85 +1,75 @@
 -- The least and greatest that an expression, a curve or a consideration can give. A bound may be
 -- looser than the truth, but never tighter: the warnings rest on that.
 local curves = require "whim.tools.curves"
+local functions = require "whim.expression.functions"
 
 local bounds = {}
 
 local huge, max, min = math.huge, math.max, math.min
-
-local TESTS =
-  { ["<"] = true, [">"] = true, ["<="] = true, [">="] = true, ["=="] = true, ["~="] = true, ["not"] = true }
-local NOT_NEGATIVE = { ["#"] = true, distance = true, abs = true, sqrt = true }
 
 local function hull(a, b, c, d)
   if a ~= a or b ~= b or c ~= c or d ~= d then return -huge, huge end
   return min(a, b, c, d), max(a, b, c, d)
 end
 
--- Each takes the bounds of two operands. False and true count as 0 and 1.
+local ANY, NOT_NEGATIVE, UNIT = { -huge, huge }, { 0.0, huge }, { 0.0, 1.0 }
+
+-- Each gives an operation's bounds from those of its operands, a to b and c to d. False and true count as
+-- 0 and 1. One that is in neither table may give anything.
+-- stylua: ignore
 local COMBINE = {
-  ["+"] = function(a, b, c, d)
-    return hull(a + c, a + c, b + d, b + d)
-  end,
-  ["-"] = function(a, b, c, d)
-    return hull(a - d, a - d, b - c, b - c)
-  end,
-  ["*"] = function(a, b, c, d)
-    return hull(a * c, a * d, b * c, b * d)
-  end,
-  ["/"] = function(a, b, c, d)
+  NEGATE = function(a, b) return -b, -a end,
+  FLOOR = function(a, b) return math.floor(a) + 0.0, math.floor(b) + 0.0 end,
+  ADD = function(a, b, c, d) return hull(a + c, a + c, b + d, b + d) end,
+  SUBTRACT = function(a, b, c, d) return hull(a - d, a - d, b - c, b - c) end,
+  MULTIPLY = function(a, b, c, d) return hull(a * c, a * d, b * c, b * d) end,
+  DIVIDE = function(a, b, c, d)
     if c <= 0 and d >= 0 then return -huge, huge end
     return hull(a / c, a / d, b / c, b / d)
   end,
-  ["and"] = function(_, _, c, d)
-    return hull(0, 0, c, d)
-  end,
-  ["or"] = hull,
-  min = function(a, b, c, d)
-    return min(a, c), min(b, d)
-  end,
-  max = function(a, b, c, d)
-    return max(a, c), max(b, d)
-  end,
+  AND = function(_, _, c, d) return hull(0, 0, c, d) end,
+  OR = hull,
+  MIN = function(a, b, c, d) return min(a, c), min(b, d) end,
+  MAX = function(a, b, c, d) return max(a, c), max(b, d) end,
+}
+-- stylua: ignore
+local FIXED = {
+  LESS = UNIT, AT_MOST = UNIT, EQUAL = UNIT, NOT = UNIT,
+  LENGTH = NOT_NEGATIVE, ABS = NOT_NEGATIVE, SQRT = NOT_NEGATIVE,
 }
 
 local function of_constant(value)
   if type(value) == "boolean" then value = value and 1 or 0 end
-  if type(value) ~= "number" then return -huge, huge end
-  return value + 0.0, value + 0.0
+  return type(value) == "number" and { value + 0.0, value + 0.0 } or ANY
 end
 
-local of_tree
-
-local function of_operation(tree, word, scope, known)
-  local low, high = of_tree(tree[1], scope, known)
-  if tree.kind == "unary" then return -high, -low end
-  for i = 2, #tree do
-    local combine = word == "clamp" and COMBINE[i == 2 and "max" or "min"] or COMBINE[word]
-    low, high = combine(low, high, of_tree(tree[i], scope, known))
-  end
-  return low, high
+local function of_operation(name, left, right)
+  if name == "NUMBER" then return of_constant(left) end
+  if not COMBINE[name] then return FIXED[name] or ANY end
+  right = right or ANY
+  return { COMBINE[name](left[1], left[2], right[1], right[2]) }
 end
 
-function of_tree(tree, scope, known)
+local function of_tree(tree, scope, known)
   if tree.kind == "constant" then return of_constant(tree.value) end
   local named = tree.kind == "name" and scope.named[tree.name]
   if named and named.tree then
-    known[named] = known[named] or { of_tree(named.tree, scope, known) }
-    return known[named][1], known[named][2]
+    known[named] = known[named] or of_tree(named.tree, scope, known)
+    return known[named]
   end
-  local word = tree.operator or tree.kind == "call" and tree.name
-  if TESTS[word] or word == "random" then return 0.0, 1.0 end
-  if NOT_NEGATIVE[word] then return 0.0, huge end
-  if COMBINE[word] or word == "clamp" then return of_operation(tree, word, scope, known) end
-  return -huge, huge
+  local operands = {}
+  for i, operand in ipairs(tree) do
+    operands[i] = of_tree(operand, scope, known)
+  end
+  return functions.apply(tree, of_operation, operands) or tree.callee and tree.callee.gives or ANY
 end
 
 ---@param input whim.Source
 ---@return number low
 ---@return number high
 function bounds.input(input)
-  if not input.tree then return -huge, huge end
-  return of_tree(input.tree, input.scope, {})
+  local found = input.tree and of_tree(input.tree, input.scope, {}) or ANY
+  return found[1], found[2]
 end
 
 local function clamp(x)
