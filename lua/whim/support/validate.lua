@@ -170,15 +170,24 @@ function validate.object(place, name, value, kind)
   return value
 end
 
---- Catches `object.method()` written for `object:method()`.
+--- Refuses an argument after the last that a call takes.
+---@param place string
+---@param extra any
+function validate.no_more(place, extra)
+  if extra ~= nil then fail(place, "%s is an argument too many (remove it)", text.show(extra)) end
+end
+
+--- Catches `object.method()` written for `object:method()`, and an argument too many.
 ---@param place string such as "rng:random"
 ---@param self any
 ---@param class table
-function validate.self(place, self, class)
+---@param extra? any the argument after the method's last
+function validate.self(place, self, class, extra)
   local found = getmetatable(self)
   if found ~= class and not (type(found) == "table" and rawget(found, "_stands_for") == class) then
     fail(place, "call it with a colon, as %s(...)", place)
   end
+  if extra ~= nil then validate.no_more(place, extra) end
 end
 
 --- A table with no keys but `known`, and the positions 1 to `positions`.
