@@ -1,4 +1,4 @@
-local crit_constant = require "whim.chance.filter.crit_constant"
+local crit_constant = require("whim.chance.filter.crit").constant
 local expect = require "spec.support.expect"
 local fit = require "spec.support.fit"
 local whim = require "whim"

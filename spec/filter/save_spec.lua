@@ -12,8 +12,10 @@ local DEFINITIONS = {
   bag = { items = { "a", "b", "c" } },
 }
 
-local function opened(kind)
-  return whim.filter[kind](DEFINITIONS[kind]):restore(saves.fixture("filter-" .. kind .. "-1"))
+local function opened(kind, version)
+  return whim.filter
+    [kind](DEFINITIONS[kind])
+    :restore(saves.fixture("filter-" .. kind .. "-" .. (version or 1)))
 end
 
 local function expect_same_future(original, copy)
@@ -81,10 +83,22 @@ describe("a filter's save", function()
     assert.equal("a", opened("bag"):next())
   end)
 
+  it("opens in version 2", function()
+    -- Once the chance has varied, a try that would not bring the hits owed above 0 misses, whatever the roll.
+    assert.is_false(opened("chance", 2):next())
+    assert.is_true(opened("crit", 2):next())
+    for _, kind in ipairs { "chance", "crit" } do
+      local data, fixture = opened(kind, 2):save(), saves.fixture("filter-" .. kind .. "-2")
+      assert.same(fixture, data)
+    end
+  end)
+
   it("is refused when damaged, and the filter stays as it was", function()
     for _, case in ipairs {
       { "chance", "whim", "filter.crit", 'a save of "filter.crit"' },
-      { "chance", "version", 2, "upgrade whim" },
+      { "chance", "version", 3, "upgrade whim" },
+      { "chance", "varied", nil, "its varied" },
+      { "crit", "last", 2, "its last must be" },
       { "chance", "owed", 50, "its owed must be" },
       { "chance", "chance", "3p0", "its chance must be" },
       { "crit", "misses", nil, "its misses is missing" },

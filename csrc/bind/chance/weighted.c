@@ -51,13 +51,15 @@ static size_t check_index(lua_State *L, int index, const whim_weighted *table) {
   return (size_t)whim_check_whole(L, index, 1, (int64_t)table->count) - 1;
 }
 
-/* weighted_set(table, index, weight) */
+/* weighted_set(table, index, weight) -> the weight that it had */
 static int weighted_set(lua_State *L) {
   whim_weighted *table = whim_check_object(L, 1, &whim_weighted_type);
   double weight = luaL_checknumber(L, 3);
   if (!is_weight(weight)) whim_refuse(L, 3, "weight");
-  whim_weighted_set(table, check_index(L, 2, table), weight);
-  return 0;
+  size_t index = check_index(L, 2, table);
+  lua_pushnumber(L, table->weights[index]);
+  whim_weighted_set(table, index, weight);
+  return 1;
 }
 
 /* weighted_any(table) -> whether any weight is above 0 */

@@ -7,7 +7,7 @@ return {
   { name = "expressions", module = "numbers", hash = "800a6c4b" },
   { name = "generators", module = "chance", hash = "5e38ce97" },
   { name = "weighted", module = "chance", hash = "c5189c6b" },
-  { name = "filters", module = "chance", hash = "2a6f9403" },
+  { name = "filters", module = "chance", hash = "95828545" },
   { name = "noise", module = "chance", hash = "9503a97c" },
   { name = "walks", module = "chance", hash = "5e7dfd9b" },
   { name = "caves", module = "chance", hash = "2aec36b4" },
@@ -17,5 +17,5 @@ return {
   { name = "crowds", module = "crowds", hash = "54c38b14" },
   { name = "trees", module = "minds", hash = "3c9d2188" },
   { name = "resources", module = "minds", hash = "d7039237" },
-  { name = "saves", module = "minds", hash = "7be7f228" },
+  { name = "saves", module = "minds", hash = "a6931e72" },
 }

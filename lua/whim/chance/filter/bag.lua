@@ -8,7 +8,7 @@ local validate = require "whim.support.validate"
 ---@field _items any[]
 ---@field _order integer[]
 ---@field _dealt integer
-local Bag = class.define()
+local Bag = class.define(1)
 
 local PLACE = "whim.filter.bag"
 local KEYS = { "items", "seed", "rng" }
@@ -17,8 +17,8 @@ local whole = core.rng_whole
 
 --- The next item.
 ---@return any
-function Bag:next()
-  if getmetatable(self) ~= Bag then validate.self("filter:next", self, Bag) end
+function Bag:next(extra)
+  if getmetatable(self) ~= Bag or extra ~= nil then validate.self("filter:next", self, Bag, extra) end
   local order, dealt = self._order, self._dealt
   local choices = #order - dealt
   if choices == 0 then

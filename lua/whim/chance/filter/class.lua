@@ -5,12 +5,12 @@ local validate = require "whim.support.validate"
 
 ---@class whim.Filter
 ---@field _kind string as its saves name it
+---@field _version integer of its saves
 ---@field _rng whim.Rng
 ---@field _state fun(self: whim.Filter): table what a save holds beside the generator
 ---@field _read_state fun(self: whim.Filter, place: string, data: table): table the fields to set
 local Filter = {}
 
-local SAVE_VERSION = 1
 local OPTIONS = { "chance", "items", "min", "max", "mean", "sd", "rules", "seed", "rng" }
 
 local function check_self(place, self)
@@ -22,7 +22,7 @@ end
 function Filter:save()
   check_self("filter:save", self)
   local data = self:_state()
-  data.whim, data.version, data.rng = self._kind, SAVE_VERSION, self._rng:save()
+  data.whim, data.version, data.rng = self._kind, self._version, self._rng:save()
   return data
 end
 
@@ -35,7 +35,7 @@ function Filter.restore(self, data)
   local place = "filter:restore"
   check_self(place, self)
   ---@cast self whim.Filter
-  validate.save(place, data, self._kind, SAVE_VERSION)
+  validate.save(place, data, self._kind, self._version)
   local state = self:_read_state(place, data)
   state._rng = streams.restore(place, self._rng, data)
   for name, value in pairs(state) do
@@ -47,9 +47,10 @@ end
 local class = {}
 
 --- The metatable for a kind of filter.
+---@param version integer of its saves
 ---@return table
-function class.define()
-  local Kind = { __name = "whim.filter", save = Filter.save, restore = Filter.restore }
+function class.define(version)
+  local Kind = { __name = "whim.filter", _version = version, save = Filter.save, restore = Filter.restore }
   Kind.__index = Kind
   fields.guard(Kind, "filter", OPTIONS)
   return Kind

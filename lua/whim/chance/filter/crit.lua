@@ -1,49 +1,83 @@
--- Hits that grow likelier with every miss.
-local class = require "whim.chance.filter.class"
-local core = require "whim.backend"
-local crit_constant = require "whim.chance.filter.crit_constant"
-local rate = require "whim.chance.filter.rate"
-local saved = require "whim.support.saved"
-local validate = require "whim.support.validate"
+-- The arithmetic of `filter.crit`.
+--
+-- If the n-th try since a hit succeeds with chance C n, the mean number of tries for a hit is
+-- 1 + (1 - C) + (1 - C)(1 - 2C) + ..., and the rate is true when that is 1 / p.
 
----@class whim.CritFilter: whim.RateFilter
----@field _misses integer since the last hit
----@field _solved_for number the chance that `_constant` belongs to
----@field _constant number
-local Crit = class.define()
+local crit = {}
 
-local MISSES = { whole = true, min = 0, max = 2 ^ 53 }
+local HALF_PI = 1.5707963267948966
 
-local uniform = core.rng_uniform
+-- Below this chance the series is good to 12 digits, and the sum has too many terms to add up.
+local RARE = 0.01
 
---- Whether this try is a hit.
----@param chance? number a new chance, for this try and those after it
----@return boolean
-function Crit:next(chance)
-  if getmetatable(self) ~= Crit then validate.self("filter:next", self, Crit) end
-  local p = rate.current(self, chance)
-  -- A try that could not hit is no miss, or swinging a stick would bank a certain crit.
-  if p == 0 then return false end
-  if p ~= self._solved_for then
-    self._solved_for, self._constant = p, crit_constant(p)
+-- The sum is Ramanujan's Q(1 / C), which has an asymptotic series in r = sqrt(C).
+local function from_series(p)
+  local root, r = math.sqrt(HALF_PI), 0
+  for _ = 1, 8 do
+    local rest = -1 / 3 + r * (root / 12 + r * (-4 / 135 + r * root / 288))
+    r = p * root / (1 - p * rest)
   end
-  local tries = self._misses + 1
-  local hit = uniform(self._rng._core) < self._constant * tries
-  self._misses = hit and 0 or tries
-  return hit
+  return r * r
 end
 
-function Crit:_state()
-  return rate.write(self, { misses = saved.write_number(self._misses) })
+local function mean_tries(c)
+  local sum, slope, term, term_slope, n = 0, 0, 1, 0, 1
+  while term > 1e-18 do
+    sum, slope = sum + term, slope + term_slope
+    term, term_slope = term * (1 - n * c), term_slope * (1 - n * c) - n * term
+    n = n + 1
+  end
+  return sum, slope
 end
 
-function Crit._read_state(_, place, data)
-  return rate.read(place, data, { _misses = saved.read_number(place, "misses", data.misses, MISSES) })
+--- The C for a long-run rate of `p`.
+---@param p number from 0 to 1
+---@return number
+function crit.constant(p)
+  if p >= 2 / 3 then return 2 - 1 / p end
+  local c = from_series(p)
+  -- Newton's method. The series starts it within a few parts in a hundred.
+  for _ = 1, p < RARE and 0 or 8 do
+    local tries, slope = mean_tries(c)
+    local correction = (tries - 1 / p) / slope
+    c = c - correction
+    if math.abs(correction) < 1e-13 * c then break end
+  end
+  return c
 end
 
---- Booleans where the n-th try since a hit succeeds with chance C n, and C makes the rate true.
----@param options whim.RateOptions
----@return whim.CritFilter
-return function(options)
-  return rate.new(Crit, "whim.filter.crit", options, { _misses = 0, _solved_for = 0, _constant = 0 })
+local RARE_CONSTANT = from_series(RARE)
+
+-- The chance whose waits are counted in place of those of `p`, and its C. Rare chances all have waits of one
+-- shape, stretched by 1 / p, so no count is long.
+local function counted(p, c)
+  if p < RARE then return RARE, RARE_CONSTANT end
+  return p, c
 end
+
+--- The misses that are as long a wait under a new chance as `misses` was under the old. In the long run a
+--- share p (1 - C)...(1 - m C) of all tries come after m misses, and this keeps the quantile among them.
+---@param misses number with a random fraction added, so that quantiles are spread evenly
+---@param old number
+---@param old_c number
+---@param new number
+---@param new_c number
+---@return number
+function crit.convert(misses, old, old_c, new, new_c)
+  local share, c = counted(old, old_c)
+  local left, quantile, n = misses * (old / share), 0, 0
+  while left > 0 and share > 1e-18 do
+    quantile, left, n = quantile + share * math.min(left, 1), left - 1, n + 1
+    share = share * (1 - n * c)
+  end
+  share, c = counted(new, new_c)
+  local stretch = math.min(share / new, 1e300)
+  n = 0
+  while quantile >= share and share * (1 - (n + 1) * c) > 1e-18 do
+    quantile, n = quantile - share, n + 1
+    share = share * (1 - n * c)
+  end
+  return math.floor((n + math.min(quantile / share, 0.999999)) * stretch)
+end
+
+return crit

@@ -1,4 +1,5 @@
 -- Randomness with the streaks taken out, which players take for a rigged game.
+local hits = require "whim.chance.filter.hits"
 local rerolled = require "whim.chance.filter.rerolled"
 
 ---@class whim.FilterOptions
@@ -7,8 +8,8 @@ local rerolled = require "whim.chance.filter.rerolled"
 
 return {
   bag = require "whim.chance.filter.bag",
-  chance = require "whim.chance.filter.chance",
-  crit = require "whim.chance.filter.crit",
+  chance = hits.chance,
+  crit = hits.crit,
   float = rerolled.float,
   integer = rerolled.integer,
   normal = rerolled.normal,

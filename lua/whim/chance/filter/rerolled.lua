@@ -20,7 +20,7 @@ local validate = require "whim.support.validate"
 ---@field _own whim.FilterRule[]
 ---@field _rolls number[] the newest first
 ---@field _marks number[] likewise; the same table if there is no `_mark`
-local Rerolled = class.define()
+local Rerolled = class.define(1)
 
 -- A filter settles for the least bad of this many rolls. A range no larger is tried in full instead,
 -- once a few rolls have failed, so that a rule gives way only if it must.
@@ -97,8 +97,10 @@ end
 
 --- The next value.
 ---@return number
-function Rerolled:next()
-  if getmetatable(self) ~= Rerolled then validate.self("filter:next", self, Rerolled) end
+function Rerolled:next(extra)
+  if getmetatable(self) ~= Rerolled or extra ~= nil then
+    validate.self("filter:next", self, Rerolled, extra)
+  end
   local roll, mark = choose(self)
   local rolls = remember(self._rolls, roll)
   self._rolls, self._marks = rolls, self._mark and remember(self._marks, mark) or rolls

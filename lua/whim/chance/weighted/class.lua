@@ -87,10 +87,10 @@ end
 ---@param rng? whim.Rng `whim.random` unless given
 ---@param context? whim.Context
 ---@return any
-function Weighted:pick(rng, context)
+function Weighted:pick(rng, context, extra)
   local weights, source = fixed[self], rng == nil and default_source or sources[rng]
-  if weights and source and context == nil then return self._items[draw(weights, source)] end
-  validate.self("weighted:pick", self, Weighted)
+  if weights and source and context == nil and not extra then return self._items[draw(weights, source)] end
+  validate.self("weighted:pick", self, Weighted, extra)
   source = source or generator("weighted:pick", rng)
   prepare("weighted:pick", self, context)
   return pick_through(self, source)
@@ -101,9 +101,9 @@ end
 ---@param rng? whim.Rng
 ---@param context? whim.Context
 ---@return any[]
-function Weighted:pick_many(n, rng, context)
+function Weighted:pick_many(n, rng, context, extra)
   local place = "weighted:pick_many"
-  validate.self(place, self, Weighted)
+  validate.self(place, self, Weighted, extra)
   local count, source = validate.number(place, "n", n, PICKS), generator(place, rng)
   prepare(place, self, context)
   local picked = {}
@@ -111,23 +111,6 @@ function Weighted:pick_many(n, rng, context)
     picked[i] = pick_through(self, source)
   end
   return picked
-end
-
---- The items of up to `n` different entries, in the order drawn. The table is left as it was.
----@param n integer
----@param rng? whim.Rng
----@param context? whim.Context
----@return any[]
-function Weighted:take(n, rng, context)
-  local place = "weighted:take"
-  validate.self(place, self, Weighted)
-  local count, source = validate.number(place, "n", n, COUNT), generator(place, rng)
-  prepare(place, self, context)
-  local taken = core.weighted_take(self._core, source, math.min(count, #self._items))
-  for i = 1, #taken do
-    taken[i] = pick_through(self._items[taken[i]], source)
-  end
-  return taken
 end
 
 local function build_index(self)
@@ -147,6 +130,68 @@ local function build_index(self)
   return index
 end
 
+-- Gives an entry the weight 0, and notes in `undo` what it had.
+local function strike_entry(self, index, undo)
+  local change = { self._core, index, 0 }
+  undo[#undo + 1] = change
+  change[3] = set_weight(self._core, index, 0)
+end
+
+-- Strikes the entries of `item` from a table and its nested ones, and the entries of those left empty.
+local function strike(self, item, undo, struck)
+  if struck[self] == item then return end
+  struck[self] = item
+  local first = (self._index or build_index(self))[item]
+  if first then strike_entry(self, first, undo) end
+  for _, index in ipairs(self._repeats[item] or NO_ENTRIES) do
+    strike_entry(self, index, undo)
+  end
+  for _, entry in ipairs(self._nesting > 1 and self._live or NO_ENTRIES) do
+    if entry.nested then
+      strike(entry.nested, item, undo, struck)
+      if not core.weighted_any(entry.nested._core) then strike_entry(self, entry.index, undo) end
+    end
+  end
+end
+
+local function take_striking(self, source, count, undo)
+  local taken, struck = {}, {}
+  for i = 1, count do
+    if i > 1 then strike(self, taken[i - 1], undo, struck) end
+    if not core.weighted_any(self._core) then break end
+    taken[i] = pick_through(self, source)
+  end
+  return taken
+end
+
+--- Up to `n` different items. Each is a pick in which those before it weigh 0. The table is left as it was.
+---@param n integer
+---@param rng? whim.Rng
+---@param context? whim.Context
+---@return any[]
+function Weighted:take(n, rng, context, extra)
+  local place = "weighted:take"
+  validate.self(place, self, Weighted, extra)
+  local count, source = validate.number(place, "n", n, COUNT), generator(place, rng)
+  prepare(place, self, context)
+  if not self._index then build_index(self) end
+  if self._nesting == 1 and next(self._repeats) == nil then
+    -- Each item has one entry, so the core can do it all.
+    local taken = core.weighted_take(self._core, source, math.min(count, #self._items))
+    for i = 1, #taken do
+      taken[i] = self._items[taken[i]]
+    end
+    return taken
+  end
+  local undo = {}
+  local ok, taken = pcall(take_striking, self, source, count, undo)
+  for i = #undo, 1, -1 do
+    set_weight(undo[i][1], undo[i][2], undo[i][3])
+  end
+  if not ok then error(taken, 0) end
+  return taken
+end
+
 local function set_live(self, index, item, weight)
   local parsed = amount.parse(entries.place("weighted:set", nil, item), "weight", weight)
   local entry = self._live_at[index]
@@ -163,8 +208,10 @@ end
 ---@param item any
 ---@param weight whim.AmountSpec
 ---@return whim.Weighted self
-function Weighted:set(item, weight)
-  if getmetatable(self) ~= Weighted then validate.self("weighted:set", self, Weighted) end
+function Weighted:set(item, weight, extra)
+  if getmetatable(self) ~= Weighted or extra ~= nil then
+    validate.self("weighted:set", self, Weighted, extra)
+  end
   local index = (self._index or build_index(self))[item]
   if not index then
     local hint = text.nearest(item, self._items) and text.hint(item, self._items)
@@ -208,8 +255,8 @@ end
 ---@param item any
 ---@param context? whim.Context
 ---@return number
-function Weighted:chance(item, context)
-  validate.self("weighted:chance", self, Weighted)
+function Weighted:chance(item, context, extra)
+  validate.self("weighted:chance", self, Weighted, extra)
   if item == nil then validate.fail("weighted:chance", "the item is missing (no drop is false)") end
   prepare("weighted:chance", self, context)
   return chance_of(self, item, {})
@@ -242,8 +289,8 @@ end
 --- Every item once, nested ones too, in the order that they first appear.
 ---@param context? whim.Context
 ---@return { item: any, chance: number }[]
-function Weighted:chances(context)
-  validate.self("weighted:chances", self, Weighted)
+function Weighted:chances(context, extra)
+  validate.self("weighted:chances", self, Weighted, extra)
   prepare("weighted:chances", self, context)
   return chances_of(self, {})
 end

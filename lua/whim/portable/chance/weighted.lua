@@ -70,10 +70,11 @@ local function total_of(tree)
 end
 
 local function set(tree, index, weight)
-  if tree.weights[index] == weight then return end
+  local old = tree.weights[index]
+  if old == weight then return old end
   tree.weights[index] = weight + 0.0
   tree.stale = tree.stale or not tree.verbatim
-  if tree.stale then return end
+  if tree.stale then return old end
   local sums, node = tree.sums, tree.leaves + index - 1
   sums[node] = weight + 0.0
   while node > 1 do
@@ -82,6 +83,7 @@ local function set(tree, index, weight)
     sums[node] = sums[left] + sums[left + 1]
   end
   tree.stale = not is_safe(sums[1])
+  return old
 end
 weighted.weighted_set = set
 
@@ -118,8 +120,7 @@ function weighted.weighted_take(tree, generator, wanted)
   while count < wanted and total_of(tree) > 0 do
     count = count + 1
     taken[count] = draw(tree, generator)
-    weights[count] = tree.weights[taken[count]]
-    set(tree, taken[count], 0)
+    weights[count] = set(tree, taken[count], 0)
   end
   for i = wanted, 1, -1 do
     if i <= count then set(tree, taken[i], weights[i]) end
