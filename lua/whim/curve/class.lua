@@ -17,8 +17,9 @@ fields.guard(Curve, "curve")
 
 local curve_at = core.curve_at
 
-function Curve:__call(x)
+function Curve:__call(x, extra)
   if type(x) ~= "number" then validate.refuse("curve", "x", "a number", x) end
+  if extra ~= nil then validate.fail("curve", "it takes one x (for many, call curve:map with a list)") end
   if self._core then return curve_at(self._core, x) end
   return self._function(x)
 end
@@ -37,10 +38,14 @@ end
 --- The curve at each number of `array`.
 ---@param array number[]
 ---@param out? number[] where to write; may be `array` itself
+---@param extra? nil
 ---@return number[]
-function Curve:map(array, out)
+function Curve:map(array, out, extra)
   validate.self("curve:map", self, Curve)
   if type(array) ~= "table" then validate.refuse("curve:map", "the array", "a list of numbers", array) end
+  if extra ~= nil then validate.fail("curve:map", "too many arguments (write curve:map(array [, out]))") end
+  -- A walk of the keys costs more than the curve does, so it is spared if they run from 1 to the length.
+  if next(array) ~= 1 or next(array, #array) ~= nil then validate.list("curve:map", "the array", array) end
   out = validate.optional("curve:map", "out", out, "table") or {}
   local bad = (self._core and core.curve_map or map_function)(self._core or self._function, array, out)
   if bad then validate.refuse("curve:map", "entry " .. bad, "a number", array[bad]) end

@@ -1,8 +1,17 @@
 local build = require "whim.curve.build"
+local validate = require "whim.support.validate"
 
 --- Builds a response curve from a name, a table `{ name, key = value }` or a function.
 ---@param spec whim.CurveSpec
+---@param extra? nil
 ---@return whim.Curve
-return function(spec)
-  return (build("whim.curve", spec))
+return function(spec, extra)
+  local curve = build("whim.curve", spec)
+  if extra == nil then return curve end
+  local name = type(spec) == "string" and spec or "name"
+  return validate.fail(
+    "whim.curve",
+    'it takes one argument; keys go with the name, as in { "%s", key = value }',
+    name
+  )
 end
