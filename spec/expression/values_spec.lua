@@ -240,10 +240,10 @@ describe("in a package,", function()
     assert.equal(1.75, brains.score(brain))
   end)
 
-  it("a named function may give a table, sees the package's params, and runs once for each target", function()
+  it("a named function may give a table, and runs once for each target", function()
     local calls, shared = {}, { name = "b" }
     local function decision(name, list)
-      return { name = name, targets = list, params = { scale = 0 }, considerations = { { input = "spot.x" } } }
+      return { name = name, targets = list, considerations = { { input = "spot.x" } } }
     end
     local brain = brains.new({
       params = { scale = 0.5 },

@@ -113,7 +113,7 @@ static whim_answer *find_answer(const whim_evaluator *e, const whim_answer *like
     whim_answer *answer = &e->answers[i & (e->answer_room - 1)];
     if (!answer->target_type ||
         (answer->identity == like->identity && answer->function == like->function &&
-         answer->target_type == like->target_type)) {
+         answer->params == like->params && answer->target_type == like->target_type)) {
       return answer;
     }
   }
@@ -131,14 +131,15 @@ static void make_room_for_answer(whim_evaluator *e) {
   }
 }
 
-static WHIM_NOINLINE whim_value call_once(whim_evaluator *e, int32_t function, whim_value target,
-                                          whim_value params) {
+static WHIM_NOINLINE whim_value call_once(whim_evaluator *e, const whim_node *node,
+                                          whim_value target, whim_value params) {
   whim_host *host = e->host;
-  whim_answer question = {host->calls->identity(host, target), function, target.type, {0, 0, {0}}};
+  whim_answer question = {
+      host->calls->identity(host, target), node->data, node->operands[1], target.type, {0, 0, {0}}};
   make_room_for_answer(e);
   whim_answer *answer = find_answer(e, &question);
   if (!answer->target_type) {
-    question.value = host->calls->call(host, function, target, params);
+    question.value = host->calls->call(host, node->data, target, params);
     *answer = question;
     e->answer_count++;
   }
@@ -169,7 +170,7 @@ WHIM_INLINE whim_value apply_to(whim_evaluator *e, const whim_node *node, int32_
     return host->calls->field(host, a, node->data);
   case WHIM_OP_CALL:
     return host->calls->call(host, node->data, a, whim_evaluate(e, second, target));
-  case WHIM_OP_NAMED_CALL: return call_once(e, node->data, a, whim_evaluate(e, second, target));
+  case WHIM_OP_NAMED_CALL: return call_once(e, node, a, whim_evaluate(e, second, target));
   case WHIM_OP_LENGTH:
     return a.type < WHIM_TEXT ? whim_fault(WHIM_NEEDS_LENGTH, first) : host->calls->length(host, a);
   case WHIM_OP_NOT: return whim_boolean(!whim_is_true(a));

@@ -8,10 +8,10 @@
 #include "row.h"
 #include "value.h"
 
-/* What a named function gave for one target. */
+/* What a named function gave for one target, and the node of its params. */
 typedef struct whim_answer {
   uint64_t identity;
-  int32_t function, target_type;
+  int32_t function, params, target_type;
   whim_value value;
 } whim_answer;
 

@@ -66,7 +66,6 @@ local function new_site(state, owner, target, slot, decision)
     graph = state.graph,
     target = target,
     params = slot and slot_node(state, slot) or package_params,
-    package_params = package_params,
     decision = decision,
   }
 end

@@ -8,7 +8,6 @@ local parser = require "whim.expression.parser"
 ---@field target integer a node; 0 where there is no target
 ---@field params integer a node
 ---@field decision? integer from 0, for `elapsed` and `since`
----@field package_params? integer the node that named functions get
 ---@field named? table<whim.Source, integer>
 
 local ROOTS = { agent = "AGENT", world = "WORLD", now = "NOW" }
@@ -64,7 +63,7 @@ local compile
 local function named_input(site, name, input)
   if input.tree then return compile(site, input) end
   local graph = site.graph
-  local params = input.arity >= 4 and site.package_params or 0
+  local params = input.arity >= 4 and site.params or 0
   if input.arity < 2 then return graph:node("CALL", graph:constant(input.fn)) end
   return graph:label(graph:node("NAMED_CALL", graph:constant(input.fn, input), site.target, params), name)
 end

@@ -32,7 +32,7 @@ local function walk(tree, scope, context, package_params)
   local named = scope.named[tree.name]
   if not named then return ROOTS[tree.name] and { value = context[tree.name], written = tree.name } or nil end
   if named.tree then return walk(named.tree, scope, context, package_params) end
-  return package_params and call(named.fn, context, package_params)
+  return package_params and call(named.fn, context, context.params)
 end
 
 local function protected(...)
@@ -43,7 +43,7 @@ end
 --- Nil if the input is more than a chain, or cannot be read.
 ---@param input whim.Source
 ---@param context whim.Context
----@param package_params? table what named functions get; without it, no function is called
+---@param package_params? table without it, no function is called
 ---@return whim.Peeked?
 function peek.value(input, context, package_params)
   if input.tree then return protected(walk, input.tree, input.scope, context, package_params) end

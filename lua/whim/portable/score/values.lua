@@ -80,11 +80,11 @@ function values.CALL(machine, node)
   return memo.calls(machine, node, { stamps = {}, kept = {} })
 end
 
--- The nodes of one function share their answers, whichever lists a target is in.
+-- The nodes of one function and params share their answers, whichever lists a target is in.
 function values.NAMED_CALL(machine, node)
-  local named = machine.named
-  named[node.data] = named[node.data] or { stamps = {}, kept = {}, place_of = memo.numbering(machine) }
-  return memo.calls(machine, node, named[node.data])
+  local named, key = machine.named, node.data .. " " .. node[2]
+  named[key] = named[key] or { stamps = {}, kept = {}, place_of = memo.numbering(machine) }
+  return memo.calls(machine, node, named[key])
 end
 
 function values.LENGTH(machine, node, operand)
