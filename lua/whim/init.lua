@@ -16,7 +16,7 @@ local whim = {
   package = require "whim.define",
   tripwire = require "whim.tripwire",
 
-  resources = require "whim.resources",
+  resources = require("whim.resources")._define,
   tree = require "whim.tree",
 
   map = require "whim.map",

@@ -1,3 +1,5 @@
+local expect = require "spec.support.expect"
+local saves = require "spec.support.saves"
 local scripted = require "spec.support.scripted"
 local whim = require "whim"
 
@@ -156,5 +158,108 @@ describe("an action's run", function()
     run:tick(5)
     run:tick(6)
     assert.same({ 1, 5, 2, 6 }, { kept[1].ticket, kept[1].now, kept[2].ticket, kept[2].now })
+  end)
+end)
+
+local NODES = { total = { "troops", "farm" }, troops = { value = 1 }, farm = { value = 1 } }
+local ECONOMY = whim.resources { root = "total", nodes = NODES }
+
+describe("trees and resource trees refuse", function()
+  local choice = T.random { { weight = 1, BUSY } }
+  local run, ai = choice:start(), ECONOMY:start()
+
+  it("an argument that they would ignore", function()
+    for _, case in ipairs {
+      { "too many arguments", T.wait, 1, nil, "lull" },
+      { "only the time", run.tick, run, 1, 0.1 },
+      { "tree:chances takes a context", run.chances, run, nil, {} },
+      { "set_goals", ai.goal, ai, "total", "farm", 0.5 },
+      { "the agent goes to start", ai.value, ai, "farm", {} },
+      { "the agent goes to start", ai.act, ai, {} },
+      { "the agent goes to start", ai.choose, ai, {} },
+      { "the agent goes to start", ai.explain, ai, {} },
+    } do
+      expect.error(function()
+        case[2](case[3], case[4], case[5], case[6])
+      end, case[1])
+    end
+  end)
+
+  it("an assignment that would have no effect", function()
+    for key, object in pairs { name = choice, target = run, root = ECONOMY, goals = ai } do
+      expect.error(function()
+        object[key] = {}
+      end, key .. ": it cannot change")
+    end
+  end)
+end)
+
+it("run:interrupt tells the leaf the time that it is given", function()
+  local times = {}
+  local function on_stop(_, _, run)
+    times[#times + 1] = run.now
+  end
+  local run =
+    T.action({ "walk", on_stop = on_stop }):start { actions = {
+      walk = function()
+        return "running"
+      end,
+    } }
+  run:tick(1)
+  run:interrupt()
+  run:tick(2)
+  run:interrupt(7)
+  assert.same({ 1, 7 }, times)
+end)
+
+describe("a restored run", function()
+  local function job(name)
+    return T.utility(
+      whim.package { name = name, decisions = { { name = name, cooldown = 9, action = ACT } } }
+    )
+  end
+
+  it("keeps a cooldown whose utility node has moved, and names what it could not keep", function()
+    local run = T.sequence({ job "shout", job "wave", BUSY }):start { agent = {} }
+    run:tick(0)
+    local times = {}
+    local updated = T.selector({ T.guard(false, job "new"), job "shout" }):start { agent = times }
+    local _, dropped = updated:restore(run:save())
+    assert.same({ "the visit in progress", 'the brain of package "wave"' }, dropped)
+    assert.same({ "failure", "success" }, { updated:tick(8), updated:tick(9) })
+    assert.same({}, (select(2, run:restore(run:save()))))
+  end)
+
+  it("leaves a shared generator alone, and draws as the original would have", function()
+    local function roll(draws, _, run)
+      draws[#draws + 1] = run.rng:random()
+      return true
+    end
+    local rng, draws = whim.rng(1), {}
+    local run = T.action(roll):start { agent = draws, rng = rng }
+    local data = run:save()
+    run:tick(0)
+    local before = rng:save()
+    run:restore(data):tick(0)
+    assert.same(before, rng:save())
+    assert.equal(draws[1], draws[2])
+  end)
+end)
+
+describe("a planner's save", function()
+  it("holds its goals to the bit", function()
+    local ai = ECONOMY:start():set_goals { total = { troops = 1 / 3, farm = 0.1 } }
+    local copy, dropped = ECONOMY:start():restore(saves.through_json(ai:save()))
+    assert.equal(0.1 / (1 / 3 + 0.1), copy:goal("total", "farm"))
+    assert.same({}, dropped)
+    assert.equal(0.5, copy:restore(saves.through_json(ECONOMY:start():save())):goal("total", "farm"))
+  end)
+
+  it("of version 1 opens, and names the goals that a changed tree has no place for", function()
+    assert.equal(2.5 / 9.5, ECONOMY:start():restore(saves.fixture "resources-1"):goal("total", "farm"))
+    local peaceful = whim.resources { root = "total", nodes = { total = { "farm" }, farm = NODES.farm } }
+    local ai, dropped = peaceful:start():restore(saves.fixture "resources-1")
+    assert.same({ 'the goal of "troops" under "total"' }, dropped)
+    assert.equal(1, ai:goal("total", "farm"))
   end)
 end)

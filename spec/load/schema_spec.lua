@@ -115,7 +115,7 @@ describe("the JSON Schema", function()
 
   it("has every node, and every curve with its keys and defaults", function()
     local kinds = require "whim.curve.kinds"
-    assert.same(require("whim.tree.nodes").KINDS, DEFINITIONS.any_node.properties.kind.enum)
+    assert.same(require("whim.tree.nodes").NAMES, DEFINITIONS.any_node.properties.kind.enum)
     assert.same(text.names(kinds), sorted(DEFINITIONS.curve_name.enum))
     for _, case in ipairs(DEFINITIONS.curve.anyOf[3].allOf) do
       local properties, keys = case["then"].properties, { "kind", "invert", "low", "high" }

@@ -65,9 +65,20 @@ KINDS["tree run"] = function(seed)
   return run
 end
 
--- Without one of these, a filter's or a tree's save is one that it could have written.
-local MAY_BE_ABSENT =
-  { ["recent.5"] = true, ["brains.1"] = true, ["path.3"] = true, ["path.1.limit"] = true, status = true }
+function KINDS.planner(seed)
+  local economy = whim.resources { root = "all", nodes = { all = { "farm" }, farm = { value = 1 } } }
+  return economy:start { goals = { all = { farm = seed / 3 } } }
+end
+
+-- Without one of these, a filter's, a planner's or a tree's save is one that it could have written.
+local MAY_BE_ABSENT = {
+  ["recent.5"] = true,
+  ["goals.1"] = true,
+  ["brains.1"] = true,
+  ["path.3"] = true,
+  ["path.1.limit"] = true,
+  status = true,
+}
 
 local copy = saves.through_json
 

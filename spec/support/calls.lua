@@ -388,6 +388,7 @@ local SAVED = {
   { "walk", "pin", 7, 1 },
   { "map", "blur" },
   { "run", "tick", 1 },
+  { "planner", "set_goals", { total = { troops = 0.1, farm = 3 } } },
   { "brain", "finish", 0.25 },
   { "veteran", "update", 0.25 },
   { "crowd", "finish", 2, 0.25 },

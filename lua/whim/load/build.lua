@@ -1,6 +1,6 @@
 -- Builds what a file defines, by its top-level `kind`.
 local Package = require "whim.package.class"
-local Resources = require "whim.resources.class"
+local Resources = require "whim.resources"
 local new_package = require "whim.define"
 local new_tree = require "whim.tree.data"
 local new_weighted = require "whim.chance.weighted.data"

@@ -17,10 +17,10 @@ local validate = require "whim.support.validate"
 ---@field last integer its last edge; below `first` for a leaf
 ---@field edge_to? table<string, integer> nil for a leaf
 ---@field value? whim.Amount nil unless it is a leaf
----@field expression? string its value, if that is one
 ---@field afford whim.Switch
 ---@field action? string|function
----@field schedule? whim.ResourceSchedule made when its value is first asked for
+---@field leaf_ids? integer[] of the leaves under it, rising; made when its value is first asked for
+---@field parents? whim.ResourceNode[] the other nodes under it and itself, each after its children
 
 ---@class whim.ResourceGraph
 ---@field root whim.ResourceNode
@@ -30,6 +30,7 @@ local validate = require "whim.support.validate"
 ---@field child_ids integer[] by edge
 ---@field weights number[] by edge
 ---@field action_names string[]
+---@field amounts whim.Amount[] by node: its value, or 0 unless it is a leaf
 ---@field rows (userdata|false)[] by node: the plan that holds its expression
 ---@field entries integer[] by node: where in that plan
 
@@ -53,13 +54,8 @@ function graph.find(place, linked, name, what)
   if node then return node end
   if type(name) ~= "string" then validate.refuse(place, "the " .. what, "the name of a node", name) end
   local hint = text.hint(name, linked.names)
-  validate.fail(
-    place,
-    "unknown %s %s%s",
-    what,
-    text.quote(name),
-    hint ~= "" and hint or " (it is not in nodes)"
-  )
+  if hint == "" then hint = " (it is not in nodes)" end
+  validate.fail(place, "unknown %s %s%s", what, text.quote(name), hint)
   return node
 end
 
@@ -71,9 +67,6 @@ local function read_leaf(linked, node, definition)
     validate.refuse(place, "action", "a function, or a name in the actions given to start", action)
   end
   node.value = amount.parse(place, "value", definition.value)
-  if type(node.value) == "table" and type(definition.value) == "string" then
-    node.expression = definition.value
-  end
   node.afford = switch.parse(place, "afford", definition.afford)
   node.action = action
   if type(action) == "string" then table.insert(linked.action_names, action) end
@@ -178,10 +171,12 @@ end
 -- With a plan for each leaf, valuing a large tree would mostly be waiting for memory.
 local function bundle_values(place, linked)
   local ids, expressions = {}, {}
-  linked.rows, linked.entries = {}, {}
+  linked.amounts, linked.rows, linked.entries = {}, {}, {}
   for id, name in ipairs(linked.names) do
     linked.rows[id], linked.entries[id] = false, 0
-    local expression = linked.nodes[name].expression
+    local value = linked.nodes[name].value
+    local expression = type(value) == "table" and value.input.written
+    linked.amounts[id] = value or 0
     if expression then
       ids[#ids + 1], expressions[#expressions + 1] = id, expression
     end

@@ -16,15 +16,23 @@ local validate = require "whim.support.validate"
 ---@field _pool whim.ResourceSearch[]
 ---@field _context whim.Context
 ---@field _actions? table<string, function>
----@field _goals number[] by edge; replaced, never changed
+---@field _goals whim.Goals
 local Planner = { __name = "whim.resources planner" }
 Planner.__index = Planner
+
+-- What a planner reads was given to `start`, so an argument here is a mistake.
+local function check(place, self, extra)
+  validate.self(place, self, Planner)
+  if extra ~= nil then
+    validate.fail(place, "there are too many arguments (the agent goes to start, and goals to set_goals)")
+  end
+end
 
 --- What a node is worth now.
 ---@param name string
 ---@return number
-function Planner:value(name)
-  validate.self("ai:value", self, Planner)
+function Planner:value(name, ...)
+  check("ai:value", self, ...)
   local node = graph.find("ai:value", self._graph, name, "node")
   local scratch = search.open(self)
   local value = search.value(scratch, node)
@@ -36,9 +44,9 @@ end
 ---@param parent string
 ---@param child string
 ---@return number
-function Planner:goal(parent, child)
-  validate.self("ai:goal", self, Planner)
-  return self._goals[goals.edge("ai:goal", graph.find("ai:goal", self._graph, parent, "node"), child)]
+function Planner:goal(parent, child, ...)
+  check("ai:goal", self, ...)
+  return self._goals.shares[goals.edge("ai:goal", graph.find("ai:goal", self._graph, parent, "node"), child)]
 end
 
 --- Replaces all the goals. A node that is left out has equal ones.
@@ -50,6 +58,24 @@ function Planner:set_goals(personality)
   return self
 end
 
+--- Plain data that `restore` takes: the goals.
+---@return table
+function Planner:save()
+  validate.self("ai:save", self, Planner)
+  return goals.save(self._graph, self._goals)
+end
+
+--- Sets the goals that were saved.
+---@param data table
+---@return whim.Planner self
+---@return string[] dropped those of edges that the tree no longer has
+function Planner:restore(data)
+  validate.self("ai:restore", self, Planner)
+  local restored, dropped = goals.restore("ai:restore", self._graph, data)
+  self._goals = restored
+  return self, dropped
+end
+
 local function accept()
   return true
 end
@@ -57,8 +83,8 @@ end
 --- The leaf that `act` would try first, affordable or not. It runs no action.
 ---@return string? leaf
 ---@return string[]? path from the root to the leaf
-function Planner:choose()
-  validate.self("ai:choose", self, Planner)
+function Planner:choose(...)
+  check("ai:choose", self, ...)
   local scratch, path = search.open(self), {}
   for depth = 1, search.run(scratch, accept) or 0 do
     path[depth] = scratch.path[depth].name
@@ -91,8 +117,8 @@ end
 --- Runs the action of the best leaf that can act, or saves up for it.
 ---@return string? leaf
 ---@return "done"|"saving"|nil
-function Planner:act()
-  validate.self("ai:act", self, Planner)
+function Planner:act(...)
+  check("ai:act", self, ...)
   local scratch = search.open(self)
   local length, outcome = search.run(scratch, attempt)
   local leaf = length and scratch.path[length].name
@@ -103,8 +129,8 @@ end
 
 --- Value, share, goal and difference at each step to the leaf that `choose` gives. It prints as a table.
 ---@return whim.ResourceExplanation
-function Planner:explain()
-  validate.self("ai:explain", self, Planner)
+function Planner:explain(...)
+  check("ai:explain", self, ...)
   local scratch = search.open(self)
   local explanation = explain(scratch)
   search.close(scratch)

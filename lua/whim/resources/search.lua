@@ -3,14 +3,16 @@
 -- A search is scratch memory, borrowed from a pool that all of a tree's planners share, so an action
 -- may ask its planner anything, and one that raises only loses it. Entries are stamped with the call
 -- that wrote them, so nothing is cleared. A call values each node once and tries each node once.
+local amount = require "whim.expression.amount"
+local core = require "whim.backend"
 local switch = require "whim.expression.switch"
-local valuation = require "whim.resources.valuation"
+local validate = require "whim.support.validate"
 
 ---@class whim.ResourceSearch
 ---@field graph whim.ResourceGraph
 ---@field planner whim.Planner|false
 ---@field context table
----@field goals number[]
+---@field goals number[] by edge
 ---@field stamp integer
 ---@field values number[] by node
 ---@field valued integer the call that last valued the root
@@ -23,7 +25,7 @@ local search = {}
 -- Shares are compared in steps of 1e-9, so that rounding does not break a tie.
 local STEPS = 1e9
 
-local floor = math.floor
+local evaluate, floor, huge, read = core.evaluate, math.floor, math.huge, amount.read
 
 local function zeros(count)
   local array = {}
@@ -43,7 +45,7 @@ function search.open(planner)
     scratch = { graph = graph, stamp = 0, valued = 0, path = {}, needs = zeros(edges), heap = zeros(edges) }
     scratch.values, scratch.passed = zeros(nodes), zeros(nodes)
   end
-  scratch.planner, scratch.context, scratch.goals = planner, planner._context, planner._goals
+  scratch.planner, scratch.context, scratch.goals = planner, planner._context, planner._goals.shares
   scratch.stamp = scratch.stamp + 1
   return scratch
 end
@@ -56,16 +58,52 @@ function search.close(scratch)
   pool[#pool + 1] = scratch
 end
 
---- Once the root has been valued in a call, so has every node under it.
+local function list_under(graph, node, leaf_ids, parents, seen)
+  seen[node] = true
+  for edge = node.first, node.last do
+    if not seen[graph.children[edge]] then
+      list_under(graph, graph.children[edge], leaf_ids, parents, seen)
+    end
+  end
+  table.insert(node.value and leaf_ids or parents, node.value and node.id or node)
+end
+
+--- Values a node and all that is under it, each once, unless this call has valued the root. The order is
+--- kept in flat arrays, since a walk through the nodes of a large tree would miss the cache at every step.
 ---@param scratch whim.ResourceSearch
 ---@param node whim.ResourceNode
 ---@return number
 function search.value(scratch, node)
-  if scratch.valued ~= scratch.stamp then
-    valuation(scratch.graph, node, scratch.context, scratch.values)
-    if node == scratch.graph.root then scratch.valued = scratch.stamp end
+  local graph, context, values = scratch.graph, scratch.context, scratch.values
+  if scratch.valued == scratch.stamp then return values[node.id] end
+  local leaf_ids, parents = node.leaf_ids, node.parents
+  if not (leaf_ids and parents) then
+    leaf_ids, parents = {}, {}
+    list_under(graph, node, leaf_ids, parents, {})
+    table.sort(leaf_ids)
+    node.leaf_ids, node.parents = leaf_ids, parents
   end
-  return scratch.values[node.id]
+  local amounts, rows, entries = graph.amounts, graph.rows, graph.entries
+  local agent, target, world, params = context.agent, context.target, context.world, context.params
+  for i = 1, #leaf_ids do
+    local id = leaf_ids[i]
+    local value = rows[id] and evaluate(rows[id], 0, agent, world, params, target, true, entries[id])
+    -- Numbers, functions, and whatever needs an error message, go the long way.
+    values[id] = value and value >= 0 and value < huge and value or read(amounts[id], context)
+  end
+  local child_ids, weights = graph.child_ids, graph.weights
+  for i = 1, #parents do
+    local parent, value = parents[i], 0.0
+    for edge = parent.first, parent.last do
+      value = value + weights[edge] * values[child_ids[edge]]
+    end
+    if value == huge then
+      validate.fail(parent.place, "its children's values add up to infinity (scale them down)")
+    end
+    values[parent.id] = value
+  end
+  if node == graph.root then scratch.valued = scratch.stamp end
+  return values[node.id]
 end
 
 --- What an edge gives to its parent, and its share of the parent's `total`.

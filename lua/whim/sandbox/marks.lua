@@ -22,8 +22,8 @@ local function gather(value, names, seen)
       gather(contents.on[event], names, seen)
     end
   elseif kind == "tree" then
-    for _, key in ipairs { "_action", "_on_start", "_on_stop", "_package" } do
-      gather(value[key], names, seen)
+    for _, used in ipairs(value._uses) do
+      gather(used, names, seen)
     end
     for _, child in ipairs(value._children) do
       gather(child, names, seen)

@@ -1,6 +1,6 @@
 -- Records a scenario that knows nothing of recorders: every brain, tree run and planner that it
 -- makes, and the maps in its state.
-local Resources = require "whim.resources.class"
+local Resources = require "whim.resources"
 local Subject = require "whim.tools.recorder.subject"
 local Tree = require "whim.tree.class"
 local guard = require "whim.brain.guard"

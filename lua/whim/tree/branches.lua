@@ -1,13 +1,22 @@
 -- The definition of a Random Selector. `T.random` stops at its first problem and `T.check` lists
 -- them all, by passing different ways to attempt each step.
-local amount = require "whim.expression.amount"
 local limits = require "whim.support.limits"
-local parts = require "whim.tree.parts"
-local switch = require "whim.expression.switch"
+local nodes = require "whim.tree.nodes"
+local order = require "whim.support.order"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 local validate = require "whim.support.validate"
-local order = require "whim.support.order"
+
+---@class whim.BranchKeys
+---@field [1]? whim.Tree
+---@field name? string
+---@field weight? whim.AmountSpec
+---@field enabled? whim.SwitchSpec
+
+---@class whim.RandomSelectorKeys
+---@field [integer] whim.BranchKeys such as `{ name = "left", weight = 3, node }`
+---@field name? string
+---@field fail_weight? whim.AmountSpec the weight of running no branch at all
 
 ---@class whim.Branch
 ---@field name string
@@ -21,57 +30,67 @@ local order = require "whim.support.order"
 
 local branches = {}
 
-local KEYS = { "name", "fail_weight" }
+--- In plain data, a branch is its node with these keys on it.
+branches.KEYS = { "weight", "enabled" }
+
 local BRANCH_KEYS = { "name", "weight", "enabled" }
 
--- One key at a time, so that each unknown one is a problem of its own.
-local function check_keys(attempt, place, index, definition, known, positions)
+-- Returns the values of the `known` keys. It goes one key at a time, so that each is a problem of its own.
+local function read_keys(attempt, place, index, definition, known, positions)
+  local what, values = index and "a branch" or "a Random Selector", {}
   local keys, stray = order.keys(definition)
   keys[#keys + 1] = stray
   for _, key in ipairs(keys) do
-    local what = index and "a branch" or "a Random Selector"
     attempt(index, key, validate.keys, place, { [key] = definition[key] }, known, what, positions)
   end
+  for _, key in ipairs(known) do
+    if definition[key] ~= nil or key == "weight" then
+      values[key] = attempt(index, key, nodes.READERS[nodes.TYPES[key]], place, key, definition[key])
+    end
+  end
+  return values
 end
 
-local function read_branch(attempt, owner, index, branch)
+local function read_branch(attempt, owner, index, definition)
   local place = ("%s, branch %d"):format(owner, index)
-  if type(branch) ~= "table" or text.kind(branch) then
-    attempt(index, nil, validate.refuse, place, "a branch", "a table such as { weight = 1, node }", branch)
+  if type(definition) ~= "table" or text.kind(definition) then
+    attempt(
+      index,
+      nil,
+      validate.refuse,
+      place,
+      "a branch",
+      "a table such as { weight = 1, node }",
+      definition
+    )
     return {}
   end
-  place = parts.place(place, branch)
-  check_keys(attempt, place, index, branch, BRANCH_KEYS, 1)
-  local name = attempt(index, "name", parts.name, place, branch.name)
-  local weight = attempt(index, "weight", amount.parse, place, "weight", branch.weight, parts.WITH_NOW)
-  local enabled = attempt(index, "enabled", switch.parse, place, "enabled", branch.enabled, parts.WITH_NOW)
-  local child = attempt(index, 1, parts.child, place, "its node", branch[1])
-  return { name = name or child and child._name or "branch " .. index, weight = weight, enabled = enabled },
-    child
+  place = nodes.place(place, definition)
+  local branch = read_keys(attempt, place, index, definition, BRANCH_KEYS, 1)
+  local child = attempt(index, 1, nodes.READERS.node, place, "its node", definition[1])
+  branch.name = branch.name or child and child._name or "branch " .. index
+  if branch.enabled == nil then branch.enabled = true end
+  return branch, child
 end
 
 local function read(attempt, place, definition)
-  local node, count = { _children = {}, _branches = {} }, validate.last_position(definition)
-  check_keys(attempt, place, nil, definition, KEYS, count)
-  attempt(nil, "name", parts.name, place, definition.name)
+  local count = validate.last_position(definition)
+  local own = read_keys(attempt, place, nil, definition, nodes.KINDS.random.keys, count)
+  local node =
+    { _name = own.name, _fail_weight = own.fail_weight, _children = {}, _branches = {}, _uses = {} }
   if count > limits.branches then
     local message = "it has %d branches, and the limit is %d (group some under another T.random)"
     attempt(nil, nil, validate.fail, place, message, count, limits.branches)
   end
-  local drawable = false
+  local drawable = (own.fail_weight or 0) ~= 0
   for index = 1, count do
     if index > limits.branches and definition[index] == nil then break end
-    local branch, child = read_branch(attempt, place, index, definition[index])
-    node._branches[index], node._children[index] = branch, child
-    drawable = drawable or (branch.weight or 0) ~= 0
-  end
-  if definition.fail_weight ~= nil then
-    node._fail_weight =
-      attempt(nil, "fail_weight", amount.parse, place, "fail_weight", definition.fail_weight, parts.WITH_NOW)
+    node._branches[index], node._children[index] = read_branch(attempt, place, index, definition[index])
+    drawable = drawable or (node._branches[index].weight or 0) ~= 0
   end
   if count == 0 then
     attempt(nil, nil, validate.fail, place, "it needs at least one branch, such as { weight = 1, node }")
-  elseif not drawable and (node._fail_weight or 0) == 0 then
+  elseif not drawable then
     attempt(nil, nil, validate.fail, place, "no weight is above 0, so nothing can be drawn (raise one)")
   end
   return node
@@ -95,7 +114,7 @@ end
 ---@return whim.TreeProblem[] places where each message points, for an editor
 function branches.check(definition)
   local messages, places = {}, {}
-  local place = parts.place("T.random", definition)
+  local place = nodes.place("T.random", definition)
   local function attempt(index, key, step, ...)
     local ok, result = try(step, ...)
     if ok then return result end

@@ -1,32 +1,28 @@
 -- A node, which is also the tree under it. It never changes, so runs and other trees share it.
 local Run = require "whim.tree.run"
 local chances = require "whim.tree.chances"
+local fields = require "whim.support.fields"
 local grants = require "whim.brain.grants"
+local merge = require "whim.support.merge"
 local named_actions = require "whim.support.named_actions"
 local packages = require "whim.package.class"
 local validate = require "whim.support.validate"
 
+--- Beside these fields, it has `_key` for each key of its kind.
 ---@class whim.Tree
----@field _kind string
+---@field [string] any
+---@field _kind whim.NodeKind
 ---@field _name? string
 ---@field _tick function
 ---@field _height integer
 ---@field _children whim.Tree[]
----@field _branches whim.Branch[]
----@field _fail_weight? whim.Amount
----@field _input whim.Switch
----@field _time whim.Amount
----@field _count? whim.Amount nil for ever
----@field _action whim.TreeAction
----@field _on_start? string|function
----@field _on_stop? string|function
----@field _package table
----@field _select? whim.MethodSpec
----@field _interval? number
+---@field _uses (string|whim.Package)[] the names of actions, and the packages, among its keys
+---@field _branches? whim.Branch[]
 ---@field _contents? whim.TreeContents
 ---@field _mod_action? whim.ModAction
 local Tree = { __name = "whim.tree" }
 Tree.__index = Tree
+fields.guard(Tree, "tree")
 
 --- Each node once, in reading order.
 ---@class whim.TreeContents
@@ -46,12 +42,13 @@ local function gather(node, contents, seen)
   if seen[node] then return end
   seen[node] = true
   contents.mod_action = contents.mod_action or node._mod_action
-  if contents[node._kind] then table.insert(contents[node._kind], node) end
-  for _, key in ipairs { "_action", "_on_start", "_on_stop" } do
-    local name = node[key]
-    if type(name) == "string" and not seen[name] then
-      seen[name] = true
-      table.insert(contents.action_names, name)
+  if node._branches then table.insert(contents.random, node) end
+  for _, used in ipairs(node._uses) do
+    if type(used) ~= "string" then
+      table.insert(contents.utility, node)
+    elseif not seen[used] then
+      seen[used] = true
+      table.insert(contents.action_names, used)
     end
   end
   for _, child in ipairs(node._children) do
@@ -92,8 +89,7 @@ end
 ---@return whim.TreeRun
 function Tree:start(options)
   validate.self("tree:start", self, Tree)
-  if options == nil then options = {} end
-  return (Run._new("tree:start", self, options))
+  return (Run._new("tree:start", self, options == nil and {} or options))
 end
 
 --- The chances of a Random Selector's first pick.
@@ -107,11 +103,7 @@ function Tree:chances(name, context)
   if type(name) == "table" and context == nil then
     name, context = nil, name
   end
-  local given, inputs =
-    validate.keys(place, context == nil and {} or context, CONTEXT_KEYS, "the context"), {}
-  for _, key in ipairs(CONTEXT_KEYS) do
-    inputs[key] = given[key]
-  end
+  local inputs = merge(validate.keys(place, context == nil and {} or context, CONTEXT_KEYS, "the context"))
   inputs.now = validate.number(place, "now", inputs.now, { default = 0 })
   return (chances.of(chances.find(place, self, name), inputs))
 end

@@ -4,45 +4,47 @@ local build_package = require "whim.package.build"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 local nodes = require "whim.tree.nodes"
-local parts = require "whim.tree.parts"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
-local HAS_CHILDREN = { random = true, sequence = true, selector = true }
+require "whim.tree" -- which defines the kinds
 
 local read_tree
 
-local function build(place, data, depth, is_branch)
+local function build(place, data, depth)
   if depth > limits.nesting then
     validate.fail(place, "the tree is nested deeper than the limit of %d", limits.nesting)
   end
   if type(data) ~= "table" then validate.refuse(place, "a node", "a table with a kind", data) end
-  local kind, definition = validate.kind(place, "node", data, nodes.KINDS), merge(data)
-  place = parts.place(place, data)
+  local kind, definition = nodes.KINDS[validate.kind(place, "node", data, nodes.NAMES)], merge(data)
+  place = nodes.place(place, data)
   definition[1], definition.kind = nil, nil
   if validate.last_position(definition) > 0 then validate.fail(place, "give the node's arguments by name") end
-  if is_branch then
-    definition.weight, definition.enabled = nil, nil
-  end
-  if HAS_CHILDREN[kind] then
+  if kind.list then
+    validate.keys(place, definition, merge(kind.keys, { [#kind.keys + 1] = "children" }), "the node")
     definition.children = nil
-    validate.keys(
-      place,
-      definition,
-      { "name", "children", kind == "random" and "fail_weight" or nil },
-      "the node"
-    )
-    for i, child in ipairs(validate.list(place, "children", data.children)) do
-      local node = build(("%s, child %d"):format(place, i), child, depth + 1, kind == "random")
-      definition[i] = kind == "random" and { node, weight = child.weight, enabled = child.enabled } or node
+  end
+  for i, child in ipairs(validate.list(place, "children", kind.list and data.children)) do
+    local branch = kind.list ~= true and type(child) == "table" and {}
+    if branch then
+      child = merge(child)
+      for _, key in ipairs(kind.list.KEYS) do
+        branch[key], child[key] = child[key], nil
+      end
     end
-  elseif data.child ~= nil then
-    definition.child = build(place .. ", child", data.child, depth + 1)
-  elseif kind == "utility" and type(data.package) == "table" and not text.kind(data.package) then
-    local ok, result = try(build_package, data.package, read_tree)
-    if not ok then validate.fail(place, "%s", result) end
-    definition.package = result
+    local node = build(("%s, child %d"):format(place, i), child, depth + 1)
+    definition[i] = branch and merge(branch, { node }) or node
+  end
+  for _, key in ipairs(kind.keys) do
+    local value = data[key]
+    if nodes.TYPES[key] == "node" and value ~= nil then
+      definition[key] = build(place .. ", " .. key, value, depth + 1)
+    elseif nodes.TYPES[key] == "package" and type(value) == "table" and not text.kind(value) then
+      local ok, result = try(build_package, value, read_tree)
+      if not ok then validate.fail(place, "%s", result) end
+      definition[key] = result
+    end
   end
   return (nodes.build(place, kind, definition))
 end

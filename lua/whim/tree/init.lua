@@ -1,4 +1,5 @@
--- Behaviour trees. Each node takes its arguments in order, or one table that may also name it.
+-- Behaviour trees. A kind of node is its entry here and its function in ticks.lua: `T.name`, JSON, saves,
+-- the sandbox, the recorder and the schema all work from the entry.
 local branches = require "whim.tree.branches"
 local nodes = require "whim.tree.nodes"
 
@@ -11,100 +12,53 @@ local nodes = require "whim.tree.nodes"
 ---@field on_start? whim.Hook|string
 ---@field on_stop? whim.Hook|string
 
----@class whim.BranchKeys
----@field [1]? whim.Tree
----@field name? string
----@field weight? whim.AmountSpec
----@field enabled? whim.SwitchSpec
-
----@class whim.RandomSelectorKeys
----@field [integer] whim.BranchKeys
----@field name? string
----@field fail_weight? whim.AmountSpec the weight of running no branch at all
-
 ---@class whim.tree
-local T = {}
+local T = { check = branches.check }
+
+local define = nodes.define
 
 --- The Random Selector: runs one branch, drawn by weight, and draws another if it fails.
----@param definition whim.RandomSelectorKeys with branches such as `{ name = "left", weight = 3, node }`
----@return whim.Tree
-function T.random(definition, ...)
-  return (nodes.call("random", definition, ...))
-end
+---@type fun(definition: whim.RandomSelectorKeys): whim.Tree
+T.random = define { kind = "random", list = branches, options = { "fail_weight" } }
 
 --- Runs its children in order while they succeed.
----@param children table
----@return whim.Tree
-function T.sequence(children, ...)
-  return (nodes.call("sequence", children, ...))
-end
+---@type fun(children: table): whim.Tree
+T.sequence = define { kind = "sequence", list = true }
 
 --- Runs its children in order while they fail, are blocked or time out.
----@param children table
----@return whim.Tree
-function T.selector(children, ...)
-  return (nodes.call("selector", children, ...))
-end
+---@type fun(children: table): whim.Tree
+T.selector = define { kind = "selector", list = true }
 
 --- Calls `action` at every tick until it ends. As a table, it also takes `on_start` and `on_stop`.
----@param action whim.TreeAction|whim.TreeActionKeys
----@return whim.Tree
-function T.action(action, ...)
-  return (nodes.call("action", action, ...))
-end
+---@type fun(action: whim.TreeAction|whim.TreeActionKeys): whim.Tree
+T.action = define { kind = "action", "action", options = { "on_start", "on_stop" } }
 
 --- Succeeds if `input` is true, and otherwise fails.
----@param input whim.SwitchSpec|table
----@return whim.Tree
-function T.condition(input, ...)
-  return (nodes.call("condition", input, ...))
-end
+---@type fun(input: whim.SwitchSpec|table): whim.Tree
+T.condition = define { kind = "condition", "input" }
 
 --- Runs `child` while `input` is true, and otherwise interrupts it and is blocked.
----@param input whim.SwitchSpec|table
----@param child? whim.Tree
----@return whim.Tree
-function T.guard(input, child, ...)
-  return (nodes.call("guard", input, child, ...))
-end
+---@type fun(input: whim.SwitchSpec|table, child?: whim.Tree): whim.Tree
+T.guard = define { kind = "guard", "input", "child" }
 
 --- Interrupts `child` once it has run for `time`.
----@param time whim.AmountSpec|table
----@param child? whim.Tree
----@return whim.Tree
-function T.timeout(time, child, ...)
-  return (nodes.call("timeout", time, child, ...))
-end
+---@type fun(time: whim.AmountSpec|table, child?: whim.Tree): whim.Tree
+T.timeout = define { kind = "timeout", "time", "child" }
 
 --- Swaps the success and failure of `child`.
----@param child whim.Tree|table
----@return whim.Tree
-function T.invert(child, ...)
-  return (nodes.call("invert", child, ...))
-end
+---@type fun(child: whim.Tree|table): whim.Tree
+T.invert = define { kind = "invert", "child" }
 
 --- Runs `child` until it has succeeded `count` times. It starts at most one round in a tick.
----@param count whim.AmountSpec|"forever"|table
----@param child? whim.Tree
----@return whim.Tree
-function T.loop(count, child, ...)
-  return (nodes.call("loop", count, child, ...))
-end
+---@type fun(count: whim.AmountSpec|"forever"|table, child?: whim.Tree): whim.Tree
+T.loop = define { kind = "loop", "count", "child" }
 
 --- Succeeds once `time` has passed.
----@param time whim.AmountSpec|table
----@return whim.Tree
-function T.wait(time, ...)
-  return (nodes.call("wait", time, ...))
-end
+---@type fun(time: whim.AmountSpec|table): whim.Tree
+T.wait = define { kind = "wait", "time" }
 
 --- Lets a package decide, and ends as its action does. As a table, it also takes `select` and `interval`.
----@param package table
----@return whim.Tree
-function T.utility(package, ...)
-  return (nodes.call("utility", package, ...))
-end
-
-T.check = branches.check
+---@type fun(package: table): whim.Tree
+T.utility = define { kind = "utility", "package", options = { "select", "interval" } }
 
 return T

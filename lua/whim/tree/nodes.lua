@@ -1,157 +1,172 @@
--- Validates the definition of each kind of node, and builds it.
+-- Validates a node's definition against the description of its kind, and builds the node.
 local Tree = require "whim.tree.class"
 local amount = require "whim.expression.amount"
-local branches = require "whim.tree.branches"
+local limits = require "whim.support.limits"
 local methods = require "whim.chance.method"
-local parts = require "whim.tree.parts"
 local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 local ticks = require "whim.tree.ticks"
 local validate = require "whim.support.validate"
 
+--- A node keeps the value of each key as `_key`.
+---@class whim.NodeKind
+---@field kind string
+---@field [integer] string the keys that it needs, which may also be given in this order
+---@field options? string[] the keys that it may have, beside `name`
+---@field list? true|table it has a list of children; for branches, the module that reads them
+---@field keys? string[] all of them, which `define` fills in
+
 local nodes = {}
 
-nodes.KINDS = {
-  "random",
-  "sequence",
-  "selector",
-  "action",
-  "condition",
-  "guard",
-  "timeout",
-  "invert",
-  "loop",
-  "wait",
-  "utility",
+--- The names of the kinds in order, and each kind under its name.
+---@type string[], table<string, whim.NodeKind>
+nodes.NAMES, nodes.KINDS = {}, {}
+
+--- The type of each key of a node or a branch.
+nodes.TYPES = {
+  action = "action",
+  child = "node",
+  count = "count",
+  enabled = "switch",
+  fail_weight = "amount",
+  input = "switch",
+  interval = "seconds",
+  name = "name",
+  on_start = "action",
+  on_stop = "action",
+  package = "package",
+  select = "method",
+  time = "amount",
+  weight = "amount",
 }
 
--- The arguments of the kinds that take a fixed number, in order.
-local ARGUMENTS = {
-  action = { "action" },
-  condition = { "input" },
-  guard = { "input", "child" },
-  timeout = { "time", "child" },
-  invert = { "child" },
-  loop = { "count", "child" },
-  wait = { "time" },
-  utility = { "package" },
-}
-local OPTIONS = { action = { "on_start", "on_stop" }, utility = { "select", "interval" } }
+local WITH_NOW = { now = true }
+local READERS = { name = validate.name }
 
-local function callback(place, name, value)
+function READERS.action(place, key, value)
   if type(value) ~= "function" and (type(value) ~= "string" or value == "") then
-    validate.refuse(place, name, "a function, or a name in the actions given to start", value)
+    validate.refuse(place, key, "a function, or a name in the actions given to start", value)
   end
   return value
 end
 
-local READERS = { action = callback, child = parts.child }
-
-function READERS.input(place, name, value)
-  if value == nil then validate.refuse(place, name, "an expression or a function", value) end
-  return switch.parse(place, name, value, parts.WITH_NOW)
+function READERS.node(place, key, value)
+  if type(value) == "function" then validate.fail(place, "%s is a function; wrap it as T.action(f)", key) end
+  if text.kind(value) ~= "tree" then validate.refuse(place, key, "a node such as T.action(f)", value) end
+  if value._height >= limits.nesting then
+    validate.fail(place, "the tree is nested deeper than the limit of %d", limits.nesting)
+  end
+  return value
 end
 
-function READERS.time(place, name, value)
-  return (amount.parse(place, name, value, parts.WITH_NOW))
+function READERS.switch(place, key, value)
+  if value == nil then validate.refuse(place, key, "an expression or a function", value) end
+  return switch.parse(place, key, value, WITH_NOW)
 end
 
-function READERS.count(place, name, value)
+function READERS.amount(place, key, value)
+  return (amount.parse(place, key, value, WITH_NOW))
+end
+
+function READERS.count(place, key, value)
   if value == "forever" or value == math.huge then return nil end
-  if type(value) == "number" then validate.number(place, name, value, { whole = true, min = 0 }) end
-  return (amount.parse(place, name, value, parts.WITH_NOW))
+  if type(value) == "number" then validate.number(place, key, value, { whole = true, min = 0 }) end
+  return (amount.parse(place, key, value, WITH_NOW))
 end
 
-function READERS.package(place, name, value)
-  return (validate.object(place, name, value, "package"))
+function READERS.seconds(place, key, value)
+  return (validate.number(place, key, value, { min = 0 }))
 end
 
-function READERS.on_start(place, name, value)
-  if value ~= nil then return (callback(place, name, value)) end
+function READERS.package(place, key, value)
+  return (validate.object(place, key, value, "package"))
 end
 
-READERS.on_stop = READERS.on_start
-
-function READERS.select(place, _, value)
+function READERS.method(place, _, value)
   methods.parse(place, value, "best", true)
   if type(value) ~= "table" then return value end
   return { value.kind or value[1], cutoff = value.cutoff, top = value.top, ties = value.ties }
 end
 
-function READERS.interval(place, name, value)
-  if value ~= nil then return (validate.number(place, name, value, { min = 0 })) end
+nodes.READERS = READERS
+
+--- `place`, with the name that a definition gives itself.
+---@param place string
+---@param definition any
+---@return string
+function nodes.place(place, definition)
+  local name = type(definition) == "table" and rawget(definition, "name")
+  return type(name) == "string" and name ~= "" and place .. " " .. text.quote(name) or place
 end
 
-local function read_arguments(place, kind, definition)
-  local arguments, keys, node = ARGUMENTS[kind], {}, {}
-  for _, names in ipairs { arguments, OPTIONS[kind] or {}, { "name" } } do
-    for _, key in ipairs(names) do
-      keys[#keys + 1] = key
+local function read(place, definition, kind)
+  local count = kind.list and validate.last_position(definition) or #kind
+  local node = { _children = {}, _uses = {} }
+  validate.keys(place, definition, kind.keys, "the node", count)
+  if count == 0 then validate.fail(place, "it needs at least one child") end
+  for i = 1, kind.list and count or 0 do
+    node._children[i] = READERS.node(place, "child " .. i, definition[i])
+  end
+  for position, key in ipairs(kind.keys) do
+    local is_needed, of_type = position <= #kind, nodes.TYPES[key]
+    local value = definition[key]
+    if is_needed then value = validate.either(place, definition, position, key) end
+    if is_needed or value ~= nil then value = READERS[of_type](place, key, value) end
+    if of_type == "node" then
+      table.insert(node._children, value)
+    else
+      node["_" .. key] = value
+    end
+    if of_type == "package" or of_type == "action" and type(value) == "string" then
+      table.insert(node._uses, value)
     end
   end
-  validate.keys(place, definition, keys, "the node", #arguments)
-  for position = 1, #keys - 1 do
-    local key = keys[position]
-    node["_" .. key] = READERS[key](place, key, validate.either(place, definition, position, key))
-  end
-  node._children, node._child = { node._child }, nil
   return node
-end
-
-local function read_children(place, definition)
-  local count, children = validate.last_position(definition), {}
-  validate.keys(place, definition, { "name" }, "the node", count)
-  if count == 0 then validate.fail(place, "it needs at least one child") end
-  for i = 1, count do
-    children[i] = parts.child(place, "child " .. i, definition[i])
-  end
-  return { _children = children }
 end
 
 --- A node, from its table of arguments.
 ---@param place string
----@param kind string
+---@param kind whim.NodeKind
 ---@param definition table
 ---@return whim.Tree
 function nodes.build(place, kind, definition)
-  local node
-  if kind == "random" then
-    node = branches.read(place, definition)
-  elseif ARGUMENTS[kind] then
-    node = read_arguments(place, kind, definition)
-  else
-    node = read_children(place, definition)
-  end
-  node._kind, node._name, node._tick, node._height = kind, parts.name(place, definition.name), ticks[kind], 1
-  if type(node._action) == "string" then
-    node._name = node._name or node._action --[[@as string]]
-  end
+  local node = (type(kind.list) == "table" and kind.list.read or read)(place, definition, kind)
+  node._kind, node._tick, node._height = kind, ticks[kind.kind], 1
+  node._name = node._name or type(node._action) == "string" and node._action or nil
   for _, child in ipairs(node._children) do
     node._height = math.max(node._height, child._height + 1)
   end
   return setmetatable(node, Tree)
 end
 
---- A node, from what was passed to `T[kind]`.
----@param kind string
----@param first any
----@param ... any
----@return whim.Tree
-function nodes.call(kind, first, ...)
-  local place, arguments = "T." .. kind, ARGUMENTS[kind]
-  local is_table = type(first) == "table" and not text.kind(first)
-  if is_table and kind == "utility" and first.decisions then
-    validate.fail(place, "the package must be made by whim.package (write T.utility(whim.package { ... }))")
+--- Adds a kind of node. Its constructor takes the keys that it needs in order, or one table.
+---@param kind whim.NodeKind
+---@return function constructor
+function nodes.define(kind)
+  local place, keys = "T." .. kind.kind, {}
+  for _, list in ipairs { kind, kind.options or {}, { "name" } } do
+    for _, key in ipairs(list) do
+      keys[#keys + 1] = key
+    end
   end
-  if not is_table and not arguments then
-    validate.fail(place, "it takes one table, as in %s { ... }, not %s", place, text.show(first))
+  kind.keys, nodes.KINDS[kind.kind], nodes.NAMES[#nodes.NAMES + 1] = keys, kind, kind.kind
+  return function(first, ...)
+    local is_table, given = type(first) == "table" and not text.kind(first), { first, ... }
+    if is_table and kind[1] == "package" and first.decisions then
+      validate.fail(place, "the package must be made by whim.package (write %s(whim.package { ... }))", place)
+    end
+    if kind.list and not is_table then
+      validate.fail(place, "it takes one table, as in %s { ... }, not %s", place, text.show(first))
+    end
+    if validate.last_position(given) > (is_table and 1 or #kind) then
+      validate.fail(
+        place,
+        "there are too many arguments (a name or an option goes with the rest in one table)"
+      )
+    end
+    local definition = is_table and first or given
+    return (nodes.build(nodes.place(place, definition), kind, definition))
   end
-  local taken = is_table and 1 or #arguments
-  if select(taken, ...) ~= nil then
-    validate.fail(place, "there are too many arguments (a name or an option goes with the rest in one table)")
-  end
-  local definition = is_table and first or { first, ... }
-  return (nodes.build(parts.place(place, definition), kind, definition))
 end
 
 return nodes

@@ -1,7 +1,6 @@
 -- One agent's way through a tree.
 local chances = require "whim.tree.chances"
 local fields = require "whim.support.fields"
-local labels = require "whim.tree.labels"
 local new_brain = require "whim.brain"
 local saves = require "whim.tree.saves"
 local streams = require "whim.chance.streams"
@@ -25,12 +24,14 @@ local validate = require "whim.support.validate"
 ---@field _late number how long before this tick the last wait or timeout ended
 ---@field _looped whim.Tree|false the loop whose last round started and ended in this tick
 ---@field _repeating integer the last epoch in which one round of a loop followed another
----@field _outer? whim.TreeRun the run whose utility node has that decision
+---@field _outer whim.TreeRun|false the run whose utility node has that decision
 ---@field _watcher? whim.TreeSubject a recorder's, told of each draw
 local Run = { __name = "whim.tree run" }
 Run.__index = Run
 
 local KEYS = { "agent", "target", "world", "params", "seed", "rng", "actions" }
+fields.guard(Run, "run", KEYS)
+
 local NO_DECISION = { ended = false }
 
 -- For the brain of each utility node, the run that holds it.
@@ -71,6 +72,7 @@ function Run._new(place, tree, options)
     _activity = NO_DECISION,
     _late = 0,
     _looped = false,
+    _outer = false,
     _repeating = 0,
   }, Run)
 end
@@ -78,8 +80,9 @@ end
 --- The brain behind a utility node.
 ---@param node whim.Tree
 ---@param seed number
+---@param brains table<whim.Tree, whim.Brain> where it is put
 ---@return any
-function Run:_new_brain(node, seed)
+function Run:_new_brain(node, seed, brains)
   local brain = new_brain {
     agent = self._context.agent,
     world = self._context.world,
@@ -89,7 +92,7 @@ function Run:_new_brain(node, seed)
     interval = node._interval,
     actions = self._actions,
   }
-  holders[brain] = self
+  brains[node], holders[brain] = brain, self
   return brain
 end
 
@@ -114,18 +117,20 @@ end
 
 --- Runs the tree until a node is running or the tree ends. After an end, it starts afresh.
 ---@param now number
+---@param extra? nil
 ---@return whim.Status
-function Run:tick(now)
+function Run:tick(now, extra)
   if getmetatable(self) ~= Run then validate.self("run:tick", self, Run) end
   if type(now) ~= "number" or not (now > -huge and now < huge) then
     validate.number("run:tick", "now", now)
   end
+  if extra ~= nil then validate.fail("run:tick", "it takes only the time (give the rest to tree:start)") end
   return tick(self, now, 0, 0)
 end
 
 -- A decision under a utility node has also ended when the decision above that node has.
 local function join(run, brain, activity)
-  local outer = holders[brain]
+  local outer = holders[brain] or false
   run._outer, run._activity = outer, activity
   if outer and outer._activity ~= NO_DECISION then
     run._activity = setmetatable({}, {
@@ -153,40 +158,35 @@ function Run:_act(agent, target, state, activity)
   return status
 end
 
---- Interrupts a run whose decision has ended.
----@param now number
-function Run:_abandon(now)
-  self._context.now = now
-  self:interrupt()
-end
-
 --- Ends the visit in progress, if there is one. Its running leaf stops as "interrupted".
-function Run:interrupt()
+---@param now? number the time of the last tick, unless given
+function Run:interrupt(now)
   validate.self("run:interrupt", self, Run)
+  if now ~= nil then validate.number("run:interrupt", "now", now) end
   if self._depth == 0 then return end
-  self._epoch, self._status = self._epoch + 1, "interrupted"
+  self._context.now, self._epoch, self._status = now or self._context.now, self._epoch + 1, "interrupted"
   ticks.cut(self, 0)
 end
 
-local function branch_states(frame, has_child)
-  local states = {}
-  for i = 1, frame.limit and #frame.node._branches or 0 do
-    states[i] = frame.dropped[i] and "dropped" or nil
-  end
-  states[frame.position] = has_child and "running" or "drawn"
-  return states
-end
+--- What a brain calls when the decision has ended.
+Run._abandon = Run.interrupt
 
 --- The chances of a Random Selector's next pick, with the state of each branch. It changes nothing.
 ---@param name? string which one, if the root is not one and the tree holds several
+---@param extra? nil
 ---@return whim.BranchChance[]
-function Run:chances(name)
+function Run:chances(name, extra)
   validate.self("run:chances", self, Run)
+  if extra ~= nil then validate.fail("run:chances", "it takes only a name (tree:chances takes a context)") end
   local node = chances.find("run:chances", self._tree, name)
   for depth = 1, self._depth do
     local frame = self._frames[depth]
     if frame.node == node or (name and frame.node._branches and frame.node._name == name) then
-      return (chances.of(frame.node, self._context, branch_states(frame, depth < self._depth)))
+      local states = { [frame.position] = depth < self._depth and "running" or "drawn" }
+      for _, index in ipairs(saves.dropped(frame)) do
+        states[index] = "dropped"
+      end
+      return (chances.of(frame.node, self._context, states))
     end
   end
   return (chances.of(node, self._context))
@@ -204,14 +204,14 @@ end
 ---@param data table
 ---@param options? { find?: (fun(id: any): any), packages?: table[] } for the brains of utility nodes
 ---@return whim.TreeRun self
+---@return string[] dropped what the save held that this tree has no place for
 function Run:restore(data, options)
   validate.self("run:restore", self, Run)
-  saves.read("run:restore", self, data, options)
-  return self
+  return self, saves.read("run:restore", self, data, options)
 end
 
 function Run:__tostring()
-  if self._depth > 0 then return "running: " .. labels.path(self) end
+  if self._depth > 0 then return "running: " .. ticks.path(self) end
   return self._status and self._status ~= "running" and "ended: " .. self._status or "not started"
 end
 

@@ -6,13 +6,13 @@
 -- restores its own run, which changes `run._epoch`, or ends the decision whose action the tree is. So each
 -- call of the game's code is followed by a check, and an overtaken tick unwinds with nil, touching nothing.
 local amount = require "whim.expression.amount"
-local methods = require "whim.chance.method"
 local core = require "whim.backend"
-local labels = require "whim.tree.labels"
 local limits = require "whim.support.limits"
+local methods = require "whim.chance.method"
 local named_actions = require "whim.support.named_actions"
 local statuses = require "whim.support.status"
 local switch = require "whim.expression.switch"
+local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 ---@class whim.Frame
@@ -30,10 +30,27 @@ local TOLERANCE, STATUS_OF = limits.time_tolerance, statuses.OF
 local BY_WEIGHT = methods.parse("whim", nil, "weighted")
 local TRIES_NEXT = { failure = true, blocked = true, timeout = true }
 local INVERSE = { success = "failure", failure = "success" }
-local OWN_KEYS =
-  { now = true, dt = true, rng = true, world = true, params = true, brain = true, status = true }
+local OWN_KEYS = { now = true, dt = true, rng = true, world = true, params = true, brain = true }
 
 local next, type = next, type
+
+--- Where a run is, such as `random "search" > "left": sequence > 2: action`.
+---@param run whim.TreeRun
+---@return string
+function ticks.path(run)
+  local steps, way_in = {}, ""
+  for depth = 1, run._depth do
+    local node, position = run._frames[depth].node, run._frames[depth].position
+    steps[depth] = way_in .. node._kind.kind .. (node._name and " " .. text.quote(node._name) or "")
+    local child, branch = node._children[position], node._branches and node._branches[position]
+    if branch then
+      way_in = branch.name ~= child._name and text.quote(branch.name) .. ": " or ""
+    else
+      way_in = #node._children > 1 and ("%d: "):format(position) or ""
+    end
+  end
+  return table.concat(steps, " > ")
+end
 
 --- Ticks `node`, which starts afresh unless the run is already in it.
 ---@param run whim.TreeRun
@@ -70,21 +87,16 @@ local function call(run, callback, state)
   return callback(context.agent, context.target, state)
 end
 
-local function stop_action(run, node, frame, result)
-  local state = frame.state
-  frame.state, state.status = nil, result
-  if node._on_stop then call(run, node._on_stop, state) end
-end
-
 --- Leaves every node below `depth`, and tells the leaf.
 ---@param run whim.TreeRun
 ---@param depth integer
 function ticks.cut(run, depth)
   if run._depth <= depth then return end
   local leaf = run._frames[run._depth]
-  local result, brain = leaf.result, run._brains[leaf.node]
-  run._depth, leaf.result = depth, nil
-  if leaf.state then stop_action(run, leaf.node, leaf, result or "interrupted") end
+  local state, on_stop, brain = leaf.state, leaf.node._on_stop, run._brains[leaf.node]
+  if state then state.status = leaf.result or "interrupted" end
+  run._depth, leaf.state, leaf.result = depth, nil, nil
+  if state and on_stop then call(run, on_stop, state) end
   if brain then brain:finish(run._context.now, "interrupted") end
 end
 
@@ -97,15 +109,12 @@ end
 local function fresh_state(run, node)
   local state = run._spares[node]
   if state then
-    run._spares[node] = false
-    local key = next(state)
-    while OWN_KEYS[key] do
-      key = next(state, key)
+    run._spares[node], state.status = false, nil
+    for key in next, state do
+      if not OWN_KEYS[key] then return fresh_state(run, node) end
     end
-    if key == nil then
-      state.status, state.rng, state.world = nil, run._rng, run._context.world
-      return state
-    end
+    state.rng, state.world = run._rng, run._context.world
+    return state
   end
   return { now = 0, dt = 0, rng = run._rng, world = run._context.world, params = false, status = nil }
 end
@@ -129,12 +138,18 @@ function ticks.action(run, node, frame, _, epoch)
   if run._epoch ~= epoch then return nil end
   result = STATUS_OF[returned]
   if result == "running" then return result end
-  frame.result = result
-  if run._activity.ended then return nil end
-  if not result then validate.fail(labels.path(run), "%s", statuses.complaint(returned)) end
-  stop_action(run, node, frame, result)
-  if node._on_stop and overtaken(run, epoch) then return nil end
-  frame.result = nil
+  if run._activity.ended then
+    frame.result = result
+    return nil
+  end
+  if not result then validate.fail(ticks.path(run), "%s", statuses.complaint(returned)) end
+  frame.state, state.status = nil, result
+  if node._on_stop then
+    frame.result = result
+    call(run, node._on_stop, state)
+    if overtaken(run, epoch) then return nil end
+    frame.result = nil
+  end
   -- An action that was ever running may have handed its table to something that writes to it later.
   if starting then run._spares[node] = state end
   return result
@@ -170,7 +185,7 @@ end
 local function read_amount(run, parsed, epoch)
   if type(parsed) == "number" then return parsed end
   local value = amount.read(parsed, run._context)
-  return not overtaken(run, epoch) and value or nil
+  if run._epoch == epoch and not run._activity.ended then return value end
 end
 
 -- Draws a branch and returns "running", or else "failure". The frame's `limit` says whether its list of
@@ -184,12 +199,14 @@ local function draw(run, node, frame, epoch)
     frame.dropped, frame.limit = dropped, 0
   end
   for i = 1, #branches do
-    local enabled = not dropped[i] and branches[i].enabled
+    local branch = branches[i]
+    local enabled = not dropped[i] and branch.enabled
     if enabled and enabled ~= true then
       enabled = switch.read(enabled, run._context)
-      if overtaken(run, epoch) then return nil end
+      if run._epoch ~= epoch or run._activity.ended then return nil end
     end
-    local weight = not enabled and 0 or read_amount(run, branches[i].weight, epoch)
+    local weight = enabled and branch.weight or 0
+    if type(weight) ~= "number" then weight = read_amount(run, weight, epoch) end
     if not weight then return nil end
     weights[i], any = weight, any or weight > 0
   end
@@ -229,10 +246,12 @@ function ticks.invert(run, node, _, depth, epoch)
   return INVERSE[status] or status
 end
 
+-- A wait is a timeout with no child, which succeeds.
+--
 -- A tick seldom lands on the end of a time. How late it came is taken off the times that start in the same
 -- tick, so that a chain of them does not drift. A time that this would use up, as after a pause, runs in full.
-local function time_is_up(run, node, frame, epoch)
-  local limit = frame.limit
+function ticks.timeout(run, node, frame, depth, epoch)
+  local limit, child = frame.limit, node._children[1]
   if not limit then
     limit = read_amount(run, node._time, epoch)
     if not limit then return nil end
@@ -240,22 +259,12 @@ local function time_is_up(run, node, frame, epoch)
     frame.limit = limit
   end
   local late = run._context.now - frame.started - limit
+  if late < -TOLERANCE then return not child and "running" or visit(run, child, depth + 1, epoch) end
   if late > TOLERANCE then run._late = late end
-  return late >= -TOLERANCE
+  return not child and "success" or cut_with("timeout", run, depth, epoch)
 end
 
-function ticks.wait(run, node, frame, _, epoch)
-  local is_up = time_is_up(run, node, frame, epoch)
-  if is_up == nil then return nil end
-  return is_up and "success" or "running"
-end
-
-function ticks.timeout(run, node, frame, depth, epoch)
-  local is_up = time_is_up(run, node, frame, epoch)
-  if is_up == nil then return nil end
-  if not is_up then return visit(run, node._children[1], depth + 1, epoch) end
-  return cut_with("timeout", run, depth, epoch)
-end
+ticks.wait = ticks.timeout
 
 -- A loop starts at most one round in a tick, even when a loop around it starts it again.
 function ticks.loop(run, node, frame, depth, epoch)
@@ -283,11 +292,7 @@ function ticks.loop(run, node, frame, depth, epoch)
 end
 
 function ticks.utility(run, node, frame, _, epoch)
-  local brain = run._brains[node]
-  if not brain then
-    brain = run:_new_brain(node, run._rng:random())
-    run._brains[node] = brain
-  end
+  local brain = run._brains[node] or run:_new_brain(node, run._rng:random(), run._brains)
   if frame.position == 0 then
     -- The time since the last visit went on other nodes, and is not the action's `dt`.
     -- If the clock has gone back since then, the brain is about to move this time with it.

@@ -17,17 +17,19 @@ local TreeSubject = Subject.class "tree"
 
 -- A subtree that is used in many places is drawn in each, so an outline can far outgrow its tree.
 local MOST_NODES = 1000
-local DECORATORS = { guard = true, timeout = true, invert = true, loop = true }
 
+-- Its first argument, as it was written.
 local function detail_of(node)
-  local argument = node._time or node._count or node._input
+  local key = node._kind[1]
+  local argument = key and key ~= "action" and node["_" .. key]
+  if text.kind(argument) then return argument.name end
   if type(argument) == "table" then return (argument.input or argument).written end
-  return argument ~= nil and text.show(argument) or node._package and node._package.name or nil
+  return argument and text.show(argument) or nil
 end
 
 local function outline(node, state)
   local data =
-    { kind = node._kind, name = node._name, detail = detail_of(node), selector = state.selectors[node] }
+    { kind = node._kind.kind, name = node._name, detail = detail_of(node), selector = state.selectors[node] }
   data.children, data.branches, state.count = {}, node._branches and {}, state.count + 1
   for i, child in ipairs(node._children) do
     data.children[i] = state.count < MOST_NODES and outline(child, state) or { kind = "..." }
@@ -97,12 +99,12 @@ local function trace(run)
   local path, label, node = { run._status }, run._tree._name, run._tree
   for depth = 1, (run._depth > 0 and run._depth or #run._frames) - 1 do
     local frame, below = run._frames[depth], run._frames[depth + 1]
-    local position = DECORATORS[node._kind] and 1 or frame.position
+    local position = node._kind.list and frame.position or 1
     if below.node ~= node._children[position] or below.started < frame.started then break end
     label = node._branches and node._branches[position].name or below.node._name or label
     path[depth + 1], node = ("%d"):format(position), below.node
   end
-  return path, label or node._kind
+  return path, label or node._kind.kind
 end
 
 local function watch_brains(self, run)
