@@ -103,7 +103,6 @@ build = {
     ["whim.curve.sampled"] = "lua/whim/curve/sampled.lua",
     ["whim.define"] = "lua/whim/define.lua",
     ["whim.expression.amount"] = "lua/whim/expression/amount.lua",
-    ["whim.expression.arity"] = "lua/whim/expression/arity.lua",
     ["whim.expression.compile"] = "lua/whim/expression/compile.lua",
     ["whim.expression.fault"] = "lua/whim/expression/fault.lua",
     ["whim.expression.functions"] = "lua/whim/expression/functions.lua",

@@ -1,4 +1,5 @@
 local expect = require "spec.support.expect"
+local shell = require "spec.support.shell"
 local whim = require "whim"
 
 describe("a named function", function()
@@ -70,6 +71,27 @@ describe("a named function", function()
   end)
 end)
 
+describe("a function in a when", function()
+  it("guards the targets, where Lua does not tell what it takes", function()
+    local script = [[
+      debug = nil
+      local whim = require "whim"
+      local function armed(agent) return agent.weapon ~= nil end
+      for _, when in ipairs { armed, "armed", "armed and true", function(_, target) return target.near end } do
+        local hit = { name = "hit", when = when, targets = "agent.weapon.foes" }
+        local package = whim.package { name = "p", inputs = { armed = armed }, decisions = { hit } }
+        for _, agent in ipairs { {}, { weapon = { foes = { { near = true } } } } } do
+          local ok, name = pcall(function() return whim.brain({ agent = agent, packages = { package } }):think(0) end)
+          local crowd = whim.crowd { packages = { package }, capacity = 1 }
+          crowd:gather { agent }
+          assert(pcall(crowd.think, crowd, 0) == ok and (not ok or crowd:choice(1) == name))
+          io.write(ok and (name or "idle") or "error", " ")
+        end
+      end]]
+    assert.equal("idle hit idle hit idle hit error hit ", (shell.script(script)))
+  end)
+end)
+
 describe("a curve refuses", function()
   local bell, line = whim.curve "bell", { { 0, 0 }, { 1, 1 } }
   -- stylua: ignore
@@ -79,8 +101,8 @@ describe("a curve refuses", function()
     { "a third argument to map", function() bell:map({ 1 }, {}, {}) end, "too many" },
     { "an array with keys", function() bell:map { a = 0.5 } end, "list" },
     { "an array with a gap", function() bell:map { 0.1, 0.2, [7] = 0.3 } end, "entry 3" },
-    { "points with a gap", function() whim.curve { "piecewise", points = { line[1], line[2], [7] = { 2, 0 } } } end, "entry 3" },
-    { "a point with a fourth entry", function() whim.curve { "piecewise", points = { line[1], { 1, 1, "bell", 2 } } } end, "point 2" },
+    { "points with a gap", function() whim.curve { "piecewise", points = { line[1], line[2], [7] = {} } } end, "entry 3" },
+    { "a long point", function() whim.curve { "piecewise", points = { line[1], { 1, 1, "bell", 2 } } } end, "point 2" },
     { "two names", function() whim.curve { "bell", kind = "sine" } end, "kind" },
   }
   for _, case in ipairs(CASES) do

@@ -88,6 +88,27 @@ local function add_conditions(sections, site, decision, owner)
   end
 end
 
+-- A function of unknown arity may take a target, so its condition runs after `targets`. To guard that all
+-- the same, conditions from there on are asked with no target when the list has a fault.
+local function add_guards(gates, site, decision, owner, list)
+  local graph, is_late = site.graph, false
+  for _, condition in ipairs(decision.conditions) do
+    is_late = is_late or condition.uses.unknown_arity
+    if is_late then
+      local is_sound = graph:node("TRY", 0, graph:node("OR", 0, list, graph:literal(true)))
+      local refuses = graph:node("TRY", 0, graph:node("NOT", 0, compile(site, condition)))
+      local node = graph:node("OR", 0, is_sound, graph:node("NOT", 0, refuses))
+      gates[#gates + 1] = {
+        kind = "when",
+        node = node,
+        place = condition.place,
+        owner = owner,
+        written = source.written(condition),
+      }
+    end
+  end
+end
+
 --- A decision's terms by section. `site.target` becomes its target.
 ---@param site whim.Site
 ---@param decision whim.Decision
@@ -99,6 +120,7 @@ function terms.of(site, decision, owner, gates, rule_terms)
   local sections = { gates, {}, {}, {}, {}, {}, {}, {}, {}, {} }
   if decision.targets then
     local list = compile(site, decision.targets)
+    add_guards(gates, site, decision, owner, list)
     site.target, site.named = site.graph:label(site.graph:node("TARGET", 0, list), "target"), nil
     sections[TARGETS][1] =
       { kind = "targets", node = site.target, place = decision.targets.place, owner = owner }

@@ -1,5 +1,4 @@
 -- Reads what users write for an input, and works out what it depends on.
-local arity = require "whim.expression.arity"
 local functions = require "whim.expression.functions"
 local limits = require "whim.support.limits"
 local parser = require "whim.expression.parser"
@@ -13,7 +12,7 @@ local validate = require "whim.support.validate"
 ---@field fn? function
 ---@field arity? integer
 ---@field scope whim.Scope
----@field uses table<string, boolean> any of "target", "elapsed", "since", "random" and "function"
+---@field uses table<string, boolean> any of "target", "elapsed", "since", "random", "function" and "unknown_arity"
 ---@field needs_target? boolean whether it is sure to fail without one
 ---@field is_target? boolean
 ---@field depth integer
@@ -136,6 +135,15 @@ function source.constant(place, value, scope)
   return source.from_tree(place, tree, scope)
 end
 
+local getinfo = debug and debug.getinfo
+
+-- How many of (agent, target, world, params) a function may see. One that cannot see the target is called
+-- once a think, not once a target. It is nil on Lua 5.1, and without `debug`.
+local function arity(fn)
+  local info = getinfo and getinfo(fn, "u")
+  return info and (info.isvararg and #ROOTS or info.nparams)
+end
+
 ---@param place string ends with the key that `spec` was given for
 ---@param spec any
 ---@param scope whim.Scope
@@ -150,8 +158,9 @@ function source.read(place, spec, scope)
     )
   end
   local count = arity(spec)
-  local uses = { ["function"] = true, target = count >= 2 or nil }
-  return { place = place, fn = spec, arity = count, scope = scope, uses = uses, depth = 2 }
+  local uses =
+    { ["function"] = true, target = (count or #ROOTS) >= 2 or nil, unknown_arity = not count or nil }
+  return { place = place, fn = spec, arity = count or #ROOTS, scope = scope, uses = uses, depth = 2 }
 end
 
 --- Like `read`, but true and false will do too.
