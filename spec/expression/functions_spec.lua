@@ -11,6 +11,7 @@ describe("each function and operator", function()
   -- stylua: ignore
   local CASES = {
     ["floor(%s)"] = math.floor,
+    ["ceil(%s)"] = math.ceil,
     ["abs(%s)"] = math.abs,
     ["min(%s)"] = function(x) return x end,
     ["max(-1, %s, -2)"] = function(x) return math.max(x, -1) end,
@@ -49,6 +50,8 @@ describe("each function and operator", function()
     end
     assert.is_true(is_dead "floor(clamp(agent.x, 0, 0.9))")
     assert.is_false(is_dead "floor(clamp(agent.x, 0, 1))")
+    assert.is_true(is_dead "ceil(clamp(agent.x, -0.9, 0))")
+    assert.is_false(is_dead "ceil(clamp(agent.x, -0.9, 0.1))")
   end)
 end)
 

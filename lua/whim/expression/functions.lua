@@ -23,6 +23,10 @@ functions.BY_NAME = {
   abs = { usage = "abs(x)", min = 1, max = 1, formula = "ABS" },
   sqrt = { usage = "sqrt(x)", min = 1, max = 1, formula = "SQRT" },
   floor = { usage = "floor(x)", min = 1, max = 1, formula = "FLOOR" },
+  ceil = {
+    usage = "ceil(x)", min = 1, max = 1,
+    formula = function(op, x) return op("NEGATE", op("FLOOR", op("NEGATE", x))) end,
+  },
   share = { usage = "share(a, b)", min = 2, max = 2, formula = "SHARE" },
   clamp = {
     usage = "clamp(x, lo, hi)", min = 3, max = 3,
