@@ -41,7 +41,8 @@ validate.module = whim
 
 --- Seeds `whim.random`, and so everything made afterwards without a seed of its own.
 ---@param seed number|string
-function whim.seed(seed)
+function whim.seed(seed, extra)
+  validate.no_more("whim.seed", extra)
   streams.default:_seed("whim.seed", "the seed", seed)
 end
 

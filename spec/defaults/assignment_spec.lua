@@ -11,6 +11,10 @@ local function column()
   return whim.crowd({ packages = { package }, capacity = 1 }):column "hunger"
 end
 
+local function resources()
+  return whim.resources { root = "all", nodes = { all = { children = { "gold" } }, gold = { value = 1 } } }
+end
+
 describe("a field that cannot change", function()
   local map = whim.map { width = 3, height = 2, cell = 4, x = 5, y = 6 }
   local CASES = {
@@ -26,7 +30,10 @@ describe("a field that cannot change", function()
     { "filter", whim.filter.bag { items = { 1 }, seed = 1 }, "items" },
     { "filter", whim.filter.integer { max = 6, seed = 1 }, "min max rules" },
     { "curve", whim.curve "logistic", "midpoint invert" },
+    { "tree", T.wait(1), "name" },
     { "run", T.wait(1):start { seed = 1 }, "agent target world params actions" },
+    { "resources", resources(), "root" },
+    { "ai", resources():start(), "agent goals" },
     { "recorder", whim.recorder(), "title ticks" },
     { "column", column(), "name" },
   }

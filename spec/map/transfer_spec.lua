@@ -50,10 +50,10 @@ describe("a map's cells", function()
     assert.equal("░░▒\n▓▓░", map:to_text { ramp = "░▒▓", low = 4, high = 8 })
     map:set_walls(whim.map { text = "...\n##." })
     assert.equal(
-      "@59\nWWk",
+      "@36\nWWk",
       map:to_text { wall = "W", marks = { { x = 0, y = 0 }, { x = 2, y = 1, mark = "k" }, { x = 9, y = 9 } } }
     )
-    assert.equal("..", whim.map({ text = "55" }):to_text())
+    assert.equal("..", whim.map({ text = "55" }):scale(0.1):to_text())
     assert.equal(
       "?.",
       whim.recipe("a / a", { a = whim.map { text = "05" } }):into(whim.map { text = ".." }):to_text()
@@ -89,7 +89,8 @@ describe("a map's save", function()
   it("of version 1 still loads, and is what save writes", function()
     local map = whim.map({ width = 3, height = 2 }):restore(saves.fixture "map-1")
     maps.same({ 1, -2.5, 0, 0, 0, maps.float(0.1) }, map, "fixture")
-    assert.same(saves.fixture "map-1", map:save())
+    assert.same(saves.fixture "map-2", map:save())
+    assert.same(map:to_array(), whim.map({ like = map }):restore(saves.fixture "map-2"):to_array())
   end)
 
   it("that is damaged, or of another size, changes nothing", function()
@@ -113,7 +114,7 @@ describe("a map's save", function()
     end
     expect.error(function()
       map:restore(whim.map({ width = 2, height = 3 }):save())
-    end, "the save is 2 by 3 cells")
+    end, "size (2 by 3 against 3 by 2)")
     expect.error(function()
       map:restore(whim.rng(1):save())
     end, 'a save of "rng"')

@@ -49,7 +49,9 @@ static int shortcut_at(lua_State *L) {
   if (arguments < 2) return call_checked(L, arguments);
   push_core(L);
   const whim_map *map = whim_test_object(L, arguments + 1, &whim_map_type);
-  if (!map || !read_point(L, map, &x, &y)) return call_checked(L, arguments);
+  /* A value may follow x and y, so that the results of `best` can be passed on. */
+  int after = map ? read_point(L, map, &x, &y) : 0;
+  if (arguments > (after == 4 ? 4 : after - 1)) return call_checked(L, arguments);
   whim_push_cell(L, whim_map_at(map, x, y));
   return 1;
 }
@@ -60,7 +62,7 @@ WHIM_INLINE bool read_asker(lua_State *L, int arguments, whim_query *query) {
   query->placed = arguments > 1;
   if (!query->placed) return recipe->layer_count == recipe->map_count;
   int radius = read_point(L, recipe->grid, &query->x, &query->y);
-  if (radius == 0) return false;
+  if (arguments > radius) return false;
   if (radius <= arguments && !lua_isnil(L, radius)) query->radius = whim_number_or_nan(L, radius);
   return query->radius >= 0;
 }

@@ -33,8 +33,8 @@ end
 --- The value at a time, from `min` to `max`. Times may be asked in any order.
 ---@param now number
 ---@return number
-function Drift:at(now)
-  if getmetatable(self) ~= Drift then validate.self("drift:at", self, Drift) end
+function Drift:at(now, extra)
+  if getmetatable(self) ~= Drift or extra ~= nil then validate.self("drift:at", self, Drift, extra) end
   if type(now) ~= "number" or now - now ~= 0 then validate.number("drift:at", "now", now) end
   local position = now / self._period + self._phase
   local index = math.floor(position) + 0.0

@@ -20,10 +20,11 @@ fields.guard(Noise, "noise", KEYS)
 local noise_at = core.noise_at
 local getmetatable, type = getmetatable, type
 
-local function checked_at(self, x, y, z)
+local function checked_at(self, x, y, z, extra)
   local place = "noise:at"
-  validate.self(place, self, Noise)
-  if type(x) ~= "number" and (type(x) == "table" or type(x) == "userdata") and y == nil and z == nil then
+  validate.self(place, self, Noise, extra)
+  if type(x) == "table" or type(x) == "userdata" then
+    validate.no_more(place, y or z)
     x, y, z = x.x, x.y, x.z
     if y == nil then
       y, z = z, nil
@@ -40,24 +41,25 @@ end
 ---@param y? number
 ---@param z? number
 ---@return number
-function Noise:at(x, y, z)
+function Noise:at(x, y, z, extra)
   -- `n - n` is 0 for a finite number, and NaN for any other.
   if
     getmetatable(self) == Noise
     and (type(x) == "number" and x - x == 0)
     and (y == nil or type(y) == "number" and y - y == 0)
     and (z == nil or y and type(z) == "number" and z - z == 0)
+    and extra == nil
   then
     return noise_at(self._core, x, y, z)
   end
-  return checked_at(self, x, y, z)
+  return checked_at(self, x, y, z, extra)
 end
 
 --- Sets every cell of `map` to the noise at its centre.
 ---@param map whim.Map
 ---@return whim.Map map
-function Noise:fill(map)
-  validate.self("noise:fill", self, Noise)
+function Noise:fill(map, extra)
+  validate.self("noise:fill", self, Noise, extra)
   core.noise_fill(self._core, validate.object("noise:fill", "the map", map, "map")._core)
   return map
 end

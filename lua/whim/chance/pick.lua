@@ -47,8 +47,9 @@ end
 ---@param weights table<integer|string, number>
 ---@param spec? whim.MethodSpec
 ---@return any
-return function(rng, weights, spec)
+return function(rng, weights, spec, extra)
   if text.kind(rng) ~= "rng" then validate.fail(PLACE, "call it with a colon, as %s(...)", PLACE) end
+  if extra ~= nil then validate.no_more(PLACE, extra) end
   if type(weights) ~= "table" or text.kind(weights) then
     validate.refuse(PLACE, "the weights", "a table such as { 3, 1 } or { sword = 3, bow = 1 }", weights)
   end

@@ -80,8 +80,8 @@ end
 ---@param high? integer
 ---@return number
 ---@overload fun(self: whim.Rng, low: integer, high?: integer): integer
-function Rng:random(low, high)
-  if getmetatable(self) ~= Rng then validate.self("rng:random", self, Rng) end
+function Rng:random(low, high, extra)
+  if getmetatable(self) ~= Rng or extra ~= nil then validate.self("rng:random", self, Rng, extra) end
   local first, last = low, high
   if high == nil then
     if low == nil then return uniform(self._core) end
@@ -104,16 +104,16 @@ end
 --- True with probability `p`.
 ---@param p number from 0 to 1
 ---@return boolean
-function Rng:chance(p)
-  if getmetatable(self) ~= Rng or type(p) ~= "number" or not (p >= 0 and p <= 1) then
-    validate.self("rng:chance", self, Rng)
+function Rng:chance(p, extra)
+  if getmetatable(self) ~= Rng or extra ~= nil or type(p) ~= "number" or not (p >= 0 and p <= 1) then
+    validate.self("rng:chance", self, Rng, extra)
     validate.number("rng:chance", "p", p, PROBABILITY)
   end
   return p > uniform(self._core)
 end
 
-local function mean_and_sd(place, self, mean, sd)
-  if getmetatable(self) ~= Rng then validate.self(place, self, Rng) end
+local function mean_and_sd(place, self, mean, sd, extra)
+  if getmetatable(self) ~= Rng or extra ~= nil then validate.self(place, self, Rng, extra) end
   if mean == nil and sd == nil then return 0, 1 end
   local plain = type(mean) == "number" and type(sd) == "number"
   if plain and mean > -huge and mean < huge and sd >= 0 and sd < huge then return mean, sd end
@@ -124,8 +124,8 @@ end
 ---@param mean? number 0 unless given
 ---@param sd? number the standard deviation; 1 unless given
 ---@return number
-function Rng:normal(mean, sd)
-  mean, sd = mean_and_sd("rng:normal", self, mean, sd)
+function Rng:normal(mean, sd, extra)
+  mean, sd = mean_and_sd("rng:normal", self, mean, sd, extra)
   return mean + sd * normal(self._core)
 end
 
@@ -133,8 +133,8 @@ end
 ---@param mean? number 0 unless given
 ---@param sd? number the standard deviation; 1 unless given
 ---@return number
-function Rng:bounded_normal(mean, sd)
-  mean, sd = mean_and_sd("rng:bounded_normal", self, mean, sd)
+function Rng:bounded_normal(mean, sd, extra)
+  mean, sd = mean_and_sd("rng:bounded_normal", self, mean, sd, extra)
   local generator = self._core
   return mean + sd * (2 * (uniform(generator) + uniform(generator) + uniform(generator)) - 3)
 end
@@ -143,8 +143,8 @@ end
 ---@param sd? number the standard deviation along each axis; 1 unless given
 ---@return number x
 ---@return number y
-function Rng:scatter(sd)
-  local _, spread = mean_and_sd("rng:scatter", self, 0, sd)
+function Rng:scatter(sd, extra)
+  local _, spread = mean_and_sd("rng:scatter", self, 0, sd, extra)
   return spread * normal(self._core), spread * normal(self._core)
 end
 
@@ -156,10 +156,13 @@ Rng.pick = pick
 ---@generic T
 ---@param array T[]
 ---@return T[]
-function Rng:shuffle(array)
-  validate.self("rng:shuffle", self, Rng)
-  if type(array) ~= "table" then validate.refuse("rng:shuffle", "the array", "a list", array) end
-  for i = #array, 2, -1 do
+function Rng:shuffle(array, extra)
+  validate.self("rng:shuffle", self, Rng, extra)
+  local count = validate.long_list("rng:shuffle", "the array", array)
+  for i = 1, count do
+    if array[i] == nil then validate.list("rng:shuffle", "the array", array) end
+  end
+  for i = count, 2, -1 do
     local j = whole(self._core, 1, i)
     array[i], array[j] = array[j], array[i]
   end
@@ -171,13 +174,13 @@ end
 ---@param array T[]
 ---@param k integer from 0 to the array's length
 ---@return T[]
-function Rng:sample(array, k)
-  validate.self("rng:sample", self, Rng)
-  if type(array) ~= "table" then validate.refuse("rng:sample", "the array", "a list", array) end
-  local count, picked, swapped = #array, {}, {}
+function Rng:sample(array, k, extra)
+  validate.self("rng:sample", self, Rng, extra)
+  local count, picked, swapped = validate.long_list("rng:sample", "the array", array), {}, {}
   for i = 1, validate.number("rng:sample", "k", k, { whole = true, min = 0, max = count }) do
     local j = whole(self._core, i, count - i + 1)
     picked[i], swapped[j] = array[swapped[j] or j], swapped[i] or i
+    if picked[i] == nil then validate.list("rng:sample", "the array", array) end
   end
   return picked
 end
@@ -185,8 +188,8 @@ end
 --- An independent stream, which depends only on this generator's seed and on `key`.
 ---@param key number|string
 ---@return whim.Rng
-function Rng:split(key)
-  validate.self("rng:split", self, Rng)
+function Rng:split(key, extra)
+  validate.self("rng:split", self, Rng, extra)
   return Rng._new():_seed("rng:split", "the key", key, self)
 end
 

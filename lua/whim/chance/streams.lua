@@ -27,7 +27,8 @@ end
 --- A random generator. The same seed gives the same stream on every machine.
 ---@param seed? number|string without one, a fresh stream from `whim.random`
 ---@return whim.Rng
-function streams.rng(seed)
+function streams.rng(seed, extra)
+  validate.no_more("whim.rng", extra)
   return (streams.new("whim.rng", seed))
 end
 

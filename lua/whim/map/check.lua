@@ -40,21 +40,23 @@ function check.fields(place, grid, position)
   return validate.number(place, "x", x), validate.number(place, grid._second, y)
 end
 
---- Takes `x, y, after` or `position, after`, and returns the first form.
+--- Takes `x, y, after` or `position, after`, and returns the first form. Anything more is refused.
 ---@param place string
 ---@param grid whim.Map|whim.Recipe
 ---@return number x
 ---@return number y
 ---@return any after
-function check.point(place, grid, x, y, after)
+function check.point(place, grid, x, y, after, extra)
   local kind = type(x)
-  if kind == "number" and type(y) == "number" and x - x == y - y then return x, y, after end
+  if kind == "number" and type(y) == "number" and x - x == y - y and extra == nil then return x, y, after end
   if INDEXABLE[kind] then
-    after = y
+    after, extra = y, after or extra
     x, y = check.fields(place, grid, x)
-    return x, y, after
+  else
+    x, y = validate.number(place, "x", x), validate.number(place, grid._second, y)
   end
-  return validate.number(place, "x", x), validate.number(place, grid._second, y), after
+  if extra ~= nil then validate.no_more(place, extra) end
+  return x, y, after
 end
 
 --- Nil, or a distance. Infinity is no bound.
@@ -70,43 +72,39 @@ function check.distance(place, name, value)
   return value
 end
 
-local function differences(a, b)
-  local found = {}
-  local function note(differs, wording, ...)
-    local values = { ... }
-    for i = 1, #values do
-      values[i] = text.show(values[i])
-    end
-    found[#found + 1] = differs and wording:format(values[1], values[2], values[3], values[4]) or nil
-  end
-  note(
-    a.width ~= b.width or a.height ~= b.height,
-    "size (%s by %s against %s by %s)",
-    a.width,
-    a.height,
-    b.width,
-    b.height
-  )
-  note(a.cell ~= b.cell, "cell (%s against %s)", a.cell, b.cell)
-  note(a.x ~= b.x or a.y ~= b.y, "corner (%s, %s against %s, %s)", a.x, a.y, b.x, b.y)
-  note(a.plane ~= b.plane, "plane (%s against %s)", a.plane, b.plane)
-  return table.concat(found, " and ")
-end
+-- What makes a grid: the wording of a difference, and the one or two fields that show it.
+local GRID = {
+  { "size (%s by %s against %s by %s)", "width", "height" },
+  { "cell (%s against %s)", "cell" },
+  { "corner (%s, %s against %s, %s)", "x", "y" },
+  { "plane (%s against %s)", "plane" },
+}
 
---- Raises unless two maps lie on one grid.
+--- Raises unless two maps, or a map and a save, lie on one grid.
 ---@param place string
 ---@param names string such as `"threat" and "cover"`
----@param a whim.Map
+---@param a whim.Map|table
 ---@param b whim.Map
-function check.same_grid(place, names, a, b)
+---@param fix? string
+function check.same_grid(place, names, a, b, fix)
   if a.width == b.width and a.height == b.height and a.cell == b.cell then
     if a.x == b.x and a.y == b.y and a.plane == b.plane then return end
   end
+  local found, show = {}, text.show
+  for _, part in ipairs(GRID) do
+    local wording, one, two = part[1], part[2], part[3]
+    if a[one] ~= b[one] or a[two] ~= b[two] then
+      found[#found + 1] =
+        wording:format(show(a[one]), show(two and a[two] or b[one]), show(b[one]), show(b[two]))
+    end
+  end
+  fix = fix or "make one with whim.map { like = the other }"
   validate.fail(
     place,
-    "%s are on different grids: they differ in %s (make one with whim.map { like = the other })",
+    "%s are on different grids: they differ in %s (%s)",
     names,
-    differences(a, b)
+    table.concat(found, " and "),
+    fix
   )
 end
 

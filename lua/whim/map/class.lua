@@ -5,6 +5,7 @@ local core = require "whim.backend"
 local fields = require "whim.support.fields"
 local picture = require "whim.map.picture"
 local queries = require "whim.map.queries"
+local saved = require "whim.support.saved"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -35,24 +36,31 @@ Map._cores = cores
 
 local getmetatable, point, float, map_at = getmetatable, check.point, check.float, core.map_at
 
-local SAVE_VERSION = 1
+local SAVE_VERSION = 2
 local WHOLE = { whole = true }
+local PLACEMENT = { "cell", "x", "y" }
 local DIRECTIONS = { "up", "down" }
 local STAMP_ALL_KEYS, SPREAD_KEYS, NO_OPTIONS = { "strength" }, { "decay", "keep" }, {}
 local DECAY, KEEP = { default = 0.1, min = 0 }, { default = 0.5, min = 0, max = 1 }
 
-local function own_point(place, self, x, y, after)
-  if not cores[self] then validate.self(place, self, Map) end
-  return point(place, self, x, y, after)
-end
-
-local function own_core(place, self)
-  validate.self(place, self, Map)
+local function own_core(place, self, extra)
+  if not cores[self] or extra ~= nil then validate.self(place, self, Map, extra) end
   return self._core
 end
 
-local function core_on_grid(place, self, other)
-  validate.self(place, self, Map)
+local function own_point(place, self, x, y, after, extra)
+  if not cores[self] then validate.self(place, self, Map) end
+  return point(place, self, x, y, after, extra)
+end
+
+-- `x, y` or a position. A value may follow `x, y`, so that the results of `best` can be passed on.
+local function only_point(place, self, x, y, value, extra)
+  if type(x) == "number" then return own_point(place, self, x, y, value, extra) end
+  return own_point(place, self, x, y, y or value, extra)
+end
+
+local function core_on_grid(place, self, other, extra)
+  own_core(place, self, extra)
   if getmetatable(other) ~= Map then validate.refuse(place, "the other map", "made by whim.map", other) end
   check.same_grid(place, "the two maps", self, other)
   return other._core
@@ -73,9 +81,10 @@ end
 ---@param x whim.Position
 ---@param y? number
 ---@return number
-local function at(self, x, y)
+local function at(self, x, y, value, extra)
   local own = cores[self] or own_core("map:at", self)
-  return y and map_at(own, x, y) or map_at(own, point("map:at", self, x, y))
+  return y and extra == nil and map_at(own, x, y)
+    or map_at(own, only_point("map:at", self, x, y, value, extra))
 end
 
 --- The value of the cell that holds a point, or `outside`.
@@ -86,8 +95,8 @@ Map.at = queries.shortcut("at", Map, at)
 ---@param y number
 ---@param value? number
 ---@return whim.Map
-function Map:set(x, y, value)
-  x, y, value = own_point("map:set", self, x, y, value)
+function Map:set(x, y, value, extra)
+  x, y, value = own_point("map:set", self, x, y, value, extra)
   core.map_set(self._core, x, y, float("map:set", "the value", value))
   return self
 end
@@ -97,8 +106,8 @@ end
 ---@param row integer
 ---@return number x
 ---@return number y
-function Map:center(column, row)
-  validate.self("map:center", self, Map)
+function Map:center(column, row, extra)
+  own_core("map:center", self, extra)
   column = validate.number("map:center", "column", column, WHOLE)
   row = validate.number("map:center", "row", row, WHOLE)
   return self.x + (column - 0.5) * self.cell, self.y + (row - 0.5) * self.cell
@@ -109,8 +118,8 @@ end
 ---@param y? number
 ---@return integer? column
 ---@return integer? row
-function Map:locate(x, y)
-  x, y = own_point("map:locate", self, x, y)
+function Map:locate(x, y, value, extra)
+  x, y = only_point("map:locate", self, x, y, value, extra)
   local column, row = (x + 0.0 - self.x) / self.cell, (y + 0.0 - self.y) / self.cell
   if column < 0 or column >= self.width or row < 0 or row >= self.height then return nil end
   return math.floor(column) + 1, math.floor(row) + 1
@@ -119,8 +128,8 @@ end
 --- Shares a map whose nonzero cells are walls. Nil takes the walls away.
 ---@param walls? whim.Map
 ---@return whim.Map
-function Map:set_walls(walls)
-  local own = own_core("map:set_walls", self)
+function Map:set_walls(walls, extra)
+  local own = own_core("map:set_walls", self, extra)
   core.map_set_walls(own, walls ~= nil and core_on_grid("map:set_walls", self, walls) or nil)
   self._walls = walls
   return self
@@ -132,11 +141,11 @@ end
 ---@param y? number
 ---@param strength? number 1 unless given
 ---@return whim.Map
-function Map:stamp(template, x, y, strength)
+function Map:stamp(template, x, y, strength, extra)
   local place = "map:stamp"
   if not cores[self] then validate.self(place, self, Map) end
   local shape = check_template(place, template):_shape(place, self.cell)
-  x, y, strength = point(place, self, x, y, strength)
+  x, y, strength = point(place, self, x, y, strength, extra)
   core.map_stamp(self._core, shape, x, y, float(place, "strength", strength, 1))
   return self
 end
@@ -153,14 +162,13 @@ end
 ---@param units any[]
 ---@param options? { strength?: number|string } a number, or the name of each unit's field
 ---@return whim.Map
-function Map:stamp_all(template, units, options)
+function Map:stamp_all(template, units, options, extra)
   local place = "map:stamp_all"
-  local own = own_core(place, self)
+  local own = own_core(place, self, extra)
   local shape = check_template(place, template):_shape(place, self.cell)
-  if type(units) ~= "table" then validate.refuse(place, "units", "a list of positions", units) end
-  if rawget(units, 1) == nil then
-    validate.list(place, "units", units)
-    if units[1] ~= nil then validate.fail(place, "units is a proxy (copy its entries to a plain list)") end
+  validate.long_list(place, "units", units)
+  if rawget(units, 1) == nil and units[1] ~= nil then
+    validate.fail(place, "units is a proxy (copy its entries to a plain list)")
   end
   local strength = check_options(place, options, STAMP_ALL_KEYS).strength
   if type(strength) ~= "string" then strength = float(place, "strength", strength, 1) end
@@ -175,72 +183,72 @@ end
 ---@param y? number
 ---@param strength? number 1 unless given
 ---@return whim.Map
-function Map:flood(template, x, y, strength)
+function Map:flood(template, x, y, strength, extra)
   local place = "map:flood"
   local own = own_core(place, self)
   local curve = check_template(place, template):_falloff(place, self.cell)
-  x, y, strength = point(place, self, x, y, strength)
+  x, y, strength = point(place, self, x, y, strength, extra)
   core.map_flood(own, curve, template.radius / self.cell, x, y, float(place, "strength", strength, 1))
   return self
 end
 
 ---@return whim.Map
-function Map:clear()
-  core.map_clear(own_core("map:clear", self))
+function Map:clear(extra)
+  core.map_clear(own_core("map:clear", self, extra))
   return self
 end
 
 ---@param factor number
 ---@return whim.Map
-function Map:scale(factor)
-  core.map_scale(own_core("map:scale", self), float("map:scale", "the factor", factor))
+function Map:scale(factor, extra)
+  core.map_scale(own_core("map:scale", self, extra), float("map:scale", "the factor", factor))
   return self
 end
 
 ---@param other whim.Map
 ---@param factor? number what `other` is multiplied by; 1 unless given
 ---@return whim.Map
-function Map:add(other, factor)
-  local cells = core_on_grid("map:add", self, other)
+function Map:add(other, factor, extra)
+  local cells = core_on_grid("map:add", self, other, extra)
   core.map_add(self._core, cells, float("map:add", "the factor", factor, 1))
   return self
 end
 
 ---@param other whim.Map
 ---@return whim.Map
-function Map:multiply(other)
-  local cells = core_on_grid("map:multiply", self, other)
+function Map:multiply(other, extra)
+  local cells = core_on_grid("map:multiply", self, other, extra)
   core.map_multiply(self._core, cells)
   return self
 end
 
 --- Rescales so that the least cell is 0 and the greatest 1. A flat map becomes 0.
 ---@return whim.Map
-function Map:normalize()
-  core.map_normalize(own_core("map:normalize", self))
+function Map:normalize(extra)
+  core.map_normalize(own_core("map:normalize", self, extra))
   return self
 end
 
 --- Replaces each value v with 1 - v.
 ---@return whim.Map
-function Map:invert()
-  core.map_invert(own_core("map:invert", self))
+function Map:invert(extra)
+  core.map_invert(own_core("map:invert", self, extra))
   return self
 end
 
 --- Averages each cell with its neighbours, by weights of 1 2 1 along each axis.
 ---@return whim.Map
-function Map:blur()
-  core.map_blur(own_core("map:blur", self))
+function Map:blur(extra)
+  core.map_blur(own_core("map:blur", self, extra))
   return self
 end
 
 --- Moves influence one cell outwards, never through walls.
 ---@param options? { decay?: number, keep?: number } 0.1 for each world unit, and 0.5, unless given
 ---@return whim.Map
-function Map:spread(options)
+function Map:spread(options, extra)
   local place = "map:spread"
-  local own = own_core(place, self)
+  local own = own_core(place, self, extra)
   options = check_options(place, options, SPREAD_KEYS)
   local decay = validate.number(place, "decay", options.decay, DECAY)
   core.map_spread(own, decay, validate.number(place, "keep", options.keep, KEEP))
@@ -254,8 +262,8 @@ end
 ---@return number? x
 ---@return number? y
 ---@return number? value
-function Map:step(x, y, direction)
-  x, y, direction = own_point("map:step", self, x, y, direction)
+function Map:step(x, y, direction, extra)
+  x, y, direction = own_point("map:step", self, x, y, direction, extra)
   local down = validate.word("map:step", "direction", direction, DIRECTIONS, "up") == "down"
   return core.map_step(self._core, x, y, down)
 end
@@ -272,8 +280,8 @@ Map.regions = queries.regions("map:regions", Map)
 --- Every cell, row by row.
 ---@param out? number[] where to write
 ---@return number[]
-function Map:to_array(out)
-  local own = own_core("map:to_array", self)
+function Map:to_array(out, extra)
+  local own = own_core("map:to_array", self, extra)
   out = core.map_read(own, validate.optional("map:to_array", "out", out, "table"))
   for i = #out, self.width * self.height + 1, -1 do
     out[i] = nil
@@ -284,11 +292,10 @@ end
 --- Sets every cell, row by row.
 ---@param array number[]
 ---@return whim.Map
-function Map:from_array(array)
+function Map:from_array(array, extra)
   local place = "map:from_array"
-  local own = own_core(place, self)
-  if type(array) ~= "table" then validate.refuse(place, "the array", "a list of numbers", array) end
-  if #array ~= self.width * self.height then
+  local own = own_core(place, self, extra)
+  if validate.long_list(place, "the array", array) ~= self.width * self.height then
     local wording = "the array has %d entries, and a map of %d by %d needs %d (one flat list, row by row)"
     validate.fail(place, wording, #array, self.width, self.height, self.width * self.height)
   end
@@ -300,25 +307,22 @@ end
 --- The map as lines of text.
 ---@param options? whim.PictureOptions
 ---@return string
-function Map:to_text(options)
-  validate.self("map:to_text", self, Map)
+function Map:to_text(options, extra)
+  own_core("map:to_text", self, extra)
   return picture.draw("map:to_text", self, options)
-end
-
-local function check_size(place, self, what, width, height)
-  if width == self.width and height == self.height then return end
-  local wording = "%s is %s by %s cells, and this map is %d by %d (make a map of that size)"
-  validate.fail(place, wording, what, text.show(width), text.show(height), self.width, self.height)
 end
 
 --- Sets every cell from lines of text.
 ---@param source string|string[]
 ---@param legend? table<string, number> "." is 0, "#" is 1 and digits are themselves, unless given
 ---@return whim.Map
-function Map:from_text(source, legend)
-  local own = own_core("map:from_text", self)
+function Map:from_text(source, legend, extra)
+  local own = own_core("map:from_text", self, extra)
   local values, width, height = picture.read("map:from_text", source, legend)
-  check_size("map:from_text", self, "the text", width, height)
+  if width ~= self.width or height ~= self.height then
+    local wording = "the text is %d by %d cells, and this map is %d by %d (make a map of that size)"
+    validate.fail("map:from_text", wording, width, height, self.width, self.height)
+  end
   core.map_write(own, values)
   return self
 end
@@ -326,8 +330,12 @@ end
 --- The cells, to the bit, as plain data. Walls are a map of their own, and are not in it.
 ---@return table
 function Map:save()
-  local cells = core.map_pack(own_core("map:save", self))
-  return { whim = "map", version = SAVE_VERSION, width = self.width, height = self.height, cells = cells }
+  local data = { whim = "map", version = SAVE_VERSION, cells = core.map_pack(own_core("map:save", self)) }
+  data.width, data.height, data.plane = self.width, self.height, self.plane
+  for _, key in ipairs(PLACEMENT) do
+    data[key] = saved.write_number(self[key])
+  end
+  return data
 end
 
 ---@param data table what `save` returned
@@ -335,8 +343,19 @@ end
 function Map:restore(data)
   local place = "map:restore"
   local own = own_core(place, self)
-  validate.save(place, data, "map", SAVE_VERSION)
-  check_size(place, self, "the save", data.width, data.height)
+  -- Version 1 has only the size.
+  local is_placed = validate.save(place, data, "map", SAVE_VERSION) > 1
+  local grid = { width = data.width, height = data.height, plane = (is_placed and data or self).plane }
+  for _, key in ipairs(PLACEMENT) do
+    grid[key] = is_placed and saved.read_number(place, key, data[key]) or self[key]
+  end
+  check.same_grid(
+    place,
+    "the save and this map",
+    grid,
+    self,
+    "restore it to a map like the one that was saved"
+  )
   if type(data.cells) ~= "string" or not core.map_unpack(own, data.cells) then
     validate.fail(place, "the save is damaged: its cells are not what save wrote")
   end

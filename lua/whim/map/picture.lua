@@ -98,13 +98,16 @@ local function symbols(place, name, value, most)
   return list
 end
 
-local function finite_span(values, walls)
-  local least, greatest = math.huge, -math.huge
+-- What the ends of a ramp stand for. Whole numbers that it has a character each for are drawn as those.
+local function span(values, walls, ramp, is_scaled)
+  local least, greatest, are_whole = math.huge, -math.huge, not is_scaled
   for i, value in ipairs(values) do
     if value - value == 0 and (walls[i] or 0) == 0 then
-      least, greatest = math.min(least, value), math.max(greatest, value)
+      least, greatest, are_whole =
+        math.min(least, value), math.max(greatest, value), are_whole and value % 1 == 0
     end
   end
+  if are_whole and least >= 0 and greatest < #ramp then return 0, #ramp - 1 end
   return least, greatest
 end
 
@@ -117,7 +120,7 @@ end
 
 ---@class whim.PictureOptions
 ---@field ramp? string characters from `low` to `high`; ".123456789" unless given
----@field low? number the least cell unless given
+---@field low? number the least cell unless given; but whole numbers that fit the ramp count along it from 0
 ---@field high? number the greatest cell unless given
 ---@field wall? string "#" unless given
 ---@field marks? table[] positions, each drawn as its `mark`, or as "@"
@@ -131,7 +134,7 @@ function picture.draw(place, map, options)
   local ramp = symbols(place, "ramp", options.ramp or ".123456789", math.huge)
   local wall = symbols(place, "wall", options.wall or "#", 1)[1]
   local values, walls = map:to_array(), map._walls and map._walls:to_array() or {}
-  local low, high = finite_span(values, walls)
+  local low, high = span(values, walls, ramp, options.low or options.high)
   low, high = check.float(place, "low", options.low, low), check.float(place, "high", options.high, high)
   if options.low and options.high and low >= high then validate.fail(place, "low must be below high") end
 

@@ -31,8 +31,8 @@ local map_shortcut = not rawget(_G or {}, "jit") and core.map_shortcut
 local TOP_COUNT = { whole = true, min = 0, max = limits.top_places }
 local TOP_KEYS, NO_OPTIONS = { "radius", "spacing" }, {}
 
-local function asker(place, subject, x, y, after)
-  if x ~= nil or y ~= nil then return point(place, subject, x, y, after) end
+local function asker(place, subject, x, y, after, extra)
+  if x ~= nil or y ~= nil or extra ~= nil then return point(place, subject, x, y, after, extra) end
   if subject._centred then
     validate.fail(place, "the template %s is centred on the asker (pass x, y)", text.quote(subject._centred))
   end
@@ -50,8 +50,8 @@ end
 ---@return number? x
 ---@return number? y
 ---@return number? radius
-function queries.window(place, subject, x, y, radius)
-  x, y, radius = asker(place, subject, x, y, radius)
+function queries.window(place, subject, x, y, radius, extra)
+  x, y, radius = asker(place, subject, x, y, radius, extra)
   return x, y, check_radius(place, x, radius)
 end
 
@@ -73,9 +73,9 @@ end
 ---@param least boolean
 ---@return fun(self: table, x?: whim.Position, y?: number, radius?: number): number?, number?, number?
 function queries.extreme(place, class, least)
-  return queries.shortcut(least and "worst" or "best", class, function(self, x, y, radius)
+  return queries.shortcut(least and "worst" or "best", class, function(self, x, y, radius, extra)
     validate.self(place, self, class)
-    x, y, radius = window(place, self, x, y, radius)
+    x, y, radius = window(place, self, x, y, radius, extra)
     return query_best(self._core, x, y, radius, least)
   end)
 end
@@ -89,13 +89,13 @@ end
 ---@param class table
 ---@return fun(self: table, count: integer, x?: whim.Position, y?: number|table, options?: table): whim.Place[]
 function queries.top(place, class)
-  return function(self, count, x, y, options)
+  return function(self, count, x, y, options, extra)
     validate.self(place, self, class)
     count = validate.number(place, "the count", count, TOP_COUNT)
-    if y == nil and is_options(x) then
+    if y == nil and options == nil and is_options(x) then
       x, options = nil, x
     end
-    x, y, options = asker(place, self, x, y, options)
+    x, y, options = asker(place, self, x, y, options, extra)
     options = validate.keys(place, options == nil and NO_OPTIONS or options, TOP_KEYS, "the options")
     local spacing = check.distance(place, "spacing", options.spacing) or 0
     return core.query_top(self._core, x, y, check_radius(place, x, options.radius), count, spacing)
@@ -112,10 +112,10 @@ end
 ---@param class table
 ---@return fun(self: table, threshold: number, x?: whim.Position, y?: number, radius?: number): whim.Region[]
 function queries.regions(place, class)
-  return function(self, threshold, x, y, radius)
+  return function(self, threshold, x, y, radius, extra)
     validate.self(place, self, class)
     threshold = check.float(place, "the threshold", threshold)
-    x, y, radius = window(place, self, x, y, radius)
+    x, y, radius = window(place, self, x, y, radius, extra)
     return order.sorted(core.query_regions(self._core, x, y, radius, threshold), stronger)
   end
 end

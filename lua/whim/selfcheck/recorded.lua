@@ -17,5 +17,5 @@ return {
   { name = "crowds", module = "crowds", hash = "54c38b14" },
   { name = "trees", module = "minds", hash = "3c9d2188" },
   { name = "resources", module = "minds", hash = "d7039237" },
-  { name = "saves", module = "minds", hash = "a6931e72" },
+  { name = "saves", module = "minds", hash = "b58656d1" },
 }

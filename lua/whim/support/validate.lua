@@ -262,6 +262,24 @@ function validate.list(place, name, value, limit)
   return value
 end
 
+--- The length of a `list` that may be too long to read through at every call. Lua gives a list's own keys
+--- first and in order, so any other shows at one end. A nil in the middle is for the caller to notice.
+---@param place string
+---@param name string
+---@param value any
+---@return integer
+function validate.long_list(place, name, value)
+  if type(value) ~= "table" then refuse(place, name, "a list in braces", value) end
+  local count = #value
+  local last = count > 8 and count - 7 or 1
+  local key = next(value) == 1 and rawget(value, last) ~= nil and last
+  while key == last do
+    key, last = next(value, key), last + 1
+  end
+  if key ~= nil or last ~= count + 1 then validate.list(place, name, value) end
+  return count
+end
+
 --- A `list` of tables that each hold their own name, which people write as the table's key.
 ---@param place string
 ---@param name string

@@ -31,9 +31,9 @@ Recipe.regions = queries.regions("recipe:regions", Recipe)
 ---@param y? number
 ---@param radius? number bounds the window that `normalize` measures
 ---@return number
-function Recipe:at(x, y, radius)
+function Recipe:at(x, y, radius, extra)
   validate.self("recipe:at", self, Recipe)
-  x, y, radius = check.point("recipe:at", self._grid, x, y, radius)
+  x, y, radius = check.point("recipe:at", self._grid, x, y, radius, extra)
   return core.query_at(self._core, x, y, check.distance("recipe:at", "radius", radius))
 end
 
@@ -43,12 +43,12 @@ end
 ---@param y? number
 ---@param radius? number
 ---@return whim.Map map
-function Recipe:into(map, x, y, radius)
+function Recipe:into(map, x, y, radius, extra)
   local place = "recipe:into"
   validate.self(place, self, Recipe)
   if getmetatable(map) ~= Map then validate.refuse(place, "the map", "made by whim.map", map) end
   check.same_grid(place, "the recipe and the map", self._grid, map)
-  x, y, radius = queries.window(place, self, x, y, radius)
+  x, y, radius = queries.window(place, self, x, y, radius, extra)
   core.query_into(self._core, x, y, radius, map._core)
   return map
 end
