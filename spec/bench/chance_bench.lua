@@ -74,3 +74,19 @@ local carve = harness.race {
   end,
 }
 harness.figure("whim.carve, 256x256", carve.cave * 1e3, " ms")
+
+harness.heading "pinning a walk, newest first"
+local pinning = {}
+for _, count in ipairs { 2000, 20000 } do
+  pinning[count] = function()
+    local prices = whim.walk { seed = 1 }
+    for day = count, 1, -1 do
+      prices:pin(day, 0)
+    end
+  end
+end
+local pins = harness.race(pinning, 5)
+harness.figure("2,000 pins", pins[2000] * 1e3, " ms")
+harness.figure("20,000 pins", pins[20000] * 1e3, " ms")
+-- n log n is 13 times as much, and n squared 100.
+harness.figure("  growth", pins[20000] / pins[2000], "x", { at_most = 16 })

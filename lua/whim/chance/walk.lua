@@ -11,13 +11,20 @@ local streams = require "whim.chance.streams"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
+--- A node of an AA tree (Andersson), which stays balanced in whatever order pins come.
+---@class whim.Pin
+---@field time number
+---@field value number
+---@field free number where the free walk is then
+---@field earlier whim.Pin|false
+---@field later whim.Pin|false
+---@field level integer
+
 ---@class whim.Walk
 ---@field _rng whim.Rng only its seed is used
 ---@field _step number
 ---@field _step_sd number
----@field _times number[] of the pins, rising
----@field _values number[]
----@field _free number[] where the free walk is at each pin
+---@field _pins whim.Pin the root
 local Walk = { __name = "whim.walk" }
 Walk.__index = Walk
 
@@ -41,77 +48,89 @@ local function check_time(self, place, name, t)
   return t + 0.0
 end
 
-local function free_at(self, t)
-  return self._step_sd * core.walk_at(self._rng._core, t / self._step)
+local function free_at(self, rng, t)
+  return self._step_sd * core.walk_at(rng._core, t / self._step)
 end
 
--- The last pin at or before `t`, or 0; and whether it is at `t`.
-local function find(times, t)
-  local low, high = 0, #times
-  while low < high do
-    local middle = math.ceil((low + high) / 2)
-    if times[middle] - t <= TOLERANCE then
-      low = middle
+local function new_pin(time, value, free)
+  return { time = time, value = value + 0.0, free = free, earlier = false, later = false, level = 1 }
+end
+
+-- Returns the new root.
+local function insert(root, pin)
+  if not root then return pin end
+  local side = pin.time < root.time and "earlier" or "later"
+  root[side] = insert(root[side], pin)
+  local earlier = root.earlier
+  if earlier and earlier.level == root.level then
+    root.earlier, earlier.later = earlier.later, root
+    root = earlier
+  end
+  local later = root.later
+  if not (later and later.later and later.later.level == root.level) then return root end
+  root.later, later.earlier, later.level = later.earlier, root, later.level + 1
+  return later
+end
+
+-- The last pin at or before `t`, the first after it, and whether the former is at `t`.
+local function find(pin, t)
+  local before, after
+  while pin do
+    if pin.time - t <= TOLERANCE then
+      before, pin = pin, pin.later
     else
-      high = middle - 1
+      after, pin = pin, pin.earlier
     end
   end
-  return low, low > 0 and t - times[low] <= TOLERANCE
+  return before, after, before and t - before.time <= TOLERANCE
 end
 
 --- Where the walk is at time `t`, whatever was asked before.
 ---@param t number
 ---@return number
-function Walk:at(t)
-  validate.self("walk:at", self, Walk)
+function Walk:at(t, extra)
+  validate.self("walk:at", self, Walk, extra)
   t = check_time(self, "walk:at", "t", t)
-  local times, values, free = self._times, self._values, self._free
-  local before, pinned = find(times, t)
-  if pinned then return values[before] end
-  local from, after = math.max(before, 1), before + 1
-  local value = values[from] + (free_at(self, t) - free[from])
-  if before == 0 or not times[after] then return value end
-  local miss = (values[after] - values[before]) - (free[after] - free[before])
-  return value + miss * ((t - times[before]) / (times[after] - times[before]))
+  local before, after, pinned = find(self._pins, t)
+  if pinned then return before.value end
+  local from = before or after
+  local value = from.value + (free_at(self, self._rng, t) - from.free)
+  if not (before and after) then return value end
+  local miss = (after.value - before.value) - (after.free - before.free)
+  return value + miss * ((t - before.time) / (after.time - before.time))
 end
 
 --- Makes the walk pass through `value` at time `t`. It moves only between the pins on either side.
 ---@param t number
 ---@param value number
 ---@return whim.Walk self
-function Walk:pin(t, value)
-  validate.self("walk:pin", self, Walk)
+function Walk:pin(t, value, extra)
+  validate.self("walk:pin", self, Walk, extra)
   t = check_time(self, "walk:pin", "t", t)
   value = validate.number("walk:pin", "the value", value) + 0.0
-  local before, pinned = find(self._times, t)
+  local before, _, pinned = find(self._pins, t)
   if pinned then
-    self._values[before] = value
-    return self
+    before.value = value
+  else
+    self._pins = insert(self._pins, new_pin(t, value, free_at(self, self._rng, t)))
   end
-  local times, values, free, free_here = self._times, self._values, self._free, free_at(self, t)
-  -- Only `times` says how many pins there are, so it grows last, in case memory runs out.
-  local count = #times
-  values[count + 1], free[count + 1] = values[count], free[count]
-  times[count + 1] = t
-  for i = count, before + 1, -1 do
-    times[i + 1], values[i + 1], free[i + 1] = times[i], values[i], free[i]
-  end
-  times[before + 1], values[before + 1], free[before + 1] = t, value, free_here
   return self
+end
+
+local function write_pins(pin, times, values)
+  if not pin then return end
+  write_pins(pin.earlier, times, values)
+  times[#times + 1], values[#values + 1] = saved.write_number(pin.time), saved.write_number(pin.value)
+  write_pins(pin.later, times, values)
 end
 
 --- Plain data that `restore` takes: the seed and the pins.
 ---@return table
 function Walk:save()
   validate.self("walk:save", self, Walk)
-  self._values[#self._times + 1] = nil -- left by a pin that ran out of memory
-  return {
-    whim = "walk",
-    version = SAVE_VERSION,
-    rng = self._rng:save(),
-    times = saved.write_numbers(self._times),
-    values = saved.write_numbers(self._values),
-  }
+  local data = { whim = "walk", version = SAVE_VERSION, rng = self._rng:save(), times = {}, values = {} }
+  write_pins(self._pins, data.times, data.values)
+  return data
 end
 
 --- Becomes the walk that was saved.
@@ -121,18 +140,16 @@ function Walk:restore(data)
   local place = "walk:restore"
   validate.self(place, self, Walk)
   validate.save(place, data, "walk", SAVE_VERSION)
-  local times = saved.read_numbers(place, "times", data.times)
-  local values, free = saved.read_numbers(place, "values", data.values), {}
+  local times, values =
+    saved.read_numbers(place, "times", data.times), saved.read_numbers(place, "values", data.values)
   if #times == 0 or #values ~= #times then saved.damaged(place, "list of pins") end
-  for i, t in ipairs(times) do
-    times[i], values[i] = check_time(self, place, "a pin's time", t), values[i] + 0.0
+  local rng, pins = streams.restore(place, self._rng, data), nil
+  for i, saved_time in ipairs(times) do
+    local t = check_time(self, place, "a pin's time", saved_time)
     if i > 1 and t <= times[i - 1] then saved.damaged(place, "list of pins") end
+    pins = insert(pins, new_pin(t, values[i], free_at(self, rng, t)))
   end
-  self._rng = streams.restore(place, self._rng, data)
-  for i, t in ipairs(times) do
-    free[i] = free_at(self, t)
-  end
-  self._times, self._values, self._free = times, values, free
+  self._rng, self._pins = rng, pins
   return self
 end
 
@@ -157,8 +174,6 @@ return function(options)
     _rng = streams.private(PLACE, options),
     _step = step,
     _step_sd = sd * math.sqrt(step),
-    _times = { 0.0 },
-    _values = { start + 0.0 },
-    _free = { 0.0 },
+    _pins = new_pin(0.0, start, 0.0),
   }, Walk)
 end
