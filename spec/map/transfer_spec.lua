@@ -55,7 +55,7 @@ describe("a map's cells", function()
     )
     assert.equal("..", whim.map({ text = "55" }):scale(0.1):to_text())
     assert.equal(
-      "?.",
+      "?1",
       whim.recipe("a / a", { a = whim.map { text = "05" } }):into(whim.map { text = ".." }):to_text()
     )
     expect.error(function()
