@@ -41,7 +41,7 @@ ifneq ($(filter deps%,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
-.PHONY: all deps deps-bench deps-lint demo test test-rock run lint format rockspec clean
+.PHONY: all deps deps-bench deps-lint demo test test-rock run lint format rockspec faults clean
 
 all: $(CORE)
 
@@ -82,6 +82,9 @@ format:
 
 rockspec:
 	@sh rockspec/update.sh
+
+faults:
+	@$(RUN) tools/faults.lua print >csrc/core/score/faults.h
 
 clean:
 	rm -rf build

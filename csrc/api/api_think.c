@@ -75,60 +75,45 @@ static const char *name_of_value(whim_cell cell) {
   }
 }
 
-static const char *name_of_need(whim_problem problem) {
-  switch (problem) {
-  case WHIM_NEEDS_NUMBER: return "a number";
-  case WHIM_NEEDS_INPUT: return "a number or a boolean";
-  case WHIM_NEEDS_FIELDS: return "a table";
-  case WHIM_NEEDS_LENGTH: return "a list or a string";
-  case WHIM_NEEDS_MAP: return "a whim.map";
-  case WHIM_NEEDS_LIST: return "a list of targets";
-  case WHIM_NEEDS_ID: return "an id";
-  default: return "a range with two finite ends that differ";
+/* Fills in a fault's words, as lua/whim/support/faults.lua describes. */
+static void word_fault(const char *words, const char *const values[][2], char *out, size_t room) {
+  for (size_t used = 0; *words && used < room - 1; used = strlen(out)) {
+    size_t i = 0;
+    while (values[i][0] && strncmp(words, values[i][0], strlen(values[i][0])) != 0) i++;
+    if (values[i][0]) {
+      (void)snprintf(out + used, room - used, "%s", values[i][1]);
+    } else {
+      (void)snprintf(out + used, room - used, "%c", *words);
+    }
+    words += values[i][0] ? strlen(values[i][0]) : 1;
   }
-}
-
-static whim_Status word_fault(const whim_crowd *crowd, const whim_row_fault *fault, char *out,
-                              size_t room) {
-  const whim_crowd_column *column = &crowd->columns[fault->column];
-  const char *words = NULL;
-  whim_Status status = WHIM_ERROR_VALUE;
-  if (fault->trouble == WHIM_STRAY_TARGET) {
-    (void)snprintf(out, room, "target %d is row %.0f, but the crowd has %d rows",
-                   (int)fault->target - 1, fault->found, (int)crowd->count);
-    return WHIM_ERROR_TARGET;
-  }
-  if (fault->trouble == WHIM_BROKEN_LIST || fault->problem == WHIM_TOO_MANY_TARGETS) {
-    words = "the list does not lie within its array, or has over 65536 targets (check its count)";
-    status = WHIM_ERROR_TARGET;
-  } else if (fault->trouble == WHIM_UNBOUND_LIST || fault->trouble == WHIM_UNBOUND_COLUMN) {
-    words = fault->trouble == WHIM_UNBOUND_LIST ? "the list is not bound (call whim_bind_targets)"
-            : column->domain == WHIM_EACH_PAIR
-                ? "only gather can call a function of the target (write it as an expression)"
-                : "the column is not bound (call whim_bind)";
-    status = WHIM_ERROR_UNBOUND;
-  } else if (fault->problem == WHIM_RAISED || fault->problem == WHIM_GAP_IN_LIST) {
-    words = "Lua could not give the value (crowd:explain says why)";
-  }
-  if (words) {
-    (void)snprintf(out, room, "%s", words);
-  } else {
-    (void)snprintf(out, room, "the value is %s, but %s is needed", name_of_value(fault->found),
-                   name_of_need(fault->problem));
-  }
-  return status;
 }
 
 static whim_Status report_faults(const whim_crowd *crowd, const whim_Worker *worker,
                                  whim_Error *error) {
+#define X(name, status, words) {WHIM_ERROR_##status, words},
+  static const struct {
+    whim_Status status;
+    const char *words;
+  } problems[] = {WHIM_FAULTS(X)};
+#undef X
   const whim_row_fault *fault = &worker->first_fault;
   const char *name = crowd->columns[fault->column].name;
-  char problem[128], where[160] = "", owner[48] = "";
-  whim_Status status = word_fault(crowd, fault, problem, sizeof problem);
+  char column[84], stray[24], rows[12], problem[200] = "", where[160] = "", owner[48] = "";
+  (void)snprintf(column, sizeof column, "\"%.80s\"", name ? name : "?");
+  (void)snprintf(stray, sizeof stray, "%.10g", fault->found);
+  (void)snprintf(rows, sizeof rows, "%d", (int)crowd->count);
+  const char *found = fault->problem == WHIM_STRAY_TARGET ? stray : name_of_value(fault->found);
+  const char *const values[][2] = {{"$it", "the value"}, {"$x", "t"},     {"$found", found},
+                                   {"$column", column},  {"$rows", rows}, {NULL, NULL}};
+  word_fault(problems[fault->problem - 1].words, values, problem, sizeof problem);
   if (fault->target_row != WHIM_NONE) {
     (void)snprintf(owner, sizeof owner, " of its target in row %d", (int)fault->target_row);
+  } else if (fault->problem == WHIM_STRAY_TARGET) {
+    (void)snprintf(owner, sizeof owner, ", target %d", (int)fault->target - 1);
   }
-  if (name) (void)snprintf(where, sizeof where, ", column \"%.80s\"%s", name, owner);
+  if (name) (void)snprintf(where, sizeof where, ", column %s%s", column, owner);
+  whim_Status status = problems[fault->problem - 1].status;
   whim_fail(error, status, fault->row, name, "whim_think: row %d%s: %.220s: %s", (int)fault->row,
             where, fault->program->places[fault->term], problem);
   if (error) error->faulty_rows = worker->faulty_rows;

@@ -40,12 +40,12 @@ describe("a failing input", function()
   end)
 
   it("that reads into a function says so, and names no line of whim's", function()
-    for input, lack in pairs { ["agent.position.x"] = "fields", ["#agent.position"] = "length" } do
+    for _, input in ipairs { "agent.position.x", "#agent.position" } do
       local brain = brains.new(
         { { name = "a", considerations = { { input = input } } } },
         { agent = { position = boom } }
       )
-      local message = refused(brain, "think", 0, ("%s needs the %s of a function"):format(input, lack))
+      local message = refused(brain, "think", 0, "agent.position is a function")
       assert.is_nil(message:find "%.lua")
     end
   end)

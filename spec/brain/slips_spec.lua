@@ -25,20 +25,6 @@ describe("explain says of targets", function()
     assert.equal('it has no targets: "world.foes" is nil', why("world.foes", {}))
   end)
 
-  it("that they have keys and are no list", function()
-    for _, keyed in ipairs { { ann = {} }, { [101] = {} }, { [0] = "a" }, { [{}] = true }, { ann = true } } do
-      expect.mentions(why("world.all", { all = keyed }), '"world.all" has keys', "into a list")
-    end
-  end)
-
-  it("that they are one object", function()
-    expect.mentions(
-      why("world.player", { player = { x = 1, bag = {} } }),
-      '"world.player" is one object',
-      "returns { world.player }"
-    )
-  end)
-
   it("no more than that there are none, for an empty list", function()
     assert.equal("it has no targets", why("world.all", { all = {} }))
     assert.equal("it has no targets", why("world.all", { all = { n = 0 } }))
@@ -51,8 +37,6 @@ describe("explain says of targets", function()
     end
     local world = { all = { ann = {} } }
     expect.mentions(why("near", world, { near = "world.alll" }), '"world.alll" is nil (did you mean "all"?)')
-    expect.mentions(why(all, world), "the function's result has keys")
-    expect.mentions(why("near", world, { near = all }), "the function's result has keys")
     expect.mentions(why(all, {}), "the function's result is nil")
   end)
 end)
@@ -78,29 +62,6 @@ describe("explain says of a when", function()
     expect.mentions(reason({ decision }, { agent = { foes = { { alive = true } } } }), 'mean "alive"?')
     local package = { when = "params.awak", params = { awake = true }, decisions = { { name = "d" } } }
     expect.mentions(reason(package), 'sleeps: its when "params.awak" is nil (did you mean "awake"?)')
-  end)
-
-  it("that it names a method, once for each place, and still chooses as think does", function()
-    local Shop = { is_open = function() end }
-    Shop.__index = Shop
-    local brain = brains.new({
-      when = "agent.is_open",
-      decisions = {
-        { name = "sell", when = "agent.stock and agent.is_open" },
-        { name = "rob", targets = "agent.rivals", when = "not target.is_open" },
-        { name = "rest", when = "agent.is_open ~= nil", weight = 0.5 },
-      },
-      priorities = { { decision = "sell", boost = 2, when = "agent.is_open" } },
-    }, { agent = setmetatable({ stock = 1, rivals = { Shop, setmetatable({}, Shop) } }, Shop) })
-    local printed = tostring(brain:explain(0))
-    assert.equal(4, select(2, printed:gsub("warning: ", "")))
-    expect.mentions(
-      printed,
-      'decision "sell", when: agent.is_open is a function, which always counts as true',
-      "return agent:is_open() end",
-      "return target:is_open() end"
-    )
-    assert.equal("sell", (brain:think(0)))
   end)
 
   it("what it can, if reading it again raises", function()

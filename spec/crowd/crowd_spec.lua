@@ -825,7 +825,7 @@ describe("a crowd's save", function()
   it("leaves out a unit that is not found, and whoever aimed at it chooses again", function()
     local game, other = patrol.new(1), patrol.new(2)
     local data = game.crowd:save()
-    other.units.bo = nil
+    other.by_id.bo = nil
     other.crowd:restore(data, other.options)
     assert.equal(2, other.crowd:size())
     assert.is_nil(choices(other.crowd):find "bo")

@@ -181,7 +181,8 @@ static void try_faults(lua_State *L, whim_Crowd *crowd, whim_Worker *worker) {
   make_units();
   units[7].near[1] = ROWS;
   FAILS(think_with_fault(L, crowd, worker, sound), WHIM_ERROR_TARGET, "row 7, column \"near\"");
-  CHECK(error.row == 7 && error.faulty_rows == 1 && strstr(error.message, "target 1 is row 40"));
+  CHECK(error.row == 7 && error.faulty_rows == 1 && strstr(error.message, "target 1: ") &&
+        strstr(error.message, "is row 40, but the crowd has 40"));
   make_units();
   units[7].start = ROWS - 1;
   FAILS(think_with_fault(L, crowd, worker, sound), WHIM_ERROR_TARGET, "row 7, column \"squad\"");

@@ -36,21 +36,22 @@ end
 
 function patrol.new(seed)
   local units = { { id = "ann" }, { id = "bo" }, { id = "cy" } }
+  local by_id = {}
   for i, unit in ipairs(units) do
     unit.friends = { units[i % 3 + 1], units[(i + 1) % 3 + 1] }
-    units[unit.id] = unit
+    by_id[unit.id] = unit
   end
   local crowd =
     whim.crowd { capacity = 4, packages = { GUARD }, optional = { TAVERN }, seed = seed, select = "weighted" }
-  local game = { crowd = crowd, units = units, options = {} }
+  local game = { crowd = crowd, units = units, by_id = by_id, options = {} }
   function game.options.find(id)
-    return units[id]
+    return by_id[id]
   end
   patrol.step(game, 0.1)
   crowd:finish(1, 0.7)
   crowd:finish(2, 0.7, "failure")
   crowd:enable(2, "tavern")
-  crowd:add_priority { decision = "follow", target = units.cy, boost = "large", duration = 5 }
+  crowd:add_priority { decision = "follow", target = by_id.cy, boost = "large", duration = 5 }
   patrol.step(game, 1.3)
   return game
 end

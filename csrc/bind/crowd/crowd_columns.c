@@ -203,8 +203,9 @@ static int crowd_get(lua_State *L) {
 
 static void put_by_hand(const whim_crowd_call *call, whim_crowd_column *column, int64_t index) {
   int type = lua_type(call->L, -1);
-  whim_cell cell =
-      type == LUA_TNUMBER ? whim_number_cell(lua_tonumber(call->L, -1)) : whim_to_cell(call, type);
+  whim_cell cell = type == LUA_TNUMBER     ? whim_number_cell(lua_tonumber(call->L, -1))
+                   : type == LUA_TFUNCTION ? whim_tagged(WHIM_TAG_FUNCTION)
+                                           : whim_to_cell(call, type);
   if (whim_tag_of(cell) == WHIM_TAG_TRUE && column->first_child) cell = whim_tagged(WHIM_TAG_OWNER);
   whim_put(call, column, index, cell);
   column->holds_objects |= type != LUA_TNUMBER;

@@ -4,9 +4,11 @@
  */
 #include "crowd.h"
 
+#include "../score/host.h"
+
 enum {
   KEYS_ON_STACK = 64, /* the keys of the first columns, which are quicker to get from there */
-  SLOTS_FOR_A_LEVEL = 16,
+  SLOTS_FOR_A_LEVEL = 24,
   MOST_UNPOPPED = 8,
   INDEX_FUNCTION = -1, /* on the shelf of columns */
   LENGTH_FUNCTION = -2
@@ -83,6 +85,8 @@ static void put_value(reader *r, whim_crowd_column *column, int64_t index, int t
   whim_cell cell = whim_tagged(WHIM_TAG_OWNER);
   if (type == LUA_TNUMBER && column->source != WHIM_FROM_ITEMS) {
     cell = whim_number_cell(lua_tonumber(L, -1));
+  } else if (type == LUA_TFUNCTION && column->parent && column->source != WHIM_FROM_ITEMS) {
+    cell = whim_tagged(WHIM_TAG_FUNCTION);
   } else if (type != LUA_TTABLE || column->compared || !column->first_child) {
     cell = whim_to_cell(&r->call, type);
     column->holds_objects |= type > LUA_TBOOLEAN;
@@ -155,7 +159,7 @@ WHIM_INLINE int32_t entity_for(reader *r, int type) {
 }
 
 static whim_extent failed_list(const reader *r, whim_crowd_column *items, int type) {
-  whim_extent span = {0, type == LUA_TNIL ? WHIM_LIST_GAP : WHIM_LIST_RAISED};
+  whim_extent span = {0, type == LUA_TNIL ? -WHIM_NOT_A_LIST : -WHIM_RAISED};
   if (type == LUA_TNIL) return span;
   items->holds_objects = true;
   span.first = keep_error(r);
@@ -164,10 +168,8 @@ static whim_extent failed_list(const reader *r, whim_crowd_column *items, int ty
 
 static whim_extent read_list(reader *r, whim_crowd_column *items, int list, int type) {
   lua_State *L = r->call.L;
-  double length;
-  if (is_bare(L, list, type)) {
-    length = (double)whim_rawlen(L, list);
-  } else {
+  double length = whim_quick_length(L, list, type);
+  if (WHIM_UNLIKELY(length < 0)) {
     push_helper(r, LENGTH_FUNCTION, list);
     if (lua_pcall(L, 1, 1, 0) != 0) return failed_list(r, items, LUA_TNONE);
     length = lua_tonumber(L, -1);
@@ -210,13 +212,14 @@ static WHIM_NOINLINE void read_child(reader *r, whim_crowd_column *column, int64
                                      int type) {
   lua_State *L = r->call.L;
   bool has_fields = type > LUA_TSTRING || type == LUA_TLIGHTUSERDATA;
+  double length = 0;
   if (column->source == WHIM_FROM_ITEMS) {
     read_items(r, column, index, owner, type);
   } else if (column->source == WHIM_FROM_CALL) {
     if (column->parent == WHIM_UNITS && r->agent) read_call(r, column, index, 0);
   } else if (column->source == WHIM_FROM_LENGTH &&
-             (type == LUA_TSTRING || is_bare(L, owner, type))) {
-    put_barren(r, column, index, (double)whim_rawlen(L, owner));
+             (length = whim_quick_length(L, owner, type)) >= 0) {
+    put_barren(r, column, index, length);
   } else if (!has_fields) {
     put_barren(r, column, index, whim_tagged(WHIM_TAG_MISSING));
   } else if (column->source == WHIM_FROM_LENGTH) {

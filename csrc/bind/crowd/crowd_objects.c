@@ -177,7 +177,7 @@ static void reach_column(const whim_crowd *crowd, const whim_crowd_column *colum
   for (int32_t i = 0; i < count; i++) reach_object(crowd, column->cells[i]);
   for (int32_t i = 0; i < column->lists.length && !column->lists.foreign; i++) {
     whim_extent span = column->spans[i];
-    if (span.count != WHIM_LIST_RAISED) continue;
+    if (span.count != -WHIM_RAISED) continue;
     reach_object(crowd, whim_box(WHIM_TAG_RAISED, (uint32_t)span.first));
   }
 }

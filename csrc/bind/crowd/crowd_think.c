@@ -1,7 +1,7 @@
 /*
  * Thinking and explaining for a crowd, after crowd_begin. Records are those of core/record.h, and
- * that of a fault goes on, from its eighth field, with the row, the column or 0, the trouble, and
- * the row of the target or 0.
+ * that of a fault goes on, from its eighth field, with the row, the column or 0, and the row
+ * of the target or 0.
  */
 #include "crowd.h"
 
@@ -56,7 +56,7 @@ static void add_fault(whim_caller *base, const whim_row_fault *fault) {
   lua_caller *caller = (lua_caller *)base;
   caller->faulty_rows += fault->row != caller->last_faulty_row;
   caller->last_faulty_row = fault->row;
-  whim_cell found = fault->trouble == WHIM_STRAY_TARGET ? fault->found + 1 : fault->found;
+  whim_cell found = fault->problem == WHIM_STRAY_TARGET ? fault->found + 1 : fault->found;
   whim_cell fields[] = {WHIM_RECORD_FAULT,
                         fault->term + 1,
                         fault->target,
@@ -66,7 +66,6 @@ static void add_fault(whim_caller *base, const whim_row_fault *fault) {
                         whim_tagged(WHIM_TAG_NIL),
                         fault->row + 1,
                         fault->column,
-                        fault->trouble,
                         fault->target_row + 1};
   add_record(base, fields, (int)(sizeof fields / sizeof fields[0]));
 }

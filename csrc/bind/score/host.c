@@ -84,6 +84,12 @@ WHIM_INLINE whim_value take(whim_lua_host *host, int type) {
   return value;
 }
 
+/* The same for what the game has given as a value, which a function is not. */
+WHIM_INLINE whim_value take_value(whim_lua_host *host, int type) {
+  whim_value value = take(host, type);
+  return WHIM_UNLIKELY(type == LUA_TFUNCTION) ? whim_fault(WHIM_GAVE_FUNCTION, 0) : value;
+}
+
 /* Calls the function on the stack, and leaves its result or its error there. */
 WHIM_INLINE bool protected_call(whim_lua_host *host, int arguments) {
   whim_state *state = host->state;
@@ -109,7 +115,8 @@ static whim_value take_error(whim_lua_host *host) {
 }
 
 WHIM_INLINE whim_value result_of_call(whim_lua_host *host, int arguments) {
-  return protected_call(host, arguments) ? take(host, lua_type(host->L, -1)) : take_error(host);
+  return protected_call(host, arguments) ? take_value(host, lua_type(host->L, -1))
+                                         : take_error(host);
 }
 
 static void push_call(whim_lua_host *host, int function, whim_value argument) {
@@ -152,7 +159,7 @@ static WHIM_NOINLINE whim_value inherited(whim_lua_host *host, whim_value owner,
     int type = whim_rawget(L, -2);
     if (type != LUA_TNIL) {
       lua_replace(L, -2);
-      return take(host, type);
+      return take_value(host, type);
     }
     lua_pop(L, 1);
   }
@@ -170,7 +177,7 @@ static whim_value field(whim_host *base, whim_value owner, int32_t key) {
     lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
     int type = whim_rawget(L, owner.ref < 0 ? -2 : owner.ref);
     if (WHIM_UNLIKELY(owner.ref < 0)) lua_remove(L, -2);
-    if (WHIM_LIKELY(type != LUA_TNIL)) return take(host, type);
+    if (WHIM_LIKELY(type != LUA_TNIL)) return take_value(host, type);
     lua_pop(L, 1);
   }
   return inherited(host, owner, key);
@@ -197,13 +204,41 @@ static void numbers(whim_host *base, const whim_value *owners, unsigned lanes, i
   lua_settop(L, host->top);
 }
 
+WHIM_INLINE bool is_next_key(lua_State *L, int table, int32_t key) {
+  return lua_next(L, table) && lua_tointeger(L, -2) == key;
+}
+
+/* As has_clean_ends in lua/whim/support/access.lua, but `n` may follow. */
+WHIM_INLINE bool has_clean_ends(lua_State *L, int table, int32_t count) {
+  lua_pushnil(L);
+  if (count > 0 && !is_next_key(L, table, 1)) return false;
+  if (count > 1) {
+    if (whim_rawgeti(L, table, count - 1) == LUA_TNIL) return false; /* lua_next would raise */
+    lua_pushinteger(L, count - 1);
+    if (!is_next_key(L, table, count)) return false;
+  }
+  if (count > 0) lua_pushinteger(L, count);
+  if (WHIM_LIKELY(!lua_next(L, table))) return true;
+  lua_pop(L, 1);
+  bool is_count =
+      lua_type(L, -1) == LUA_TSTRING && whim_rawlen(L, -1) == 1 && *lua_tostring(L, -1) == 'n';
+  return is_count && !lua_next(L, table);
+}
+
+double whim_quick_length(lua_State *L, int index, int type) {
+  if (type != LUA_TTABLE) return type == LUA_TSTRING ? (double)whim_rawlen(L, index) : -1;
+  size_t count = (size_t)whim_rawlen(L, index);
+  if (count > INT32_MAX || luaL_getmetafield(L, index, "__len")) return -1;
+  return has_clean_ends(L, index, (int32_t)count) ? (double)count : -1;
+}
+
 static whim_value length(whim_host *base, whim_value of) {
   whim_lua_host *host = lua_host(base);
-  whim_host_push(host, of);
-  bool raw = of.type == WHIM_TEXT || (of.type == WHIM_TABLE && !lua_getmetatable(host->L, -1));
-  double count = raw ? (double)whim_rawlen(host->L, -1) : 0;
+  int at = of.ref > 0 ? of.ref : host->top + 1;
+  if (WHIM_UNLIKELY(of.ref <= 0)) whim_host_push(host, of);
+  double count = whim_quick_length(host->L, at, lua_type(host->L, at));
   lua_settop(host->L, host->top);
-  if (raw) return whim_number(count);
+  if (WHIM_LIKELY(count >= 0)) return whim_number(count);
   push_call(host, WHIM_LENGTH_FUNCTION, of);
   return result_of_call(host, 1);
 }
@@ -225,7 +260,7 @@ static whim_value items(whim_host *base, whim_value list, int32_t count, whim_va
     WHIM_PREFETCH(lua_topointer(L, -1)); /* its fields are about to be read */
     out[i] = describe(L, -1, type);
     out[i].ref = keep(host);
-    if (WHIM_UNLIKELY(type == LUA_TNIL)) return whim_fault(WHIM_GAP_IN_LIST, 0);
+    if (WHIM_UNLIKELY(type == LUA_TNIL)) return whim_fault(WHIM_NOT_A_LIST, 0);
   }
   return list;
 }

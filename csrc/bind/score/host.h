@@ -46,6 +46,11 @@ typedef struct whim_lua_host {
   size_t scratch_size;
 } whim_lua_host;
 
+/* The length of a string, or of a table that a quick look shows to be a list with no `__len`. Else
+ * -1, and WHIM_LENGTH_FUNCTION has to judge. `index` is positive. It leaves up to 8 values behind.
+ */
+WHIM_INTERNAL double whim_quick_length(lua_State *L, int index, int type);
+
 WHIM_INTERNAL void whim_host_open(whim_lua_host *host, lua_State *L, const whim_plan *plan,
                                   bool *busy);
 

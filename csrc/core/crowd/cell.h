@@ -22,6 +22,7 @@ typedef enum whim_tag {
   WHIM_TAG_UNBOUND,
   WHIM_TAG_MISSING,  /* a field of what has no fields */
   WHIM_TAG_RAISED,   /* the payload is the error, as an object */
+  WHIM_TAG_FUNCTION, /* where a value belongs */
   WHIM_TAG_NAN = 15, /* the number; or to vector code, whatever it could not work out */
   WHIM_TAG_NUMBER
 } whim_tag;

@@ -20,7 +20,7 @@ WHIM_INTERNAL whim_cell whim_column_at(const whim_crowd *crowd, const whim_crowd
 /* One row's targets. */
 typedef struct whim_targets {
   const int32_t *entities; /* unchecked; NULL for a shared list, whose items are in its column */
-  int32_t first, count;    /* or one of the counts that stand for a problem */
+  int32_t first, count;    /* as in a whim_extent */
 } whim_targets;
 
 WHIM_INLINE int32_t whim_int_at(whim_strided array, int32_t index) {
@@ -33,14 +33,14 @@ WHIM_INLINE whim_targets whim_targets_of(const whim_crowd_column *items, int32_t
   const whim_lists *lists = &items->lists;
   bool shared = items->domain == WHIM_EACH_ITEM;
   int32_t index = shared ? 0 : row;
-  whim_targets targets = {NULL, 0, WHIM_LIST_UNBOUND};
+  whim_targets targets = {NULL, 0, -WHIM_UNBOUND_LIST};
   if (WHIM_UNLIKELY(index >= lists->length)) return targets;
   targets.first = whim_int_at(lists->firsts, index);
   targets.count = whim_int_at(lists->counts, index);
   if (WHIM_UNLIKELY((uint32_t)targets.count > WHIM_MAX_TARGETS)) {
-    if (targets.count < 0 && lists->foreign) targets.count = WHIM_LIST_BROKEN;
+    if (targets.count < 0 && lists->foreign) targets.count = -WHIM_BROKEN_LIST;
   } else if (WHIM_UNLIKELY(targets.first < 0 || targets.first > lists->limit - targets.count)) {
-    targets.count = WHIM_LIST_BROKEN;
+    targets.count = -WHIM_BROKEN_LIST;
   } else if (!shared && targets.count > 0) {
     const void *start = lists->items.data + (size_t)index * lists->items.stride;
     targets.entities = (const int32_t *)start + targets.first;

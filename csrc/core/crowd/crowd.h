@@ -70,9 +70,7 @@ typedef struct whim_lists {
   bool foreign;
 } whim_lists;
 
-/* Counts that stand for a list that cannot be read. After a raise, `first` is the error. */
-enum { WHIM_LIST_UNBOUND = -1, WHIM_LIST_GAP = -2, WHIM_LIST_RAISED = -3, WHIM_LIST_BROKEN = -4 };
-
+/* A count below 0 is minus a whim_problem. After a raise, `first` is the error. */
 typedef struct whim_extent {
   int32_t first, count;
 } whim_extent;

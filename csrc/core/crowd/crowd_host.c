@@ -3,7 +3,7 @@
  *
  * A value's `ref` is the column that it was read from, and unless it is a number, `as.number` is
  * its index there. A target's ref is below 0, and holds its list's column and its position.
- * A fault's ref is an object that was raised, from 1; or below 0, a trouble and its column.
+ * A fault's ref is an object that was raised, from 1; or the column that it is about.
  */
 #include "crowd_think.h"
 
@@ -40,14 +40,10 @@ static int32_t follow(const column_host *host, whim_op op, int32_t from, int32_t
   return edge ? edge->to : 0;
 }
 
-static whim_value raised(int32_t ref) {
-  whim_value fault = whim_fault(WHIM_RAISED, 0);
+static whim_value fault_about(whim_problem problem, int32_t ref) {
+  whim_value fault = whim_fault(problem, 0);
   fault.ref = ref;
   return fault;
-}
-
-static whim_value in_trouble(whim_trouble trouble, int32_t column) {
-  return raised(-((int32_t)trouble + WHIM_TROUBLES * column));
 }
 
 static whim_value value_of(whim_cell cell, int32_t ref, int64_t index) {
@@ -57,9 +53,11 @@ static whim_value value_of(whim_cell cell, int32_t ref, int64_t index) {
   case WHIM_TAG_FALSE: value.type = WHIM_FALSE; break;
   case WHIM_TAG_TRUE: value.type = WHIM_TRUE; break;
   case WHIM_TAG_TEXT: value.type = WHIM_TEXT; break;
-  case WHIM_TAG_RAISED: return raised((int32_t)whim_payload(cell) + 1);
+  case WHIM_TAG_RAISED: return fault_about(WHIM_RAISED, (int32_t)whim_payload(cell) + 1);
+  case WHIM_TAG_FUNCTION: return whim_fault(WHIM_GAVE_FUNCTION, 0);
   case WHIM_TAG_MISSING:
-  case WHIM_TAG_UNBOUND: return in_trouble(WHIM_UNBOUND_COLUMN, ref > 0 ? ref : 0);
+  case WHIM_TAG_UNBOUND:
+    return fault_about(WHIM_UNBOUND_COLUMN, ref > 0 && ref != KEY_REF ? ref : 0);
   case WHIM_TAG_NAN:
   case WHIM_TAG_NUMBER:
     value.type = WHIM_NUMBER;
@@ -141,13 +139,9 @@ static whim_value column_length(whim_host *base, whim_value of) {
     return read_cell(host, follow(host, WHIM_OP_LENGTH, from, 0, 0), (int64_t)of.as.number);
   }
   whim_targets targets = targets_in(host, items);
-  switch (targets.count) {
-  case WHIM_LIST_UNBOUND: return in_trouble(WHIM_UNBOUND_LIST, items);
-  case WHIM_LIST_BROKEN: return in_trouble(WHIM_BROKEN_LIST, items);
-  case WHIM_LIST_GAP: return whim_fault(WHIM_GAP_IN_LIST, 0);
-  case WHIM_LIST_RAISED: return raised(targets.first + 1);
-  default: return whim_number(targets.count);
-  }
+  if (targets.count >= 0) return whim_number(targets.count);
+  return fault_about((whim_problem)-targets.count,
+                     targets.count == -WHIM_RAISED ? targets.first + 1 : items);
 }
 
 /* The position of the first target that is no entity, or WHIM_NONE. */
@@ -163,8 +157,8 @@ static whim_value column_items(whim_host *base, whim_value list, int32_t count, 
   const whim_crowd *crowd = host->crowd;
   int32_t items = follow(host, WHIM_OP_TARGET, column_of(host, list), 0, 0);
   whim_targets targets = targets_in(host, items);
-  if (targets.count != count) return in_trouble(WHIM_BROKEN_LIST, items);
-  if (find_stray(crowd, targets) != WHIM_NONE) return in_trouble(WHIM_STRAY_TARGET, items);
+  if (targets.count != count) return fault_about(WHIM_BROKEN_LIST, items);
+  if (find_stray(crowd, targets) != WHIM_NONE) return fault_about(WHIM_STRAY_TARGET, items);
   for (int32_t i = 0; i < count; i++) {
     whim_aim aim = whim_aim_at(crowd, &crowd->columns[items], targets, i);
     int32_t ref = -1 - (items * WHIM_MAX_TARGETS + i);
@@ -189,7 +183,7 @@ static whim_value column_call(whim_host *base, int32_t function, whim_value targ
 /* A crowd is not made from a package with such a curve. */
 static whim_value column_shape(whim_host *base, int32_t function, double x) {
   (void)base, (void)function, (void)x;
-  return in_trouble(WHIM_UNBOUND_COLUMN, 0);
+  return fault_about(WHIM_UNBOUND_COLUMN, 0);
 }
 
 static whim_value column_equal(whim_host *base, whim_value a, whim_value b, bool raw) {
@@ -197,7 +191,7 @@ static whim_value column_equal(whim_host *base, whim_value a, whim_value b, bool
   bool same = whim_same_cell(left, right);
   bool custom = whim_tag_of(left) == WHIM_TAG_CUSTOM || whim_tag_of(right) == WHIM_TAG_CUSTOM;
   if (same || raw || !custom || a.type != b.type) return whim_boolean(same);
-  return in_trouble(WHIM_CUSTOM_EQUALITY, 0);
+  return fault_about(WHIM_CUSTOM_EQUALITY, 0);
 }
 
 /* Each list has a column of its own for a function, so places in lists count as different. */
@@ -247,15 +241,15 @@ static void report_fault(column_host *host, const whim_value *fields) {
   fault.problem = (whim_problem)fields[3].as.number;
   fault.culprit = (int32_t)fields[4].as.number;
   fault.column = program->columns[fault.culprit];
-  fault.trouble = WHIM_NO_TROUBLE;
   fault.found = whim_tagged(WHIM_TAG_NIL);
-  if (fault.problem != WHIM_RAISED) {
+  if (fault.problem < WHIM_RAISED) {
     fault.found = cell_of(host, found);
-  } else if (found.ref > 0) {
+  } else if (fault.problem == WHIM_RAISED) {
     fault.found = whim_box(WHIM_TAG_RAISED, (uint64_t)found.ref - 1);
   } else {
-    fault.trouble = (whim_trouble)(-found.ref % WHIM_TROUBLES);
-    fault.column = -found.ref / WHIM_TROUBLES;
+    fault.column = found.ref;
+    if (host->crowd->columns[found.ref].domain == WHIM_EACH_PAIR)
+      fault.problem = WHIM_UNCALLED_FUNCTION;
   }
   fault.target_row = WHIM_NONE;
   if (fault.target) {
@@ -265,7 +259,7 @@ static void report_fault(column_host *host, const whim_value *fields) {
     int32_t entity = listed ? targets.entities[fault.target - 1] : WHIM_NONE;
     if (entity < host->crowd->count) fault.target_row = entity;
   }
-  if (fault.trouble == WHIM_STRAY_TARGET) {
+  if (fault.problem == WHIM_STRAY_TARGET) {
     whim_targets targets = targets_in(host, fault.column);
     fault.target = find_stray(host->crowd, targets) + 1;
     if (fault.target) fault.found = targets.entities[fault.target - 1];

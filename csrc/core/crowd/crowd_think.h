@@ -4,17 +4,6 @@
 
 #include "column.h"
 
-/* What can go wrong only in a crowd. To the scorer, each is WHIM_RAISED. */
-typedef enum whim_trouble {
-  WHIM_NO_TROUBLE,
-  WHIM_UNBOUND_COLUMN,
-  WHIM_UNBOUND_LIST,
-  WHIM_BROKEN_LIST,
-  WHIM_STRAY_TARGET,
-  WHIM_CUSTOM_EQUALITY,
-  WHIM_TROUBLES
-} whim_trouble;
-
 typedef struct whim_row_fault {
   const whim_program *program;
   int32_t row, term, culprit;
@@ -22,7 +11,6 @@ typedef struct whim_row_fault {
   int32_t target_row; /* or WHIM_NONE */
   int32_t column;     /* or 0 */
   whim_problem problem;
-  whim_trouble trouble;
   whim_cell found; /* the culprit's value, the error, or the stray target */
 } whim_row_fault;
 

@@ -84,11 +84,18 @@ WHIM_INLINE whim_value arithmetic(whim_evaluator *e, const whim_node *node, int3
   return operation.result == WHIM_GIVES_BOOLEAN ? whim_boolean(result != 0) : whim_number(result);
 }
 
+/* A function is no value, but an expression may ask whether it is nil. */
+static whim_value failed_comparison(whim_value fault, int32_t node, int32_t other) {
+  bool is_function = fault.as.fault.problem == WHIM_GAVE_FUNCTION && fault.as.fault.culprit == node;
+  return is_function && other == 0 ? whim_boolean(false) : fault;
+}
+
 static whim_value equal(whim_evaluator *e, const whim_node *node, int32_t target) {
-  whim_value a = whim_evaluate(e, node->operands[0], target);
-  if (a.type == WHIM_FAULT) return a;
-  whim_value b = whim_evaluate(e, node->operands[1], target);
-  if (b.type == WHIM_FAULT) return b;
+  int32_t left = node->operands[0], right = node->operands[1];
+  whim_value a = whim_evaluate(e, left, target);
+  if (a.type == WHIM_FAULT) return failed_comparison(a, left, right);
+  whim_value b = whim_evaluate(e, right, target);
+  if (b.type == WHIM_FAULT) return failed_comparison(b, right, left);
   if (a.type == WHIM_NUMBER && b.type == WHIM_NUMBER) {
     return whim_boolean(a.as.number == b.as.number);
   }

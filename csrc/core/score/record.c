@@ -24,7 +24,7 @@ void whim_record_fault(whim_evaluator *e, int32_t term, int32_t target, whim_val
   int32_t culprit = fault.as.fault.culprit;
   whim_value found = fault, owner = whim_plain(WHIM_NIL);
   found.type = WHIM_OBJECT;
-  if (fault.as.fault.problem != WHIM_RAISED) {
+  if (fault.as.fault.problem < WHIM_RAISED) {
     culprit = source_of_nan(e, culprit, target);
     found = whim_evaluate(e, culprit, target);
     if (e->nodes[culprit].op == WHIM_OP_FIELD) {

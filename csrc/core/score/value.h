@@ -6,6 +6,7 @@
 #define WHIM_VALUE_H
 
 #include "../map/map.h"
+#include "faults.h"
 #include "plan.h"
 #include "../simd/simd.h"
 
@@ -22,20 +23,10 @@ typedef enum whim_value_type {
   WHIM_OBJECT
 } whim_value_type;
 
-/* lua/whim/expression/fault.lua words them, in this order. */
-typedef enum whim_problem {
-  WHIM_RAISED, /* `ref` is the error */
-  WHIM_NEEDS_NUMBER,
-  WHIM_NEEDS_INPUT, /* a number or a boolean */
-  WHIM_NEEDS_FIELDS,
-  WHIM_NEEDS_LENGTH,
-  WHIM_NEEDS_MAP,
-  WHIM_NEEDS_LIST,
-  WHIM_NEEDS_ID,
-  WHIM_EMPTY_RANGE,
-  WHIM_TOO_MANY_TARGETS,
-  WHIM_GAP_IN_LIST
-} whim_problem;
+/* From WHIM_RAISED on, a fault's `ref` is what it is about. */
+#define X(name, status, words) WHIM_##name,
+typedef enum whim_problem { WHIM_NO_PROBLEM, WHIM_FAULTS(X) WHIM_PROBLEMS } whim_problem;
+#undef X
 
 typedef struct whim_value {
   int32_t type;

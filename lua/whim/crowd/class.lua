@@ -64,9 +64,8 @@ end
 function Crowd:gather(units)
   local place = "crowd:gather"
   validate.self(place, self, Crowd)
-  if type(units) ~= "table" then validate.refuse(place, "the units", "a list", units) end
   upkeep.refuse_reentry(place, self)
-  rows.check_room(place, self, #units)
+  rows.check_room(place, self, Column._count(place, "the units", units))
   local count, _, _, _, gathered = core.crowd_state(self._core)
   if count > 0 and not gathered then
     validate.fail(place, "the crowd's rows were filled by hand (call crowd:resize(0) first)")

@@ -1,4 +1,5 @@
 -- Filling a crowd's columns and lists by hand.
+local access = require "whim.support.access"
 local core = require "whim.backend"
 local fields = require "whim.support.fields"
 local layout = require "whim.crowd.layout"
@@ -41,6 +42,21 @@ local function write(place, self, first, values, count)
   end
 end
 
+--- The length of a list that the core is to read raw.
+---@param place string
+---@param name string
+---@param list any
+---@param wanted? string
+---@return integer
+function Column._count(place, name, list, wanted)
+  if type(list) ~= "table" then validate.refuse(place, name, wanted or "a list", list) end
+  local ok, count = pcall(access.length, list)
+  if ok and type(count) == "number" and access.is_list(list, count) then return count end
+  local message = "%s must be a plain list from 1 up, with no gap and no other key (copy them into one)"
+  validate.fail(place, message, name)
+  return 0
+end
+
 ---@param place string
 ---@param crowd whim.Crowd
 ---@param name string
@@ -77,8 +93,7 @@ end
 function Column:fill(values)
   local place = "column:fill"
   validate.self(place, self, Column)
-  if type(values) ~= "table" then validate.refuse(place, "the values", "a list", values) end
-  local crowd, count = self._crowd, #values
+  local crowd, count = self._crowd, Column._count(place, "the values", values)
   find(place, crowd, self.name)
   if count > crowd:size() then
     rows.resize(("%s, column %s"):format(place, text.quote(self.name)), crowd, count)
@@ -95,8 +110,7 @@ function Column._link(crowd, name, row, targets)
   local lists = find(place, crowd, name, true)
   local count = rows.by_hand(place, crowd)
   row = rows.check(place, crowd, row, name)
-  if type(targets) ~= "table" then validate.refuse(place, "the targets", "a list of rows", targets) end
-  if #targets > limits.targets then
+  if Column._count(place, "the targets", targets, "a list of rows") > limits.targets then
     local message = "row %d, column %s: more targets than the limit of %d (list only the near ones)"
     validate.fail(place, message, row, text.quote(name), limits.targets)
   end

@@ -7,33 +7,14 @@ local text = require "whim.support.text"
 
 local faults = {}
 
-local FOUND, ROW, COLUMN, TROUBLE, TARGET_ROW = 6, 8, 9, 10, 11
-local UNBOUND_COLUMN, UNBOUND_LIST, BROKEN_LIST, STRAY_TARGET = 1, 2, 3, 4
+local ROW, COLUMN, TARGET_ROW = 8, 9, 10
 
-local function describe(crowd, record, column)
-  local trouble, name = record[TROUBLE], text.quote(column and column.name or "?")
-  if trouble == UNBOUND_COLUMN and column and column.domain == layout.EACH_PAIR then
-    return "only gather can call a function of the target (write it as an expression)"
-  elseif trouble == UNBOUND_COLUMN then
-    return ("the column is not bound, and has no value here (fill crowd:column(%s), or gather)"):format(name)
-  elseif trouble == UNBOUND_LIST then
-    return ("the list is not bound (call crowd:link(%s, row, rows), or gather)"):format(name)
-  elseif trouble == BROKEN_LIST then
-    return "the list does not lie within its array (check its start and its count)"
-  elseif trouble == STRAY_TARGET then
-    local message = "the target is row %s, but the crowd has %d rows (link it again)"
-    return message:format(text.number(record[FOUND]), (core.crowd_state(crowd._core)))
-  end
-  return "a crowd cannot call __eq (compare a field, such as an id)"
-end
-
---- Makes a record of a trouble read as one of something raised.
+--- Adds to a fault's record what its words need to know of the crowd.
 ---@param crowd whim.Crowd
----@param record any[]
+---@param record table
 function faults.reword(crowd, record)
-  if record[TROUBLE] and record[TROUBLE] > 0 then
-    record[FOUND] = describe(crowd, record, crowd._cohorts.layout.list[record[COLUMN]])
-  end
+  local column = crowd._cohorts.layout.list[record[COLUMN]]
+  record.column, record.rows = column and column.name, core.crowd_state(crowd._core)
 end
 
 local function message_of(crowd, record)

@@ -1,22 +1,11 @@
 -- Words the faults that the core records (csrc/core/score/record.h).
-local Graph = require "whim.expression.graph"
-local limits = require "whim.support.limits"
+local access = require "whim.support.access"
+local faults = require "whim.support.faults"
 local parser = require "whim.expression.parser"
 local text = require "whim.support.text"
 
 local fault = {}
 
-local RAISED, NEEDS_NUMBER, NEEDS_INPUT, NEEDS_FIELDS = 0, 1, 2, 3
-local EMPTY_RANGE, TOO_MANY_TARGETS, GAP_IN_LIST = 8, 9, 10
-local WANTED = {
-  "a number",
-  "a number or a boolean",
-  "a table",
-  "a list or a string",
-  "a whim.map",
-  "a list of targets",
-  "an id",
-}
 -- Looking for a near miss among more keys than this would stall the game.
 local MOST_KEYS = 200
 
@@ -46,10 +35,10 @@ local function fix_for_nil(problem, written, key, owner)
   if written == "agent" or written == "world" then
     return (" (pass %s = ... to whim.brain or start, or in the context of pick or chances)"):format(written)
   end
-  if problem == NEEDS_NUMBER or problem == NEEDS_INPUT then
+  if problem == faults.NEEDS_NUMBER or problem == faults.NEEDS_INPUT then
     return (' (set it, write "%s or 0", or guard with when)'):format(written)
   end
-  return problem == NEEDS_FIELDS and " (set it, or guard with when)" or " (set it)"
+  return problem == faults.NEEDS_FIELDS and " (set it, or guard with when)" or " (set it)"
 end
 
 --- What a callback raised, as text.
@@ -65,14 +54,10 @@ function fault.raised(problem)
   return "raised " .. text.show(problem)
 end
 
--- A function or a bare userdata was read as a table. Lua's message for that would name a line of whim's.
-local function lacking(raised, subject)
-  for what, start in pairs(Graph.LACKS) do
-    if type(raised) == "string" and raised:sub(1, #start) == start then
-      local wording = "%s needs the %s of a %s, which has none (an expression calls nothing; use a function)"
-      return wording:format(subject, what, text.plain(raised:match "[ (]an? (%S+) value" or "value"))
-    end
-  end
+-- Whether Lua itself raised this in one of the helpers, for a userdata with no metamethod to call.
+local function is_refusal(raised, helper, what)
+  local start = tostring(select(2, pcall(helper, helper, "x"))):match("^.-attempt to " .. what)
+  return start and type(raised) == "string" and raised:sub(1, #start) == start
 end
 
 local function fix_for_boolean(label)
@@ -82,29 +67,35 @@ local function fix_for_boolean(label)
   return is_chained and ' (comparisons do not chain; write "a < b and b < c")' or ' (write "x and 1 or 0")'
 end
 
-local function describe(labels, problem, culprit, found, owner)
+-- `record` may name a crowd's `column`, and count its `rows`.
+local function describe(labels, record)
+  local problem, culprit, found = record[4], record[5], record[6]
   local label = labels.written[culprit]
   local written = label and text.plain(type(label) == "string" and label or parser.written(label))
-  if problem == RAISED then return lacking(found, written or "it") or fault.raised(found) end
-  local subject = written or "the function's result"
-  if problem == TOO_MANY_TARGETS then
-    return ("%s has more targets than the limit of %d (list only the near ones)"):format(
-      subject,
-      limits.targets
-    )
+  if problem == faults.RAISED then
+    if is_refusal(found, access.index, "index") then
+      return ("%s needs the fields of a userdata, which has none (use a function input)"):format(
+        written or "it"
+      )
+    end
+    if not (rawequal(found, access.NOT_A_LIST) or is_refusal(found, access.length, "get length")) then
+      return fault.raised(found)
+    end
+    problem = faults.NOT_A_LIST
   end
-  if problem == GAP_IN_LIST then return subject .. " has a nil in it (remove entries with table.remove)" end
-  if problem == EMPTY_RANGE then
-    return ("%s is %s, which leaves no range (the ends must be finite and differ)"):format(
-      subject,
-      text.show(found)
-    )
-  end
-  local fix = found == nil and fix_for_nil(problem, written, labels.field[culprit], owner)
+  if problem == faults.NOT_A_LIST then written = written and written:gsub("^#%s*", "") end
+  local words = faults[problem].words:gsub("%$(%a+)", {
+    it = written or "the function's result",
+    x = written or "t",
+    found = text.show(found),
+    column = text.quote(record.column or "?"),
+    rows = record.rows,
+  })
+  if not faults[problem].is_need then return words end
+  local fix = found == nil and fix_for_nil(problem, written, labels.field[culprit], record[7])
     or found ~= found and " (is it 0 / 0? share(a, b) and when can guard against that)"
-    or type(found) == "boolean" and problem == NEEDS_NUMBER and fix_for_boolean(label)
-    or ""
-  return ("%s is %s, but %s is needed%s"):format(subject, text.show(found), WANTED[problem], fix)
+    or type(found) == "boolean" and problem == faults.NEEDS_NUMBER and fix_for_boolean(label)
+  return words .. (fix or "")
 end
 
 ---@param place string
@@ -113,7 +104,7 @@ end
 ---@return string
 function fault.message(place, labels, record)
   local target = record[3] > 0 and (", target %d"):format(record[3]) or ""
-  return ("%s%s: %s"):format(place, target, describe(labels, record[4], record[5], record[6], record[7]))
+  return ("%s%s: %s"):format(place, target, describe(labels, record))
 end
 
 return fault

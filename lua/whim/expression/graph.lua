@@ -1,5 +1,6 @@
 -- Builds the node graph of a plan (csrc/core/score/plan.h). Equal nodes are made once, so a field or a
 -- response that many decisions share is worked out once a think.
+local access = require "whim.support.access"
 local core = require "whim.backend"
 
 --- What messages say about nodes.
@@ -24,35 +25,12 @@ Graph.__index = Graph
 ---@type table<string, integer>
 Graph.OPS = core.operations
 
--- The core calls these, protected, for whatever may run a metamethod.
-local function index(owner, key)
-  return owner[key]
-end
-
-local function length(of)
-  return #of
-end
-
-local function equal(a, b)
-  return a == b
-end
-
-local function place_of_error(helper)
-  return tostring(select(2, pcall(helper, helper, "x"))):match "^(.-)attempt to" or "\0"
-end
-
---- How Lua's own errors in those start, by what the value lacked.
-Graph.LACKS = {
-  fields = place_of_error(index) .. "attempt to index",
-  length = place_of_error(length) .. "attempt to get length",
-}
-
 ---@return whim.Graph
 function Graph.new()
   return setmetatable({
     nodes = {},
     numbers = {},
-    constants = { index, length, equal },
+    constants = { access.index, access.length, access.equal },
     varies = {},
     labels = { written = { [0] = "nil" }, field = {} },
     count = 0,

@@ -2,22 +2,24 @@
 -- what was read from them. So the scorer runs on a crowd as it does on a brain's own tables.
 --
 -- What rows share is read again at each think. Its keys have a prefix, in case it is also a unit.
+local access = require "whim.support.access"
+local faults = require "whim.support.faults"
 local grid = require "whim.portable.map.grid"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 
-local shadows = { SHARED = "shared ", GAP = {} }
+local shadows = { SHARED = "shared " }
 
 local WORLD, VALUE, FIELD, LENGTH, ITEMS, CALL = 2, 3, 4, 5, 6, 7
 local JUST_ONE, EACH_ITEM, EACH_PAIR = 1, 2, 3
-local UNBOUND_COLUMN, UNBOUND_LIST, STRAY_TARGET, CUSTOM_EQUALITY = 1, 2, 4, 5
-local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true }
+-- The types that stand for themselves.
+local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true, ["function"] = true }
 
 -- Keys of a shadow that no expression can name.
 local REAL, RAISED, COUNT, LISTED = {}, {}, {}, {}
 local NONE = {}
 
---- Raised for what can go wrong only in a crowd (csrc/core/crowd/crowd_think.h).
+--- Raised for what can go wrong only in a crowd.
 shadows.Trouble = {}
 
 local function trouble(kind, column, target, found)
@@ -29,17 +31,18 @@ local function raise_kept(shadow, key)
   if raised and raised[key] then error(raised[key][1], 0) end
 end
 
---- What a plan uses for `#`, on a shadow that has a metatable. A list is as long as the targets that it has.
-function shadows.length(shadow)
+-- A list is as long as the targets that it has.
+local function length(shadow)
   return shadow[LISTED] or shadow[COUNT] or 0
 end
 
-local Counted = {}
-local Faulty = { __index = raise_kept }
+local Counted = { __len = length }
+local Faulty = { __index = raise_kept, __len = length }
 local Custom = {
   __index = raise_kept,
+  __len = length,
   __eq = function()
-    error(trouble(CUSTOM_EQUALITY, 0))
+    error(trouble(faults.CUSTOM_EQUALITY, 0))
   end,
 }
 
@@ -49,7 +52,7 @@ local function keep(shadow, key, ok, value)
   if ok then
     shadow[key] = value
     if raised then raised[key] = nil end
-    if key == COUNT and not getmetatable(shadow) then setmetatable(shadow, Counted) end
+    if (key == COUNT or key == LISTED) and not getmetatable(shadow) then setmetatable(shadow, Counted) end
     return
   end
   raised = raised or {}
@@ -85,17 +88,15 @@ local function field_of(crowd, owner, key)
 end
 
 local function read_items(crowd, items, list, shadow)
-  for i = #shadow, 1, -1 do
-    shadow[i] = nil
-  end
   local ok, count = pcall(crowd.length, list)
   count = ok and tonumber(count) or ok and 0 or count
-  for i = 1, ok and math.min(count, limits.targets + 1) or 1 do
+  count = ok and math.max(0, math.min(math.floor(count), limits.targets + 1)) or count
+  for i = 1, ok and count or 1 do
     local item = count
     if ok then
       ok, item = field_of(crowd, list, i)
     end
-    if not ok or item == nil then return keep(shadow, LISTED, false, ok and shadows.GAP or item) end
+    if not ok or item == nil then return keep(shadow, LISTED, false, ok and access.NOT_A_LIST or item) end
     if items.domain == EACH_ITEM then
       shadow[i] = read(crowd, items, item)
     else
@@ -105,7 +106,7 @@ local function read_items(crowd, items, list, shadow)
       end
     end
   end
-  keep(shadow, LISTED, true, #shadow)
+  keep(shadow, LISTED, true, count)
 end
 
 local function read_field(crowd, column, owner, shadow)
@@ -166,7 +167,7 @@ end
 local function read_pairs(crowd)
   for _, due in ipairs(crowd.pairs_due) do
     for _, agent in ipairs(due[3] and { due[3] } or crowd.agents) do
-      for i = 1, math.min(#due[2], limits.targets) do
+      for i = 1, math.min(rawget(due[2], LISTED) or 0, limits.targets) do
         call_for(crowd, due[1], agent, shadows.real(rawget(due[2], i)))
       end
     end
@@ -198,12 +199,12 @@ local fill_by_hand
 
 local function list_by_hand(crowd, items, row, shadow)
   local lists = crowd.cells[items]
-  if not lists then return keep(shadow, LISTED, false, trouble(UNBOUND_LIST, items.id)) end
+  if not lists then return keep(shadow, LISTED, false, trouble(faults.UNBOUND_LIST, items.id)) end
   local targets = lists[row] or NONE
   keep(shadow, LISTED, true, #targets)
   for i, target in ipairs(targets) do
     local unit = crowd.by_hand[crowd.agents[target] or NONE]
-    keep(shadow, i, unit, unit or trouble(STRAY_TARGET, items.id, i, target))
+    keep(shadow, i, unit, unit or trouble(faults.STRAY_TARGET, items.id, i, target))
   end
 end
 
@@ -217,7 +218,7 @@ local function cell_by_hand(crowd, column, row)
     local is_compared = column.compared and cell[1] ~= true
     return true, fill_by_hand(crowd, column, row, is_compared and shadows.of(crowd, cell[1]) or {})
   end
-  if not cell then return false, trouble(UNBOUND_COLUMN, column.id) end
+  if not cell then return false, trouble(faults.UNBOUND_COLUMN, column.id) end
   return true, shadows.of(crowd, cell[1])
 end
 
@@ -257,7 +258,12 @@ function shadows.caller(crowd, columns)
       if result and result[1] then return result[2] end
       if result then error(result[2], 0) end
     end
-    error(trouble(UNBOUND_COLUMN, columns[1].id))
+    error(
+      trouble(
+        columns[1].domain == EACH_PAIR and faults.UNCALLED_FUNCTION or faults.UNBOUND_COLUMN,
+        columns[1].id
+      )
+    )
   end
 end
 

@@ -12,7 +12,7 @@ local thinks = {}
 local OPS = plans.operations
 local PARAMS, FIELD, CALL, NAMED_CALL = OPS.PARAMS, OPS.FIELD, OPS.CALL, OPS.NAMED_CALL
 local JUST_ONE, EACH_ITEM, EACH_PAIR = 1, 2, 3
-local FAULT, OPTION, GAP_IN_LIST, LENGTH_FUNCTION = 0, 3, 10, 2
+local FAULT, OPTION = 0, 3
 
 local function columns_called(crowd, edges, fn, from, params)
   local found = {}
@@ -29,7 +29,6 @@ end
 -- The link's plan, but that it reads shared values by their own keys, and calls none of the game's functions.
 local function plan_for_shadows(crowd, source, column_ids, edges)
   local nodes, constants = copy(source.nodes), copy(source.constants)
-  constants[LENGTH_FUNCTION] = shadows.length
   for node, id in ipairs(column_ids) do
     local at, column = 6 * node - 5, crowd.columns[id]
     local op, data, a, b = nodes[at], nodes[at + 1], nodes[at + 2], nodes[at + 3]
@@ -114,12 +113,11 @@ local function finish_record(crowd, program, record, row)
     record[4], record[5] = shadows.real(record[4]), shadows.real(record[5])
   elseif record[1] == FAULT then
     local found = record[6]
-    if rawequal(found, shadows.GAP) then record[4] = GAP_IN_LIST end
     local trouble = getmetatable(found) == shadows.Trouble and found
     record[6], record[7], record[8] = trouble and trouble.found or shadows.real(found), nil, row
-    record[9], record[10] =
-      trouble and trouble.column or program.columns[record[5]] or 0, trouble and trouble.kind or 0
-    record[11], record[3] =
+    record[4], record[9] =
+      trouble and trouble.kind or record[4], trouble and trouble.column or program.columns[record[5]] or 0
+    record[10], record[3] =
       row_of_target(crowd, program, record, row), trouble and trouble.target or record[3]
   end
   return record

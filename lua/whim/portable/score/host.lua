@@ -1,19 +1,11 @@
 -- All that a think does with the game's own values (csrc/bind/score/host.c). Whatever can run the game's
 -- code is protected, and a failure comes back as nil and a fault.
+local access = require "whim.support.access"
+local faults = require "whim.support.faults"
+local merge = require "whim.support.merge"
 
-local host = {
-  RAISED = 0,
-  NEEDS_NUMBER = 1,
-  NEEDS_INPUT = 2,
-  NEEDS_FIELDS = 3,
-  NEEDS_LENGTH = 4,
-  NEEDS_MAP = 5,
-  NEEDS_LIST = 6,
-  NEEDS_ID = 7,
-  EMPTY_RANGE = 8,
-  TOO_MANY_TARGETS = 9,
-  GAP_IN_LIST = 10,
-}
+--- It has the code of each fault too.
+local host = merge(faults)
 
 local getmetatable, rawequal, rawget, type = getmetatable, rawequal, rawget, type
 
@@ -37,6 +29,15 @@ end
 ---@param raised any
 function host.raise(culprit, raised)
   return nil, { problem = host.RAISED, culprit = culprit, raised = raised }
+end
+
+--- What was read from the game, as a node's value: a double for any number, and a fault for a function.
+---@param culprit integer
+function host.value(culprit, value, fault)
+  local kind = type(value)
+  if kind == "number" then return value * 1.0 end
+  if kind == "function" then return host.refuse(nil, host.GAVE_FUNCTION, culprit) end
+  return value, fault
 end
 
 ---@param machine whim.portable.Machine
@@ -84,7 +85,9 @@ end
 
 function host.length(machine, culprit, of)
   local kind = type(of)
-  if kind == "string" or kind == "table" and getmetatable(of) == nil then return #of end
+  if kind == "string" or kind == "table" and getmetatable(of) == nil and access.is_list(of, #of) then
+    return #of
+  end
   return call(machine, culprit, machine.constants[LENGTH], of)
 end
 

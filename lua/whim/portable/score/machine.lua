@@ -45,7 +45,7 @@ local function as_number(machine, node)
       number, fault = value_of(target)
     end
     if type(number) == "number" then return number * 1.0 end
-    return refuse(fault, host.NEEDS_NUMBER, id)
+    return refuse(select(2, host.value(id, number, fault)), host.NEEDS_NUMBER, id)
   end
 end
 

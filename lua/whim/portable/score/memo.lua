@@ -100,7 +100,7 @@ function memo.calls(machine, node, answers)
     if stamp == -tick then return nil, kept[at] end
     local ok, result = machine.pcall(callee, machine.agent, target, machine.world, params_of and params_of(1))
     if not ok then return keep(machine, stamps, kept, at, host.raise(node.id, result)) end
-    if type(result) ~= "number" then return keep(machine, stamps, kept, at, result) end
+    if type(result) ~= "number" then return keep(machine, stamps, kept, at, host.value(node.id, result)) end
     result = result * 1.0
     stamps[at] = tick
     kept[at] = result

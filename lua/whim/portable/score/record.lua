@@ -23,7 +23,7 @@ end
 ---@param fault table
 function record.fault(machine, term, target, fault)
   local culprit, found, owner = machine.nodes[fault.culprit], fault.raised, nil
-  if fault.problem ~= host.RAISED then
+  if fault.problem < host.RAISED then
     repeat
       local source = operand_with_nan(machine, culprit, target)
       culprit = source or culprit

@@ -81,7 +81,7 @@ local function respond(machine, node, slot, ceilings)
       x, fault = input_of(target)
     end
     if type(x) ~= "number" or x ~= x then
-      x, fault = as_input(source.id, x, fault)
+      x, fault = as_input(source.id, host.value(source.id, x, fault))
       if not x then return nil, fault end
     end
     x = (x - from) / span

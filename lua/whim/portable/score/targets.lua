@@ -23,7 +23,7 @@ local function read_items(machine, list, array, count)
       item, fault = host.field(machine, list.source, array, target)
       if type(item) == "nil" then
         list.count = math.max(list.count, target - 1)
-        return refuse(fault, host.GAP_IN_LIST, list.source)
+        return refuse(fault, host.NOT_A_LIST, list.source)
       end
     end
     items[target] = item

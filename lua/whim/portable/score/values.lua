@@ -6,7 +6,7 @@ local memo = require "whim.portable.score.memo"
 
 local values = {}
 
-local PLAIN, field, refuse = host.PLAIN, host.field, host.refuse
+local PLAIN, as_value, field, refuse = host.PLAIN, host.value, host.field, host.refuse
 local rawequal, type = rawequal, type
 
 local NOTHING = {}
@@ -58,21 +58,15 @@ function values.TARGET(machine, node)
   end
 end
 
--- The expression language has no integers.
-local function as_double(value, fault)
-  if type(value) == "number" then return value * 1.0 end
-  return value, fault
-end
-
 function values.FIELD(machine, node, owner_of)
   local id, key = node.id, machine.constants[node.data]
   local passive, varies = machine.passive[node[1]] or NOTHING, machine.lists[node[1]]
   return function(target)
     local fields = passive[varies and target or 1]
-    if fields then return as_double(fields[key]) end
+    if fields then return as_value(id, fields[key]) end
     local owner, fault = owner_of(target)
     if PLAIN[type(owner)] then return refuse(fault, host.NEEDS_FIELDS, node[1]) end
-    return as_double(field(machine, id, owner, key))
+    return as_value(id, field(machine, id, owner, key))
   end
 end
 
@@ -93,7 +87,7 @@ function values.LENGTH(machine, node, operand)
     if not of or type(of) == "number" or type(of) == "boolean" then
       return refuse(fault, host.NEEDS_LENGTH, node[1])
     end
-    return as_double(host.length(machine, node.id, of))
+    return as_value(node.id, host.length(machine, node.id, of))
   end
 end
 
@@ -127,14 +121,20 @@ function values.OR(_, _, left, right)
   end
 end
 
+-- A function is no value, but an expression may ask whether it is nil.
+local function failed_comparison(fault, node, other)
+  if fault.problem == host.GAVE_FUNCTION and fault.culprit == node and other == 0 then return false end
+  return nil, fault
+end
+
 function values.EQUAL(machine, node, left, right)
   local id, raw = node.id, node.op == "SAME"
   return function(target)
     local a, b, fault
     a, fault = left(target)
-    if fault then return nil, fault end
+    if fault then return failed_comparison(fault, node[1], node[2]) end
     b, fault = right(target)
-    if fault then return nil, fault end
+    if fault then return failed_comparison(fault, node[2], node[1]) end
     if raw then return rawequal(a, b) end
     return host.equal(machine, id, a, b)
   end

@@ -1,0 +1,245 @@
+-- What is no list is refused wherever one is needed, and a function wherever a value is.
+local brains = require "spec.support.brains"
+local expect = require "spec.support.expect"
+local whim = require "whim"
+
+local T = whim.tree
+
+local function foe(worth)
+  return { worth = worth }
+end
+
+local function package_of(decision, keys)
+  local definition = keys or {}
+  decision.name = "d"
+  definition.name, definition.decisions = "test", { decision }
+  return whim.package(definition)
+end
+
+-- Each gives what the agent chooses. A crowd has enough others like it to be scored with vectors.
+local THINKERS = {
+  brain = function(package, agent, world)
+    return whim.brain({ packages = { package }, agent = agent, world = world, seed = 1 }):think(0)
+  end,
+  crowd = function(package, agent, world)
+    local crowd, units = whim.crowd { capacity = 8, packages = { package }, world = world, seed = 1 }, {}
+    for row = 1, 8 do
+      units[row] = setmetatable({}, { __index = agent })
+    end
+    crowd:gather(units)
+    crowd:think(0)
+    return crowd:choice(8)
+  end,
+}
+
+local function by_worth(targets)
+  return { targets = targets, considerations = { { input = "target.worth", range = { 0, 10 } } } }
+end
+
+local function no_lists()
+  local a, b, c = foe(1), foe(2), foe(3)
+  local emptied, filled_late = { a, b, c, a }, { x = 1, y = 2, z = 3 }
+  emptied[2], filled_late[1], filled_late[2] = nil, a, b
+  return {
+    { [1] = a, [2] = b, [7] = c },
+    { [7] = c, [2] = b, [1] = a },
+    { a, b, [7] = c },
+    { a, b, [0] = c },
+    { a, b, [1.5] = c },
+    { a, b, [4] = c },
+    { a, b, ann = c },
+    { a, n = 1, ann = c },
+    { [101] = a, [205] = b },
+    { ann = a, bo = b },
+    { [a] = true },
+    a,
+    setmetatable({ worth = 1 }, { __index = {} }),
+    emptied,
+    filled_late,
+  }
+end
+
+for kind, think in pairs(THINKERS) do
+  describe("in a " .. kind .. ",", function()
+    local function refused(package, agent, world, ...)
+      expect.error(function()
+        think(package, agent, world)
+      end, ...)
+    end
+
+    it("targets that are no list are an error that names the fixes", function()
+      local function foes(_, _, world)
+        return world.foes
+      end
+      for _, value in ipairs(no_lists()) do
+        for _, root in ipairs { "world", "agent" } do
+          local path, owner = root .. ".foes", { foes = value }
+          local fixes = { "values(" .. path .. ")", "{ " .. path .. " }" }
+          refused(package_of(by_worth(path)), owner, owner, 'decision "d", targets', fixes[1], fixes[2])
+        end
+        refused(package_of(by_worth(foes)), {}, { foes = value }, "is not a list")
+      end
+    end)
+
+    it("one userdata is no list either", function()
+      refused(package_of(by_worth "world.player"), {}, { player = io.stdout }, "{ world.player }")
+    end)
+
+    it("the length of a keyed table is an error", function()
+      for _, bag in ipairs { { ann = 1 }, { [101] = 1 }, { 1, 2, [7] = 3 } } do
+        refused(package_of { when = "#agent.bag == 0" }, { bag = bag }, {}, "values(agent.bag)")
+      end
+    end)
+
+    it("nil, false and an empty list are no targets", function()
+      for _, owner in ipairs { {}, { foes = false }, { foes = {} }, { foes = { n = 0 } } } do
+        assert.is_nil((think(package_of(by_worth "world.foes"), {}, owner)))
+        assert.is_nil((think(package_of(by_worth "agent.foes"), owner, {})))
+      end
+    end)
+
+    it("lists of every build are read whole", function()
+      local a, b, c = foe(1), foe(2), foe(5)
+      local backwards = {}
+      backwards[3], backwards[2], backwards[1] = c, b, a
+      local function three()
+        return 3
+      end
+      for _, list in ipairs {
+        { a, b, c },
+        { a, b, c, n = 3 },
+        { [1] = a, [2] = b, [3] = c },
+        backwards,
+        setmetatable({ a, b, c }, { __index = { size = three } }),
+        setmetatable({ a, b, c, owner = "ann" }, { __len = three }),
+        setmetatable({}, { __index = { a, b, c }, __len = three }),
+      } do
+        for _, root in ipairs { "world", "agent" } do
+          local decision, owner = by_worth(root .. ".foes"), { foes = list }
+          decision.when = ("#%s.foes == 3"):format(root)
+          local name, target, score = think(package_of(decision), owner, owner)
+          assert.same({ "d", true, 0.5 }, { name, target == c, score })
+        end
+      end
+    end)
+
+    local Shop = { open = true }
+    function Shop.is_open()
+      return false
+    end
+    local function method(agent)
+      return agent.is_open
+    end
+
+    it("an input that gives a function is an error", function()
+      for _, when in ipairs {
+        "agent.is_open",
+        "not agent.is_open",
+        "agent.open and agent.is_open",
+        "agent.is_open and agent.open",
+        "agent.shut or agent.is_open",
+        "agent.is_open == true",
+        "agent.is_open > 1",
+        "world.is_open",
+      } do
+        refused(package_of { when = when }, Shop, Shop, 'decision "d", when', ".is_open is a function")
+      end
+      refused(package_of { when = method }, Shop, {}, "is a function, but a value is needed")
+      refused(package_of({ when = "open" }, { inputs = { open = method } }), Shop, {}, "is a function")
+      refused(
+        package_of { targets = "world.shops", when = "target.is_open" },
+        {},
+        { shops = { Shop } },
+        "is a function"
+      )
+      refused(package_of { considerations = { { input = "agent.is_open" } } }, Shop, {}, "is a function")
+    end)
+
+    it("so is the when of a package or of a priority", function()
+      refused(package_of({}, { when = "agent.is_open" }), Shop, {}, "agent.is_open is a function")
+      local priorities = { { decision = "d", boost = 2, when = "agent.is_open" } }
+      refused(package_of({}, { priorities = priorities }), Shop, {}, "agent.is_open is a function")
+    end)
+
+    it("a function may be compared with nil", function()
+      assert.equal("d", (think(package_of { when = "agent.is_open ~= nil and nil == agent.shut" }, Shop, {})))
+      assert.is_nil((think(package_of { when = "nil == agent.is_open" }, Shop, {})))
+      refused(package_of { when = "(agent.is_open and 1) == nil" }, Shop, {}, "is a function")
+    end)
+  end)
+end
+
+it("explain reports both mistakes beside their options", function()
+  local brain = brains.new(
+    { { name = "a", targets = "agent.foe" }, { name = "b", when = "agent.is_open" } },
+    { agent = { foe = foe(1), is_open = print } }
+  )
+  expect.mentions(tostring(brain:explain(0)), "{ agent.foe }", "agent.is_open is a function")
+end)
+
+it("a function is no value in a tree, a loot table or a resource tree", function()
+  local agent = { is_open = print }
+  expect.error(function()
+    T.condition("agent.is_open"):start({ agent = agent, seed = 1 }):tick(0)
+  end, "agent.is_open is a function")
+  expect.error(function()
+    whim.weighted({ { "gold", 1, when = "agent.is_open" } }):pick(whim.rng(1), { agent = agent })
+  end, "agent.is_open is a function")
+  expect.error(function()
+    local nodes = { total = { "wall" }, wall = { value = "agent.is_open and 1 or 2", action = print } }
+    whim.resources({ root = "total", nodes = nodes }):start({ agent = agent }):act()
+  end, "agent.is_open is a function")
+end)
+
+describe("a crowd", function()
+  local package = package_of(by_worth "agent.foes")
+
+  it("refuses to gather what is no list, and stays as it was", function()
+    local crowd, target = whim.crowd { capacity = 8, packages = { package } }, foe(5)
+    crowd:gather { { foes = { target } } }
+    crowd:think(0)
+    local proxy = setmetatable({}, {
+      __index = { foe(1) },
+      __len = function()
+        return 1
+      end,
+    })
+    for _, units in ipairs { proxy, (table.unpack or unpack)(no_lists()) } do
+      expect.error(function()
+        crowd:gather(units)
+      end, "crowd:gather: the unit")
+      assert.same({ 1, "d", target }, { crowd:size(), (crowd:choice(1)), (select(2, crowd:choice(1))) })
+    end
+  end)
+
+  it("refuses to fill or link from what is no list", function()
+    local crowd = whim.crowd { capacity = 8, packages = { package } }
+    crowd:column("worth"):fill { 1, 2, 3 }
+    crowd:link("foes", 1, { 3 })
+    for _, numbers in ipairs { { [2] = 2 }, { 2, [3] = 2 }, { ann = 2 }, { 2, ann = 2 } } do
+      expect.error(function()
+        crowd:column("worth"):fill(numbers)
+      end, "column:fill", "must be a plain list")
+      expect.error(function()
+        crowd:link("foes", 1, numbers)
+      end, "crowd:link", "must be a plain list")
+    end
+    crowd:think(0)
+    assert.same({ "d", 3, 0.3 }, { crowd:choice(1) })
+  end)
+
+  it("takes a function that is set by hand for no value", function()
+    local crowd = whim.crowd { capacity = 1, packages = { package_of { when = "agent.is_open" } } }
+    crowd:column("is_open"):fill { print }
+    expect.error(function()
+      crowd:think(0)
+    end, "agent.is_open is a function")
+  end)
+end)
+
+it("C has the same table of faults as Lua", function()
+  local file = assert(io.open "csrc/core/score/faults.h")
+  local header = file:read "*a"
+  file:close()
+  assert.equal(dofile "tools/faults.lua", header, "run make faults")
+end)
