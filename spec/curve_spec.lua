@@ -66,6 +66,21 @@ describe("a curve", function()
     )
   end
 
+  it("has a formula for the inspector that gives the same y", function()
+    local names = "local exp, log, sin, pi = math.exp, math.log, math.sin, math.pi "
+      .. "local function pow(a, b) return a ^ b end local function at_least(a, b) return a >= b and 1 or 0 end "
+    for name, kind in pairs(require "whim.curve.kinds") do
+      for word, form in pairs((kind.same_as or name == "piecewise") and {} or kind.types or { kind }) do
+        local spec, source = { name }, names
+        for i, key in ipairs(kind.keys) do
+          spec[key[1]] = key.words and word or key.default + i / 16
+          source = source .. (key.words and "" or ("local %s = %.17g "):format(key[1], spec[key[1]]))
+        end
+        follows(spec, assert((loadstring or load)(source .. "local x = ... return " .. form.formula)))
+      end
+    end
+  end)
+
   it("that is a rising logit ends at 0 and 1", function()
     for _, spec in ipairs { "logit", { "iaus", type = "logit" } } do
       assert.same({ 0, 1 }, { whim.curve(spec)(0), whim.curve(spec)(1) })

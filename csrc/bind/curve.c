@@ -83,5 +83,9 @@ void whim_open_curve(lua_State *L) {
       {"sin_turns", elementary_sin_turns},
       {NULL, NULL},
   };
+#define X(name, parameters, formula) #name,
+  static const char *const shapes[] = {WHIM_CURVE_SHAPES(X)};
+#undef X
   whim_register(L, functions);
+  whim_register_codes(L, "curve_shapes", shapes, WHIM_CURVE_KINDS);
 }

@@ -4,13 +4,13 @@ local kinds = require "whim.curve.kinds"
 local packages = require "whim.package.class"
 local whim = require "whim"
 
-local KINDS =
-  { "linear", "power", "logistic", "logit", "bell", "sine", "smoothstep", "step", "iaus", "piecewise" }
+local KINDS = require("whim.support.text").names(kinds)
 local VALUES = { -1e9, -2, -1, 0, 0.25, 0.5, 0.75, 1, 2, 1e9 }
 -- stylua: ignore
 local SHAPES = {
   "(%s + %s)", "(%s - %s)", "(%s * %s)", "(%s / %s)", "min(%s, %s)", "max(%s, %s, 0.2)", "clamp(%s, %s, 0.6)", "(-(%s))",
-  "abs(%s)", "sqrt(%s)", "(%s < %s and 0.3 or 0.8)", "(agent.on and %s)", "(agent.off or %s)", "share(%s, %s)", "(%s > %s)",
+  "abs(%s)", "floor(%s)", "ceil(%s)",
+  "sqrt(%s)", "(%s < %s and 0.3 or 0.8)", "(agent.on and %s)", "(agent.off or %s)", "share(%s, %s)", "(%s > %s)",
 }
 
 local function one_of(rng, choices)

@@ -9,7 +9,9 @@ enum { MAX_NESTING = 64 };
 /* Returns where the curve's last easing ends, or 0 if it is malformed. Easings may not overlap,
  * which keeps the check linear. */
 static size_t measure(const double *curve, size_t length, int nesting) {
-  static const size_t parameter_counts[WHIM_CURVE_KINDS] = {2, 1, 2, 1, 2, 2, 0, 1, 5, 1};
+#define X(name, parameters, formula) parameters,
+  static const size_t parameter_counts[] = {WHIM_CURVE_SHAPES(X)};
+#undef X
   if (length < WHIM_CURVE_PARAMETERS || nesting > MAX_NESTING) return 0;
   if (!(curve[WHIM_CURVE_KIND] >= 0 && curve[WHIM_CURVE_KIND] < WHIM_CURVE_KINDS)) return 0;
   size_t end = WHIM_CURVE_PARAMETERS + parameter_counts[(int)curve[WHIM_CURVE_KIND]];
@@ -56,6 +58,10 @@ static double piecewise(const double *curve, double x) {
   return from[POINT_Y] + (to[POINT_Y] - from[POINT_Y]) * along;
 }
 
+WHIM_INLINE double squared(double x) {
+  return x * x;
+}
+
 static double iaus(const double *parameters, double x) {
   double type = parameters[0], m = parameters[1], k = parameters[2], b = parameters[4];
   double t = x - parameters[3];
@@ -63,27 +69,19 @@ static double iaus(const double *parameters, double x) {
   if (type == IAUS_POLYNOMIAL) return m * whim_pow(t, k) + b;
   if (type == IAUS_LOGISTIC) return m / (1 + whim_exp(-10 * k * (t - 0.5))) + b;
   if (type == IAUS_LOGIT) return m * whim_log(t / (1 - t)) / 5 + 0.5 + b;
-  if (type == IAUS_NORMAL) return m * whim_exp(-30 * k * ((t - 0.5) * (t - 0.5))) + b;
+  if (type == IAUS_NORMAL) return m * whim_exp(-30 * k * squared(t - 0.5)) + b;
   return 0.5 * m * whim_sin_turns(t) + 0.5 + b;
 }
 
-WHIM_INLINE double shape(whim_curve_kind kind, const double *curve, double input) {
+WHIM_INLINE double shape(whim_curve_kind kind, const double *curve, double unclamped) {
   const double *p = curve + WHIM_CURVE_PARAMETERS;
-  double x = whim_clamp_unit(input);
+  double x = whim_clamp_unit(unclamped);
   switch (kind) {
-  case WHIM_CURVE_LINEAR: return p[0] * x + p[1];
-  case WHIM_CURVE_POWER: return p[0] == 2 ? x * x : whim_pow(x, p[0]);
-  case WHIM_CURVE_LOGISTIC: return 1 / (1 + whim_exp(-p[1] * (x - p[0])));
-  case WHIM_CURVE_LOGIT: return 0.5 + whim_log(x / (1 - x)) / p[0];
-  case WHIM_CURVE_BELL: {
-    double widths = (x - p[0]) / p[1];
-    return whim_exp(-0.5 * (widths * widths));
-  }
-  case WHIM_CURVE_SINE: return 0.5 + 0.5 * whim_sin_turns(p[0] * x + p[1]);
-  case WHIM_CURVE_SMOOTHSTEP: return x * x * (3 - 2 * x);
-  case WHIM_CURVE_STEP: return x >= p[0] ? 1 : 0;
-  case WHIM_CURVE_IAUS: return iaus(p, x);
-  default: return piecewise(curve, input);
+#define X(name, parameters, formula)                                                               \
+  case WHIM_CURVE_##name: return (formula);
+    WHIM_CURVE_SHAPES(X)
+#undef X
+  default: return 0;
   }
 }
 

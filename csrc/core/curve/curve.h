@@ -14,20 +14,27 @@
 #include <float.h>
 #include <math.h>
 
-/* lua/whim/curve/kinds.lua numbers them the same way. */
-typedef enum whim_curve_kind {
-  WHIM_CURVE_LINEAR,     /* slope, offset */
-  WHIM_CURVE_POWER,      /* exponent */
-  WHIM_CURVE_LOGISTIC,   /* midpoint, steepness */
-  WHIM_CURVE_LOGIT,      /* scale */
-  WHIM_CURVE_BELL,       /* center, width */
-  WHIM_CURVE_SINE,       /* periods, phase */
-  WHIM_CURVE_SMOOTHSTEP, /* none */
-  WHIM_CURVE_STEP,       /* threshold */
-  WHIM_CURVE_IAUS,       /* type, slope, exponent, x_shift, y_shift */
-  WHIM_CURVE_PIECEWISE,
-  WHIM_CURVE_KINDS
-} whim_curve_kind;
+/*
+ * Name, number of parameters, and y as curve.c works it out from x and the parameters p.
+ * lua/whim/curve/kinds.lua names the parameters. A case in curve_lanes.h is only ever for speed.
+ */
+/* clang-format off */
+#define WHIM_CURVE_SHAPES(X)                                                                       \
+  X(LINEAR, 2, p[0] * x + p[1])                                                                    \
+  X(POWER, 1, p[0] == 2 ? x * x : whim_pow(x, p[0]))                                               \
+  X(LOGISTIC, 2, 1 / (1 + whim_exp(-p[1] * (x - p[0]))))                                           \
+  X(LOGIT, 1, 0.5 + whim_log(x / (1 - x)) / p[0])                                                  \
+  X(BELL, 2, whim_exp(-0.5 * squared((x - p[0]) / p[1])))                                          \
+  X(SINE, 2, 0.5 + 0.5 * whim_sin_turns(p[0] * x + p[1]))                                          \
+  X(SMOOTHSTEP, 0, x * x * (3 - 2 * x))                                                            \
+  X(STEP, 1, x >= p[0] ? 1 : 0)                                                                    \
+  X(IAUS, 5, iaus(p, x))                                                                           \
+  X(PIECEWISE, 1, piecewise(curve, unclamped))
+/* clang-format on */
+
+#define X(name, parameters, formula) WHIM_CURVE_##name,
+typedef enum whim_curve_kind { WHIM_CURVE_SHAPES(X) WHIM_CURVE_KINDS } whim_curve_kind;
+#undef X
 
 enum { WHIM_CURVE_KIND, WHIM_CURVE_INVERT, WHIM_CURVE_LOW, WHIM_CURVE_HIGH, WHIM_CURVE_PARAMETERS };
 

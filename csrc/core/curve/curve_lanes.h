@@ -94,16 +94,15 @@ DOUBLES_FUNCTION bool power_each(double *values, int count, double exponent) {
 /* A curve's bare shape, of values from 0 to 1. Returns false as power_each does. */
 DOUBLES_FUNCTION bool shape_each(const double *curve, double *values, int count) {
   const double *parameters = curve + WHIM_CURVE_PARAMETERS;
-  whim_curve_kind kind = (whim_curve_kind)curve[WHIM_CURVE_KIND];
-  double first = kind == WHIM_CURVE_SMOOTHSTEP ? 0 : parameters[0], second;
-  switch (kind) {
+  double first, second;
+  switch ((whim_curve_kind)curve[WHIM_CURVE_KIND]) {
   case WHIM_CURVE_LINEAR:
-    second = parameters[1];
+    first = parameters[0], second = parameters[1];
     EACH_VECTOR(i, count) store_doubles(values + i, first * load_doubles(values + i) + second);
     return true;
-  case WHIM_CURVE_POWER: return power_each(values, count, first);
+  case WHIM_CURVE_POWER: return power_each(values, count, parameters[0]);
   case WHIM_CURVE_LOGISTIC:
-    second = -parameters[1];
+    first = parameters[0], second = -parameters[1];
     if (!(fabs(second) * (fabs(first) + 1) <= 700)) return false;
     EACH_VECTOR(i, count) {
       store_doubles(values + i, exp_lanes(second * (load_doubles(values + i) - first)));
@@ -111,7 +110,7 @@ DOUBLES_FUNCTION bool shape_each(const double *curve, double *values, int count)
     EACH_VECTOR(i, count) store_doubles(values + i, 1 / (1 + load_doubles(values + i)));
     return true;
   case WHIM_CURVE_BELL:
-    second = parameters[1];
+    first = parameters[0], second = parameters[1];
     EACH_VECTOR(i, count) {
       doubles widths = (load_doubles(values + i) - first) / second;
       store_doubles(values + i, -0.5 * (widths * widths));
@@ -125,6 +124,7 @@ DOUBLES_FUNCTION bool shape_each(const double *curve, double *values, int count)
     }
     return true;
   case WHIM_CURVE_STEP:
+    first = parameters[0];
     EACH_VECTOR(i, count) {
       store_doubles(values + i, zero_unless(HOLDS(load_doubles(values + i) >= first), all_of(1)));
     }

@@ -4,7 +4,6 @@
 -- was written: first those that all targets share, then those that vary, then those that call Lua,
 -- and within each the cheap ones first.
 local compile = require "whim.expression.compile"
-local kinds = require "whim.curve.kinds"
 local order = require "whim.support.order"
 local source = require "whim.expression.source"
 
@@ -24,13 +23,8 @@ local terms = {}
 
 local GATES, TARGETS, ID, FILTERS, RULES, RANKS, ADDS, SHARED, VARYING, COSTLY = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10
 
-local CHEAP = { [kinds.linear.code] = true, [kinds.smoothstep.code] = true, [kinds.step.code] = true }
-
 local function cost(consideration)
-  local code, total = consideration.curve._code, consideration.input.depth
-  if not code then return total + 8 end
-  if code[1] == kinds.power.code then return total + (code[5] == 2 and 0 or 6) end
-  return total + (CHEAP[code[1]] and 0 or 3)
+  return consideration.input.depth + consideration.curve._cost
 end
 
 local function section_of(consideration, has_targets)

@@ -7,7 +7,7 @@ local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 local NAMES = text.names(kinds)
-local HEADER_SIZE, POINT_SIZE = 4, 3
+local HEADER_SIZE, POINT_SIZE, COST_OF_LUA = 4, 3, 8
 
 local function clamp(x)
   return x > 0 and (x < 1 and x or 1.0) or 0.0
@@ -16,6 +16,7 @@ end
 local function from_function(place, shape)
   return setmetatable({
     _nesting = 1,
+    _cost = COST_OF_LUA,
     _function = function(x)
       local y = shape(clamp(x))
       if type(y) ~= "number" then validate.refuse(place, "what a curve function returns", "a number", y) end
@@ -24,8 +25,9 @@ local function from_function(place, shape)
   }, Curve)
 end
 
-local function from_code(code, nesting)
-  return setmetatable({ _code = code, _core = core.curve(code), _nesting = nesting }, Curve)
+local function from_code(kind, code, nesting)
+  local cost = type(kind.cost) == "function" and kind.cost(code[HEADER_SIZE + 1]) or kind.cost
+  return setmetatable({ _code = code, _core = core.curve(code), _nesting = nesting, _cost = cost }, Curve)
 end
 
 local function read_key(place, spec, key)
@@ -121,13 +123,20 @@ local function piecewise(place, header, list, depth)
     end
   end
   if nesting > limits.nesting then refuse_nesting(place) end
-  local curve = from_code(piecewise_code(place, header, points), nesting)
+  local curve = from_code(kinds.piecewise, piecewise_code(place, header, points), nesting)
   if scripted then
     local function straight(from, to)
-      return from_code(piecewise_code(place, header, { { x = 0, y = from }, { x = 1, y = to } }), 1)
+      return from_code(
+        kinds.piecewise,
+        piecewise_code(place, header, { { x = 0, y = from }, { x = 1, y = to } }),
+        1
+      )
     end
     points.curve = curve
-    curve = setmetatable({ _function = eased_in_lua(straight, points), _nesting = nesting }, Curve)
+    curve = setmetatable(
+      { _function = eased_in_lua(straight, points), _nesting = nesting, _cost = COST_OF_LUA },
+      Curve
+    )
   end
   curve._domain = { points[1].x, points[#points].x }
   return curve
@@ -164,7 +173,7 @@ function build(place, spec, depth)
   validate.keys(place, keys, known, (name:find "^i" and "an %s curve" or "a %s curve"):format(name), 1)
 
   local code = {
-    kind.code,
+    core.curve_shapes[kind.shape],
     validate.boolean(place, "invert", keys.invert, false) and 1 or 0,
     validate.number(place, "low", keys.low, { default = 0, min = 0, max = 1 }),
     validate.number(place, "high", keys.high, { default = 1, min = 0, max = 1 }),
@@ -176,7 +185,7 @@ function build(place, spec, depth)
   for i, number in ipairs(kind.fixed or {}) do
     code[HEADER_SIZE + i] = number
   end
-  return from_code(code, 1)
+  return from_code(kind, code, 1)
 end
 
 return build

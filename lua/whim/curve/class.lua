@@ -10,6 +10,7 @@ local validate = require "whim.support.validate"
 ---@field _function? fun(x: number): number
 ---@field _domain? number[] the first and last x of a piecewise curve
 ---@field _nesting integer
+---@field _cost integer see whim.CurveKind
 ---@operator call(number): number
 local Curve = { __name = "whim.curve" }
 Curve.__index = Curve

@@ -1,4 +1,5 @@
--- The named curves: their number in csrc/core/curve/curve.h, and their keys in the order it reads them.
+-- The named curves. All that knows one from another reads this table, but for the arithmetic, which is in
+-- csrc/core/curve/curve.h and portable/curve.lua.
 
 ---@alias whim.CurveName
 ---| "linear" slope x + offset
@@ -38,34 +39,102 @@
 
 ---@alias whim.CurveSpec whim.CurveName|whim.CurveKeys|whim.Curve|fun(x: number): number
 
----@class whim.CurveKind
----@field code integer
----@field keys table[] each a name, then a whim.NumberRule's fields or `words`
+--- Where a curve may change direction between two x; nil if that is not known.
+---@alias whim.CurveTurns fun(keys: table, from: number, to: number): number[]?
+
+--- What tools know of a shape.
+---@class whim.CurveForm
+---@field formula? string y, in what Lua and JavaScript share, with exp, log, pow, sin, pi and at_least
+---@field turns? whim.CurveTurns without it, `whim.check` takes y to be anything
+
+---@class whim.CurveKind: whim.CurveForm
+---@field shape string the back end's name for it
+---@field keys table[] in the back end's order: a name, then `words`, or a whim.NumberRule and the ends of a `slider`
+---@field cost integer|fun(first: number): integer orders a decision's factors, so a change alters last bits
+---@field same_as? string the kind that it is another name for
 ---@field fixed? number[] parameters that users cannot set
+---@field types? table<string, whim.CurveForm> for each word of the key `type`
 
-local power = { code = 1, keys = { { "exponent", default = 2 } } }
+local function never()
+  return {}
+end
 
+local function sine_turns(periods, phase, from, to)
+  local a, b = periods * from + phase, periods * to + phase
+  if not (math.abs(b - a) < 1 and math.abs(phase) < 1e6) then return nil end
+  local turns = {}
+  for half = math.ceil(2 * math.min(a, b) - 0.5), a ~= b and math.floor(2 * math.max(a, b) - 0.5) or -math.huge do
+    turns[#turns + 1] = (half / 2 + 0.25 - phase) / periods
+  end
+  return turns
+end
+
+-- A key that is a number. Its slider in the inspector runs from `least` to `most`.
+local function key(name, default, least, most, above)
+  return { name, default = default, slider = { least, most }, above = above }
+end
+
+local function power_cost(exponent)
+  return exponent == 2 and 0 or 6
+end
+
+-- stylua: ignore
 ---@type table<string, whim.CurveKind>
-return {
-  linear = { code = 0, keys = { { "slope", default = 1 }, { "offset", default = 0 } } },
-  inverse = { code = 0, keys = {}, fixed = { -1, 1 } },
-  power = power,
-  quadratic = power,
-  logistic = { code = 2, keys = { { "midpoint", default = 0.5 }, { "steepness", default = 10 } } },
-  logit = { code = 3, keys = { { "scale", default = 10, above = 0 } } },
-  bell = { code = 4, keys = { { "center", default = 0.5 }, { "width", default = 0.15, above = 0 } } },
-  sine = { code = 5, keys = { { "periods", default = 1 }, { "phase", default = 0 } } },
-  smoothstep = { code = 6, keys = {} },
-  step = { code = 7, keys = { { "threshold", default = 0.5 } } },
+local kinds = {
+  linear = {
+    shape = "LINEAR", cost = 0, keys = { key("slope", 1, -4, 4), key("offset", 0, -1, 1) },
+    formula = "slope * x + offset", turns = never,
+  },
+  inverse = { shape = "LINEAR", cost = 0, keys = {}, same_as = "linear", fixed = { -1, 1 } },
+  power = {
+    shape = "POWER", cost = power_cost, keys = { key("exponent", 2, 0.1, 8) },
+    formula = "pow(x, exponent)", turns = never,
+  },
+  logistic = {
+    shape = "LOGISTIC", cost = 3, keys = { key("midpoint", 0.5, 0, 1), key("steepness", 10, -40, 40) },
+    formula = "1 / (1 + exp(-steepness * (x - midpoint)))", turns = never,
+  },
+  logit = {
+    shape = "LOGIT", cost = 3, keys = { key("scale", 10, 1, 30, 0) },
+    formula = "0.5 + log(x / (1 - x)) / scale", turns = never,
+  },
+  bell = {
+    shape = "BELL", cost = 3, keys = { key("center", 0.5, 0, 1), key("width", 0.15, 0.01, 1, 0) },
+    formula = "exp(-0.5 * pow((x - center) / width, 2))", turns = function(keys) return { keys.center } end,
+  },
+  sine = {
+    shape = "SINE", cost = 3, keys = { key("periods", 1, 0, 4), key("phase", 0, 0, 1) },
+    formula = "0.5 + 0.5 * sin(2 * pi * (periods * x + phase))",
+    turns = function(keys, from, to) return sine_turns(keys.periods, keys.phase, from, to) end,
+  },
+  smoothstep = { shape = "SMOOTHSTEP", cost = 0, keys = {}, formula = "x * x * (3 - 2 * x)", turns = never },
+  step = {
+    shape = "STEP", cost = 0, keys = { key("threshold", 0.5, 0, 1) },
+    formula = "at_least(x, threshold)", turns = never,
+  },
   iaus = {
-    code = 8,
+    shape = "IAUS", cost = 3,
     keys = {
       { "type", words = { "linear", "polynomial", "logistic", "logit", "normal", "sine" } },
-      { "slope", default = 1 },
-      { "exponent", default = 1 },
-      { "x_shift", default = 0 },
-      { "y_shift", default = 0 },
+      key("slope", 1, -4, 4), key("exponent", 1, 0.1, 8), key("x_shift", 0, -1, 1), key("y_shift", 0, -1, 1),
+    },
+    types = {
+      linear = { formula = "slope * (x - x_shift) + y_shift", turns = never },
+      polynomial = { formula = "slope * pow(x - x_shift, exponent) + y_shift" },
+      logistic = { formula = "slope / (1 + exp(-10 * exponent * (x - x_shift - 0.5))) + y_shift", turns = never },
+      logit = { formula = "slope * log((x - x_shift) / (1 - (x - x_shift))) / 5 + 0.5 + y_shift" },
+      normal = {
+        formula = "slope * exp(-30 * exponent * pow(x - x_shift - 0.5, 2)) + y_shift",
+        turns = function(keys) return { keys.x_shift + 0.5 } end,
+      },
+      sine = {
+        formula = "0.5 * slope * sin(2 * pi * (x - x_shift)) + 0.5 + y_shift",
+        turns = function(keys, from, to) return sine_turns(1, -keys.x_shift, from, to) end,
+      },
     },
   },
-  piecewise = { code = 9, keys = { { "points" } } },
+  piecewise = { shape = "PIECEWISE", cost = 3, keys = { { "points" } } },
 }
+kinds.quadratic = { shape = "POWER", cost = power_cost, keys = kinds.power.keys, same_as = "power" }
+
+return kinds

@@ -1,18 +1,16 @@
--- Response curves (csrc/core/curve/curve.c). Here a curve is a function, built from its code.
+-- Response curves (csrc/core/curve/curve.h). Here a curve is a function, built from its code.
 local elementary = require "whim.portable.base.elementary"
+local order = require "whim.support.order"
 
 local curve = {}
 
 local exp, log, pow, sin_turns = elementary.exp, elementary.log, elementary.pow, elementary.sin_turns
 local floor = math.floor
 
-local LINEAR, POWER, LOGISTIC, LOGIT, BELL, SINE, SMOOTHSTEP, STEP, IAUS, PIECEWISE =
-  0, 1, 2, 3, 4, 5, 6, 7, 8, 9
-
 -- Each takes a kind's parameters, and gives y of an x that is in [0, 1].
 local SHAPES = {}
 
-SHAPES[LINEAR] = function(slope, offset)
+function SHAPES.LINEAR(slope, offset)
   return function(x)
     return slope * x + offset
   end
@@ -23,7 +21,7 @@ local function square(x)
 end
 curve.square = square
 
-SHAPES[POWER] = function(exponent)
+function SHAPES.POWER(exponent)
   if exponent == 2 then return square end
   if exponent == 0.5 or exponent == floor(exponent) then
     return function(x)
@@ -35,43 +33,43 @@ SHAPES[POWER] = function(exponent)
   end
 end
 
-SHAPES[LOGISTIC] = function(midpoint, steepness)
+function SHAPES.LOGISTIC(midpoint, steepness)
   return function(x)
     return 1.0 / (exp((midpoint - x) * steepness) + 1.0)
   end
 end
 
-SHAPES[LOGIT] = function(scale)
+function SHAPES.LOGIT(scale)
   return function(x)
     return 0.5 + log(x / (1 - x)) / scale
   end
 end
 
-SHAPES[BELL] = function(center, width)
+function SHAPES.BELL(center, width)
   return function(x)
     return exp(-0.5 * square((x - center) / width))
   end
 end
 
-SHAPES[SINE] = function(periods, phase)
+function SHAPES.SINE(periods, phase)
   return function(x)
     return 0.5 + 0.5 * sin_turns(periods * x + phase)
   end
 end
 
-SHAPES[SMOOTHSTEP] = function()
+function SHAPES.SMOOTHSTEP()
   return function(x)
     return x * x * (3 - 2 * x)
   end
 end
 
-SHAPES[STEP] = function(threshold)
+function SHAPES.STEP(threshold)
   return function(x)
     return x >= threshold and 1.0 or 0.0
   end
 end
 
-SHAPES[IAUS] = function(kind, m, k, x_shift, b)
+function SHAPES.IAUS(kind, m, k, x_shift, b)
   return function(x)
     local t = x - x_shift
     if kind == 0 then return m * t + b end
@@ -81,6 +79,14 @@ SHAPES[IAUS] = function(kind, m, k, x_shift, b)
     if kind == 4 then return m * exp(-30 * k * square(t - 0.5)) + b end
     return 0.5 * m * sin_turns(t) + 0.5 + b
   end
+end
+
+-- A curve's code is all numbers, so each shape has one.
+local NAMES = order.keys(SHAPES)
+NAMES[#NAMES + 1] = "PIECEWISE"
+curve.curve_shapes = {}
+for code, name in ipairs(NAMES) do
+  curve.curve_shapes[name] = code
 end
 
 --- Holds x to [0, 1]. NaN gives 0.
@@ -128,18 +134,18 @@ function curve.unclamped(code, start)
   local function number(i)
     return (code[start + i] or 0) * 1.0
   end
-  local kind, inverted, low, high = number(1), number(2) ~= 0, number(3), number(4)
-  local shape = kind == PIECEWISE and piecewise(code, start)
+  local kind, inverted, low, high = NAMES[number(1)], number(2) ~= 0, number(3), number(4)
+  local shape = kind == "PIECEWISE" and piecewise(code, start)
     or SHAPES[kind](number(5), number(6), number(7), number(8), number(9))
   if not inverted and low == 0 and high == 1 then
-    return shape, kind == PIECEWISE, kind == LINEAR and number(5), number(6)
+    return shape, kind == "PIECEWISE", kind == "LINEAR" and number(5), number(6)
   end
   return function(x)
     local y = clamp(shape(x))
     if inverted then y = 1 - y end
     return low * (1 - y) + high * y
   end,
-    kind == PIECEWISE
+    kind == "PIECEWISE"
 end
 
 ---@param code number[]
@@ -160,8 +166,10 @@ end
 ---@param parts integer
 ---@return number[]?
 function curve.ceilings(code, start, parts)
-  local kind = code[start + 1]
-  if not (kind == LOGISTIC or kind == LOGIT or kind == POWER and code[start + 5] ~= 2) then return nil end
+  local kind = NAMES[code[start + 1]]
+  if not (kind == "LOGISTIC" or kind == "LOGIT" or kind == "POWER" and code[start + 5] ~= 2) then
+    return nil
+  end
   local at, ceilings = curve.curve(code, start), {}
   local before = at(0)
   for i = 1, parts + 1 do

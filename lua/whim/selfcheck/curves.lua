@@ -1,4 +1,4 @@
--- A curve of every kind, for each part of the scene that takes curves.
+-- Curves of many kinds, for each part of the scene that takes curves.
 return {
   { "linear", slope = 0.7, offset = 0.1 },
   { "inverse", low = 0.1, high = 0.9 },

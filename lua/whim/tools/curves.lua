@@ -1,4 +1,5 @@
 -- Reads a curve object back into what a user would write for it.
+local core = require "whim.backend"
 local kinds = require "whim.curve.kinds"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
@@ -10,7 +11,7 @@ local KIND, INVERT, LOW, HIGH, HEADER_SIZE, POINT_SIZE = 1, 2, 3, 4, 4, 3
 
 local NAME_OF_CODE = {}
 for name, kind in pairs(kinds) do
-  if not kind.fixed and name ~= "quadratic" then NAME_OF_CODE[kind.code] = name end
+  NAME_OF_CODE[core.curve_shapes[kind.shape]] = kind.same_as or name
 end
 
 local function decode(code, offset)

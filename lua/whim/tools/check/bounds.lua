@@ -2,6 +2,7 @@
 -- looser than the truth, but never tighter: the warnings rest on that.
 local curves = require "whim.tools.curves"
 local functions = require "whim.expression.functions"
+local kinds = require "whim.curve.kinds"
 
 local bounds = {}
 
@@ -81,28 +82,6 @@ local function reshaped(spec, y)
   return spec.low * (1 - y) + spec.high * y
 end
 
-local function sine_turns(periods, phase, from, to)
-  local first, last =
-    hull(periods * from + phase, periods * from + phase, periods * to + phase, periods * to + phase)
-  if not (last - first < 1 and math.abs(phase) < 1e6) then return nil end
-  local turns = {}
-  for half = math.ceil(2 * first - 0.5), last > first and math.floor(2 * last - 0.5) or -huge do
-    turns[#turns + 1] = (half / 2 + 0.25 - phase) / periods
-  end
-  return turns
-end
-
--- Where a curve may change direction; nil if that is not known.
-local function turning_points(spec, from, to)
-  local kind = spec.kind == "iaus" and "iaus " .. spec.type or spec.kind
-  if kind == "bell" then return { spec.center } end
-  if kind == "iaus normal" then return { spec.x_shift + 0.5 } end
-  if kind == "sine" then return sine_turns(spec.periods, spec.phase, from, to) end
-  if kind == "iaus sine" then return sine_turns(1, -spec.x_shift, from, to) end
-  if kind == "iaus polynomial" or kind == "iaus logit" then return nil end
-  return {}
-end
-
 local function extremes(curve, spec, from, to)
   local values = { curve(from), curve(to) }
   if spec.points then
@@ -112,7 +91,9 @@ local function extremes(curve, spec, from, to)
     end
     return values
   end
-  local turns = turning_points(spec, from, to)
+  local kind = kinds[spec.kind]
+  local form = kind.types and kind.types[spec.type] or kind
+  local turns = form.turns and form.turns(spec, from, to)
   for _, x in ipairs(turns or {}) do
     if x > from and x < to then values[#values + 1] = curve(x) end
   end

@@ -3,13 +3,8 @@
 
 const PLOT = { left: 7, top: 7, width: 126, height: 66, samples: 126 };
 
-// The ends of each curve key's slider. A number that is typed may go past them, but not past LIMITS.
-const SLIDERS = {
-  slope: [-4, 4], offset: [-1, 1], exponent: [0.1, 8], midpoint: [0, 1], steepness: [-40, 40], scale: [1, 30],
-  center: [0, 1], width: [0.01, 1], periods: [0, 4], phase: [0, 1], threshold: [0, 1], x_shift: [-1, 1],
-  y_shift: [-1, 1], low: [0, 1], high: [0, 1],
-};
-const LIMITS = { weight: [0, Infinity], scale: [1e-9, Infinity], width: [1e-9, Infinity], low: [0, 1], high: [0, 1] };
+// A number that is typed may go past the ends of its slider, but not past its limits.
+const LIMITS = { weight: [0, Infinity], low: [0, 1], high: [0, 1] };
 
 class Editor {
   constructor(decision) {
@@ -61,7 +56,8 @@ class Editor {
     const { curve, range, add } = consideration, controls = [];
     if (add !== undefined) controls.push(this.control("add", [...path, "add"], [-3, 3].map((k) => k * (Math.abs(add) || 1))));
     if (!curve) return controls;
-    const key = (name) => this.control(name, [...path, "curve", name], SLIDERS[name]);
+    const key = ({ name, slider = [0, 1], above = -Infinity }) =>
+      this.control(name, [...path, "curve", name], slider, (value) => value > above);
     const end = (name, i) => {
       const width = Math.abs(range[1] - range[0]), other = () => valueAt(tuning.of(this.decision), path).range[1 - i];
       return this.control(name, [...path, "range", i], [range[i] - width, range[i] + width], (value) => value !== other());
@@ -69,9 +65,9 @@ class Editor {
     const rest = [
       range && [end("range from", 0), end("range to", 1)],
       curve.points?.map(([x], i) => this.control(`y at ${brief(x)}`, [...path, "curve", "points", i, 1], [0, 1])),
-      ["low", "high"].map(key),
+      [{ name: "low" }, { name: "high" }].map(key),
     ];
-    const own = Object.keys(SLIDERS).filter((name) => name in curve && name !== "low" && name !== "high");
+    const own = CURVES[curve.kind].keys.filter(({ slider }) => slider);
     return [controls, own.map(key), make("details", null, make("summary", null, "more"), rest)];
   }
 

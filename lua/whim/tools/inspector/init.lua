@@ -2,6 +2,8 @@
 local escape = require "whim.tools.escape"
 local files = require "whim.tools.files"
 local json = require "whim.tools.json"
+local kinds = require "whim.curve.kinds"
+local text = require "whim.support.text"
 
 local inspector = {}
 
@@ -31,6 +33,24 @@ local function source(name)
   return content or error(problem .. " (the inspector's files belong beside its Lua; reinstall whim)", 0)
 end
 
+-- The script that defines CURVES, for scoring.js.
+local function curves_script()
+  local lines = { "const CURVES = {" }
+  for _, name in ipairs(text.names(kinds)) do
+    local kind, names, keys = kinds[name], {}, {}
+    for i, key in ipairs(kind.keys) do
+      names[i], keys[i] = key[1], { name = key[1], slider = key.slider, above = key.above }
+    end
+    local formula = kind.formula or "NaN"
+    for _, word in ipairs(text.names(kind.types or {})) do
+      formula = ('type === "%s" ? %s : %s'):format(word, kind.types[word].formula, formula)
+    end
+    local line = "  %s: { keys: %s, at: (x, { %s }) => %s },"
+    lines[#lines + 1] = line:format(name, json.encode(keys), table.concat(names, ", "), formula)
+  end
+  return table.concat(lines, "\n") .. "\n};\n"
+end
+
 ---@param title string
 ---@param recording table
 ---@return string html
@@ -43,7 +63,7 @@ function inspector.page(title, recording)
     source("page.html"):gsub("{{(%l+)}}", {
       title = escape.markup(title),
       style = source "style.css",
-      script = table.concat(scripts, "\n"),
+      script = curves_script() .. table.concat(scripts, "\n"),
       recording = json.encode(recording),
     })
   )

@@ -1,29 +1,10 @@
 // whim's curves and scores again, to answer "what if". The browser test holds them to the originals.
 
 const clampUnit = (x) => (x > 0 ? Math.min(x, 1) : 0);
-const logit = (x) => Math.log(x / (1 - x));
-const sineOfTurns = (turns) => Math.sin(2 * Math.PI * turns);
+const { exp, log, pow, sin, PI: pi } = Math;
+const at_least = (x, threshold) => (x >= threshold ? 1 : 0);
 
-const IAUS_SHAPES = {
-  linear: (t, m) => m * t,
-  polynomial: (t, m, k) => m * t ** k,
-  logistic: (t, m, k) => m / (1 + Math.exp(-10 * k * (t - 0.5))),
-  logit: (t, m) => (m * logit(t)) / 5 + 0.5,
-  normal: (t, m, k) => m * Math.exp(-30 * k * (t - 0.5) ** 2),
-  sine: (t, m) => 0.5 * m * sineOfTurns(t) + 0.5,
-};
-
-const SHAPES = {
-  linear: (x, c) => c.slope * x + c.offset,
-  power: (x, c) => x ** c.exponent,
-  logistic: (x, c) => 1 / (1 + Math.exp(-c.steepness * (x - c.midpoint))),
-  logit: (x, c) => 0.5 + logit(x) / c.scale,
-  bell: (x, c) => Math.exp(-0.5 * ((x - c.center) / c.width) ** 2),
-  sine: (x, c) => 0.5 + 0.5 * sineOfTurns(c.periods * x + c.phase),
-  smoothstep: (x) => x * x * (3 - 2 * x),
-  step: (x, c) => (x >= c.threshold ? 1 : 0),
-  iaus: (x, c) => IAUS_SHAPES[c.type](x - c.x_shift, c.slope, c.exponent) + c.y_shift,
-};
+// init.lua writes CURVES from lua/whim/curve/kinds.lua: each kind's `keys`, and its formula `at`, which uses the above.
 
 function piecewiseAt(points, x) {
   const index = points.findLastIndex(([from]) => from <= x);
@@ -36,7 +17,7 @@ function piecewiseAt(points, x) {
 }
 
 function curveAt(curve, x) {
-  const y = clampUnit(curve.points ? piecewiseAt(curve.points, x) : SHAPES[curve.kind](clampUnit(x), curve));
+  const y = clampUnit(curve.points ? piecewiseAt(curve.points, x) : CURVES[curve.kind].at(clampUnit(x), curve));
   const turned = curve.invert ? 1 - y : y;
   return curve.low * (1 - turned) + curve.high * turned;
 }
