@@ -218,6 +218,7 @@ build = {
     ["whim.selfcheck.numbers"] = "lua/whim/selfcheck/numbers.lua",
     ["whim.selfcheck.recorded"] = "lua/whim/selfcheck/recorded.lua",
     ["whim.support.access"] = "lua/whim/support/access.lua",
+    ["whim.support.compensation"] = "lua/whim/support/compensation.lua",
     ["whim.support.faults"] = "lua/whim/support/faults.lua",
     ["whim.support.fields"] = "lua/whim/support/fields.lua",
     ["whim.support.limits"] = "lua/whim/support/limits.lua",

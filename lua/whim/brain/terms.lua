@@ -3,6 +3,7 @@
 -- The order of a decision's factors fixes the last bits of its score, so it follows only from what
 -- was written: first those that all targets share, then those that vary, then those that call Lua,
 -- and within each the cheap ones first.
+local compensation = require "whim.support.compensation"
 local compile = require "whim.expression.compile"
 local order = require "whim.support.order"
 local source = require "whim.expression.source"
@@ -134,7 +135,6 @@ end
 ---@param decision whim.Decision
 ---@param sections whim.Term[][]
 function terms.write(out, decision, sections)
-  local factors = #sections[SHARED] + #sections[VARYING] + #sections[COSTLY]
   local record = {
     decision.weight,
     decision.rank,
@@ -143,7 +143,7 @@ function terms.write(out, decision, sections)
     decision.momentum_fade,
     decision.commit,
     decision.cooldown,
-    decision.compensate and factors > 0 and 1 - 1 / factors or 0,
+    compensation.makeup(decision),
     #out.described,
   }
   for _, section in ipairs(sections) do

@@ -2,6 +2,7 @@
 --
 -- Momentum is left out of `high`, because a decision must win once before it has any.
 local bounds = require "whim.tools.check.bounds"
+local compensation = require "whim.support.compensation"
 local priority = require "whim.package.priority"
 local source = require "whim.expression.source"
 
@@ -25,20 +26,8 @@ local function truth(condition)
   return always or nil
 end
 
-local function compensated(y, makeup)
-  return y + (1 - y) * makeup * y
-end
-
-local function makeup_of(decision)
-  local count = 0
-  for _, each in ipairs(decision.considerations) do
-    count = count + ((each.add or each.rank) and 0 or 1)
-  end
-  return decision.compensate and count > 0 and 1 - 1 / count or 0
-end
-
 local function apply_considerations(reach, decision)
-  local makeup, least, most = makeup_of(decision), 1, 1
+  local makeup, least, most = compensation.makeup(decision), 1, 1
   for i, each in ipairs(decision.considerations) do
     local low, high = bounds.consideration(each)
     if each.add then
@@ -49,7 +38,7 @@ local function apply_considerations(reach, decision)
       if low >= 0.5 + 1e-6 then reach.low_rank = math.max(reach.low_rank, each.rank) end
       if high >= 0.5 - 1e-6 then reach.high_rank = math.max(reach.high_rank, each.rank) end
     else
-      least, most = least * compensated(low, makeup), most * compensated(high, makeup)
+      least, most = least * compensation.factor(low, makeup), most * compensation.factor(high, makeup)
       if high == 0 then reach.barred = reach.barred or ("consideration %d is always 0"):format(i) end
     end
   end
