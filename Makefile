@@ -65,7 +65,7 @@ demo: $(CORE)
 	@$(RUN) lua/bin/whim run examples/village --seed 1
 
 test: $(CORE)
-	@$(RUN) spec/run.lua $(SPEC)
+	@WHIM_OBJECTS='$(OBJECTS)' $(RUN) spec/run.lua $(SPEC)
 
 test-rock:
 	@sh .ci/test-rock

@@ -4,8 +4,6 @@
 #include "../core/curve/curve.h"
 #include "../core/base/elementary.h"
 
-const whim_type whim_curve_type = {"curve"};
-
 /* curve(code) -> curve */
 static int curve_new(lua_State *L) {
   size_t length = whim_check_array(L, 1);
