@@ -73,8 +73,10 @@ int luaopen_whim_core(lua_State *L) {
   whim_open_crowd(L);
   whim_open_curve(L);
   whim_open_map(L);
+  whim_open_map_stamp(L);
   whim_open_noise(L);
   whim_open_plan(L);
+  whim_open_recipe(L);
   whim_open_rng(L);
   whim_open_row(L);
   whim_open_sandbox(L);

@@ -35,7 +35,7 @@ local SIGNATURES = {
 describe("the core's maps and recipes", function()
   backend.c_only(it)("answer or raise, whatever they are given", function()
     local rng, pools = whim.rng "core", { n = NUMBERS, m = {}, r = {}, k = { "x", "AAAAAA" } }
-    pools.s = { core.shape(0, { 1 }), core.shape(2, { 1, 1, 1, 1, 1, 0, 1 }) }
+    pools.s = { core.shape(0, { 1 }), core.shape(2, { 1, 1, 1, 1, 0, 1 }) }
     pools.c = { whim.curve("inverse")._core }
     pools.t = { {}, NUMBERS, { { x = 1 }, { x = -1e300 } } }
     local function any(kind)

@@ -92,8 +92,10 @@ WHIM_INTERNAL extern const whim_type whim_rng_type, whim_curve_type, whim_map_ty
 WHIM_INTERNAL void whim_open_crowd(lua_State *L);
 WHIM_INTERNAL void whim_open_curve(lua_State *L);
 WHIM_INTERNAL void whim_open_map(lua_State *L);
+WHIM_INTERNAL void whim_open_map_stamp(lua_State *L);
 WHIM_INTERNAL void whim_open_noise(lua_State *L);
 WHIM_INTERNAL void whim_open_plan(lua_State *L);
+WHIM_INTERNAL void whim_open_recipe(lua_State *L);
 WHIM_INTERNAL void whim_open_rng(lua_State *L);
 WHIM_INTERNAL void whim_open_row(lua_State *L);
 WHIM_INTERNAL void whim_open_sandbox(lua_State *L);

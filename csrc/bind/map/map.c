@@ -7,7 +7,11 @@
  */
 #include "map.h"
 
+#include "../../core/map/map_kernels.h"
+#include "../../core/map/map_pack.h"
 #include "../../core/map/map_walk.h"
+
+#include <float.h>
 
 enum { MAX_SIDE = 16384, MAX_CELLS = 1 << 26, MAX_KEPT_SCRATCH = 1 << 25 };
 
@@ -70,12 +74,16 @@ static int map_new(lua_State *L) {
   return 1;
 }
 
-/* map_at(map, x, y) -> value; `outside` off the grid. Declines unless x and y are finite. */
+/* map_at(map, x, y) -> value; `outside` off the grid. False unless x and y are finite, since
+ * checking them in Lua costs more than reading a cell. */
 static int map_at(lua_State *L) {
   const whim_map *map = check_map(L);
   double x = whim_number_or_nan(L, 2), y = whim_number_or_nan(L, 3);
-  if (!isfinite(x) || !isfinite(y)) return whim_decline(L);
-  whim_push_cell(L, whim_map_at(map, x, y));
+  if (isfinite(x) && isfinite(y)) {
+    whim_push_cell(L, whim_map_at(map, x, y));
+  } else {
+    lua_pushboolean(L, false);
+  }
   return 1;
 }
 
@@ -106,32 +114,32 @@ static int map_clear(lua_State *L) {
   return 0;
 }
 
+/* Does an operation to every cell of the first argument, with the map at `other`. */
+static int apply(lua_State *L, whim_cell_op op, int other, double k0, double k1) {
+  whim_map *map = check_map(L);
+  whim_task task = {.op = op, .k = {(float)k0, (float)k1}};
+  whim_map_apply(map, whim_get_state(L)->simd, task, whim_check_map_like(L, other, map));
+  return 0;
+}
+
 /* map_scale(map, factor): cell = flush(cell * factor) */
 static int map_scale(lua_State *L) {
-  whim_map *map = check_map(L);
-  whim_map_scale(map, whim_get_state(L)->simd, (float)luaL_checknumber(L, 2));
-  return 0;
+  return apply(L, WHIM_CELL_OP_FADE, 1, luaL_checknumber(L, 2), 0);
 }
 
 /* map_add(map, other, factor): cell = cell + other * factor */
 static int map_add(lua_State *L) {
-  whim_map *map = check_map(L);
-  const whim_map *other = whim_check_map_like(L, 2, map);
-  whim_map_add(map, whim_get_state(L)->simd, other, (float)luaL_checknumber(L, 3));
-  return 0;
+  return apply(L, WHIM_CELL_OP_SUM, 2, 1, luaL_checknumber(L, 3));
 }
 
 /* map_multiply(map, other): cell = flush(cell * other) */
 static int map_multiply(lua_State *L) {
-  whim_map *map = check_map(L);
-  whim_map_multiply(map, whim_get_state(L)->simd, whim_check_map_like(L, 2, map));
-  return 0;
+  return apply(L, WHIM_CELL_OP_FADE_BY, 2, 0, 0);
 }
 
 /* map_invert(map): cell = 1 - cell */
 static int map_invert(lua_State *L) {
-  whim_map_invert(check_map(L), whim_get_state(L)->simd);
-  return 0;
+  return apply(L, WHIM_CELL_OP_ONE_MINUS, 1, 0, 0);
 }
 
 /* map_normalize(map): cell = (cell * k0 - k1) / k2, with whim_range_constants of the least and
@@ -169,8 +177,65 @@ static int map_step(lua_State *L) {
   const whim_map *map = check_map(L);
   whim_stamp from = whim_stamp_at(map, luaL_checknumber(L, 2), luaL_checknumber(L, 3), 0);
   whim_spot spot = {from.column, from.row, 0};
-  if (whim_map_step(map, lua_toboolean(L, 4), &spot)) return whim_push_spot(L, map, spot);
-  lua_pushnil(L);
+  return whim_push_spot(L, map, whim_map_step(map, lua_toboolean(L, 4), &spot) ? &spot : NULL);
+}
+
+/* map_read(map, out or nil) -> array */
+static int map_read(lua_State *L) {
+  const whim_map *map = check_map(L);
+  lua_settop(L, 2);
+  if (!lua_istable(L, 2)) lua_createtable(L, map->width * map->height, 0);
+  for (int32_t row = 0, index = 0; row < map->height; row++) {
+    for (int32_t column = 0; column < map->width; column++) {
+      whim_push_cell(L, whim_map_row(map, row)[column]);
+      lua_rawseti(L, -2, ++index);
+    }
+  }
+  return 1;
+}
+
+/* map_write(map, array) -> nothing; or, with the map unchanged, the index of an entry that is no
+ * number or that no finite float can hold */
+static int map_write(lua_State *L) {
+  const whim_map *map = check_map(L);
+  luaL_checktype(L, 2, LUA_TTABLE);
+  for (int32_t index = 1; index <= map->width * map->height; index++) {
+    if (whim_rawgeti(L, 2, index) != LUA_TNUMBER || !(fabs(lua_tonumber(L, -1)) <= FLT_MAX)) {
+      lua_pushinteger(L, index);
+      return 1;
+    }
+    lua_pop(L, 1);
+  }
+  for (int32_t row = 0, index = 0; row < map->height; row++) {
+    for (int32_t column = 0; column < map->width; column++) {
+      lua_rawgeti(L, 2, ++index);
+      whim_map_row(map, row)[column] = (float)lua_tonumber(L, -1) + 0.0F;
+      lua_pop(L, 1);
+    }
+  }
+  return 0;
+}
+
+/* map_pack(map) -> text, as core/map_pack.h lays it out */
+static int map_pack(lua_State *L) {
+  const whim_map *map = check_map(L);
+  whim_spot next = {0, 0, 0};
+  char run[WHIM_PACK_RUN];
+  luaL_Buffer text;
+  luaL_buffinit(L, &text);
+  for (size_t length; (length = whim_map_pack(map, &next, run)) > 0;) {
+    luaL_addlstring(&text, run, length);
+  }
+  luaL_pushresult(&text);
+  return 1;
+}
+
+/* map_unpack(map, text) -> whether the text was whole. If not, the map is unchanged. */
+static int map_unpack(lua_State *L) {
+  whim_map *map = check_map(L);
+  size_t length;
+  const char *text = luaL_checklstring(L, 2, &length);
+  lua_pushboolean(L, whim_map_unpack(map, text, length));
   return 1;
 }
 
@@ -182,11 +247,9 @@ void whim_open_map(lua_State *L) {
       {"map_add", map_add},       {"map_multiply", map_multiply},
       {"map_invert", map_invert}, {"map_normalize", map_normalize},
       {"map_blur", map_blur},     {"map_spread", map_spread},
-      {"map_step", map_step},     {NULL, NULL},
+      {"map_step", map_step},     {"map_read", map_read},
+      {"map_write", map_write},   {"map_pack", map_pack},
+      {"map_unpack", map_unpack}, {NULL, NULL},
   };
   whim_register(L, functions);
-  whim_open_map_shortcut(L);
-  whim_open_map_stamp(L);
-  whim_open_map_transfer(L);
-  whim_open_recipe(L);
 }

@@ -9,8 +9,6 @@
 /* A template drawn for one size of cell. It is a whim_map that nothing may write to. */
 WHIM_INTERNAL extern const whim_type whim_shape_type;
 
-WHIM_INTERNAL extern const whim_type whim_recipe_type;
-
 /* The map at `index`, which has to be the size of `like`. */
 WHIM_INTERNAL whim_map *whim_check_map_like(lua_State *L, int index, const whim_map *like);
 
@@ -26,29 +24,21 @@ WHIM_INLINE double whim_number_or_nan(lua_State *L, int index) {
   return lua_type(L, index) == LUA_TNUMBER ? lua_tonumber(L, index) : (double)NAN;
 }
 
-/* Checking a number in Lua costs more than reading a cell. So the functions that every agent calls
- * "decline" what is not plainly right: they do nothing and return false, and Lua then looks. */
-WHIM_INLINE int whim_decline(lua_State *L) {
-  lua_pushboolean(L, false);
-  return 1;
-}
-
 /* Pushes a cell's value, with one zero and one NaN for every machine. */
 WHIM_INLINE void whim_push_cell(lua_State *L, double value) {
   lua_pushnumber(L, isnan(value) ? (double)NAN : value + 0.0);
 }
 
-/* Pushes x, y and value. */
-WHIM_INLINE int whim_push_spot(lua_State *L, const whim_map *map, whim_spot spot) {
-  lua_pushnumber(L, map->x + (spot.column + 0.5) * map->cell);
-  lua_pushnumber(L, map->y + (spot.row + 0.5) * map->cell);
-  whim_push_cell(L, spot.value);
+/* Pushes x, y and value; or nil, for NULL. Returns how many. */
+WHIM_INLINE int whim_push_spot(lua_State *L, const whim_map *map, const whim_spot *spot) {
+  if (!spot) {
+    lua_pushnil(L);
+    return 1;
+  }
+  lua_pushnumber(L, map->x + (spot->column + 0.5) * map->cell);
+  lua_pushnumber(L, map->y + (spot->row + 0.5) * map->cell);
+  whim_push_cell(L, spot->value);
   return 3;
 }
-
-WHIM_INTERNAL void whim_open_map_shortcut(lua_State *L);
-WHIM_INTERNAL void whim_open_map_stamp(lua_State *L);
-WHIM_INTERNAL void whim_open_map_transfer(lua_State *L);
-WHIM_INTERNAL void whim_open_recipe(lua_State *L);
 
 #endif

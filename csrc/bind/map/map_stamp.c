@@ -15,29 +15,12 @@ static whim_stamp check_stamp(lua_State *L, int index, const whim_map *map) {
   return whim_stamp_at(map, x, y, luaL_checknumber(L, index + 2));
 }
 
-/* A cell of the quarter at index 2. Those too small to be normal floats are 0. */
-static float read_quarter(lua_State *L, int32_t reach, int32_t across, int32_t down) {
-  lua_rawgeti(L, 2, down * (reach + 1) + across + 1);
-  float value = (float)lua_tonumber(L, -1);
-  lua_pop(L, 1);
-  return value >= FLT_MIN ? value : 0;
-}
-
-static bool is_ring_empty(lua_State *L, int32_t reach, int32_t ring) {
-  for (int32_t i = 0; i <= ring; i++) {
-    if (read_quarter(L, reach, i, ring) != 0 || read_quarter(L, reach, ring, i) != 0) return false;
-  }
-  return true;
-}
-
-/* shape(reach, quarter) -> shape: a square that reaches that many cells from its middle. The cell
- * `across` and `down` from there, either way, is quarter[down * (reach + 1) + across + 1]. */
+/* shape(reach, eighth) -> shape: a square that reaches that many cells from its middle. A cell that
+ * is `most` from there along one axis, and `least` along the other, is
+ * eighth[most * (most + 1) / 2 + least + 1]. Those too small to be normal floats are 0. */
 static int shape_new(lua_State *L) {
-  int32_t given = (int32_t)whim_check_whole(L, 1, 0, MAX_REACH), reach = given;
+  int32_t reach = (int32_t)whim_check_whole(L, 1, 0, MAX_REACH), side = 2 * reach + 1;
   luaL_checktype(L, 2, LUA_TTABLE);
-  /* Most curves end at 0, and a border of zeros is in no window and adds nothing to a map. */
-  while (reach > 0 && is_ring_empty(L, given, reach)) reach--;
-  int32_t side = 2 * reach + 1;
   whim_map *shape =
       whim_new_object(L, &whim_shape_type, sizeof *shape + whim_map_bytes(side, side));
   whim_map_place(shape, side, side, shape + 1);
@@ -45,8 +28,12 @@ static int shape_new(lua_State *L) {
     float *upper = whim_map_row(shape, reach - down) + reach;
     float *lower = whim_map_row(shape, reach + down) + reach;
     for (int32_t across = 0; across <= reach; across++) {
-      float value = read_quarter(L, given, across, down);
-      upper[across] = upper[-across] = lower[across] = lower[-across] = value;
+      int32_t most = across > down ? across : down;
+      lua_rawgeti(L, 2, most * (most + 1) / 2 + (across + down - most) + 1);
+      float value = (float)lua_tonumber(L, -1);
+      lua_pop(L, 1);
+      upper[across] = upper[-across] = lower[across] = lower[-across] =
+          value >= FLT_MIN ? value : 0;
     }
   }
   return 1;

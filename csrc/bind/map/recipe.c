@@ -10,7 +10,7 @@
 
 enum { MAX_CODE = 16384, MAX_TOP = 4096 };
 
-const whim_type whim_recipe_type = {"recipe"};
+static const whim_type recipe_type = {"recipe"};
 
 static whim_operand check_source(lua_State *L, int index) {
   const void *object;
@@ -36,7 +36,7 @@ static int recipe_new(lua_State *L) {
   whim_operand *sources = (whim_operand *)(code + length);
   whim_read_numbers(L, 1, code, length);
   size_t bytes = 2 * length * sizeof(whim_step) + count * sizeof(whim_map *);
-  whim_recipe *recipe = whim_new_object(L, &whim_recipe_type, sizeof *recipe + bytes);
+  whim_recipe *recipe = whim_new_object(L, &recipe_type, sizeof *recipe + bytes);
   /* The recipe anchors its sources in a table that no script holds. */
   lua_createtable(L, (int)count, 0);
   for (int i = 0; i < (int)count; i++) {
@@ -57,47 +57,49 @@ typedef struct request {
   whim_recipe of_map;
 } request;
 
-/* False unless x and y are finite and the radius is nil or at least 0, or all three are nil. */
-static bool read_query(lua_State *L, request *r) {
-  whim_query *query = &r->query;
-  query->recipe = whim_test_object(L, 1, &whim_recipe_type);
-  if (!query->recipe) {
-    query->recipe = whim_recipe_of_map(&r->of_map, whim_check_object(L, 1, &whim_map_type));
+/* Starts a query of the recipe or map at `index`, with no asker. NULL if it is neither. */
+WHIM_INLINE whim_query *start_query(lua_State *L, int index, request *r) {
+  const whim_recipe *recipe = whim_test_object(L, index, &recipe_type);
+  if (!recipe) {
+    const whim_map *map = whim_test_object(L, index, &whim_map_type);
+    if (!map) return NULL;
+    recipe = whim_recipe_of_map(&r->of_map, map);
   }
-  query->simd = whim_get_state(L)->simd;
-  query->x = whim_number_or_nan(L, 2);
-  query->y = whim_number_or_nan(L, 3);
-  query->placed = isfinite(query->x) && isfinite(query->y);
-  bool bounded = !lua_isnoneornil(L, 4);
-  query->radius = bounded ? whim_number_or_nan(L, 4) : HUGE_VAL;
-  if (query->placed) return query->radius >= 0;
-  return !bounded && lua_isnoneornil(L, 2) && lua_isnoneornil(L, 3);
-}
-
-static const whim_query *check_query(lua_State *L, request *r) {
-  if (!read_query(L, r)) whim_refuse(L, 2, "finite position and a radius of at least 0");
+  r->query = (whim_query){recipe, whim_get_state(L)->simd, .radius = HUGE_VAL};
   return &r->query;
 }
 
+static const whim_query *check_query(lua_State *L, request *r) {
+  if (!start_query(L, 1, r)) whim_refuse(L, 1, "map or recipe");
+  if (lua_isnoneornil(L, 2)) return &r->query;
+  r->query.placed = true;
+  r->query.x = luaL_checknumber(L, 2);
+  r->query.y = luaL_checknumber(L, 3);
+  r->query.radius = luaL_optnumber(L, 4, HUGE_VAL);
+  if (!(isfinite(r->query.x) && isfinite(r->query.y) && r->query.radius >= 0)) {
+    whim_refuse(L, 2, "finite position and a radius of at least 0");
+  }
+  return &r->query;
+}
+
+WHIM_INLINE int push_best(lua_State *L, const whim_query *query, bool least) {
+  whim_spot best;
+  return whim_push_spot(L, query->recipe->grid,
+                        whim_query_best(query, least, &best) ? &best : NULL);
+}
+
 /* query_best(query..., least) -> x, y, value of the window's greatest cell, or its least, that is
- * neither a wall nor NaN; or nil. Declines what read_query does. */
+ * neither a wall nor NaN; or nil */
 static int query_best(lua_State *L) {
   request r;
-  whim_spot best;
-  const whim_query *query = &r.query;
-  if (!read_query(L, &r)) return whim_decline(L);
-  if (whim_query_best(query, lua_toboolean(L, 5), &best)) {
-    return whim_push_spot(L, query->recipe->grid, best);
-  }
-  lua_pushnil(L);
-  return 1;
+  return push_best(L, check_query(L, &r), lua_toboolean(L, 5));
 }
 
 /* Pushes a table of a spot's position, and of its value under `value_key`. */
 static void push_place(lua_State *L, const whim_map *grid, whim_spot spot, const char *value_key,
                        int more_fields) {
   lua_createtable(L, 0, 3 + more_fields);
-  whim_push_spot(L, grid, spot);
+  whim_push_spot(L, grid, &spot);
   lua_setfield(L, -4, value_key);
   lua_setfield(L, -3, grid->xz ? "z" : "y");
   lua_setfield(L, -2, "x");
@@ -160,15 +162,112 @@ static int query_into(lua_State *L) {
   return 0;
 }
 
+/*
+ * The methods that every agent calls, with no Lua function in front: one would cost more than
+ * reading a cell, and a quarter of a small query. A shortcut answers a call that is plainly right,
+ * and hands any other to the same method in Lua, which words the errors.
+ */
+#define CORES lua_upvalueindex(3)
+#define CHECKED lua_upvalueindex(4)
+
+static int call_checked(lua_State *L, int arguments) {
+  lua_settop(L, arguments);
+  lua_pushvalue(L, CHECKED);
+  lua_insert(L, 1);
+  lua_call(L, arguments, LUA_MULTRET);
+  return lua_gettop(L);
+}
+
+/* Pushes the core of `self`, or nil. It stays on the stack, since reading a field may run Lua. */
+WHIM_INLINE void push_core(lua_State *L) {
+  lua_pushvalue(L, 1);
+  lua_rawget(L, CORES);
+}
+
+/* Reads `x, y` or `position`. Returns the index of the next argument, or 0 unless both are finite.
+ * There is at least one argument after `self`. */
+WHIM_INLINE int read_point(lua_State *L, const whim_map *grid, double *x, double *y) {
+  int type = lua_type(L, 2), after = 0;
+  *x = *y = NAN;
+  if (type == LUA_TNUMBER) {
+    *x = lua_tonumber(L, 2);
+    *y = whim_number_or_nan(L, 3);
+    after = 4;
+  } else if (type == LUA_TTABLE || type == LUA_TUSERDATA) {
+    lua_getfield(L, 2, "x");
+    lua_getfield(L, 2, grid->xz ? "z" : "y");
+    *x = whim_number_or_nan(L, -2);
+    *y = whim_number_or_nan(L, -1);
+    after = 3;
+  }
+  return isfinite(*x) && isfinite(*y) ? after : 0;
+}
+
+static int shortcut_at(lua_State *L) {
+  int arguments = lua_gettop(L);
+  double x, y;
+  if (arguments < 2) return call_checked(L, arguments);
+  push_core(L);
+  const whim_map *map = whim_test_object(L, arguments + 1, &whim_map_type);
+  /* A value may follow x and y, so that the results of `best` can be passed on. */
+  int after = map ? read_point(L, map, &x, &y) : 0;
+  if (arguments > (after == 4 ? 4 : after - 1)) return call_checked(L, arguments);
+  whim_push_cell(L, whim_map_at(map, x, y));
+  return 1;
+}
+
+/* Reads `[x, y or position [, radius]]`. False unless they are plainly right. */
+WHIM_INLINE bool read_asker(lua_State *L, int arguments, whim_query *query) {
+  const whim_recipe *recipe = query->recipe;
+  query->placed = arguments > 1;
+  if (!query->placed) return recipe->layer_count == recipe->map_count;
+  int radius = read_point(L, recipe->grid, &query->x, &query->y);
+  if (arguments > radius) return false;
+  if (radius <= arguments && !lua_isnil(L, radius)) query->radius = whim_number_or_nan(L, radius);
+  return query->radius >= 0;
+}
+
+static int extreme(lua_State *L, bool least) {
+  int arguments = lua_gettop(L);
+  request r;
+  if (arguments == 0) return call_checked(L, arguments);
+  push_core(L);
+  whim_query *query = start_query(L, arguments + 1, &r);
+  if (!query || !read_asker(L, arguments, query)) return call_checked(L, arguments);
+  return push_best(L, query, least);
+}
+
+static int shortcut_best(lua_State *L) {
+  return extreme(L, false);
+}
+
+static int shortcut_worst(lua_State *L) {
+  return extreme(L, true);
+}
+
+/* map_shortcut(name, cores, checked) -> a function that does what `checked` does, sooner. That is
+ * the method "at" of maps, or "best" or "worst" of maps or recipes, and `cores` holds each object's
+ * core. Another back end may leave this function out. */
+static int map_shortcut(lua_State *L) {
+  static const char *const names[] = {"at", "best", "worst", NULL};
+  static const lua_CFunction methods[] = {shortcut_at, shortcut_best, shortcut_worst};
+  int method = luaL_checkoption(L, 1, NULL, names);
+  luaL_checktype(L, 2, LUA_TTABLE);
+  luaL_checktype(L, 3, LUA_TFUNCTION);
+  lua_pushvalue(L, WHIM_METATABLE);
+  lua_pushvalue(L, WHIM_STATE);
+  lua_pushvalue(L, 2);
+  lua_pushvalue(L, 3);
+  lua_pushcclosure(L, methods[method], 4);
+  return 1;
+}
+
 void whim_open_recipe(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"recipe", recipe_new},
-      {"query_best", query_best},
-      {"query_top", query_top},
-      {"query_regions", query_regions},
-      {"query_at", query_at},
-      {"query_into", query_into},
-      {NULL, NULL},
+      {"recipe", recipe_new},         {"query_best", query_best},
+      {"query_top", query_top},       {"query_regions", query_regions},
+      {"query_at", query_at},         {"query_into", query_into},
+      {"map_shortcut", map_shortcut}, {NULL, NULL},
   };
 #define X(name, operands) #name,
   static const char *const operations[] = {WHIM_RECIPE_OPERATIONS(X)};

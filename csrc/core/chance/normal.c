@@ -83,7 +83,7 @@ WHIM_INLINE double point_of(uint32_t word) {
 }
 
 /* For a point in the part of its layer that sticks out past the layer above. */
-static WHIM_NOINLINE double settle(whim_rng *rng, uint32_t word) {
+static WHIM_NOINLINE double draw_at_edge(whim_rng *rng, uint32_t word) {
   for (;; word = whim_rng_next(rng)) {
     uint32_t layer = word % LAYERS;
     double x = point_of(word);
@@ -97,7 +97,7 @@ static WHIM_NOINLINE double settle(whim_rng *rng, uint32_t word) {
 WHIM_INLINE double draw(whim_rng *rng) {
   uint32_t word = whim_rng_next(rng);
   double x = point_of(word);
-  return WHIM_LIKELY(fabs(x) < EDGES[word % LAYERS + 1]) ? x : settle(rng, word);
+  return WHIM_LIKELY(fabs(x) < EDGES[word % LAYERS + 1]) ? x : draw_at_edge(rng, word);
 }
 
 double whim_rng_normal(whim_rng *rng) {

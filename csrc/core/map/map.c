@@ -24,13 +24,9 @@ void whim_map_place(whim_map *map, int32_t width, int32_t height, void *memory) 
   map->cells = whim_align_floats(memory) + LINE_FLOATS;
 }
 
-static whim_rows rows_of(const whim_map *map) {
-  return (whim_rows){map->cells, map->stride};
-}
-
-static void apply(whim_map *map, whim_simd simd, whim_task task, const whim_map *other) {
-  task.out = task.in[0] = rows_of(map);
-  task.in[1] = rows_of(other);
+void whim_map_apply(whim_map *map, whim_simd simd, whim_task task, const whim_map *other) {
+  task.out = task.in[0] = whim_map_rows(map, 0, 0);
+  task.in[1] = whim_map_rows(other, 0, 0);
   whim_map_kernels_for(simd, map->width)->apply(&task, map->width, map->height);
 }
 
@@ -38,28 +34,13 @@ void whim_map_clear(whim_map *map) {
   memset(map->cells, 0, map->stride * (size_t)map->height * sizeof(float));
 }
 
-void whim_map_scale(whim_map *map, whim_simd simd, float factor) {
-  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_FADE, .k = {factor}}, map);
-}
-
-void whim_map_add(whim_map *map, whim_simd simd, const whim_map *other, float factor) {
-  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_SUM, .k = {1, factor}}, other);
-}
-
-void whim_map_multiply(whim_map *map, whim_simd simd, const whim_map *other) {
-  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_FADE_BY}, other);
-}
-
-void whim_map_invert(whim_map *map, whim_simd simd) {
-  apply(map, simd, (whim_task){.op = WHIM_CELL_OP_ONE_MINUS}, map);
-}
-
 void whim_map_normalize(whim_map *map, whim_simd simd) {
   whim_range range = {INFINITY, -INFINITY};
   whim_task task = {.op = WHIM_CELL_OP_NORMALIZE};
-  whim_map_kernels_for(simd, map->width)->measure(rows_of(map), map->width, map->height, &range);
+  whim_map_kernels_for(simd, map->width)
+      ->measure(whim_map_rows(map, 0, 0), map->width, map->height, &range);
   whim_range_constants(range, task.k);
-  apply(map, simd, task, map);
+  whim_map_apply(map, simd, task, map);
 }
 
 size_t whim_map_filter_bytes(const whim_map *map) {

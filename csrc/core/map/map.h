@@ -54,6 +54,10 @@ WHIM_INLINE float *whim_map_row(const whim_map *map, int32_t row) {
   return map->cells + (size_t)row * map->stride;
 }
 
+WHIM_INLINE bool whim_map_holds(const whim_map *map, int32_t column, int32_t row) {
+  return column >= 0 && column < map->width && row >= 0 && row < map->height;
+}
+
 /* Rounds down to a cell's number. Whatever is far off every map, NaN too, stays far off. */
 WHIM_INLINE int32_t whim_map_floor(double cells) {
   enum { FAR = 1 << 28 };
@@ -113,13 +117,7 @@ WHIM_INTERNAL size_t whim_map_bytes(int32_t width, int32_t height);
 /* Sets the size, `stride` and `cells`. `memory` is whim_map_bytes of zeros, and outlives `map`. */
 WHIM_INTERNAL void whim_map_place(whim_map *map, int32_t width, int32_t height, void *memory);
 
-/* Arithmetic on every cell, walls too. `other` has the same size, and may be `map`.
- * Those that make values fade turn subnormal results into 0, which are slow and never go away. */
 WHIM_INTERNAL void whim_map_clear(whim_map *map);
-WHIM_INTERNAL void whim_map_scale(whim_map *map, whim_simd simd, float factor);
-WHIM_INTERNAL void whim_map_add(whim_map *map, whim_simd simd, const whim_map *other, float factor);
-WHIM_INTERNAL void whim_map_multiply(whim_map *map, whim_simd simd, const whim_map *other);
-WHIM_INTERNAL void whim_map_invert(whim_map *map, whim_simd simd);
 WHIM_INTERNAL void whim_map_normalize(whim_map *map, whim_simd simd);
 
 /* The scratch memory that blur and spread need. */

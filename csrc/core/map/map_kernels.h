@@ -16,6 +16,10 @@ typedef struct whim_rows {
   size_t stride;
 } whim_rows;
 
+WHIM_INLINE whim_rows whim_map_rows(const whim_map *map, int32_t left, int32_t top) {
+  return (whim_rows){whim_map_row(map, top) + left, map->stride};
+}
+
 enum {
   WHIM_MAX_OPERANDS = 4,
   WHIM_TILE_HEIGHT = 64 /* at most, since `find` keeps a set of rows in one word */
@@ -27,6 +31,11 @@ typedef struct whim_task {
   float k[3]; /* the operation's constants */
   whim_rows out, in[WHIM_MAX_OPERANDS];
 } whim_task;
+
+/* Does a task to every cell of `map`, walls too. Its operands are `map` and `other`, which has the
+ * same size and may be `map`. */
+WHIM_INTERNAL void whim_map_apply(whim_map *map, whim_simd simd, whim_task task,
+                                  const whim_map *other);
 
 /* Does a task, but gives NaN for each cell that is ruled out and for the rest of each row's last
  * vector. `gate` and `walls` may have no cells. */

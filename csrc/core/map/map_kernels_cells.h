@@ -71,37 +71,15 @@ LANE_FUNCTION void WHIM_KERNEL(apply_one)(whim_cell_op op, whim_task task, size_
 }
 
 WHIM_TARGET static void WHIM_KERNEL(apply)(const whim_task *task, int32_t width, int32_t height) {
-#define APPLY(op)                                                                                  \
-  case op: WHIM_KERNEL(apply_one)(op, *task, (size_t)width, height); break
+#define X(name, operands)                                                                          \
+  case WHIM_CELL_OP_##name:                                                                        \
+    WHIM_KERNEL(apply_one)(WHIM_CELL_OP_##name, *task, (size_t)width, height);                     \
+    break;
   switch (task->op) {
-    APPLY(WHIM_CELL_OP_ABS);
-    APPLY(WHIM_CELL_OP_SQRT);
-    APPLY(WHIM_CELL_OP_FLOOR);
-    APPLY(WHIM_CELL_OP_NORMALIZE);
-    APPLY(WHIM_CELL_OP_DIVIDE);
-    APPLY(WHIM_CELL_OP_MODULO);
-    APPLY(WHIM_CELL_OP_MIN);
-    APPLY(WHIM_CELL_OP_MAX);
-    APPLY(WHIM_CELL_OP_SHARE);
-    APPLY(WHIM_CELL_OP_LESS);
-    APPLY(WHIM_CELL_OP_AT_MOST);
-    APPLY(WHIM_CELL_OP_EQUAL);
-    APPLY(WHIM_CELL_OP_NOT_EQUAL);
-    APPLY(WHIM_CELL_OP_SELECT);
-    APPLY(WHIM_CELL_OP_SCALED);
-    APPLY(WHIM_CELL_OP_SCALED_1);
-    APPLY(WHIM_CELL_OP_SCALED_2);
-    APPLY(WHIM_CELL_OP_SUM);
-    APPLY(WHIM_CELL_OP_SUM_1);
-    APPLY(WHIM_CELL_OP_SUM_2);
-    APPLY(WHIM_CELL_OP_WHOLE_POWER);
-    APPLY(WHIM_CELL_OP_STORE);
-    APPLY(WHIM_CELL_OP_FADE);
-    APPLY(WHIM_CELL_OP_FADE_BY);
-    APPLY(WHIM_CELL_OP_ONE_MINUS);
+    WHIM_KERNEL_OPERATIONS(X)
   default: break;
   }
-#undef APPLY
+#undef X
 }
 
 /* Where the last vector of a row starts. */
@@ -160,18 +138,14 @@ LANE_FUNCTION float WHIM_KERNEL(screen_one)(whim_cell_op op, const whim_screen *
 
 WHIM_TARGET static float WHIM_KERNEL(screen)(const whim_screen *screen, int32_t width,
                                              int32_t height) {
+#define X(name, operands)                                                                          \
+  case WHIM_CELL_OP_##name:                                                                        \
+    return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_##name, screen, width, height);
   switch (screen->task.op) {
-  case WHIM_CELL_OP_SCALED_1:
-    return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SCALED_1, screen, width, height);
-  case WHIM_CELL_OP_SCALED_2:
-    return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SCALED_2, screen, width, height);
-  case WHIM_CELL_OP_SUM: return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SUM, screen, width, height);
-  case WHIM_CELL_OP_SUM_1:
-    return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SUM_1, screen, width, height);
-  case WHIM_CELL_OP_SUM_2:
-    return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SUM_2, screen, width, height);
-  default: return WHIM_KERNEL(screen_one)(WHIM_CELL_OP_SCALED, screen, width, height);
+    WHIM_FUSED_OPERATIONS(X)
+  default: return -INFINITY;
   }
+#undef X
 }
 
 WHIM_TARGET WHIM_NOINLINE static void WHIM_KERNEL(screen_again)(const whim_screen *whole,

@@ -113,13 +113,9 @@ static void add_reached(const search *s, whim_map *map, const double *curve, dou
   }
 }
 
-static bool is_on(const whim_map *map, int32_t column, int32_t row) {
-  return column >= 0 && column < map->width && row >= 0 && row < map->height;
-}
-
 void whim_map_flood(whim_map *map, whim_stamp source, const double *curve, double radius,
                     void *scratch) {
-  if (!is_on(map, source.column, source.row)) return;
+  if (!whim_map_holds(map, source.column, source.row)) return;
   search s;
   s.area = whim_map_around(map, source.column, source.row, (int32_t)longest(radius));
   s.stride = s.area.width + 2;
@@ -141,11 +137,11 @@ static bool is_wall(const whim_map *map, int32_t column, int32_t row) {
 
 bool whim_map_step(const whim_map *map, bool down, whim_spot *spot) {
   int32_t column = spot->column, row = spot->row;
-  if (!is_on(map, column, row)) return false;
+  if (!whim_map_holds(map, column, row)) return false;
   spot->value = whim_map_row(map, row)[column];
   for (int move = 0; move < WHIM_MOVES; move++) {
     whim_spot to = {column + whim_move_across[move], row + whim_move_down[move], 0};
-    if (!is_on(map, to.column, to.row) || is_wall(map, to.column, to.row)) continue;
+    if (!whim_map_holds(map, to.column, to.row) || is_wall(map, to.column, to.row)) continue;
     bool diagonal = to.column != column && to.row != row;
     if (diagonal && (is_wall(map, to.column, row) || is_wall(map, column, to.row))) continue;
     to.value = whim_map_row(map, to.row)[to.column];

@@ -1,6 +1,7 @@
 #include "noise.h"
 
 #include "../base/elementary.h"
+#include "../simd/intrinsics.h"
 
 /* A lattice point's key is its cells times these, joined by exclusive or. */
 #define KEY_X 0x9E3779B1U
@@ -13,7 +14,6 @@
 #define FADE(t) ((t) * (t) * (t) * ((t) * ((t)*6 - 15) + 10))
 #define LERP(a, b, t) ((a) + ((b) - (a)) * (t))
 
-#define SIGN (UINT64_C(1) << 63)
 #define TAN_SIXTEENTH_TURN 0.41421356237309503
 #define SKEW_2 0.36602540378443865   /* (sqrt(3) - 1) / 2 */
 #define UNSKEW_2 0.21132486540518713 /* (3 - sqrt(3)) / 6 */

@@ -2,42 +2,20 @@
  * Noise in two dimensions, over a block of cells. noise.c includes this once for each vector width,
  * and uses the scalar copy for single points.
  *
- * A vector of `reals` has a vector of `words` beside it, with each lane's word in both halves of
- * the lane. So a comparison of doubles masks words, and a word's bits choose between doubles,
- * with no conversion either way.
+ * A vector of `doubles` has a vector of `lane_words` beside it, with each lane's word in both
+ * halves of the lane. So a comparison of doubles masks words, and a word's bits choose between
+ * doubles, with no conversion either way.
  */
-#define reals WHIM_KERNEL(reals)
-#define words WHIM_KERNEL(words)
-#define KERNEL WHIM_INLINE WHIM_TARGET
+#include "../simd/double_lanes.h"
 
-#if WHIM_VECTOR_BYTES == 0
-typedef double reals;
-typedef uint32_t words;
-#define LANES 1
-#define WHERE(comparison) (0U - (uint32_t)(comparison))
-#define WHERE_TOP_BIT(word) (0U - ((word) >> 31))
-#define ONLY(mask, x) whim_double_of(whim_bits_of(x) & in_both_halves(mask))
-#define FLIP_BY_TOP_BIT(word, x) whim_double_of(whim_bits_of(x) ^ (in_both_halves(word) & SIGN))
-#define XOR(a, b) whim_double_of(whim_bits_of(a) ^ whim_bits_of(b))
-#else
-#define longs WHIM_KERNEL(longs)
-#define ints WHIM_KERNEL(ints)
-typedef double reals __attribute__((vector_size(WHIM_VECTOR_BYTES)));
-typedef uint32_t words __attribute__((vector_size(WHIM_VECTOR_BYTES)));
-typedef uint64_t longs __attribute__((vector_size(WHIM_VECTOR_BYTES)));
-typedef int32_t ints __attribute__((vector_size(WHIM_VECTOR_BYTES)));
-#define LANES (WHIM_VECTOR_BYTES / 8)
-#define WHERE(comparison) ((words)(comparison))
-#define WHERE_TOP_BIT(word) ((words)((ints)(word) >> 31))
-#define ONLY(mask, x) ((reals)((mask) & (words)(x)))
-#define FLIP_BY_TOP_BIT(word, x) ((reals)((longs)(x) ^ ((longs)(word)&SIGN)))
-#define XOR(a, b) ((reals)((longs)(a) ^ (longs)(b)))
-#endif
-
-#define load_reals WHIM_KERNEL(load_reals)
+#ifndef WHIM_NOISE_NAMES
+#define WHIM_NOISE_NAMES
+/* Each width has a copy of its own of every name. */
+#define lane_words WHIM_KERNEL(lane_words)
+#define signed_words WHIM_KERNEL(signed_words)
 #define load_words WHIM_KERNEL(load_words)
-#define all WHIM_KERNEL(all)
-#define accumulate WHIM_KERNEL(accumulate)
+#define add_to_sums WHIM_KERNEL(add_to_sums)
+#define flip WHIM_KERNEL(flip)
 #define gradient WHIM_KERNEL(gradient)
 #define gradient_at WHIM_KERNEL(gradient_at)
 #define perlin_line WHIM_KERNEL(perlin_line)
@@ -45,58 +23,63 @@ typedef int32_t ints __attribute__((vector_size(WHIM_VECTOR_BYTES)));
 #define perlin_between WHIM_KERNEL(perlin_between)
 #define simplex_corner WHIM_KERNEL(simplex_corner)
 #define simplex_cell WHIM_KERNEL(simplex_cell)
+#endif
 
-KERNEL reals load_reals(const double *from) {
-  reals loaded;
+#if WHIM_VECTOR_BYTES == 0
+typedef uint32_t lane_words;
+#define WIDEN(word) ((longs)in_both_halves(word))
+#define WHERE_TOP_BIT(word) (0U - ((word) >> 31))
+#else
+typedef uint32_t lane_words __attribute__((vector_size(WHIM_VECTOR_BYTES)));
+typedef int32_t signed_words __attribute__((vector_size(WHIM_VECTOR_BYTES)));
+#define WIDEN(word) ((longs)(word))
+#define WHERE_TOP_BIT(word) ((signed_words)(word) >> 31)
+#endif
+
+DOUBLES_FUNCTION lane_words load_words(const uint64_t *from) {
+  lane_words loaded;
   memcpy(&loaded, from, sizeof loaded);
   return loaded;
 }
 
-KERNEL words load_words(const uint64_t *from) {
-  words loaded;
-  memcpy(&loaded, from, sizeof loaded);
-  return loaded;
+DOUBLES_FUNCTION void add_to_sums(double *sums, doubles x) {
+  store_doubles(sums, load_doubles(sums) + x);
 }
 
-KERNEL reals all(double x) {
-  reals zero = {0};
-  return x - zero;
-}
-
-KERNEL void accumulate(double *sums, reals x) {
-  reals sum = load_reals(sums) + x;
-  memcpy(sums, &sum, sizeof sum);
+DOUBLES_FUNCTION doubles flip(longs bits, doubles x) {
+  return as_doubles(as_longs(x) ^ bits);
 }
 
 typedef struct gradient {
-  reals x, y;
+  doubles x, y;
 } gradient;
 
 /* One of eight directions of equal length, none along an axis or a diagonal. */
-KERNEL gradient gradient_at(words key) {
-  words hash = SCRAMBLE(key);
-  reals swap = ONLY(WHERE_TOP_BIT(hash << 2), XOR(all(1), all(TAN_SIXTEENTH_TURN)));
-  gradient g = {FLIP_BY_TOP_BIT(hash, XOR(all(1), swap)),
-                FLIP_BY_TOP_BIT(hash << 1, XOR(all(TAN_SIXTEENTH_TURN), swap))};
+DOUBLES_FUNCTION gradient gradient_at(lane_words key) {
+  lane_words hash = SCRAMBLE(key);
+  doubles steep = all_of(1), shallow = all_of(TAN_SIXTEENTH_TURN);
+  longs swap = WIDEN(WHERE_TOP_BIT(hash << 2)) & (as_longs(steep) ^ as_longs(shallow));
+  gradient g = {flip(WIDEN(hash) & INT64_MIN, flip(swap, steep)),
+                flip(WIDEN(hash << 1) & INT64_MIN, flip(swap, shallow))};
   return g;
 }
 
 /* Classic noise on a line of the lattice, and its slope across the line. Every row of cells between
  * two lines shares them, which leaves little to do for each cell. */
 typedef struct perlin_line {
-  reals value, slope;
+  doubles value, slope;
 } perlin_line;
 
-KERNEL perlin_line perlin_line_at(words column_key, uint32_t row_key, reals x) {
+DOUBLES_FUNCTION perlin_line perlin_line_at(lane_words column_key, uint32_t row_key, doubles x) {
   gradient left = gradient_at(column_key ^ row_key);
   gradient right = gradient_at((column_key + KEY_X) ^ row_key);
-  reals faded = FADE(x), from_left = left.x * x;
+  doubles faded = FADE(x), from_left = left.x * x;
   perlin_line line = {LERP(from_left, right.x * (x - 1), faded), LERP(left.y, right.y, faded)};
   return line;
 }
 
-KERNEL reals perlin_between(perlin_line low, perlin_line high, double y, double faded) {
-  reals from_low = low.value + low.slope * y;
+DOUBLES_FUNCTION doubles perlin_between(perlin_line low, perlin_line high, double y, double faded) {
+  doubles from_low = low.value + low.slope * y;
   return LERP(from_low, high.value + high.slope * (y - 1), faded);
 }
 
@@ -105,9 +88,9 @@ static WHIM_TARGET void WHIM_KERNEL(add_perlin)(block *cells, double scale) {
   const int height = cells->height;
   double faded[BLOCK_SIDE];
   for (int row = 0; row < height; row++) faded[row] = FADE(rows->fraction[row]);
-  for (int column = 0; column < cells->width; column += LANES) {
-    words column_key = load_words(columns->key + column);
-    reals x = load_reals(columns->fraction + column);
+  for (int column = 0; column < cells->width; column += DOUBLE_LANES) {
+    lane_words column_key = load_words(columns->key + column);
+    doubles x = load_doubles(columns->fraction + column);
     uint32_t high_key = (uint32_t)rows->key[0];
     perlin_line high = perlin_line_at(column_key, high_key, x);
     for (int row = 0; row < height;) {
@@ -116,34 +99,34 @@ static WHIM_TARGET void WHIM_KERNEL(add_perlin)(block *cells, double scale) {
       high_key = key + KEY_Y;
       high = perlin_line_at(column_key, high_key, x);
       do {
-        reals value = perlin_between(low, high, rows->fraction[row], faded[row]);
-        accumulate(&cells->sums[row][column], value * scale);
+        doubles value = perlin_between(low, high, rows->fraction[row], faded[row]);
+        add_to_sums(&cells->sums[row][column], value * scale);
       } while (++row < height && (uint32_t)rows->key[row] == key);
     }
   }
 }
 
-KERNEL reals simplex_corner(words key, reals x, reals y) {
+DOUBLES_FUNCTION doubles simplex_corner(lane_words key, doubles x, doubles y) {
   gradient g = gradient_at(key);
-  reals reach = 0.5 - (x * x + y * y), squared = reach * reach;
-  return ONLY(WHERE(reach > 0), squared * squared * (g.x * x + g.y * y));
+  doubles reach = 0.5 - (x * x + y * y), squared = reach * reach;
+  return zero_unless(HOLDS(reach > 0), squared * squared * (g.x * x + g.y * y));
 }
 
 /* `u` and `v` are in the skewed lattice. Each is the sum of two fractions, so it may carry. */
-KERNEL reals simplex_cell(words key_u, words key_v, reals u, reals v) {
-  words carry_u = WHERE(u >= 1), carry_v = WHERE(v >= 1);
-  u -= ONLY(carry_u, all(1));
-  v -= ONLY(carry_v, all(1));
-  key_u += carry_u & KEY_X;
-  key_v += carry_v & KEY_Y;
-  words along_u = WHERE(u > v);
-  reals unskew = (u + v) * UNSKEW_2, x = u - unskew, y = v - unskew;
-  reals step = ONLY(along_u, all(1));
-  words middle_key = (key_u + (along_u & KEY_X)) ^ (key_v + (~along_u & KEY_Y));
-  reals first = simplex_corner(key_u ^ key_v, x, y);
-  reals middle = simplex_corner(middle_key, x + (UNSKEW_2 - step), y + ((UNSKEW_2 - 1) + step));
-  reals last = simplex_corner((key_u + KEY_X) ^ (key_v + KEY_Y), x + (2 * UNSKEW_2 - 1),
-                              y + (2 * UNSKEW_2 - 1));
+DOUBLES_FUNCTION doubles simplex_cell(lane_words key_u, lane_words key_v, doubles u, doubles v) {
+  longs carry_u = HOLDS(u >= 1), carry_v = HOLDS(v >= 1);
+  u -= zero_unless(carry_u, all_of(1));
+  v -= zero_unless(carry_v, all_of(1));
+  key_u += (lane_words)carry_u & KEY_X;
+  key_v += (lane_words)carry_v & KEY_Y;
+  lane_words along_u = (lane_words)HOLDS(u > v);
+  doubles unskew = (u + v) * UNSKEW_2, x = u - unskew, y = v - unskew;
+  doubles step = zero_unless(HOLDS(u > v), all_of(1));
+  lane_words middle_key = (key_u + (along_u & KEY_X)) ^ (key_v + (~along_u & KEY_Y));
+  doubles first = simplex_corner(key_u ^ key_v, x, y);
+  doubles middle = simplex_corner(middle_key, x + (UNSKEW_2 - step), y + ((UNSKEW_2 - 1) + step));
+  doubles last = simplex_corner((key_u + KEY_X) ^ (key_v + KEY_Y), x + (2 * UNSKEW_2 - 1),
+                                y + (2 * UNSKEW_2 - 1));
   return first + middle + last;
 }
 
@@ -152,12 +135,12 @@ static WHIM_TARGET void WHIM_KERNEL(add_simplex)(block *cells, double scale) {
   for (int row = 0; row < cells->height; row++) {
     uint32_t key_u = (uint32_t)rows[0].key[row], key_v = (uint32_t)rows[1].key[row];
     double u = rows[0].fraction[row], v = rows[1].fraction[row];
-    for (int column = 0, width = cells->width; column < width; column += LANES) {
-      reals value = simplex_cell(load_words(columns[0].key + column) + key_u,
-                                 load_words(columns[1].key + column) + key_v,
-                                 load_reals(columns[0].fraction + column) + u,
-                                 load_reals(columns[1].fraction + column) + v);
-      accumulate(&cells->sums[row][column], value * scale);
+    for (int column = 0, width = cells->width; column < width; column += DOUBLE_LANES) {
+      doubles value = simplex_cell(load_words(columns[0].key + column) + key_u,
+                                   load_words(columns[1].key + column) + key_v,
+                                   load_doubles(columns[0].fraction + column) + u,
+                                   load_doubles(columns[1].fraction + column) + v);
+      add_to_sums(&cells->sums[row][column], value * scale);
     }
   }
 }
@@ -172,25 +155,5 @@ static WHIM_TARGET void WHIM_KERNEL(round_row)(const double *sums, float *out, i
   }
 }
 
-#undef reals
-#undef words
-#undef longs
-#undef ints
-#undef KERNEL
-#undef LANES
-#undef WHERE
+#undef WIDEN
 #undef WHERE_TOP_BIT
-#undef ONLY
-#undef FLIP_BY_TOP_BIT
-#undef XOR
-#undef load_reals
-#undef load_words
-#undef all
-#undef accumulate
-#undef gradient
-#undef gradient_at
-#undef perlin_line
-#undef perlin_line_at
-#undef perlin_between
-#undef simplex_corner
-#undef simplex_cell

@@ -40,7 +40,7 @@ static void put_result(assembler *a, whim_step *step, term *t, int32_t index) {
 }
 
 /* Carries out a multiplication that has been waiting. */
-static void settle(assembler *a, term *t) {
+static void apply_scale(assembler *a, term *t) {
   if (t->scale == 1) return;
   whim_step *step = add_step(a, WHIM_CELL_OP_SCALED, t);
   step->k[0] = t->scale;
@@ -66,13 +66,13 @@ static whim_step *multiply(assembler *a, term *in) {
       in[0].operand.as.number = other->operand.as.number * scale;
       return NULL;
     }
-    settle(a, other);
+    apply_scale(a, other);
     in[0].operand = other->operand;
     in[0].scale = scale;
     return NULL;
   }
-  settle(a, &in[0]);
-  settle(a, &in[1]);
+  apply_scale(a, &in[0]);
+  apply_scale(a, &in[1]);
   for (int i = 0; i < 2; i++) {
     whim_step *step = open_product(a, &in[i]);
     if (!step) continue;
@@ -103,7 +103,7 @@ static whim_step *operate(assembler *a, whim_cell_op op, term *in) {
     step->k[1] = op == WHIM_CELL_OP_ADD ? in[1].scale : -in[1].scale;
     return step;
   }
-  for (int i = 0; i < whim_op_operands(op); i++) settle(a, &in[i]);
+  for (int i = 0; i < whim_op_operands(op); i++) apply_scale(a, &in[i]);
   if (op == WHIM_CELL_OP_POWER && is_small_whole(&in[1])) {
     step = add_step(a, WHIM_CELL_OP_WHOLE_POWER, in);
     step->k[0] = in[1].operand.as.number;
@@ -168,7 +168,7 @@ bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand *sources, int3
     a.live_registers = in->first_register + (in->operand.kind == WHIM_OPERAND_REGISTER);
   }
   if (depth != 1 || stack->operand.kind == WHIM_OPERAND_CURVE) return false;
-  settle(&a, stack);
+  apply_scale(&a, stack);
   recipe->result = stack->operand;
   return recipe->range_count <= WHIM_RECIPE_MAX_RANGES &&
          find_layers(recipe, sources, source_count);

@@ -79,18 +79,10 @@ static whim_rows uniform_rows(const whim_scan *scan, int slot, whim_rect tile, f
   return (whim_rows){row, 0};
 }
 
-whim_rows whim_scan_uniform(whim_scan *scan, whim_rect tile, float number) {
-  return uniform_rows(scan, 1, tile, number);
-}
-
-static whim_rows map_rows(const whim_map *map, whim_rect tile) {
-  return (whim_rows){whim_map_row(map, tile.top) + tile.left, map->stride};
-}
-
 static whim_rows shape_rows(const whim_scan *scan, const whim_map *shape, whim_rect tile) {
-  tile.left += shape->width / 2 - scan->tiling.asker.column;
-  tile.top += shape->width / 2 - scan->tiling.asker.row;
-  return map_rows(shape, tile);
+  const whim_asker *asker = &scan->tiling.asker;
+  int32_t reach = shape->width / 2;
+  return whim_map_rows(shape, tile.left + reach - asker->column, tile.top + reach - asker->row);
 }
 
 /* Only the tile of whim_query_at can be off the grid. */
@@ -101,10 +93,8 @@ WHIM_INLINE whim_rows rows_of(const whim_scan *scan, const whim_operand *operand
   case WHIM_OPERAND_REGISTER: return register_rows(scan, operand->as.index);
   case WHIM_OPERAND_SHAPE: return shape_rows(scan, map, tile);
   case WHIM_OPERAND_MAP:
-    if (tile.left < 0 || tile.left >= map->width || tile.top < 0 || tile.top >= map->height) {
-      return uniform_rows(scan, slot, tile, map->outside);
-    }
-    return map_rows(map, tile);
+    if (whim_map_holds(map, tile.left, tile.top)) return whim_map_rows(map, tile.left, tile.top);
+    return uniform_rows(scan, slot, tile, map->outside);
   default: return uniform_rows(scan, slot, tile, operand->as.number);
   }
 }
@@ -129,9 +119,65 @@ static void apply_in_doubles(const whim_scan *scan, const whim_step *step, whim_
   }
 }
 
+/* The radius, and each shape. */
+static int32_t count_gates(const whim_scan *scan) {
+  return (scan->tiling.radius < HUGE_VAL) + scan->recipe->layer_count - scan->recipe->map_count;
+}
+
+static void copy_rows(whim_task *task, whim_rows rows) {
+  task->op = WHIM_CELL_OP_SCALED;
+  task->k[0] = task->k[1] = 1;
+  task->in[0] = rows;
+}
+
+/* One pass takes a gate and a set of walls. This makes room for more, when a query has more. */
+static void screen_early(whim_scan *scan, whim_rect tile) {
+  whim_screen *screen = &scan->screen;
+  scan->tiling.kernels->screen(screen, tile.width, tile.height);
+  copy_rows(&screen->task, screen->task.out);
+  screen->gate.cells = screen->walls.cells = NULL;
+}
+
+static float screen_task(whim_scan *scan, whim_rect tile, int flags) {
+  whim_screen *screen = &scan->screen;
+  const whim_recipe *recipe = scan->recipe;
+  const whim_tiling *tiling = &scan->tiling;
+  if (flags & WHIM_SCREEN_NEGATE) {
+    screen->task.k[0] = -screen->task.k[0];
+    screen->task.k[1] = -screen->task.k[1];
+  }
+  screen->gate.cells = screen->walls.cells = NULL;
+  if (tiling->radius < HUGE_VAL) {
+    screen->gate = register_rows(scan, recipe->register_count + 1);
+    tiling->kernels->disc(screen->gate, tile, &tiling->asker, tiling->radius);
+  }
+  for (int32_t i = recipe->map_count; i < recipe->layer_count; i++) {
+    if (screen->gate.cells) screen_early(scan, tile);
+    screen->gate = shape_rows(scan, recipe->layers[i], tile);
+  }
+  for (whim_walls_walk walk = {0}; flags & WHIM_SCREEN_WALLS && whim_next_walls(recipe, &walk);) {
+    if (screen->walls.cells) screen_early(scan, tile);
+    screen->walls = whim_map_rows(walk.walls, tile.left, tile.top);
+  }
+  return tiling->kernels->screen(screen, tile.width, tile.height);
+}
+
+/* Copies `values` to `scan->screen.task.out`, with NaN outside the window. Returns the greatest. */
+static float screen_rows(whim_scan *scan, whim_rect tile, whim_rows values, int flags) {
+  copy_rows(&scan->screen.task, values);
+  return screen_task(scan, tile, flags);
+}
+
+/* `values`, or a screened copy if the window is not the whole of its rectangle. */
+static whim_rows in_window(whim_scan *scan, whim_rect tile, whim_rows values) {
+  if (count_gates(scan) == 0) return values;
+  screen_rows(scan, tile, values, 0);
+  return scan->screen.task.out;
+}
+
 static void measure_tile(whim_scan *scan, const whim_step *step, whim_rect tile,
                          whim_range *range) {
-  whim_rows values = whim_scan_in_window(scan, tile, rows_of(scan, &step->in[0], 0, tile));
+  whim_rows values = in_window(scan, tile, rows_of(scan, &step->in[0], 0, tile));
   scan->tiling.kernels->measure(values, tile.width, tile.height, range);
 }
 
@@ -207,7 +253,8 @@ void whim_scan_begin(whim_scan *scan, const whim_query *query) {
   if (scan->tiling.count != 1) measure_ranges(scan);
 }
 
-whim_rows whim_scan_values(whim_scan *scan, whim_rect tile) {
+/* The recipe's value in each cell of a tile, whether in the window or not. */
+static whim_rows values_of(whim_scan *scan, whim_rect tile) {
   run(scan, 0, scan->recipe->step_count, tile);
   return rows_of(scan, &scan->recipe->result, 0, tile);
 }
@@ -217,61 +264,7 @@ float whim_query_at(const whim_query *query) {
   lay_out(&scan, query);
   measure_ranges(&scan);
   whim_rect own = {scan.tiling.asker.column, scan.tiling.asker.row, 1, 1};
-  return *whim_scan_values(&scan, own).cells;
-}
-
-/* The radius, and each shape. */
-static int32_t count_gates(const whim_scan *scan) {
-  return (scan->tiling.radius < HUGE_VAL) + scan->recipe->layer_count - scan->recipe->map_count;
-}
-
-static void copy_rows(whim_task *task, whim_rows rows) {
-  task->op = WHIM_CELL_OP_SCALED;
-  task->k[0] = task->k[1] = 1;
-  task->in[0] = rows;
-}
-
-/* One pass takes a gate and a set of walls. This makes room for more, when a query has more. */
-static void screen_early(whim_scan *scan, whim_rect tile) {
-  whim_screen *screen = &scan->screen;
-  scan->tiling.kernels->screen(screen, tile.width, tile.height);
-  copy_rows(&screen->task, screen->task.out);
-  screen->gate.cells = screen->walls.cells = NULL;
-}
-
-static float screen_task(whim_scan *scan, whim_rect tile, int flags) {
-  whim_screen *screen = &scan->screen;
-  const whim_recipe *recipe = scan->recipe;
-  const whim_tiling *tiling = &scan->tiling;
-  if (flags & WHIM_SCREEN_NEGATE) {
-    screen->task.k[0] = -screen->task.k[0];
-    screen->task.k[1] = -screen->task.k[1];
-  }
-  screen->gate.cells = screen->walls.cells = NULL;
-  if (tiling->radius < HUGE_VAL) {
-    screen->gate = register_rows(scan, recipe->register_count + 1);
-    tiling->kernels->disc(screen->gate, tile, &tiling->asker, tiling->radius);
-  }
-  for (int32_t i = recipe->map_count; i < recipe->layer_count; i++) {
-    if (screen->gate.cells) screen_early(scan, tile);
-    screen->gate = shape_rows(scan, recipe->layers[i], tile);
-  }
-  for (whim_walls_walk walk = {0}; flags & WHIM_SCREEN_WALLS && whim_next_walls(recipe, &walk);) {
-    if (screen->walls.cells) screen_early(scan, tile);
-    screen->walls = map_rows(walk.walls, tile);
-  }
-  return tiling->kernels->screen(screen, tile.width, tile.height);
-}
-
-float whim_scan_screen(whim_scan *scan, whim_rect tile, whim_rows values, int flags) {
-  copy_rows(&scan->screen.task, values);
-  return screen_task(scan, tile, flags);
-}
-
-whim_rows whim_scan_in_window(whim_scan *scan, whim_rect tile, whim_rows values) {
-  if (count_gates(scan) == 0) return values;
-  whim_scan_screen(scan, tile, values, 0);
-  return scan->screen.task.out;
+  return *values_of(&scan, own).cells;
 }
 
 /* Most recipes end in a sum or a product, which the screen can do as it goes. */
@@ -283,7 +276,7 @@ float whim_scan_screen_values(whim_scan *scan, whim_rect tile, int flags) {
   int32_t last = scan->recipe->step_count - 1;
   const whim_step *steps = scan->recipe->steps;
   if (last < 0 || !can_screen(&steps[last])) {
-    return whim_scan_screen(scan, tile, whim_scan_values(scan, tile), flags);
+    return screen_rows(scan, tile, values_of(scan, tile), flags);
   }
   if (last > 0) run(scan, 0, last, tile);
   prepare(scan, &steps[last], tile, &scan->screen.task);
@@ -300,8 +293,109 @@ static bool is_one_pass(const whim_scan *scan) {
   return recipe->step_count == 0 || (recipe->step_count == 1 && can_screen(recipe->steps));
 }
 
-void whim_scan_keep_peaks_only(whim_scan *scan) {
-  if (!is_one_pass(scan)) return;
-  scan->screen.task.out.stride = 0;
-  count_tiles(&scan->tiling, WHIM_TILE_HEIGHT);
+/* Not a static constant, because not every compiler takes INFINITY for one. */
+static whim_lead no_lead(void) {
+  whim_lead lead = {{-1, -1, -INFINITY}, 0};
+  return lead;
+}
+
+bool whim_query_best(const whim_query *query, bool least, whim_spot *best) {
+  whim_scan scan;
+  whim_lead lead = no_lead();
+  int flags = least ? WHIM_SCREEN_WALLS | WHIM_SCREEN_NEGATE : WHIM_SCREEN_WALLS;
+  whim_scan_begin(&scan, query);
+  if (scan.tiling.count > 1 && is_one_pass(&scan)) {
+    /* Only `find` reads the values, so no tile is stored, and tiles can be taller. */
+    scan.screen.task.out.stride = 0;
+    count_tiles(&scan.tiling, WHIM_TILE_HEIGHT);
+  }
+  for (int32_t i = 0; i < scan.tiling.count; i++) {
+    whim_rect tile = whim_tiling_tile(&scan.tiling, i);
+    float peak = whim_scan_screen_values(&scan, tile, flags);
+    if (peak < lead.spot.value) continue;
+    scan.tiling.kernels->find(&scan.screen, tile, peak, &scan.tiling.asker, &lead);
+  }
+  *best = lead.spot;
+  if (least) best->value = -best->value;
+  return best->column >= 0;
+}
+
+/* The cells picked so far, and how far each keeps the next away. */
+typedef struct picks {
+  whim_spot *spots;
+  size_t count;
+  int32_t reach;
+  double too_near; /* a squared distance in cells, below which two cells clash */
+} picks;
+
+static bool clashes(const picks *picked, const whim_spot *spot, int32_t column, int32_t row) {
+  double across = column - spot->column, down = row - spot->row;
+  return across * across + down * down < picked->too_near;
+}
+
+/* The best cell of a tile that clashes with no pick. */
+static whim_lead lead_of_tile(whim_scan *scan, int32_t index, const picks *picked) {
+  whim_rect tile = whim_tiling_tile(&scan->tiling, index);
+  float peak = whim_scan_screen_values(scan, tile, WHIM_SCREEN_WALLS);
+  whim_rows out = scan->screen.task.out;
+  for (const whim_spot *spot = picked->spots; spot < picked->spots + picked->count; spot++) {
+    whim_rect near = whim_rect_clip(tile, spot->column - picked->reach, spot->row - picked->reach,
+                                    spot->column + picked->reach, spot->row + picked->reach);
+    for (int32_t row = near.top; row < near.top + near.height; row++) {
+      float *cells = out.cells + (size_t)(row - tile.top) * out.stride;
+      for (int32_t column = near.left; column < near.left + near.width; column++) {
+        if (clashes(picked, spot, column, row)) cells[column - tile.left] = NAN;
+      }
+    }
+  }
+  if (picked->count > 0) peak = screen_rows(scan, tile, out, 0);
+  whim_lead lead = no_lead();
+  scan->tiling.kernels->find(&scan->screen, tile, peak, &scan->tiling.asker, &lead);
+  return lead;
+}
+
+/* The picks come first in the scratch memory, in as much room as leads would take. */
+size_t whim_query_top_bytes(const whim_query *query, size_t count) {
+  whim_tiling tiling;
+  whim_tiling_of(&tiling, query);
+  return (count + (size_t)tiling.count) * sizeof(whim_lead);
+}
+
+/* Keeps each tile's best cell, and looks at a tile again only when a pick rules that one out. */
+size_t whim_query_top(const whim_query *query, size_t count, double spacing, void *scratch) {
+  whim_scan scan;
+  whim_lead *leads = (whim_lead *)scratch + count;
+  double cells = spacing / query->recipe->grid->cell - WHIM_MAP_TOLERANCE;
+  if (!(cells > 0.5)) cells = 0.5;
+  picks picked = {scratch, 0, whim_map_floor(cells), cells * cells};
+  whim_scan_begin(&scan, query);
+  while (picked.count < count) {
+    const whim_lead none = no_lead(), *best = &none;
+    for (int32_t i = 0; i < scan.tiling.count; i++) {
+      const whim_spot *spot = &leads[i].spot;
+      if (picked.count == 0 ||
+          (spot->column >= 0 &&
+           clashes(&picked, &picked.spots[picked.count - 1], spot->column, spot->row))) {
+        leads[i] = lead_of_tile(&scan, i, &picked);
+      }
+      if (whim_lead_beats(&leads[i], best)) best = &leads[i];
+    }
+    if (best == &none) break;
+    picked.spots[picked.count++] = best->spot;
+  }
+  return picked.count;
+}
+
+void whim_query_into(const whim_query *query, whim_map *map) {
+  whim_scan scan;
+  whim_scan_begin(&scan, query);
+  for (int32_t i = 0; i < scan.tiling.count; i++) {
+    whim_rect tile = whim_tiling_tile(&scan.tiling, i);
+    whim_rows cells = whim_map_rows(map, tile.left, tile.top);
+    whim_task task = {.op = WHIM_CELL_OP_STORE, .out = cells};
+    task.in[0] = values_of(&scan, tile);
+    task.in[1] = cells;
+    task.in[2] = in_window(&scan, tile, uniform_rows(&scan, 1, tile, 1));
+    scan.tiling.kernels->apply(&task, tile.width, tile.height);
+  }
 }

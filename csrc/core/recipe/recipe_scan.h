@@ -43,25 +43,10 @@ WHIM_INLINE whim_rect whim_tiling_tile(const whim_tiling *tiling, int32_t index)
 
 WHIM_INTERNAL void whim_scan_begin(whim_scan *scan, const whim_query *query);
 
-/* The recipe's value in each cell of a tile, whether in the window or not. */
-WHIM_INTERNAL whim_rows whim_scan_values(whim_scan *scan, whim_rect tile);
-
-/* A tile's worth of one number, good until the next values are computed. */
-WHIM_INTERNAL whim_rows whim_scan_uniform(whim_scan *scan, whim_rect tile, float number);
-
 enum { WHIM_SCREEN_WALLS = 1, WHIM_SCREEN_NEGATE = 2 };
 
-/* Copies `values` to `scan->screen.task.out`, with NaN outside the window. Returns the greatest. */
-WHIM_INTERNAL float whim_scan_screen(whim_scan *scan, whim_rect tile, whim_rows values, int flags);
-
-/* `values`, or a screened copy if the window is not the whole of its rectangle. */
-WHIM_INTERNAL whim_rows whim_scan_in_window(whim_scan *scan, whim_rect tile, whim_rows values);
-
-/* As whim_scan_screen for the recipe's own values, and quicker than working them out first. */
+/* Puts the recipe's values in `scan->screen.task.out`, with NaN outside the window. Returns the
+ * greatest. */
 WHIM_INTERNAL float whim_scan_screen_values(whim_scan *scan, whim_rect tile, int flags);
-
-/* Says that screened values will be read by `find` alone. Where it can, the scan then stores no
- * tile, and so has taller ones. */
-WHIM_INTERNAL void whim_scan_keep_peaks_only(whim_scan *scan);
 
 #endif

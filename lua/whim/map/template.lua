@@ -28,21 +28,20 @@ local function draw(place, curve, radius)
     local wording = "the template's radius is %s cells, past the limit of %d (use larger cells, or flood)"
     validate.fail(place, wording, text.number(radius), MAX_REACH)
   end
-  local reach, quarter = math.floor(radius + TOLERANCE), {}
-  for down = 0, reach do
-    for across = 0, reach do
+  -- Most curves end at 0, and a border of zeros is in no window and adds nothing to a map.
+  local reach, eighth = 0, {}
+  for across = 0, math.floor(radius + TOLERANCE) do
+    for down = 0, across do
       local distance, value = math.sqrt(across * across + down * down), 0
-      if across < down then
-        value = quarter[across * (reach + 1) + down + 1]
-      elseif distance == 0 or distance < radius - TOLERANCE then
+      if distance == 0 or distance < radius - TOLERANCE then
         value = curve(distance > 0 and distance / radius or 0)
       elseif distance <= radius + TOLERANCE then
         value = curve(1)
       end
-      quarter[down * (reach + 1) + across + 1] = value
+      eighth[#eighth + 1], reach = value, value > 0 and across or reach
     end
   end
-  return core.shape(reach, quarter)
+  return core.shape(reach, eighth)
 end
 
 --- The cells that a stamp adds.

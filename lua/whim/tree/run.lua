@@ -36,7 +36,6 @@ local NO_DECISION = { ended = false }
 
 -- For the brain of each utility node, the run that holds it.
 local holders = setmetatable({}, { __mode = "kv" })
-fields.guard(Run, "run", KEYS)
 
 local visit = ticks.visit
 local getmetatable, huge, type = getmetatable, math.huge, type

@@ -11,13 +11,13 @@ local NO_FIELDS =
   { ["nil"] = true, boolean = true, number = true, string = true, ["function"] = true, thread = true }
 
 -- A shape's rows, from the middle one outwards, hold the whole width: `across` is at reach + 1 + across.
-function stamps.shape(reach, quarter)
-  reach = math.floor(reach)
+function stamps.shape(reach, eighth)
   local rows = {}
   for down = 0, reach do
     local row = {}
     for across = -reach, reach do
-      local value = single((quarter[down * (reach + 1) + abs(across) + 1] or 0) * 1.0)
+      local most, least = math.max(abs(across), down), math.min(abs(across), down)
+      local value = single(eighth[most * (most + 1) / 2 + least + 1] * 1.0)
       row[reach + 1 + across] = value >= floats.SINGLE_MIN and value or 0.0
     end
     rows[down + 1] = row
