@@ -20,6 +20,11 @@ local function read_page(path)
 end
 
 describe("the samples in", function()
+  it("the README are found", function()
+    assert.equal("README.md", pages.paths()[1])
+    assert.is_true(#read_page("README.md").script > 0)
+  end)
+
   for _, path in ipairs(pages.paths()) do
     local page = read_page(path)
     if #page.script > 0 then

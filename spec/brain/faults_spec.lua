@@ -185,7 +185,9 @@ describe("a callback", function()
     package =
       whim.package { name = "p", decisions = { { name = "a", considerations = { { input = ask } } } } }
     assert.equal(0.5, ask { depth = 20 })
-    assert.is_false(pcall(ask, { depth = math.huge }))
+    expect.error(function()
+      ask { depth = math.huge }
+    end, "too deeply")
     assert.equal(0.5, ask { depth = 20 })
   end)
 

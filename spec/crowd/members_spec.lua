@@ -19,6 +19,12 @@ local COURIER = whim.package {
 
 local function ignore() end
 
+-- A brain may not hold the decision, or the decision may take no target.
+local forced = 0
+local function force(brain, now, name, target)
+  if pcall(brain.force, brain, now, name, target) then forced = forced + 1 end
+end
+
 local Game = {}
 Game.__index = Game
 
@@ -33,7 +39,7 @@ function Game:meddle(agent, run)
   if roll == 3 then brain:remove_package("p" .. run.rng:random(PACKAGES)) end
   if roll == 4 then brain:finish(run.now, "failure") end
   if roll == 5 then brain:emit "ping" end
-  if roll == 6 then pcall(brain.force, brain, run.now, "d2", agent) end
+  if roll == 6 then force(brain, run.now, "d2", agent) end
 end
 
 function Game:callback(word, name)
@@ -137,7 +143,7 @@ local ORDERS = {
   function(game, row)
     local name, target = "d" .. game.rng:random(3), game.agents[game.rng:random(UNITS)]
     game:send(row, function(brain)
-      pcall(brain.force, brain, game.now, name, target)
+      force(brain, game.now, name, target)
     end)
   end,
   function(game, _, _, rows)
@@ -234,5 +240,6 @@ describe("units that are told things one by one", function()
       end
     end
     assert.is_true(compared > seeds * UNITS * TICKS / 2)
+    assert.is_true(forced > 0)
   end)
 end)

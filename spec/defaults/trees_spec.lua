@@ -55,7 +55,7 @@ describe("a loop", function()
         local times = acts(tree, 120, step)
         assert.equal(120, #times, name)
         for round, time in ipairs(times) do
-          assert.near(math.ceil(round / step - 1e-9) * step, time, 1e-9, name)
+          expect.near(math.ceil(round / step - 1e-9) * step, time, 1e-9, name)
         end
       end
     end)
@@ -171,13 +171,13 @@ describe("trees and resource trees refuse", function()
   it("an argument that they would ignore", function()
     for _, case in ipairs {
       { "too many arguments", T.wait, 1, nil, "lull" },
-      { "only the time", run.tick, run, 1, 0.1 },
-      { "tree:chances takes a context", run.chances, run, nil, {} },
-      { "set_goals", ai.goal, ai, "total", "farm", 0.5 },
-      { "the agent goes to start", ai.value, ai, "farm", {} },
-      { "the agent goes to start", ai.act, ai, {} },
-      { "the agent goes to start", ai.choose, ai, {} },
-      { "the agent goes to start", ai.explain, ai, {} },
+      { "an argument too many", run.tick, run, 1, 0.1 },
+      { "an argument too many", run.chances, run, nil, {} },
+      { "an argument too many", ai.goal, ai, "total", "farm", 0.5 },
+      { "an argument too many", ai.value, ai, "farm", {} },
+      { "an argument too many", ai.act, ai, {} },
+      { "an argument too many", ai.choose, ai, {} },
+      { "an argument too many", ai.explain, ai, {} },
     } do
       expect.error(function()
         case[2](case[3], case[4], case[5], case[6])
@@ -199,12 +199,13 @@ it("run:interrupt tells the leaf the time that it is given", function()
   local function on_stop(_, _, run)
     times[#times + 1] = run.now
   end
-  local run =
-    T.action({ "walk", on_stop = on_stop }):start { actions = {
+  local run = T.action({ "walk", on_stop = on_stop }):start {
+    actions = {
       walk = function()
         return "running"
       end,
-    } }
+    },
+  }
   run:tick(1)
   run:interrupt()
   run:tick(2)

@@ -48,7 +48,7 @@ describe("the village example", function()
     local marked = option(world, guard, "fight", raider).score
     world.brains[guard.id]:remove_priority "the captain's mark"
     world.raiders = { raider }
-    assert.near(2 * option(world, guard, "fight", raider).score, marked, 1e-12)
+    expect.near(2 * option(world, guard, "fight", raider).score, marked, 1e-12)
   end)
 
   it("goes on from a JSON save exactly, at peace and in a raid", function()

@@ -49,6 +49,8 @@ describe("the judge of errors", function()
     local ok, problem = pcall(judge.call, string.rep)
     assert.is_false(ok)
     expect.mentions(problem.find, "not worded by whim")
+    problem = select(2, pcall(judge.call, error, "lua/whim/map/init.lua:3: attempt to index nil", 0))
+    expect.mentions(problem.find, "not worded by whim")
   end)
 end)
 

@@ -224,7 +224,7 @@ describe("a package", function()
   it("keeps terminal escapes in its names out of messages", function()
     local message = expect.error(function()
       whim.package { name = "\27[2J", decisions = { { name = "\27[31m", ["\27]0;x"] = 1 } } }
-    end)
+    end, "\\027[2J", "\\027[31m", "\\027]0;x")
     assert.is_nil(message:find "\27")
   end)
 

@@ -114,7 +114,10 @@ describe("a sandboxed mod", function()
 
   it("raises only short strings", function()
     fails("error { 1 }", "the mod raised a table")
-    assert.is_true(#select(2, pcall(sandbox.result, "error(('x'):rep(1e6))")) < 5000)
+    local message = expect.error(function()
+      sandbox.result "error(('x'):rep(1e6))"
+    end, ("x"):rep(100))
+    assert.is_true(#message < 5000)
   end)
 
   it("keeps its lines in errors", function()

@@ -93,8 +93,8 @@ for name, make in pairs(KINDS) do
     local function refuses(data, label, ...)
       local ok, message = pcall(object.restore, object, data, options)
       assert(not ok, label .. " was accepted")
-      assert(message:find "restore: " and not message:find "attempt to", label .. ": " .. message)
-      expect.mentions(message, ...)
+      assert(not message:find "attempt to", label .. ": " .. message)
+      expect.mentions(message, "restore: ", ...)
       assert.same(before, object:save(), label)
     end
 

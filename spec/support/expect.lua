@@ -3,9 +3,18 @@ local assert = require "luassert"
 
 local expect = {}
 
---- Each of the fragments is in `message`, to the letter.
+--- Each of the fragments is in `message`, to the letter. Only the last ones may be nil.
 function expect.mentions(message, ...)
-  for _, fragment in ipairs { ... } do
+  local fragments, last = { ... }, select("#", ...)
+  while last > 1 and fragments[last] == nil do
+    last = last - 1
+  end
+  for i = 1, math.max(last, 1) do
+    local fragment = fragments[i]
+    assert(
+      type(fragment) == "string" and fragment ~= "",
+      "a fragment that is missing or empty checks nothing"
+    )
     assert(message:find(fragment, 1, true), ("expected to find\n  %s\nin\n  %s"):format(fragment, message))
   end
 end

@@ -121,9 +121,12 @@ describe("whim plot", function()
   end)
 
   it("keeps names as text, in the terminal and in SVG", function()
-    assert.is_nil(whim("plot ~evil.json"):find "\27")
-    assert.is_nil(whim("explain ~evil.json"):find "\27")
-    assert.is_nil(whim("roll '\27[2J=1' --draws 1"):find "\27")
+    for _, words in ipairs { "plot ~evil.json", "explain ~evil.json", "roll '\27[2J=1' --draws 1" } do
+      local output, status = whim(words)
+      assert.equal(0, status, output)
+      expect.mentions(output, "\\027[2J")
+      assert.is_nil(output:find "\27")
+    end
     expect.mentions(
       whim "plot ~evil.json --svg -",
       ">&lt;/script&gt;\\027[2J&amp;: &quot;&#39;<",

@@ -190,7 +190,9 @@ describe("a tree", function()
       return true
     end
     local run = T.action({ work, on_stop = error }):start { agent = "planned" }
-    assert.is_false((pcall(run.tick, run, 1)))
+    expect.error(function()
+      run:tick(1)
+    end, "planned")
     assert.equal("success", run:tick(2))
     assert.equal(1, calls)
   end)

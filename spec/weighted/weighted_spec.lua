@@ -309,6 +309,7 @@ describe("a weighted table", function()
       { core.weighted_take, pair, rng, 3 },
       { core.weighted_draw, rng, pair },
     } do
+      assert.is_function(call[1])
       assert.is_false((pcall((table.unpack or unpack)(call))))
     end
   end)

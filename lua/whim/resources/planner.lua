@@ -20,19 +20,11 @@ local validate = require "whim.support.validate"
 local Planner = { __name = "whim.resources planner" }
 Planner.__index = Planner
 
--- What a planner reads was given to `start`, so an argument here is a mistake.
-local function check(place, self, extra)
-  validate.self(place, self, Planner)
-  if extra ~= nil then
-    validate.fail(place, "there are too many arguments (the agent goes to start, and goals to set_goals)")
-  end
-end
-
 --- What a node is worth now.
 ---@param name string
 ---@return number
 function Planner:value(name, ...)
-  check("ai:value", self, ...)
+  validate.self("ai:value", self, Planner, ...)
   local node = graph.find("ai:value", self._graph, name, "node")
   local scratch = search.open(self)
   local value = search.value(scratch, node)
@@ -45,7 +37,7 @@ end
 ---@param child string
 ---@return number
 function Planner:goal(parent, child, ...)
-  check("ai:goal", self, ...)
+  validate.self("ai:goal", self, Planner, ...)
   return self._goals.shares[goals.edge("ai:goal", graph.find("ai:goal", self._graph, parent, "node"), child)]
 end
 
@@ -84,7 +76,7 @@ end
 ---@return string? leaf
 ---@return string[]? path from the root to the leaf
 function Planner:choose(...)
-  check("ai:choose", self, ...)
+  validate.self("ai:choose", self, Planner, ...)
   local scratch, path = search.open(self), {}
   for depth = 1, search.run(scratch, accept) or 0 do
     path[depth] = scratch.path[depth].name
@@ -118,7 +110,7 @@ end
 ---@return string? leaf
 ---@return "done"|"saving"|nil
 function Planner:act(...)
-  check("ai:act", self, ...)
+  validate.self("ai:act", self, Planner, ...)
   local scratch = search.open(self)
   local length, outcome = search.run(scratch, attempt)
   local leaf = length and scratch.path[length].name
@@ -130,7 +122,7 @@ end
 --- Value, share, goal and difference at each step to the leaf that `choose` gives. It prints as a table.
 ---@return whim.ResourceExplanation
 function Planner:explain(...)
-  check("ai:explain", self, ...)
+  validate.self("ai:explain", self, Planner, ...)
   local scratch = search.open(self)
   local explanation = explain(scratch)
   search.close(scratch)

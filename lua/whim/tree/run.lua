@@ -7,6 +7,7 @@ local streams = require "whim.chance.streams"
 local ticks = require "whim.tree.ticks"
 local validate = require "whim.support.validate"
 
+--- It starts with sixteen fields, and one more would double the size of its table.
 ---@class whim.TreeRun
 ---@field _tree whim.Tree
 ---@field _context table what inputs read; `now` is the time of the last tick
@@ -18,7 +19,6 @@ local validate = require "whim.support.validate"
 ---@field _status whim.Status|false of the last tick; false before the first
 ---@field _dt number
 ---@field _brains table<whim.Tree, any>
----@field _weights number[] scratch for draws
 ---@field _spares table<whim.Tree, table|false> each action's table, to be used again
 ---@field _activity { ended: boolean? } of the decision whose action this is
 ---@field _late number how long before this tick the last wait or timeout ended
@@ -66,7 +66,6 @@ function Run._new(place, tree, options)
     _status = false,
     _dt = 0,
     _brains = {},
-    _weights = {},
     _spares = {},
     _activity = NO_DECISION,
     _late = 0,
@@ -119,11 +118,10 @@ end
 ---@param extra? nil
 ---@return whim.Status
 function Run:tick(now, extra)
-  if getmetatable(self) ~= Run then validate.self("run:tick", self, Run) end
+  if getmetatable(self) ~= Run or extra ~= nil then validate.self("run:tick", self, Run, extra) end
   if type(now) ~= "number" or not (now > -huge and now < huge) then
     validate.number("run:tick", "now", now)
   end
-  if extra ~= nil then validate.fail("run:tick", "it takes only the time (give the rest to tree:start)") end
   return tick(self, now, 0, 0)
 end
 
@@ -175,8 +173,7 @@ Run._abandon = Run.interrupt
 ---@param extra? nil
 ---@return whim.BranchChance[]
 function Run:chances(name, extra)
-  validate.self("run:chances", self, Run)
-  if extra ~= nil then validate.fail("run:chances", "it takes only a name (tree:chances takes a context)") end
+  validate.self("run:chances", self, Run, extra)
   local node = chances.find("run:chances", self._tree, name)
   for depth = 1, self._depth do
     local frame = self._frames[depth]

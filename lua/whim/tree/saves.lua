@@ -73,7 +73,7 @@ local function read_frame(place, node, step)
   }
   if node._kind.list and frame.position > #node._children then saved.damaged(place, "position") end
   if node._branches then
-    frame.limit, frame.dropped = 0, {}
+    frame.limit, frame.dropped, frame.weights = 0, {}, {}
     for _, index in ipairs(saved.read_numbers(place, "dropped", step.dropped or {}, BRANCH)) do
       frame.dropped[index] = true
     end

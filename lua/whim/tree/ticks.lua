@@ -21,6 +21,7 @@ local validate = require "whim.support.validate"
 ---@field limit number|false a time or a count, read once at the start
 ---@field started number
 ---@field dropped? table<integer, boolean>
+---@field weights? number[] scratch for draws
 ---@field state? table what an action gets as `run`, from its start until its one stop
 ---@field result? whim.Status of an action that has ended
 
@@ -191,12 +192,12 @@ end
 -- Draws a branch and returns "running", or else "failure". The frame's `limit` says whether its list of
 -- dropped branches belongs to this visit.
 local function draw(run, node, frame, epoch)
-  local branches, weights, dropped, any = node._branches, run._weights, frame.dropped or {}, false
+  local branches, weights, dropped, any = node._branches, frame.weights or {}, frame.dropped or {}, false
   if not frame.limit then
     for i = 1, #branches do
       dropped[i] = false
     end
-    frame.dropped, frame.limit = dropped, 0
+    frame.weights, frame.dropped, frame.limit = weights, dropped, 0
   end
   for i = 1, #branches do
     local branch = branches[i]
