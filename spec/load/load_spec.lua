@@ -113,7 +113,7 @@ describe("a JSON file gives", function()
     expect.near((3 + 0.5 * (3 * 0.2 + 0.1)) * 0.8 * 0.7 * 1.5 * 0.9, select(3, brain:think(0)))
     expect.error(function()
       fixture "patch"
-    end, 'patch.json:3: patch: package "guard" is not among the packages given')
+    end, 'patch.json:3: patch: package "guard" is not loaded')
   end)
 
   it("a loot table", function()

@@ -21,7 +21,7 @@ local BEYOND_A_SCHEMA = {
   "unknown child",
   "unknown root",
   "to remove",
-  "not among the packages",
+  "is not loaded",
   -- A patch's entry is a change or a new thing, by what the package has.
   'package "veteran", decision "sing"',
   'package "veteran", decision "attack", consideration 3: slope',

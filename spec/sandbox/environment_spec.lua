@@ -11,14 +11,13 @@ end
 if whim.backend ~= "c" then return end
 
 describe("a sandboxed mod", function()
-  it("has no files, processes, loaders or shared generator", function()
-    local names = "io, os, debug, package, load, loadstring, loadfile, dofile, getfenv, setfenv, collectgarbage,"
-      .. " newproxy, module, jit, string.dump, ('').dump, math.random, math.randomseed, getmetatable ''"
-    assert.same({}, sandbox.result("return " .. names))
-    fails('require "io"', 'can require only "whim"')
-    for _, name in ipairs { "load", "load_string", "reload", "seed", "random", "brain", "map" } do
-      fails("return whim." .. name, "whim." .. name .. " is not available in the sandbox")
-    end
+  it("has no shared generator", function()
+    fails("return math.random", "math.random is not available")
+    fails("return whim.random", "whim.random is not available")
+  end)
+
+  it("finds no string.dump through a string", function()
+    assert.same({}, sandbox.result "return ('').dump")
   end)
 
   it("changes only its own copy of the globals, the libraries and whim", function()
@@ -63,7 +62,7 @@ describe("a sandboxed mod", function()
     local package = sandbox.decision "when = function(agent) return setmetatable(agent, nil) end"
     expect.error(function()
       whim.brain({ agent = setmetatable({}, {}), packages = { package } }):think(0)
-    end, "cannot change a metatable")
+    end, "the metatable of this table is not available")
   end)
 
   it("does reach whatever the agent and the world reach", function()
@@ -97,9 +96,12 @@ describe("a sandboxed mod", function()
         table.concat(list, "-"), found, count(1), count(2), getmetatable(Class.new(1)) == Class, 1e-1,
         select(2, pcall(error, { 1 })), ("a.b"):find(".", 1, true), (("x y"):gsub("%a", string.upper)),
         select(2, xpcall(function() error("no", 0) end, string.upper)), ("k = v"):match "^(%w+) = (%w+)$"]==]
-    local trusted =
-      whim.load_string(("return whim.weighted { { { (function() %s end)() }, 1 } }"):format(source))
+    local trusted = whim.load_string(
+      ("return whim.weighted { { { (function() %s end)() }, 1 } }"):format(source),
+      { trusted = true }
+    )
     assert.same(trusted:pick(), sandbox.result(source))
+    assert.same(trusted:pick(), sandbox.result(source, false))
     assert.equal(18, #sandbox.result(source))
   end)
 
@@ -155,10 +157,10 @@ describe("a sandboxed mod", function()
           brain:remove_priority(brain:add_priority { boost = 2 })
         end },
       }]]
-    local function play(option)
+    local function play(options)
       local agent = {}
       local world = { now = 0, dt = 0.1, rng = whim.rng(1), spots = { { worth = 0.5 }, { worth = 0.8 } } }
-      local package = whim.load_string(source, { sandbox = option })
+      local package = whim.load_string(source, options)
       local brain, names = whim.brain { agent = agent, world = world, packages = { package }, seed = 1 }, {}
       for now = 1, 30 do
         if now == 9 then brain:emit("cheer", 8) end
@@ -166,9 +168,9 @@ describe("a sandboxed mod", function()
       end
       return { table.concat(names, " "), agent }
     end
-    local trusted = play(false)
+    local trusted = play { trusted = true }
     expect.mentions(trusted[1], "search", "stroll", "brag")
-    assert.same(trusted, play(true))
+    assert.same({ trusted, trusted }, { play {}, play { sandbox = true } })
   end)
 
   it("gets a handle with a brain's methods for a unit of a crowd, even through a call to the host", function()

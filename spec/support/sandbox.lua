@@ -5,8 +5,9 @@ local sandbox = {}
 
 sandbox.LIMITS = { instructions = 3e5, memory = 8e6, seconds = 10 }
 
+--- With `limits` false, the file is only confined.
 function sandbox.load(source, limits)
-  return whim.load_string(source, { name = "mod.lua", sandbox = limits or sandbox.LIMITS })
+  return whim.load_string(source, { name = "mod.lua", sandbox = limits == nil and sandbox.LIMITS or limits })
 end
 
 --- What the statements `source` return when a sandboxed file runs them.

@@ -278,8 +278,8 @@ describe("the whim check command", function()
   end)
 
   it("checks the packages that a scenario loads or a module makes", function()
-    assert.same({ "c.lua:3: warning" }, beginnings((run(FILES, "@"))))
-    expect.mentions(run(FILES, "@user.lua"), "never win")
+    assert.same({ "c.lua:3: warning" }, beginnings((run(FILES, "@ --trust"))))
+    expect.mentions(run(FILES, "@user.lua --trust"), "never win")
   end)
 
   it("writes JSON, and takes --ignore and --select", function()
@@ -298,7 +298,8 @@ describe("the whim check command", function()
     expect.mentions(paths, "tactics", "tavern")
     for path in paths:gmatch "[^\n]+" do
       local needs_sandbox = path:find "modding"
-      if backend.is_c or not needs_sandbox then assert.same({ "", 0 }, { shell.whim("check " .. path) }) end
+      local command = (path:find "scenario" and "check --trust " or "check ") .. path
+      if backend.is_c or not needs_sandbox then assert.same({ "", 0 }, { shell.whim(command) }) end
     end
   end)
 end)

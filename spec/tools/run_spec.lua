@@ -37,7 +37,8 @@ describe("whim run", function()
 
   it("says what is wrong with a scenario, with status 1", function()
     for source, message in pairs {
-      [""] = "whim run: HERE/scenario.lua: a scenario ends with",
+      [""] = "whim run: HERE/scenario.lua: the file is empty",
+      ["local x"] = "whim run: HERE/scenario.lua: a scenario ends with",
       ["return {"] = "whim run: HERE/scenario.lua:1:",
       ["return {}"] = "whim run: HERE/scenario.lua: setup is missing",
       ["return { setup = print, stpe = print }"] = 'did you mean "step"?',
@@ -48,11 +49,7 @@ describe("whim run", function()
       expect.mentions(output, message)
       assert.equal(1, status)
     end
-    expect.mentions(
-      shell.whim "run no/such/place",
-      "cannot read no/such/place",
-      "a folder with a scenario.lua"
-    )
+    expect.mentions(shell.whim "run no/such/place", "no/such/place: cannot read the file", "No such file")
     expect.mentions(shell.whim "run docs", "docs has no scenario.lua")
   end)
 

@@ -28,13 +28,9 @@ local function patched(definition, packages)
   end
   local base = by_name[name]
   if not base then
-    local hint = text.hint(name, names)
-    validate.fail(
-      "patch",
-      "package %s is not among the packages given to whim.load%s",
-      text.quote(name),
-      hint
-    )
+    local hint = text.nearest(name, names) and text.hint(name, names)
+      or " (name the package's file first, or give it to whim.load in packages)"
+    validate.fail("patch", "package %s is not loaded%s", text.quote(name), hint)
   end
   local others = without(definition, { kind = true, package = true, decisions = true })
   return patch(base, definition.decisions == nil and {} or definition.decisions, others), base

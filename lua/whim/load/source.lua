@@ -5,7 +5,7 @@ local constructors = require "whim.load.constructors"
 local encoding = require "whim.load.encoding"
 local limits = require "whim.support.limits"
 local locate = require "whim.load.locate"
-local mark = require "whim.sandbox.marks"
+local marks = require "whim.sandbox.marks"
 local read_json = require "whim.load.json"
 local sandbox = require "whim.sandbox"
 local script = require "whim.script"
@@ -17,7 +17,7 @@ local validate = require "whim.support.validate"
 ---@field name? string what errors call the file
 ---@field packages? table[] those that a patch may name
 ---@field trusted? boolean gives the file all the rights of the host
----@field sandbox? boolean|whim.SandboxLimits for a Lua file that is not trusted
+---@field sandbox? boolean|whim.SandboxLimits adds limits of time and memory to a Lua file
 
 ---@class whim.File
 ---@field name string
@@ -27,7 +27,7 @@ local validate = require "whim.support.validate"
 ---@field _outline? whim.Outline
 ---@field _packages table[]
 ---@field _trusted boolean
----@field _trust? function runs a step under the limits of the sandbox
+---@field _box? whim.Box of a Lua file that is not trusted
 local Source = {}
 Source.__index = Source
 
@@ -46,6 +46,7 @@ local function read_options(place, options, name)
   if options.name ~= nil then name = validate.name(place, "name", options.name) end
   local format = options.format ~= nil and validate.word(place, "format", options.format, FORMATS)
   local trusted = validate.boolean(place, "trusted", options.trusted, false)
+  if trusted and options.sandbox then validate.fail(place, "give trusted or sandbox, not both") end
   return {
     name = name,
     format = format,
@@ -96,74 +97,63 @@ function Source:_try(work, ...)
 end
 validate.loader = Source._try
 
-function Source:_run(whim, sandbox_limits)
+local function call(chunk)
+  return chunk()
+end
+
+function Source:_run(whim, options)
   local document = self._document
-  -- A first line such as #!/usr/bin/env lua, which Lua skips only in files that it opens itself.
-  document.content = document.content:gsub("^#[^\n]*", "")
-  local chunk, problem = script.compile(document, document.content, script.globals(whim))
+  -- A trusted file reads the host's globals, and keeps its own to itself. In whim.lua, only this `require`
+  -- finds whim.
+  local globals, run = setmetatable({ whim = whim, require = require }, { __index = _G }), call
+  if not options.trusted then
+    globals, run, self._box = sandbox.new(document, whim, options.limits)
+  end
+  local chunk, problem = script.compile(document, globals)
   if not chunk then
     local foreign = tostring(problem):find "near '<?\\[12][0-9][0-9]"
       or tostring(problem):find "near '[\128-\255]"
     error(self:locate(problem) .. (foreign and ONLY_ASCII or ""), 0)
   end
   self._outline = constructors(document)
-  if sandbox_limits then
-    chunk, self._trust = sandbox.new(document, sandbox_limits, whim)
-  end
-  return self:_try(chunk)
+  return self:_try(function()
+    local value, second = run(chunk)
+    if type(second) == "table" then error("the file returns two things (give each a file of its own)", 0) end
+    return value
+  end)
 end
 
 --- The package, or whatever else the file defines.
 ---@return any
+---@return whim.Package? base what it is a patch of
 function Source:build()
+  local box, base = self._box, nil
   local function work()
-    local object, base = build(self.value, self.name, self._packages)
-    return self._trusted and object or mark(object, self.name, base)
+    local object
+    object, base = build(self.value, self.name, self._packages)
+    if not self._trusted then marks.add(object, self.name, base) end
+    return box and box.check(object) or object
   end
-  if self._trust then return self:_try(self._trust, work) end
-  return self:_try(work)
+  local object = self:_try(box and box.trusted(work) or work)
+  return object, base
 end
 
-local function read(whim, options, bytes)
-  local document = Document.new(options.name, "")
+local function decode(name, bytes)
+  local document = Document.new(name, "")
   if #bytes > limits.file_bytes then
     document:fail(nil, "the file is larger than the limit of %d bytes", limits.file_bytes)
   end
   local content, problem = encoding.normalize(bytes)
   document.content = content or ""
   if not document.content:find "[^ \n\t]" then document:fail(nil, "%s", problem or "the file is empty") end
-  local self = setmetatable(
-    { name = document.name, _document = document, _packages = options.packages, _trusted = options.trusted },
-    Source
-  )
-  self.format = options.format
-    or format_of(options.name)
-    or document.content:find "^[ \n\t]*[{[/]" and "json"
-    or "lua"
-  if self.format == "json" then
-    self.value, self._outline = read_json(document)
-  else
-    self.value = self:_run(whim, options.limits)
-  end
-  return self
+  return document
 end
 
----@param whim whim what a Lua file gets by that name
----@param content string
----@param options? whim.LoadOptions
----@return whim.File
-function Source.from_text(whim, content, options)
-  if type(content) ~= "string" then validate.refuse("whim.load_string", "the text", "a string", content) end
-  return read(whim, read_options("whim.load_string", options, "(string)"), content)
-end
-
----@param whim whim what a Lua file gets by that name
+--- The text of a file. Every file that whim reads comes through here.
 ---@param path string
----@param options? whim.LoadOptions
----@return whim.File
-function Source.from_file(whim, path, options)
-  local settings = read_options("whim.load", options, validate.name("whim.load", "the path", path))
-  settings.format = settings.format or format_of(path)
+---@param name? string what errors call it
+---@return whim.Document
+function Source.document(path, name)
   if not (io and io.open) then
     validate.fail("whim.load", "this host has no io library (read the file, and call whim.load_string)")
   end
@@ -177,7 +167,44 @@ function Source.from_file(whim, path, options)
     Document.new(path, "")
       :fail(nil, "cannot read the file: %s", text.plain(problem:match ".*: (.*)" or problem))
   end
-  return read(whim, settings, bytes or "")
+  return decode(name or path, bytes or "")
+end
+
+local function read(whim, options, document)
+  local self = setmetatable(
+    { name = document.name, _document = document, _packages = options.packages, _trusted = options.trusted },
+    Source
+  )
+  self.format = options.format
+    or format_of(options.name)
+    or document.content:find "^[ \n\t]*[{[/]" and "json"
+    or "lua"
+  if self.format == "json" then
+    self.value, self._outline = read_json(document)
+  else
+    self.value = self:_run(whim, options)
+  end
+  return self
+end
+
+---@param whim whim what a Lua file gets by that name
+---@param content string
+---@param options? whim.LoadOptions
+---@return whim.File
+function Source.from_text(whim, content, options)
+  if type(content) ~= "string" then validate.refuse("whim.load_string", "the text", "a string", content) end
+  local settings = read_options("whim.load_string", options, "(string)")
+  return read(whim, settings, decode(settings.name, content))
+end
+
+---@param whim whim what a Lua file gets by that name
+---@param path string
+---@param options? whim.LoadOptions
+---@return whim.File
+function Source.from_file(whim, path, options)
+  local settings = read_options("whim.load", options, validate.name("whim.load", "the path", path))
+  settings.format = settings.format or format_of(path)
+  return read(whim, settings, Source.document(path, settings.name))
 end
 
 return Source

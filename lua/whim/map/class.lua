@@ -61,16 +61,14 @@ end
 
 local function core_on_grid(place, self, other, extra)
   own_core(place, self, extra)
-  if getmetatable(other) ~= Map then validate.refuse(place, "the other map", "made by whim.map", other) end
+  if getmetatable(other) ~= Map then other = validate.object(place, "the other map", other, "map") end
   check.same_grid(place, "the two maps", self, other)
   return other._core
 end
 
 local function check_template(place, template)
-  if getmetatable(template) ~= Template then
-    validate.refuse(place, "the template", "made by whim.template", template)
-  end
-  return template
+  return getmetatable(template) == Template and template
+    or validate.object(place, "the template", template, "template")
 end
 
 local function check_options(place, options, keys)
@@ -131,7 +129,7 @@ end
 function Map:set_walls(walls, extra)
   local own = own_core("map:set_walls", self, extra)
   core.map_set_walls(own, walls ~= nil and core_on_grid("map:set_walls", self, walls) or nil)
-  self._walls = walls
+  self._walls = validate.open(walls)
   return self
 end
 

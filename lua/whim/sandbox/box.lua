@@ -1,116 +1,139 @@
--- One mod's limits, and the guard round every function that it holds. A mod that passes a limit may
--- have been stopped half way through anything, so none of its code runs again.
+-- The limits that `sandbox = true` lays over a confined mod. One that passes a limit may have been stopped
+-- half way through anything, so none of its code runs again.
 local core = require "whim.backend"
-local handles = require "whim.sandbox.handles"
+local limits = require "whim.support.limits"
+local meter = require "whim.sandbox.metered"
+local packages = require "whim.package.class"
+local rewrite = require "whim.sandbox.rewrite"
+local script = require "whim.script"
 local text = require "whim.support.text"
 
---- The positions are those that csrc/bind/sandbox.c reads.
----@class whim.Box
----@field name string
----@field limits whim.SandboxLimits
----@field handles whim.Handles
----@field trusted table the same positions, for whim's own work on the mod's behalf
----@field stopped? string why
-local Box = {}
-Box.__index = Box
-
 local call, inside = core.sandbox_call, core.sandbox_inside
-local select, type = select, type
+local jit = rawget(_G, "jit")
 
+-- The positions in what csrc/bind/sandbox.c takes for a box, and its number for the last limit.
 local STRING_METHODS, RECURSION = 4, 4
 -- whim's time includes that of the mod's callbacks, and it must outlast them to tidy up.
 local TRUSTED_TIME = 4
 -- The host goes on to escape and print an error, with no limits.
 local LONGEST_ERROR = 4096
 
+local sizes = setmetatable({}, { __mode = "k" })
+
+local function size_of(object)
+  local kind = text.kind(object)
+  if not kind or sizes[object] then return sizes[object] or 0 end
+  local size = 1
+  if kind == "package" then
+    for _, decision in ipairs(packages.contents(object).decisions) do
+      size = size + 1 + size_of(decision.action)
+    end
+  elseif kind == "tree" then
+    size = size + size_of(object._package)
+    for _, child in ipairs(object._children) do
+      size = size + size_of(child)
+    end
+  end
+  sizes[object] = size
+  return size
+end
+
+-- Lua can use one tree twice in another, sixty times over, and so make in a few lines what whim would
+-- take for ever to tick. whim does that later, outside the mod's limits.
+local function check_size(object)
+  if size_of(object) > limits.sandbox_nodes then
+    local message =
+      "this %s has more nodes and decisions than the sandbox's limit of %d, counting each use of a shared one"
+    error(message:format(text.kind(object), limits.sandbox_nodes), 0)
+  end
+  return object
+end
+
+-- LuaJIT runs no hooks in code that it has compiled.
+local function interpret(work)
+  if jit and jit.off then jit.off(work, true) end
+  return work
+end
+
+-- What `("text"):method()` finds while a mod runs. The host's code runs then too, so methods that the
+-- host has added must stay.
+local function string_methods(library, host_methods)
+  local methods = {}
+  for name, work in next, library do
+    methods[name] = work
+  end
+  return setmetatable(methods, {
+    __index = function(_, name)
+      if name ~= "dump" and name ~= "gfind" and type(host_methods) == "table" then
+        return host_methods[name]
+      end
+    end,
+  })
+end
+
 ---@param name string
----@param limits whim.SandboxLimits
----@param host_methods any what strings are indexed by outside the sandbox
+---@param allowed whim.SandboxLimits
 ---@return whim.Box
-function Box.new(name, limits, host_methods)
-  local instructions, memory, seconds, source =
-    limits.instructions, limits.memory, limits.seconds, "@" .. name
-  local self = { instructions, memory, seconds, host_methods, source, false, name = name, limits = limits }
-  self.trusted = { instructions, memory, seconds * TRUSTED_TIME, host_methods, source, true }
-  self.handles = handles.new(setmetatable(self, Box))
-  return self
-end
-
----@param methods table what strings are indexed by while the mod runs
-function Box:set_string_methods(methods)
-  self[STRING_METHODS] = methods
-end
-
-local function stop(self, passed, line)
-  local limits = self.limits
+return function(name, allowed)
+  local string_metatable = getmetatable ""
+  local host_methods = type(string_metatable) == "table" and string_metatable.__index or string
+  local instructions, memory, seconds = allowed.instructions, allowed.memory, allowed.seconds
+  local for_mod = { instructions, memory, seconds, host_methods, "@" .. name, false }
+  local for_whim = { instructions, memory, seconds * TRUSTED_TIME, host_methods, "@" .. name, true }
   local reasons = {
-    ("instruction limit of %s"):format(text.number(limits.instructions)),
-    ("memory limit of %s bytes"):format(text.number(limits.memory)),
-    ("time limit of %s s"):format(text.number(limits.seconds)),
+    ("instruction limit of %s"):format(text.number(instructions)),
+    ("memory limit of %s bytes"):format(text.number(memory)),
+    ("time limit of %s s"):format(text.number(seconds)),
     "recursion limit",
   }
-  self.stopped = self.stopped
-    or ("%s%s: the mod passed the sandbox's %s, and was stopped"):format(
-      self.name,
-      line > 0 and (":%d"):format(line) or "",
-      reasons[passed]
-    )
-  error(self.stopped, 0)
-end
+  local box, stopped = { spend = core.sandbox_spend, interpret = interpret, check = check_size }, nil
 
--- Lua's own limits on recursion may come before ours.
-local function is_own_overflow(self, problem)
-  return problem == "C stack overflow"
-    or problem:find("stack overflow", 1, true) and problem:find(self.name:sub(-20), 1, true)
-end
-
-local function results(self, outcome, ...)
-  if outcome == true then return ... end
-  if outcome then stop(self, outcome, ...) end
-  local problem = ...
-  -- Anything else would carry objects across, in either direction.
-  if type(problem) ~= "string" then
-    error(("%s: the mod raised %s"):format(self.name, text.show(problem)), 0)
+  local function stop(passed, line)
+    local place = line > 0 and ("%s:%d"):format(name, line) or name
+    stopped = stopped
+      or ("%s: the mod passed the sandbox's %s, and was stopped"):format(place, reasons[passed])
+    error(stopped, 0)
   end
-  if is_own_overflow(self, problem:sub(1, 200)) then stop(self, RECURSION, 0) end
-  error(problem:sub(1, LONGEST_ERROR), 0)
-end
 
-local function with_handles(self, count, first, second, third, ...)
-  local known = self.handles
-  if count == 3 then return known:hide(first), known:hide(second), known:hide_run(third) end
-  if count == 2 then return known:hide(first), known:hide(second) end
-  if count == 1 then return known:hide(first) end
-  if count > 3 then return known:hide(first), known:hide(second), third, ... end
-end
-
-local function comes_from_whim(first, _, third)
-  return type(first) == "table" and handles.kind_of(first) == "brain" or handles.is_run(third)
-end
-
---- `work`, made to run under the limits whoever calls it, and to get handles for whim's objects.
----@generic F: function
----@param work F
----@return F
-function Box:guard(work)
-  return function(...)
-    if not inside(self) then
-      if self.stopped then error(self.stopped, 0) end
-      return results(self, call(self, work, with_handles(self, select("#", ...), ...)))
+  local function results(outcome, ...)
+    if outcome == true then return ... end
+    if outcome then stop(outcome, ...) end
+    local problem = ...
+    -- Anything else would carry objects across, in either direction.
+    if type(problem) ~= "string" then error(("%s: the mod raised %s"):format(name, text.show(problem)), 0) end
+    -- Lua's own limits on recursion may come before ours.
+    local start = problem:sub(1, 200)
+    if
+      start == "C stack overflow"
+      or start:find("stack overflow", 1, true) and start:find(name:sub(-20), 1, true)
+    then
+      stop(RECURSION, 0)
     end
-    -- The mod has called the host, which may be calling a brain, which may be calling the mod.
-    if comes_from_whim(...) then return work(with_handles(self, select("#", ...), ...)) end
-    return work(...)
+    error(problem:sub(1, LONGEST_ERROR), 0)
   end
-end
 
---- Calls one of whim's functions for the mod. It has limits of its own, so that a mod which has
---- nearly spent its limits cannot have it cut short; the mod pays afterwards.
----@param work function
----@param ... any
----@return any ...
-function Box:trust(work, ...)
-  return results(self, call(self.trusted, work, ...))
-end
+  function box.guard(work)
+    return function(...)
+      if inside(for_mod) then return work(...) end
+      if stopped then error(stopped, 0) end
+      return results(call(for_mod, work, ...))
+    end
+  end
 
-return Box
+  -- whim has limits of its own, so that a mod which has nearly spent its own cannot have whim's work cut
+  -- short. The mod pays afterwards.
+  function box.trusted(work)
+    return function(...)
+      return results(call(for_whim, work, ...))
+    end
+  end
+
+  function box.limit(document, globals)
+    meter(box, globals)
+    for_mod[STRING_METHODS] = string_methods(globals.string, host_methods)
+    local chunk, problem = script.compile(document, globals, rewrite(document))
+    return interpret(chunk or error(problem, 0))(box.guard)
+  end
+
+  return box
+end

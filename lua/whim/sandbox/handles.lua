@@ -1,151 +1,173 @@
--- whim's objects lead to their classes and to each other, which all mods share. So a mod gets a
--- handle instead: an empty table that offers a few methods, and hides the object in its metatable.
+-- whim's objects lead to their classes and to each other, which all mods share. So a mod gets a handle
+-- instead: an empty table that offers the public methods and fields, and hides the object in its metatable.
+local refuse = require("whim.sandbox.globals").refuse
 local text = require "whim.support.text"
+local validate = require "whim.support.validate"
 
+local getmetatable, kind_of, open, select, type = getmetatable, text.kind, validate.open, select, type
+local getinfo = debug and debug.getinfo
+
+local BRAINS = { brain = true, ["crowd member"] = true }
+-- The rest of a brain's methods could give out what it holds.
+local BRAIN_METHODS = {}
+for name in
+  (
+    "think update current finish force emit wake stop explain why_not"
+    .. " add_package remove_package add_priority remove_priority"
+  ):gmatch "%S+"
+do
+  BRAIN_METHODS[name] = true
+end
+local RUN_FIELDS = { brain = true, rng = true, now = true, dt = true }
+
+-- A definition's values go by their keys. Under these the keys are names, and the values go by the key given.
+local BY_NAME = { on = "on", actions = "on", decisions = "", considerations = "", inputs = "", nodes = "" }
+-- These are the game's data, which keeps its identity, and which the mod gets back.
+local DATA = { params = true, agent = true, target = true, world = true, entries = true }
+
+local function is_callback(key)
+  return key == "on" or key == "action" or type(key) == "string" and key:find "^on_"
+end
+
+-- Whether a function could read a third argument. Lua 5.1 cannot tell.
+local function takes_run(work)
+  local about = getinfo and getinfo(work, "u")
+  return not (about and about.isvararg == false and about.nparams < 3)
+end
+
+local function open_each(...)
+  if select("#", ...) > 0 then return open((...)), open_each(select(2, ...)) end
+end
+
+--- What passes between one mod and whim.
 ---@class whim.Handles
----@field _box whim.Box
----@field _made table<table, table> by object, while the mod keeps it
----@field _methods table<string, table> by kind
-local Handles = {}
-Handles.__index = Handles
+---@field hide fun(value: any, is_own?: boolean): any a handle for one of whim's objects; any other value as it is
+---@field definition fun(value: any, key?: string): any a copy of what the mod wrote, for whim to build
 
-local getmetatable, rawget, type = getmetatable, rawget, type
+---@param box whim.Box
+---@return whim.Handles
+return function(box)
+  local made = setmetatable({}, { __mode = "kv" })
+  local hide, definition
 
--- The methods on offer. A number is the position of an argument that may be a handle; no other is
--- opened, since the method might give it back. `opaque` hides a result that is whim's own table.
-local METHODS = {
-  brain = {
-    current = true,
-    finish = true,
-    force = true,
-    emit = true,
-    add_package = 1,
-    remove_package = 1,
-    add_priority = "opaque",
-    remove_priority = 1,
-  },
-  curve = { map = true },
-  drift = { at = true },
-  filter = { next = true },
-  noise = { at = true },
-  rng = {
-    random = true,
-    chance = true,
-    normal = true,
-    bounded_normal = true,
-    scatter = true,
-    shuffle = true,
-    sample = true,
-    split = true,
-    pick = true,
-  },
-  walk = { at = true, pin = true },
-  weighted = { pick = 1, pick_many = 2, take = 2, set = true, chance = true, chances = true },
-}
+  local function new_handle(object, metatable)
+    metatable.__whim_object = object
+    local handle = setmetatable({}, metatable)
+    made[object] = handle
+    return handle
+  end
 
-local OBJECT = {}
+  local function hide_first(first, ...)
+    return hide(first), ...
+  end
 
--- What a crowd's callbacks get for a brain is one to a mod.
-local function kind_of(value)
-  local kind = text.kind(value)
-  return kind == "crowd member" and "brain" or kind
-end
-
---- What a handle stands for; any other value is returned as it is.
----@param value any
----@return any
-local function open(value)
-  local metatable = type(value) == "table" and getmetatable(value)
-  return type(metatable) == "table" and rawget(metatable, OBJECT) or value
-end
-
-local function new_handle(self, object, metatable)
-  metatable[OBJECT] = object
-  local handle = setmetatable({}, metatable)
-  self._made[object] = handle
-  return handle
-end
-
-local function hide_first(self, opaque, first, ...)
-  if opaque and type(first) == "table" then return self._made[first] or new_handle(self, first, {}) end
-  return self:hide(first), ...
-end
-
-local function call_method(object, name, position, ...)
-  local first, second, third = ...
-  if position == 1 then return object[name](object, open(first), second, third) end
-  if position == 2 then return object[name](object, first, open(second), third) end
-  return object[name](object, ...)
-end
-
-local function methods_of(self, kind)
-  local methods, box = self._methods[kind], self._box
-  if methods then return methods end
-  methods = {}
-  for name, rule in pairs(METHODS[kind] or {}) do
-    methods[name] = box:guard(function(handle, ...)
-      local object = open(handle)
-      if object == handle or kind_of(object) ~= kind then
+  local function method(handle, kind, name)
+    local object = open(handle)
+    local work = box.trusted(object[name])
+    return function(self, ...)
+      if self ~= handle then
         error(("%s:%s: call it with a colon, as %s:%s(...)"):format(kind, name, kind, name), 2)
       end
-      return hide_first(self, rule == "opaque", box:trust(call_method, object, name, rule, ...))
-    end)
+      local a, b, c = ...
+      if type(a) ~= "table" and type(b) ~= "table" and type(c) ~= "table" then
+        return hide_first(work(object, ...))
+      end
+      if name == "start" then return hide_first(work(object, definition(a))) end
+      if name == "add_priority" then return new_handle(work(object, ...), {}) end
+      -- A brain gives its other arguments to the mod's inputs, as targets.
+      if BRAINS[kind] then return hide_first(work(object, open(a), select(2, ...))) end
+      return hide_first(work(object, open_each(...)))
+    end
   end
-  self._methods[kind] = methods
-  return methods
-end
 
---- A handle for one of whim's objects; any other value is returned as it is.
----@param value any
----@return any
-function Handles:hide(value)
-  local kind = kind_of(value)
-  if not kind then return value end
-  local handle = self._made[value]
-  if handle then return handle end
-  local metatable = { __index = methods_of(self, kind) }
-  if kind == "curve" then
-    metatable.__call = self._box:guard(function(_, x)
-      return self._box:trust(getmetatable(value).__call, value, x)
-    end)
+  local function refuse_change(_, key)
+    refuse(("setting %s on one of whim's objects"):format(text.show(key)))
   end
-  return new_handle(self, value, metatable)
-end
 
-local function is_run(value)
-  return type(value) == "table"
-    and type(rawget(value, "dt")) == "number"
-    and rawget(value, "now") ~= nil
-    and text.kind(rawget(value, "rng")) == "rng"
-end
-
---- As `hide`, but an action's `run` gives a view, through which its brain and generator are handles.
----@param value any
----@return any
-function Handles:hide_run(value)
-  if not is_run(value) then return self:hide(value) end
-  return self._made[value]
-    or new_handle(self, value, {
-      __index = function(_, key)
+  function hide(value, is_own)
+    if type(value) ~= "table" then return value end
+    local handle = made[value]
+    local kind = not handle and kind_of(value)
+    if not kind then return handle or value end
+    local methods = setmetatable({}, {
+      __index = function(known, key)
+        -- `sample` in an expression looks for a map's cells here. They lead nowhere else.
+        if kind == "map" and key == "_core" then return value._core end
+        if type(key) ~= "string" or key:sub(1, 1) == "_" then return nil end
         local field = value[key]
-        return (key == "brain" or key == "rng") and self:hide(field) or field
-      end,
-      __newindex = function(_, key, field)
-        if key == "brain" or key == "rng" or key == "now" or key == "dt" then
-          error(("run.%s is whim's to set (choose another name)"):format(key), 2)
+        if type(field) == "function" then
+          local rewinds = kind == "rng" and key == "restore" and not is_own
+          if rewinds or BRAINS[kind] and not BRAIN_METHODS[key] then refuse(kind .. ":" .. key) end
+          known[key] = method(handle, kind, key)
+          return known[key]
         end
-        value[key] = field
+        if type(field) == "table" and not (DATA[key] or kind_of(field)) then refuse(kind .. "." .. key) end
+        return hide(field)
       end,
     })
-end
+    local class, metatable = getmetatable(value), { __index = methods, __newindex = refuse_change }
+    for _, event in ipairs { "__call", "__tostring" } do
+      local work = rawget(class, event) and box.trusted(class[event])
+      metatable[event] = work and function(_, x)
+        return work(value, x)
+      end
+    end
+    handle = new_handle(value, metatable)
+    return handle
+  end
 
-return {
-  open = open,
-  is_run = is_run,
-  kind_of = kind_of,
-  ---@param box whim.Box
-  ---@return whim.Handles
-  new = function(box)
-    return setmetatable({ _box = box, _made = setmetatable({}, { __mode = "kv" }), _methods = {} }, Handles)
-  end,
-}
+  local function read_run(view, key)
+    local field = getmetatable(view).run[key]
+    if type(field) == "table" then return hide(field) end
+    return field
+  end
+
+  local function write_run(view, key, field)
+    if RUN_FIELDS[key] then error(("run.%s is whim's to set (choose another name)"):format(key), 2) end
+    getmetatable(view).run[key] = field
+  end
+
+  -- An action's `run` holds a brain and a generator, and a handler gets a brain first.
+  local function with_handles(work)
+    return function(first, second, run)
+      if type(run) == "table" then
+        local view = made[run] or setmetatable({}, { __index = read_run, __newindex = write_run, run = run })
+        made[run], run = view, view
+      end
+      return work(hide(first), second, run)
+    end
+  end
+
+  -- `key` is what the value stands under. The entries of a list stand under the list's key.
+  local function copy_of(value, key, copies)
+    if type(value) == "function" then
+      return is_callback(key) and (key == "on" or takes_run(value)) and with_handles(value) or value
+    end
+    if type(value) ~= "table" or DATA[key] then return value end
+    if kind_of(open(value)) then return open(value) end
+    local group = (BY_NAME[key] or is_callback(key)) and key or ""
+    copies[group] = copies[group] or {}
+    local copy = copies[group][value]
+    if copy then return copy end
+    copy = {}
+    copies[group][value] = copy
+    local function copy_field(name, field)
+      return copy_of(field, BY_NAME[key] or type(name) == "number" and key or name, copies)
+    end
+    for name, field in next, value do
+      copy[name] = copy_field(name, field)
+    end
+    if getmetatable(value) == nil then return copy end
+    return setmetatable(copy, {
+      __index = function(_, name)
+        return copy_field(name, value[name])
+      end,
+    })
+  end
+
+  function definition(value, key)
+    return copy_of(value, key or "", {})
+  end
+
+  return { hide = hide, definition = definition }
+end

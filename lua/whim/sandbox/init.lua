@@ -1,12 +1,10 @@
--- Runs a Lua file that the host does not trust. docs/mods.md says what that stops, and what not.
-local Box = require "whim.sandbox.box"
-local check_size = require "whim.sandbox.size"
+-- Runs a Lua file that the host does not trust. It is confined by what it is given: globals of its own, and
+-- handles for whim's objects. A box can lay limits over that. docs/mods.md says what each stops.
 local core = require "whim.backend"
-local interface = require "whim.sandbox.interface"
-local library = require "whim.sandbox.library"
-local rewrite = require "whim.sandbox.rewrite"
-local script = require "whim.script"
-local tables = require "whim.sandbox.tables"
+local globals = require "whim.sandbox.globals"
+local marks = require "whim.sandbox.marks"
+local new_box = require "whim.sandbox.box"
+local new_handles = require "whim.sandbox.handles"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -15,6 +13,15 @@ local validate = require "whim.support.validate"
 ---@field instructions? number
 ---@field memory? number bytes allocated, whether kept or not
 ---@field seconds? number of processor time
+
+--- Where limits come in.
+---@class whim.Box
+---@field trusted fun(work: function): function one of whim's functions, to be called for the mod
+---@field check fun(object: any): any returns what the mod has made, unless it is too large
+---@field spend fun(instructions: number) charges for work that no hook sees
+---@field guard? fun(work: function): function a function that runs under the limits, whoever calls it
+---@field interpret? fun(work: function): function keeps LuaJIT from compiling it
+---@field limit? fun(document: whim.Document, globals: table): function the file, compiled to run under them
 
 local sandbox = {}
 
@@ -25,7 +32,32 @@ local RULES = {
   seconds = { default = 2, above = 0 },
 }
 
-local jit = rawget(_G, "jit")
+local function same(value)
+  return value
+end
+
+local NO_LIMITS = { trusted = same, check = same, spend = same }
+
+-- What a mod has of whim, and the key that each argument would stand under in a definition. With none,
+-- the arguments are data: whim finds a generator or a nested table behind its handle by itself.
+local MAKERS = {
+  brain = { "" },
+  carve = {},
+  curve = { "" },
+  drift = {},
+  map = {},
+  noise = {},
+  package = { "" },
+  patch = { "", "decisions", "" },
+  recipe = { "", "inputs" },
+  resources = { "" },
+  rng = {},
+  template = { "" },
+  tripwire = { "" },
+  walk = {},
+  weighted = {},
+}
+local NODE, TAKE_ACTIONS = { "", "" }, { action = { "action" }, finally = { "action", "action" } }
 
 --- What the `sandbox` option asks for; nil if it is off.
 ---@param place string
@@ -43,77 +75,68 @@ function sandbox.limits(place, option)
   return limits
 end
 
-local function check_enforceable(document)
-  if not core.sandbox_call then
-    document:fail(nil, "the sandbox's limits need whim's C module, which this host lacks (use a JSON mod)")
-  end
-  local is_luajit = _VERSION == "Lua 5.1" and script.compile(document, "goto a ::a::", {})
-  if is_luajit and not (jit and jit.off) then
-    document:fail(
-      nil,
-      "the sandbox's limits need LuaJIT's jit library, which this host lacks (use a JSON mod)"
-    )
-  end
+--- What this host would need to enforce limits, and lacks.
+---@return string?
+function sandbox.lack()
+  if not core.sandbox_call then return "whim's C module" end
+  local jit, compile = rawget(_G, "jit"), rawget(_G, "loadstring")
+  local is_luajit = _VERSION == "Lua 5.1" and compile and compile "goto a ::a::"
+  return is_luajit and not (jit and jit.off) and "LuaJIT's jit library" or nil
 end
 
-local function globals_for(box, host_methods, host_whim)
-  local globals, whim = library.globals(box), interface.new(box, host_whim)
-  box:set_string_methods(library.string_methods(box, host_methods))
-  globals.whim = whim
-  globals.require = box:guard(function(name)
-    if name ~= "whim" then
-      error(('a sandboxed mod can require only "whim", not %s'):format(text.show(name)), 2)
+local function new_whim(whim, box, handles, file)
+  local function offer(make, keys)
+    local function arguments(position, ...)
+      if select("#", ...) == 0 or not keys[position] then return ... end
+      return handles.definition((...), keys[position]), arguments(position + 1, select(2, ...))
     end
-    return whim
-  end)
-  return globals
-end
-
--- LuaJIT runs no hooks in code that it has compiled.
-local function interpret(work)
-  if jit and jit.off then jit.off(work, true) end
-end
-
-for _, work in pairs(tables) do
-  interpret(work)
-end
-
-local function opened(value)
-  if type(value) ~= "table" or rawget(value, "kind") ~= "weighted" then
-    return interface.open_definition(value)
-  end
-  local copy = {}
-  for key, field in next, value do
-    copy[key] = key == "entries" and interface.open_entries(field) or field
-  end
-  return copy
-end
-
---- Makes a sandbox for a file that is known to compile.
----@param document whim.Document
----@param limits whim.SandboxLimits
----@param host_whim whim the mod sees a part of it
----@return fun(): any run gives what the file returns
----@return fun(work: function, ...: any): any trust calls whim's own code on that, under the limits
-function sandbox.new(document, limits, host_whim)
-  check_enforceable(document)
-  local string_metatable = getmetatable ""
-  local host_methods = type(string_metatable) == "table" and string_metatable.__index or string
-  local box = Box.new(document.name, limits, host_methods)
-  local chunk, problem =
-    script.compile(document, rewrite(document), globals_for(box, host_methods, host_whim))
-  local function trust(work, ...)
-    return check_size((box:trust(work, ...)))
-  end
-  return function()
-    if not chunk then error(problem, 0) end
-    interpret(chunk)
-    local file = chunk(function(work)
-      return box:guard(work)
+    local work = box.trusted(function(...)
+      return (box.check(marks.add(make(arguments(1, ...)), file)))
     end)
-    return trust(opened, (file()))
-  end,
-    trust
+    return function(...)
+      return (handles.hide(work(...), true))
+    end
+  end
+  local own = { version = whim.version, backend = whim.backend, tree = {}, filter = {} }
+  own.random = handles.hide(whim.random)
+  for name, keys in pairs(MAKERS) do
+    own[name] = offer(whim[name], keys)
+  end
+  for name, make in pairs(whim.tree) do
+    own.tree[name] = offer(make, TAKE_ACTIONS[name] or NODE)
+  end
+  for name, make in pairs(whim.filter) do
+    own.filter[name] = offer(make, {})
+  end
+  return globals.withhold_rest(own, whim, "whim.")
+end
+
+--- Confines a file.
+---@param document whim.Document
+---@param whim whim the mod sees a part of it
+---@param limits? whim.SandboxLimits
+---@return table globals to compile it with
+---@return fun(chunk: function): any, any run gives what the file returns
+---@return whim.Box
+function sandbox.new(document, whim, limits)
+  local lack = limits and sandbox.lack()
+  if lack then
+    document:fail(nil, "the sandbox's limits need %s, which this host lacks (use a JSON mod)", lack)
+  end
+  local box = limits and new_box(document.name, limits) or NO_LIMITS
+  local own, handles = globals.new(box), new_handles(box)
+  local own_whim = new_whim(whim, box, handles, document.name)
+  own.whim = own_whim
+  function own.require(name)
+    if name ~= "whim" then globals.refuse("the module " .. text.show(name)) end
+    return own_whim
+  end
+  local function run(chunk)
+    if box.limit then chunk = box.limit(document, own) end
+    local value, second = chunk()
+    return box.trusted(handles.definition)(value), second
+  end
+  return own, run, box
 end
 
 return sandbox

@@ -4,6 +4,8 @@ local decision = require "whim.package.decision"
 local packages = require "whim.package.class"
 local text = require "whim.support.text"
 
+local marks = {}
+
 -- Adds the names that a callback gives: itself, or all those in a package, a tree or a resource tree.
 local function gather(value, names, seen)
   if value == nil or seen[value] then return end
@@ -33,19 +35,32 @@ local function gather(value, names, seen)
   end
 end
 
+--- The actions that an object gives by name.
 ---@param object any
----@param file string
----@param base? whim.Package what it is a patch of, whose names are not the file's
----@return any object
-return function(object, file, base)
+---@param base? whim.Package what it is a patch of, whose names are left out
+---@return string[]
+function marks.names(object, base)
   local names, seen = {}, {}
   gather(base, {}, seen)
   gather(object, names, seen)
-  local mark, kind = names[1] and { file = file, name = names[1] }, text.kind(object)
-  if mark and kind == "package" then
-    packages.contents(object).mod_action = mark
-  elseif mark and kind then
-    object._mod_action = mark
+  return names
+end
+
+---@param object any
+---@param file string
+---@param base? whim.Package
+---@return any object
+function marks.add(object, file, base)
+  local kind, name = text.kind(object), marks.names(object, base)[1]
+  if kind and name then
+    local mark = { file = file, name = name }
+    if kind == "package" then
+      packages.contents(object).mod_action = mark
+    else
+      object._mod_action = mark
+    end
   end
   return object
 end
+
+return marks

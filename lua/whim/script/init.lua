@@ -11,25 +11,21 @@ function script.short_name(document)
   return tostring(message):match "^(.*):1: " or document.name
 end
 
---- Takes source text only: `encoding.normalize` has refused bytecode, for the Luas that cannot.
+--- Takes source text only.
 ---@param document whim.Document
----@param source string
 ---@param globals table
+---@param source? string in place of the document's
 ---@return function? chunk
 ---@return string? problem
-function script.compile(document, source, globals)
+function script.compile(document, globals, source)
+  -- A first line such as #!/usr/bin/env lua, which Lua skips only in files that it opens itself.
+  document.content = document.content:gsub("^#[^\n]*", "")
+  source = source or document.content
   if not (loadstring or load) then document:fail(nil, "this host cannot compile Lua (use a JSON file)") end
   if not setfenv then return load(source, "@" .. document.name, "t", globals) end
-  local chunk, problem = (loadstring or load)(source, "@" .. document.name)
+  -- Lua 5.1 knows bytecode by its first byte.
+  local chunk, problem = (loadstring or load)(" " .. source, "@" .. document.name)
   return chunk and setfenv(chunk, globals), problem
-end
-
---- The globals of a trusted file: it reads the host's and `whim`, and keeps its own to itself.
----@param whim whim
----@return table
-function script.globals(whim)
-  -- In whim.lua, only this `require` finds whim.
-  return setmetatable({ whim = whim, require = require }, { __index = _G })
 end
 
 return script

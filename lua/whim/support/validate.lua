@@ -159,13 +159,22 @@ function validate.word(place, name, value, words, default)
   return value
 end
 
---- One of whim's own objects.
+--- The object behind a handle, which is what a loaded file has of it. Any other value is returned as it is.
+---@param value any
+---@return any
+function validate.open(value)
+  local metatable = type(value) == "table" and getmetatable(value)
+  return type(metatable) == "table" and rawget(metatable, "__whim_object") or value
+end
+
+--- One of whim's own objects, given as itself or by a handle.
 ---@param place string
 ---@param name string
 ---@param value any
 ---@param kind string as `text.kind` gives it
 ---@return any
 function validate.object(place, name, value, kind)
+  value = validate.open(value)
   if text.kind(value) ~= kind then refuse(place, name, "made by whim." .. kind, value) end
   return value
 end

@@ -94,6 +94,9 @@ arguments.SEED = {
 ---@type whim.Option
 arguments.JSON = { name = "json", help = "write JSON, for other tools" }
 
+---@type whim.Option
+arguments.TRUST = { name = "trust", help = "run Lua files with all your rights, and no limits" }
+
 local function find_option(command, flag)
   local flags = {}
   for i, option in ipairs(command.options) do

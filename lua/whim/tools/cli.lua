@@ -1,5 +1,6 @@
 -- The `whim` command: finds the subcommand, and turns whatever it raises into a message and a status.
 local arguments = require "whim.tools.arguments"
+local loader = require "whim.tools.loader"
 local terminal = require "whim.tools.terminal"
 local text = require "whim.support.text"
 local whim = require "whim"
@@ -42,64 +43,54 @@ end
 
 local function complain(speaker, message, advice)
   terminal.end_progress()
-  io.stdout:flush()
   local paint = terminal.painter(io.stderr)
-  io.stderr:write(
-    paint("red", speaker .. ":"),
-    " ",
-    text.lines(message),
-    "\n",
-    advice and advice .. "\n" or ""
-  )
+  io.stderr:write(paint("red", speaker .. ":"), " ", text.lines(message), "\n", advice or "")
 end
 
-local function run(name, words, launcher)
-  local command = command_named(name)
-  local ok, result = pcall(function()
-    local operands, options = arguments.parse(command, words)
-    if options.help then return print(arguments.help(name, command)) end
-    return command.run(operands, options)
-  end)
-  if ok then return result or 0 end
-  if not arguments.is_misuse(result) then
-    complain("whim " .. name, without_launcher(tostring(result), launcher))
-    return USERS_PROBLEM
+-- What `whim` does when the first word is no command.
+local function run_without_command(name, extra)
+  if name ~= "--version" and name ~= "--help" and name ~= "-h" and name ~= "help" then
+    arguments.misuse("unknown command %s%s", text.quote(name), text.hint(name, COMMANDS))
   end
-  local advice = ("%s\n`whim %s --help` says more."):format(arguments.usage(name, command), name)
-  complain("whim " .. name, result --[[@as table]].message, advice)
-  return WRONG_USAGE
+  if extra then arguments.misuse("%s is one argument too many", text.quote(extra)) end
+  if name ~= "--version" then return print(overview()) end
+  local jit = rawget(_G, "jit")
+  print(("whim %s (%s, %s back end)"):format(whim.version, jit and jit.version or _VERSION, whim.backend))
 end
 
 ---@param arg string[] the words after `whim`
 ---@return integer status
 function cli.main(arg)
-  local name, words = arg[1], {}
+  local name, words, launcher = arg[1], {}, debug.getinfo(2, "Sl")
+  if name == nil then
+    io.stderr:write(overview(), "\n")
+    return WRONG_USAGE
+  end
   for i = 2, #arg do
     words[i - 1] = arg[i]
   end
   if name == "help" and words[1] then
-    name, words = words[1], { "--help" }
+    name, words[1] = words[1], "--help"
   end
-  if name == nil then
-    io.stderr:write(overview(), "\n")
+  local command = arguments.one_of(COMMANDS)(name) and command_named(name)
+  local speaker = command and "whim " .. name or "whim"
+  rawset(_G, "print", terminal.print)
+  local ok, result = pcall(function()
+    if not command then return run_without_command(name, words[1]) end
+    local operands, options = arguments.parse(command, words)
+    if options.help then return print(arguments.help(name, command)) end
+    return command.run(operands, options)
+  end)
+  local problem = terminal.write ""
+  if ok and not problem then return result or 0 end
+  if arguments.is_misuse(result) then
+    local usage = command and arguments.usage(name, command) .. "\n" or ""
+    complain(speaker, result --[[@as table]].message, ("%s`%s --help` says more.\n"):format(usage, speaker))
     return WRONG_USAGE
-  elseif name == "--help" or name == "-h" or name == "help" then
-    print(overview())
-    return 0
-  elseif name == "--version" then
-    local jit = rawget(_G, "jit")
-    print(("whim %s (%s, %s back end)"):format(whim.version, jit and jit.version or _VERSION, whim.backend))
-    return 0
   end
-  for _, known in ipairs(COMMANDS) do
-    if name == known then return run(name, words, debug.getinfo(2, "Sl")) end
-  end
-  complain(
-    "whim",
-    "unknown command " .. text.quote(name) .. text.hint(name, COMMANDS),
-    "`whim --help` says more."
-  )
-  return WRONG_USAGE
+  local message = ok and "cannot write to standard output: " .. problem or tostring(result)
+  complain(speaker, loader.advise(without_launcher(message, launcher)))
+  return USERS_PROBLEM
 end
 
 return cli

@@ -3,36 +3,76 @@ local text = require "whim.support.text"
 
 local files = {}
 
-local function reason(path, message)
-  message = tostring(message)
-  return message:sub(1, #path + 2) == path .. ": " and message:sub(#path + 3) or message
-end
+local MARKUP = { svg = true, html = true, htm = true }
 
---- A file's content, or nil and why not.
+--- A file's bytes, if it can be read.
 ---@param path string
----@return string?
 ---@return string?
 function files.read(path)
-  local file, content, problem
-  file, problem = io.open(path, "rb")
-  if file then
-    content, problem = file:read "*a"
-    file:close()
-  end
-  if content then return content end
-  return nil, ("cannot read %s: %s"):format(text.plain(path), reason(path, problem))
+  local file = io.open(path, "rb")
+  local content = file and file:read "*a"
+  if file then file:close() end
+  return content
 end
 
----@param path string
----@param content string
-function files.write(path, content)
-  local file, problem = io.open(path, "wb")
-  if file then
-    local _, write_problem = file:write(content)
-    local _, close_problem = file:close()
-    problem = write_problem or close_problem
+local function check(path, problem)
+  if problem then
+    error(("cannot write %s: %s"):format(text.plain(path), problem:match ".*: (.*)" or problem), 0)
   end
-  if problem then error(("cannot write %s: %s"):format(text.plain(path), reason(path, problem)), 0) end
+end
+
+-- Returns what went wrong, if anything did.
+local function fill(content, file, problem)
+  if not file then return problem end
+  local _, write_problem = file:write(content)
+  local _, close_problem = file:close()
+  return write_problem or close_problem
+end
+
+-- It goes by content, which is the same under any spelling of a path and through any link.
+local function is_source(path, content, inputs)
+  if content:find "^[%s\239\187\191]*<" then return false end
+  for _, input in ipairs(inputs) do
+    if files.read(input) == content then return true end
+  end
+  return not MARKUP[path:lower():match "%.(%l+)$"]
+end
+
+--- Raises unless a page or a picture can be written to `path`, and harm no source file. The function that it
+--- returns writes all of the content, or leaves what was there.
+---@param path string
+---@param inputs? string[] the files that it is made from
+---@return fun(content: string)
+function files.output(path, inputs)
+  local old, problem, code = io.open(path, "r+b")
+  check(path, code ~= 2 and problem) -- 2 is "no such file"
+  -- A pipe, a device or an empty file has nothing to lose, and a device must not be replaced.
+  local size = old and (old:seek "end" or 0)
+  if size == 0 or old and (path:find "^/dev/std" or path:find "^/dev/fd/") then
+    return function(content)
+      problem = fill(content, old)
+      if problem and size == 0 then fill("", io.open(path, "w+b")) end
+      check(path, problem)
+    end
+  end
+  if old then old:close() end
+  local is_taken = old and is_source(path, files.read(path) or "", inputs or {})
+  check(path, is_taken and "it is a source file, and not a page or a picture (choose another name)")
+  local draft = path .. ".whim-draft"
+  local function write(content)
+    os.remove(draft)
+    return fill(content, io.open(draft, "wb"))
+  end
+  check(path, write "")
+  os.remove(draft)
+  return function(content)
+    problem = write(content)
+    -- Windows renames over nothing.
+    if not problem and package.config:sub(1, 1) == "\\" then os.remove(path) end
+    problem = problem or select(2, os.rename(draft, path))
+    os.remove(draft)
+    check(path, problem)
+  end
 end
 
 --- Always false on Windows, which opens no folder.

@@ -1,5 +1,7 @@
 -- Loads a scenario and plays it.
+local Source = require "whim.load.source"
 local files = require "whim.tools.files"
+local script = require "whim.script"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 local whim = require "whim"
@@ -43,13 +45,15 @@ local function call(stage, work, state, tick)
   return result
 end
 
-local function locate(path)
-  local inside = files.scenario_in(path)
-  if inside then return inside end
-  local _, problem = files.read(path)
-  if files.is_folder(path) then problem = text.plain(path) .. " has no scenario.lua" end
-  if problem then error(problem .. " (a scenario is a Lua file, or a folder with a scenario.lua)", 0) end
-  return path
+--- The file of the scenario at `path`.
+---@param path string a Lua file, or a folder with a scenario.lua
+---@return string
+function scenario.file(path)
+  local file = files.scenario_in(path) or path
+  if files.is_folder(file) then
+    error(text.plain(path) .. " has no scenario.lua (a scenario is a Lua file, or a folder that has one)", 0)
+  end
+  return file
 end
 
 --- Raises unless this is what a scenario should return.
@@ -91,9 +95,9 @@ end
 ---@param path string a Lua file, or a folder with a scenario.lua
 ---@param playing whim.Playing
 function scenario.play(path, playing)
-  local file, seed = locate(path), playing.seed or 1
+  local file, seed = scenario.file(path), playing.seed or 1
   local folder = files.folder(file)
-  local chunk, problem = loadfile(file)
+  local chunk, problem = script.compile(Source.document(file), _G)
   if not chunk then error(problem, 0) end
   files.search_first(folder)
   -- Before loading too, for generators that are made at the top of a file.

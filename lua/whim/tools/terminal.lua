@@ -1,4 +1,4 @@
--- Colour and progress, only where a person is watching.
+-- Standard output, with colour and progress only where a person is watching.
 local terminal = {}
 
 local STYLES = { bold = "1", dim = "2", red = "1;31", green = "32", yellow = "1;33", cyan = "36" }
@@ -48,6 +48,26 @@ function terminal.silently(work, ...)
   rawset(_G, "print", real_print)
   if not ok then error(result, 0) end
   return result
+end
+
+local write_problem
+
+--- Writes to standard output, and returns what has gone wrong there, now or earlier. Lua's `print` never says.
+---@param words string
+---@return string? problem
+function terminal.write(words)
+  write_problem = write_problem or select(2, io.stdout:write(words)) or select(2, io.stdout:flush())
+  return write_problem
+end
+
+--- `print`, through `terminal.write`.
+---@param ... any
+function terminal.print(...)
+  local words = {}
+  for i = 1, select("#", ...) do
+    words[i] = tostring((select(i, ...)))
+  end
+  terminal.write(table.concat(words, "\t") .. "\n")
 end
 
 local shown_width = 0

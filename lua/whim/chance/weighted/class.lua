@@ -65,6 +65,7 @@ end
 
 local function generator(place, rng)
   if rng == nil then return default_source end
+  rng = validate.open(rng)
   if getmetatable(rng) ~= Rng then
     validate.fail(
       place,

@@ -39,6 +39,7 @@ function entries.place(place, index, item)
 end
 
 local function add(read, place, position, item, weight, when)
+  if text.kind(validate.open(item)) == "weighted" then item = validate.open(item) end
   local index, nested = #read.items + 1, text.kind(item) == "weighted" and item or nil
   read.items[index] = item
   if when == nil and not nested and amount.is_number(weight) then

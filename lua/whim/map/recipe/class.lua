@@ -46,10 +46,10 @@ end
 function Recipe:into(map, x, y, radius, extra)
   local place = "recipe:into"
   validate.self(place, self, Recipe)
-  if getmetatable(map) ~= Map then validate.refuse(place, "the map", "made by whim.map", map) end
-  check.same_grid(place, "the recipe and the map", self._grid, map)
+  local into = getmetatable(map) == Map and map or validate.object(place, "the map", map, "map")
+  check.same_grid(place, "the recipe and the map", self._grid, into)
   x, y, radius = queries.window(place, self, x, y, radius, extra)
-  core.query_into(self._core, x, y, radius, map._core)
+  core.query_into(self._core, x, y, radius, into._core)
   return map
 end
 

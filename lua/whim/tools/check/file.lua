@@ -131,7 +131,7 @@ local function check_scenario(place, value)
   if not ok then error(message:sub(message:find(place .. ": ", 1, true) or 1), 0) end
 end
 
-local function examine(findings, path)
+local function examine(findings, path, trust)
   if files.is_folder(path) then
     local inside = text.plain((path:gsub("[/\\]+$", "")))
     local message =
@@ -142,7 +142,7 @@ local function examine(findings, path)
   for i, package in ipairs(findings.packages) do
     known[i] = package
   end
-  local source = Source.from_file(whim, path, { packages = known })
+  local source = Source.from_file(whim, path, loader.options(trust, known))
   local value = source.value
   if source.format == "lua" and is_scenario(path, value) then
     check_scenario(text.plain(path), value)
@@ -150,7 +150,7 @@ local function examine(findings, path)
     return value.setup { seed = 1, ticks = value.ticks or 1, folder = files.folder(path) }
   end
   if source.format == "lua" and not is_definition(value) then return keep(findings, path, value) end
-  if not is_bare_package(value) then return keep(findings, path, (loader.build(source))) end
+  if not is_bare_package(value) then return keep(findings, path, (source:build())) end
   value.kind = nil
   return define(findings, path, value)
 end
@@ -163,10 +163,11 @@ end
 --- Adds to `findings`. A scenario is set up, so that the packages which it loads are found.
 ---@param findings whim.Findings
 ---@param path string a file, or a folder with a scenario.lua
-function file.examine(findings, path)
+---@param trust? boolean
+function file.examine(findings, path, trust)
   path = files.scenario_in(path) or path
   local ok, problem = files.beside(path, intercepting, findings, path, function()
-    examine(findings, path)
+    examine(findings, path, trust)
   end)
   if ok then return end
   local message = tostring(problem)

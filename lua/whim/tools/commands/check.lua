@@ -1,6 +1,7 @@
 local arguments = require "whim.tools.arguments"
 local file = require "whim.tools.check.file"
 local json = require "whim.tools.json"
+local loader = require "whim.tools.loader"
 local order = require "whim.support.order"
 local terminal = require "whim.tools.terminal"
 local text = require "whim.support.text"
@@ -13,17 +14,22 @@ local function read_kinds(word)
     kinds[#kinds + 1] = arguments.one_of(warnings.KINDS)(kind)
     if kinds[#kinds] ~= kind then return nil, "one or more of " .. table.concat(warnings.KINDS, ",") end
   end
-  return kinds
+  return kinds[1] and kinds, "a kind of warning"
 end
 
 local function find_problems(paths, options)
   local findings, problems = file.findings(), {}
   for _, path in ipairs(paths) do
-    file.examine(findings, path)
+    file.examine(findings, path, options.trust)
   end
   for i, each in ipairs(findings.errors) do
-    problems[i] =
-      { file = each.file, line = each.line, severity = "error", kind = "error", message = each.message }
+    problems[i] = {
+      file = each.file,
+      line = each.line,
+      severity = "error",
+      kind = "error",
+      message = loader.advise(each.message),
+    }
   end
   if #findings.packages == 0 then return problems end
   local _, found = whim.check(findings.packages, { select = options.select, ignore = options.ignore })
@@ -77,7 +83,8 @@ Lists every error in Lua or JSON files, and warns of what is legal but looks wro
   fallback   packages that may leave a brain with nothing to choose
 
 Packages that are checked together are taken to be held together. A scenario stands for the
-packages that it loads. Lua files are run. It prints nothing if all is well, and otherwise exits with 1.]],
+packages that it loads, and needs --trust to load them.
+It prints nothing if all is well, and otherwise exits with 1.]],
   options = {
     arguments.SELECT,
     {
@@ -86,6 +93,7 @@ packages that it loads. Lua files are run. It prints nothing if all is well, and
       help = "leave out these warnings, as in constant,fallback",
       read = read_kinds,
     },
+    arguments.TRUST,
     arguments.JSON,
   },
   run = function(operands, options)

@@ -1,9 +1,10 @@
 local Document = require "whim.load.document"
+local Source = require "whim.load.source"
 local arguments = require "whim.tools.arguments"
-local files = require "whim.tools.files"
 local grants = require "whim.brain.grants"
 local json = require "whim.tools.json"
 local loader = require "whim.tools.loader"
+local marks = require "whim.sandbox.marks"
 local read_json = require "whim.load.json"
 local report = require "whim.brain.report"
 local terminal = require "whim.tools.terminal"
@@ -13,28 +14,20 @@ local whim = require "whim"
 
 local function do_nothing() end
 
--- Nothing is run, so any name will do for an action.
-local ANY_ACTION = setmetatable({}, {
-  __index = function()
-    return do_nothing
-  end,
-})
-
 local function read_object(name, word)
   if not word then return {} end
-  if word:sub(1, 1) == "@" then
-    local content, problem = files.read(word:sub(2))
-    return (read_json(Document.new(word:sub(2), content or error(problem, 0))))
-  end
-  local ok, result = pcall(read_json, Document.new("--" .. name, word))
-  if not ok then arguments.misuse("%s", (tostring(result):gsub("^(%-%-%l+):1:", "%1:"))) end
-  return result
+  local is_file = word:sub(1, 1) == "@"
+  local document = is_file and Source.document(word:sub(2)) or Document.new("--" .. name, word)
+  local ok, result = pcall(read_json, document)
+  if ok then return result end
+  if is_file then error(result, 0) end
+  arguments.misuse("%s", (tostring(result):gsub("^(%-%-%l+):1:", "%1:")))
 end
 
-local function build_package(source, path)
-  local package, patched = loader.build(source)
+local function build_package(source)
+  local package, patched = source:build()
   if text.kind(package) ~= "package" then
-    validate.refuse(text.plain(path), "what it defines", "a package", package)
+    validate.refuse(source.name, "what it defines", "a package", package)
   end
   return package, patched
 end
@@ -42,18 +35,21 @@ end
 local function make_brain(paths, options)
   local agent, world = read_object("agent", options.agent), read_object("world", options.world)
   local params = options.params and read_object("params", options.params)
+  local actions, subjects = {}, {}
   local brain = whim.brain {
     agent = agent,
     world = world,
-    actions = ANY_ACTION,
+    actions = actions,
     select = options.select,
     seed = options.seed or 1,
   }
-  local subjects = {}
   for i, path in ipairs(paths) do
     subjects[i] = { path = path }
   end
-  for _, subject in ipairs(loader.load_all(subjects, build_package)) do
+  for _, subject in ipairs(loader.load_all(subjects, options.trust, build_package)) do
+    for _, name in ipairs(marks.names(subject.value)) do
+      actions[name] = do_nothing
+    end
     brain:add_package(subject.value, { params = params })
   end
   return brain
@@ -108,6 +104,7 @@ A patch comes after its package. JSON is written out, or is @FILE to read it fro
     { name = "why-not", value = "DECISION", help = "say only what keeps this decision from winning" },
     arguments.SELECT,
     arguments.SEED,
+    arguments.TRUST,
     arguments.JSON,
   },
   run = function(operands, options)

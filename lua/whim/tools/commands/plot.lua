@@ -18,22 +18,19 @@ local whim = require "whim"
 local JSON_SAMPLES = 101
 local BOOLEANS = { ["true"] = true, ["false"] = false }
 
-local function read_table(word)
-  local is_json = word:find '^{%s*"[^"]*"%s*:'
-  return Source.from_text(
-    whim,
-    is_json and word or "return " .. word,
-    { name = "the curve", format = is_json and "json" or "lua" }
-  ).value
+local function read_table(word, trust)
+  local is_json, options = word:find '^{%s*"[^"]*"%s*:', loader.options(trust)
+  options.name, options.format = "the curve", is_json and "json" or "lua"
+  return Source.from_text(whim, is_json and word or "return " .. word, options).value
 end
 
-local function read_value(word)
+local function read_value(word, trust)
   if BOOLEANS[word] ~= nil then return BOOLEANS[word] end
-  return word:find "^{" and read_table(word) or arguments.number(word) or word
+  return word:find "^{" and read_table(word, trust) or arguments.number(word) or word
 end
 
 -- Each subject has a `path`, or the `spec` of a curve.
-local function read_subjects(words)
+local function read_subjects(words, trust)
   local subjects = {}
   for _, word in ipairs(words) do
     local key, value = word:match "^([%l_]+)=(.*)$"
@@ -42,9 +39,10 @@ local function read_subjects(words)
       if not (last and last.spec) then
         arguments.misuse("%s must come after the name of a curve", text.quote(word))
       end
-      last.spec[key] = read_value(value)
+      if last.spec[key] ~= nil then arguments.misuse("%s is given twice", key) end
+      last.spec[key] = read_value(value, trust)
     elseif word:find "^{" then
-      subjects[#subjects + 1] = { spec = read_table(word) }
+      subjects[#subjects + 1] = { spec = read_table(word, trust) }
     elseif kinds[word] or not (word:find "[./\\]" or files.read(word)) then
       subjects[#subjects + 1] = { spec = { word } }
     else
@@ -57,16 +55,16 @@ local function read_subjects(words)
   return subjects
 end
 
-local function build_file(source, path)
+local function build_file(source)
   local value = source.value
   if type(value) == "function" then return whim.curve(value) end
   if type(value) == "table" and not text.kind(value) and kinds[value.kind or value[1]] then
     return whim.curve(value)
   end
   if text.kind(value) == "map" or text.kind(value) == "curve" then return value end
-  local built, patched = loader.build(source)
+  local built, patched = source:build()
   if text.kind(built) == "package" then return built, patched end
-  validate.refuse(text.plain(path), "what it defines", "a package, a curve or a map", built)
+  validate.refuse(source.name, "what it defines", "a package, a curve or a map", built)
 end
 
 local function panels_of(subjects, wanted)
@@ -110,6 +108,7 @@ local function draw(subjects, options)
   local first = subjects[1]
   if #subjects == 1 and text.kind(first.value) == "map" then
     local map = first.value
+    if options.decision then arguments.misuse "--decision is for a package, not a map" end
     if options.json then
       return json.encode { width = map.width, height = map.height, cells = map:to_array() } .. "\n"
     end
@@ -138,19 +137,20 @@ A patch comes after its package.
     { name = "svg", value = "FILE", help = "write SVG to this file, or with - to standard output" },
     { name = "decision", value = "NAME", help = "draw only this decision of a package" },
     { name = "ascii", help = "use only ASCII characters" },
+    arguments.TRUST,
     arguments.JSON,
   },
   run = function(operands, options)
     if options.svg and options.json then arguments.misuse "give --svg or --json, not both" end
-    local ok, subjects = pcall(read_subjects, operands)
+    if options.ascii and (options.svg or options.json) then arguments.misuse "--ascii is for the terminal" end
+    local write = options.svg and options.svg ~= "-" and files.output(options.svg, operands) or terminal.write
+    local ok, subjects = pcall(read_subjects, operands, options.trust)
     if not ok then
       arguments.misuse(
         "%s",
         arguments.is_misuse(subjects) and subjects.message or subjects:gsub("^.-:%d+: whim%.curve: ", "")
       )
     end
-    local picture = draw(terminal.silently(loader.load_all, subjects, build_file), options)
-    if options.svg and options.svg ~= "-" then return files.write(options.svg, picture) end
-    io.stdout:write(picture)
+    write(draw(terminal.silently(loader.load_all, subjects, options.trust, build_file), options))
   end,
 }

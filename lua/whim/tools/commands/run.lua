@@ -1,4 +1,5 @@
 local arguments = require "whim.tools.arguments"
+local files = require "whim.tools.files"
 local scenario = require "whim.tools.scenario"
 local terminal = require "whim.tools.terminal"
 local text = require "whim.support.text"
@@ -33,6 +34,7 @@ local function play(path, options)
 end
 
 local function record(path, options)
+  local write = files.output(options.html, { scenario.file(path) })
   local capture, recorded = require("whim.tools.capture").new(options.watch), 0
   local playing = { seed = options.seed, ticks = options.ticks }
   local bytes = options.megabytes and options.megabytes * 1000000
@@ -60,7 +62,7 @@ local function record(path, options)
     for _, note in ipairs(capture:finish()) do
       io.stderr:write("whim run: ", text.plain(note), "\n")
     end
-    capture.recorder:write(options.html)
+    write(capture.recorder:html())
   end
   if not ok then error(problem, 0) end
 end

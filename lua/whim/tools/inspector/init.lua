@@ -29,8 +29,9 @@ local SCRIPTS = {
 local folder = files.folder(debug.getinfo(1, "S").source:sub(2))
 
 local function source(name)
-  local content, problem = files.read(folder .. "/" .. name)
-  return content or error(problem .. " (the inspector's files belong beside its Lua; reinstall whim)", 0)
+  local path = folder .. "/" .. name
+  return files.read(path)
+    or error("cannot read " .. path .. " (the inspector's files belong beside its Lua; reinstall whim)", 0)
 end
 
 -- The script that defines CURVES, for scoring.js.

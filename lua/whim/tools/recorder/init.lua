@@ -111,7 +111,7 @@ end
 ---@param path string
 function Recorder:write(path)
   validate.self("recorder:write", self, Recorder)
-  files.write(validate.name("recorder:write", "the path", path), self:html())
+  files.output(validate.name("recorder:write", "the path", path))(self:html())
 end
 
 return Recorder
