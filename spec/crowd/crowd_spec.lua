@@ -755,9 +755,11 @@ end)
 
 describe("a crowd's save", function()
   it("of format 1 goes on as the crowd did that wrote it", function()
-    local fixture, game = saves.fixture "crowd-1", patrol.new(2)
+    local fixture, game = saves.fixture "crowd-1", patrol.new(2, patrol.STEADY_GUARD)
+    local after = saves.fixture("crowd-1-steady").after -- as the release that wrote the save went on
     game.crowd:restore(fixture.save, game.options)
-    for i, expected in ipairs(fixture.after) do
+    assert.equal(#fixture.after, #after)
+    for i, expected in ipairs(after) do
       assert.equal(expected, patrol.step(game, 1 + i))
     end
   end)
@@ -825,6 +827,7 @@ describe("a crowd's save", function()
   it("leaves out a unit that is not found, and whoever aimed at it chooses again", function()
     local game, other = patrol.new(1), patrol.new(2)
     local data = game.crowd:save()
+    expect.mentions(choices(game.crowd), "follow bo")
     other.by_id.bo = nil
     other.crowd:restore(data, other.options)
     assert.equal(2, other.crowd:size())

@@ -20,6 +20,12 @@ local GUARD = whim.package {
     },
   },
 }
+
+--- The same without random(), whose luck a save does not hold.
+patrol.STEADY_GUARD = whim.patch(GUARD, {
+  follow = { considerations = { { input = "(now * #target.id * 0.37) % 1" } } },
+})
+
 local TAVERN = whim.package { name = "tavern", decisions = { { name = "drink", weight = 0.5 } } }
 
 function patrol.step(game, now)
@@ -34,15 +40,20 @@ function patrol.step(game, now)
   return table.concat(choices, ", ")
 end
 
-function patrol.new(seed)
+function patrol.new(seed, guard)
   local units = { { id = "ann" }, { id = "bo" }, { id = "cy" } }
   local by_id = {}
   for i, unit in ipairs(units) do
     unit.friends = { units[i % 3 + 1], units[(i + 1) % 3 + 1] }
     by_id[unit.id] = unit
   end
-  local crowd =
-    whim.crowd { capacity = 4, packages = { GUARD }, optional = { TAVERN }, seed = seed, select = "weighted" }
+  local crowd = whim.crowd {
+    capacity = 4,
+    packages = { guard or GUARD },
+    optional = { TAVERN },
+    seed = seed,
+    select = "weighted",
+  }
   local game = { crowd = crowd, units = units, by_id = by_id, options = {} }
   function game.options.find(id)
     return by_id[id]
