@@ -28,8 +28,9 @@ end
 ---@param seed? number|string without one, a fresh stream from `whim.random`
 ---@return whim.Rng
 function streams.rng(seed, extra)
+  local rng = streams.new("whim.rng", seed)
   validate.no_more("whim.rng", extra)
-  return (streams.new("whim.rng", seed))
+  return rng
 end
 
 --- The generator for something made with the options `rng` or `seed`. An `rng` is shared, not copied.
