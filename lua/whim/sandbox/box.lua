@@ -102,13 +102,7 @@ return function(name, allowed)
     -- Anything else would carry objects across, in either direction.
     if type(problem) ~= "string" then error(("%s: the mod raised %s"):format(name, text.show(problem)), 0) end
     -- Lua's own limits on recursion may come before ours.
-    local start = problem:sub(1, 200)
-    if
-      start == "C stack overflow"
-      or start:find("stack overflow", 1, true) and start:find(name:sub(-20), 1, true)
-    then
-      stop(RECURSION, 0)
-    end
+    if problem:sub(1, 200):find("stack overflow", 1, true) then stop(RECURSION, 0) end
     error(problem:sub(1, LONGEST_ERROR), 0)
   end
 
