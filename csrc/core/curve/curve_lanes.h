@@ -22,10 +22,7 @@ DOUBLES_FUNCTION doubles exp_lanes(doubles x) {
   doubles shifted = x * 1.4426950408889634 + 6755399441055744.0;
   doubles r = x - (shifted - 6755399441055744.0) * WHIM_LN2;
   doubles r2 = r * r, r4 = r2 * r2;
-  doubles low = (1 + r) + r2 * (0.5 + r * 0.16666666718997508);
-  doubles high = (0.041666666718980845 + r * 0.008333298483754886) +
-                 r2 * (0.001388885404961479 + r * 0.0001989927395864937);
-  doubles mantissa = (low + r4 * r4 * 2.4859578222644634e-05) + r4 * high;
+  doubles mantissa = WHIM_EXP_SERIES(r, r2, r4);
   unsigned_longs exponent = (unsigned_longs)as_longs(shifted) << 52;
   return as_doubles((longs)((unsigned_longs)as_longs(mantissa) + exponent));
 }
@@ -39,10 +36,7 @@ DOUBLES_FUNCTION doubles log_lanes(doubles x) {
   doubles exponent = biased - (4503599627370496.0 + 1023);
   doubles m = as_doubles((longs)((bits & UINT64_C(0x000FFFFFFFFFFFFF)) + root_half));
   doubles s = (m - 1) / (m + 1), z = s * s, z2 = z * z;
-  doubles series =
-      (0.6666666666737509 + z * 0.3999999879733758) +
-      z2 * ((0.28571754535914584 + z * 0.22191400830303618) + z2 * 0.19362653714285116);
-  return (exponent * WHIM_LN2 + 2 * s) + s * z * series;
+  return (exponent * WHIM_LN2 + 2 * s) + s * z * WHIM_LOG_SERIES(z, z2);
 }
 
 /* No value is above 707. NaN gives 0. */
