@@ -26,7 +26,7 @@ end
 
 function bundle.needs_no_files(name)
   local tool = name:match "^whim%.tools%.(.*)"
-  return not tool or tool == "curves" or tool:find "^check" and tool ~= "check.file"
+  return not tool or tool:find "^check" and tool ~= "check.file"
 end
 
 --- The text of whim.lua: the frame, with a function for each module in place of its marker.

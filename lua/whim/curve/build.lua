@@ -8,91 +8,44 @@ local validate = require "whim.support.validate"
 
 local NAMES = text.names(kinds)
 local HEADER_SIZE, POINT_SIZE, COST_OF_LUA = 4, 3, 8
+local LOW, HIGH = { default = 0, min = 0, max = 1 }, { default = 1, min = 0, max = 1 }
 
 local function clamp(x)
   return x > 0 and (x < 1 and x or 1.0) or 0.0
 end
 
+local function in_lua(evaluate)
+  return setmetatable({ _function = evaluate, _cost = COST_OF_LUA }, Curve)
+end
+
 local function from_function(place, shape)
-  return setmetatable({
-    _nesting = 1,
-    _cost = COST_OF_LUA,
-    _function = function(x)
-      local y = shape(clamp(x))
-      if type(y) ~= "number" then validate.refuse(place, "what a curve function returns", "a number", y) end
-      return clamp(y)
-    end,
-  }, Curve)
+  return in_lua(function(x)
+    local y = shape(clamp(x))
+    if type(y) ~= "number" then validate.refuse(place, "what a curve function returns", "a number", y) end
+    return clamp(y)
+  end)
 end
 
-local function from_code(kind, code, nesting)
-  local cost = type(kind.cost) == "function" and kind.cost(code[HEADER_SIZE + 1]) or kind.cost
-  return setmetatable({ _code = code, _core = core.curve(code), _nesting = nesting, _cost = cost }, Curve)
-end
-
-local function read_key(place, spec, key)
-  local name = key[1]
-  if not key.words then return validate.number(place, name, spec[name], key) end
-  local word = validate.word(place, name, spec[name], key.words, key.words[1])
-  for i = 1, #key.words do
-    if key.words[i] == word then return i - 1 end
-  end
-end
-
--- The core cannot call Lua, so here Lua eases x and the core draws the straight segments.
-local function eased_in_lua(straight, points)
-  return function(x)
-    x = x == x and x or 0
-    for i = 1, #points - 1 do
-      local from, to = points[i], points[i + 1]
-      if from.easing and x >= from.x and x < to.x then
-        from.segment = from.segment or straight(from.y, to.y)
-        return from.segment(from.easing((x - from.x) / (to.x - from.x)))
-      end
+-- Appends a curve to `code`, in the layout of csrc/core/curve/curve.h.
+local function encode(place, spec, code)
+  local kind, start, points = kinds[spec.kind], #code, spec.points
+  code[start + 1], code[start + 2] = core.curve_shapes[kind.shape], spec.invert and 1 or 0
+  code[start + 3], code[start + 4] = spec.low, spec.high
+  for _, key in ipairs(kind.keys) do
+    local value = spec[key[1]]
+    for i = 1, key.words and #key.words or 0 do
+      if key.words[i] == value then value = i - 1 end
     end
-    return points.curve(x)
+    code[#code + 1] = points and #points or value
   end
-end
-
-local build
-
-local function read_points(place, list, depth)
-  local points = {}
-  for i, point in ipairs(validate.list(place, "points", list)) do
-    local here = ("%s, point %d"):format(place, i)
-    validate.keys(here, point, {}, "a point { x, y [, curve] }", 3)
-    points[i] = {
-      x = validate.number(here, "x", point[1]) + 0.0,
-      y = validate.number(here, "y", point[2]) + 0.0,
-      easing = point[3] ~= nil and build(here, point[3], depth + 1) or nil,
-    }
-    if i > 1 and points[i].x < points[i - 1].x then
-      validate.fail(
-        here,
-        "x falls from %s to %s (put the points in rising order)",
-        text.number(points[i - 1].x),
-        text.number(points[i].x)
-      )
-    end
-  end
-  if #points < 2 then
-    validate.fail(place, "a piecewise curve needs two or more points, as in points = { { 0, 0 }, { 1, 1 } }")
-  end
-  return points
-end
-
-local function piecewise_code(place, header, points)
-  local code = { header[1], header[2], header[3], header[4], #points }
+  if not points then return code end
   for _, point in ipairs(points) do
-    local size = #code
-    code[size + 1], code[size + 2], code[size + 3] = point.x, point.y, 0
+    code[#code + 1], code[#code + 2], code[#code + 3] = point[1], point[2], 0
   end
   for i, point in ipairs(points) do
-    if point.easing and point.easing._code then
-      code[HEADER_SIZE + 1 + i * POINT_SIZE] = #code
-      for _, number in ipairs(point.easing._code) do
-        code[#code + 1] = number
-      end
+    if point[3] then
+      code[start + HEADER_SIZE + 1 + i * POINT_SIZE] = #code - start
+      encode(place, point[3], code)
     end
     -- Easings are copied into their curve, so sharing one at every level doubles the size each time.
     if #code > limits.curve_numbers then
@@ -106,6 +59,32 @@ local function piecewise_code(place, header, points)
   return code
 end
 
+local function from_spec(place, spec)
+  local code, cost = encode(place, spec, {}), kinds[spec.kind].cost
+  cost = type(cost) == "function" and cost(spec) or cost
+  return setmetatable({ _spec = spec, _code = code, _core = core.curve(code), _cost = cost }, Curve)
+end
+
+-- The core cannot call Lua, so here Lua draws the segments that a function eases.
+local function eased_in_lua(place, spec, easings)
+  local points, others = spec.points, from_spec(place, spec)
+  local reshape = from_spec(
+    place,
+    { kind = "linear", slope = 1, offset = 0, invert = spec.invert, low = spec.low, high = spec.high }
+  )
+  return in_lua(function(x)
+    x = x == x and x or 0
+    for i = 1, #points - 1 do
+      local from, to = points[i], points[i + 1]
+      if easings[i] and x >= from[1] and x < to[1] then
+        local along = easings[i]((x - from[1]) / (to[1] - from[1]))
+        return reshape(along == 1 and to[2] or from[2] + (to[2] - from[2]) * along)
+      end
+    end
+    return others(x)
+  end)
+end
+
 local function refuse_nesting(place)
   validate.fail(
     place,
@@ -114,31 +93,29 @@ local function refuse_nesting(place)
   )
 end
 
-local function piecewise(place, header, list, depth)
-  local points, nesting, scripted = read_points(place, list, depth), 1, false
-  for _, point in ipairs(points) do
-    if point.easing then
-      nesting = math.max(nesting, point.easing._nesting + 1)
-      scripted = scripted or not point.easing._code
+local build
+
+local function piecewise(place, spec, list, depth)
+  local points, scripted, nesting = {}, {}, 1
+  for i, point in ipairs(validate.list(place, "points", list)) do
+    local here = ("%s, point %d"):format(place, i)
+    validate.keys(here, point, {}, "a point { x, y [, curve] }", 3)
+    local x, y = validate.number(here, "x", point[1]) + 0.0, validate.number(here, "y", point[2]) + 0.0
+    local easing = point[3] ~= nil and build(here, point[3], depth + 1) or {}
+    if i > 1 and x < points[i - 1][1] then
+      local before = text.number(points[i - 1][1])
+      validate.fail(here, "x falls from %s to %s (put the points in rising order)", before, text.number(x))
     end
+    points[i], scripted[i] = { x, y, easing._spec }, easing._function
+    nesting = math.max(nesting, point[3] and (easing._nesting or 1) + 1 or 1)
+  end
+  if #points < 2 then
+    validate.fail(place, "a piecewise curve needs two or more points, as in points = { { 0, 0 }, { 1, 1 } }")
   end
   if nesting > limits.nesting then refuse_nesting(place) end
-  local curve = from_code(kinds.piecewise, piecewise_code(place, header, points), nesting)
-  if scripted then
-    local function straight(from, to)
-      return from_code(
-        kinds.piecewise,
-        piecewise_code(place, header, { { x = 0, y = from }, { x = 1, y = to } }),
-        1
-      )
-    end
-    points.curve = curve
-    curve = setmetatable(
-      { _function = eased_in_lua(straight, points), _nesting = nesting, _cost = COST_OF_LUA },
-      Curve
-    )
-  end
-  curve._domain = { points[1].x, points[#points].x }
+  spec.points = points
+  local curve = next(scripted) and eased_in_lua(place, spec, scripted) or from_spec(place, spec)
+  curve._nesting, curve._domain = nesting, { points[1][1], points[#points][1] }
   return curve
 end
 
@@ -167,25 +144,22 @@ function build(place, spec, depth)
   for i, key in ipairs(kind.keys) do
     known[i] = key[1]
   end
-  for _, key in ipairs { "invert", "low", "high", "kind" } do
-    known[#known + 1] = key
-  end
+  known[#known + 1], known[#known + 2], known[#known + 3], known[#known + 4] = "invert", "low", "high", "kind"
   validate.keys(place, keys, known, (name:find "^i" and "an %s curve" or "a %s curve"):format(name), 1)
 
-  local code = {
-    core.curve_shapes[kind.shape],
-    validate.boolean(place, "invert", keys.invert, false) and 1 or 0,
-    validate.number(place, "low", keys.low, { default = 0, min = 0, max = 1 }),
-    validate.number(place, "high", keys.high, { default = 1, min = 0, max = 1 }),
+  local full = {
+    kind = kind.same_as or name,
+    invert = validate.boolean(place, "invert", keys.invert, false),
+    low = validate.number(place, "low", keys.low, LOW),
+    high = validate.number(place, "high", keys.high, HIGH),
   }
-  if name == "piecewise" then return piecewise(place, code, keys.points, depth) end
-  for i, key in ipairs(kind.keys) do
-    code[HEADER_SIZE + i] = read_key(place, keys, key)
+  if name == "piecewise" then return piecewise(place, full, keys.points, depth) end
+  for i, key in ipairs(kinds[full.kind].keys) do
+    full[key[1]] = kind.fixed and kind.fixed[i]
+      or key.words and validate.word(place, key[1], keys[key[1]], key.words, key.words[1])
+      or validate.number(place, key[1], keys[key[1]], key)
   end
-  for i, number in ipairs(kind.fixed or {}) do
-    code[HEADER_SIZE + i] = number
-  end
-  return from_code(kind, code, 1)
+  return from_spec(place, full)
 end
 
 return build

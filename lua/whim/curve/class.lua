@@ -1,15 +1,16 @@
--- The curve object. One made only of named curves has `_code` and runs in the core; one with a
+-- The curve object. One made only of named curves has `_spec` and runs in the core; one with a
 -- Lua function anywhere in it has `_function` instead.
 local core = require "whim.backend"
 local fields = require "whim.support.fields"
 local validate = require "whim.support.validate"
 
 ---@class whim.Curve
+---@field _spec? table what a user would write for it, with `kind` and every key
 ---@field _code? number[] the layout of csrc/core/curve/curve.h
 ---@field _core? userdata
 ---@field _function? fun(x: number): number
 ---@field _domain? number[] the first and last x of a piecewise curve
----@field _nesting integer
+---@field _nesting? integer of a piecewise curve
 ---@field _cost integer see whim.CurveKind
 ---@operator call(number): number
 local Curve = { __name = "whim.curve" }

@@ -48,10 +48,10 @@
 ---@field turns? whim.CurveTurns without it, `whim.check` takes y to be anything
 
 ---@class whim.CurveKind: whim.CurveForm
----@field shape string the back end's name for it
+---@field shape? string the back end's name for it
 ---@field keys table[] in the back end's order: a name, then `words`, or a whim.NumberRule and the ends of a `slider`
----@field cost integer|fun(first: number): integer orders a decision's factors, so a change alters last bits
----@field same_as? string the kind that it is another name for
+---@field cost? integer|fun(keys: table): integer orders a decision's factors, so a change alters last bits
+---@field same_as? string the kind that it is another name for, which has the rest
 ---@field fixed? number[] parameters that users cannot set
 ---@field types? table<string, whim.CurveForm> for each word of the key `type`
 
@@ -74,8 +74,8 @@ local function key(name, default, least, most, above)
   return { name, default = default, slider = { least, most }, above = above }
 end
 
-local function power_cost(exponent)
-  return exponent == 2 and 0 or 6
+local function power_cost(keys)
+  return keys.exponent == 2 and 0 or 6
 end
 
 -- stylua: ignore
@@ -85,7 +85,7 @@ local kinds = {
     shape = "LINEAR", cost = 0, keys = { key("slope", 1, -4, 4), key("offset", 0, -1, 1) },
     formula = "slope * x + offset", turns = never,
   },
-  inverse = { shape = "LINEAR", cost = 0, keys = {}, same_as = "linear", fixed = { -1, 1 } },
+  inverse = { keys = {}, same_as = "linear", fixed = { -1, 1 } },
   power = {
     shape = "POWER", cost = power_cost, keys = { key("exponent", 2, 0.1, 8) },
     formula = "pow(x, exponent)", turns = never,
@@ -135,6 +135,6 @@ local kinds = {
   },
   piecewise = { shape = "PIECEWISE", cost = 3, keys = { { "points" } } },
 }
-kinds.quadratic = { shape = "POWER", cost = power_cost, keys = kinds.power.keys, same_as = "power" }
+kinds.quadratic = { keys = kinds.power.keys, same_as = "power" }
 
 return kinds

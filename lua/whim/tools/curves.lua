@@ -1,46 +1,24 @@
--- Reads a curve object back into what a user would write for it.
-local core = require "whim.backend"
+-- Describes and samples curves, for plots and recordings.
 local kinds = require "whim.curve.kinds"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
 
 local curves = {}
 
--- The layout of csrc/core/curve/curve.h.
-local KIND, INVERT, LOW, HIGH, HEADER_SIZE, POINT_SIZE = 1, 2, 3, 4, 4, 3
-
-local NAME_OF_CODE = {}
-for name, kind in pairs(kinds) do
-  NAME_OF_CODE[core.curve_shapes[kind.shape]] = kind.same_as or name
-end
-
-local function decode(code, offset)
-  local name, first = NAME_OF_CODE[code[offset + KIND]], offset + HEADER_SIZE
-  local spec =
-    { kind = name, invert = code[offset + INVERT] == 1, low = code[offset + LOW], high = code[offset + HIGH] }
-  if name == "piecewise" then
-    spec.points = {}
-    for i = 1, code[first + 1] do
-      local at = first + 1 + (i - 1) * POINT_SIZE
-      local easing = code[at + 3]
-      spec.points[i] = { code[at + 1], code[at + 2], easing ~= 0 and decode(code, offset + easing) or nil }
-    end
-    return spec
-  end
-  for i, key in ipairs(kinds[name].keys) do
-    spec[key[1]] = key.words and key.words[code[first + i] + 1] or code[first + i]
-  end
-  return spec
-end
-
 --- The curve as a table with `kind` and every key; nil if a Lua function is part of it.
 ---@param curve whim.Curve
 ---@return table?
 function curves.spec(curve)
-  return curve._code and decode(curve._code, 0)
+  return curve._spec
 end
 
-local function in_words(spec)
+--- Such as "logistic" and "midpoint 0.3, inverted". Keys at their defaults are left out.
+---@param curve whim.Curve
+---@return string name
+---@return string keys
+function curves.describe(curve)
+  local spec = curve._spec
+  if not spec then return "function", "" end
   local keys = {}
   local function add(name, default)
     local value = spec[name]
@@ -62,16 +40,6 @@ local function in_words(spec)
   add("low", 0)
   add("high", 1)
   return name, table.concat(keys, ", ")
-end
-
---- Such as "logistic" and "midpoint 0.3, inverted". Keys at their defaults are left out.
----@param curve whim.Curve
----@return string name
----@return string keys
-function curves.describe(curve)
-  local spec = curves.spec(curve)
-  if not spec then return "function", "" end
-  return in_words(spec)
 end
 
 --- One end of a range, as an axis shows it.

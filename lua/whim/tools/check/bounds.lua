@@ -1,6 +1,5 @@
 -- The least and greatest that an expression, a curve or a consideration can give. A bound may be
 -- looser than the truth, but never tighter: the warnings rest on that.
-local curves = require "whim.tools.curves"
 local functions = require "whim.expression.functions"
 local kinds = require "whim.curve.kinds"
 
@@ -107,7 +106,7 @@ end
 ---@return number low
 ---@return number high
 function bounds.curve(curve, from, to)
-  local spec = curves.spec(curve)
+  local spec = curve._spec
   if not spec then return 0, 1 end
   if from == to then return curve(from), curve(from) end
   local low, high = 1, 0
