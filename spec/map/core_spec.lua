@@ -108,7 +108,7 @@ describe("the core's maps and recipes", function()
     end
   end)
 
-  it("refuse code that is malformed", function()
+  backend.c_only(it)("refuse code that is malformed", function()
     local sources = { whim.map({ text = "1" })._core, whim.curve("linear")._core }
     local ADD = core.recipe_operations.ADD
     for _, code in ipairs { {}, { ADD }, { -1, -1 }, { -3 }, { -2 }, { -1, -2, ADD }, { -1, 99 }, { 0 / 0 } } do

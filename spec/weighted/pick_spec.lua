@@ -1,9 +1,9 @@
 local chances = require "spec.support.chances"
 local expect = require "spec.support.expect"
-local pick = require "whim.chance.pick"
 local whim = require "whim"
 
 local rigged = chances.rigged
+local pick = whim.random.pick
 
 describe("rng:pick", function()
   it("lands a roll of 0.9 on the fourth of 3, 5, 7, 8 by odds", function()

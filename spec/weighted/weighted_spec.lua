@@ -1,9 +1,7 @@
 local backend = require "spec.support.backend"
 local chances = require "spec.support.chances"
-local cjson = require "cjson"
 local core = require "whim.backend"
 local expect = require "spec.support.expect"
-local from_data = require "whim.chance.weighted.data"
 local shell = require "spec.support.shell"
 local whim = require "whim"
 
@@ -238,15 +236,13 @@ describe("a weighted table", function()
   end)
 
   it("is built from plain data", function()
-    local loot = from_data(
-      "loot.json",
-      cjson.decode [[{ "kind": "weighted", "method": { "kind": "weighted", "top": 2 }, "entries": [
-        ["stick", 1], [false, 2], { "item": { "kind": "weighted", "entries": { "a": 1, "b": 3 } }, "weight": 2 } ] }]]
-    )
+    local loot =
+      whim.load_string [[{ "kind": "weighted", "method": { "kind": "weighted", "top": 2 }, "entries": [
+      ["stick", 1], [false, 2], { "item": { "kind": "weighted", "entries": { "a": 1, "b": 3 } }, "weight": 2 } ] }]]
     expect_chances({ { "stick", 0 }, { false, 0.5 }, { "a", 0.125 }, { "b", 0.375 } }, loot)
     expect.error(function()
-      from_data("loot.json", { entries = { { { kind = "weighted", entries = { a = -1 } }, 1 } } })
-    end, 'loot.json, entry 1, entry "a": weight must be')
+      whim.load_string '{ "kind": "weighted", "entries": [[{ "kind": "weighted", "entries": { "a": -1 } }, 1]] }'
+    end, 'entry 1, entry "a": weight must be')
   end)
 
   it("names the entry that is wrong", function()

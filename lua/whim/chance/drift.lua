@@ -47,9 +47,7 @@ function Drift:at(now, extra)
   return value < self._min and self._min or value > self._max and self._max or value
 end
 
----@class whim.DriftOptions
----@field seed? number|string
----@field rng? whim.Rng in place of `seed`
+---@class whim.DriftOptions: whim.SeedOptions
 ---@field period? number the time from one level to the next; 1 unless given
 ---@field min? number 0 unless given
 ---@field max? number 1 unless given

@@ -91,11 +91,9 @@ local function seeded_octaves(rng, frequencies, amplitudes, total)
   return numbers
 end
 
----@class whim.NoiseOptions
+---@class whim.NoiseOptions: whim.SeedOptions
 ---@field [1]? "perlin"|"simplex"
 ---@field kind? "perlin"|"simplex" "perlin" unless given
----@field seed? number|string
----@field rng? whim.Rng in place of `seed`
 ---@field frequency? number about how many bumps fit in a world unit; 1 unless given
 ---@field octaves? integer layers of finer detail, from 1 to 32; 1 unless given
 ---@field lacunarity? number each octave's frequency over the last's; 2 unless given

@@ -2,7 +2,9 @@
 local core = require "whim.backend"
 local fields = require "whim.support.fields"
 local limits = require "whim.support.limits"
-local pick = require "whim.chance.pick"
+local methods = require "whim.chance.method"
+local order = require "whim.support.order"
+local saved = require "whim.support.saved"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -19,12 +21,13 @@ local LARGEST_WHOLE = limits.whole_number
 local BOUND = { whole = true, min = -LARGEST_WHOLE, max = LARGEST_WHOLE }
 local COUNT = { whole = true, min = 1, max = LARGEST_WHOLE }
 local PROBABILITY = { min = 0, max = 1 }
+local WEIGHT = { min = 0 }
 local MEAN = { default = 0 }
 local SPREAD = { default = 1, min = 0 }
 local WORD = { whole = true, min = 0, max = 2 ^ 32 - 1 }
 
 local normal, uniform, whole = core.rng_normal, core.rng_uniform, core.rng_whole
-local getmetatable, huge, type = getmetatable, math.huge, type
+local getmetatable, huge, next, rawget, type = getmetatable, math.huge, next, rawget, type
 
 --- Restarts this generator on the stream that `key` names, under `parent` if there is one.
 ---@param place string
@@ -148,9 +151,57 @@ function Rng:scatter(sd, extra)
   return spread * normal(self._core), spread * normal(self._core)
 end
 
+local function is_weight(value)
+  return type(value) == "number" and value >= 0 and value < huge
+end
+
+local function is_array_of_weights(weights)
+  local count = 0
+  for _ in next, weights do
+    count = count + 1
+    if not is_weight(rawget(weights, count)) then return false end
+  end
+  return count <= limits.weighted_items
+end
+
+local function keys_and_weights(map)
+  local keys, stray = order.keys(map)
+  if stray ~= nil then
+    validate.fail(
+      "rng:pick",
+      "a key must be a string or a number, not %s (use whim.weighted)",
+      text.show(stray)
+    )
+  end
+  if #keys > limits.weighted_items then
+    validate.fail("rng:pick", "there are more weights than the limit of %d", limits.weighted_items)
+  end
+  local weights = {}
+  for i, key in ipairs(keys) do
+    weights[i] = map[key]
+    if not is_weight(weights[i]) then
+      validate.number("rng:pick", "the weight of entry " .. text.show(key), weights[i], WEIGHT)
+    end
+  end
+  return keys, weights
+end
+
 --- The index or key of one of `weights`, drawn by weight; nil if none is above 0.
----@type fun(self: whim.Rng, weights: table<integer|string, number>, method?: whim.MethodSpec): any
-Rng.pick = pick
+---@param weights table<integer|string, number>
+---@param spec? whim.MethodSpec
+---@return any
+function Rng:pick(weights, spec, extra)
+  validate.self("rng:pick", self, Rng, extra)
+  if type(weights) ~= "table" or text.kind(weights) then
+    validate.refuse("rng:pick", "the weights", "a table such as { 3, 1 } or { sword = 3, bow = 1 }", weights)
+  end
+  local method, keys = methods.parse("rng:pick", spec, "weighted"), nil
+  if not is_array_of_weights(weights) then
+    keys, weights = keys_and_weights(weights)
+  end
+  local index = core.pick(self._core, weights, method.kind, method.ties_first, method.cutoff, method.top)
+  return keys and keys[index] or index
+end
 
 --- Shuffles `array` in place, and returns it.
 ---@generic T
@@ -202,13 +253,8 @@ function Rng:save()
 end
 
 local function saved_words(data, name)
-  local words = data[name]
-  if type(words) ~= "table" or #words ~= 4 then
-    validate.fail("rng:restore", "the save is damaged: its %s must be a list of 4 numbers", name)
-  end
-  for i = 1, 4 do
-    validate.number("rng:restore", ("the save is damaged: %s[%d]"):format(name, i), words[i], WORD)
-  end
+  local words = saved.read_numbers("rng:restore", name, data[name], WORD)
+  if #words ~= 4 then saved.damaged("rng:restore", name) end
   return words[1], words[2], words[3], words[4]
 end
 

@@ -3,6 +3,10 @@ local Rng = require "whim.chance.rng"
 local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 
+---@class whim.SeedOptions
+---@field seed? number|string
+---@field rng? whim.Rng in place of `seed`
+
 local streams = {}
 
 -- The clock changes between launches, and an address between launches in the same second.
@@ -35,7 +39,7 @@ end
 
 --- The generator for something made with the options `rng` or `seed`. An `rng` is shared, not copied.
 ---@param place string
----@param options { rng?: whim.Rng, seed?: number|string }
+---@param options whim.SeedOptions|table
 ---@return whim.Rng
 function streams.from_options(place, options)
   if options.rng == nil then return streams.new(place, options.seed) end
@@ -46,7 +50,7 @@ end
 --- Like `from_options`, for what is a pure function of its seed: it gets a generator of its own.
 --- An `rng` gives up one draw, so that two things made from it differ.
 ---@param place string
----@param options { rng?: whim.Rng, seed?: number|string }
+---@param options whim.SeedOptions|table
 ---@return whim.Rng
 function streams.private(place, options)
   local rng = streams.from_options(place, options)

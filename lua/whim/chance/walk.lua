@@ -153,9 +153,7 @@ function Walk:restore(data)
   return self
 end
 
----@class whim.WalkOptions
----@field seed? number|string
----@field rng? whim.Rng in place of `seed`
+---@class whim.WalkOptions: whim.SeedOptions
 ---@field start? number the value at time 0; 0 unless given
 ---@field sd? number the spread after one unit of time; 1 unless given
 ---@field step? number the finest detail in time, with straight lines between; 1 unless given

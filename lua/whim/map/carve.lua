@@ -14,12 +14,10 @@ local function share(options, name, default)
   return validate.number(PLACE, name, options[name], { default = default, min = 0, max = 1 })
 end
 
----@class whim.CarveOptions
+---@class whim.CarveOptions: whim.SeedOptions
 ---@field width integer in cells
 ---@field height integer in cells
 ---@field coverage? number the share of all cells that are floor; 0.4 unless given
----@field seed? number|string
----@field rng? whim.Rng in place of `seed`
 ---@field center_bias? number from 0 (sprawling) to 1 (one round hall); 0.1 unless given
 ---@field straight_bias? number from 0 (caverns) to 1 (long galleries); 0.3 unless given
 ---@field cell? number as for `whim.map`

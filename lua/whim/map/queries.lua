@@ -50,12 +50,11 @@ end
 ---@return number? x
 ---@return number? y
 ---@return number? radius
-function queries.window(place, subject, x, y, radius, extra)
+local function window(place, subject, x, y, radius, extra)
   x, y, radius = asker(place, subject, x, y, radius, extra)
   return x, y, check_radius(place, x, radius)
 end
-
-local window = queries.window
+queries.window = window
 
 --- A method, behind the core's quicker form of it where the core has one.
 ---@generic Method: function

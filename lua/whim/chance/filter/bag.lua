@@ -54,7 +54,7 @@ function Bag:_read_state(place, data)
   return { _order = order, _dealt = dealt }
 end
 
----@class whim.BagOptions: whim.FilterOptions
+---@class whim.BagOptions: whim.SeedOptions
 ---@field items any[] list an item twice to have it twice as often
 
 --- Deals every item once before any repeats.

@@ -6,7 +6,7 @@ local crit = require "whim.chance.filter.crit"
 local saved = require "whim.support.saved"
 local validate = require "whim.support.validate"
 
----@class whim.RateOptions: whim.FilterOptions
+---@class whim.RateOptions: whim.SeedOptions
 ---@field chance number from 0 to 1
 
 ---@class whim.RateFilter: whim.Filter

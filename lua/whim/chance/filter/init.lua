@@ -2,10 +2,6 @@
 local hits = require "whim.chance.filter.hits"
 local rerolled = require "whim.chance.filter.rerolled"
 
----@class whim.FilterOptions
----@field seed? number|string
----@field rng? whim.Rng a generator to share, in place of `seed`
-
 return {
   bag = require "whim.chance.filter.bag",
   chance = hits.chance,

@@ -137,12 +137,12 @@ local function percentile(z)
   return z < 0 and tail or 1 - tail
 end
 
----@class whim.RangeFilterOptions: whim.FilterOptions
+---@class whim.RangeFilterOptions: whim.SeedOptions
 ---@field min? number
 ---@field max? number
 ---@field rules? table<string|integer, boolean|whim.FilterRule>
 
----@class whim.NormalFilterOptions: whim.FilterOptions
+---@class whim.NormalFilterOptions: whim.SeedOptions
 ---@field mean? number 0 unless given
 ---@field sd? number 1 unless given
 ---@field rules? table<string|integer, boolean|whim.FilterRule>

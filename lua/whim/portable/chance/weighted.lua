@@ -6,32 +6,29 @@ local weighted = {}
 
 local few = {}
 
-function weighted.pick(generator, scores, kind, ties_first, cutoff, top)
-  local count = #scores
-  local weights = count <= 256 and few or {}
-  for i = 1, count do
+-- Fills `weights` with what a method makes of `scores`.
+local function shape(weights, scores, kind, ties_first, cutoff, top)
+  for i = 1, #scores do
     weights[i] = scores[i] * 1.0
   end
-  selection.apply(weights, count, kind, ties_first, cutoff, top)
-  local total = selection.total(weights, count)
-  if total > 0 then return selection.land(weights, count, uniform(generator) * total) end
+  selection.apply(weights, #scores, kind, ties_first, cutoff, top)
+  return weights
+end
+
+function weighted.pick(generator, scores, kind, ties_first, cutoff, top)
+  local weights = shape(#scores <= 256 and few or {}, scores, kind, ties_first, cutoff, top)
+  local total = selection.total(weights, #scores)
+  if total > 0 then return selection.land(weights, #scores, uniform(generator) * total) end
 end
 
 function weighted.weighted(weights, kind, ties_first, cutoff, top)
-  local own, leaves = {}, 1
+  local tree = { weights = {}, shaped = {}, sums = {}, leaves = 1, stale = true }
+  tree.kind, tree.ties_first, tree.cutoff, tree.top = kind, ties_first, cutoff, top
   for i = 1, #weights do
-    own[i] = weights[i] + 0.0
+    tree.weights[i] = weights[i] + 0.0
+    if i > tree.leaves then tree.leaves = 2 * tree.leaves end
   end
-  while leaves < #own do
-    leaves = leaves * 2
-  end
-  return {
-    weights = own,
-    leaves = leaves,
-    sums = {},
-    stale = true,
-    method = { kind, ties_first, cutoff, top },
-  }
+  return tree
 end
 
 local function is_safe(total)
@@ -51,19 +48,13 @@ end
 
 local function total_of(tree)
   if not tree.stale then return tree.sums[1] end
-  local kind, ties_first, cutoff, top = tree.method[1], tree.method[2], tree.method[3], tree.method[4]
+  local weights, kind, cutoff, top = tree.weights, tree.kind, tree.cutoff, tree.top
   tree.verbatim = kind == selection.WEIGHTED
     and cutoff == 0
     and top == 0
-    and is_safe(sum_leaves(tree, tree.weights))
+    and is_safe(sum_leaves(tree, weights))
   if not tree.verbatim then
-    local shaped = tree.shaped or {}
-    for i, weight in ipairs(tree.weights) do
-      shaped[i] = weight
-    end
-    selection.apply(shaped, #shaped, kind, ties_first, cutoff, top)
-    sum_leaves(tree, shaped)
-    tree.shaped = shaped
+    sum_leaves(tree, shape(tree.shaped, weights, kind, tree.ties_first, cutoff, top))
   end
   tree.stale = false
   return tree.sums[1]

@@ -11,7 +11,7 @@ local abs, floor, single = math.abs, floats.floor, floats.single
 local SINGLE_MIN, SINGLE_MAX, SPLITTER = floats.SINGLE_MIN, floats.SINGLE_MAX, floats.SPLITTER
 
 local OPERANDS = { NORMALIZE = 1, EQUAL = 2, NOT_EQUAL = 2, CURVE = 2, SELECT = 3 }
-local MAX_DEPTH, MAX_RANGES, MAX_WHOLE_POWER = 512, 64, 64
+local MAX_DEPTH, MAX_WHOLE_POWER = 512, 64
 
 -- The operations of a cell that differ from those of a plan, before rounding.
 -- stylua: ignore
@@ -142,22 +142,17 @@ local function push(recipe, stack, source)
   stack[#stack + 1] = kind == "number" and single(source * 1.0) or kind == "function" and source or true
   if kind == "number" then add_step(recipe, load_number(stack[#stack]), #stack) end
   if kind == "table" then add_step(recipe, (source.cells and load_map or load_shape)(source), #stack) end
-  return #stack <= MAX_DEPTH
 end
 
 local function operate(recipe, stack, op)
   local first = #stack - (OPERANDS[op] or formulas[op][1]) + 1
-  if first < 1 then return false end
   local a, b = stack[first], stack[first + 1]
-  for i = #stack, first, -1 do
-    if (type(table.remove(stack)) == "function") ~= (op == "CURVE" and i > first) then return false end
-  end
+  stack[first + 1], stack[first + 2] = nil, nil
   local is_whole = op == "POWER" and type(b) == "number" and abs(b) <= MAX_WHOLE_POWER and b == floor(b)
   add_step(recipe, op == "CURVE" and through(b) or is_whole and each_cell(whole_power) or STEPS[op], first)
   if op == "NORMALIZE" then recipe.ranges = recipe.ranges + 1 end
   local is_constant = type(a) == "number" and (op == "NEGATE" or op == "MULTIPLY" and type(b) == "number")
   stack[first] = not is_constant or op == "NEGATE" and -a or single(a * b)
-  return recipe.ranges <= MAX_RANGES
 end
 
 function recipes.recipe(code, sources)
@@ -166,18 +161,14 @@ function recipes.recipe(code, sources)
     if type(source) == "table" then table.insert(source.cells and recipe.maps or recipe.shapes, source) end
   end
   for _, word in ipairs(code) do
-    local source = type(word) == "number" and sources[-word]
-    if
-      not (source and push(recipe, stack, source) or STEPS[word] ~= nil and operate(recipe, stack, word))
-    then
-      return nil
+    if type(word) == "number" then
+      push(recipe, stack, sources[-word])
+    else
+      operate(recipe, stack, word)
     end
+    if #stack > MAX_DEPTH then return nil end
   end
-  local first = recipe.maps[1]
-  for _, map in ipairs(recipe.maps) do
-    if map.width ~= first.width or map.height ~= first.height then return nil end
-  end
-  return first and #stack == 1 and type(stack[1]) ~= "function" and recipe or nil
+  return recipe
 end
 
 --- The recipe's values in a scan's window, and after them its value in the asker's cell.

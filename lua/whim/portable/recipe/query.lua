@@ -1,8 +1,6 @@
 -- The questions that can be asked of a map or a recipe (csrc/bind/map/recipe.c).
 local grid = require "whim.portable.map.grid"
-local is_finite = require("whim.portable.map").is_finite
 local recipes = require "whim.portable.recipe"
-local regions = require "whim.portable.recipe.regions"
 local single = require("whim.portable.base.floats").single
 local window = require "whim.portable.recipe.window"
 
@@ -66,13 +64,7 @@ local function place_of(map, index, key, value)
   return { x = x, [map.xz and "z" or "y"] = y, [key] = value }
 end
 
-local function is_query(x, y, radius)
-  if not (is_finite(x) and is_finite(y)) then return type(x) == "nil" and y == nil and radius == nil end
-  return radius == nil or type(radius) == "number" and radius >= 0
-end
-
 function query.query_best(subject, x, y, radius, least)
-  if not is_query(x, y, radius) then return false end
   local scan, values = begin(subject, x, y, radius, true)
   local map, index, value = scan.grid, find_best(scan, values, least and -1.0 or 1.0)
   finish(scan)
@@ -108,28 +100,65 @@ function query.query_top(subject, x, y, radius, count, spacing)
   return places
 end
 
+-- Takes the region of `start` out of `waiting`, which maps the indexes of cells to their values.
+local function fill(scan, waiting, start)
+  local members, values, done, width = { start }, { waiting[start] }, 0, scan.grid.width
+  waiting[start] = nil
+  while done < #members do
+    done = done + 1
+    local cell = members[done]
+    local column = (cell - 1) % width
+    for move = 1, 8 do
+      local across, down = grid.ACROSS[move], grid.DOWN[move] * width
+      local to, is_on = cell + across + down, column + across >= 0 and column + across < width
+      if
+        is_on
+        and waiting[to]
+        and (move <= 4 or not (is_wall(scan, cell + across) or is_wall(scan, cell + down)))
+      then
+        members[#members + 1], values[#values + 1] = to, waiting[to]
+        waiting[to] = nil
+      end
+    end
+  end
+  return members, values
+end
+
+-- Its place is its peak: of equal cells, the nearest to its middle.
+local function region_of(map, members, values)
+  local width = map.width
+  local count, total, columns, rows, peak = #members, 0.0, 0.0, 0.0, -math.huge
+  for i, cell in ipairs(members) do
+    total, peak = total + values[i], math.max(peak, values[i])
+    columns, rows = columns + (cell - 1) % width, rows + math.floor((cell - 1) / width)
+  end
+  local index, nearest = members[1], huge
+  for i, cell in ipairs(members) do
+    local across, down = (cell - 1) % width - columns / count, math.floor((cell - 1) / width) - rows / count
+    local distance = across * across + down * down
+    if values[i] == peak and (distance < nearest or distance == nearest and cell < index) then
+      index, nearest = cell, distance
+    end
+  end
+  local region = place_of(map, index, "peak", peak + 0.0)
+  region.cells, region.total = count, total
+  return region
+end
+
 function query.query_regions(subject, x, y, radius, threshold)
   local scan, values = begin(subject, x, y, radius, true)
   local waiting, starts, found, done = {}, {}, {}, 0
   threshold = single(threshold * 1.0)
-  local function is_open(index)
-    return not is_wall(scan, index)
-  end
   for run = 1, scan.runs_end, 2 do
     for index = scan.runs[run], scan.runs[run + 1] do
       done = done + 1
-      if values[done] >= threshold and is_open(index) then
+      if values[done] >= threshold and not is_wall(scan, index) then
         waiting[index], starts[#starts + 1] = values[done], index
       end
     end
   end
   for _, start in ipairs(starts) do
-    if waiting[start] then
-      local index, peak, cells, total = regions.take(waiting, start, scan.grid.width, is_open)
-      local region = place_of(scan.grid, index, "peak", peak + 0.0)
-      region.cells, region.total = cells, total
-      found[#found + 1] = region
-    end
+    if waiting[start] then found[#found + 1] = region_of(scan.grid, fill(scan, waiting, start)) end
   end
   finish(scan)
   return found
