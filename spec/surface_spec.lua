@@ -39,7 +39,7 @@ local function objects()
   local listed = {
     { whim, "", "whim" },
     { whim.tree, "trees", "T" },
-    { whim.filter, "filters", "whim.filter" },
+    { whim.filter, "chance", "whim.filter" },
     { s.guard, "packages", "package" },
     { s.veteran, "brains", "brain" },
     { s.member, "brains", "brain" },
@@ -48,7 +48,7 @@ local function objects()
     { s.column, "crowds", "column" },
     { s.curve, "curves", "curve" },
     { s.rng, "chance", "rng" },
-    { s.weighted, "weighted", "loot" },
+    { s.weighted, "chance", "loot" },
     { s.noise, "noise", "noise" },
     { s.drift, "noise", "drift" },
     { s.walk, "noise", "walk" },
@@ -67,7 +67,7 @@ local function objects()
     { s.tree:chances(s.context)[1], "trees" },
   }
   for name in pairs(scene.FILTERS) do
-    listed[#listed + 1] = { s[name], "filters", "filter" }
+    listed[#listed + 1] = { s[name], "chance", "filter" }
   end
   return listed
 end
