@@ -4,7 +4,7 @@
 static const int32_t ALWAYS_ZERO = 0, NO_ROW = -1;
 
 static bool is_of_units(const whim_crowd_column *column) {
-  return column->source > WHIM_FROM_VALUE && column->domain == WHIM_EACH_ENTITY;
+  return column->source > WHIM_FROM_VALUE && column->domain == WHIM_EACH_ENTITY && !column->is_one;
 }
 
 bool whim_describe_column(const whim_Crowd *handle, int32_t index, whim_Column *described) {

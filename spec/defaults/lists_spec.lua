@@ -4,6 +4,7 @@ local expect = require "spec.support.expect"
 local whim = require "whim"
 
 local T = whim.tree
+local FIRST = { "best", ties = "first" }
 
 local function foe(worth)
   return { worth = worth }
@@ -19,10 +20,11 @@ end
 -- Each gives what the agent chooses. A crowd has enough others like it to be scored with vectors.
 local THINKERS = {
   brain = function(package, agent, world)
-    return whim.brain({ packages = { package }, agent = agent, world = world, seed = 1 }):think(0)
+    return whim.brain({ packages = { package }, agent = agent, world = world, select = FIRST }):think(0)
   end,
   crowd = function(package, agent, world)
-    local crowd, units = whim.crowd { capacity = 8, packages = { package }, world = world, seed = 1 }, {}
+    local crowd, units =
+      whim.crowd { capacity = 8, packages = { package }, world = world, select = FIRST }, {}
     for row = 1, 8 do
       units[row] = setmetatable({}, { __index = agent })
     end
@@ -123,6 +125,105 @@ for kind, think in pairs(THINKERS) do
       end
     end)
 
+    it("values(t) lists a keyed table, numbers first and then strings bytewise", function()
+      local foes = { b = foe(1), B = foe(1), a = foe(1), [10] = foe(1), [9.5] = foe(1), [-1] = foe(1) }
+      for _, root in ipairs { "world", "agent" } do
+        local decision, left = by_worth(("values(%s.foes)"):format(root)), {}
+        decision.when = ("#values(%s.foes) == agent.count"):format(root)
+        local package, owner = package_of(decision), { foes = left, count = 6 }
+        for key, each in pairs(foes) do
+          left[key] = each
+        end
+        for _, key in ipairs { -1, 9.5, 10, "B", "a", "b" } do
+          local _, target = think(package, owner, owner)
+          assert.equal(foes[key], target)
+          left[key], owner.count = nil, owner.count - 1
+        end
+        assert.is_nil((think(package, owner, owner)))
+      end
+    end)
+
+    it("values(t) follows its table as values and keys change", function()
+      local package, world = package_of(by_worth "values(world.foes)"), { foes = { a = foe(1), b = foe(2) } }
+      assert.equal(world.foes.b, (select(2, think(package, {}, world))))
+      world.foes.a = foe(3)
+      assert.equal(world.foes.a, (select(2, think(package, {}, world))))
+      world.foes.a, world.foes.c = nil, foe(4)
+      assert.equal(world.foes.c, (select(2, think(package, {}, world))))
+      local hidden = world.foes
+      world.foes = setmetatable({}, {
+        __pairs = function()
+          return next, hidden
+        end,
+      })
+      assert.equal(hidden.c, (select(2, think(package, {}, world))))
+    end)
+
+    it("values(t) has nothing for nil and false, and refuses what has no order", function()
+      local package = package_of(by_worth "values(world.foes)")
+      assert.is_nil((think(package, {}, {})))
+      assert.is_nil((think(package, {}, { foes = false })))
+      refused(package, {}, { foes = 3 }, "world.foes is 3, but a table is needed")
+      refused(package, {}, { foes = { [{}] = true } }, "numbers or strings for keys", "one is a table")
+      refused(package, {}, { foes = io.stdout }, "values needs a table")
+    end)
+
+    it("braces list their items, less any nil or false", function()
+      local player, boss, leader = foe(2), foe(6), foe(4)
+      local agent = { leader = leader, armed = true, shy = false, worth = 1, pets = { foe(3) } }
+      for targets, best in pairs {
+        ["{ world.player }"] = player,
+        ["{ agent.leader }"] = leader,
+        ["{ world.player, agent.leader, }"] = leader,
+        ["{ world.player, world.ghost, agent.shy, world.boss, agent.leader }"] = boss,
+        ["agent.armed and { world.player }"] = player,
+        ["agent.shy and { world.boss } or agent.pets"] = agent.pets[1],
+        ["agent.armed and { world.boss } or agent.pets"] = boss,
+        ["{ agent.shy and world.boss, agent.ghost or agent.leader }"] = leader,
+        ["{ named }"] = leader,
+        ["both"] = boss,
+        ["{}"] = false,
+        ["{ world.ghost }"] = false,
+        ["{ agent.shy and world.boss }"] = false,
+        ["agent.shy and { world.player }"] = false,
+      } do
+        local inputs = { both = "{ world.boss, agent.leader }" }
+        function inputs.named(unit)
+          return unit.leader
+        end
+        local scripted = { targets = targets, considerations = { { range = { 0, 10 } } } }
+        scripted.considerations[1].input = function(_, target)
+          return target.worth
+        end
+        for _, decision in ipairs { by_worth(targets), scripted } do
+          local world = { player = player, boss = boss }
+          local _, target, score = think(package_of(decision, { inputs = inputs }), agent, world)
+          assert.equal(best or nil, target, targets)
+          assert.equal(best and best.worth / 10 or nil, score, targets)
+        end
+      end
+    end)
+
+    it("braces may hold numbers and strings, and be counted", function()
+      local agent = { level = 4, bag = { 1, 2, 3 } }
+      local by_size = { targets = "{ 1, agent.level + 3, agent.level }" }
+      by_size.considerations = { { input = "target", range = { 0, 10 } } }
+      assert.same({ "d", 7, 0.7 }, { think(package_of(by_size), agent, {}) })
+      local by_word = { targets = "{ 'up', 'down' }", when = "target == 'down'" }
+      assert.same({ "d", "down", 1 }, { think(package_of(by_word), agent, {}) })
+      for _, when in ipairs {
+        "#{} == 0",
+        "#{ agent.bag, agent.ghost, 2 } == 2",
+        "#(agent.level > 9 and agent.bag or { agent.bag }) == 1",
+        "#(agent.level < 9 and agent.bag or { agent.bag }) == 3",
+      } do
+        assert.equal("d", (think(package_of { when = when }, agent, {})), when)
+      end
+      local decision = { targets = "world.all", when = "#values(target.bag) + #{ target.bag } == 3" }
+      local all = { { bag = { a = 1 } }, { bag = { a = 1, b = 2 } } }
+      assert.equal(all[2], (select(2, think(package_of(decision), agent, { all = all }))))
+    end)
+
     local Shop = { open = true }
     function Shop.is_open()
       return false
@@ -168,6 +269,66 @@ for kind, think in pairs(THINKERS) do
     end)
   end)
 end
+
+it("a list that an expression makes is refused where it means nothing", function()
+  for _, decision in ipairs {
+    { when = "{ agent.a }" },
+    { when = "agent.a and values(agent.b)" },
+    { when = "{ agent.a } == agent.b" },
+    { when = "({ agent.a }).x" },
+    { targets = "{ { agent.a } }" },
+    { targets = "values({ agent.a })" },
+    { targets = "agent.foes", id = "{ target.x, target.y }" },
+    { considerations = { { input = "pair + 1" } } },
+  } do
+    expect.error(function()
+      package_of(decision, { inputs = { pair = "agent.c or { 1, 2 }" } })
+    end, "a list can only be counted")
+  end
+  expect.error(function()
+    whim.recipe("{ a }", { a = whim.map { width = 1, height = 1 } })
+  end, "there are no lists here")
+end)
+
+it("values(t) keeps nothing alive, and a steady think with it allocates nothing", function()
+  local world, seen = { foes = { a = foe(1), b = foe(2) } }, setmetatable({}, { __mode = "v" })
+  local brain =
+    whim.brain { packages = { package_of(by_worth "values(world.foes)") }, world = world, seed = 1 }
+  brain:think(0)
+  if whim.backend == "c" and not rawget(_G, "jit") then
+    collectgarbage "stop"
+    brain:think(1)
+    local before = collectgarbage "count"
+    brain:think(2)
+    local after = collectgarbage "count"
+    collectgarbage "restart"
+    assert.equal(before, after)
+  end
+  seen[1], world.foes.a = world.foes.a, nil
+  collectgarbage()
+  assert.is_nil(seen[1])
+end)
+
+it("explain lists the targets in braces, and check accepts them", function()
+  local package = package_of(by_worth "world.late and { world.player, world.boss } or values(world.foes)")
+  local world = { late = true, player = foe(2), boss = foe(6) }
+  local crowd = whim.crowd { capacity = 1, packages = { package }, world = world }
+  crowd:gather { {} }
+  for _, explanation in ipairs {
+    whim.brain({ packages = { package }, world = world }):explain(0),
+    crowd:explain(1, 0),
+  } do
+    local first, second = explanation.options[1], explanation.options[2]
+    assert.same(
+      { world.boss, 0.6, world.player, 0.2 },
+      { first.target, first.score, second.target, second.score }
+    )
+  end
+  assert.same(
+    {},
+    whim.check { package, whim.package { name = "idle", decisions = { { name = "idle", weight = 0.1 } } } }
+  )
+end)
 
 it("explain reports both mistakes beside their options", function()
   local brain = brains.new(
@@ -226,6 +387,38 @@ describe("a crowd", function()
     end
     crowd:think(0)
     assert.same({ "d", 3, 0.3 }, { crowd:choice(1) })
+  end)
+
+  it("that is filled by hand reads shared braces, and links values(t) by that name", function()
+    local world = { player = foe(5) }
+    local decisions = { by_worth "{ world.player }", by_worth "values(agent.foes)", by_worth "{ agent }" }
+    decisions[1].name, decisions[2].name, decisions[3].name = "player", "foe", "self"
+    local packages = { whim.package { name = "test", decisions = decisions } }
+    local crowd = whim.crowd { capacity = 8, packages = packages, world = world }
+    crowd:column("worth"):fill { 1, 2, 3, 4, 9 }
+    crowd:link("values(foes)", 1, { 2, 5 })
+    crowd:think(0)
+    assert.same({ "foe", 5, 0.9 }, { crowd:choice(1) })
+    assert.same({ "player", world.player, 0.5 }, { crowd:choice(2) })
+    assert.same({ "self", 5, 0.9 }, { crowd:choice(5) })
+  end)
+
+  it("that is filled by hand refuses a unit's own table in braces, by name", function()
+    local crowd = whim.crowd { capacity = 1, packages = { package_of(by_worth "{ agent.leader }") } }
+    crowd:column("leader"):fill { foe(1) }
+    expect.error(function()
+      crowd:think(0)
+    end, 'a target in braces must be a row (bind "leader" as WHIM_ROW')
+  end)
+
+  it("says that it cannot call a function of a target that it works out", function()
+    local decision = { targets = "{ 1, 2 }" }
+    decision.when = function(_, target)
+      return target
+    end
+    expect.error(function()
+      THINKERS.crowd(package_of(decision), {}, {})
+    end, "function of the target (write it as an expression)")
   end)
 
   it("takes a function that is set by hand for no value", function()

@@ -119,7 +119,7 @@ static void renew_column(const whim_crowd_call *call, int32_t id) {
   lua_rawseti(L, -2, id);
   lua_pop(L, 1);
   column->name = name;
-  whim_source source = (whim_source)whole_field(L, "source", WHIM_FROM_CALL);
+  whim_source source = (whim_source)whole_field(L, "source", WHIM_FROM_VALUES);
   /* Reading starts at these. With no parent, they lead into no loop. */
   bool is_root = source == WHIM_FROM_WORLD || source == WHIM_FROM_VALUE;
   if (is_root && (column->parent || column->domain != WHIM_JUST_ONE)) whim_refuse(L, 2, "forest");
@@ -140,7 +140,7 @@ static void join_families(whim_crowd *crowd) {
     if (column->domain == WHIM_EACH_ENTITY && parent->domain != WHIM_EACH_ENTITY) continue;
     column->next_sibling = parent->first_child;
     parent->first_child = id;
-    if (column->source == WHIM_FROM_ITEMS) parent->items = id;
+    if (column->source == WHIM_FROM_ITEMS && !column->is_one) parent->items = id;
   }
 }
 
@@ -178,6 +178,7 @@ static int crowd_layout(lua_State *L) {
       column->compared = flag_field(L, "compared");
       column->of_targets = flag_field(L, "of_targets");
       column->at_gather = flag_field(L, "at_gather");
+      column->is_one = flag_field(L, "is_one");
       column->optional = !flag_field(L, "needed");
     }
     lua_rawseti(L, shelf, id);

@@ -26,6 +26,10 @@ typedef struct reader {
 static void read_children(reader *r, const whim_crowd_column *parent, int64_t index, int owner,
                           int type);
 
+WHIM_INLINE bool has_fields(int type) {
+  return type > LUA_TSTRING || type == LUA_TLIGHTUSERDATA;
+}
+
 WHIM_INLINE int32_t id_of(const reader *r, const whim_crowd_column *column) {
   return (int32_t)(column - r->columns);
 }
@@ -168,7 +172,7 @@ static whim_extent failed_list(const reader *r, whim_crowd_column *items, int ty
 
 static whim_extent read_list(reader *r, whim_crowd_column *items, int list, int type) {
   lua_State *L = r->call.L;
-  double length = whim_quick_length(L, list, type);
+  double length = items->is_one ? 1 : whim_quick_length(L, list, type);
   if (WHIM_UNLIKELY(length < 0)) {
     push_helper(r, LENGTH_FUNCTION, list);
     if (lua_pcall(L, 1, 1, 0) != 0) return failed_list(r, items, LUA_TNONE);
@@ -181,7 +185,8 @@ static whim_extent read_list(reader *r, whim_crowd_column *items, int list, int 
   span.first = items->pool_used;
   for (int32_t i = 0; i < span.count; i++) {
     if (i % MOST_UNPOPPED == MOST_UNPOPPED - 1 && i + 1 < span.count) lua_settop(L, list);
-    int item = push_item(r, list, type, i);
+    if (WHIM_UNLIKELY(items->is_one)) lua_pushvalue(L, list);
+    int item = items->is_one ? type : push_item(r, list, type, i);
     if (WHIM_UNLIKELY(item <= LUA_TNIL)) return failed_list(r, items, item);
     if (shared) {
       put_value(r, items, i, item);
@@ -205,13 +210,13 @@ static void read_items(reader *r, whim_crowd_column *items, int64_t index, int l
   }
   whim_extent none = {0, 0}, *span = &items->spans[shared ? 0 : index];
   *span = none;
-  if (type > LUA_TSTRING || type == LUA_TLIGHTUSERDATA) *span = read_list(r, items, list, type);
+  bool is_there = items->is_one ? list && lua_toboolean(r->call.L, list) : has_fields(type);
+  if (is_there) *span = read_list(r, items, list, type);
 }
 
 static WHIM_NOINLINE void read_child(reader *r, whim_crowd_column *column, int64_t index, int owner,
                                      int type) {
   lua_State *L = r->call.L;
-  bool has_fields = type > LUA_TSTRING || type == LUA_TLIGHTUSERDATA;
   double length = 0;
   if (column->source == WHIM_FROM_ITEMS) {
     read_items(r, column, index, owner, type);
@@ -220,10 +225,14 @@ static WHIM_NOINLINE void read_child(reader *r, whim_crowd_column *column, int64
   } else if (column->source == WHIM_FROM_LENGTH &&
              (length = whim_quick_length(L, owner, type)) >= 0) {
     put_barren(r, column, index, length);
-  } else if (!has_fields) {
+  } else if (!has_fields(type)) {
     put_barren(r, column, index, whim_tagged(WHIM_TAG_MISSING));
   } else if (column->source == WHIM_FROM_LENGTH) {
     push_helper(r, LENGTH_FUNCTION, owner);
+    put_result(r, column, index, 1);
+  } else if (column->source == WHIM_FROM_VALUES) {
+    push_key(r, id_of(r, column));
+    lua_pushvalue(L, owner);
     put_result(r, column, index, 1);
   } else {
     push_helper(r, INDEX_FUNCTION, owner);
@@ -327,7 +336,7 @@ static int32_t meet_units(reader *r, int32_t count, int32_t *twin) {
   whim_bound_crowd *bound = r->call.bound;
   for (int32_t row = 0; row < count; row++) {
     int type = whim_rawgeti(L, 2, row + 1);
-    if (type <= LUA_TSTRING && type != LUA_TLIGHTUSERDATA) return row;
+    if (!has_fields(type)) return row;
     bound->arrivals[row] = whim_find_object(&r->call, type);
     lua_pop(L, 1);
     whim_object *object = &bound->crowd.objects[bound->arrivals[row]];

@@ -1,7 +1,5 @@
 #include "host.h"
 
-#include "../../core/base/elementary.h"
-
 enum {
   HEADROOM = 12,   /* stack slots that any one call below may use */
   STACK_STEP = 40, /* slots asked for at a time */
@@ -204,6 +202,11 @@ static void numbers(whim_host *base, const whim_value *owners, unsigned lanes, i
   lua_settop(L, host->top);
 }
 
+static whim_value apply(whim_host *base, int32_t function, whim_value to) {
+  push_call(lua_host(base), function, to);
+  return result_of_call(lua_host(base), 1);
+}
+
 WHIM_INLINE bool is_next_key(lua_State *L, int table, int32_t key) {
   return lua_next(L, table) && lua_tointeger(L, -2) == key;
 }
@@ -238,17 +241,22 @@ static whim_value length(whim_host *base, whim_value of) {
   if (WHIM_UNLIKELY(of.ref <= 0)) whim_host_push(host, of);
   double count = whim_quick_length(host->L, at, lua_type(host->L, at));
   lua_settop(host->L, host->top);
-  if (WHIM_LIKELY(count >= 0)) return whim_number(count);
-  push_call(host, WHIM_LENGTH_FUNCTION, of);
-  return result_of_call(host, 1);
+  return WHIM_LIKELY(count >= 0) ? whim_number(count) : apply(base, WHIM_LENGTH_FUNCTION, of);
 }
 
 /* Numbers keep a ref too, so that an integer target goes back to Lua as the integer it was. */
-static whim_value items(whim_host *base, whim_value list, int32_t count, whim_value *out) {
+static whim_value items(whim_host *base, whim_value list) {
   whim_lua_host *host = lua_host(base);
   lua_State *L = host->L;
+  if (list.type == WHIM_LIST) return list;
+  whim_value size = length(base, list);
+  if (size.type != WHIM_NUMBER)
+    return size.type == WHIM_FAULT ? size : whim_fault(WHIM_NEEDS_LIST, 0);
+  whim_value read = whim_new_list(base, size.as.number);
+  if (read.type == WHIM_FAULT) return read;
+  whim_value *out = read.as.list->items;
   bool raw = list.type == WHIM_TABLE && list.ref > 0;
-  for (int32_t i = 0; i < count; i++) {
+  for (int32_t i = 0, count = read.as.list->count; i < count; i++) {
     int type = raw ? whim_rawgeti(L, list.ref, i + 1) : LUA_TNIL;
     if (WHIM_UNLIKELY(type == LUA_TNIL)) {
       lua_settop(L, host->top);
@@ -262,7 +270,7 @@ static whim_value items(whim_host *base, whim_value list, int32_t count, whim_va
     out[i].ref = keep(host);
     if (WHIM_UNLIKELY(type == LUA_TNIL)) return whim_fault(WHIM_NOT_A_LIST, 0);
   }
-  return list;
+  return read;
 }
 
 static whim_value call(whim_host *base, int32_t function, whim_value target, whim_value params) {
@@ -273,13 +281,6 @@ static whim_value call(whim_host *base, int32_t function, whim_value target, whi
   lua_pushvalue(host->L, WHIM_AT_WORLD);
   whim_host_push(host, params);
   return result_of_call(host, 4);
-}
-
-static whim_value shape(whim_host *base, int32_t function, double x) {
-  push_call(lua_host(base), function, whim_number(x));
-  whim_value y = result_of_call(lua_host(base), 1);
-  if (y.type == WHIM_FAULT) return y;
-  return whim_number(y.type == WHIM_NUMBER ? whim_clamp_unit(y.as.number) : 0);
 }
 
 static whim_value equal(whim_host *base, whim_value a, whim_value b, bool raw) {
@@ -380,7 +381,7 @@ static void record(whim_host *base, const whim_value *fields, int count) {
 
 void whim_host_open(whim_lua_host *host, lua_State *L, const whim_plan *plan, bool *busy) {
   static const whim_host_calls calls = {root, field,        numbers, length,   items,
-                                        call, shape,        equal,   identity, map,
+                                        call, apply,        equal,   identity, map,
                                         mark, highest_mark, uniform, grow,     record};
   lua_settop(L, WHIM_AT_RNG);
   whim_need_stack(L, FIRST_ROOM - WHIM_AT_RNG + HEADROOM);

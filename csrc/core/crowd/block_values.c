@@ -243,6 +243,7 @@ static WHIM_NOINLINE const double *compute_node(whim_block *b, int32_t index, bo
   const whim_node *node = &b->nodes[index];
   bool readable = b->program->columns[index] != 0;
   double number = 0;
+  const whim_cell *cells;
   switch (node->op) {
   case WHIM_OP_NIL: return filled(b, whim_tagged(WHIM_TAG_NIL), for_lanes);
   case WHIM_OP_FALSE: return filled(b, whim_tagged(WHIM_TAG_FALSE), for_lanes);
@@ -260,11 +261,15 @@ static WHIM_NOINLINE const double *compute_node(whim_block *b, int32_t index, bo
   case WHIM_OP_PARAMS:
   case WHIM_OP_CALL:
   case WHIM_OP_NAMED_CALL: return readable ? read_cells(b, index, for_lanes) : b->unknown;
+  case WHIM_OP_VALUES:
   case WHIM_OP_FIELD: return readable ? read_field(b, index, for_lanes) : b->unknown;
   case WHIM_OP_LENGTH: return readable ? read_length(b, index, for_lanes) : b->unknown;
   case WHIM_OP_ELAPSED:
   case WHIM_OP_SINCE:
   case WHIM_OP_RANDOM: return read_state(b, node, for_lanes);
+  case WHIM_OP_ONE: /* only of an object, which stands for its list */
+    cells = whim_block_cells(b, node->operands[0], for_lanes);
+    return apply_kernel(b, WHIM_OP_GUARD, cells, cells, cells, for_lanes);
   case WHIM_OP_MAP: return whim_block_cells(b, node->operands[0], for_lanes);
   case WHIM_OP_SAMPLE: return sample_maps(b, node, for_lanes);
   case WHIM_OP_GAP: return measure_gap(b, node, for_lanes);

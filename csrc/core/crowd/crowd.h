@@ -30,7 +30,8 @@ typedef enum whim_source {
   WHIM_FROM_FIELD,
   WHIM_FROM_LENGTH,
   WHIM_FROM_ITEMS,
-  WHIM_FROM_CALL
+  WHIM_FROM_CALL,
+  WHIM_FROM_VALUES /* values(its parent) */
 } whim_source;
 
 /* What a column has one cell for. */
@@ -89,6 +90,7 @@ typedef struct whim_crowd_column {
   bool compared;   /* whether it matters which table a cell is */
   bool of_targets; /* whether entities that are no rows need it */
   bool at_gather;  /* for a shared list, which is otherwise read at each think */
+  bool is_one;     /* for the items of { parent }, of which the only one is the parent */
   bool optional;
   bool holds_objects;
   const char *name;

@@ -97,7 +97,7 @@ static whim_cell cell_of(const column_host *host, whim_value value) {
   if (value.type == WHIM_FALSE) return whim_tagged(WHIM_TAG_FALSE);
   if (value.type == WHIM_TRUE) return whim_tagged(WHIM_TAG_TRUE);
   if (value.ref == KEY_REF) return host->key;
-  if (value.type == WHIM_MAP) return whim_tagged(WHIM_TAG_OWNER);
+  if (value.type == WHIM_MAP || value.type == WHIM_LIST) return whim_tagged(WHIM_TAG_OWNER);
   const whim_crowd_column *column = &host->crowd->columns[column_of(host, value)];
   return whim_column_at(host->crowd, column, (int64_t)value.as.number);
 }
@@ -124,9 +124,15 @@ static void column_numbers(whim_host *base, const whim_value *owners, unsigned l
       &host->crowd->columns[follow(host, WHIM_OP_FIELD, from, key, 0)];
   for (; lanes; lanes &= lanes - 1) {
     int i = whim_lowest_bit(lanes);
-    bool has_fields = owners[i].type >= WHIM_TABLE;
-    out[i] = has_fields ? whim_column_at(host->crowd, column, (int64_t)owners[i].as.number) : NAN;
+    bool is_there = owners[i].type >= WHIM_TABLE && column_of(host, owners[i]) == from;
+    out[i] = is_there ? whim_column_at(host->crowd, column, (int64_t)owners[i].as.number) : NAN;
   }
+}
+
+static whim_value count_of(whim_targets targets, int32_t items) {
+  if (targets.count >= 0) return whim_number(targets.count);
+  bool raised = targets.count == -WHIM_RAISED;
+  return fault_about((whim_problem)-targets.count, raised ? targets.first + 1 : items);
 }
 
 /* A row's own list is as long as the targets that it has, whatever else has been said. */
@@ -135,13 +141,8 @@ static whim_value column_length(whim_host *base, whim_value of) {
   int32_t from = column_of(host, of), items = follow(host, WHIM_OP_TARGET, from, 0, 0);
   bool is_own =
       items && (host->crowd->columns[items].domain == WHIM_EACH_ITEM || of.as.number == host->row);
-  if (!is_own || of.type == WHIM_TEXT) {
-    return read_cell(host, follow(host, WHIM_OP_LENGTH, from, 0, 0), (int64_t)of.as.number);
-  }
-  whim_targets targets = targets_in(host, items);
-  if (targets.count >= 0) return whim_number(targets.count);
-  return fault_about((whim_problem)-targets.count,
-                     targets.count == -WHIM_RAISED ? targets.first + 1 : items);
+  if (is_own && of.type != WHIM_TEXT) return count_of(targets_in(host, items), items);
+  return read_cell(host, follow(host, WHIM_OP_LENGTH, from, 0, 0), (int64_t)of.as.number);
 }
 
 /* The position of the first target that is no entity, or WHIM_NONE. */
@@ -152,20 +153,53 @@ static int32_t find_stray(const whim_crowd *crowd, whim_targets targets) {
   return WHIM_NONE;
 }
 
-static whim_value column_items(whim_host *base, whim_value list, int32_t count, whim_value *out) {
-  column_host *host = host_of(base);
+static whim_value read_targets(column_host *host, int32_t items) {
   const whim_crowd *crowd = host->crowd;
-  int32_t items = follow(host, WHIM_OP_TARGET, column_of(host, list), 0, 0);
   whim_targets targets = targets_in(host, items);
-  if (targets.count != count) return fault_about(WHIM_BROKEN_LIST, items);
+  if (targets.count < 0) return count_of(targets, items);
+  whim_value list = whim_new_list(&host->base, targets.count);
+  if (list.type == WHIM_FAULT) return list;
   if (find_stray(crowd, targets) != WHIM_NONE) return fault_about(WHIM_STRAY_TARGET, items);
-  for (int32_t i = 0; i < count; i++) {
+  for (int32_t i = 0; i < targets.count; i++) {
     whim_aim aim = whim_aim_at(crowd, &crowd->columns[items], targets, i);
     int32_t ref = -1 - (items * WHIM_MAX_TARGETS + i);
-    out[i] = value_of(aim.target, ref, targets.entities ? aim.entity : i);
-    if (out[i].type == WHIM_FAULT) return out[i];
+    whim_value item = value_of(aim.target, ref, targets.entities ? aim.entity : i);
+    if (item.type == WHIM_FAULT) return item;
+    list.as.list->items[i] = item;
   }
   return list;
+}
+
+/* An item in braces as a target, whose fields are in other columns than its own. It is nil if a
+ * gather that had to read it found nothing there. */
+static whim_value as_target(column_host *host, whim_value item) {
+  int32_t from = column_of(host, item), items = follow(host, WHIM_OP_TARGET, from, 1, 0);
+  const whim_crowd_column *column = &host->crowd->columns[from];
+  if (targets_in(host, items).count != -WHIM_UNBOUND_LIST) {
+    whim_value one = read_targets(host, items);
+    return one.type == WHIM_FAULT ? one
+           : one.as.list->count   ? one.as.list->items[0]
+                                  : whim_plain(WHIM_NIL);
+  }
+  if (!items || from == WHIM_UNITS || item.type < WHIM_TABLE) return item;
+  if (column->format != WHIM_AS_ROW) return fault_about(WHIM_ROWLESS_TARGET, from);
+  return read_cell(host, WHIM_UNITS, whim_int_at(column->values, host->row));
+}
+
+static whim_value column_items(whim_host *base, whim_value of) {
+  column_host *host = host_of(base);
+  if (of.type != WHIM_LIST) {
+    return read_targets(host, follow(host, WHIM_OP_TARGET, column_of(host, of), 0, 0));
+  }
+  whim_value targets = whim_new_list(base, of.as.list->count);
+  whim_list *list = targets.as.list;
+  list->count = 0;
+  for (int32_t i = 0; i < of.as.list->count; i++) {
+    whim_value target = as_target(host, of.as.list->items[i]);
+    if (target.type == WHIM_FAULT) return target;
+    if (target.type != WHIM_NIL) list->items[list->count++] = target;
+  }
+  return targets;
 }
 
 static whim_value column_call(whim_host *base, int32_t function, whim_value target,
@@ -177,13 +211,17 @@ static whim_value column_call(whim_host *base, int32_t function, whim_value targ
     from = list_of_target(target);
     index = whim_pair_index(targets_in(host, from), host->row, position_of_target(target));
   }
-  return read_cell(host, follow(host, WHIM_OP_CALL, from, function, params.ref), index);
+  int32_t column =
+      from || target.type == WHIM_NIL ? follow(host, WHIM_OP_CALL, from, function, params.ref) : 0;
+  return column ? read_cell(host, column, index) : fault_about(WHIM_UNCALLED_FUNCTION, 0);
 }
 
-/* A crowd is not made from a package with such a curve. */
-static whim_value column_shape(whim_host *base, int32_t function, double x) {
-  (void)base, (void)function, (void)x;
-  return fault_about(WHIM_UNBOUND_COLUMN, 0);
+/* The function is that of `values`: a crowd is not made from a package with a function for a curve.
+ */
+static whim_value column_apply(whim_host *base, int32_t function, whim_value of) {
+  column_host *host = host_of(base);
+  int32_t column = follow(host, WHIM_OP_VALUES, column_of(host, of), function, 0);
+  return read_cell(host, column, of.type >= WHIM_TABLE ? (int64_t)of.as.number : 0);
 }
 
 static whim_value column_equal(whim_host *base, whim_value a, whim_value b, bool raw) {
@@ -287,7 +325,7 @@ static const whim_host_calls COLUMN_CALLS = {
     .length = column_length,
     .items = column_items,
     .call = column_call,
-    .shape = column_shape,
+    .apply = column_apply,
     .equal = column_equal,
     .identity = column_identity,
     .map = column_map,
@@ -325,11 +363,11 @@ static whim_aim aim_of(const column_host *host, whim_scorer *scorer, const whim_
   if (choice->decision == WHIM_NONE) return whim_no_aim();
   const whim_decision *decision = &scorer->e.plan->decisions[choice->decision];
   if (!decision->list) return whim_no_aim();
-  int32_t position = choice->option.target;
-  int32_t items = list_of_target(whim_evaluate(&scorer->e, decision->list, position));
-  whim_aim aim =
-      whim_aim_at(host->crowd, &host->crowd->columns[items], targets_in(host, items), position);
-  aim.key = cell_of(host, whim_target_key(scorer, decision, position));
+  whim_value target = whim_evaluate(&scorer->e, decision->list, choice->option.target);
+  whim_value key = whim_target_key(scorer, decision, choice->option.target);
+  bool is_entity = target.type != WHIM_NUMBER && column_of(host, target) == WHIM_UNITS;
+  whim_aim aim = {cell_of(host, target), cell_of(host, key),
+                  is_entity ? (int32_t)target.as.number : WHIM_NONE};
   return aim;
 }
 

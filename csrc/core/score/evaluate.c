@@ -166,6 +166,16 @@ static double luck(const whim_row *row, const whim_node *node, int32_t target) {
   return whim_luck(row->seed, row->finishes, node->data, node->list ? target + 1 : 0);
 }
 
+static whim_value join(whim_host *host, whim_value a, whim_value b) {
+  if (a.type != WHIM_LIST || b.type != WHIM_LIST) return refuse(b, WHIM_NEEDS_LIST, 0);
+  const whim_list *first = a.as.list, *second = b.as.list;
+  whim_value both = whim_new_list(host, first->count + second->count);
+  if (both.type == WHIM_FAULT) return both;
+  memcpy(both.as.list->items, first->items, (size_t)first->count * sizeof both);
+  memcpy(both.as.list->items + first->count, second->items, (size_t)second->count * sizeof both);
+  return both;
+}
+
 /* The nodes that start by evaluating their first operand, here `a`, and that a fault there ends. */
 WHIM_INLINE whim_value apply_to(whim_evaluator *e, const whim_node *node, int32_t target,
                                 whim_value a) {
@@ -179,7 +189,17 @@ WHIM_INLINE whim_value apply_to(whim_evaluator *e, const whim_node *node, int32_
     return host->calls->call(host, node->data, a, whim_evaluate(e, second, target));
   case WHIM_OP_NAMED_CALL: return call_once(e, node, a, whim_evaluate(e, second, target));
   case WHIM_OP_LENGTH:
+    if (a.type == WHIM_LIST) return whim_number(a.as.list->count);
     return a.type < WHIM_TEXT ? whim_fault(WHIM_NEEDS_LENGTH, first) : host->calls->length(host, a);
+  case WHIM_OP_VALUES:
+    if (a.type >= WHIM_TABLE) return host->calls->apply(host, node->data, a);
+    return whim_is_true(a) ? whim_fault(WHIM_NEEDS_FIELDS, first) : a;
+  case WHIM_OP_ONE: {
+    whim_value list = whim_new_list(host, whim_is_true(a));
+    if (whim_is_true(a)) list.as.list->items[0] = a;
+    return list;
+  }
+  case WHIM_OP_JOIN: return join(host, a, whim_evaluate(e, second, target));
   case WHIM_OP_NOT: return whim_boolean(!whim_is_true(a));
   case WHIM_OP_AND: return whim_is_true(a) ? whim_evaluate(e, second, target) : a;
   case WHIM_OP_OR: return whim_is_true(a) ? a : whim_evaluate(e, second, target);
@@ -219,7 +239,9 @@ WHIM_INLINE whim_value apply(whim_evaluator *e, const whim_node *node, int32_t t
   case WHIM_OP_SCRIPTED:
     value = whim_evaluate_x(e, node, target);
     if (value.type != WHIM_NUMBER) return value;
-    return e->host->calls->shape(e->host, node->data, value.as.number);
+    value = e->host->calls->apply(e->host, node->data, value);
+    if (value.type == WHIM_FAULT) return value;
+    return whim_number(value.type == WHIM_NUMBER ? whim_clamp_unit(value.as.number) : 0);
   default:
     if (whim_operation_of(node->op).is_arithmetic) return arithmetic(e, node, target);
     value = whim_evaluate(e, node->operands[0], target);
@@ -285,24 +307,21 @@ double whim_respond(whim_evaluator *e, int32_t node, int32_t target) {
   return y.type == WHIM_NUMBER ? y.as.number : NAN;
 }
 
-whim_value whim_load_targets(whim_evaluator *e, int32_t list) {
-  whim_value *loaded = &e->values[list];
-  if (loaded->as.column) return whim_plain(WHIM_NIL);
-  whim_host *host = e->host;
-  int32_t source = e->nodes[list].operands[0];
-  whim_value array = whim_evaluate(e, source, 0);
-  /* False is empty too, so that "agent.armed and agent.enemies" works. */
-  if (array.type <= WHIM_FALSE) return array;
-  if (array.type < WHIM_TABLE) return whim_fault(WHIM_NEEDS_LIST, source);
-  whim_value length = blame(host->calls->length(host, array), source);
-  if (length.type != WHIM_NUMBER) return refuse(length, WHIM_NEEDS_LIST, source);
-  if (length.as.number > WHIM_MAX_TARGETS) return whim_fault(WHIM_TOO_MANY_TARGETS, source);
-  int32_t count = length.as.number > 0 ? (int32_t)length.as.number : 0;
-  whim_value *items = (whim_value *)whim_take(host, (size_t)count * sizeof *items);
-  whim_value outcome = blame(host->calls->items(host, array, count, items), source);
-  if (outcome.type != WHIM_FAULT) {
-    loaded->as.column = items;
-    loaded->ref = count;
+whim_value whim_evaluate_list(whim_evaluator *e, int32_t node, int32_t target) {
+  whim_value of = whim_evaluate(e, node, target);
+  if (WHIM_LIKELY(of.type >= WHIM_TABLE || of.type == WHIM_LIST)) {
+    return blame(e->host->calls->items(e->host, of), node);
   }
-  return outcome;
+  /* False is empty too, so that "agent.armed and agent.enemies" works. */
+  if (of.type == WHIM_NIL || of.type == WHIM_FALSE) return whim_new_list(e->host, 0);
+  return refuse(of, WHIM_NEEDS_LIST, node);
+}
+
+whim_value whim_load_targets(whim_evaluator *e, int32_t list) {
+  whim_value targets = whim_evaluate_list(e, e->nodes[list].operands[0], 0);
+  if (targets.type == WHIM_LIST) {
+    e->values[list].as.column = targets.as.list->items;
+    e->values[list].ref = targets.as.list->count;
+  }
+  return targets;
 }

@@ -53,7 +53,11 @@ WHIM_INTERNAL whim_value whim_evaluate_input(whim_evaluator *e, int32_t node, in
 WHIM_INTERNAL whim_value whim_evaluate_x(whim_evaluator *e, const whim_node *response,
                                          int32_t target);
 
-/* Reads the targets of a WHIM_OP_TARGET node, once. Returns a fault, or any other value. */
+/* A node as a WHIM_LIST, or a fault. Whatever goes through a list gets it here, be it the game's or
+ * one that an operation has made with whim_new_list. */
+WHIM_INTERNAL whim_value whim_evaluate_list(whim_evaluator *e, int32_t node, int32_t target);
+
+/* The same for the targets of a WHIM_OP_TARGET node that has no `column` yet. It gives it one. */
 WHIM_INTERNAL whim_value whim_load_targets(whim_evaluator *e, int32_t list);
 
 WHIM_INLINE int32_t whim_target_count(const whim_evaluator *e, int32_t list) {

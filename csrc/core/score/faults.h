@@ -21,6 +21,7 @@
   X(UNCALLED_FUNCTION, UNBOUND, "only gather can call a function of the target (write it as an expression)") \
   X(BROKEN_LIST, TARGET, "the list does not lie within its array (check its start and its count)") \
   X(STRAY_TARGET, TARGET, "the target is row $found, but the crowd has $rows rows (link it again)") \
+  X(ROWLESS_TARGET, TARGET, "a target in braces must be a row (bind $column as WHIM_ROW, or gather, or link a list instead)") \
   X(CUSTOM_EQUALITY, VALUE, "a crowd cannot call __eq (compare a field, such as an id)")
 /* clang-format on */
 

@@ -30,7 +30,10 @@
   X(CALL, 2, ANY)       /* target, params; constant */                                             \
   X(NAMED_CALL, 2, ANY) /* the same, but once for a target that is in several places */            \
   X(LENGTH, 1, ANY)                                                                                \
-  X(TRY, 1, ANY) /* nil in place of a fault */                                                     \
+  X(VALUES, 1, ANY) /* table; constant, the function that lists its values */                      \
+  X(ONE, 1, ANY)    /* a list of its operand; or of nothing, if that is nil or false */            \
+  X(JOIN, 2, ANY)   /* one list, then another */                                                   \
+  X(TRY, 1, ANY)    /* nil in place of a fault */                                                  \
   X(NOT, 1, BOOLEAN)                                                                               \
   X(AND, 2, ANY)                                                                                   \
   X(OR, 2, ANY)                                                                                    \

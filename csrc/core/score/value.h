@@ -17,6 +17,7 @@ typedef enum whim_value_type {
   WHIM_FALSE,
   WHIM_TRUE, /* this type and all after it are true */
   WHIM_NUMBER,
+  WHIM_LIST, /* of values that have been read. It is in scratch memory, and the host has no ref */
   WHIM_TEXT,
   WHIM_MAP,
   WHIM_TABLE,
@@ -34,12 +35,18 @@ typedef struct whim_value {
   union {
     double number;
     const whim_map *map;
+    struct whim_list *list;
     struct whim_value *column; /* while unset: the node's value for each target, or NULL */
     struct {
       int32_t problem, culprit; /* the culprit is a node, which a host leaves at 0 */
     } fault;
   } as;
 } whim_value;
+
+typedef struct whim_list {
+  int32_t count, padding;
+  whim_value items[];
+} whim_list;
 
 WHIM_INLINE whim_value whim_plain(whim_value_type type) {
   whim_value value = {(int32_t)type, 0, {0}};
@@ -79,10 +86,11 @@ typedef struct whim_host_calls {
   void (*numbers)(whim_host *host, const whim_value *owners, unsigned lanes, int32_t key,
                   double *out);
   whim_value (*length)(whim_host *host, whim_value of);
-  /* Reads a list's elements. Returns a fault, or any other value. */
-  whim_value (*items)(whim_host *host, whim_value list, int32_t count, whim_value *out);
+  /* Reads a table or an object as a WHIM_LIST, or gives a fault. For a WHIM_LIST that the evaluator
+   * has made, a host may give the same items under other refs. */
+  whim_value (*items)(whim_host *host, whim_value of);
   whim_value (*call)(whim_host *host, int32_t function, whim_value target, whim_value params);
-  whim_value (*shape)(whim_host *host, int32_t function, double x);
+  whim_value (*apply)(whim_host *host, int32_t function, whim_value argument);
   whim_value (*equal)(whim_host *host, whim_value a, whim_value b, bool raw);
   /* Values of one type are the same value if this is the same. */
   uint64_t (*identity)(whim_host *host, whim_value of);
@@ -114,6 +122,16 @@ WHIM_INLINE void *whim_take(whim_host *host, size_t bytes) {
   host->memory += bytes;
   host->memory_left -= bytes;
   return taken;
+}
+
+/* A list whose items are yet to be written, or a fault if they would be too many. */
+WHIM_INLINE whim_value whim_new_list(whim_host *host, double count) {
+  if (WHIM_UNLIKELY(count > WHIM_MAX_TARGETS)) return whim_fault(WHIM_TOO_MANY_TARGETS, 0);
+  int32_t whole = count > 0 ? (int32_t)count : 0;
+  whim_value value = whim_plain(WHIM_LIST);
+  value.as.list = (whim_list *)whim_take(host, sizeof(whim_list) + (size_t)whole * sizeof value);
+  value.as.list->count = whole;
+  return value;
 }
 
 #endif

@@ -15,6 +15,7 @@ local validate = require "whim.support.validate"
 ---@field compared? boolean
 ---@field of_targets? boolean
 ---@field at_gather? boolean
+---@field is_one? boolean
 ---@field needed? boolean whether leaving it unbound can be a fault
 ---@field depth integer
 ---@field users integer
@@ -32,7 +33,7 @@ local validate = require "whim.support.validate"
 ---@field named_lists? table<string, whim.ColumnDefinition[]>
 ---@field first_free? integer no id below it is
 
-local layout = { UNITS = 1, WORLD = 2, VALUE = 3, FIELD = 4, LENGTH = 5, ITEMS = 6, CALL = 7 }
+local layout = { UNITS = 1, WORLD = 2, VALUE = 3, FIELD = 4, LENGTH = 5, ITEMS = 6, CALL = 7, VALUES = 8 }
 layout.EACH_ENTITY, layout.JUST_ONE, layout.EACH_ITEM, layout.EACH_PAIR = 0, 1, 2, 3
 
 local NIL = {}
@@ -133,7 +134,7 @@ function layout.named(columns)
   if not columns.named then
     local values, lists = {}, {}
     for id, column in ipairs(columns.list) do
-      if column and id > 1 and column.domain == layout.EACH_ENTITY then
+      if column and id > 1 and column.domain == layout.EACH_ENTITY and not column.is_one then
         local names = column.source == layout.ITEMS and lists or values
         names[column.name] = names[column.name] or {}
         table.insert(names[column.name], column)

@@ -1,7 +1,8 @@
 -- Finds the column for each thing that a link's plan reads.
 --
 -- A node's paths are the columns that its value can come from: none for a computed value, and more
--- than one after an `or`. A path varies if it starts at a target.
+-- than one after an `or`. A path varies if it starts at a target, and `is_one` if the node is a list in
+-- braces that holds the column's value.
 local Graph = require "whim.expression.graph"
 local layout = require "whim.crowd.layout"
 local packages = require "whim.package.class"
@@ -62,9 +63,15 @@ local function children(state, paths, op, data, describe)
   local found = {}
   for i, path in ipairs(paths) do
     local owner = path.column
-    local column = describe(owner)
+    local column = describe(owner, path)
     column.domain = column.domain or owner.domain
-    column = lead_to(state, layout.find(state.layout, owner, column, column.value), op, owner.id, data)
+    column = lead_to(
+      state,
+      layout.find(state.layout, owner, column, column.value),
+      op,
+      owner.id,
+      path.is_one and 1 or data
+    )
     if path.varies and column.domain == layout.EACH_ENTITY then
       layout.flag(state.layout, column, "of_targets")
     end
@@ -80,17 +87,50 @@ steps[OPS.FIELD] = function(state, _, data, a)
   end)
 end
 
-steps[OPS.LENGTH] = function(state, _, _, a)
-  return children(state, state.paths[a], OPS.LENGTH, 0, function(owner)
+-- The length of a list in braces is in no column.
+steps[OPS.LENGTH] = function(state, node, _, a)
+  local paths = {}
+  for _, path in ipairs(state.paths[a]) do
+    if not path.is_one then paths[#paths + 1] = path end
+  end
+  state.is_partial[node] = #paths < #state.paths[a]
+  return children(state, paths, OPS.LENGTH, 0, function(owner)
     return { source = layout.LENGTH, name = "#" .. owner.name }
   end)
 end
 
+steps[OPS.VALUES] = function(state, _, data, a)
+  return children(state, state.paths[a], OPS.VALUES, data, function(owner)
+    return {
+      source = layout.VALUES,
+      name = ("values(%s)"):format(owner.name),
+      value = state.source.constants[data],
+    }
+  end)
+end
+
+steps[OPS.ONE] = function(state, _, _, a)
+  local found = {}
+  for i, path in ipairs(state.paths[a]) do
+    found[i] = { column = path.column, varies = path.varies, is_one = true }
+  end
+  return found
+end
+
 -- The fields of a row's targets are the columns that rows have. A shared list has its own.
 steps[OPS.TARGET] = function(state, _, _, a)
-  local paths = children(state, state.paths[a], OPS.TARGET, 0, function(owner)
+  local paths = children(state, state.paths[a], OPS.TARGET, 0, function(owner, path)
+    if path.is_one then layout.flag(state.layout, owner, "compared") end
     local domain = owner.domain == layout.JUST_ONE and layout.EACH_ITEM or nil
-    return { source = layout.ITEMS, name = owner.name, domain = domain, compared = true, needed = true }
+    return {
+      source = layout.ITEMS,
+      name = owner.name,
+      domain = domain,
+      compared = true,
+      needed = true,
+      is_one = path.is_one,
+      value = path.is_one,
+    }
   end)
   for _, path in ipairs(paths) do
     path.items, path.varies = path.column, true
@@ -131,16 +171,17 @@ steps[OPS.AND] = function(state, _, _, _, b)
 end
 
 steps[OPS.OR] = function(state, _, _, a, b)
-  local found, seen = {}, { [true] = {}, [false] = {} }
+  local found, seen = {}, {}
   for _, operand in ipairs { a, b } do
     for _, path in ipairs(state.paths[operand]) do
-      local alike = seen[path.varies or false]
-      if not alike[path.items or path.column] then found[#found + 1] = path end
-      alike[path.items or path.column] = true
+      local key = (path.items or path.column).id * 4 + (path.varies and 2 or 0) + (path.is_one and 1 or 0)
+      if not seen[key] then found[#found + 1] = path end
+      seen[key] = true
     end
   end
   return found
 end
+steps[OPS.JOIN] = steps[OPS.OR]
 
 steps[OPS.TRY] = function(state, _, _, a)
   return state.paths[a]
@@ -172,7 +213,10 @@ local function trace_node(state, node)
   local paths = steps[op] and steps[op](state, node, data, a, b) or NONE
   state.paths[node] = paths
   note_uses(state, node)
-  local only = #paths == 1 and (paths[1].varies or false) == varies[node] and paths[1]
+  local only = #paths == 1
+    and not state.is_partial[node]
+    and (paths[1].varies or false) == varies[node]
+    and paths[1]
   return only and (op == OPS.TARGET and only.items or only.column).id or 0
 end
 
@@ -206,6 +250,7 @@ return function(columns, link, params)
     place_of = {},
     paths = { [0] = NONE },
     varies = {},
+    is_partial = {},
     edges = {},
     known_edges = {},
     used = {},

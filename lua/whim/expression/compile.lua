@@ -1,4 +1,5 @@
 -- Turns an input into nodes of a graph.
+local access = require "whim.support.access"
 local functions = require "whim.expression.functions"
 local parser = require "whim.expression.parser"
 
@@ -40,6 +41,13 @@ local function sample(graph, tree, map, x, y)
   return graph:node("SAMPLE", 0, grid, along "x", along "y", along "z")
 end
 
+-- Joined by halves, so that no item is copied more than a few times.
+local function list(graph, items, first, last)
+  if first >= last then return graph:node("ONE", 0, items[first]) end
+  local middle = math.floor((first + last) / 2)
+  return graph:node("JOIN", 0, list(graph, items, first, middle), list(graph, items, middle + 1, last))
+end
+
 local function by_formula(graph, tree, operands)
   if tree.kind == "unary" and tree.operator == "-" and tree[1].kind == "constant" then
     return graph:literal(-(tree[1].value + 0.0))
@@ -54,6 +62,7 @@ end
 local function call(site, input, tree, operands)
   local graph, name, a = site.graph, tree.name, operands[1]
   if name == "random" then return graph:node("RANDOM", input.luck[tree], site.target) end
+  if name == "values" then return graph:node("VALUES", graph:constant(access.values), a) end
   if name == "distance" then return distance(graph, tree, a, operands[2]) end
   return sample(graph, tree, a, operands[2], operands[3])
 end
@@ -88,6 +97,7 @@ local function compile_tree(site, input, tree)
   local id = kind == "constant" and graph:literal(tree.value)
     or kind == "name" and root(site, input, tree.name)
     or kind == "field" and graph:field(operands[1], tree.name)
+    or kind == "list" and list(graph, operands, 1, #operands)
     or by_formula(graph, tree, operands)
     or call(site, input, tree, operands)
   return graph:label(id, tree)

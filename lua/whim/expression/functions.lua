@@ -34,6 +34,7 @@ functions.BY_NAME = {
   },
   distance = { usage = "distance(a, b)", min = 2, max = 2, gives = { 0.0, huge } },
   sample = { usage = "sample(map, x, y) or sample(map, position)", min = 2, max = 3 },
+  values = { usage = "values(t)", min = 1, max = 1 },
   random = { usage = "random()", min = 0, max = 0, gives = { 0.0, 1.0 } },
 }
 

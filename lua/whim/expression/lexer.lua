@@ -30,14 +30,13 @@ local MISTAKES = {
   { "!", 'write "not"' },
   { "=", 'write "==" to compare' },
   { "[", "only .field reads a table here; use a function input" },
-  { "{", "tables cannot be made here; use a function" },
   { ":", "methods cannot be called here; use a function input" },
   { "?", 'write "condition and a or b"' },
 }
 
 -- By their byte, the symbols that start nothing longer.
 local SINGLE = {}
-for symbol in ("+%^#(),"):gmatch "." do
+for symbol in ("+%^#(){},"):gmatch "." do
   SINGLE[byte(symbol)] = symbol
 end
 

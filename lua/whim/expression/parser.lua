@@ -7,7 +7,7 @@ local validate = require "whim.support.validate"
 
 --- A node's operands are its array part.
 ---@class whim.Syntax
----@field kind "constant"|"name"|"field"|"call"|"unary"|"binary"
+---@field kind "constant"|"name"|"field"|"call"|"list"|"unary"|"binary"
 ---@field value? number|string|boolean a constant's; nil for `nil`
 ---@field name? string of a name, a field or a called function
 ---@field callee? whim.Function
@@ -80,6 +80,14 @@ end
 
 local parse_expression
 
+local function parse_operands(state, node, closing)
+  if accept(state, closing) then return end
+  repeat
+    node[#node + 1] = parse_expression(state, 0)
+  until not accept(state, ",") or closing == "}" and state.kind == "}"
+  if not accept(state, closing) then expected(state, ('"," or "%s"'):format(closing)) end
+end
+
 local function parse_call(state, name, first)
   local functions = state.dialect.functions
   local signature = functions[name]
@@ -91,12 +99,7 @@ local function parse_call(state, name, first)
     )
   end
   local call = { kind = "call", name = name, callee = signature, source = state.source, first = first }
-  if not accept(state, ")") then
-    repeat
-      call[#call + 1] = parse_expression(state, 0)
-    until not accept(state, ",")
-    if not accept(state, ")") then expected(state, '"," or ")"') end
-  end
+  parse_operands(state, call, ")")
   if #call < signature.min or #call > signature.max then
     fail(state, first, ("wrong number of arguments (write %s)"):format(signature.usage))
   end
@@ -133,6 +136,14 @@ local function parse_operand(state)
     if lexer.KEYWORDS[kind] then value = BOOLEANS[kind] end
     take(state)
     return { kind = "constant", value = value, source = source, first = first, last = state.taken }
+  end
+  if kind == "{" then
+    if not state.dialect.functions.values then fail(state, first, "there are no lists here") end
+    local list = { kind = "list", source = source, first = first }
+    take(state)
+    parse_operands(state, list, "}")
+    list.last = state.taken
+    return list
   end
   if UNARY[kind] then
     take(state)

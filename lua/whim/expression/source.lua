@@ -15,6 +15,7 @@ local validate = require "whim.support.validate"
 ---@field uses table<string, boolean> any of "target", "elapsed", "since", "random", "function" and "unknown_arity"
 ---@field needs_target? boolean whether it is sure to fail without one
 ---@field is_target? boolean
+---@field is_list? boolean whether it may be a list that the expression makes
 ---@field depth integer
 ---@field luck? table<whim.Syntax, integer> what tells each call of random() from all others
 
@@ -71,30 +72,39 @@ local function check_operands(place, tree)
   end
 end
 
--- Returns a bound on the depth of the tree's nodes, whether it needs a target, and whether it is one.
+local ONLY_COUNTED = "a list can only be counted with #, or be a decision's targets"
+
+-- Returns a bound on the depth of the tree's nodes, then its `needs_target`, `is_target` and `is_list`.
 local function analyse(result, tree)
   local named = tree.kind == "name" and result.scope.named[tree.name]
   if named then
     for use in pairs(named.uses) do
       result.uses[use] = true
     end
-    return named.depth, named.needs_target, named.is_target
+    return named.depth, named.needs_target, named.is_target, named.is_list
   end
   local word = (tree.kind == "name" or tree.kind == "call") and tree.name
   if word == "target" or word == "elapsed" or word == "since" or word == "random" then
     result.uses[word] = true
   end
   if tree.operator or word and tree[1] then check_operands(result.place, tree) end
-  local deepest, needs_target = 0, false
+  local deepest, needs_target, is_list =
+    0, false, tree.kind == "list" or tree.kind == "call" and word == "values"
   for i = 1, #tree do
-    local depth, needs, is_target = analyse(result, tree[i])
+    local depth, needs, is_target, gives_list = analyse(result, tree[i])
+    if gives_list and tree.operator ~= "#" and tree.operator ~= "not" then
+      if tree.operator ~= "and" and tree.operator ~= "or" then
+        parser.fail(result.place, tree[i], ONLY_COUNTED)
+      end
+      is_list = is_list or i == 2 or tree.operator == "or"
+    end
     if depth > deepest then deepest = depth end
     if i == 1 or (tree.operator ~= "and" and tree.operator ~= "or") then
       needs_target = needs_target or needs or (is_target and not LOGICAL[tree.operator]) or false
     end
   end
-  local own = tree.kind == "call" and #tree + 3 or tree.operator == "~=" and 2 or 1
-  return deepest + own, needs_target, word == "target"
+  local own = (tree.kind == "call" or tree.kind == "list") and #tree + 3 or tree.operator == "~=" and 2 or 1
+  return deepest + own, needs_target, word == "target", is_list
 end
 
 --- Parses an expression, without looking into the named inputs that it uses.
@@ -113,7 +123,7 @@ end
 ---@return whim.Source
 function source.from_tree(place, tree, scope)
   local result = { place = place, tree = tree, scope = scope, uses = {}, depth = 0 }
-  result.depth, result.needs_target, result.is_target = analyse(result, tree)
+  result.depth, result.needs_target, result.is_target, result.is_list = analyse(result, tree)
   if result.depth > limits.expression_depth then
     validate.fail(
       place,
@@ -147,9 +157,14 @@ end
 ---@param place string ends with the key that `spec` was given for
 ---@param spec any
 ---@param scope whim.Scope
+---@param may_be_list? boolean
 ---@return whim.Source
-function source.read(place, spec, scope)
-  if type(spec) == "string" then return source.from_tree(place, source.parse(place, spec, scope), scope) end
+function source.read(place, spec, scope, may_be_list)
+  if type(spec) == "string" then
+    local result = source.from_tree(place, source.parse(place, spec, scope), scope)
+    if result.is_list and not may_be_list then parser.fail(place, result.tree, ONLY_COUNTED) end
+    return result
+  end
   if type(spec) ~= "function" then
     validate.fail(
       place,

@@ -203,7 +203,7 @@ local function read_targets(place, written, result, scope)
       local wanted = 'an expression in quotes, such as "agent.enemies", or a function that returns the list'
       validate.refuse(place, "targets", wanted, written.targets)
     end
-    result.targets = source.read(place .. ", targets", written.targets, scope)
+    result.targets = source.read(place .. ", targets", written.targets, scope, true)
     source.forbid(
       result.targets,
       { "target", "elapsed" },

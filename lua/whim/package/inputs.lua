@@ -50,7 +50,7 @@ local function resolve(state, path, name)
   end
   path[#path], path[name] = nil, nil
   state.scope.named[name] =
-    source.identify(source.read(place, spec, state.scope), state.package, "inputs", name)
+    source.identify(source.read(place, spec, state.scope, true), state.package, "inputs", name)
   state.nesting[name] = nesting
   return nesting
 end

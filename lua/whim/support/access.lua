@@ -1,5 +1,7 @@
 -- Reads the game's values wherever that may run a metamethod. A think calls these protected, and a
 -- plan's constants start with them (csrc/bind/score/scoring.h).
+local order = require "whim.support.order"
+
 local access = {}
 
 local getmetatable, next, rawget, type = getmetatable, next, rawget, type
@@ -50,6 +52,54 @@ function access.length(of)
   local is_plain = is_table and (metatable == nil or type(metatable) == "table")
   if is_plain and not access.is_list(of, count) then error(access.NOT_A_LIST) end
   return count
+end
+
+local function sort_values(map, list)
+  local keys, stray = order.keys(map)
+  if stray ~= nil then
+    error(
+      ("values needs numbers or strings for keys, to put them in order, but one is a %s"):format(type(stray)),
+      0
+    )
+  end
+  local places = {}
+  for place, key in ipairs(keys) do
+    places[key], list[place] = place, map[key]
+  end
+  return { list = list, places = places, count = #keys }
+end
+
+-- The last order of each table, so that a think neither sorts nor allocates while the keys stay.
+local orders, WEAK_VALUES = setmetatable({}, { __mode = "k" }), { __mode = "v" }
+
+local function refill(known, map)
+  local list, places, count = known.list, known.places, 0
+  for key, value in next, map do
+    local place = places[key]
+    if not place then return false end
+    list[place], count = value, count + 1
+  end
+  return count == known.count
+end
+
+--- A table's values in the order of its keys: numbers, then strings. The list is to be read at once.
+---@param map any
+---@return any[]
+function access.values(map)
+  if type(map) ~= "table" then error("values needs a table, not a userdata (use a function input)", 0) end
+  local metatable = getmetatable(map)
+  local iterate = type(metatable) == "table" and rawget(metatable, "__pairs")
+  if iterate then
+    local plain = {}
+    for key, value in iterate(map) do
+      plain[key] = value
+    end
+    return sort_values(plain, {}).list
+  end
+  if not (orders[map] and refill(orders[map], map)) then
+    orders[map] = sort_values(map, setmetatable({}, WEAK_VALUES))
+  end
+  return orders[map].list
 end
 
 return access

@@ -63,6 +63,11 @@ local faults = {
     words = "the target is row $found, but the crowd has $rows rows (link it again)",
     status = "TARGET",
   },
+  {
+    name = "ROWLESS_TARGET",
+    words = "a target in braces must be a row (bind $column as WHIM_ROW, or gather, or link a list instead)",
+    status = "TARGET",
+  },
   { name = "CUSTOM_EQUALITY", words = "a crowd cannot call __eq (compare a field, such as an id)" },
 }
 

@@ -10,7 +10,7 @@ local merge = require "whim.support.merge"
 
 local shadows = { SHARED = "shared " }
 
-local WORLD, VALUE, FIELD, LENGTH, ITEMS, CALL = 2, 3, 4, 5, 6, 7
+local WORLD, VALUE, FIELD, LENGTH, ITEMS, CALL, VALUES = 2, 3, 4, 5, 6, 7, 8
 local JUST_ONE, EACH_ITEM, EACH_PAIR = 1, 2, 3
 -- The types that stand for themselves.
 local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true, ["function"] = true }
@@ -34,6 +34,15 @@ end
 -- A list is as long as the targets that it has.
 local function length(shadow)
   return shadow[LISTED] or shadow[COUNT] or 0
+end
+
+--- What stands in a plan for `values`.
+function shadows.values(shadow)
+  return shadow["values()"]
+end
+
+local function key_of(column)
+  return column.source == LENGTH and COUNT or column.source == VALUES and "values()" or column.value
 end
 
 local Counted = { __len = length }
@@ -110,11 +119,20 @@ local function read_items(crowd, items, list, shadow)
 end
 
 local function read_field(crowd, column, owner, shadow)
-  local key, ok, value = column.value, field_of(crowd, owner, column.value)
+  local key = key_of(column)
+  local ok, value
+  if column.source == VALUES then
+    ok, value = pcall(column.value, owner)
+  else
+    ok, value = field_of(crowd, owner, key)
+  end
   local is_shared = column.domain == JUST_ONE or column.domain == EACH_ITEM
   if ok then value = read(crowd, column, value) end
   if is_shared then keep(shadow, shadows.SHARED .. key, ok, value) end
-  if not (is_shared and crowd.met[owner]) then keep(shadow, key, ok, value) end
+  local was_gathered = is_shared
+    and crowd.met[owner]
+    and (crowd.columns[1].family[column.source] or NONE)[column.value]
+  if not was_gathered then keep(shadow, key, ok, value) end
 end
 
 local function call_for(crowd, column, agent, target)
@@ -127,28 +145,37 @@ local function call_for(crowd, column, agent, target)
   own[(key == nil or key ~= key) and NONE or key] = { ok, value }
 end
 
+local function read_list(crowd, items, value, shadow)
+  if items.at_gather and crowd.gathered and not crowd.keeping then return end
+  if items.is_one then
+    value, shadow = { value or nil }, {}
+  end
+  read_items(crowd, items, value, shadow)
+  for _, called in ipairs(crowd.keeping and crowd.children[items.id] or NONE) do
+    if called.source == CALL then table.insert(crowd.pairs_due, { called, shadow, crowd.agent }) end
+  end
+end
+
 --- Reads what hangs from a column for one value, and returns its shadow.
 function read(crowd, column, value)
   local shadow = shadows.of(crowd, value)
-  if PLAIN[type(value)] or rawequal(shadow, value) then return shadow end
+  local has_fields = not PLAIN[type(value)] and not rawequal(shadow, value)
   -- A shared list that only a gather reads stays as it was, even if the game has put another in its place.
-  local items = column.family[ITEMS] and select(2, next(column.family[ITEMS]))
-  if items and items.at_gather and crowd.gathered then
-    shadow = not crowd.keeping and crowd.results[items] or shadow
-    crowd.results[items] = shadow
+  for _, items in pairs(has_fields and crowd.gathered and column.family[ITEMS] or NONE) do
+    if items.at_gather then
+      shadow = not crowd.keeping and crowd.results[items] or shadow
+      crowd.results[items] = shadow
+    end
   end
   for _, child in ipairs(crowd.children[column.id]) do
-    local source, wanted = child.source, not crowd.outsider or child.of_targets
-    if source == FIELD and wanted then
+    local source = (has_fields or child.is_one) and (not crowd.outsider or child.of_targets) and child.source
+    if source == FIELD or source == VALUES then
       read_field(crowd, child, value, shadow)
-    elseif source == LENGTH and wanted then
+    elseif source == LENGTH then
       keep(shadow, COUNT, pcall(crowd.length, value))
-    elseif source == ITEMS and wanted and (crowd.keeping or not (child.at_gather and crowd.gathered)) then
-      read_items(crowd, child, value, shadow)
-      for _, called in ipairs(crowd.keeping and crowd.children[child.id] or NONE) do
-        if called.source == CALL then table.insert(crowd.pairs_due, { called, shadow, crowd.agent }) end
-      end
-    elseif source == CALL and wanted and column.id == 1 then
+    elseif source == ITEMS then
+      read_list(crowd, child, value, shadow)
+    elseif source == CALL and column.id == 1 then
       call_for(crowd, child, value, child.target)
     end
   end
@@ -212,6 +239,9 @@ end
 local function cell_by_hand(crowd, column, row)
   local cell = (crowd.cells[column] or NONE)[row]
   local is_owner = #crowd.children[column.id] > 0
+  if cell and (column.family[ITEMS] or NONE)[true] and (cell[1] == true or not PLAIN[type(cell[1])]) then
+    return false, trouble(faults.ROWLESS_TARGET, column.id)
+  end
   if
     is_owner and (not cell and not column.compared or cell and (cell[1] == true or not PLAIN[type(cell[1])]))
   then
@@ -226,12 +256,12 @@ function fill_by_hand(crowd, column, row, shadow)
   for _, child in ipairs(crowd.children[column.id]) do
     local ok, value = cell_by_hand(crowd, child, row)
     if child.source == ITEMS then
-      list_by_hand(crowd, child, row, shadow)
+      if not child.is_one then list_by_hand(crowd, child, row, shadow) end
     elseif child.source == CALL then
       crowd.results[child] = crowd.results[child] or {}
       crowd.results[child][shadow] = { [NONE] = { ok, value } }
     else
-      keep(shadow, child.source == LENGTH and COUNT or child.value, ok, value)
+      keep(shadow, key_of(child), ok, value)
     end
   end
   return shadow
@@ -258,11 +288,10 @@ function shadows.caller(crowd, columns)
       if result and result[1] then return result[2] end
       if result then error(result[2], 0) end
     end
+    local own = columns[1] and columns[1].domain ~= EACH_PAIR and columns[1]
     error(
-      trouble(
-        columns[1].domain == EACH_PAIR and faults.UNCALLED_FUNCTION or faults.UNBOUND_COLUMN,
-        columns[1].id
-      )
+      own and trouble(faults.UNBOUND_COLUMN, own.id)
+        or trouble(faults.UNCALLED_FUNCTION, (columns[1] or NONE).id)
     )
   end
 end
@@ -292,7 +321,7 @@ function shadows.locate(crowd, column, row, to_write)
   end
   if type(owner) == "string" and column.source == LENGTH then return { #owner }, 1 end
   if type(owner) ~= "table" then return nil end
-  return owner, column.source == LENGTH and COUNT or column.value
+  return owner, key_of(column)
 end
 
 --- Sets a cell of a gathered row. A table takes the place of a table without changing the columns below it.

@@ -35,6 +35,8 @@ local function plan_for_shadows(crowd, source, column_ids, edges)
     local constant
     if op == FIELD and column and (column.domain == JUST_ONE or column.domain == EACH_ITEM) then
       constant = shadows.SHARED .. constants[data]
+    elseif op == OPS.VALUES then
+      constant = shadows.values
     elseif op == CALL or op == NAMED_CALL then
       local from = a == 0 and 0 or column_ids[a] ~= 0 and column_ids[a]
       constant = shadows.caller(crowd, columns_called(crowd, edges, data, from, column_ids[b] or 0))
