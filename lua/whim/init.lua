@@ -42,7 +42,7 @@ validate.module = whim
 --- Seeds `whim.random`, and so everything made afterwards without a seed of its own.
 ---@param seed number|string
 function whim.seed(seed, extra)
-  validate.no_more("whim.seed", extra)
+  if seed ~= whim then validate.no_more("whim.seed", extra) end -- after a colon, the seed is what is wrong
   streams.default:_seed("whim.seed", "the seed", seed)
 end
 

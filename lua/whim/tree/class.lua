@@ -89,7 +89,8 @@ end
 ---@return whim.TreeRun
 function Tree:start(options)
   validate.self("tree:start", self, Tree)
-  return (Run._new("tree:start", self, options == nil and {} or options))
+  if options == nil then options = {} end
+  return (Run._new("tree:start", self, options))
 end
 
 --- The chances of a Random Selector's first pick.

@@ -21,10 +21,10 @@ local MOST_NODES = 1000
 -- Its first argument, as it was written.
 local function detail_of(node)
   local key = node._kind[1]
-  local argument = key and key ~= "action" and node["_" .. key]
-  if text.kind(argument) then return argument.name end
-  if type(argument) == "table" then return (argument.input or argument).written end
-  return argument and text.show(argument) or nil
+  if not key or key == "action" or key == "child" then return nil end
+  local argument = node["_" .. key]
+  if type(argument) ~= "table" then return argument ~= nil and text.show(argument) or nil end
+  return text.kind(argument) and argument.name or (argument.input or argument).written
 end
 
 local function outline(node, state)
