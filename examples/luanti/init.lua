@@ -18,8 +18,10 @@ local whim = run("whim", { core = core, json = minetest.parse_json })
 local village = run("village", whim)
 local register = run("npc", whim, village, run("actions", village))
 
-register("villager", "#d9b26a", whim.load(folder .. "/packages/villager.lua"))
-register("raider", "#a8322d", whim.load(folder .. "/packages/raider.lua"))
+-- The packages are the mod's own, and may use Luanti's globals, such as `vector`.
+local TRUSTED = { trusted = true }
+register("villager", "#d9b26a", whim.load(folder .. "/packages/villager.lua", TRUSTED))
+register("raider", "#a8322d", whim.load(folder .. "/packages/raider.lua", TRUSTED))
 run("commands", village)
 
 --- For other mods.

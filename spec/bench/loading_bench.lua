@@ -79,11 +79,10 @@ for _, case in ipairs {
   )
 end
 
-local function thinker(sandbox)
+local function thinker(options)
   local source =
     'return { name = "p", decisions = { { name = "a", when = function(agent) return agent.awake end } } }'
-  local brain =
-    whim.brain { agent = { awake = true }, packages = { whim.load_string(source, { sandbox = sandbox }) } }
+  local brain = whim.brain { agent = { awake = true }, packages = { whim.load_string(source, options) } }
   return function()
     for _ = 1, CALLS do
       brain:think(0)
@@ -92,5 +91,16 @@ local function thinker(sandbox)
 end
 
 harness.heading "The sandbox"
-local times = harness.race { sandboxed = thinker(true), trusted = thinker(false) }
-harness.speedup("a think that calls one function", times.sandboxed / CALLS, "trusted", times.trusted / CALLS)
+local times = harness.race {
+  sandboxed = thinker { sandbox = true },
+  confined = thinker {},
+  trusted = thinker { trusted = true },
+}
+for _, mode in ipairs { "confined", "sandboxed" } do
+  harness.speedup(
+    ("a think that calls one %s function"):format(mode),
+    times[mode] / CALLS,
+    "trusted",
+    times.trusted / CALLS
+  )
+end

@@ -131,8 +131,7 @@ function Source:build()
   local function work()
     local object
     object, base = build(self.value, self.name, self._packages)
-    if not self._trusted then marks.add(object, self.name, base) end
-    return box and box.check(object) or object
+    return self._trusted and object or marks.add(object, self.name, box and box.most_nodes, base)
   end
   local object = self:_try(box and box.trusted(work) or work)
   return object, base

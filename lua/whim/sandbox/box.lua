@@ -2,14 +2,12 @@
 -- half way through anything, so none of its code runs again.
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
-local meter = require "whim.sandbox.metered"
-local packages = require "whim.package.class"
+local metered = require "whim.sandbox.metered"
 local rewrite = require "whim.sandbox.rewrite"
 local script = require "whim.script"
 local text = require "whim.support.text"
 
 local call, inside = core.sandbox_call, core.sandbox_inside
-local jit = rawget(_G, "jit")
 
 -- The positions in what csrc/bind/sandbox.c takes for a box, and its number for the last limit.
 local STRING_METHODS, RECURSION = 4, 4
@@ -17,43 +15,6 @@ local STRING_METHODS, RECURSION = 4, 4
 local TRUSTED_TIME = 4
 -- The host goes on to escape and print an error, with no limits.
 local LONGEST_ERROR = 4096
-
-local sizes = setmetatable({}, { __mode = "k" })
-
-local function size_of(object)
-  local kind = text.kind(object)
-  if not kind or sizes[object] then return sizes[object] or 0 end
-  local size = 1
-  if kind == "package" then
-    for _, decision in ipairs(packages.contents(object).decisions) do
-      size = size + 1 + size_of(decision.action)
-    end
-  elseif kind == "tree" then
-    size = size + size_of(object._package)
-    for _, child in ipairs(object._children) do
-      size = size + size_of(child)
-    end
-  end
-  sizes[object] = size
-  return size
-end
-
--- Lua can use one tree twice in another, sixty times over, and so make in a few lines what whim would
--- take for ever to tick. whim does that later, outside the mod's limits.
-local function check_size(object)
-  if size_of(object) > limits.sandbox_nodes then
-    local message =
-      "this %s has more nodes and decisions than the sandbox's limit of %d, counting each use of a shared one"
-    error(message:format(text.kind(object), limits.sandbox_nodes), 0)
-  end
-  return object
-end
-
--- LuaJIT runs no hooks in code that it has compiled.
-local function interpret(work)
-  if jit and jit.off then jit.off(work, true) end
-  return work
-end
 
 -- What `("text"):method()` finds while a mod runs. The host's code runs then too, so methods that the
 -- host has added must stay.
@@ -86,7 +47,7 @@ return function(name, allowed)
     ("time limit of %s s"):format(text.number(seconds)),
     "recursion limit",
   }
-  local box, stopped = { spend = core.sandbox_spend, interpret = interpret, check = check_size }, nil
+  local box, stopped = { spend = core.sandbox_spend, most_nodes = limits.sandbox_nodes }, nil
 
   local function stop(passed, line)
     local place = line > 0 and ("%s:%d"):format(name, line) or name
@@ -123,10 +84,10 @@ return function(name, allowed)
   end
 
   function box.limit(document, globals)
-    meter(box, globals)
+    metered.lay_over(box, globals)
     for_mod[STRING_METHODS] = string_methods(globals.string, host_methods)
     local chunk, problem = script.compile(document, globals, rewrite(document))
-    return interpret(chunk or error(problem, 0))(box.guard)
+    return metered.interpret(chunk or error(problem, 0))(box.guard)
   end
 
   return box

@@ -128,20 +128,22 @@ return function(box)
   end
 
   -- An action's `run` holds a brain and a generator, and a handler gets a brain first.
-  local function with_handles(work)
+  local function with_handles(work, is_handler)
     return function(first, second, run)
-      if type(run) == "table" then
-        local view = made[run] or setmetatable({}, { __index = read_run, __newindex = write_run, run = run })
-        made[run], run = view, view
+      local view = made[run]
+      if not view and type(run) == "table" then
+        view = setmetatable({}, { __index = read_run, __newindex = write_run, run = run })
+        made[run] = view
       end
-      return work(hide(first), second, run)
+      return work(is_handler and hide(first) or first, second, view or run)
     end
   end
 
   -- `key` is what the value stands under. The entries of a list stand under the list's key.
   local function copy_of(value, key, copies)
     if type(value) == "function" then
-      return is_callback(key) and (key == "on" or takes_run(value)) and with_handles(value) or value
+      return is_callback(key) and (key == "on" or takes_run(value)) and with_handles(value, key == "on")
+        or value
     end
     if type(value) ~= "table" or DATA[key] then return value end
     if kind_of(open(value)) then return open(value) end

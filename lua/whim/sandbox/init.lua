@@ -17,10 +17,9 @@ local validate = require "whim.support.validate"
 --- Where limits come in.
 ---@class whim.Box
 ---@field trusted fun(work: function): function one of whim's functions, to be called for the mod
----@field check fun(object: any): any returns what the mod has made, unless it is too large
 ---@field spend fun(instructions: number) charges for work that no hook sees
 ---@field guard? fun(work: function): function a function that runs under the limits, whoever calls it
----@field interpret? fun(work: function): function keeps LuaJIT from compiling it
+---@field most_nodes? integer in a tree or a package
 ---@field limit? fun(document: whim.Document, globals: table): function the file, compiled to run under them
 
 local sandbox = {}
@@ -36,7 +35,7 @@ local function same(value)
   return value
 end
 
-local NO_LIMITS = { trusted = same, check = same, spend = same }
+local NO_LIMITS = { trusted = same, spend = same }
 
 -- What a mod has of whim, and the key that each argument would stand under in a definition. With none,
 -- the arguments are data: whim finds a generator or a nested table behind its handle by itself.
@@ -91,7 +90,7 @@ local function new_whim(whim, box, handles, file)
       return handles.definition((...), keys[position]), arguments(position + 1, select(2, ...))
     end
     local work = box.trusted(function(...)
-      return (box.check(marks.add(make(arguments(1, ...)), file)))
+      return (marks.add(make(arguments(1, ...)), file, box.most_nodes))
     end)
     return function(...)
       return (handles.hide(work(...), true))

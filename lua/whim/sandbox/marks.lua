@@ -7,58 +7,67 @@ local text = require "whim.support.text"
 local marks = {}
 
 -- Adds the names that a callback gives: itself, or all those in a package, a tree or a resource tree.
-local function gather(value, names, seen)
-  if value == nil or seen[value] then return end
-  seen[value] = true
-  local kind = text.kind(value)
+-- Returns its number of nodes and decisions, counting each use of a shared one.
+local function gather(value, names, sizes)
+  if value == nil or sizes[value] then return sizes[value] or 0 end
+  local kind, size = text.kind(value), 0.0
   if type(value) == "string" then
     names[#names + 1] = value
   elseif kind == "package" then
     local contents = packages.contents(value)
+    size = 1.0 + #contents.decisions
     for _, each in ipairs(contents.decisions) do
       for _, key in ipairs(decision.CALLBACKS) do
-        gather(each[key], names, seen)
+        size = size + gather(each[key], names, sizes)
       end
     end
     for _, event in ipairs(text.names(contents.on)) do
-      gather(contents.on[event], names, seen)
+      gather(contents.on[event], names, sizes)
     end
   elseif kind == "tree" then
-    for _, used in ipairs(value._uses) do
-      gather(used, names, seen)
-    end
-    for _, child in ipairs(value._children) do
-      gather(child, names, seen)
+    size = 1.0
+    for _, parts in ipairs { value._uses, value._children } do
+      for _, part in ipairs(parts) do
+        size = size + gather(part, names, sizes)
+      end
     end
   elseif kind == "resources" then
-    gather(value._graph.action_names[1], names, seen)
+    gather(value._graph.action_names[1], names, sizes)
   end
+  sizes[value] = size
+  return size
 end
 
---- The actions that an object gives by name.
+--- The actions that an object gives by name, and its size.
 ---@param object any
 ---@param base? whim.Package what it is a patch of, whose names are left out
 ---@return string[]
+---@return number
 function marks.names(object, base)
-  local names, seen = {}, {}
-  gather(base, {}, seen)
-  gather(object, names, seen)
-  return names
+  local names, sizes = {}, {}
+  gather(base, {}, sizes)
+  return names, gather(object, names, sizes)
 end
 
+--- Marks an object, and returns it. Lua can use one tree twice in another, sixty times over, and so make
+--- what whim would take for ever to tick, later and outside the mod's limits: hence `most`.
 ---@param object any
 ---@param file string
+---@param most? integer nodes and decisions
 ---@param base? whim.Package
----@return any object
-function marks.add(object, file, base)
-  local kind, name = text.kind(object), marks.names(object, base)[1]
-  if kind and name then
-    local mark = { file = file, name = name }
-    if kind == "package" then
-      packages.contents(object).mod_action = mark
-    else
-      object._mod_action = mark
-    end
+---@return any
+function marks.add(object, file, most, base)
+  local kind, names, size = text.kind(object), marks.names(object, base)
+  if most and size > most then
+    local message =
+      "this %s has more nodes and decisions than the sandbox's limit of %d, counting each use of a shared one"
+    error(message:format(kind, most), 0)
+  end
+  local mark = kind and names[1] and { file = file, name = names[1] }
+  if mark and kind == "package" then
+    packages.contents(object).mod_action = mark
+  elseif mark then
+    object._mod_action = mark
   end
   return object
 end

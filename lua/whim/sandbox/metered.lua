@@ -2,10 +2,12 @@
 -- one instruction. Each loops in Lua, where instructions are counted, or pays for its worst case first.
 local core = require "whim.backend"
 
+local metered = {}
+
 local base, strings, tables, coroutines = {}, {}, {}, {}
 
 local find, gsub, type = string.find, string.gsub, type
-local spend = core.sandbox_spend
+local spend, jit = core.sandbox_spend, rawget(_G, "jit")
 
 -- Steps of the matcher, and bytes compared, that take as long as one instruction.
 local STEPS, BYTES = 8, 64
@@ -206,11 +208,19 @@ local function meter_coroutines(box, library)
   library.close = nil
 end
 
+--- Keeps LuaJIT from compiling a function, and those inside it, since compiled code runs no hooks.
+---@param work function
+---@return function work
+function metered.interpret(work)
+  if jit and jit.off then jit.off(work, true) end
+  return work
+end
+
 --- Lays the limits over a mod's globals. What it leaves runs in linear time and stores nothing, so it is
 --- safe even as a callback.
 ---@param box whim.Box
 ---@param globals table
-return function(box, globals)
+function metered.lay_over(box, globals)
   local set = globals.setmetatable
   local function set_checked(value, metatable)
     if type(metatable) == "table" then
@@ -232,6 +242,8 @@ return function(box, globals)
   if coroutine then meter_coroutines(box, globals.coroutine) end
   globals.math.random, globals.whim.random = nil, nil
   for _, work in pairs(tables) do
-    box.interpret(work)
+    metered.interpret(work)
   end
 end
+
+return metered

@@ -45,17 +45,6 @@ local function call(stage, work, state, tick)
   return result
 end
 
---- The file of the scenario at `path`.
----@param path string a Lua file, or a folder with a scenario.lua
----@return string
-function scenario.file(path)
-  local file = files.scenario_in(path) or path
-  if files.is_folder(file) then
-    error(text.plain(path) .. " has no scenario.lua (a scenario is a Lua file, or a folder that has one)", 0)
-  end
-  return file
-end
-
 --- Raises unless this is what a scenario should return.
 ---@param place string
 ---@param definition any
@@ -84,18 +73,19 @@ function scenario.check(place, definition)
   )
 end
 
----@class whim.Playing
----@field seed? number|string
----@field ticks? integer
----@field started? fun(definition: whim.Scenario, state: any, ticks: integer) called after `setup`
----@field stepped? fun(tick: integer) called after each `step`
----@field ended? fun() called before `summary`
+--- A scenario that has been set up.
+---@class whim.Game
+---@field state any
+---@field ticks integer how many steps to take
+---@field step fun(tick: integer): boolean whether to go on
+---@field summary fun()
 
---- Loads the scenario at `path`, then sets it up, steps it and lets it print its summary.
----@param path string a Lua file, or a folder with a scenario.lua
----@param playing whim.Playing
-function scenario.play(path, playing)
-  local file, seed = scenario.file(path), playing.seed or 1
+--- Loads a scenario, and sets it up.
+---@param file string
+---@param seed number|string
+---@param ticks? integer in place of the scenario's
+---@return whim.Game
+function scenario.start(file, seed, ticks)
   local folder = files.folder(file)
   local chunk, problem = script.compile(Source.document(file), _G)
   if not chunk then error(problem, 0) end
@@ -104,18 +94,19 @@ function scenario.play(path, playing)
   whim.seed(seed)
   local definition = call("while loading", chunk)
   scenario.check(text.plain(file), definition)
-
-  local ticks = math.floor(playing.ticks or definition.ticks or DEFAULT_TICKS)
+  ticks = math.floor(ticks or definition.ticks or DEFAULT_TICKS)
   whim.seed(seed)
   local state = call("in setup", definition.setup, { seed = seed, ticks = ticks, folder = folder })
-  if playing.started then playing.started(definition, state, ticks) end
-  for tick = 1, definition.step and ticks or 0 do
-    local result = call("at tick", definition.step, state, tick)
-    if playing.stepped then playing.stepped(tick) end
-    if result == false then break end
-  end
-  if playing.ended then playing.ended() end
-  if definition.summary then call("in summary", definition.summary, state) end
+  return {
+    state = state,
+    ticks = definition.step and ticks or 0,
+    step = function(tick)
+      return call("at tick", definition.step, state, tick) ~= false
+    end,
+    summary = function()
+      if definition.summary then call("in summary", definition.summary, state) end
+    end,
+  }
 end
 
 return scenario

@@ -26,45 +26,36 @@ local function title_of(path)
 end
 
 local function play(path, options)
-  local playing = { seed = options.seed, ticks = options.ticks, ended = terminal.end_progress }
-  function playing.started(_, _, ticks)
-    playing.stepped = terminal.progress("ticks", ticks)
+  local file = files.scenario_in(path) or path
+  if files.is_folder(file) then
+    error(text.plain(path) .. " has no scenario.lua (a scenario is a Lua file, or a folder that has one)", 0)
   end
-  scenario.play(path, playing)
-end
-
-local function record(path, options)
-  local write = files.output(options.html, { scenario.file(path) })
-  local capture, recorded = require("whim.tools.capture").new(options.watch), 0
-  local playing = { seed = options.seed, ticks = options.ticks }
-  local bytes = options.megabytes and options.megabytes * 1000000
-  function playing.started(_, state, ticks)
-    local report = terminal.progress("ticks", ticks)
-    capture:start(state, { title = title_of(path), ticks = math.max(ticks, 1), bytes = bytes })
-    function playing.stepped(tick)
-      capture:end_tick(tick)
-      recorded = tick
-      report(tick)
-    end
+  local write = options.html and files.output(options.html, { file })
+  local capture = write and require("whim.tools.capture").new(options.watch)
+  local game = scenario.start(file, options.seed or 1, options.ticks)
+  if capture then
+    local bytes = options.megabytes and options.megabytes * 1000000
+    capture:start(game.state, { title = title_of(path), ticks = math.max(game.ticks, 1), bytes = bytes })
   end
-  local ended
-  function playing.ended()
-    terminal.end_progress()
-    ended = true
-    if recorded == 0 then capture:end_tick(1) end
-    capture.recorder:stop()
-  end
-  local ok, problem = pcall(scenario.play, path, playing)
-  if capture.recorder then
+  local report, tick, ok, result = terminal.progress("ticks", game.ticks), 0, true, true
+  while ok and result and tick < game.ticks do
+    tick = tick + 1
     -- The page of a run that failed is the one most wanted, up to the tick that failed.
-    if not ended then capture:end_tick(recorded + 1) end
-    terminal.end_progress()
+    ok, result = pcall(game.step, tick)
+    if capture then capture:end_tick(tick) end
+    report(tick)
+  end
+  terminal.end_progress()
+  if capture then
+    if tick == 0 then capture:end_tick(1) end
+    capture.recorder:stop()
     for _, note in ipairs(capture:finish()) do
       io.stderr:write("whim run: ", text.plain(note), "\n")
     end
     write(capture.recorder:html())
   end
-  if not ok then error(problem, 0) end
+  if not ok then error(result, 0) end
+  game.summary()
 end
 
 ---@type whim.Command
@@ -98,8 +89,9 @@ Plays a scenario: a Lua file, or a folder with a scenario.lua, that returns
     },
   },
   run = function(operands, options)
-    if options.html then return record(operands[1], options) end
-    if options.watch or options.megabytes then arguments.misuse "--watch and --megabytes need --html FILE" end
+    if (options.watch or options.megabytes) and not options.html then
+      arguments.misuse "--watch and --megabytes need --html FILE"
+    end
     play(operands[1], options)
   end,
 }
