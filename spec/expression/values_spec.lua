@@ -1,13 +1,23 @@
-local Input = require "whim.expression.input"
 local brains = require "spec.support.brains"
 local expect = require "spec.support.expect"
 local lua_expression = require "spec.support.lua_expression"
 local whim = require "whim"
 
-local function value_of(source, agent, more)
-  local context = more or {}
-  context.agent = agent
-  return Input.new("test", source, { now = true }):evaluate(context)
+-- A brain shows a value as its target, but for the three that cannot be one.
+local function value_of(source, agent)
+  local name, target = brains
+    .new({
+      inputs = { value = source },
+      decisions = {
+        { name = "nil", when = "value == nil" },
+        { name = "false", when = "value == false" },
+        { name = "nan", when = "value ~= value" },
+        { name = "other", when = "value == value", targets = "{ value }" },
+      },
+    }, { agent = agent })
+    :think(0)
+  if name == "other" then return target end
+  return ({ ["false"] = false, nan = 0 / 0 })[name]
 end
 
 describe("an expression", function()
