@@ -10,6 +10,14 @@ local NAMES = text.names(kinds)
 local HEADER_SIZE, POINT_SIZE, COST_OF_LUA = 4, 3, 8
 local LOW, HIGH = { default = 0, min = 0, max = 1 }, { default = 1, min = 0, max = 1 }
 
+local KNOWN_KEYS = {}
+for name, kind in pairs(kinds) do
+  KNOWN_KEYS[name] = { "invert", "low", "high", "kind" }
+  for i, key in ipairs(kind.keys) do
+    table.insert(KNOWN_KEYS[name], i, key[1])
+  end
+end
+
 local function clamp(x)
   return x > 0 and (x < 1 and x or 1.0) or 0.0
 end
@@ -140,12 +148,14 @@ function build(place, spec, depth)
     local forms = '{ "%s", key = value }, or in JSON { "kind": "%s", "key": value }'
     validate.fail(place, "a curve's name and keys go in one table: " .. forms, name, name)
   end
-  local kind, known = kinds[name], {}
-  for i, key in ipairs(kind.keys) do
-    known[i] = key[1]
-  end
-  known[#known + 1], known[#known + 2], known[#known + 3], known[#known + 4] = "invert", "low", "high", "kind"
-  validate.keys(place, keys, known, (name:find "^i" and "an %s curve" or "a %s curve"):format(name), 1)
+  local kind = kinds[name]
+  validate.keys(
+    place,
+    keys,
+    KNOWN_KEYS[name],
+    (name:find "^[aeiou]" and "an " or "a ") .. name .. " curve",
+    1
+  )
 
   local full = {
     kind = kind.same_as or name,
