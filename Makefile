@@ -41,7 +41,7 @@ ifneq ($(filter deps%,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 
-.PHONY: all deps deps-bench deps-lint demo test test-rock run lint format rockspec faults clean
+.PHONY: all deps deps-bench deps-lint demo test test-rock run lint format rockspec faults schema clean
 
 all: $(CORE)
 
@@ -85,6 +85,9 @@ rockspec:
 
 faults:
 	@$(RUN) tools/faults.lua print >csrc/core/score/faults.h
+
+schema: $(CORE)
+	@$(RUN) tools/schema.lua write
 
 clean:
 	rm -rf build

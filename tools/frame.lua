@@ -21,7 +21,7 @@ for key, value in pairs(options) do
 end
 
 if options.json then
-  local decoder = { decode = options.json }
+  local decoder = { decode = options.json, decode_invalid_numbers = function() end }
   loaded.cjson = {
     new = function()
       return decoder

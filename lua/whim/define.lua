@@ -6,5 +6,5 @@ local read_tree = require "whim.tree.data"
 ---@param definition whim.PackageDefinition
 ---@return whim.Package
 return function(definition)
-  return (build(definition, read_tree))
+  return (build.package(definition, read_tree))
 end

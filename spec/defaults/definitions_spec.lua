@@ -1,3 +1,4 @@
+local expect = require "spec.support.expect"
 local whim = require "whim"
 
 local function refused(words, work, ...)
@@ -92,5 +93,134 @@ describe("a decision with no targets", function()
   it("accepts an input that does without", function()
     local package = whim.package(one { considerations = { { input = "target and target.hp or 0.5" } } })
     assert.equal(0.5, (select(3, whim.brain({ agent = {}, packages = { package } }):think(0))))
+  end)
+end)
+
+describe("what would have no effect is refused:", function()
+  it("a wrong value in a base, which its heir overrides", function()
+    refused("weight must be", whim.package, one { weight = 2, from = { weight = "heavy" } })
+  end)
+
+  it("a target as a package's when, or as a decision's own targets", function()
+    refused("target cannot be used here", whim.package, { name = "test", when = "target" })
+    refused("target cannot be used here", whim.package, one { targets = "target" })
+  end)
+
+  it("a function as a priority's target", function()
+    local definition = { name = "test", priorities = { { boost = 2, target = print } } }
+    refused("target must be one of a decision's targets, not a function", whim.package, definition)
+  end)
+
+  it("an empty name for an action or a handler", function()
+    refused("action must be", whim.package, one { action = "" })
+    refused("on_stop must be", whim.package, one { on_stop = "" })
+    refused('"alarm" must be', whim.package, { name = "test", on = { alarm = "" } })
+  end)
+
+  it("a patch's fourth argument", function()
+    refused("an argument too many", whim.patch, whim.package(one {}), {}, {}, { description = "lost" })
+  end)
+end)
+
+describe("a patch", function()
+  it("sees nothing that was changed in the definition after the package was built", function()
+    local curve, range, tree = { "linear", slope = 0.5 }, { 0, 2 }, { kind = "wait", time = 1 }
+    local package =
+      whim.package(one { action = tree, considerations = { { input = "1", range = range, curve = curve } } })
+    curve.slope, range[2], tree.time = 0, 4, 100
+    local brain = whim.brain { packages = { whim.patch(package, { act = { weight = 2 } }) } }
+    assert.equal(2 * 0.5 * 0.5, (select(3, brain:think(0))))
+    brain:update(0)
+    assert.equal("success", (select(3, brain:update(1))))
+  end)
+
+  it("keeps each inherited when, until it gives its own", function()
+    local package =
+      whim.package(one { when = "agent.a", from = { when = "(agent.b)", from = { when = "agent.c" } } })
+    local function chooses(patch, agent)
+      local twice = whim.patch(whim.patch(package, { act = patch }), {})
+      return whim.brain({ agent = agent, packages = { twice } }):think(0) ~= nil
+    end
+    assert.is_true(chooses({ weight = 2 }, { a = true, b = true, c = true }))
+    for _, key in ipairs { "a", "b", "c" } do
+      local agent = { a = true, b = true, c = true }
+      agent[key] = false
+      assert.is_false(chooses({ weight = 2 }, agent))
+    end
+    assert.is_true(chooses({ when = "agent.d" }, { d = true }))
+  end)
+end)
+
+describe("an error's line is right", function()
+  local function is_on(line, lines, packages)
+    expect.error(function()
+      whim.load_string(table.concat(lines, "\n"), { name = "f", packages = packages })
+    end, ("f:%d: "):format(line))
+  end
+
+  it("whatever a decision is called", function()
+    for _, name in ipairs { 'say \\"hi\\"', "a, decision 1: b", "\\u00e9", ("x"):rep(300) } do
+      local decision = ('"name": "%s",'):format(name)
+      is_on(4, { '{ "name": "p", "decisions": [', '{ "name": "a" },', "{ " .. decision, '"wieght": 1 } ] }' })
+      is_on(4, {
+        'return { name = "p", decisions = {',
+        '{ name = "a" },',
+        ('{ name = "%s",'):format((name:gsub("\\u", ""))),
+        "wieght = 1 } } }",
+      })
+    end
+  end)
+
+  it("for a key that is missing, or a name that is used twice", function()
+    is_on(3, { '{ "name": "p", "decisions": [', '{ "name": "a" },', '{ "weight": 1 } ] }' })
+    is_on(3, { '{ "name": "p", "decisions": [', '{ "name": "a" },', '{ "name": "a" } ] }' })
+  end)
+
+  it("in what is inherited, and after it", function()
+    local base = '{ "name": "base", "considerations": [ { "input": "1" },'
+    is_on(3, { '{ "name": "p", "decisions": [ { "name": "a", "from": "base" },', base, "{} ] } ] }" })
+    is_on(3, {
+      '{ "name": "p", "decisions": [' .. base .. "] },",
+      '{ "name": "a", "from": "base", "considerations": [',
+      "{},",
+      '{ "input": "1" } ] } ] }',
+    })
+  end)
+
+  it("in a Lua variable, and for a value that Lua computes", function()
+    is_on(2, {
+      "local skill = {",
+      "cooldown = -1 }",
+      'return { name = "p", decisions = { { name = "a", from = skill } } }',
+    })
+    is_on(2, {
+      'local a = { name = "a",',
+      "weight = 0 - 1 }",
+      'return whim.package { name = "p", decisions = { a } }',
+    })
+  end)
+
+  it("past Lua's comments, long strings and functions", function()
+    is_on(6, {
+      'return { name = "p", description = [==[ }, ]] name = ]==], decisions = { --[[ {, ]]',
+      '{ name = "a", when = function(agent) local a, b = {}, "\\"}" -- }, name = 1',
+      "  if a[1] then a, b = b, a end for _, name in pairs(a) do name, b = 1, 2 end",
+      "end; ['weight'] = math.max(1, 2) },",
+      '{ [("na" .. "me")] = "b",',
+      "rank = {} } } }",
+    })
+  end)
+
+  it("in a patch, whose positions are not the package's", function()
+    local packages = {
+      whim.package {
+        name = "p",
+        decisions = { { name = "a" }, { name = "b" } },
+        priorities = { { boost = 2 } },
+      },
+    }
+    local start = '{ "kind": "patch", "package": "p",'
+    is_on(3, { start, '"decisions": { "b": {', '"weight": [] } } }' }, packages)
+    is_on(3, { start, '"priorities": [', '{ "boost": -1 },', '{ "boost": 2 } ] }' }, packages)
   end)
 end)

@@ -36,14 +36,14 @@ local DECISION = '{"name":"p","decisions":[{"name":"a",'
 describe("input past a limit is refused at once:", function()
   for label, case in pairs {
     ["text"] = { loading("{", " ", 2 ^ 23, "}"), "limit of 8388608 bytes" },
-    ["decisions in JSON"] = { loading('{"name":"p","decisions":[', "{},", 1e6, "]}"), "limit of 4096" },
-    ["decisions in Lua"] = { loading("return {decisions={", "{},", 6e4, "}}"), "limit of 4096" },
+    ["decisions in JSON"] = { loading('{"name":"p","decisions":[', "{},", 1e5, "]}"), "limit of 4096" },
+    ["decisions in Lua"] = { loading("return {name='p',decisions={", "{},", 6e4, "}}"), "limit of 4096" },
     ["decisions made by a loop"] = {
       loading("local d = {} for i = 1, 1e5 do d[i] = d end", "", 0, " return { name = 'p', decisions = d }"),
       "limit of 4096",
     },
-    ["priorities"] = { loading('{"name":"p","priorities":[', "{},", 1e6, "]}"), "limit of 4096" },
-    ["considerations"] = { loading(DECISION .. '"considerations":[', "{},", 1e6, "]}]}"), "limit of 256" },
+    ["priorities"] = { loading('{"name":"p","priorities":[', "{},", 1e5, "]}"), "limit of 4096" },
+    ["considerations"] = { loading(DECISION .. '"considerations":[', "{},", 1e5, "]}]}"), "limit of 256" },
     ["brackets"] = { loading('{"params":', "[", 1e6, ""), "nested deeper than the limit" },
     ["an expression's length"] = { loading(DECISION .. '"when":"1', "+1", 1e6, '"}]}'), "4096" },
     ["an expression's depth"] = { nested(DECISION .. '"when":"', "(", "1", ")", 2000, '"}]}'), "limit of 64" },

@@ -7,7 +7,6 @@ local text = require "whim.support.text"
 local whim = require "whim"
 
 local SCHEMA = cjson.decode(shell.read "docs/whim.schema.json")
-local DEFINITIONS = SCHEMA.definitions
 local OPTIONS = { packages = { whim.load "spec/fixtures/mods/package.json" } }
 local ABSENT = {}
 local FOR_NUMBERS, FOR_OTHERS = { ABSENT, -1, 0, "agent.x" }, { ABSENT, false, "agent.x" }
@@ -26,15 +25,6 @@ local BEYOND_A_SCHEMA = {
   'package "veteran", decision "sing"',
   'package "veteran", decision "attack", consideration 3: slope',
 }
-
-local function sorted(list)
-  local copy = {}
-  for i, word in ipairs(list) do
-    copy[i] = word
-  end
-  table.sort(copy)
-  return copy
-end
 
 local function compare(definition, label)
   local loads, problem = pcall(whim.load_string, cjson.encode(definition), OPTIONS)
@@ -94,36 +84,12 @@ describe("the JSON Schema", function()
     assert.is_true(count > 0)
   end)
 
-  it("has the keys of packages, decisions, considerations and priorities", function()
-    local _, problem = pcall(whim.package, { stray = 1 })
-    local package_keys = { "$schema", "kind" }
-    for key in problem:match("%(expected.*"):gmatch '"(.-)"' do
-      package_keys[#package_keys + 1] = key
+  it("is, like the annotations, what `make schema` writes", function()
+    local count = 0
+    for path, content in pairs(dofile "tools/schema.lua") do
+      assert(shell.read(path) == content, path .. " is stale (run make schema)")
+      count = count + 1
     end
-    local decision, consideration = require "whim.package.decision", require "whim.package.consideration"
-    for name, keys in pairs {
-      package = package_keys,
-      parent = decision.KEYS,
-      decision_change = decision.KEYS,
-      consideration = consideration.KEYS,
-      consideration_change = consideration.KEYS,
-      priority = require("whim.package.priority").KEYS,
-    } do
-      assert.same(sorted(keys), text.names(DEFINITIONS[name].properties), name)
-    end
-  end)
-
-  it("has every node, and every curve with its keys and defaults", function()
-    local kinds = require "whim.curve.kinds"
-    assert.same(require("whim.tree.nodes").NAMES, DEFINITIONS.any_node.properties.kind.enum)
-    assert.same(text.names(kinds), sorted(DEFINITIONS.curve_name.enum))
-    for _, case in ipairs(DEFINITIONS.curve.anyOf[3].allOf) do
-      local properties, keys = case["then"].properties, { "kind", "invert", "low", "high" }
-      for _, key in ipairs(kinds[case["if"].properties.kind.const].keys) do
-        keys[#keys + 1] = key[1]
-        assert.equal(key.default, properties[key[1]].default)
-      end
-      assert.same(sorted(keys), text.names(properties))
-    end
+    assert.equal(2, count)
   end)
 end)

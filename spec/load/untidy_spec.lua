@@ -26,17 +26,12 @@ return whim.package {
 }
 local SCORE = 2.5 * 0.75 * 0.5 / 1.5
 
--- By hand for the three letters outside ASCII, from the Unicode charts.
-local UNITS = { ["é"] = "\0\233", ["逃"] = "\144\3", ["🏃"] = "\216\60\223\195" }
-
-local function big_endian(content)
-  return (content:gsub(".[\128-\191]*", function(letter)
-    return UNITS[letter] or "\0" .. letter
-  end))
-end
-
-local function little_endian(content)
-  return (big_endian(content):gsub("(.)(.)", "%2%1"))
+local function utf16(content, unit)
+  return (
+    content:gsub("[\128-\255]", "?"):gsub(".", function(letter)
+      return unit[1] .. letter .. unit[2]
+    end)
+  )
 end
 
 local function replace(content, old, new)
@@ -45,17 +40,11 @@ local function replace(content, old, new)
 end
 
 local function forms_of(content)
-  local windows = content:gsub("\n", "\r\n")
   return {
     clean = content,
     ["a byte-order mark"] = "\239\187\191" .. content,
-    CRLF = windows,
+    CRLF = content:gsub("\n", "\r\n"),
     CR = content:gsub("\n", "\r"),
-    ["a doubled CR"] = content:gsub("\n", "\r\r\n"),
-    ["Ctrl-Z"] = windows .. "\26",
-    ["Notepad's UTF-16"] = "\255\254" .. little_endian(windows),
-    ["big-endian UTF-16"] = "\254\255" .. big_endian(content),
-    ["UTF-16 with no mark"] = little_endian(content),
   }
 end
 
@@ -72,12 +61,26 @@ end
 
 describe("an untidy file", function()
   for format, content in pairs(FILES) do
-    it("of " .. format .. " gives the same package, and the same lines in errors, in any encoding", function()
-      for label, form in pairs(forms_of(content)) do
-        is_right(form, label)
+    it(
+      "of " .. format .. " gives the same package, and the same lines in errors, however it is saved",
+      function()
+        for label, form in pairs(forms_of(content)) do
+          is_right(form, label)
+        end
+        for _, form in pairs(forms_of(replace(content, "range", "rnage"))) do
+          expect.mentions(refusal(form), "f:5: ", NAME, 'did you mean "range"')
+        end
       end
-      for _, form in pairs(forms_of(replace(content, "range", "rnage"))) do
-        expect.mentions(refusal(form), "f:5: ", NAME, 'did you mean "range"')
+    )
+
+    it("of " .. format .. " in UTF-16 or UTF-32 is refused, with what to do", function()
+      for _, form in ipairs {
+        "\255\254" .. utf16(content, { "", "\0" }),
+        "\254\255" .. utf16(content, { "\0", "" }),
+        utf16(content, { "", "\0" }),
+        utf16(content, { "\0\0\0", "" }),
+      } do
+        expect.mentions(refusal(form), "f:1: ", "save the file as UTF-8")
       end
     end)
   end
@@ -143,6 +146,11 @@ describe("an ambiguous file is refused with its line and the cause:", function()
     { "json", "1.5", "1,5", 5, "range must have two ends" },
     { "json", "0.75", "0,75", 5, "if 0,75 has a decimal comma, write 0.75" },
     { "json", "2.5", ".5", 4, "is not a JSON number" },
+    { "json", "2.5", "0x10", 4, "is not a JSON number" },
+    { "json", "2.5", "NaN", 4, "expected a value" },
+    { "json", '"weight":', '"weight" =', 4, "colon after a key" },
+    { "json", '"p",', '"p", # a note', 2, "comments start with //" },
+    { "json", '"p"', '"p', 2, "no closing quote" },
     { "json", "2.5", "1e999", 4, "weight must be a number" },
     { "json", "2.5", "True", 4, "did you mean true" },
     { "json", "[0, 1.5]", "[null, 1.5]", 5, "null leaves a gap" },
@@ -162,7 +170,7 @@ describe("an ambiguous file is refused with its line and the cause:", function()
   end
 
   it("one that is cut short anywhere", function()
-    for _, content in ipairs { FILES.json, "\255\254" .. little_endian(FILES.json) } do
+    for _, content in ipairs { FILES.json, "\239\187\191" .. FILES.json } do
       for length = 0, #content - 4 do
         assert.matches("^f%.json:[0-9:]* [^/]*$", refusal(content:sub(1, length), { name = "f.json" }))
       end

@@ -197,7 +197,7 @@ local function add_unmatched(messages, copy, now)
   for _, rule in ipairs(ledger.rules(copy._ledger, now)) do
     local reason, nearest = reasons.unmatched(rule, decisions)
     local advice = nearest and ("did you mean %s?"):format(text.quote(nearest)) or "is a package not held?"
-    messages[#messages + 1] = reason and ("%s: %s (%s)"):format(rule.place, reason, advice)
+    messages[#messages + 1] = reason and ("%s: %s (%s)"):format(tostring(rule.place), reason, advice)
   end
 end
 

@@ -214,7 +214,7 @@ end
 
 -- All of a rule that a plan depends on.
 local function rule_key(rule)
-  if rule.owner then return rule.owner.id .. counted(rule.place) end
+  if rule.owner then return rule.owner.id .. counted(tostring(rule.place)) end
   local when = source.written(rule.when) or rule.when.arity >= 2 and "()" or "( )"
   local match = counted(rule.tag) .. counted(rule.decision) .. tostring(rule.target ~= nil)
   return ("%.17g"):format(rule.multiplier) .. match .. counted(when)

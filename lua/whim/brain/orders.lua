@@ -74,7 +74,12 @@ function orders.emit(brain, event, data)
       ok, problem = guard.call(brain, call_handler, brain, contents.on[event], data)
     end
     if not ok then
-      guard.report_raised(brain, contents, ("%s, on %s"):format(contents.place, text.quote(event)), problem)
+      guard.report_raised(
+        brain,
+        contents,
+        ("%s, on %s"):format(tostring(contents.place), text.quote(event)),
+        problem
+      )
     end
   end
 end

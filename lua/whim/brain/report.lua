@@ -61,7 +61,7 @@ local function add_warnings(lines, seen, option)
       seen[written] = true
       local warning =
         "warning: %s: the input is %s, far outside the default range of 0 to 1 (give it a range)"
-      lines[#lines + 1] = warning:format(written.place, text.number(each.input, "%.4g"))
+      lines[#lines + 1] = warning:format(tostring(written.place), text.number(each.input, "%.4g"))
     end
   end
 end

@@ -72,7 +72,7 @@ function Cohorts.check(place, contents)
       if not each.curve._code then
         local message =
           "%s: a crowd cannot call a curve that is a function (use a %s curve, or do it in the input)"
-        validate.fail(place, message, each.place, text.quote "piecewise")
+        validate.fail(place, message, tostring(each.place), text.quote "piecewise")
       end
     end
   end

@@ -88,7 +88,7 @@ local function aim_by_hand(place, crowd, rule)
   for _, entry in ipairs(crowd._catalogue._entry.link.entries) do
     if entry.decision.id and priority.reaches(rule, entry.decision) then
       local message = "%s has an id, which a row cannot stand for (write the match in when)"
-      validate.fail(place, message, entry.decision.place)
+      validate.fail(place, message, tostring(entry.decision.place))
     end
   end
   rule.target = core.crowd_agent(crowd._core, rows.check(place, crowd, rule.target))

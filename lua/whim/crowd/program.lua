@@ -225,7 +225,7 @@ local function find_places(state)
   local places, place_of = {}, state.place_of
   for i, term in ipairs(state.link.terms) do
     places[i] = term.place and packages.locate(term.owner, term.place) or "a replaced decision"
-    place_of[term.node] = place_of[term.node] or term.place or places[i]
+    place_of[term.node] = place_of[term.node] or term.place and tostring(term.place) or places[i]
   end
   for node = math.floor(#state.source.nodes / 6), 1, -1 do
     for _, operand in ipairs(place_of[node] and { select(3, operands(state, node)) } or NONE) do

@@ -3,6 +3,7 @@ local Curve = require "whim.curve.class"
 local core = require "whim.backend"
 local kinds = require "whim.curve.kinds"
 local limits = require "whim.support.limits"
+local path = require "whim.support.path"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -106,7 +107,7 @@ local build
 local function piecewise(place, spec, list, depth)
   local points, scripted, nesting = {}, {}, 1
   for i, point in ipairs(validate.list(place, "points", list)) do
-    local here = ("%s, point %d"):format(place, i)
+    local here = path.step(path.step(place, "", "points"), ", point " .. i, i)
     validate.keys(here, point, {}, "a point { x, y [, curve] }", 3)
     local x, y = validate.number(here, "x", point[1]) + 0.0, validate.number(here, "y", point[2]) + 0.0
     local easing = point[3] ~= nil and build(here, point[3], depth + 1) or {}
@@ -127,7 +128,7 @@ local function piecewise(place, spec, list, depth)
   return curve
 end
 
----@param place string
+---@param place whim.Place
 ---@param spec whim.CurveSpec
 ---@param depth? integer
 ---@return whim.Curve

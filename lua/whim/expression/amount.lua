@@ -1,11 +1,12 @@
 -- A quantity that is never negative, written as a number or as an input: a weight, a time, a value.
 local Input = require "whim.expression.input"
+local path = require "whim.support.path"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 ---@alias whim.Formula string|fun(agent: any, target: any, world: any, params: any): any
 ---@alias whim.AmountSpec number|whim.Formula
----@alias whim.Amount number|{ input: whim.Input, place: string, name: string }
+---@alias whim.Amount number|{ input: whim.Input, place: whim.Place, name: string }
 
 local amount = {}
 
@@ -20,7 +21,7 @@ function amount.is_number(value)
   return type(value) == "number" and value >= 0 and value < huge
 end
 
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param spec any
 ---@param options? table for the input
@@ -35,7 +36,7 @@ function amount.parse(place, name, spec, options)
   if type(spec) ~= "string" and type(spec) ~= "function" then
     validate.refuse(place, name, "a number, an expression or a function", spec)
   end
-  return { input = Input.new(place .. ", " .. name, spec, options), place = place, name = name }
+  return { input = Input.new(path.key(place, name), spec, options), place = place, name = name }
 end
 
 ---@param parsed whim.Amount

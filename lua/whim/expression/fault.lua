@@ -104,7 +104,7 @@ end
 ---@return string
 function fault.message(place, labels, record)
   local target = record[3] > 0 and (", target %d"):format(record[3]) or ""
-  return ("%s%s: %s"):format(place, target, describe(labels, record))
+  return ("%s%s: %s"):format(tostring(place), target, describe(labels, record))
 end
 
 return fault

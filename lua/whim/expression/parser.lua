@@ -46,7 +46,7 @@ end
 ---@param at { source: string, first: integer }
 ---@param problem string
 function parser.fail(place, at, problem)
-  validate.fail(place, "%s, at character %d of %s", problem, at.first, text.quote(at.source))
+  validate.blame(place, nil, at.source, "%s, at character %d of %s", problem, at.first, text.quote(at.source))
 end
 
 local function fail(state, position, problem)

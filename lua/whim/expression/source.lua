@@ -256,9 +256,11 @@ end
 ---@param reason string
 function source.forbid(input, words, reason)
   for _, word in ipairs(words) do
-    -- A function may take a target and ignore it.
-    local used = word == "target" and input.needs_target or word ~= "target" and input.uses[word]
-    if used then validate.fail(input.place, "%s cannot be used here: %s", word, reason) end
+    -- A function may take a target and ignore it, and an expression may ask whether there is one.
+    for _, part in ipairs(input.uses[word] and source.conjuncts(input) or {}) do
+      local used = word ~= "target" or part.needs_target or part.is_target
+      if used then validate.fail(input.place, "%s cannot be used here: %s", word, reason) end
+    end
   end
 end
 

@@ -1,5 +1,6 @@
 -- A yes or no, written as a boolean or as an input: a `when`, an `enabled`, a condition.
 local Input = require "whim.expression.input"
+local path = require "whim.support.path"
 local validate = require "whim.support.validate"
 
 ---@alias whim.SwitchSpec boolean|whim.Formula
@@ -9,7 +10,7 @@ local switch = {}
 
 local type = type
 
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param spec any nil is true
 ---@param options? table for the input
@@ -19,7 +20,7 @@ function switch.parse(place, name, spec, options)
   if type(spec) ~= "string" and type(spec) ~= "function" then
     validate.refuse(place, name, "true, false, an expression or a function", spec)
   end
-  return Input.new(place .. ", " .. name, spec, options)
+  return Input.new(path.key(place, name), spec, options)
 end
 
 ---@param parsed whim.Switch

@@ -30,7 +30,7 @@ local function patched(definition, packages)
   if not base then
     local hint = text.nearest(name, names) and text.hint(name, names)
       or " (name the package's file first, or give it to whim.load in packages)"
-    validate.fail("patch", "package %s is not loaded%s", text.quote(name), hint)
+    validate.blame("patch", "package", name, "package %s is not loaded%s", text.quote(name), hint)
   end
   local others = without(definition, { kind = true, package = true, decisions = true })
   return patch(base, definition.decisions == nil and {} or definition.decisions, others), base
@@ -39,7 +39,7 @@ end
 local function kind_of(definition)
   if definition.kind == nil and definition.decisions == nil then
     for _, key in ipairs(text.names(definition)) do
-      if key:lower() == "kind" then validate.keys("definition", { [key] = true }, { "kind" }) end
+      if key:lower() == "kind" then validate.keys("definition", { [key] = definition[key] }, { "kind" }) end
     end
     if definition.entries or definition.root or definition.package then
       validate.refuse("definition", "kind", text.choices(KINDS), nil)

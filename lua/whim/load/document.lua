@@ -2,33 +2,44 @@
 local limits = require "whim.support.limits"
 local text = require "whim.support.text"
 
---- A table as it is written in a file.
----@class whim.Outline
----@field at integer where it starts, or where its key does
----@field parts table<any, whim.Outline|integer> by key or position; for other values, where they start
----@field values table those of its values that are written out
----@field whole? boolean whether it is the definition itself, with nothing computed
----@field comma? string a number in it that may have a decimal comma, such as "0,5"
----@field comma_at? integer
-
 ---@class whim.Document
 ---@field name string
----@field content string
----@field _tables integer
----@field _starts? integer[]
+---@field content string UTF-8, with one kind of line break
+---@field _starts? integer[] of its lines
 local Document = {}
 Document.__index = Document
 
-local LIST_LIMITS = {
-  [2] = { decisions = limits.decisions, priorities = limits.decisions },
-  [4] = { considerations = limits.considerations },
-}
+-- The position of the first byte that is not UTF-8 text. UTF-16 has a zero byte in each ASCII letter.
+local function first_stray(content)
+  local at = 1
+  while true do
+    at = content:match("^[\1-\127]*()", at)
+    local after = content:match("^[\194-\223][\128-\191]()", at)
+      or content:match("^[\224-\239][\128-\191][\128-\191]()", at)
+      or content:match("^[\240-\244][\128-\191][\128-\191][\128-\191]()", at)
+    if not after then return at <= #content and at or nil end
+    at = after
+  end
+end
 
+--- Raises unless the bytes are text.
 ---@param name string
----@param content string
+---@param bytes string
 ---@return whim.Document
-function Document.new(name, content)
-  return setmetatable({ name = text.plain(name), content = content, _tables = 0 }, Document)
+function Document.new(name, bytes)
+  local self = setmetatable({ name = text.plain(name), content = bytes }, Document)
+  if #bytes > limits.file_bytes then
+    self:fail(nil, "the file is larger than the limit of %d bytes", limits.file_bytes)
+  end
+  if bytes:find "^\27" then self:fail(nil, "the file is compiled Lua, and whim loads only source text") end
+  if bytes:find "^\239\187\191" then self.content = bytes:sub(4) end
+  if bytes:find("\r", 1, true) then self.content = self.content:gsub("\r\n?", "\n") end
+  if not self.content:find "[^ \n\t]" then self:fail(nil, "the file is empty") end
+  local stray = first_stray(self.content)
+  if stray then
+    self:fail(stray, "the text is not UTF-8 (save the file as UTF-8, not as UTF-16 or in a code page)")
+  end
+  return self
 end
 
 ---@param position integer
@@ -62,45 +73,14 @@ function Document:fail(position, message, ...)
   error(("%s%s: %s"):format(self.name, position and ":" .. self:line(position) or "", message:format(...)), 0)
 end
 
---- Where a part of an outline starts.
----@param part whim.Outline|integer
----@return integer
-function Document.start(part)
-  return type(part) == "table" and part.at or part --[[@as integer]]
-end
-
---- Raises if `outline` has `key` already: Lua and JSON would both keep the last in silence.
----@param outline whim.Outline
----@param key any
+--- If the digits at `position` follow other digits and a comma: all of that, and the same with a point.
 ---@param position integer
-function Document:check_new_key(outline, key, position)
-  local first = outline.parts[key]
-  if first then
-    local line = self:line(Document.start(first))
-    self:fail(position, "the key %s is given twice, first on line %d (remove one)", text.show(key), line)
-  end
-end
-
---- Raises if the file has too many tables: each takes a hundred times the memory that `[],` does.
----@param position integer
-function Document:count_table(position)
-  self._tables = self._tables + 1
-  if self._tables > limits.file_tables then
-    self:fail(position, "the file has more tables than the limit of %d (split it)", limits.file_tables)
-  end
-end
-
---- Raises if one of a package's lists has grown too long, so that the rest of it is never read.
----@param depth integer 1 for the package itself
----@param key any what the list is the value of
----@param count integer
----@param position integer
-function Document:check_count(depth, key, count, position)
-  local limit = LIST_LIMITS[depth] and LIST_LIMITS[depth][key]
-  -- A list that is only somewhat too long is left to whim.package, which can name its decision.
-  if limit and count > 2 * limit then
-    self:fail(position, "%s has more entries than the limit of %d (remove some)", key, limit)
-  end
+---@return string? written
+---@return string? meant
+function Document:decimal_comma(position)
+  local whole = self.content:sub(math.max(position - 32, 1), position - 1):match "(%-?%d+),$"
+  local fraction = whole and self.content:match("^%d+", position)
+  if fraction then return whole .. "," .. fraction, whole .. "." .. fraction end
 end
 
 return Document

@@ -1,11 +1,10 @@
 -- A file that has been read: its definition, and what is needed to say where a fault in it lies.
 local Document = require "whim.load.document"
 local build = require "whim.load.build"
-local constructors = require "whim.load.constructors"
-local encoding = require "whim.load.encoding"
 local limits = require "whim.support.limits"
 local locate = require "whim.load.locate"
 local marks = require "whim.sandbox.marks"
+local outline = require "whim.load.outline"
 local read_json = require "whim.load.json"
 local sandbox = require "whim.sandbox"
 local script = require "whim.script"
@@ -60,19 +59,11 @@ local function format_of(name)
   return EXTENSIONS[name:match("%.([A-Za-z]*)$") and name:match("[A-Za-z]*$"):lower()]
 end
 
---- The line of the part that a message, or just its place, is about.
----@param message string
----@return integer?
-function Source:line(message)
-  local part = self._outline and locate.part(self._outline, message)
-  return part and self._document:line(Document.start(part))
-end
-
 --- `message`, starting with the file's name once, and a line where one can be told.
 ---@param message any
 ---@return string
 function Source:locate(message)
-  local line
+  local failure, line = self._outline and validate.failure(message), nil
   message = type(message) == "string" and text.lines(message) or "the file raised " .. text.show(message)
   for _, name in ipairs { self.name, self.format == "lua" and script.short_name(self._document) or nil } do
     local number, rest = message:match("^:?([0-9]*): (.*)", #name + 1)
@@ -80,12 +71,14 @@ function Source:locate(message)
       line, message = tonumber(number) or line, rest
     end
   end
-  if self._outline then
-    local part, outline = locate.part(self._outline, message)
-    local cause, position = locate.cause(outline, message)
-    -- Lua's own line is that of the whole call, so a part of the definition is closer.
-    position = position or part and (not line or message:find "^[a-z_.]+[^:]*: ") and Document.start(part)
-    line, message = position and self._document:line(position) or line, message .. cause
+  -- Lua's own line is that of the whole call, so a part of the definition is closer.
+  local position = failure and locate(self._document, self._outline, failure)
+  if position then
+    line = self._document:line(position)
+    local written, meant = self._document:decimal_comma(position)
+    if written and type(failure.key) == "number" then
+      message = ("%s; if %s has a decimal comma, write %s"):format(message, written, meant)
+    end
   end
   return ("%s%s: %s"):format(self.name, line and ":" .. line or "", message)
 end
@@ -115,7 +108,7 @@ function Source:_run(whim, options)
       or tostring(problem):find "near '[\128-\255]"
     error(self:locate(problem) .. (foreign and ONLY_ASCII or ""), 0)
   end
-  self._outline = constructors(document)
+  self._outline = outline.lua(document)
   return self:_try(function()
     local value, second = run(chunk)
     if type(second) == "table" then error("the file returns two things (give each a file of its own)", 0) end
@@ -137,17 +130,6 @@ function Source:build()
   return object, base
 end
 
-local function decode(name, bytes)
-  local document = Document.new(name, "")
-  if #bytes > limits.file_bytes then
-    document:fail(nil, "the file is larger than the limit of %d bytes", limits.file_bytes)
-  end
-  local content, problem = encoding.normalize(bytes)
-  document.content = content or ""
-  if not document.content:find "[^ \n\t]" then document:fail(nil, "%s", problem or "the file is empty") end
-  return document
-end
-
 --- The text of a file. Every file that whim reads comes through here.
 ---@param path string
 ---@param name? string what errors call it
@@ -163,10 +145,9 @@ function Source.document(path, name)
     file:close()
   end
   if problem then
-    Document.new(path, "")
-      :fail(nil, "cannot read the file: %s", text.plain(problem:match ".*: (.*)" or problem))
+    error(text.plain(path .. ": cannot read the file: " .. (problem:match ".*: (.*)" or problem)), 0)
   end
-  return decode(name or path, bytes or "")
+  return Document.new(name or path, bytes or "")
 end
 
 local function read(whim, options, document)
@@ -193,7 +174,7 @@ end
 function Source.from_text(whim, content, options)
   if type(content) ~= "string" then validate.refuse("whim.load_string", "the text", "a string", content) end
   local settings = read_options("whim.load_string", options, "(string)")
-  return read(whim, settings, decode(settings.name, content))
+  return read(whim, settings, Document.new(settings.name, content))
 end
 
 ---@param whim whim what a Lua file gets by that name

@@ -1,108 +1,80 @@
--- Checks a package's definition, and builds it.
-local advice = require "whim.package.advice"
+-- What a package may hold, and how one is built.
 local check_size = require "whim.package.size"
 local decision = require "whim.package.decision"
-local limits = require "whim.support.limits"
-local merge = require "whim.support.merge"
-local order = require "whim.support.order"
+local fields = require "whim.package.fields"
 local packages = require "whim.package.class"
-local params = require "whim.package.params"
+local path = require "whim.support.path"
 local priority = require "whim.package.priority"
 local read_inputs = require "whim.package.inputs"
-local snapshot = require "whim.package.snapshot"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
----@class whim.PackageDefinition
----@field name string a brain holds one package of each name; saves and reloads go by it
----@field description? string
----@field decisions? whim.DecisionDefinition[] a list of what can be chosen
----@field priorities? whim.PriorityDefinition[] boosts and cuts, which reach every package that the brain holds
----@field inputs? table<string, whim.InputSpec> names that its expressions may use
----@field params? table settings that inputs read as `params.far`, and actions as `run.params.far`
----@field when? whim.InputSpec|boolean the package sleeps while this is false
----@field on? table<string, (fun(brain: whim.Brain, data: any))|string> what `brain:emit` calls, by event name
+local build = {}
 
-local KEYS = { "name", "description", "decisions", "priorities", "inputs", "params", "when", "on" }
+local NONE = {}
 
-local function read_decisions(contents, definitions, scope, read_tree)
-  local list = validate.named_list(contents.place, "decisions", definitions, limits.decisions)
-  local siblings, positions, decisions = {}, {}, {}
-  for _, definition in ipairs(list) do
-    local name = type(definition) == "table" and definition.name
-    if type(name) == "string" then siblings[name] = siblings[name] or definition end
-  end
-  for i, definition in ipairs(list) do
-    local read = decision.read(contents, i, definition, siblings, scope, read_tree)
-    if positions[read.name] then
-      validate.fail(
-        read.place,
-        "duplicate name: decisions %d and %d both have it (rename one)",
-        positions[read.name],
-        i
-      )
-    end
-    decisions[i], positions[read.name] = read, i
-  end
-  return decisions
-end
-
-local function read_rules(contents, definitions, scope)
-  local rules = {}
-  for i, definition in
-    ipairs(validate.named_list(contents.place, "priorities", definitions, limits.decisions))
-  do
-    rules[i] = priority.read(("%s, priority %d"):format(contents.place, i), definition, scope)
-    rules[i].owner = contents
-    if rules[i].when then source.identify(rules[i].when, contents.name, "priorities", i) end
-  end
-  return rules
-end
-
-local function read_handlers(place, handlers)
-  local events, stray = order.keys(validate.optional(place, "on", handlers, "table") or {})
-  if stray ~= nil then validate.name(place .. ", on", "an event's name", stray) end
-  for _, event in ipairs(events) do
-    validate.name(place .. ", on", "an event's name", event)
-    if type(handlers[event]) ~= "function" and type(handlers[event]) ~= "string" then
+local function read_handlers(place, key, handlers)
+  local copy, here = {}, path.key(place, key)
+  for _, event in ipairs(validate.map(place, key, handlers)) do
+    local handler = handlers[validate.name(here, "an event's name", event)]
+    if type(handler) ~= "function" and (type(handler) ~= "string" or handler == "") then
       validate.refuse(
-        place .. ", on",
+        path.step(here, "", event),
         text.quote(event),
         "a function(brain, data) or a name",
-        handlers[event]
+        handler
       )
     end
+    copy[event] = handler
   end
-  return merge(handlers)
+  return copy, copy
 end
+
+local function read_when(place, key, value, field, reading)
+  local when = fields.READERS.condition(place, key, value, field, reading)
+  source.forbid(when, { "target", "elapsed", "since" }, "it belongs to one decision")
+  return (source.identify(when, reading.package, key))
+end
+
+-- stylua: ignore
+build.FIELDS = fields.new("a package", {
+  { "name", "name", "a brain holds one package of each name; saves and reloads go by it", required = true },
+  { "description", "text", "for people" },
+  { "params", "params", "settings that inputs read as `params.far`, and actions as `run.params.far`" },
+  { "inputs", "inputs", "names that its expressions may use", read = read_inputs },
+  { "when", "condition", "the package sleeps while this is false", read = read_when },
+  { "decisions", "decisions", "a list of what can be chosen", default = NONE, read = decision.read_list },
+  { "priorities", "priorities", "boosts and cuts, which reach every package that the brain holds",
+    read = priority.read_list },
+  { "on", "handlers", "what `brain:emit` calls, by event name", default = NONE, read = read_handlers },
+}, {
+  ["events handlers"] = 'handlers go in "on"',
+  actions = 'decisions go in "decisions", and named actions are given to whim.brain',
+  considerations = 'they belong to one of the "decisions"',
+})
 
 ---@param definition whim.PackageDefinition
 ---@param read_tree whim.TreeReader
+---@param attempt? function see whim.Reading
+---@param holder? whim.Place where the definition is, if it is inside another
 ---@return whim.Package
-return function(definition, read_tree)
+function build.package(definition, read_tree, attempt, holder)
   if text.kind(definition) == "package" then
     return definition --[[@as whim.Package]]
   end
-  local name = type(definition) == "table" and definition.name
-  local place = type(name) == "string" and "package " .. text.quote(name) or "whim.package"
-  validate.keys(place, definition, KEYS, "a package", 0, advice.package)
-  local contents = {
-    place = place,
-    name = validate.name(place, "name", definition.name),
-    description = validate.optional(place, "description", definition.description, "string"),
-    params = params.read(place, definition.params) or {},
-    on = read_handlers(place, definition.on),
-  }
-  local scope = read_inputs(place, definition.inputs, contents.name)
-  if definition.when ~= nil then
-    contents.when = source.condition(place .. ", when", definition.when, scope)
-    source.identify(contents.when, contents.name, "when")
-    source.forbid(contents.when, { "target", "elapsed", "since" }, "it belongs to one decision")
-  end
-  contents.decisions = read_decisions(contents, definition.decisions, scope, read_tree)
-  contents.rules = read_rules(contents, definition.priorities, scope)
+  local name = fields.name_of(definition)
+  local words = name and "package " .. text.quote(name) or "whim.package"
+  local place = holder and path.step(holder, ": " .. words, "package") or path.step(nil, words, nil, name)
+  local contents = fields.read(build.FIELDS, place, definition, {
+    scope = source.scope { "now", "elapsed", "since", "random" },
+    attempt = attempt or fields.directly,
+    read_tree = read_tree,
+    package = name or "",
+  })
+  contents.params, contents.rules = contents.params or {}, contents.priorities or NONE
   check_size(place, { contents })
-  contents.definition = snapshot(definition, KEYS)
   return packages.wrap(contents)
 end
+
+return build

@@ -10,7 +10,7 @@ local validate = require "whim.support.validate"
 ---@field id integer tells packages apart in caches
 ---@field name string
 ---@field description? string
----@field place string
+---@field place whim.Path
 ---@field file? string where it was loaded from
 ---@field definition whim.PackageDefinition a copy of what was written
 ---@field package whim.Package
@@ -104,10 +104,10 @@ end
 
 --- A place in a package, after the name of its file if that is known.
 ---@param contents? whim.Contents
----@param place string
+---@param place whim.Place
 ---@return string
 function packages.locate(contents, place)
-  return contents and contents.file and ("%s: %s"):format(text.plain(contents.file), place) or place
+  return contents and contents.file and text.plain(contents.file) .. ": " .. place or tostring(place)
 end
 
 return packages

@@ -1,9 +1,9 @@
--- Reads one decision, with all that it inherits.
-local advice = require "whim.package.advice"
+-- What a decision may hold, and how one is read with all that it inherits.
 local consideration = require "whim.package.consideration"
+local fields = require "whim.package.fields"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
-local params = require "whim.package.params"
+local path = require "whim.support.path"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -25,34 +25,11 @@ local validate = require "whim.support.validate"
 ---@alias whim.Callback fun(agent: any, target: any, run: whim.Run|table): whim.Status|boolean|nil
 
 --- Builds a tree as JSON writes it. It is passed in, because trees hold packages too.
----@alias whim.TreeReader fun(place: string, data: table): whim.Tree
-
----@class whim.DecisionDefinition
----@field name? string unique in its package; only a table used for `from` may go without
----@field description? string
----@field from? whim.DecisionDefinition|string a decision to inherit from, or the name of one in this package
----@field weight? number the score before its considerations; 1 unless given
----@field rank? number only the highest rank with a score competes
----@field min_score? number it is never chosen with less
----@field when? whim.InputSpec|boolean the veto: it cannot be chosen while this is false
----@field considerations? whim.ConsiderationDefinition[] each gives 0 to 1, and multiplies the weight
----@field compensate? boolean keeps many considerations from dragging the score down; true unless given
----@field targets? whim.InputSpec gives a list, each entry of which is scored as `target`
----@field id? whim.InputSpec what makes two targets the same
----@field tags? string[] what priorities match
----@field params? table they lie over the package's
----@field replace? boolean hides decisions of this name in packages added earlier
----@field momentum? number added to the weight while the option is current
----@field momentum_fade? number the time over which momentum falls to 0
----@field commit? number|boolean a time to keep this option for, or true for until it ends
----@field cooldown? number how long it sits out after it ends or is displaced
----@field retry? number how long a target that failed is left out
----@field action? whim.Action|whim.Tree|string a function, a behaviour tree, or a name in the brain's `actions`
----@field on_start? whim.Hook|string called when it becomes current
----@field on_stop? whim.Hook|string called once for each start; `run.status` says how it ended
+---@alias whim.TreeReader fun(place: whim.Place, data: table): whim.Tree
 
 ---@class whim.Decision
----@field place string
+---@field place whim.Path
+---@field definition whim.DecisionDefinition with what it inherits written into it
 ---@field name string
 ---@field description? string
 ---@field uid string the same after a reload, and in a save
@@ -78,15 +55,10 @@ local validate = require "whim.support.validate"
 
 local decision = {}
 
--- stylua: ignore
-decision.KEYS = {
-  "name", "description", "from", "weight", "rank", "min_score", "when", "considerations", "compensate",
-  "targets", "id", "tags", "params", "replace", "momentum", "momentum_fade", "commit", "cooldown", "retry",
-  "action", "on_start", "on_stop",
-}
 decision.CALLBACKS = { "action", "on_start", "on_stop" }
 
-local ZERO_OR_MORE = { min = 0, default = 0 }
+local NONE = {}
+local NO_TARGETS = 'the decision has no targets (add them, as in targets = "agent.enemies")'
 
 ---@param package_name string
 ---@param name string
@@ -103,181 +75,189 @@ function decision.split_uid(uid)
   return names:sub(1, tonumber(length)), names:sub(tonumber(length) + 1)
 end
 
--- The definition and those it inherits from, the furthest first.
-local function lineage(place, definition, siblings)
-  local chain = { validate.keys(place, definition, decision.KEYS, "a decision", 0, advice.decision) }
-  while chain[1].from ~= nil do
-    local base = chain[1].from
-    if type(base) == "string" then
-      base = siblings[base]
-        or validate.fail(
-          place,
-          "from names no decision: %s%s",
-          text.quote(base),
-          text.hint(base, text.names(siblings))
-        )
-    end
-    if #chain > limits.nesting then
-      validate.fail(
-        place,
-        "from goes deeper than the limit of %d (does it lead back to itself?)",
-        limits.nesting
-      )
-    end
-    table.insert(
-      chain,
-      1,
-      validate.keys(place .. ", from", base, decision.KEYS, "a decision", 0, advice.decision)
-    )
+-- The base is read first, into the same result. So the heir's keys override, or add to what is there.
+local function read_from(place, key, base, _, reading, built)
+  if type(base) == "string" and not reading.siblings[base] then
+    local hint = text.hint(base, text.names(reading.siblings))
+    validate.blame(place, key, base, "from names no decision: %s%s", text.quote(base), hint)
   end
-  return chain
+  local depth, step = 1, place
+  while step.key == key do
+    depth, step = depth + 1, step.parent
+  end
+  if depth > limits.nesting then
+    local message = "from goes deeper than the limit of %d (does it lead back to itself?)"
+    validate.blame(step, key, nil, message, limits.nesting)
+  end
+  base = reading.siblings[base] or base
+  fields.read(decision.FIELDS, path.step(place, "", key, fields.name_of(base)), base, reading, built)
+  return true
 end
 
-local function inherit(place, chain, scope)
-  local merged, own = {}, { conditions = {}, considerations = {}, tags = {} }
-  for _, definition in ipairs(chain) do
-    for _, key in ipairs(decision.KEYS) do
-      if definition[key] ~= nil then merged[key] = definition[key] end
-    end
-    if definition.when ~= nil then
-      table.insert(own.conditions, source.condition(place .. ", when", definition.when, scope))
-    end
-    for _, written in ipairs(validate.named_list(place, "considerations", definition.considerations)) do
-      local index = #own.considerations + 1
-      if index > limits.considerations then
-        validate.fail(place, "more considerations than the limit of %d (merge some)", limits.considerations)
-      end
-      own.considerations[index] = consideration.read(place, index, written, scope)
-    end
-    for _, tag in ipairs(validate.list(place, "tags", definition.tags)) do
-      own.tags[validate.name(place, "a tag", tag)] = true
-    end
-    if definition.params ~= nil then own.params = merge(own.params, params.read(place, definition.params)) end
-  end
-  return merged, own
-end
-
-local function read_weight(place, value)
+local function read_weight(place, key, value, field)
   if type(value) == "function" or type(value) == "string" and value:find "%a[%w_]*[.(]" then
-    validate.fail(
-      place,
-      "weight must be a number, not %s (make that a consideration's input)",
-      text.show(value)
-    )
+    local message = "weight must be a number, not %s (make that a consideration's input)"
+    validate.blame(place, key, value, message, text.show(value))
   end
-  return validate.number(place, "weight", value, { min = 0, default = 1 })
+  return validate.number(place, key, value, field)
 end
 
-local function read_time(place, name, value)
-  return value == math.huge and value or validate.number(place, name, value, ZERO_OR_MORE)
+local function read_when(place, key, value, field, reading, built)
+  local conditions = built[key] or {}
+  conditions[#conditions + 1] = fields.READERS.condition(place, key, value, field, reading)
+  return conditions
 end
 
-local function read_commit(place, value)
+local function read_considerations(place, key, list, _, reading, built)
+  local all, written, list_place = merge(built[key]), {}, path.step(place, "", key)
+  local inherited = #all
+  if inherited + #validate.named_list(place, key, list) > limits.considerations then
+    validate.fail(list_place, "more considerations than the limit of %d (merge some)", limits.considerations)
+  end
+  for i, definition in ipairs(list) do
+    all[#all + 1] = reading.attempt(consideration.read, list_place, i, inherited + i, definition, reading)
+  end
+  for i, each in ipairs(all) do
+    written[i] = each.definition
+  end
+  return all, written
+end
+
+local function read_targets(place, key, value, _, reading)
+  if type(value) ~= "string" and type(value) ~= "function" then
+    local wanted = 'an expression in quotes, such as "agent.enemies", or a function that returns the list'
+    validate.refuse(place, key, wanted, value)
+  end
+  local targets = source.read(path.key(place, key), value, reading.scope, true)
+  source.forbid(targets, { "target", "elapsed" }, "it belongs to one target, and this lists them all")
+  return targets
+end
+
+local function read_id(place, key, value, field, reading)
+  local id = fields.READERS.input(place, key, value, field, reading)
+  source.forbid(id, { "elapsed", "since", "random" }, "a target's id must hold still")
+  return id
+end
+
+local function read_tags(place, key, list, _, _, built)
+  local tags = merge(built.tags)
+  for _, tag in ipairs(validate.list(place, key, list)) do
+    tags[validate.name(place, "a tag", tag)] = true
+  end
+  return tags, text.names(tags)
+end
+
+local function read_commit(place, key, value, field)
   if type(value) == "boolean" then return value and math.huge or 0 end
-  if value ~= nil and type(value) ~= "number" then
-    validate.refuse(place, "commit", "a number or true", value)
-  end
-  return read_time(place, "commit", value)
+  if type(value) ~= "number" then validate.refuse(place, key, "a number or true", value) end
+  return fields.READERS.time(place, key, value, field)
 end
 
-local function read_callback(place, key, value, read_tree)
-  if key == "action" and type(value) == "table" and not text.kind(value) and value.kind ~= nil then
-    return (read_tree(place .. ", action", { root = value }))
+local function read_action(place, key, value, _, reading)
+  if type(value) == "table" and not text.kind(value) and value.kind ~= nil then
+    value = reading.read_tree(path.key(place, key), { root = value })
+  elseif
+    text.kind(value) ~= "tree"
+    and type(value) ~= "function"
+    and (type(value) ~= "string" or value == "")
+  then
+    validate.refuse(place, key, "a function, a whim.tree or a name", value)
   end
-  local is_tree = key == "action" and text.kind(value) == "tree"
-  if value == nil or is_tree or type(value) == "function" or type(value) == "string" then return value end
-  local wanted = key == "action" and "a function, a whim.tree or a name" or "a function or a name"
-  validate.refuse(place, key, wanted, value)
+  return value, value
 end
 
-local function refuse_target(input)
-  local reason = 'the decision has no targets (add them, as in targets = "agent.enemies")'
-  if input.needs_target or input.is_target then
-    validate.fail(input.place, "target cannot be used here: %s", reason)
-  end
+-- stylua: ignore
+decision.FIELDS = fields.new("a decision", {
+  { "from", "from", "a decision to inherit from, or the name of one in this package", read = read_from },
+  { "name", "name", "unique in its package; only a table used for `from` may go without", required = true },
+  { "description", "text", "for people" },
+  { "weight", "number", "the score before its considerations", min = 0, default = 1, read = read_weight },
+  { "rank", "number", "only the highest rank with a score competes", default = 0 },
+  { "min_score", "number", "it is never chosen with less", min = 0, default = 0 },
+  { "when", "condition", "the veto: it cannot be chosen while this is false", read = read_when },
+  { "considerations", "considerations", "each gives 0 to 1, and multiplies the weight",
+    default = NONE, read = read_considerations },
+  { "compensate", "boolean", "keeps many considerations from dragging the score down", default = true },
+  { "targets", "input", "gives a list, each entry of which is scored as `target`", read = read_targets },
+  { "id", "input", "what makes two targets the same", read = read_id },
+  { "tags", "tags", "what priorities match", default = NONE, read = read_tags },
+  { "params", "params", "they lie over the package's" },
+  { "replace", "boolean", "hides decisions of this name in packages added earlier", default = false },
+  { "momentum", "number", "added to the weight while the option is current", min = 0 },
+  { "momentum_fade", "number", "the time over which momentum falls to 0", above = 0, default = math.huge },
+  { "commit", "commit", "a time to keep this option for, or true for until it ends",
+    min = 0, default = 0, read = read_commit },
+  { "cooldown", "time", "how long it sits out after it ends or is displaced", min = 0, default = 0 },
+  { "retry", "time", "how long a target that failed is left out", min = 0, default = 0 },
+  { "action", "action", "a function, a behaviour tree, or a name in the brain's `actions`", read = read_action },
+  { "on_start", "callback", "called when it becomes current" },
+  { "on_stop", "callback", "called once for each start; `run.status` says how it ended" },
+}, {
+  ["input range curve"] = 'it belongs to one of the "considerations"',
+  ["score utility"] = 'the score is "weight" times the "considerations"',
+  ["condition conditions precondition enabled"] = 'write "when"',
+  priority = 'write "weight" for a matter of degree, or "rank" for what always comes first',
+  duration = '"commit" keeps a decision for a time',
+  chance = 'put random() in its "when", as in "random() < 0.3"',
+  on_enter = 'write "on_start"',
+  ["on_exit on_end on_finish"] = 'write "on_stop"',
+})
+
+local function refuse_id(built)
+  validate.blame(built.place, "id", nil, "id tells targets apart, but there are none (add targets)")
 end
 
-local function read_targets(place, written, result, scope)
-  if written.targets ~= nil then
-    if type(written.targets) ~= "string" and type(written.targets) ~= "function" then
-      local wanted = 'an expression in quotes, such as "agent.enemies", or a function that returns the list'
-      validate.refuse(place, "targets", wanted, written.targets)
-    end
-    result.targets = source.read(place .. ", targets", written.targets, scope, true)
-    source.forbid(
-      result.targets,
-      { "target", "elapsed" },
-      "it belongs to one target, and this lists them all"
-    )
-    if written.id ~= nil then
-      result.id = source.read(place .. ", id", written.id, scope)
-      source.forbid(result.id, { "elapsed", "since", "random" }, "a target's id must hold still")
-    end
-    return
-  end
-  if written.id ~= nil then
-    validate.fail(place, "id tells targets apart, but there are none (add targets)")
-  end
-  for _, condition in ipairs(result.conditions) do
-    for _, part in ipairs(condition.uses.target and source.conjuncts(condition) or {}) do
-      refuse_target(part)
+local function read(place, definition, reading)
+  local built = fields.read(decision.FIELDS, place, definition, reading)
+  local written, uid = built.definition, decision.uid(reading.package, built.name or "")
+  -- While errors are being listed, `from` may have failed, and with it the targets.
+  local lacks_targets = written.targets == nil and (written.from == nil or built.from)
+  local function finish(input, ...)
+    if not input then return end
+    source.identify(input, uid, ...)
+    if lacks_targets and input.uses.target then
+      reading.attempt(source.forbid, input, { "target" }, NO_TARGETS)
     end
   end
-  for _, each in ipairs(result.considerations) do
-    for _, input in ipairs { each.input, each.from, each.to } do
-      refuse_target(input)
-    end
+  if lacks_targets and built.id then reading.attempt(refuse_id, built) end
+  built.uid, built.conditions, built.when, written.from = uid, built.when or NONE, nil, nil
+  finish(built.targets, "targets")
+  for i, condition in ipairs(built.conditions) do
+    finish(condition, "when", i)
+    -- A `when` is the one key that cannot be written into the heir's own, so it stays inherited.
+    written.from = i > 1 and { from = written.from, when = written.when } or nil
+    written.when = condition.fn or source.written(condition)
   end
+  for i, each in ipairs(built.considerations) do
+    finish(each.input, "considerations", i, 1)
+    finish(each.from, "considerations", i, 2)
+    finish(each.to, "considerations", i, 3)
+  end
+  return built
 end
 
-local function identify(result)
-  if result.targets then source.identify(result.targets, result.uid, "targets") end
-  for i, condition in ipairs(result.conditions) do
-    source.identify(condition, result.uid, "when", i)
+--- Reads a package's decisions.
+---@type whim.FieldReader
+function decision.read_list(place, key, list, _, reading)
+  local list_place, positions, decisions, written = path.step(place, "", key), {}, {}, {}
+  reading.siblings = {}
+  for _, definition in ipairs(validate.named_list(place, key, list, limits.decisions)) do
+    local name = fields.name_of(definition)
+    if name then reading.siblings[name] = reading.siblings[name] or definition end
   end
-  for i, each in ipairs(result.considerations) do
-    for part, input in ipairs { each.input, each.from, each.to } do
-      source.identify(input, result.uid, "considerations", i, part)
+  for i, definition in ipairs(list) do
+    local name = fields.name_of(definition)
+    local here = path.step(list_place, ", decision " .. (name and text.quote(name) or i), i, name)
+    local built = reading.attempt(read, here, definition, reading)
+    if built and built.name and positions[built.name] then
+      local message = "duplicate name: decisions %d and %d both have it (rename one)"
+      reading.attempt(validate.fail, here, message, positions[built.name], i)
+    elseif built and built.name then
+      positions[built.name], written[#written + 1] = i, built.definition
+      decisions[#decisions + 1] = built
     end
   end
-end
-
----@param package { name: string, place: string }
----@param index integer
----@param definition whim.DecisionDefinition
----@param siblings table<string, whim.DecisionDefinition> the package's decisions by name
----@param scope whim.Scope
----@param read_tree whim.TreeReader
----@return whim.Decision
-function decision.read(package, index, definition, siblings, scope, read_tree)
-  local name = type(definition) == "table" and definition.name
-  local place = ("%s, decision %s"):format(
-    package.place,
-    type(name) == "string" and text.quote(name) or index
-  )
-  local written, result = inherit(place, lineage(place, definition, siblings), scope)
-  result.place, result.name = place, validate.name(place, "name", written.name)
-  result.uid = decision.uid(package.name, result.name)
-  result.description = validate.optional(place, "description", written.description, "string")
-  result.weight = read_weight(place, written.weight)
-  result.rank = validate.number(place, "rank", written.rank, { default = 0 })
-  result.min_score = validate.number(place, "min_score", written.min_score, ZERO_OR_MORE)
-  result.compensate = validate.boolean(place, "compensate", written.compensate, true)
-  result.replace = validate.boolean(place, "replace", written.replace, false)
-  result.momentum = written.momentum ~= nil
-      and validate.number(place, "momentum", written.momentum, ZERO_OR_MORE)
-    or nil
-  result.momentum_fade =
-    validate.number(place, "momentum_fade", written.momentum_fade, { above = 0, default = math.huge })
-  result.commit = read_commit(place, written.commit)
-  result.cooldown = read_time(place, "cooldown", written.cooldown)
-  result.retry = read_time(place, "retry", written.retry)
-  for _, key in ipairs(decision.CALLBACKS) do
-    result[key] = read_callback(place, key, written[key], read_tree)
-  end
-  read_targets(place, written, result, scope)
-  identify(result)
-  return result
+  return decisions, written
 end
 
 return decision

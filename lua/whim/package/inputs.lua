@@ -1,18 +1,25 @@
 -- A package's named inputs, which may use one another.
 local lexer = require "whim.expression.lexer"
 local limits = require "whim.support.limits"
-local order = require "whim.support.order"
+local path = require "whim.support.path"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 local function check_name(place, name, dialect)
   if type(name) ~= "string" or not name:find "^[A-Za-z_\128-\255][A-Za-z0-9_\128-\255]*$" then
-    validate.fail(place, "%s cannot name an input (use letters, digits and _)", text.show(name))
+    validate.blame(place, name, nil, "%s cannot name an input (use letters, digits and _)", text.show(name))
   end
   if dialect.names[name] or lexer.KEYWORDS[name] then
-    validate.fail(place, "%s already means something in expressions (rename the input)", text.quote(name))
+    validate.blame(
+      place,
+      name,
+      nil,
+      "%s already means something in expressions (rename the input)",
+      text.quote(name)
+    )
   end
+  return true
 end
 
 local function collect_names(tree, specs, found)
@@ -23,55 +30,48 @@ local function collect_names(tree, specs, found)
   return found
 end
 
-local function refuse_cycle(place, path, name)
-  local loop = {}
-  for i = path[name], #path do
-    loop[#loop + 1] = text.plain(path[i])
-  end
-  loop[#loop + 1] = text.plain(name)
-  validate.fail(place, "inputs use each other in a cycle: %s (break it)", table.concat(loop, " -> "))
+local function refuse_cycle(place, waiting, name)
+  local loop = table.concat(waiting, " -> ", waiting[name]) .. " -> " .. name
+  validate.fail(place, "inputs use each other in a cycle: %s (break it)", text.plain(loop))
 end
 
--- `path` lists the inputs that wait for this one, and maps each to its position.
-local function resolve(state, path, name)
+-- `waiting` lists the inputs that wait for this one, and maps each to its position.
+local function resolve(state, waiting, name)
   if state.nesting[name] then return state.nesting[name] end
-  local place, spec = ("%s, input %s"):format(state.place, text.quote(name)), state.specs[name]
-  if path[name] then refuse_cycle(place, path, name) end
-  path[#path + 1] = name
-  path[name] = #path
+  local place, spec = path.step(state.place, ", input " .. text.quote(name), name), state.specs[name]
+  if waiting[name] then refuse_cycle(place, waiting, name) end
+  waiting[#waiting + 1] = name
+  waiting[name] = #waiting
   local nesting = 1
-  if type(spec) == "string" and #path <= limits.nesting then
+  if type(spec) == "string" and #waiting <= limits.nesting then
     for _, used in ipairs(collect_names(source.parse(place, spec, state.scope), state.specs, {})) do
-      nesting = math.max(nesting, resolve(state, path, used) + 1)
+      nesting = math.max(nesting, resolve(state, waiting, used) + 1)
     end
   end
-  if math.max(nesting, #path) > limits.nesting then
+  if math.max(nesting, #waiting) > limits.nesting then
     validate.fail(place, "named inputs are nested deeper than the limit of %d (merge some)", limits.nesting)
   end
-  path[#path], path[name] = nil, nil
+  waiting[#waiting], waiting[name] = nil, nil
   state.scope.named[name] =
     source.identify(source.read(place, spec, state.scope, true), state.package, "inputs", name)
   state.nesting[name] = nesting
   return nesting
 end
 
---- The scope of a package's expressions.
----@param place string
----@param specs? table<string, whim.InputSpec>
----@param package? string its name
----@return whim.Scope
-return function(place, specs, package)
-  local scope = source.scope { "now", "elapsed", "since", "random" }
-  specs = validate.optional(place, "inputs", specs, "table") or {}
-  local names, stray = order.keys(specs)
-  if stray ~= nil then check_name(place .. ", inputs", stray, scope.dialect) end
+--- Adds the inputs to the scope of the package's expressions.
+---@type whim.FieldReader
+return function(place, key, specs, _, reading)
+  local scope, names = reading.scope, validate.map(place, key, specs)
+  local state =
+    { place = path.step(place, "", key), package = reading.package, specs = {}, scope = scope, nesting = {} }
   for _, name in ipairs(names) do
-    check_name(place .. ", inputs", name, scope.dialect)
-    scope.dialect.names[name] = true
+    if reading.attempt(check_name, path.key(place, key), name, scope.dialect) then
+      scope.dialect.names[name], state.specs[name] = true, specs[name]
+    end
   end
-  local state = { place = place, package = package or "", specs = specs, scope = scope, nesting = {} }
-  for _, name in ipairs(names) do
-    resolve(state, {}, name)
+  for _, name in ipairs(text.names(state.specs)) do
+    -- One that fails counts as read, so that those which use it are not blamed.
+    state.nesting[name] = reading.attempt(resolve, state, {}, name) or 0
   end
-  return scope
+  return nil, state.specs
 end

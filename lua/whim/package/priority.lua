@@ -1,22 +1,16 @@
--- Reads a priority rule, and tells which decisions it reaches.
+-- What a priority may hold, how one is read, and which decisions it reaches.
+local fields = require "whim.package.fields"
+local limits = require "whim.support.limits"
+local path = require "whim.support.path"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 ---@alias whim.Strength "small"|"medium"|"large"|"extreme"|number
 
----@class whim.PriorityDefinition
----@field boost? whim.Strength 1.1, 1.25, 1.5 or 2, or the multiplier itself
----@field cut? whim.Strength 0.9, 0.75, 0.5 or 0.25, or the multiplier itself; 0 forbids
----@field tag? string matches the decisions with this tag
----@field decision? string matches the decisions of this name
----@field target? any matches the options with this target
----@field when? whim.InputSpec|boolean it applies while this is true
----@field duration? number counts from the next think
----@field name? string for `explain`; one that is added replaces an added one of the same name
-
 ---@class whim.Rule
----@field place string
+---@field place whim.Place
+---@field definition whim.PriorityDefinition
 ---@field multiplier number
 ---@field tag? string
 ---@field decision? string
@@ -28,62 +22,85 @@ local validate = require "whim.support.validate"
 
 local priority = {}
 
-priority.KEYS = { "boost", "cut", "tag", "decision", "target", "when", "duration", "name" }
-
 local SIZES = { "small", "medium", "large", "extreme" }
 local MULTIPLIERS = {
   boost = { small = 1.1, medium = 1.25, large = 1.5, extreme = 2.0 },
   cut = { small = 0.9, medium = 0.75, large = 0.5, extreme = 0.25 },
 }
-local BOUNDS = { boost = { min = 1 }, cut = { min = 0, max = 1 } }
 
-local function read_multiplier(place, definition)
-  if (definition.boost == nil) == (definition.cut == nil) then
-    validate.fail(place, 'give either boost or cut, as in boost = "large"')
-  end
-  local key = definition.boost ~= nil and "boost" or "cut"
-  local value = definition[key]
+local function read_strength(place, key, value, field)
   if type(value) == "string" and not tonumber(value) then
-    return MULTIPLIERS[key][validate.word(place, key, value, SIZES)]
+    return MULTIPLIERS[key][validate.word(place, key, value, field.words)]
   end
-  return validate.number(place, key .. " is the multiplier itself, so it", value, BOUNDS[key])
+  return validate.number(path.step(place, "", key), key .. " is the multiplier itself, so it", value, field)
 end
 
-local function optional_name(place, key, value)
-  return value ~= nil and validate.name(place, key, value) or nil
+local function read_target(place, key, target)
+  if target == false or target ~= target or type(target) == "function" then
+    validate.refuse(place, key, "one of a decision's targets", target)
+  end
+  return target
 end
 
 --- How long something lasts: nil for ever.
----@param place string
+---@param place whim.Place
 ---@param value any
 ---@return number?
 function priority.duration(place, value)
   return value ~= nil and value ~= math.huge and validate.number(place, "duration", value, { min = 0 }) or nil
 end
 
+local function read_duration(place, _, value)
+  return priority.duration(place, value)
+end
+
+-- stylua: ignore
+priority.FIELDS = fields.new("a priority", {
+  { "boost", "strength", "1.1, 1.25, 1.5 or 2, or the multiplier itself",
+    words = SIZES, min = 1, read = read_strength },
+  { "cut", "strength", "0.9, 0.75, 0.5 or 0.25, or the multiplier itself; 0 forbids",
+    words = SIZES, min = 0, max = 1, read = read_strength },
+  { "tag", "name", "matches the decisions with this tag" },
+  { "decision", "name", "matches the decisions of this name" },
+  { "target", "target", "matches the options with this target", read = read_target },
+  { "when", "condition", "it applies while this is true" },
+  { "duration", "time", "counts from the next think", min = 0, read = read_duration },
+  { "name", "name", "for `explain`; one that is added replaces an added one of the same name" },
+})
+
+local function read(place, definition, reading)
+  local rule = fields.read(priority.FIELDS, place, definition, reading)
+  if (definition.boost == nil) == (definition.cut == nil) then
+    validate.fail(place, 'give either boost or cut, as in boost = "large"')
+  end
+  rule.multiplier = rule.boost or rule.cut
+  return rule
+end
+
+--- Reads one that is added to a brain.
 ---@param place string
 ---@param definition whim.PriorityDefinition
 ---@param scope whim.Scope
 ---@return whim.Rule
 function priority.read(place, definition, scope)
-  validate.keys(place, definition, priority.KEYS, "a priority")
-  local target = definition.target
-  if target == false or target ~= target then
-    validate.refuse(place, "target", "one of a decision's targets", target)
-  end
-  local rule = {
-    place = place,
-    multiplier = read_multiplier(place, definition),
-    tag = optional_name(place, "tag", definition.tag),
-    decision = optional_name(place, "decision", definition.decision),
-    target = target,
-    when = definition.when ~= nil and source.condition(place .. ", when", definition.when, scope) or nil,
-    duration = priority.duration(place, definition.duration),
-    name = optional_name(place, "name", definition.name),
-  }
-  -- One that is added to a brain has no package and no position, so it goes by what it matches.
+  local rule = read(place, definition, { scope = scope, attempt = fields.directly })
+  -- It has no package and no position, so its luck goes by what it matches.
   if rule.when then source.identify(rule.when, "priority", rule.tag or "", rule.decision or "") end
   return rule
+end
+
+--- Reads a package's priorities.
+---@type whim.FieldReader
+function priority.read_list(place, key, list, _, reading, contents)
+  local list_place, rules, written = path.step(place, "", key), {}, {}
+  for i, definition in ipairs(validate.named_list(place, key, list, limits.decisions)) do
+    local rule = reading.attempt(read, path.step(list_place, ", priority " .. i, i), definition, reading)
+    if rule then
+      rule.owner, rules[#rules + 1], written[i] = contents, rule, rule.definition
+      if rule.when then source.identify(rule.when, reading.package, key, i) end
+    end
+  end
+  return rules, written
 end
 
 --- Whether a rule can apply to some option of a decision.

@@ -37,7 +37,7 @@ return function(place, held)
   end
   if decisions > limits.decisions then
     local message = "%s would give the brain %d decisions, past the limit of %d (remove a package)"
-    validate.fail(place, message, held[#held].place, decisions, limits.decisions)
+    validate.fail(place, message, tostring(held[#held].place), decisions, limits.decisions)
   end
   if decisions * rules > limits.priority_matches then check_conditions(place, held) end
 end

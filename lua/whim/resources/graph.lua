@@ -3,6 +3,7 @@ local Input = require "whim.expression.input"
 local amount = require "whim.expression.amount"
 local limits = require "whim.support.limits"
 local order = require "whim.support.order"
+local path = require "whim.support.path"
 local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -11,7 +12,7 @@ local validate = require "whim.support.validate"
 ---@class whim.ResourceNode
 ---@field name string
 ---@field id integer
----@field place string
+---@field place whim.Path
 ---@field when whim.Switch
 ---@field first integer its first edge
 ---@field last integer its last edge; below `first` for a leaf
@@ -55,7 +56,7 @@ function graph.find(place, linked, name, what)
   if type(name) ~= "string" then validate.refuse(place, "the " .. what, "the name of a node", name) end
   local hint = text.hint(name, linked.names)
   if hint == "" then hint = " (it is not in nodes)" end
-  validate.fail(place, "unknown %s %s%s", what, text.quote(name), hint)
+  validate.blame(place, what, name, "unknown %s %s%s", what, text.quote(name), hint)
   return node
 end
 
@@ -129,14 +130,14 @@ local function read_node(linked, node, definition)
   node.when = switch.parse(node.place, "when", definition.when)
 end
 
-local function refuse_cycle(path, from)
+local function refuse_cycle(trail, from)
   local loop = {}
-  for i = from, #path do
-    loop[#loop + 1] = text.quote(path[i].name)
+  for i = from, #trail do
+    loop[#loop + 1] = text.quote(trail[i].name)
   end
   loop[#loop + 1] = loop[1]
   validate.fail(
-    path[from].place,
+    trail[from].place,
     "it is part of a cycle, %s (remove one of these edges)",
     table.concat(loop, " > ")
   )
@@ -144,16 +145,16 @@ end
 
 -- With a stack of its own, so that a loop of any length is reported as a loop.
 local function measure(linked, start, heights)
-  local path, next_edge, depth_of = { start }, { start.first }, { [start] = 1 }
-  while #path > 0 do
-    local depth = #path
-    local node, edge = path[depth], next_edge[depth]
+  local trail, next_edge, depth_of = { start }, { start.first }, { [start] = 1 }
+  while #trail > 0 do
+    local depth = #trail
+    local node, edge = trail[depth], next_edge[depth]
     if edge <= node.last then
       local child = linked.children[edge]
       next_edge[depth] = edge + 1
       if not heights[child] then
-        if depth_of[child] then refuse_cycle(path, depth_of[child]) end
-        path[depth + 1], next_edge[depth + 1], depth_of[child] = child, child.first, depth + 1
+        if depth_of[child] then refuse_cycle(trail, depth_of[child]) end
+        trail[depth + 1], next_edge[depth + 1], depth_of[child] = child, child.first, depth + 1
       end
     else
       local height = 1
@@ -163,7 +164,7 @@ local function measure(linked, start, heights)
       if height > limits.nesting then
         validate.fail(node.place, "the nodes under it are nested deeper than the limit of %d", limits.nesting)
       end
-      heights[node], path[depth] = height, nil
+      heights[node], trail[depth] = height, nil
     end
   end
 end
@@ -209,7 +210,8 @@ function graph.read(place, definition)
   end
   local linked = { names = names, nodes = {}, children = {}, child_ids = {}, weights = {}, action_names = {} }
   for id, name in ipairs(names) do
-    linked.nodes[name] = { name = name, id = id, place = ("%s, node %s"):format(place, text.quote(name)) }
+    local here = path.step(path.step(place, "", "nodes"), ", node " .. text.quote(name), name)
+    linked.nodes[name] = { name = name, id = id, place = here }
   end
   linked.root = graph.find(place, linked, definition.root, "root")
   for _, name in ipairs(names) do

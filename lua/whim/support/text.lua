@@ -15,6 +15,7 @@ end
 ---@param words string
 ---@return string
 function text.plain(words)
+  if words:find "^[ -~]*$" then return words end
   return (words:gsub("[%z\1-\31\127]", escape):gsub("\194[\128-\159]", escape))
 end
 
@@ -55,6 +56,7 @@ end
 ---@return string?
 function text.kind(value)
   local metatable = type(value) == "table" and getmetatable(value)
+  if not metatable then return nil end
   local name = type(metatable) == "table" and rawget(metatable, "__name")
   return type(name) == "string" and name:match "^whim%.(.+)" or nil
 end

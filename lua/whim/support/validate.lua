@@ -1,5 +1,5 @@
 -- Checks what users pass in. Every message reads `place: what is wrong (the fix)`, after the file
--- and line of the user's call where Lua can tell them.
+-- and line of the user's call where Lua can tell them. A place is a string or a path (path.lua).
 local order = require "whim.support.order"
 local text = require "whim.support.text"
 
@@ -31,12 +31,49 @@ local function users_line()
   return ""
 end
 
+--- What an error is about.
+---@class whim.Failure
+---@field place whim.Place
+---@field key? any the key at fault, in the table at that place
+---@field value? any what was given
+---@field message? string without the file and line
+
+-- Users get errors as strings, so the last one's parts are kept beside it.
+local last_raised, last_failure
+
+-- Only what a file can spell out is kept, so that no object of the game's stays alive.
+local function spelled(value)
+  if type(value) == "string" or type(value) == "number" or type(value) == "boolean" then return value end
+end
+
+--- The parts of an error that has just been caught, if whim raised it.
+---@param raised any
+---@return whim.Failure?
+function validate.failure(raised)
+  return raised == last_raised and last_failure or nil
+end
+
+--- As `fail`, with the key or the value at fault, by which the loader finds the line.
+---@param place whim.Place
+---@param key any
+---@param value any
+---@param message string
+---@param ... any
+function validate.blame(place, key, value, message, ...)
+  message = place .. ": " .. message:format(...)
+  last_failure = { place = place, key = spelled(key), value = spelled(value), message = message }
+  last_raised = users_line() .. message
+  error(last_raised, 0)
+end
+
+local blame = validate.blame
+
 --- Raises. The arguments after `message` fill it in as string.format does.
----@param place string such as `whim.map` or `decision "flee", consideration 1`
+---@param place whim.Place such as `whim.map` or `decision "flee", consideration 1`
 ---@param message string
 ---@param ... any
 function validate.fail(place, message, ...)
-  error(users_line() .. place .. ": " .. message:format(...), 0)
+  blame(place, nil, nil, message, ...)
 end
 
 local fail = validate.fail
@@ -48,22 +85,19 @@ local function refuse_colon(place, value)
 end
 
 --- Raises `name must be <wanted>, not <value>`.
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param wanted string
 ---@param value any
 function validate.refuse(place, name, wanted, value)
   refuse_colon(place, value)
   if value == nil then fail(place, "%s is missing; it must be %s", name, wanted) end
-  local quoted = type(value) == "string" and tonumber(value) and wanted:find "number"
-  fail(
-    place,
-    "%s must be %s, not %s%s",
-    name,
-    wanted,
-    text.show(value),
-    quoted and " (remove the quotes)" or ""
-  )
+  local digits = type(value) == "string" and wanted:find "number" and value or ""
+  local hint = tonumber(digits) and " (remove the quotes)" or ""
+  if digits:find "^%-?%d+,%d+$" then
+    hint = (" (write %s, with a decimal point and no quotes)"):format((digits:gsub(",", ".")))
+  end
+  blame(place, name, value, "%s must be %s, not %s%s", name, wanted, text.show(value), hint)
 end
 
 local refuse = validate.refuse
@@ -89,7 +123,7 @@ local function wanted_number(rule)
 end
 
 --- A finite number.
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param value any
 ---@param rule? whim.NumberRule
@@ -109,7 +143,7 @@ function validate.number(place, name, value, rule)
   return rule.whole and math.floor(value) or value
 end
 
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param value any
 ---@param default boolean
@@ -121,7 +155,7 @@ function validate.boolean(place, name, value, default)
 end
 
 --- A string that is not empty.
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param value any
 ---@return string
@@ -132,7 +166,7 @@ end
 
 --- Nil, or a value of one Lua type.
 ---@generic T
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param value T
 ---@param wanted type
@@ -143,7 +177,7 @@ function validate.optional(place, name, value, wanted)
 end
 
 --- One of a few words.
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param value any
 ---@param words string[]
@@ -155,7 +189,7 @@ function validate.word(place, name, value, words, default)
     if value == word then return word end
   end
   if type(value) ~= "string" then refuse(place, name, text.choices(words), value) end
-  fail(place, "unknown %s %s%s", name, text.quote(value), text.hint(value, words))
+  blame(place, name, value, "unknown %s %s%s", name, text.quote(value), text.hint(value, words))
   return value
 end
 
@@ -168,7 +202,7 @@ function validate.open(value)
 end
 
 --- One of whim's own objects, given as itself or by a handle.
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param value any
 ---@param kind string as `text.kind` gives it
@@ -180,7 +214,7 @@ function validate.object(place, name, value, kind)
 end
 
 --- Refuses an argument after the last that a call takes.
----@param place string
+---@param place whim.Place
 ---@param extra any
 function validate.no_more(place, extra)
   if extra ~= nil then fail(place, "%s is an argument too many (remove it)", text.show(extra)) end
@@ -200,7 +234,7 @@ function validate.self(place, self, class, extra)
 end
 
 --- A table with no keys but `known`, and the positions 1 to `positions`.
----@param place string
+---@param place whim.Place
 ---@param definition any
 ---@param known string[]
 ---@param what? string what it defines, such as "a logistic curve"
@@ -215,7 +249,10 @@ function validate.keys(place, definition, known, what, positions, advice)
   for key in pairs(definition) do
     local allowed = type(key) == "number" and key >= 1 and key <= (positions or 0) and key % 1 == 0
     for i = 1, #known do
-      allowed = allowed or key == known[i]
+      if key == known[i] then
+        allowed = true
+        break
+      end
     end
     if not allowed then
       unknown = unknown or {}
@@ -227,21 +264,37 @@ function validate.keys(place, definition, known, what, positions, advice)
     local keys, stray = order.keys(unknown)
     local key, owner = keys[1] or stray, what and " for " .. what or ""
     if type(key) == "number" then
-      local value = text.show(definition[key])
-      fail(place, "%s has no key%s; write key = value%s", value, owner, text.hint(definition[key], known))
+      local value = definition[key]
+      blame(
+        place,
+        key,
+        value,
+        "%s has no key%s; write key = value%s",
+        text.show(value),
+        owner,
+        text.hint(value, known)
+      )
     end
     local hint = advice and advice[key] and (" (%s)"):format(advice[key]) or text.hint(key, known)
-    fail(place, "unknown key %s%s%s", text.show(key), owner, hint)
+    blame(place, key, definition[key], "unknown key %s%s%s", text.show(key), owner, hint)
   end
   return definition
 end
 
-local function is_position(key)
-  return type(key) == "number" and key >= 1 and key % 1 == 0
+--- The keys, in order, of a plain table that is keyed by names or numbers.
+---@param place whim.Place
+---@param name string
+---@param value any
+---@return any[]
+function validate.map(place, name, value)
+  if type(value) ~= "table" or text.kind(value) then refuse(place, name, "a table", value) end
+  local keys, stray = order.keys(value)
+  if stray ~= nil then blame(place, name, nil, "%s cannot be a key of %s", text.show(stray), name) end
+  return keys
 end
 
 --- An array with no gaps and no named keys. Nil is an empty one.
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param value any
 ---@param limit? integer the most entries allowed
@@ -251,29 +304,26 @@ function validate.list(place, name, value, limit)
   if type(value) ~= "table" or text.kind(value) then refuse(place, name, "a list in braces", value) end
   local count = 0
   for key in pairs(value) do
-    if not is_position(key) then
-      local first = text.names(value)[1] or key
-      fail(
-        place,
-        "%s must be a list, but has the key %s (is a pair of braces missing?)",
-        name,
-        text.show(first)
-      )
+    if type(key) ~= "number" or key < 1 or key % 1 ~= 0 then
+      local message = "%s must be a list, but has the key %s (is a pair of braces missing?)"
+      blame(place, name, nil, message, name, text.show(text.names(value)[1] or key))
     end
     count = count + 1
     if limit and count > limit then
-      fail(place, "%s has more entries than the limit of %d (remove some)", name, limit)
+      blame(place, name, nil, "%s has more entries than the limit of %d (remove some)", name, limit)
     end
   end
   for i = 1, count do
-    if value[i] == nil then fail(place, "entry %d of %s is nil (is a variable misspelt?)", i, name) end
+    if value[i] == nil then
+      blame(place, name, nil, "entry %d of %s is nil (is a variable misspelt?)", i, name)
+    end
   end
   return value
 end
 
 --- The length of a `list` that may be too long to read through at every call. Lua gives a list's own keys
 --- first and in order, so any other shows at one end. A nil in the middle is for the caller to notice.
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param value any
 ---@return integer
@@ -290,7 +340,7 @@ function validate.long_list(place, name, value)
 end
 
 --- A `list` of tables that each hold their own name, which people write as the table's key.
----@param place string
+---@param place whim.Place
 ---@param name string
 ---@param value any
 ---@param limit? integer
@@ -302,14 +352,8 @@ function validate.named_list(place, name, value, limit)
     by_name = by_name and type(value[key]) == "table" and value[key][1] == nil
   end
   if by_name then
-    local key = text.quote(keys[1])
-    fail(
-      place,
-      "%s must be a list, but has the key %s (write { name = %s, ... } in the list)",
-      name,
-      key,
-      key
-    )
+    local message = "%s must be a list, but has the key %s (write { name = %s, ... } in the list)"
+    blame(place, name, nil, message, name, text.quote(keys[1]), text.quote(keys[1]))
   end
   return validate.list(place, name, value, limit)
 end
@@ -326,7 +370,7 @@ function validate.last_position(definition)
 end
 
 --- A value that may be given by position or by name.
----@param place string
+---@param place whim.Place
 ---@param entry table
 ---@param position integer
 ---@param key string
@@ -338,7 +382,7 @@ function validate.either(place, entry, position, key)
 end
 
 --- The name in `"name"`, `{ "name", ... }` or `{ kind = "name", ... }`, and the table of keys.
----@param place string
+---@param place whim.Place
 ---@param what string such as "curve"
 ---@param spec any
 ---@param names string[]
@@ -351,14 +395,16 @@ function validate.kind(place, what, spec, names)
   end
   if spec[1] == nil and spec.kind == nil then
     refuse_colon(place, spec)
-    local example = text.quote(names[1])
-    fail(place, 'a %s starts with its name, as in { %s, ... }, or gives it as "kind"', what, example)
+    local message = 'a %s starts with its name, as in { %s, ... }, or gives it as "kind"%s'
+    local typo = text.nearest("kind", text.names(spec))
+    local hint = typo and (' (is %s meant to be "kind"?)'):format(text.quote(typo)) or ""
+    blame(place, typo, spec[typo], message, what, text.quote(names[1]), hint)
   end
   return validate.word(place, what, spec.kind or spec[1], names), spec
 end
 
 --- The envelope of saved data: `{ whim = kind, version = n, ... }`.
----@param place string
+---@param place whim.Place
 ---@param data any
 ---@param kind string
 ---@param newest integer the version that `save` writes

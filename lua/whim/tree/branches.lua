@@ -3,6 +3,7 @@
 local limits = require "whim.support.limits"
 local nodes = require "whim.tree.nodes"
 local order = require "whim.support.order"
+local path = require "whim.support.path"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 local validate = require "whim.support.validate"
@@ -52,7 +53,7 @@ local function read_keys(attempt, place, index, definition, known, positions)
 end
 
 local function read_branch(attempt, owner, index, definition)
-  local place = ("%s, branch %d"):format(owner, index)
+  local place = path.step(path.step(owner, "", "children"), ", branch " .. index, index)
   if type(definition) ~= "table" or text.kind(definition) then
     attempt(
       index,
@@ -101,7 +102,7 @@ local function directly(_, _, step, ...)
 end
 
 --- The fields of the node. Raises at the first problem.
----@param place string
+---@param place whim.Place
 ---@param definition table
 ---@return table
 function branches.read(place, definition)
@@ -121,7 +122,7 @@ function branches.check(definition)
     local value = definition
     if index then value = value[index] end
     if key ~= nil then value = value[key] end
-    messages[#messages + 1] = result:sub(result:find(place, 1, true) or 1)
+    messages[#messages + 1] = (validate.failure(result) or { message = result }).message
     places[#places + 1] = { branch = index, key = key, value = value }
   end
   if type(definition) == "table" and not text.kind(definition) then

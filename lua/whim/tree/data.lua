@@ -1,11 +1,11 @@
 -- Builds a tree from plain data, as JSON gives it: `{ kind = "tree", root = node }`, where a node is
 -- `{ kind = "random", children = { ... } }` or has its arguments by name.
-local build_package = require "whim.package.build"
+local build_package = require("whim.package.build").package
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 local nodes = require "whim.tree.nodes"
+local path = require "whim.support.path"
 local text = require "whim.support.text"
-local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 require "whim.tree" -- which defines the kinds
@@ -33,28 +33,26 @@ local function build(place, data, depth)
         branch[key], child[key] = child[key], nil
       end
     end
-    local node = build(("%s, child %d"):format(place, i), child, depth + 1)
+    local node = build(path.step(path.step(place, "", "children"), ", child " .. i, i), child, depth + 1)
     definition[i] = branch and merge(branch, { node }) or node
   end
   for _, key in ipairs(kind.keys) do
     local value = data[key]
     if nodes.TYPES[key] == "node" and value ~= nil then
-      definition[key] = build(place .. ", " .. key, value, depth + 1)
+      definition[key] = build(path.key(place, key), value, depth + 1)
     elseif nodes.TYPES[key] == "package" and type(value) == "table" and not text.kind(value) then
-      local ok, result = try(build_package, value, read_tree)
-      if not ok then validate.fail(place, "%s", result) end
-      definition[key] = result
+      definition[key] = build_package(value, read_tree, nil, place)
     end
   end
   return (nodes.build(place, kind, definition))
 end
 
----@param place string such as the name of a file
----@param data table
+---@param place whim.Place of a file, or of a decision's action
+---@param data table a file's; or an action's node, as the `root`
 ---@return whim.Tree
 function read_tree(place, data)
   validate.keys(place, data, { "kind", "root" }, "a tree")
-  return (build(place .. ": root", data.root, 1))
+  return (build(path.step(place, ": root", data.kind and "root"), data.root, 1))
 end
 
 return read_tree

@@ -3,6 +3,7 @@ local Tree = require "whim.tree.class"
 local amount = require "whim.expression.amount"
 local limits = require "whim.support.limits"
 local methods = require "whim.chance.method"
+local path = require "whim.support.path"
 local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 local ticks = require "whim.tree.ticks"
@@ -91,12 +92,13 @@ end
 nodes.READERS = READERS
 
 --- `place`, with the name that a definition gives itself.
----@param place string
+---@param place whim.Place
 ---@param definition any
----@return string
+---@return whim.Place
 function nodes.place(place, definition)
   local name = type(definition) == "table" and rawget(definition, "name")
-  return type(name) == "string" and name ~= "" and place .. " " .. text.quote(name) or place
+  return type(name) == "string" and name ~= "" and path.step(place, " " .. text.quote(name), nil, name)
+    or place
 end
 
 local function read(place, definition, kind)
@@ -125,7 +127,7 @@ local function read(place, definition, kind)
 end
 
 --- A node, from its table of arguments.
----@param place string
+---@param place whim.Place
 ---@param kind whim.NodeKind
 ---@param definition table
 ---@return whim.Tree

@@ -3,6 +3,7 @@ local Weighted = require "whim.chance.weighted.class"
 local entries = require "whim.chance.weighted.entries"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
+local path = require "whim.support.path"
 local validate = require "whim.support.validate"
 
 local KEYS = { "kind", "entries", "method" }
@@ -13,7 +14,7 @@ local build
 local function with_nested(place, entry, depth)
   local key = entry.item ~= nil and "item" or 1
   if type(entry[key]) ~= "table" or entry[key].kind ~= "weighted" then return entry end
-  return merge(entry, { [key] = build(place, entry[key], depth + 1) })
+  return merge(entry, { [key] = build(path.step(place, "", key), entry[key], depth + 1) })
 end
 
 function build(place, data, depth)

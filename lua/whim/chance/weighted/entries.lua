@@ -2,6 +2,7 @@
 local amount = require "whim.expression.amount"
 local limits = require "whim.support.limits"
 local order = require "whim.support.order"
+local path = require "whim.support.path"
 local switch = require "whim.expression.switch"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
@@ -25,16 +26,16 @@ local entries = {}
 local KEYS = { "item", "weight", "when" }
 
 --- Where an entry is, for messages.
----@param place string
+---@param place whim.Place
 ---@param index? integer nil for an entry that is known by its item alone
 ---@param item any
----@return string
+---@return whim.Path
 function entries.place(place, index, item)
-  if not index then return ("%s, entry %s"):format(place, text.show(item)) end
-  return ("%s, entry %d%s"):format(
-    place,
-    index,
-    type(item) == "string" and (" (%s)"):format(text.quote(item)) or ""
+  local name = index and type(item) == "string" and (" (%s)"):format(text.quote(item)) or ""
+  return path.step(
+    path.step(place, "", "entries"),
+    ", entry " .. (index or text.show(item)) .. name,
+    index or item
   )
 end
 
@@ -109,7 +110,7 @@ local function add_keyed(read, place, map)
   end
 end
 
----@param place string
+---@param place whim.Place
 ---@param definition any
 ---@return whim.Entries
 function entries.read(place, definition)

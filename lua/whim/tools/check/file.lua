@@ -2,17 +2,16 @@
 --
 -- A Lua file calls whim.package itself, which would stop at the first error. So while the file runs,
 -- the constructors are replaced by ones that note every error and hand back a stand-in.
-local Document = require "whim.load.document"
 local Source = require "whim.load.source"
-local constructors = require "whim.load.constructors"
-local encoding = require "whim.load.encoding"
 local errors = require "whim.tools.check.errors"
 local files = require "whim.tools.files"
 local loader = require "whim.tools.loader"
 local locate = require "whim.load.locate"
+local outline = require "whim.load.outline"
 local read_json = require "whim.load.json"
 local scenario = require "whim.tools.scenario"
 local text = require "whim.support.text"
+local validate = require "whim.support.validate"
 local whim = require "whim"
 
 ---@class whim.Findings
@@ -27,25 +26,25 @@ local DEFINING_KEYS = { "kind", "name", "decisions", "priorities", "entries", "r
 local outlines = {}
 
 local function read_outline(path)
-  local document = Document.new(path, encoding.normalize(files.read(path) or "") or "")
+  local document = Source.document(path)
   local is_json = not path:find "%.lua$" and document.content:find "^%s*[{/]"
-  return document, is_json and select(2, read_json(document)) or constructors(document)
+  return document, is_json and select(2, read_json(document)) or outline.lua(document)
 end
 
---- The line of a file that a message is about, if that can be told.
+--- The line of a file that an error or a warning is about, if that can be told.
 ---@param path string
----@param message string
+---@param failure whim.Failure
 ---@return integer?
-function file.line(path, message)
+function file.line(path, failure)
   outlines[path] = outlines[path] or { pcall(read_outline, path) }
-  local ok, document, outline = outlines[path][1], outlines[path][2], outlines[path][3]
-  local part = ok and locate.part(outline, message)
-  return part and document:line(Document.start(part)) or nil
+  local ok, document, root = outlines[path][1], outlines[path][2], outlines[path][3]
+  local position = ok and locate(document, root, failure)
+  return position and document:line(position) or nil
 end
 
-local function note(findings, path, messages)
-  for _, message in ipairs(messages) do
-    table.insert(findings.errors, { file = path, line = file.line(path, message), message = message })
+local function note(findings, path, failures)
+  for _, failure in ipairs(failures) do
+    table.insert(findings.errors, { file = path, line = file.line(path, failure), message = failure.message })
   end
 end
 
@@ -59,8 +58,8 @@ local function keep(findings, path, package)
 end
 
 local function define(findings, path, definition)
-  local package, messages = errors(definition)
-  note(findings, path, messages)
+  local package, failures = errors(definition)
+  note(findings, path, failures)
   return package and keep(findings, path, package)
 end
 
@@ -86,8 +85,15 @@ local function intercepting(findings, path, work)
     return package
   end
   function stand_ins.random(definition, ...)
-    local messages = not inner_path and whim.tree.check(definition) or {}
-    note(findings, path, messages)
+    if inner_path then return real.random(definition, ...) end
+    local messages, places = whim.tree.check(definition)
+    for i, place in ipairs(places) do
+      note(
+        findings,
+        path,
+        { { place = "T.random", key = place.key, value = place.value, message = messages[i] } }
+      )
+    end
     return messages[1] and whim.tree.wait(0) or real.random(definition, ...)
   end
   function stand_ins.load(other, options)
@@ -127,8 +133,7 @@ end
 -- Nothing of the user's is running, so the line that a message starts with would be the command's own.
 local function check_scenario(place, value)
   local ok, problem = pcall(scenario.check, place, value)
-  local message = tostring(problem)
-  if not ok then error(message:sub(message:find(place .. ": ", 1, true) or 1), 0) end
+  if not ok then error((validate.failure(problem) or { message = problem }).message, 0) end
 end
 
 local function examine(findings, path, trust)

@@ -1,7 +1,5 @@
 -- whim.check: the errors of definitions, or failing those, the warnings of the packages that they make.
 local errors = require "whim.tools.check.errors"
-local method = require "whim.chance.method"
-local packages = require "whim.package.class"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 local warnings = require "whim.tools.check.warnings"
@@ -15,18 +13,6 @@ local warnings = require "whim.tools.check.warnings"
 ---@field message string
 ---@field index integer of its package, in the list that was checked
 
-local PLACE = "whim.check"
-local KEYS = { "select", "ignore" }
-
-local function read_options(options)
-  options = validate.keys(PLACE, options == nil and {} or options, KEYS, "the options")
-  local ignored = {}
-  for _, kind in ipairs(validate.list(PLACE, "ignore", options.ignore)) do
-    ignored[validate.word(PLACE, "warning", kind, warnings.KINDS)] = true
-  end
-  return method.parse(PLACE .. ", select", options.select, "best", true), ignored
-end
-
 local function is_list(given)
   return type(given) == "table" and not text.kind(given) and given[1] ~= nil and #text.names(given) == 0
 end
@@ -36,18 +22,17 @@ end
 ---@return string[] messages
 ---@return whim.Problem[] problems
 return function(given, options)
-  local how, ignored = read_options(options)
-  local list = is_list(given) and validate.list(PLACE, "the packages", given) or { given }
+  local list = is_list(given) and validate.list("whim.check", "the packages", given) or { given }
   local built, problems, messages = {}, {}, {}
   for index = 1, math.max(#list, 1) do
-    local package, found = errors(list[index])
-    built[index] = package and packages.contents(package)
-    for _, message in ipairs(found) do
-      problems[#problems + 1] = { kind = "error", message = message, index = index }
+    local package, failures = errors(list[index])
+    built[index] = package
+    for _, failure in ipairs(failures) do
+      problems[#problems + 1] = { kind = "error", message = failure.message, index = index }
     end
   end
-  for _, warning in ipairs(#problems == 0 and warnings.of(built, how) or {}) do
-    if not ignored[warning.kind] then problems[#problems + 1] = warning end
+  for _, warning in ipairs(warnings.of(problems[1] and {} or built, options)) do
+    problems[#problems + 1] = { kind = warning.kind, message = warning.message, index = warning.index }
   end
   for i, problem in ipairs(problems) do
     messages[i] = problem.message

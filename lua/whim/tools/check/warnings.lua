@@ -1,8 +1,11 @@
 -- What is legal in a package, but cannot be what its author meant.
 local bounds = require "whim.tools.check.bounds"
+local method = require "whim.chance.method"
+local packages = require "whim.package.class"
 local reach_of = require "whim.tools.check.reach"
 local reasons = require "whim.brain.reasons"
 local text = require "whim.support.text"
+local validate = require "whim.support.validate"
 
 local warnings = {}
 
@@ -10,16 +13,17 @@ warnings.KINDS = { "dead", "unmatched", "constant", "fallback" }
 
 -- MARGIN covers rounding, and FLAT is the least change in y that could matter to anyone.
 local MARGIN, FLAT = 1 + 1e-6, 1e-4
+local NO_FALLBACK = "no decision is sure to have a score, so a brain may choose nothing"
+  .. ' (add one such as { name = "idle", weight = 0.05 }, or check it with the package that has one)'
 
 local function short(number)
   return text.number(number, "%.4g")
 end
 
 local function warn(state, kind, place, message, ...)
-  table.insert(
-    state.problems,
-    { kind = kind, index = state.index, message = place .. ": " .. message:format(...) }
-  )
+  if state.ignored[kind] then return end
+  message = place .. ": " .. message:format(...)
+  table.insert(state.problems, { kind = kind, index = state.index, place = place, message = message })
 end
 
 -- A package that shows that it is held on top of others is not blamed for what they may supply.
@@ -83,14 +87,8 @@ local function check_considerations(state, decision)
       local advice = least == most and "its input never changes"
         or (most < math.huge or least > -math.huge) and "check its range and its curve"
         or "check its curve, whose x runs from 0 to 1"
-      warn(
-        state,
-        "constant",
-        each.place,
-        "it always gives %s (%s)",
-        text.number(math.floor(high / FLAT + 0.5) * FLAT, "%.4g"),
-        advice
-      )
+      local value = short(math.floor(high / FLAT + 0.5) * FLAT)
+      warn(state, "constant", each.place, "it always gives %s (%s)", value, advice)
     end
   end
 end
@@ -103,8 +101,17 @@ local function check_rule(state, rule)
   warn(state, "unmatched", rule.place, "%s (%s)", reason, advice)
 end
 
-local function survey(company, method)
-  local state = { decisions = {}, method = method, problems = {}, reaches = {}, replacers = {} }
+local function read_options(place, options)
+  options = validate.keys(place, options == nil and {} or options, { "select", "ignore" }, "the options")
+  local state = { ignored = {}, decisions = {}, problems = {}, reaches = {}, replacers = {} }
+  for _, kind in ipairs(validate.list(place, "ignore", options.ignore)) do
+    state.ignored[validate.word(place, "warning", kind, warnings.KINDS)] = true
+  end
+  state.method = method.parse(place .. ", select", options.select, "best", true)
+  return state
+end
+
+local function survey(state, company)
   for index, contents in ipairs(company) do
     state.reaches[index], state.has_base = {}, state.has_base or not is_add_on(contents)
     for i, decision in ipairs(contents.decisions) do
@@ -118,27 +125,22 @@ local function survey(company, method)
       end
     end
   end
-  return state
 end
 
----@param company whim.Contents[] packages that may be held together
----@param method whim.Method
----@return whim.Problem[]
-function warnings.of(company, method)
-  local state = survey(company, method)
+---@param held whim.Package[] packages that may be held together
+---@param options? whim.CheckOptions
+---@return (whim.Problem|whim.Failure)[]
+function warnings.of(held, options)
+  local state, company = read_options("whim.check", options), {}
+  for i, package in ipairs(held) do
+    company[i] = packages.contents(package)
+  end
+  survey(state, company)
   for index, contents in ipairs(company) do
     local champion = find_champion(state, contents, state.reaches[index])
     state.index = index
     if not (state.has_fallback or is_add_on(contents)) then
-      local advice =
-        'add one such as { name = "idle", weight = 0.05 }, or check it with the package that has one'
-      warn(
-        state,
-        "fallback",
-        contents.place,
-        "no decision is sure to have a score, so a brain may choose nothing (%s)",
-        advice
-      )
+      warn(state, "fallback", contents.place, NO_FALLBACK)
     end
     for _, reach in ipairs(state.reaches[index]) do
       local cause = cause_of_death(state, reach, champion)

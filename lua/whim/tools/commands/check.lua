@@ -6,7 +6,6 @@ local order = require "whim.support.order"
 local terminal = require "whim.tools.terminal"
 local text = require "whim.support.text"
 local warnings = require "whim.tools.check.warnings"
-local whim = require "whim"
 
 local function read_kinds(word)
   local kinds = {}
@@ -32,12 +31,11 @@ local function find_problems(paths, options)
     }
   end
   if #findings.packages == 0 then return problems end
-  local _, found = whim.check(findings.packages, { select = options.select, ignore = options.ignore })
-  for _, each in ipairs(found) do
+  for _, each in ipairs(warnings.of(findings.packages, { select = options.select, ignore = options.ignore })) do
     local path = findings.origins[each.index]
     -- A package that failed to load may hold the fallback, or the decision that a priority is for.
     if #findings.errors == 0 or each.kind == "dead" or each.kind == "constant" then
-      local line = file.line(path, each.message)
+      local line = file.line(path, each)
       problems[#problems + 1] =
         { file = path, line = line, severity = "warning", kind = each.kind, message = each.message }
     end

@@ -1,0 +1,53 @@
+-- Written by `make schema`, from the tables of fields in this folder.
+
+---@class whim.ConsiderationDefinition
+---@field name? string for `explain` and patches
+---@field input whim.InputSpec gives a number or a boolean
+---@field range? (number|whim.InputSpec)[] the inputs that stand for 0 and for 1
+---@field curve? whim.CurveSpec turns that into y; "linear" unless given
+---@field add? number adds this times y to the weight, and does not multiply
+---@field rank? number raises the rank to this while y is at least 0.5, and does not multiply
+
+---@class whim.DecisionDefinition
+---@field from? whim.DecisionDefinition|string a decision to inherit from, or the name of one in this package
+---@field name? string unique in its package; only a table used for `from` may go without
+---@field description? string for people
+---@field weight? number the score before its considerations; 1 unless given
+---@field rank? number only the highest rank with a score competes; 0 unless given
+---@field min_score? number it is never chosen with less; 0 unless given
+---@field when? whim.InputSpec|boolean the veto: it cannot be chosen while this is false
+---@field considerations? whim.ConsiderationDefinition[] each gives 0 to 1, and multiplies the weight
+---@field compensate? boolean keeps many considerations from dragging the score down; true unless given
+---@field targets? whim.InputSpec gives a list, each entry of which is scored as `target`
+---@field id? whim.InputSpec what makes two targets the same
+---@field tags? string[] what priorities match
+---@field params? table they lie over the package's
+---@field replace? boolean hides decisions of this name in packages added earlier
+---@field momentum? number added to the weight while the option is current
+---@field momentum_fade? number the time over which momentum falls to 0
+---@field commit? number|boolean a time to keep this option for, or true for until it ends; 0 unless given
+---@field cooldown? number how long it sits out after it ends or is displaced; 0 unless given
+---@field retry? number how long a target that failed is left out; 0 unless given
+---@field action? whim.Action|whim.Tree|string a function, a behaviour tree, or a name in the brain's `actions`
+---@field on_start? whim.Hook|string called when it becomes current
+---@field on_stop? whim.Hook|string called once for each start; `run.status` says how it ended
+
+---@class whim.PackageDefinition
+---@field name string a brain holds one package of each name; saves and reloads go by it
+---@field description? string for people
+---@field params? table settings that inputs read as `params.far`, and actions as `run.params.far`
+---@field inputs? table<string, whim.InputSpec> names that its expressions may use
+---@field when? whim.InputSpec|boolean the package sleeps while this is false
+---@field decisions? whim.DecisionDefinition[] a list of what can be chosen
+---@field priorities? whim.PriorityDefinition[] boosts and cuts, which reach every package that the brain holds
+---@field on? table<string, (fun(brain: whim.Brain, data: any))|string> what `brain:emit` calls, by event name
+
+---@class whim.PriorityDefinition
+---@field boost? whim.Strength 1.1, 1.25, 1.5 or 2, or the multiplier itself
+---@field cut? whim.Strength 0.9, 0.75, 0.5 or 0.25, or the multiplier itself; 0 forbids
+---@field tag? string matches the decisions with this tag
+---@field decision? string matches the decisions of this name
+---@field target? any matches the options with this target
+---@field when? whim.InputSpec|boolean it applies while this is true
+---@field duration? number counts from the next think
+---@field name? string for `explain`; one that is added replaces an added one of the same name

@@ -1,0 +1,142 @@
+-- Reads a definition by its table of fields. Packages, decisions, considerations and priorities each have
+-- one, which is all that says what they may hold: suggestions and patches go by it too, and `make schema`
+-- writes the JSON Schema and the annotations from it.
+local merge = require "whim.support.merge"
+local order = require "whim.support.order"
+local params = require "whim.package.params"
+local path = require "whim.support.path"
+local source = require "whim.expression.source"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+--- Takes the place of a definition, a key and its value, the field, the whim.Reading, and what is built so
+--- far. Returns what it builds; and for a table that its owner could change later, a copy of that too.
+---@alias whim.FieldReader fun(place: whim.Path, key: string, value: any, field: whim.Field, ...): any, any
+
+---@class whim.Field: whim.NumberRule
+---@field [1] string its key
+---@field [2] string its type: one of READERS, or another that tools/schema.lua knows
+---@field [3] string its description, for editors
+---@field read? whim.FieldReader in place of its type's
+---@field default? any what is built where it is not given
+---@field required? boolean
+
+---@class whim.Fields
+---@field [integer] whim.Field in the order in which they are read
+---@field what string such as "a decision"
+---@field advice table<string, string> the fix for keys of another level, and for other toolkits' words
+---@field keys string[]
+---@field by_key table<string, whim.Field>
+---@field defaults table
+
+--- What the readers of one package share.
+---@class whim.Reading
+---@field scope whim.Scope
+---@field attempt fun(step: function, ...): any, any runs a step; `whim.check`'s notes its error, and goes on
+---@field read_tree? whim.TreeReader
+---@field package? string its name
+---@field siblings? table<string, whim.DecisionDefinition> its decisions by name
+
+local fields = {}
+
+--- The types of which false is a value. For the others, false in a patch removes the key.
+fields.TAKES_FALSE = { boolean = true, condition = true, commit = true }
+
+local READERS = { name = validate.name, number = validate.number, boolean = validate.boolean }
+
+function READERS.text(place, key, value)
+  return validate.optional(place, key, value, "string")
+end
+
+function READERS.time(place, key, value, field)
+  return value == math.huge and value or validate.number(place, key, value, field)
+end
+
+function READERS.input(place, key, value, _, reading)
+  return source.read(path.key(place, key), value, reading.scope)
+end
+
+function READERS.condition(place, key, value, _, reading)
+  return source.condition(path.key(place, key), value, reading.scope)
+end
+
+function READERS.callback(place, key, value)
+  if type(value) ~= "function" and (type(value) ~= "string" or value == "") then
+    validate.refuse(place, key, "a function or a name", value)
+  end
+  return value
+end
+
+function READERS.params(place, key, value, _, _, built)
+  local merged = merge(built[key], params.read(place, value))
+  return merged, merged
+end
+
+fields.READERS = READERS
+
+--- The `attempt` that stops at the first error.
+function fields.directly(step, ...)
+  return step(...)
+end
+
+---@param what string
+---@param list whim.Field[]
+---@param advice? table<string, string> fixes, each by the keys that it is for, with spaces between
+---@return whim.Fields
+function fields.new(what, list, advice)
+  local new = merge(list, { what = what, advice = {}, keys = {}, by_key = {}, defaults = {} })
+  for i, field in ipairs(list) do
+    field.read = field.read or READERS[field[2]]
+    new.keys[i], new.by_key[field[1]], new.defaults[field[1]] = field[1], field, field.default
+  end
+  for keys, fix in pairs(advice or {}) do
+    for key in keys:gmatch "%S+" do
+      new.advice[key] = fix
+    end
+  end
+  return new
+end
+
+--- The name that a definition gives itself, before it is checked.
+---@param definition any
+---@return string?
+function fields.name_of(definition)
+  local name = type(definition) == "table" and definition.name
+  return type(name) == "string" and name or nil
+end
+
+--- Builds each field of `definition` into the result, whose own `definition` is a copy for patches.
+---@param known whim.Fields
+---@param place whim.Place
+---@param definition any
+---@param reading whim.Reading
+---@param heir? table the result to build into, if `definition` is only inherited from
+---@return table
+function fields.read(known, place, definition, reading, heir)
+  local attempt, owner = reading.attempt, heir and path.step(place, ", from") or place
+  if not attempt(validate.keys, owner, definition, known.keys, known.what, 0, known.advice) then
+    -- Errors are being listed, so each unknown key gets its own.
+    if type(definition) ~= "table" or text.kind(definition) then
+      validate.keys(owner, definition, {}, known.what)
+    end
+    for _, key in ipairs((order.keys(definition))) do
+      attempt(validate.keys, owner, { [key] = definition[key] }, known.keys, known.what, 0, known.advice)
+    end
+  end
+  local built = heir or merge(known.defaults)
+  local written = built.definition or {}
+  built.place, built.definition = built.place or place, written
+  for i = 1, #known do
+    local field = known[i]
+    local key = field[1]
+    local value = definition[key]
+    if value ~= nil or field.required and not heir and written[key] == nil then
+      local read, copy = attempt(field.read, place, key, value, field, reading, built)
+      if read ~= nil then built[key] = read end
+      written[key] = copy or value
+    end
+  end
+  return built
+end
+
+return fields

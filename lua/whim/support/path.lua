@@ -1,0 +1,41 @@
+-- Where something is in a definition. A path holds the keys that lead there, from which the loader finds a
+-- line, and the words that messages use for it. Its text is made only when `tostring` or `..` asks.
+local path = {}
+
+---@class whim.Path
+---@field parent? whim.Place
+---@field words string what it adds to its parent's text, such as `, decision "flee"`
+---@field key? string|integer in its parent's table; nil if it is that table
+---@field name? string finds it where `key` does not: in a patch, or in a Lua variable
+---@operator concat(any): string
+local Path = {}
+
+--- A plain string names a call, such as "whim.map".
+---@alias whim.Place string|whim.Path
+
+function Path:__tostring()
+  return tostring(self.parent or "") .. self.words
+end
+
+function Path.__concat(left, right)
+  return tostring(left) .. tostring(right)
+end
+
+---@param parent? whim.Place
+---@param words string
+---@param key? string|integer
+---@param name? string
+---@return whim.Path
+function path.step(parent, words, key, name)
+  return setmetatable({ parent = parent, words = words, key = key, name = name }, Path)
+end
+
+--- The value of a key, which messages call by that key.
+---@param parent whim.Place
+---@param key string
+---@return whim.Path
+function path.key(parent, key)
+  return path.step(parent, ", " .. key, key)
+end
+
+return path
