@@ -33,11 +33,32 @@ static int rng_uniform(lua_State *L) {
 
 /* rng_whole(generator, first, span) -> one of the `span` whole numbers from `first` on */
 static int rng_whole(lua_State *L) {
-  const int64_t limit = INT64_C(1) << 53;
+  const double limit = 9007199254740992.0;
   whim_rng *rng = whim_check_object(L, 1, &whim_rng_type);
-  double first = (double)whim_check_whole(L, 2, -limit, limit);
-  whim_push_whole(L, first + whim_rng_below(rng, (double)whim_check_whole(L, 3, 1, limit)));
+  double first = lua_tonumber(L, 2), span = lua_tonumber(L, 3);
+  if (!(first >= -limit && first <= limit && span >= 1 && span <= limit))
+    whim_refuse(L, 2, "range");
+  whim_push_whole(L, first + whim_rng_below(rng, span));
   return 1;
+}
+
+/* rng_shuffle(generator, array) -> nothing; or, with both unchanged, the index of a nil */
+static int rng_shuffle(lua_State *L) {
+  whim_rng *rng = whim_check_object(L, 1, &whim_rng_type);
+  int count = (int)whim_check_array(L, 2);
+  for (int i = 1; i <= count; i++, lua_pop(L, 1)) {
+    if (whim_rawgeti(L, 2, i) != LUA_TNIL) continue;
+    lua_pushinteger(L, i);
+    return 1;
+  }
+  for (int i = count; i > 1; i--) {
+    int other = 1 + (int)whim_rng_below(rng, i);
+    lua_rawgeti(L, 2, i);
+    lua_rawgeti(L, 2, other);
+    lua_rawseti(L, 2, i);
+    lua_rawseti(L, 2, other);
+  }
+  return 0;
 }
 
 /* rng_normal(generator) -> a normal draw of mean 0 and standard deviation 1 */
@@ -80,9 +101,16 @@ static int rng_write(lua_State *L) {
 
 void whim_open_rng(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"rng", rng_new},         {"rng_seed", rng_seed},     {"rng_uniform", rng_uniform},
-      {"rng_whole", rng_whole}, {"rng_normal", rng_normal}, {"walk_at", walk_at},
-      {"rng_read", rng_read},   {"rng_write", rng_write},   {NULL, NULL},
+      {"rng", rng_new},
+      {"rng_seed", rng_seed},
+      {"rng_uniform", rng_uniform},
+      {"rng_whole", rng_whole},
+      {"rng_normal", rng_normal},
+      {"walk_at", walk_at},
+      {"rng_read", rng_read},
+      {"rng_write", rng_write},
+      {"rng_shuffle", rng_shuffle},
+      {NULL, NULL},
   };
   whim_register(L, functions);
 }

@@ -208,15 +208,9 @@ end
 ---@param array T[]
 ---@return T[]
 function Rng:shuffle(array, extra)
-  validate.self("rng:shuffle", self, Rng, extra)
-  local count = validate.long_list("rng:shuffle", "the array", array)
-  for i = 1, count do
-    if array[i] == nil then validate.list("rng:shuffle", "the array", array) end
-  end
-  for i = count, 2, -1 do
-    local j = whole(self._core, 1, i)
-    array[i], array[j] = array[j], array[i]
-  end
+  if getmetatable(self) ~= Rng or extra ~= nil then validate.self("rng:shuffle", self, Rng, extra) end
+  validate.long_list("rng:shuffle", "the array", array)
+  if core.rng_shuffle(self._core, array) then validate.list("rng:shuffle", "the array", array) end
   return array
 end
 
@@ -228,7 +222,10 @@ end
 function Rng:sample(array, k, extra)
   validate.self("rng:sample", self, Rng, extra)
   local count, picked, swapped = validate.long_list("rng:sample", "the array", array), {}, {}
-  for i = 1, validate.number("rng:sample", "k", k, { whole = true, min = 0, max = count }) do
+  if type(k) ~= "number" or k % 1 ~= 0 or k < 0 or k > count then
+    validate.number("rng:sample", "k", k, { whole = true, min = 0, max = count })
+  end
+  for i = 1, k do
     local j = whole(self._core, i, count - i + 1)
     picked[i], swapped[j] = array[swapped[j] or j], swapped[i] or i
     if picked[i] == nil then validate.list("rng:sample", "the array", array) end

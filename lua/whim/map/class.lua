@@ -34,6 +34,7 @@ fields.guard(
 local cores = setmetatable({}, { __mode = "k" })
 Map._cores = cores
 
+local floor, type = math.floor, type
 local getmetatable, point, float, map_at = getmetatable, check.point, check.float, core.map_at
 
 local SAVE_VERSION = 2
@@ -55,8 +56,8 @@ end
 
 -- `x, y` or a position. A value may follow `x, y`, so that the results of `best` can be passed on.
 local function only_point(place, self, x, y, value, extra)
-  if type(x) == "number" then return own_point(place, self, x, y, value, extra) end
-  return own_point(place, self, x, y, y or value, extra)
+  if not cores[self] then validate.self(place, self, Map) end
+  return point(place, self, x, y, type(x) ~= "number" and (y or value) or nil, extra)
 end
 
 local function core_on_grid(place, self, other, extra)
@@ -118,9 +119,10 @@ end
 ---@return integer? row
 function Map:locate(x, y, value, extra)
   x, y = only_point("map:locate", self, x, y, value, extra)
-  local column, row = (x + 0.0 - self.x) / self.cell, (y + 0.0 - self.y) / self.cell
+  local cell = self.cell
+  local column, row = (x + 0.0 - self.x) / cell, (y + 0.0 - self.y) / cell
   if column < 0 or column >= self.width or row < 0 or row >= self.height then return nil end
-  return math.floor(column) + 1, math.floor(row) + 1
+  return floor(column) + 1, floor(row) + 1
 end
 
 --- Shares a map whose nonzero cells are walls. Nil takes the walls away.
@@ -165,9 +167,6 @@ function Map:stamp_all(template, units, options, extra)
   local own = own_core(place, self, extra)
   local shape = check_template(place, template):_shape(place, self.cell)
   validate.long_list(place, "units", units)
-  if rawget(units, 1) == nil and units[1] ~= nil then
-    validate.fail(place, "units is a proxy (copy its entries to a plain list)")
-  end
   local strength = check_options(place, options, STAMP_ALL_KEYS).strength
   if type(strength) ~= "string" then strength = float(place, "strength", strength, 1) end
   local unusable = core.map_stamp_all(own, shape, units, strength, "x", self._second)

@@ -330,12 +330,17 @@ end
 function validate.long_list(place, name, value)
   if type(value) ~= "table" then refuse(place, name, "a list in braces", value) end
   local count = #value
-  local last = count > 8 and count - 7 or 1
+  local last = count > 3 and count - 2 or 1
   local key = next(value) == 1 and rawget(value, last) ~= nil and last
   while key == last do
     key, last = next(value, key), last + 1
   end
-  if key ~= nil or last ~= count + 1 then validate.list(place, name, value) end
+  if key ~= nil or last ~= count + 1 then
+    validate.list(place, name, value)
+    if rawget(value, 1) == nil and value[1] ~= nil then
+      fail(place, "%s is a proxy (copy its entries to a plain list)", name)
+    end
+  end
   return count
 end
 

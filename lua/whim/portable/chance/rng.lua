@@ -95,4 +95,14 @@ function rng.rng_whole(generator, first, span)
   return floor(first + result)
 end
 
+function rng.rng_shuffle(generator, array)
+  for i = 1, #array do
+    if array[i] == nil then return i end
+  end
+  for i = #array, 2, -1 do
+    local other = rng.rng_whole(generator, 1, i)
+    array[i], array[other] = array[other], array[i]
+  end
+end
+
 return rng
