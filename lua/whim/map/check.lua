@@ -83,8 +83,8 @@ local GRID = {
 --- Raises unless two maps, or a map and a save, lie on one grid.
 ---@param place string
 ---@param names string such as `"threat" and "cover"`
----@param a whim.Map|table
----@param b whim.Map
+---@param a whim.Grid|table
+---@param b whim.Grid
 ---@param fix? string
 function check.same_grid(place, names, a, b, fix)
   if a.width == b.width and a.height == b.height and a.cell == b.cell then

@@ -12,13 +12,16 @@ local validate = require "whim.support.validate"
 --- An x, which a y then follows, or anything with the fields `x` and `y` (`z` on an "xz" map).
 ---@alias whim.Position number|table|userdata
 
----@class whim.Map
+---@class whim.Grid
 ---@field width integer in cells
 ---@field height integer in cells
 ---@field cell number a cell's side in world units
 ---@field x number the low corner
 ---@field y number
 ---@field plane "xy"|"xz"
+
+---@class whim.Map: whim.Grid
+---@field _grid whim.Grid the same fields, which are quicker to read here
 ---@field _second "y"|"z" the key of a position's second coordinate
 ---@field _walls? whim.Map
 ---@field _core userdata where `sample` in an expression looks for the grid
@@ -49,11 +52,6 @@ local function own_core(place, self, extra)
   return self._core
 end
 
-local function own_point(place, self, x, y, after, extra)
-  if not cores[self] then validate.self(place, self, Map) end
-  return point(place, self, x, y, after, extra)
-end
-
 -- `x, y` or a position. A value may follow `x, y`, so that the results of `best` can be passed on.
 local function only_point(place, self, x, y, value, extra)
   if not cores[self] then validate.self(place, self, Map) end
@@ -63,7 +61,7 @@ end
 local function core_on_grid(place, self, other, extra)
   own_core(place, self, extra)
   if getmetatable(other) ~= Map then other = validate.object(place, "the other map", other, "map") end
-  check.same_grid(place, "the two maps", self, other)
+  check.same_grid(place, "the two maps", self._grid, other._grid)
   return other._core
 end
 
@@ -95,7 +93,8 @@ Map.at = queries.shortcut("at", Map, at)
 ---@param value? number
 ---@return whim.Map
 function Map:set(x, y, value, extra)
-  x, y, value = own_point("map:set", self, x, y, value, extra)
+  if not cores[self] then validate.self("map:set", self, Map) end
+  x, y, value = point("map:set", self, x, y, value, extra)
   core.map_set(self._core, x, y, float("map:set", "the value", value))
   return self
 end
@@ -119,9 +118,9 @@ end
 ---@return integer? row
 function Map:locate(x, y, value, extra)
   x, y = only_point("map:locate", self, x, y, value, extra)
-  local cell = self.cell
-  local column, row = (x + 0.0 - self.x) / cell, (y + 0.0 - self.y) / cell
-  if column < 0 or column >= self.width or row < 0 or row >= self.height then return nil end
+  local grid = self._grid
+  local column, row = (x + 0.0 - grid.x) / grid.cell, (y + 0.0 - grid.y) / grid.cell
+  if column < 0 or column >= grid.width or row < 0 or row >= grid.height then return nil end
   return floor(column) + 1, floor(row) + 1
 end
 
@@ -144,7 +143,7 @@ end
 function Map:stamp(template, x, y, strength, extra)
   local place = "map:stamp"
   if not cores[self] then validate.self(place, self, Map) end
-  local shape = check_template(place, template):_shape(place, self.cell)
+  local shape = check_template(place, template):_shape(place, self._grid.cell)
   x, y, strength = point(place, self, x, y, strength, extra)
   core.map_stamp(self._core, shape, x, y, float(place, "strength", strength, 1))
   return self
@@ -165,7 +164,7 @@ end
 function Map:stamp_all(template, units, options, extra)
   local place = "map:stamp_all"
   local own = own_core(place, self, extra)
-  local shape = check_template(place, template):_shape(place, self.cell)
+  local shape = check_template(place, template):_shape(place, self._grid.cell)
   validate.long_list(place, "units", units)
   local strength = check_options(place, options, STAMP_ALL_KEYS).strength
   if type(strength) ~= "string" then strength = float(place, "strength", strength, 1) end
@@ -183,7 +182,7 @@ end
 function Map:flood(template, x, y, strength, extra)
   local place = "map:flood"
   local own = own_core(place, self)
-  local curve = check_template(place, template):_falloff(place, self.cell)
+  local curve = check_template(place, template):_falloff(place, self._grid.cell)
   x, y, strength = point(place, self, x, y, strength, extra)
   core.map_flood(own, curve, template.radius / self.cell, x, y, float(place, "strength", strength, 1))
   return self
@@ -260,7 +259,8 @@ end
 ---@return number? y
 ---@return number? value
 function Map:step(x, y, direction, extra)
-  x, y, direction = own_point("map:step", self, x, y, direction, extra)
+  if not cores[self] then validate.self("map:step", self, Map) end
+  x, y, direction = point("map:step", self, x, y, direction, extra)
   local down = validate.word("map:step", "direction", direction, DIRECTIONS, "up") == "down"
   return core.map_step(self._core, x, y, down)
 end

@@ -29,11 +29,10 @@ local PROBABILITY, OWED, MISSES = { min = 0, max = 1 }, { min = -2, max = 2 }, {
 
 local uniform = core.rng_uniform
 
--- The chance for this try, given the arguments of `next`.
-local function current(self, Kind, chance, extra)
-  if getmetatable(self) ~= Kind or extra ~= nil then validate.self("filter:next", self, Kind, extra) end
-  if chance ~= nil then self._changed = validate.number("filter:next", "chance", chance, PROBABILITY) end
-  return self._changed or self._defined
+-- Checks the arguments of `next`, and takes its new chance.
+local function change(self, Kind, chance, extra)
+  validate.self("filter:next", self, Kind, extra)
+  self._changed = validate.number("filter:next", "chance", chance, PROBABILITY)
 end
 
 local function write(self, data)
@@ -59,7 +58,8 @@ end
 ---@param chance? number a new chance, for this try and those after it
 ---@return boolean
 function Chance:next(chance, extra)
-  local p = current(self, Chance, chance, extra)
+  if chance ~= nil or getmetatable(self) ~= Chance then change(self, Chance, chance, extra) end
+  local p = self._changed or self._defined
   if p == 0 or p == 1 then return p == 1 end
   if p ~= self._last then
     self._varied, self._last = self._last ~= 0, p
@@ -96,7 +96,8 @@ end
 ---@param chance? number a new chance, for this try and those after it
 ---@return boolean
 function Crit:next(chance, extra)
-  local p = current(self, Crit, chance, extra)
+  if chance ~= nil or getmetatable(self) ~= Crit then change(self, Crit, chance, extra) end
+  local p = self._changed or self._defined
   -- A try that could not hit is no miss, or swinging a stick would bank a certain crit.
   if p == 0 then return false end
   local generator = self._rng._core
