@@ -102,7 +102,7 @@ WHIM_TARGET static bool WHIM_KERNEL(calculate)(int op, const double *a, const do
   case WHIM_OP_SHARE: FOR_OPERANDS(zero_unless(~(HOLDS(x == 0) & HOLDS(y == 0)), x / (x + y)));
   case WHIM_OP_DISTANCE: FOR_OPERANDS(square_root(x * x + y * y + z * z));
   case WHIM_OP_SCALE: FOR_OPERANDS(scale_lanes(x, y, z));
-  default: return false;
+  default: return calculate_singly(op, a, b, c, out, count);
   }
 }
 
