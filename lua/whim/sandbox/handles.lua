@@ -58,6 +58,7 @@ return function(box)
   end
 
   local function hide_first(first, ...)
+    if type(first) ~= "table" then return first, ... end
     return hide(first), ...
   end
 
