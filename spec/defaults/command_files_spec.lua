@@ -116,6 +116,18 @@ describe("the command", function()
     )
   end)
 
+  it("says to save a UTF-16 file as UTF-8", function()
+    local answers = outputs(function(content)
+      return "\255\254" .. content:gsub(".", function(letter)
+        return letter .. "\0"
+      end)
+    end)
+    for _, answer in ipairs(answers) do
+      expect.mentions(answer[1], "save the file as UTF-8")
+      assert.equal(1, answer[2])
+    end
+  end)
+
   it("refuses what would have no effect", function()
     in_folder(
       { ["b.json"] = PACKAGE, ["map.lua"] = "return whim.map { width = 1, height = 1 }" },

@@ -26,6 +26,7 @@ local validate = require "whim.support.validate"
 ---@field _outline? whim.Outline
 ---@field _packages table[]
 ---@field _trusted boolean
+---@field _limits? whim.SandboxLimits
 ---@field _box? whim.Box of a Lua file that is not trusted
 local Source = {}
 Source.__index = Source
@@ -36,27 +37,27 @@ local EXTENSIONS = { lua = "lua", json = "json", jsonc = "json" }
 local ONLY_ASCII =
   ' (Lua takes only plain quotes and spaces, and a key with letters outside ASCII as ["key"])'
 
-local function read_options(place, options, name)
-  options = validate.keys(place, options == nil and {} or options, OPTIONS, "the options")
-  local packages = validate.list(place, "packages", options.packages)
-  for i, package in ipairs(packages) do
-    validate.object(place, ("entry %d of packages"):format(i), package, "package")
-  end
-  if options.name ~= nil then name = validate.name(place, "name", options.name) end
-  local format = options.format ~= nil and validate.word(place, "format", options.format, FORMATS)
-  local trusted = validate.boolean(place, "trusted", options.trusted, false)
-  if trusted and options.sandbox then validate.fail(place, "give trusted or sandbox, not both") end
-  return {
-    name = name,
-    format = format,
-    packages = packages,
-    trusted = trusted,
-    limits = sandbox.limits(place, options.sandbox),
-  }
+local function format_of(name)
+  return EXTENSIONS[(name:match "%.([A-Za-z]*)$" or ""):lower()]
 end
 
-local function format_of(name)
-  return EXTENSIONS[name:match("%.([A-Za-z]*)$") and name:match("[A-Za-z]*$"):lower()]
+-- A file that has only its options so far.
+local function new(place, options, path)
+  options = validate.keys(place, options == nil and {} or options, OPTIONS, "the options")
+  local self = setmetatable({
+    name = options.name == nil and (path or "(string)") or validate.name(place, "name", options.name),
+    _packages = validate.list(place, "packages", options.packages),
+    _trusted = validate.boolean(place, "trusted", options.trusted, false),
+    _limits = sandbox.limits(place, options.sandbox),
+  }, Source)
+  for i, package in ipairs(self._packages) do
+    validate.object(place, ("entry %d of packages"):format(i), package, "package")
+  end
+  if self._trusted and self._limits then validate.fail(place, "give trusted or sandbox, not both") end
+  self.format = options.format ~= nil and validate.word(place, "format", options.format, FORMATS)
+    or format_of(path or "")
+    or format_of(self.name)
+  return self
 end
 
 --- `message`, starting with the file's name once, and a line where one can be told.
@@ -84,49 +85,44 @@ function Source:locate(message)
 end
 
 function Source:_try(work, ...)
-  local ok, result = pcall(work, ...)
-  if not ok then error(self:locate(result), 0) end
-  return result
+  local ok, first, second = pcall(work, ...)
+  if not ok then error(self:locate(first), 0) end
+  return first, second
 end
 validate.loader = Source._try
 
-local function call(chunk)
-  return chunk()
-end
-
-function Source:_run(whim, options)
-  local document = self._document
+function Source:_run(whim)
   -- A trusted file reads the host's globals, and keeps its own to itself. In whim.lua, only this `require`
   -- finds whim.
-  local globals, run = setmetatable({ whim = whim, require = require }, { __index = _G }), call
-  if not options.trusted then
-    globals, run, self._box = sandbox.new(document, whim, options.limits)
+  local globals, prepare = setmetatable({ whim = whim, require = require }, { __index = _G }), nil
+  if not self._trusted then
+    globals, prepare, self._box = sandbox.new(self._document, whim, self._limits)
   end
-  local chunk, problem = script.compile(document, globals)
+  local chunk, problem = script.compile(self._document, globals)
   if not chunk then
     local foreign = tostring(problem):find "near '<?\\[12][0-9][0-9]"
       or tostring(problem):find "near '[\128-\255]"
     error(self:locate(problem) .. (foreign and ONLY_ASCII or ""), 0)
   end
-  self._outline = outline.lua(document)
-  return self:_try(function()
-    local value, second = run(chunk)
-    if type(second) == "table" then error("the file returns two things (give each a file of its own)", 0) end
-    return value
-  end)
+  self._outline = outline.lua(self._document)
+  local value, second = self:_try(prepare and prepare(chunk) or chunk)
+  if type(second) == "table" then
+    self._document:fail(nil, "the file returns two things (give each a file of its own)")
+  end
+  return value
+end
+
+local function build_marked(self)
+  local object, base = build(self.value, self.name, self._packages)
+  if not self._trusted then marks.add(object, self.name, self._box and self._box.most_nodes, base) end
+  return object, base
 end
 
 --- The package, or whatever else the file defines.
 ---@return any
 ---@return whim.Package? base what it is a patch of
 function Source:build()
-  local box, base = self._box, nil
-  local function work()
-    local object
-    object, base = build(self.value, self.name, self._packages)
-    return self._trusted and object or marks.add(object, self.name, box and box.most_nodes, base)
-  end
-  local object = self:_try(box and box.trusted(work) or work)
+  local object, base = self:_try(self._box and self._box.trusted(build_marked) or build_marked, self)
   return object, base
 end
 
@@ -150,19 +146,13 @@ function Source.document(path, name)
   return Document.new(name or path, bytes or "")
 end
 
-local function read(whim, options, document)
-  local self = setmetatable(
-    { name = document.name, _document = document, _packages = options.packages, _trusted = options.trusted },
-    Source
-  )
-  self.format = options.format
-    or format_of(options.name)
-    or document.content:find "^[ \n\t]*[{[/]" and "json"
-    or "lua"
+local function read(self, whim, document)
+  self.name, self._document = document.name, document
+  self.format = self.format or document.content:find "^[ \n\t]*[{[/]" and "json" or "lua"
   if self.format == "json" then
     self.value, self._outline = read_json(document)
   else
-    self.value = self:_run(whim, options)
+    self.value = self:_run(whim)
   end
   return self
 end
@@ -173,8 +163,8 @@ end
 ---@return whim.File
 function Source.from_text(whim, content, options)
   if type(content) ~= "string" then validate.refuse("whim.load_string", "the text", "a string", content) end
-  local settings = read_options("whim.load_string", options, "(string)")
-  return read(whim, settings, Document.new(settings.name, content))
+  local self = new("whim.load_string", options)
+  return read(self, whim, Document.new(self.name, content))
 end
 
 ---@param whim whim what a Lua file gets by that name
@@ -182,9 +172,8 @@ end
 ---@param options? whim.LoadOptions
 ---@return whim.File
 function Source.from_file(whim, path, options)
-  local settings = read_options("whim.load", options, validate.name("whim.load", "the path", path))
-  settings.format = settings.format or format_of(path)
-  return read(whim, settings, Source.document(path, settings.name))
+  local self = new("whim.load", options, validate.name("whim.load", "the path", path))
+  return read(self, whim, Source.document(path, self.name))
 end
 
 return Source

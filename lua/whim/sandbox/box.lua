@@ -33,7 +33,7 @@ local function string_methods(library, host_methods)
 end
 
 ---@param name string
----@param allowed whim.SandboxLimits
+---@param allowed table<string, number> every key of whim.SandboxLimits
 ---@return whim.Box
 return function(name, allowed)
   local string_metatable = getmetatable ""

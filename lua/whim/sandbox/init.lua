@@ -96,6 +96,7 @@ local function new_whim(whim, box, handles, file)
       return (handles.hide(work(...), true))
     end
   end
+  ---@type table<string, any>
   local own = { version = whim.version, backend = whim.backend, tree = {}, filter = {} }
   own.random = handles.hide(whim.random)
   for name, keys in pairs(MAKERS) do
@@ -115,7 +116,7 @@ end
 ---@param whim whim the mod sees a part of it
 ---@param limits? whim.SandboxLimits
 ---@return table globals to compile it with
----@return fun(chunk: function): any, any run gives what the file returns
+---@return fun(chunk: function): function prepare makes the function that runs the file
 ---@return whim.Box
 function sandbox.new(document, whim, limits)
   local lack = limits and sandbox.lack()
@@ -130,12 +131,13 @@ function sandbox.new(document, whim, limits)
     if name ~= "whim" then globals.refuse("the module " .. text.show(name)) end
     return own_whim
   end
-  local function run(chunk)
-    if box.limit then chunk = box.limit(document, own) end
-    local value, second = chunk()
-    return box.trusted(handles.definition)(value), second
+  local function prepare(chunk)
+    return function()
+      local value, second = (box.limit and box.limit(document, own) or chunk)()
+      return box.trusted(handles.definition)(value), second
+    end
   end
-  return own, run, box
+  return own, prepare, box
 end
 
 return sandbox
