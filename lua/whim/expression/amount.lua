@@ -44,7 +44,7 @@ end
 ---@return number
 function amount.read(parsed, context)
   if type(parsed) == "number" then return parsed end
-  local value = parsed.input:number(context)
+  local value = parsed.input:evaluate(context, true)
   if value < 0 or value == huge then
     validate.fail(
       parsed.place,

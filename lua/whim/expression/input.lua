@@ -56,7 +56,9 @@ function Input.new(place, spec, options)
   )
 end
 
----@private
+---@param context? whim.Context
+---@param as_number boolean whether it must be a number other than NaN, with true as 1 and false as 0
+---@return any
 function Input:evaluate(context, as_number)
   context = context or EMPTY
   local agent, world, params = context.agent, context.world, context.params or EMPTY
@@ -64,19 +66,6 @@ function Input:evaluate(context, as_number)
     evaluate(self.row, context.now or 0, agent, world, params, context.target, as_number, self.node)
   if faults then error(fault.message(self.place, self.labels, faults[1]), 0) end
   return value
-end
-
---- Never NaN. True is 1 and false is 0.
----@param context? whim.Context
----@return number
-function Input:number(context)
-  return self:evaluate(context, true)
-end
-
----@param context? whim.Context
----@return boolean
-function Input:test(context)
-  return self:evaluate(context, false) and true or false
 end
 
 return Input

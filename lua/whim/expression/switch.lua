@@ -28,7 +28,7 @@ end
 ---@return boolean
 function switch.read(parsed, context)
   if type(parsed) == "boolean" then return parsed end
-  return parsed:test(context)
+  return parsed:evaluate(context, false) and true or false
 end
 
 return switch

@@ -51,7 +51,7 @@ function parts.expressions(note)
   for _, source in ipairs(EXPRESSIONS) do
     local input = Input.new("whim.selfcheck", source)
     for _ = 1, 12 do
-      note(input:number { agent = somebody(), target = somebody() })
+      note(input:evaluate({ agent = somebody(), target = somebody() }, true))
     end
   end
 end
