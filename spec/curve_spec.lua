@@ -48,6 +48,8 @@ describe("a curve", function()
     { { "sine", periods = 2.5, phase = -0.3 }, function(x) return 0.5 + 0.5 * sin(2 * pi * (2.5 * x - 0.3)) end },
     { "smoothstep", function(x) return 3 * x ^ 2 - 2 * x ^ 3 end },
     { "step", function(x) return x >= 0.5 and 1 or 0 end },
+    { "decay", function(x) return 2 ^ (-4 * x) end },
+    { { "decay", half_life = 1e-300 }, function(x) return x == 0 and 1 or 0 end },
     { { "power", invert = true, low = 0.2, high = 0.7 }, function(x) return 0.2 + 0.5 * (1 - x * x) end },
     { iaus "linear", function(x) return m * (x - c) + b end },
     { iaus "polynomial", function(x) return m * (x - c) ^ k + b end },

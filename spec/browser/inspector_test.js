@@ -142,7 +142,7 @@ inspect("the page scores random packages as whim does", () => record("spec/brows
     return { ...result, kinds: result.kinds.size };
   });
   assert.ok(worst < 1e-3 && options > 5000, `${worst} over ${options}`);
-  assert.deepEqual({ upsets, kinds }, { upsets: 0, kinds: 9 + 6 + 1 });
+  assert.deepEqual({ upsets, kinds }, { upsets: 0, kinds: 10 + 6 + 1 });
 });
 
 inspect("a Random Selector shows its branches", () => record("examples/horde"), async () => {

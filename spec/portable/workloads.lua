@@ -76,7 +76,7 @@ end
 
 -- stylua: ignore
 local CURVES = {
-  "linear", "inverse", "quadratic", "smoothstep", "step", "logit", "bell", "logistic", "sine",
+  "linear", "inverse", "quadratic", "smoothstep", "step", "logit", "bell", "logistic", "sine", "decay",
   { "power", exponent = 0.7 }, { "power", exponent = 0.5 }, { "power", exponent = 7, invert = true },
   { "logistic", midpoint = 0.3, steepness = -3000, low = 0.2, high = 0.9 }, { "sine", periods = 2.5, phase = -0.1 },
   { "piecewise", points = { { -1, 0.2 }, { 0.4, 1, "logistic" }, { 0.8, 0.5 }, { 3, 0.1 } } },

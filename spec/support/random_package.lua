@@ -13,7 +13,7 @@ local SIDE = 8
 
 -- stylua: ignore
 local CURVES = {
-  "linear", "inverse", "quadratic", "smoothstep", "step", "logit", "bell",
+  "linear", "inverse", "quadratic", "smoothstep", "step", "logit", "bell", "decay",
   { "linear", slope = -0.8, offset = 1 },
   { "power", exponent = 0.7 },
   { "power", exponent = 3, invert = true },

@@ -28,6 +28,7 @@
   X(SINE, 2, 0.5 + 0.5 * whim_sin_turns(p[0] * x + p[1]))                                          \
   X(SMOOTHSTEP, 0, x * x * (3 - 2 * x))                                                            \
   X(STEP, 1, x >= p[0] ? 1 : 0)                                                                    \
+  X(DECAY, 1, whim_exp(-WHIM_LN2 * (x / p[0])))                                                    \
   X(IAUS, 5, iaus(p, x))                                                                           \
   X(PIECEWISE, 1, piecewise(curve, unclamped))
 /* clang-format on */

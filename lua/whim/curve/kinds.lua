@@ -12,6 +12,7 @@
 ---| "sine" a wave, by periods and phase
 ---| "smoothstep" 3x^2 - 2x^3
 ---| "step" 1 from threshold on
+---| "decay" halves with each half_life
 ---| "piecewise" straight between points
 ---| "iaus" the Curvature editor's, by type, slope, exponent, x_shift and y_shift
 
@@ -32,6 +33,7 @@
 ---@field periods? number sine: 1 unless given
 ---@field phase? number sine: 0 unless given
 ---@field threshold? number step: 0.5 unless given
+---@field half_life? number decay: 0.25 unless given
 ---@field points? { [1]: number, [2]: number, [3]?: whim.CurveSpec }[] piecewise: x, y and an easing
 ---@field type? "linear"|"polynomial"|"logistic"|"logit"|"normal"|"sine" iaus
 ---@field x_shift? number iaus: 0 unless given
@@ -111,6 +113,10 @@ local kinds = {
   step = {
     shape = "STEP", cost = 0, keys = { key("threshold", 0.5, 0, 1) },
     formula = "at_least(x, threshold)", turns = never,
+  },
+  decay = {
+    shape = "DECAY", cost = 3, keys = { key("half_life", 0.25, 0.01, 1, 0) },
+    formula = "pow(0.5, x / half_life)", turns = never,
   },
   iaus = {
     shape = "IAUS", cost = 3,

@@ -69,6 +69,12 @@ function SHAPES.STEP(threshold)
   end
 end
 
+function SHAPES.DECAY(half_life)
+  return function(x)
+    return exp(-0.6931471805599453 * (x / half_life))
+  end
+end
+
 function SHAPES.IAUS(kind, m, k, x_shift, b)
   return function(x)
     local t = x - x_shift
