@@ -57,16 +57,12 @@ typedef struct request {
   whim_recipe of_map;
 } request;
 
-/* Starts a query of the recipe or map at `index`, with no asker. NULL if it is neither. */
-WHIM_INLINE whim_query *start_query(lua_State *L, int index, request *r) {
+/* Starts a query of the recipe or map at `index`, with no asker. False if it is neither. */
+WHIM_INLINE bool start_query(lua_State *L, int index, request *r) {
   const whim_recipe *recipe = whim_test_object(L, index, &recipe_type);
-  if (!recipe) {
-    const whim_map *map = whim_test_object(L, index, &whim_map_type);
-    if (!map) return NULL;
-    recipe = whim_recipe_of_map(&r->of_map, map);
-  }
+  if (!recipe) recipe = whim_recipe_of_map(&r->of_map, whim_test_object(L, index, &whim_map_type));
   r->query = (whim_query){recipe, whim_get_state(L)->simd, .radius = HUGE_VAL};
-  return &r->query;
+  return recipe->grid != NULL;
 }
 
 static const whim_query *check_query(lua_State *L, request *r) {
@@ -232,9 +228,8 @@ static int extreme(lua_State *L, bool least) {
   request r;
   if (arguments == 0) return call_checked(L, arguments);
   push_core(L);
-  whim_query *query = start_query(L, arguments + 1, &r);
-  if (!query || !read_asker(L, arguments, query)) return call_checked(L, arguments);
-  return push_best(L, query, least);
+  bool is_plain = start_query(L, arguments + 1, &r) && read_asker(L, arguments, &r.query);
+  return is_plain ? push_best(L, &r.query, least) : call_checked(L, arguments);
 }
 
 static int shortcut_best(lua_State *L) {

@@ -3,6 +3,7 @@ local Template = require "whim.map.template"
 local check = require "whim.map.check"
 local core = require "whim.backend"
 local fields = require "whim.support.fields"
+local merge = require "whim.support.merge"
 local picture = require "whim.map.picture"
 local queries = require "whim.map.queries"
 local saved = require "whim.support.saved"
@@ -42,7 +43,6 @@ local getmetatable, point, float, map_at = getmetatable, check.point, check.floa
 
 local SAVE_VERSION = 2
 local WHOLE = { whole = true }
-local PLACEMENT = { "cell", "x", "y" }
 local DIRECTIONS = { "up", "down" }
 local STAMP_ALL_KEYS, SPREAD_KEYS, NO_OPTIONS = { "strength" }, { "decay", "keep" }, {}
 local DECAY, KEEP = { default = 0.1, min = 0 }, { default = 0.5, min = 0, max = 1 }
@@ -329,9 +329,8 @@ end
 function Map:save()
   local data = { whim = "map", version = SAVE_VERSION, cells = core.map_pack(own_core("map:save", self)) }
   data.width, data.height, data.plane = self.width, self.height, self.plane
-  for _, key in ipairs(PLACEMENT) do
-    data[key] = saved.write_number(self[key])
-  end
+  data.cell, data.x, data.y =
+    saved.write_number(self.cell), saved.write_number(self.x), saved.write_number(self.y)
   return data
 end
 
@@ -340,19 +339,14 @@ end
 function Map:restore(data)
   local place = "map:restore"
   local own = own_core(place, self)
-  -- Version 1 has only the size.
-  local is_placed = validate.save(place, data, "map", SAVE_VERSION) > 1
-  local grid = { width = data.width, height = data.height, plane = (is_placed and data or self).plane }
-  for _, key in ipairs(PLACEMENT) do
-    grid[key] = is_placed and saved.read_number(place, key, data[key]) or self[key]
+  local version = validate.save(place, data, "map", SAVE_VERSION)
+  local grid = merge(self._grid)
+  grid.width, grid.height = data.width, data.height
+  if version > 1 then -- version 1 has only the size
+    grid.plane, grid.cell = data.plane, saved.read_number(place, "cell", data.cell)
+    grid.x, grid.y = saved.read_number(place, "x", data.x), saved.read_number(place, "y", data.y)
   end
-  check.same_grid(
-    place,
-    "the save and this map",
-    grid,
-    self,
-    "restore it to a map like the one that was saved"
-  )
+  check.same_grid(place, "the save and this map", grid, self, "make a map like the saved one")
   if type(data.cells) ~= "string" or not core.map_unpack(own, data.cells) then
     validate.fail(place, "the save is damaged: its cells are not what save wrote")
   end

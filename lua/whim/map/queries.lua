@@ -86,7 +86,7 @@ end
 --- Makes `top`.
 ---@param place string
 ---@param class table
----@return fun(self: table, count: integer, x?: whim.Position, y?: number|table, options?: table): whim.Place[]
+---@return fun(self: table, count: integer, x?: whim.Position, y?: number|table, options?: table, _?: nil): whim.Place[]
 function queries.top(place, class)
   return function(self, count, x, y, options, extra)
     validate.self(place, self, class)
@@ -109,7 +109,7 @@ end
 --- Makes `regions`.
 ---@param place string
 ---@param class table
----@return fun(self: table, threshold: number, x?: whim.Position, y?: number, radius?: number): whim.Region[]
+---@return fun(self: table, threshold: number, x?: whim.Position, y?: number, radius?: number, _?: nil): whim.Region[]
 function queries.regions(place, class)
   return function(self, threshold, x, y, radius, extra)
     validate.self(place, self, class)

@@ -331,7 +331,7 @@ function validate.long_list(place, name, value)
   if type(value) ~= "table" then refuse(place, name, "a list in braces", value) end
   local count = #value
   local last = count > 3 and count - 2 or 1
-  local key = next(value) == 1 and rawget(value, last) ~= nil and last
+  local key = next(value) == 1 and rawget(value, last) ~= nil and last ---@type any
   while key == last do
     key, last = next(value, key), last + 1
   end
