@@ -132,6 +132,8 @@ WHIM_API bool whim_describe_column(const whim_Crowd *crowd, int32_t index, whim_
  * whim keeps the pointer, and never writes through it. It must be good for all of the crowd's rows
  * in every think, and in Lua's `explain` and `get`. Bind again if the array moves. Scripts can
  * resize a crowd too, so an array as long as its capacity is the safest.
+ *
+ * A binding outlasts reloads and restores, even while no package reads its column.
  */
 WHIM_API whim_Status whim_bind(whim_Crowd *crowd, const char *name, const void *first,
                                size_t stride, whim_Type type, whim_Error *error);
@@ -168,10 +170,15 @@ WHIM_API whim_Status whim_resize(whim_Crowd *crowd, int32_t count, whim_Error *e
 /* Gives a row to a fresh unit. Whoever aimed at the old one has lost its target. */
 WHIM_API whim_Status whim_reset(whim_Crowd *crowd, int32_t row, whim_Error *error);
 
-/* The units of two rows change places, with all that they remember. Move your own data alike. */
+/* The units of two rows change places, with all that they remember. Move your own data alike, and
+ * before the next think, correct each of your lists of targets and WHIM_ROW columns: whim cannot
+ * tell that a row there means the unit that has moved. */
 WHIM_API whim_Status whim_swap(whim_Crowd *crowd, int32_t a, int32_t b, whim_Error *error);
 
-/* Gives one of the crowd's packages to a row, or takes it away. A row of -1 is all of them. */
+/* Every row, and those that join later. It is not -1, which is what a choice has for no target. */
+#define WHIM_ALL_ROWS INT32_MIN
+
+/* Gives one of the crowd's packages to a row or to WHIM_ALL_ROWS, or takes it away. */
 WHIM_API whim_Status whim_enable(struct lua_State *L, whim_Crowd *crowd, int32_t row,
                                  const char *package, bool on, whim_Error *error);
 

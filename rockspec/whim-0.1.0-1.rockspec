@@ -284,6 +284,7 @@ build = {
         "csrc/bind/chance/rng.c",
         "csrc/bind/chance/weighted.c",
         "csrc/bind/crowd/crowd.c",
+        "csrc/bind/crowd/crowd_call.c",
         "csrc/bind/crowd/crowd_columns.c",
         "csrc/bind/crowd/crowd_gather.c",
         "csrc/bind/crowd/crowd_objects.c",

@@ -3,43 +3,29 @@
 
 static const int32_t ALWAYS_ZERO = 0, NO_ROW = -1;
 
-static bool is_of_units(const whim_crowd_column *column) {
-  return column->source > WHIM_FROM_VALUE && column->domain == WHIM_EACH_ENTITY && !column->is_one;
-}
-
 bool whim_describe_column(const whim_Crowd *handle, int32_t index, whim_Column *described) {
   const whim_crowd *crowd = handle && described && index >= 0 ? whim_crowd_of(handle) : NULL;
   for (int32_t id = WHIM_UNITS + 1; crowd && id < crowd->column_count; id++) {
     const whim_crowd_column *column = &crowd->columns[id];
-    if (!is_of_units(column) || column->items || index-- != 0) continue;
+    if (!whim_is_fillable(column) || whim_is_dropped(column) || column->items || index-- != 0)
+      continue;
     bool is_counted = column->source == WHIM_FROM_LENGTH && crowd->columns[column->parent].items;
     described->name = column->name;
     described->is_list = column->source == WHIM_FROM_ITEMS;
     described->is_optional = !described->is_list && (column->optional || is_counted ||
                                                      (column->first_child && !column->compared));
-    described->is_bound = (described->is_list ? column->lists.length : column->length) > 0;
+    described->is_bound = whim_is_filled(column);
     return true;
   }
   return false;
-}
-
-/* Two packages may each have a function of one name, so there can be several. */
-static whim_crowd_column *next_named(const whim_crowd *crowd, const whim_crowd_column *after,
-                                     const char *name, bool is_list) {
-  int32_t id = after ? (int32_t)(after - crowd->columns) : WHIM_UNITS;
-  while (++id < crowd->column_count) {
-    whim_crowd_column *column = &crowd->columns[id];
-    if (!is_of_units(column) || (column->source == WHIM_FROM_ITEMS) != is_list) continue;
-    if (strcmp(column->name, name) == 0) return column;
-  }
-  return NULL;
 }
 
 static whim_Status check_name(whim_Crowd *handle, const char *name, bool is_list,
                               const char *function, whim_Error *error) {
   if (!name) return whim_fail_null(error, function);
   whim_Status status = whim_check_by_hand(handle, function, error);
-  if (status != WHIM_OK || next_named(whim_crowd_of(handle), NULL, name, is_list)) return status;
+  if (status != WHIM_OK || whim_next_named(whim_crowd_of(handle), NULL, name, is_list))
+    return status;
   return whim_fail(error, WHIM_ERROR_NAME, -1, name,
                    "%s: the packages read no %s \"%s\" (whim_describe_column lists what they do)",
                    function, is_list ? "list" : "column", name);
@@ -67,7 +53,7 @@ whim_Status whim_bind(whim_Crowd *handle, const char *name, const void *first, s
   if (status == WHIM_OK) status = check_type(type, WHIM_FLOAT, WHIM_ROW, "whim_bind", name, error);
   if (status != WHIM_OK) return status;
   const whim_crowd *crowd = whim_crowd_of(handle);
-  for (whim_crowd_column *column = NULL; (column = next_named(crowd, column, name, false));) {
+  for (whim_crowd_column *column = NULL; (column = whim_next_named(crowd, column, name, false));) {
     point_column(crowd, column, first, stride, type);
   }
   return WHIM_OK;
@@ -110,7 +96,7 @@ whim_Status whim_bind_words(lua_State *L, whim_Crowd *handle, const char *name, 
                      (int)word_count);
   }
   const whim_crowd *crowd = whim_crowd_of(handle);
-  for (whim_crowd_column *column = NULL; (column = next_named(crowd, column, name, false));) {
+  for (whim_crowd_column *column = NULL; (column = whim_next_named(crowd, column, name, false));) {
     wording request = {(whim_bound_crowd *)handle, column, words, word_count};
     whim_clear_column(column);
     request.bound->busy = true; /* or a finalizer could move the columns */
@@ -140,7 +126,7 @@ static whim_Status bind_lists(whim_Crowd *handle, const char *name, whim_lists l
   }
   const whim_crowd *crowd = whim_crowd_of(handle);
   lists.length = crowd->capacity;
-  for (whim_crowd_column *column = NULL; (column = next_named(crowd, column, name, true));) {
+  for (whim_crowd_column *column = NULL; (column = whim_next_named(crowd, column, name, true));) {
     column->lists = lists;
   }
   return WHIM_OK;

@@ -158,7 +158,8 @@ whim_Status whim_begin(lua_State *L, whim_Crowd *handle, double now, whim_Error 
 
 whim_Status whim_enable(lua_State *L, whim_Crowd *handle, int32_t row, const char *package, bool on,
                         whim_Error *error) {
-  whim_Status status = row == WHIM_NONE ? WHIM_OK : check_row(handle, row, "whim_enable", error);
+  whim_Status status =
+      row == WHIM_ALL_ROWS ? WHIM_OK : check_row(handle, row, "whim_enable", error);
   method_call call = {handle, "_enable", row + 1.0, package, NULL, on, 0, NULL};
   return status == WHIM_OK ? call_method(L, &call, "whim_enable", error) : status;
 }

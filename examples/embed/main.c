@@ -30,7 +30,8 @@ typedef struct Soldier {
   float x, y, health;
   uint8_t role;
   bool armed;
-  int32_t enemy_count, enemies[MOST_ENEMIES];
+  int32_t post;                               /* its place in the grid */
+  int32_t enemy_count, enemies[MOST_ENEMIES]; /* rows */
 } Soldier;
 
 typedef struct Game {
@@ -41,6 +42,7 @@ typedef struct Game {
   whim_Rng *rng;
   int32_t decisions[ORDERS];
   Soldier *soldiers;
+  int32_t *row_at;        /* for each post */
   int32_t count, columns; /* they start on a square grid */
 } Game;
 
@@ -109,21 +111,44 @@ static void bind_soldiers(const Game *game) {
   check(whim_resize(crowd, game->count, &error));
 }
 
-/* Neighbours in a row or a column of the grid are on opposite sides. */
-static void enlist(const Game *game, int32_t row) {
+static void enlist(const Game *game, int32_t row, int32_t post) {
   Soldier *soldier = &game->soldiers[row];
-  int32_t columns = game->columns, line = row / columns;
-  const int32_t offsets[MOST_ENEMIES] = {-1, 1, -columns, columns, -3, 3};
-  soldier->x = (float)(SPACING * (row % columns + whim_random(game->rng)));
+  int32_t line = post / game->columns;
+  soldier->x = (float)(SPACING * (post % game->columns + whim_random(game->rng)));
   soldier->y = (float)(SPACING * (line + whim_random(game->rng)));
   soldier->health = (float)whim_random_between(game->rng, 20, 100);
   soldier->role = whim_random(game->rng) < 0.2;
   soldier->armed = whim_random(game->rng) < 0.8;
-  soldier->enemy_count = 0;
-  for (int i = 0; i < MOST_ENEMIES; i++) {
-    int32_t enemy = row + offsets[i];
-    if (enemy >= 0 && enemy < game->count) soldier->enemies[soldier->enemy_count++] = enemy;
+  soldier->post = post;
+  game->row_at[post] = row;
+}
+
+/* Neighbours in the grid are on opposite sides. The lists hold rows, so they are written after the
+ * rows have moved, and before the next think. */
+static void list_enemies(const Game *game) {
+  const int32_t offsets[MOST_ENEMIES] = {-1, 1, -game->columns, game->columns, -3, 3};
+  for (int32_t row = 0; row < game->count; row++) {
+    Soldier *soldier = &game->soldiers[row];
+    soldier->enemy_count = 0;
+    for (int i = 0; i < MOST_ENEMIES; i++) {
+      int32_t post = soldier->post + offsets[i];
+      if (post >= 0 && post < game->count)
+        soldier->enemies[soldier->enemy_count++] = game->row_at[post];
+    }
   }
+}
+
+/* The last soldier takes the row of one who has died, in the game's array and in the crowd alike.
+ * A recruit then joins at the end, to hold the post. */
+static void replace(const Game *game, int32_t row) {
+  int32_t last = game->count - 1, post = game->soldiers[row].post;
+  game->soldiers[row] = game->soldiers[last];
+  game->row_at[game->soldiers[row].post] = row;
+  check(whim_swap(game->crowd, row, last, &error));
+  check(whim_resize(game->crowd, last, &error));
+
+  enlist(game, last, post);
+  check(whim_resize(game->crowd, game->count, &error));
 }
 
 static void *think(void *argument) {
@@ -154,14 +179,13 @@ static void act(const Game *game, int32_t row, long *tally) {
   if (order < ORDERS) tally[order]++;
   if (order == ADVANCE) soldier->x += 0.1F;
   if (order == FLEE) soldier->x -= 0.2F;
-  if (order == ATTACK && choice.target >= 0) game->soldiers[choice.target].health -= 0.5F;
+  /* A mod may give "attack" no target, or one that is no soldier. Then it is -1. */
+  bool has_target = choice.target >= 0 && choice.target < game->count;
+  if (order == ATTACK && has_target) game->soldiers[choice.target].health -= 0.5F;
   if (order == HEAL) {
     soldier->health += 10;
     check(whim_finish(game->crowd, row, &error));
   }
-  if (soldier->health > 0) return;
-  enlist(game, row);
-  check(whim_reset(game->crowd, row, &error));
 }
 
 static void shell_the_field(const Game *game) {
@@ -192,10 +216,11 @@ int main(int argc, char **argv) {
   int frames = argument_or(argc, argv, 3, 90, 1000000);
   game.columns = (int32_t)sqrt(game.count) | 1;
   game.soldiers = calloc((size_t)game.count, sizeof *game.soldiers);
-  if (!game.soldiers) stop("no memory for soldiers");
+  game.row_at = calloc((size_t)game.count, sizeof *game.row_at);
+  if (!game.soldiers || !game.row_at) stop("no memory for soldiers");
   start_lua(&game);
   bind_soldiers(&game);
-  for (int32_t row = 0; row < game.count; row++) enlist(&game, row);
+  for (int32_t row = 0; row < game.count; row++) enlist(&game, row, row);
 
   Job jobs[MOST_THREADS];
   for (int i = 0; i < threads; i++) {
@@ -208,10 +233,14 @@ int main(int argc, char **argv) {
   double deciding = 0;
   for (int frame = 0; frame < frames; frame++) {
     if (frame % FRAMES_A_SECOND == 0) shell_the_field(&game);
+    list_enemies(&game);
     double start = milliseconds();
     decide(&game, jobs, threads, (double)frame / FRAMES_A_SECOND);
     deciding += milliseconds() - start;
     for (int32_t row = 0; row < game.count; row++) act(&game, row, tally);
+    for (int32_t row = game.count - 1; row >= 0; row--) {
+      if (game.soldiers[row].health <= 0) replace(&game, row);
+    }
   }
   for (int i = 0; i < ORDERS; i++) printf("%-8s %ld\n", ORDER_NAMES[i], tally[i]);
   printf("%d soldiers decide in %.2f ms a frame, on %d threads\n", (int)game.count,
@@ -220,5 +249,6 @@ int main(int argc, char **argv) {
   for (int i = 0; i < threads; i++) whim_free_worker(jobs[i].worker);
   lua_close(game.L);
   free(game.soldiers);
+  free(game.row_at);
   return 0;
 }

@@ -421,6 +421,31 @@ describe("a crowd", function()
     end, "function of the target (write it as an expression)")
   end)
 
+  it("keeps what was filled by hand while a reload leaves it unread", function()
+    local function version(reads)
+      local decision = { targets = reads and "agent.near" or nil }
+      local input = "distance(agent, target) * mood"
+      decision.considerations = { reads and { input = input, range = { 0, 28 } } or nil }
+      local function mood()
+        return decision -- which makes it a new function each time
+      end
+      return package_of(decision, { inputs = { mood = mood } })
+    end
+    local mod = version(true)
+    local crowd = whim.crowd { capacity = 2, packages = { mod } }
+    for name, values in pairs { x = { 0, 2 }, y = { 0, 3 }, z = { 0, 6 }, ["mood()"] = { 2, 2 } } do
+      crowd:column(name):fill(values)
+    end
+    crowd:link("near", 1, { 2 })
+    for now, reads in ipairs { true, true, false, false, true, false, true } do
+      whim.reload(mod, version(reads))
+      crowd:think(now)
+      assert.same(reads and { "d", 2, 2 * 7 / 28 } or { "d", nil, 1 }, { crowd:choice(1) })
+      assert.equal(reads and 4 or 0, #crowd:columns())
+      crowd:restore(crowd:save())
+    end
+  end)
+
   it("takes a function that is set by hand for no value", function()
     local crowd = whim.crowd { capacity = 1, packages = { package_of { when = "agent.is_open" } } }
     crowd:column("is_open"):fill { print }

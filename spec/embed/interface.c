@@ -213,8 +213,18 @@ static void try_rows(lua_State *L, whim_Crowd *crowd, whim_Worker *worker) {
   CHECK(whim_choice_of(crowd, 30).decision != drink && whim_choice_of(crowd, ROWS).decision == -1);
 
   FAILS(whim_find_decision(L, crowd, "main", "drink", &drink, &error), WHIM_ERROR_NAME, "drink");
-  FAILS(whim_enable(L, crowd, -1, "tavren", true, &error), WHIM_ERROR_LUA,
+  FAILS(whim_enable(L, crowd, WHIM_ALL_ROWS, "tavren", true, &error), WHIM_ERROR_LUA,
         "did you mean \"tavern\"");
+  FAILS(whim_enable(L, crowd, -1, "tavern", true, &error), WHIM_ERROR_ARGUMENT, "row -1");
+  for (int on = 1; on >= 0; on--) {
+    OK(whim_enable(L, crowd, WHIM_ALL_ROWS, "tavern", on, &error));
+    OK(whim_begin(L, crowd, 33 - on, &error));
+    OK(whim_think(crowd, worker, 0, ROWS, &error));
+    for (int32_t row = 0; row < ROWS; row++) {
+      CHECK((strcmp(whim_decision_name(L, crowd, whim_choice_of(crowd, row).decision), "drink") ==
+             0) == on);
+    }
+  }
   FAILS(whim_bind(crowd, "near", units, 0, WHIM_FLOAT + 99, &error), WHIM_ERROR_ARGUMENT,
         "no whim_Type");
   FAILS(whim_bind(crowd, "mana", units, 0, WHIM_FLOAT, &error), WHIM_ERROR_NAME,
@@ -248,6 +258,77 @@ static void try_crowd(lua_State *L) {
          "assert(weak[1])");
   OK(whim_release(L, crowd, &error));
   run(L, "collectgarbage() assert(not weak[1])");
+  whim_free_worker(worker);
+}
+
+/* Reloads the crowd's one decision with these keys, and thinks. */
+static whim_Status think_as(lua_State *L, whim_Crowd *crowd, whim_Worker *worker,
+                            const char *keys) {
+  static double now;
+  char script[400];
+  (void)snprintf(script, sizeof script, "whim.reload(mod, make { %s })", keys);
+  run(L, script);
+  OK(whim_begin(L, crowd, ++now, &error));
+  return whim_think(crowd, worker, 0, ROWS, &error);
+}
+
+static void try_reloads(lua_State *L) {
+  static const char *const states[] = {"awake", "asleep", "dead"};
+  static const char FAR[] =
+      "targets = 'agent.near', when = 'agent.state ~= \"dead\"', considerations = {"
+      " { input = 'distance(agent, target) * mood', range = { 0, 28 } } }";
+  static const float xs[] = {0, 2}, ys[] = {0, 3}, zs[] = {0, 6}, mood = 2;
+  static float at[3][ROWS];
+  for (int row = 0; row < ROWS; row++) {
+    at[0][row] = xs[row % 2], at[1][row] = ys[row % 2], at[2][row] = zs[row % 2];
+  }
+  whim_Crowd *crowd;
+  whim_Worker *worker = whim_new_worker();
+  run(L,
+      "function make(keys) keys.name = 'go' return whim.package { name = 'mod', decisions = { keys "
+      "},\n"
+      "  params = { state = 'asleap' }, inputs = { mood = function(agent) return keys end } } end\n"
+      "mod = make {} crowd = whim.crowd { capacity = 40, packages = { mod } } return crowd");
+  OK(whim_take_crowd(L, -1, &crowd, &error));
+  lua_pop(L, 1);
+  OK(whim_resize(crowd, ROWS, &error));
+  FAILS(think_as(L, crowd, worker, FAR), WHIM_ERROR_UNBOUND, "not bound");
+  OK(whim_bind(crowd, "x", at[0], sizeof(float), WHIM_FLOAT, &error));
+  OK(whim_bind(crowd, "y", at[1], sizeof(float), WHIM_FLOAT, &error));
+  OK(whim_bind(crowd, "z", at[2], sizeof(float), WHIM_FLOAT, &error));
+  OK(whim_bind(crowd, "mood()", &mood, 0, WHIM_FLOAT, &error));
+  OK(whim_bind_words(L, crowd, "state", &units->state, sizeof *units, WHIM_UINT8, states, 3,
+                     &error));
+  OK(whim_bind_targets(crowd, "near", units->near, sizeof *units, ROOM, &units->count,
+                       sizeof *units, &error));
+
+  /* Rows 1 and 2 are 7 apart, since 2, 3 and 6 squared make 49. Each reload has a new `mood`. */
+  OK(think_as(L, crowd, worker, FAR));
+  CHECK(whim_choice_of(crowd, 1).score == 0.5 && whim_choice_of(crowd, 1).target == 2);
+  OK(think_as(L, crowd, worker, ""));
+  whim_Column column;
+  CHECK(!whim_describe_column(crowd, 0, &column));
+  run(L, "crowd:restore(crowd:save()) collectgarbage()");
+  OK(think_as(L, crowd, worker, FAR));
+  CHECK(whim_choice_of(crowd, 1).score == 0.5 && count_unbound(crowd) == 0);
+
+  /* An array may move while nothing reads it. */
+  OK(think_as(L, crowd, worker, ""));
+  OK(whim_bind(crowd, "mood()", &at[1][1], 0, WHIM_FLOAT, &error));
+  OK(think_as(L, crowd, worker, FAR));
+  CHECK(whim_choice_of(crowd, 1).score == 0.75);
+
+  FAILS(think_as(L, crowd, worker, "targets = '{ agent.leader }', when = 'target.x == 0'"),
+        WHIM_ERROR_UNBOUND, "column \"leader\"");
+  BIND(leader, WHIM_ROW);
+  OK(whim_think(crowd, worker, 0, ROWS, &error));
+  for (int32_t row = 0; row < ROWS; row++) {
+    CHECK(whim_choice_of(crowd, row).target == (row % 2 == 1 && row + 1 < ROWS ? row + 1 : -1));
+  }
+  OK(think_as(L, crowd, worker, ""));
+  whim_unbind(crowd);
+  FAILS(think_as(L, crowd, worker, FAR), WHIM_ERROR_UNBOUND, "not bound");
+  OK(whim_release(L, crowd, &error));
   whim_free_worker(worker);
 }
 
@@ -412,6 +493,7 @@ static void try_bare_host(void) {
 int main(void) {
   lua_State *L = open_lua();
   try_crowd(L);
+  try_reloads(L);
   try_odd_arguments(L);
   try_meddling(L);
   try_sitting_out(L);

@@ -119,11 +119,45 @@ static void renew_column(const whim_crowd_call *call, int32_t id) {
   lua_rawseti(L, -2, id);
   lua_pop(L, 1);
   column->name = name;
+  column->is_one = flag_field(L, "is_one");
   whim_source source = (whim_source)whole_field(L, "source", WHIM_FROM_VALUES);
   /* Reading starts at these. With no parent, they lead into no loop. */
   bool is_root = source == WHIM_FROM_WORLD || source == WHIM_FROM_VALUE;
   if (is_root && (column->parent || column->domain != WHIM_JUST_ONE)) whim_refuse(L, 2, "forest");
   column->source = source;
+}
+
+/* Another column of the same name that the game has filled or bound, or NULL. */
+static whim_crowd_column *filled_namesake(const whim_crowd *crowd,
+                                          const whim_crowd_column *column) {
+  whim_crowd_column *other = NULL;
+  do {
+    other = whim_next_named(crowd, other, column->name, column->source == WHIM_FROM_ITEMS);
+  } while (other && (other == column || !whim_is_filled(other)));
+  return other;
+}
+
+/* Gives a new column what the game has given for its name. */
+static void inherit(const whim_crowd_call *call, whim_crowd_column *column) {
+  const whim_crowd_column *from = filled_namesake(call->crowd, column);
+  if (!from) return;
+  for (int32_t i = 0; i < whim_own_cells(from); i++) whim_put(call, column, i, from->cells[i]);
+  column->holds_objects = from->holds_objects;
+  if (from->format != WHIM_AS_CELL) {
+    column->values = from->values;
+    column->format = from->format;
+    column->length = from->length;
+    column->words = from->words ? column->cells : NULL;
+    column->word_count = from->word_count;
+  }
+  if (from->lists.foreign) column->lists = from->lists;
+  if (from->lists.foreign || from->lists.length == 0) return;
+  whim_own_lists(call, column);
+  whim_extend_pool(call, column, from->pool_used);
+  column->pool_used = from->pool_used;
+  if (from->pool_used)
+    memcpy(column->pool, from->pool, (size_t)from->pool_used * sizeof *from->pool);
+  memcpy(column->spans, from->spans, (size_t)from->lists.length * sizeof *from->spans);
 }
 
 static void part_families(whim_crowd *crowd) {
@@ -149,7 +183,8 @@ static void join_families(whim_crowd *crowd) {
  *
  * A definition is false, or a whim.ColumnDefinition (lua/whim/crowd/layout.lua). The first stands
  * for the units. A column whose definition is the table that it had before keeps its cells.
- * The functions do owner[key] and #owner.
+ * So does one whose definition is `dropped`, if it alone holds what the game gave for its name;
+ * otherwise that definition is set to false. The functions do owner[key] and #owner.
  */
 static int crowd_layout(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, 4);
@@ -165,6 +200,7 @@ static int crowd_layout(lua_State *L) {
   part_families(crowd); /* first, since what follows may raise */
   lua_rawgeti(L, call.shelves, WHIM_SHELF_COLUMNS);
   int shelf = lua_gettop(L);
+  bool by_hand = !call.bound->gathered;
   for (int i = 3; i <= 4; i++) {
     lua_pushvalue(L, i);
     lua_rawseti(L, shelf, 2 - i);
@@ -173,16 +209,31 @@ static int crowd_layout(lua_State *L) {
     whim_crowd_column *column = &crowd->columns[id];
     lua_rawgeti(L, shelf, id);
     lua_rawgeti(L, 2, id);
-    if (!lua_rawequal(L, -1, -2)) renew_column(&call, id);
+    if (lua_istable(L, -1) && flag_field(L, "dropped")) {
+      column->parent = 0;
+    } else if (!lua_rawequal(L, -1, -2)) {
+      renew_column(&call, id);
+      if (by_hand && whim_is_fillable(column)) inherit(&call, column);
+    }
     if (lua_istable(L, -1)) {
       column->compared = flag_field(L, "compared");
       column->of_targets = flag_field(L, "of_targets");
       column->at_gather = flag_field(L, "at_gather");
-      column->is_one = flag_field(L, "is_one");
       column->optional = !flag_field(L, "needed");
     }
     lua_rawseti(L, shelf, id);
     lua_pop(L, 1);
+  }
+  for (int32_t id = WHIM_UNITS + 1; id < crowd->column_count; id++) {
+    const whim_crowd_column *column = &crowd->columns[id];
+    bool is_dropped = whim_rawgeti(L, 2, id) == LUA_TTABLE && flag_field(L, "dropped");
+    lua_pop(L, 1);
+    if (!is_dropped || (by_hand && whim_is_fillable(column) && whim_is_filled(column) &&
+                        !filled_namesake(crowd, column)))
+      continue;
+    lua_pushboolean(L, false);
+    renew_column(&call, id);
+    lua_rawseti(L, 2, id);
   }
   join_families(crowd);
   return 0;

@@ -81,3 +81,14 @@ whim_cell whim_column_at(const whim_crowd *crowd, const whim_crowd_column *colum
   whim_column_load(crowd, column, &at, 1, &cell);
   return whim_is_raw(column) ? whim_number_cell(cell) : cell;
 }
+
+whim_crowd_column *whim_next_named(const whim_crowd *crowd, const whim_crowd_column *after,
+                                   const char *name, bool is_list) {
+  int32_t id = after ? (int32_t)(after - crowd->columns) : WHIM_UNITS;
+  while (++id < crowd->column_count) {
+    whim_crowd_column *column = &crowd->columns[id];
+    if (!whim_is_fillable(column) || (column->source == WHIM_FROM_ITEMS) != is_list) continue;
+    if (strcmp(column->name, name) == 0) return column;
+  }
+  return NULL;
+}

@@ -9,6 +9,26 @@ WHIM_INLINE bool whim_is_raw(const whim_crowd_column *column) {
   return column->format != WHIM_AS_CELL && column->format < WHIM_AS_BOOL && !column->words;
 }
 
+/* Whether the game can fill or bind it, by its name. */
+WHIM_INLINE bool whim_is_fillable(const whim_crowd_column *column) {
+  return column->source > WHIM_FROM_VALUE && column->domain == WHIM_EACH_ENTITY && !column->is_one;
+}
+
+WHIM_INLINE bool whim_is_filled(const whim_crowd_column *column) {
+  return column->length > 0 || column->lists.length > 0;
+}
+
+/* Whether no program reads a fillable column. It keeps what the game gave, in case one will again.
+ */
+WHIM_INLINE bool whim_is_dropped(const whim_crowd_column *column) {
+  return column->parent == 0;
+}
+
+/* How many of its own cells are in use: its values, or the words of an enum. */
+WHIM_INLINE int32_t whim_own_cells(const whim_crowd_column *column) {
+  return column->words ? column->word_count : column->format == WHIM_AS_CELL ? column->length : 0;
+}
+
 /* Reads cells as they are. Every index is below the column's length. */
 WHIM_INTERNAL void whim_column_load(const whim_crowd *crowd, const whim_crowd_column *column,
                                     const int32_t *indexes, int count, whim_cell *out);
@@ -16,6 +36,12 @@ WHIM_INTERNAL void whim_column_load(const whim_crowd *crowd, const whim_crowd_co
 /* The cell at any index. */
 WHIM_INTERNAL whim_cell whim_column_at(const whim_crowd *crowd, const whim_crowd_column *column,
                                        int64_t index);
+
+/* The next fillable column of a name, from NULL on. Two packages may each have a function of one
+ * name, so there can be several. */
+WHIM_INTERNAL whim_crowd_column *whim_next_named(const whim_crowd *crowd,
+                                                 const whim_crowd_column *after, const char *name,
+                                                 bool is_list);
 
 /* One row's targets. */
 typedef struct whim_targets {

@@ -38,6 +38,10 @@ layout.EACH_ENTITY, layout.JUST_ONE, layout.EACH_ITEM, layout.EACH_PAIR = 0, 1, 
 
 local NIL = {}
 
+-- Holds a column's id until the core lets go of it. That keeps what the game has filled or bound, in
+-- case the name comes back, and puts false in place of the rest.
+local DROPPED = { dropped = true }
+
 ---@return whim.Layout
 function layout.new()
   local units = { id = 1, name = "", domain = layout.EACH_ENTITY, depth = 0, users = 1, family = {} }
@@ -117,11 +121,12 @@ end
 --- Drops the columns that no program uses.
 ---@param columns whim.Layout
 function layout.prune(columns)
+  columns.first_free = nil
   for id, column in ipairs(columns.list) do
     if column and column.users == 0 then
       unlink(column)
-      columns.list[id] = false
-      columns.changed, columns.named, columns.first_free = true, nil, nil
+      columns.list[id] = DROPPED
+      columns.changed, columns.named = true, nil
     end
   end
 end

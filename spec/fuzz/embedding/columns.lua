@@ -8,6 +8,7 @@ local mostly, odd_integer, pick, random = contract.mostly, contract.odd_integer,
 
 local FLOAT, DOUBLE, INT8, UINT8, INT32, UINT32, UINT64, BOOL, ROW = 1, 2, 3, 4, 7, 8, 10, 11, 12
 local SIZES = { 4, 8, 1, 1, 2, 2, 4, 4, 8, 8, 1, 4 }
+local ONCE_READ = { enemies = true, friends = true, health = true }
 local WORDS = { "red", "blue", "", "<whim unit 2>" }
 
 local function array_of(count, kind, offset, stride, value_at)
@@ -49,6 +50,8 @@ local function attempt(game, function_name, name, is_list, is_wrong, arrays, ...
   for _, column in ipairs(is_list and {} or contract.columns(game)) do
     is_known = is_known or column.name == name and "maybe"
   end
+  -- So is one that a reload has dropped, if it was bound.
+  is_known = is_known or ONCE_READ[name or ""] and "maybe"
   local expected = {
     ARGUMENT = is_refused or is_wrong or not name or contract.is_gathered(game),
     NAME = is_known == "maybe" and "maybe" or not is_known,

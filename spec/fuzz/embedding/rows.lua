@@ -21,6 +21,8 @@ local function any_package(game)
   return name, not name or not name:find "^p[1-3]$"
 end
 
+local ALL_ROWS = -2 ^ 31
+
 local moves = {}
 
 function moves.resize(game)
@@ -62,9 +64,9 @@ end
 function moves.enable(game)
   local handle, is_refused = contract.crowd(game)
   local row, is_stray = any_row(game)
-  if random(3) == 1 then row = -1 end
+  if random(3) == 1 then row = ALL_ROWS end
   local name, is_unknown = any_package(game)
-  local expected = { ARGUMENT = is_refused or is_stray and row ~= -1, LUA = is_unknown or "maybe" }
+  local expected = { ARGUMENT = is_refused or is_stray and row ~= ALL_ROWS, LUA = is_unknown or "maybe" }
   call(game, expected, "enable", handle, row, name, random(3) > 1)
 end
 

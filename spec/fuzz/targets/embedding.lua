@@ -1,13 +1,14 @@
 -- Sequences of calls of csrc/whim.h, some with wrong arguments, while Lua changes the crowd and calls back.
-local core = require "whim.core"
 local h = require "whim_h"
+
+-- Handles come only from the core that the module was linked with.
+package.preload["whim.core"] = h.open_core
+
+local core = require "whim.core"
 local random_package = require "spec.support.random_package"
 local spoil = require "spec.fuzz.spoil"
 local values = require "spec.support.values"
 local whim = require "whim"
-
--- Handles come only from the core that the module was linked with.
-package.preload["whim.core"] = h.open_core
 
 local pick, random = spoil.pick, math.random
 

@@ -4,28 +4,28 @@ local shadows = require "whim.portable.crowd.proxies"
 local columns = {}
 
 function columns.crowd_layout(crowd, definitions, index, length)
-  local children, cells = {}, {}
+  local children = {}
   crowd.columns, crowd.roots, crowd.index, crowd.length, crowd.stale = {}, {}, index, length, true
   for id, column in ipairs(definitions) do
-    crowd.columns[id], children[id] = column, {}
-    if column then cells[column] = crowd.cells[column] end
+    if column and column.dropped then definitions[id] = false end
+    crowd.columns[id], children[id] = definitions[id], {}
   end
   for id, column in ipairs(definitions) do
     if column and id > 1 then table.insert(children[column.parent] or crowd.roots, column) end
   end
-  crowd.children, crowd.cells = children, cells
+  crowd.children = children
 end
 
 local function cells_of(crowd, id)
-  local column = crowd.columns[id]
-  crowd.cells[column], crowd.stale = crowd.cells[column] or {}, true
-  return crowd.cells[column]
+  local name = shadows.name_of(crowd.columns[id])
+  crowd.cells[name], crowd.stale = crowd.cells[name] or {}, true
+  return crowd.cells[name]
 end
 
 function columns.crowd_get(crowd, id, row)
   local column = crowd.columns[id]
   ---@type any, any
-  local holder, key = (crowd.cells[column] or {})[row], 1
+  local holder, key = (crowd.cells[shadows.name_of(column)] or {})[row], 1
   if crowd.gathered then
     holder, key = shadows.locate(crowd, column, row)
   end

@@ -222,10 +222,15 @@ function shadows.gather(crowd, world)
   crowd.keeping, crowd.agent = false, false
 end
 
+--- A column's key in `crowd.cells`. What is filled by hand goes by name, and so outlasts reloads.
+function shadows.name_of(column)
+  return (column.source == ITEMS and "list " or "column ") .. column.name
+end
+
 local fill_by_hand
 
 local function list_by_hand(crowd, items, row, shadow)
-  local lists = crowd.cells[items]
+  local lists = crowd.cells[shadows.name_of(items)]
   if not lists then return keep(shadow, LISTED, false, trouble(faults.UNBOUND_LIST, items.id)) end
   local targets = lists[row] or NONE
   keep(shadow, LISTED, true, #targets)
@@ -237,7 +242,7 @@ end
 
 -- Returns what a call does: whether it has a value, and that or an error.
 local function cell_by_hand(crowd, column, row)
-  local cell = (crowd.cells[column] or NONE)[row]
+  local cell = (crowd.cells[shadows.name_of(column)] or NONE)[row]
   local is_owner = #crowd.children[column.id] > 0
   if cell and (column.family[ITEMS] or NONE)[true] and (cell[1] == true or not PLAIN[type(cell[1])]) then
     return false, trouble(faults.ROWLESS_TARGET, column.id)

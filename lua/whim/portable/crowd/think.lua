@@ -99,7 +99,7 @@ local function row_of_target(crowd, program, record, row)
   end
   local items = record[3] > 0 and crowd.columns[program.columns[node]]
   if not (items and items.parent and items.parent > 1 and items.domain == 0) then return 0 end
-  if not crowd.gathered then return (crowd.cells[items][row] or {})[record[3]] or 0 end
+  if not crowd.gathered then return (crowd.cells[shadows.name_of(items)][row] or {})[record[3]] or 0 end
   local holder, key = shadows.locate(crowd, crowd.columns[items.parent], row)
   local target = holder
     and type(rawget(holder, key)) == "table"

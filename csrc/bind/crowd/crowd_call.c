@@ -1,0 +1,76 @@
+/* The calls and the memory that all of a crowd's bindings use. */
+#include "crowd.h"
+
+const whim_type whim_crowd_type = {"crowd"};
+
+whim_bound_crowd *whim_check_crowd(lua_State *L) {
+  whim_bound_crowd *bound = whim_check_object(L, 1, &whim_crowd_type);
+  if (WHIM_UNLIKELY(bound->busy)) {
+    lua_pushliteral(L, "crowd: called from inside one of its own inputs (call it afterwards)");
+    lua_error(L);
+  }
+  return bound;
+}
+
+static int run_exclusive(lua_State *L) {
+  whim_bound_crowd *bound = whim_check_crowd(L);
+  int arguments = lua_gettop(L);
+  /* The crowd stays below the call, which may drop its arguments. */
+  lua_pushvalue(L, 1);
+  lua_insert(L, 1);
+  lua_pushvalue(L, lua_upvalueindex(3));
+  lua_insert(L, 2);
+  bound->busy = true;
+  int status = lua_pcall(L, arguments, LUA_MULTRET, 0);
+  bound->busy = false;
+  return status == 0 ? lua_gettop(L) - 1 : lua_error(L);
+}
+
+void whim_register_exclusive(lua_State *L, const luaL_Reg *functions) {
+  for (; functions->name; functions++) {
+    for (int i = 0; i < 4; i++) lua_pushvalue(L, -2);
+    lua_pushcclosure(L, functions->func, 2);
+    lua_pushcclosure(L, run_exclusive, 3);
+    lua_setfield(L, -4, functions->name);
+  }
+}
+
+whim_crowd_call whim_open_shelves(lua_State *L, whim_bound_crowd *bound, int index) {
+  int top = lua_gettop(L);
+  whim_crowd_call call = {L, bound, &bound->crowd, top + 1, top + 2};
+  whim_get_uservalue(L, index);
+  lua_rawgeti(L, -1, WHIM_SHELF_OBJECTS);
+  return call;
+}
+
+whim_crowd_call whim_start_call(lua_State *L, int arguments) {
+  whim_bound_crowd *bound = whim_check_object(L, 1, &whim_crowd_type);
+  lua_settop(L, arguments);
+  return whim_open_shelves(L, bound, 1);
+}
+
+/* Addresses of userdata are far enough apart to stay different as doubles. */
+static void anchor_memory(lua_State *L, const void *memory) {
+  lua_pushnumber(L, (lua_Number)((uintptr_t)memory & UINT64_C(0x1FFFFFFFFFFFFF)));
+  lua_insert(L, -2);
+  lua_rawset(L, -3);
+}
+
+void *whim_crowd_memory(const whim_crowd_call *call, const void *old, size_t kept, size_t count,
+                        size_t size) {
+  lua_State *L = call->L;
+  void *memory = NULL;
+  lua_rawgeti(L, call->shelves, WHIM_SHELF_MEMORY);
+  if (size > 0) {
+    if (count > SIZE_MAX / 2 / size) whim_no_memory(L);
+    memory = lua_newuserdata(L, count * size);
+    if (kept > 0) memcpy(memory, old, kept);
+    anchor_memory(L, memory);
+  }
+  if (old) {
+    lua_pushnil(L);
+    anchor_memory(L, old);
+  }
+  lua_pop(L, 1);
+  return memory;
+}
