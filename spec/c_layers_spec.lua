@@ -6,7 +6,6 @@ local MOST_FILES = 25
 -- Circles that are still to be undone: a pattern that each member matches.
 local KNOWN = {
   "csrc/bind/crowd/",
-  "csrc/bind/map/",
   "csrc/core/score/",
 }
 

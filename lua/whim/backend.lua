@@ -29,6 +29,7 @@ end
 -- The arm64 compiler in LuaJIT's betas makes wrong code of the portable back end in some runs. There,
 -- each of its modules is kept in the interpreter, and the host's own Lua is still compiled.
 local function open_portable()
+  ---@diagnostic disable-next-line: deprecated
   local searchers = beta_on == "arm64" and jit.off and package and package.loaders -- luacheck: ignore
   if not searchers then return require "whim.portable" end
   table.insert(searchers, 1, function(name)

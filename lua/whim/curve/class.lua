@@ -43,9 +43,8 @@ end
 ---@param extra? nil
 ---@return number[]
 function Curve:map(array, out, extra)
-  validate.self("curve:map", self, Curve)
+  validate.self("curve:map", self, Curve, extra)
   if type(array) ~= "table" then validate.refuse("curve:map", "the array", "a list of numbers", array) end
-  if extra ~= nil then validate.fail("curve:map", "too many arguments (write curve:map(array [, out]))") end
   -- A walk of the keys costs more than the curve does, so it is spared if they run from 1 to the length.
   if next(array) ~= 1 or next(array, #array) ~= nil then validate.list("curve:map", "the array", array) end
   out = validate.optional("curve:map", "out", out, "table") or {}

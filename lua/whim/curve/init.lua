@@ -7,11 +7,13 @@ local validate = require "whim.support.validate"
 ---@return whim.Curve
 return function(spec, extra)
   local curve = build("whim.curve", spec)
-  if extra == nil then return curve end
-  local name = type(spec) == "string" and spec or "name"
-  return validate.fail(
-    "whim.curve",
-    'it takes one argument; keys go with the name, as in { "%s", key = value }',
-    name
-  )
+  if extra ~= nil then
+    local name = type(spec) == "string" and spec or "name"
+    validate.fail(
+      "whim.curve",
+      'it takes one argument; keys go with the name, as in { "%s", key = value }',
+      name
+    )
+  end
+  return curve
 end
