@@ -48,7 +48,7 @@ describe("a limit that cannot be enforced", function()
   end
 
   it("is refused before the file runs, while JSON still loads", function()
-    local output = output_after 'require("whim.backend").sandbox_call = nil'
+    local output = output_after 'os.getenv = function() return "portable" end'
     assert.matches('^false\t[^\n]*limits need whim\'s C module[^\n]*\npackage "data"\n$', output)
     if jit and whim.backend == "c" then
       expect.mentions(output_after "jit = nil", "need LuaJIT's jit library")

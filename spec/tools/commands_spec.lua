@@ -141,7 +141,8 @@ describe("whim plot", function()
   it("drew the gallery in the docs, by the command that they give", function()
     local command = shell.read("docs/tuning.md"):match "\nwhim (plot linear.-)%-%-svg docs/curves.svg"
     assert.equal(shell.read "docs/curves.svg", (shell.whim(command .. "--svg -")))
-    for name in pairs(require "whim.curve.kinds") do
+    local known = assert(shell.whim("plot unheard_of"):match "expected ([^)]*)")
+    for name in known:gmatch '"([%l_]+)"' do
       expect.mentions(command, name)
     end
   end)

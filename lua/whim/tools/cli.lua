@@ -35,12 +35,6 @@ Commands:
 The exit status is 0, or 1 for a problem in your file, or 2 for wrong usage.]]):format(text.columns(rows))
 end
 
--- Errors begin with the nearest line outside whim, which for a command's own checks is the launcher's.
-local function without_launcher(message, launcher)
-  local line = launcher and launcher.short_src .. ":" .. launcher.currentline .. ": "
-  return line and message:sub(1, #line) == line and message:sub(#line + 1) or message
-end
-
 local function complain(speaker, message, advice)
   terminal.end_progress()
   local paint = terminal.painter(io.stderr)
@@ -61,7 +55,7 @@ end
 ---@param arg string[] the words after `whim`
 ---@return integer status
 function cli.main(arg)
-  local name, words, launcher = arg[1], {}, debug.getinfo(2, "Sl")
+  local name, words = arg[1], {}
   if name == nil then
     io.stderr:write(overview(), "\n")
     return WRONG_USAGE
@@ -89,8 +83,13 @@ function cli.main(arg)
     return WRONG_USAGE
   end
   local message = ok and "cannot write to standard output: " .. problem or tostring(result)
-  complain(speaker, loader.advise(without_launcher(message, launcher)))
+  complain(speaker, loader.advise(message))
   return USERS_PROBLEM
+end
+
+---@param arg string[]
+function cli.exit(arg)
+  os.exit(cli.main(arg))
 end
 
 return cli

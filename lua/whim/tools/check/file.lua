@@ -11,7 +11,6 @@ local outline = require "whim.load.outline"
 local read_json = require "whim.load.json"
 local scenario = require "whim.tools.scenario"
 local text = require "whim.support.text"
-local validate = require "whim.support.validate"
 local whim = require "whim"
 
 ---@class whim.Findings
@@ -130,12 +129,6 @@ local function is_scenario(path, value)
   return type(value) == "table" and type(rawget(value, "setup")) == "function"
 end
 
--- Nothing of the user's is running, so the line that a message starts with would be the command's own.
-local function check_scenario(place, value)
-  local ok, problem = pcall(scenario.check, place, value)
-  if not ok then error((validate.failure(problem) or { message = problem }).message, 0) end
-end
-
 local function examine(findings, path, trust)
   if files.is_folder(path) then
     local inside = text.plain((path:gsub("[/\\]+$", "")))
@@ -150,7 +143,7 @@ local function examine(findings, path, trust)
   local source = Source.from_file(whim, path, loader.options(trust, known))
   local value = source.value
   if source.format == "lua" and is_scenario(path, value) then
-    check_scenario(text.plain(path), value)
+    scenario.check(text.plain(path), value)
     whim.seed(1)
     return value.setup { seed = 1, ticks = value.ticks or 1, folder = files.folder(path) }
   end

@@ -145,12 +145,8 @@ A patch comes after its package.
     if options.ascii and (options.svg or options.json) then arguments.misuse "--ascii is for the terminal" end
     local write = options.svg and options.svg ~= "-" and files.output(options.svg, operands) or terminal.write
     local ok, subjects = pcall(read_subjects, operands, options.trust)
-    if not ok then
-      arguments.misuse(
-        "%s",
-        arguments.is_misuse(subjects) and subjects.message or subjects:gsub("^.-:%d+: whim%.curve: ", "")
-      )
-    end
+    if arguments.is_misuse(subjects) then error(subjects) end
+    if not ok then arguments.misuse("%s", (tostring(subjects):gsub("^whim%.curve: ", ""))) end
     write(draw(terminal.silently(loader.load_all, subjects, options.trust, build_file), options))
   end,
 }
