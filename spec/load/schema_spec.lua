@@ -3,7 +3,7 @@ local cjson = require "cjson"
 local json = require "spec.support.json"
 local schema = require "spec.support.schema"
 local shell = require "spec.support.shell"
-local text = require "whim.support.text"
+local values = require "spec.support.values"
 local whim = require "whim"
 
 local SCHEMA = cjson.decode(shell.read "docs/whim.schema.json")
@@ -53,7 +53,7 @@ describe("the JSON Schema", function()
           holder[key] = replacement
           if replacement == ABSENT then holder[key] = nil end
           if replacement ~= ABSENT or type(key) == "string" then
-            compare(definition, path .. " = " .. text.show(holder[key]))
+            compare(definition, path .. " = " .. values.show(holder[key]))
           end
         end
         holder[key] = value
