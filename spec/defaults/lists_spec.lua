@@ -373,6 +373,23 @@ describe("a crowd", function()
     end
   end)
 
+  it("refuses a row's list that has gained a key since the last gather, until it loses it", function()
+    local foes, target = { foe(1), foe(2) }, foe(5)
+    local crowd, units = whim.crowd { capacity = 1, packages = { package } }, { { foes = foes } }
+    local function step()
+      crowd:gather(units)
+      crowd:think(0)
+      return (select(2, crowd:choice(1)))
+    end
+    for _, key in ipairs { 7, "ann" } do
+      assert.equal(foes[2], step())
+      foes[key] = target
+      expect.error(step, "values(agent.foes)")
+      expect.error(step, "values(agent.foes)")
+      foes[key] = nil
+    end
+  end)
+
   it("refuses to fill or link from what is no list", function()
     local crowd = whim.crowd { capacity = 8, packages = { package } }
     crowd:column("worth"):fill { 1, 2, 3 }
@@ -424,12 +441,11 @@ describe("a crowd", function()
   it("keeps what was filled by hand while a reload leaves it unread", function()
     local function version(reads)
       local decision = { targets = reads and "agent.near" or nil }
-      local input = "distance(agent, target) * mood"
-      decision.considerations = { reads and { input = input, range = { 0, 28 } } or nil }
+      decision.considerations = { reads and { input = "distance(agent, target)", range = { 0, 14 } } or nil }
       local function mood()
         return decision -- which makes it a new function each time
       end
-      return package_of(decision, { inputs = { mood = mood } })
+      return package_of(decision, { inputs = { mood = mood }, when = reads and "mood == 2" or nil })
     end
     local mod = version(true)
     local crowd = whim.crowd { capacity = 2, packages = { mod } }
@@ -440,7 +456,7 @@ describe("a crowd", function()
     for now, reads in ipairs { true, true, false, false, true, false, true } do
       whim.reload(mod, version(reads))
       crowd:think(now)
-      assert.same(reads and { "d", 2, 2 * 7 / 28 } or { "d", nil, 1 }, { crowd:choice(1) })
+      assert.same(reads and { "d", 2, 7 / 14 } or { "d", nil, 1 }, { crowd:choice(1) })
       assert.equal(reads and 4 or 0, #crowd:columns())
       crowd:restore(crowd:save())
     end

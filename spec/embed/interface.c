@@ -276,7 +276,7 @@ static void try_reloads(lua_State *L) {
   static const char *const states[] = {"awake", "asleep", "dead"};
   static const char FAR[] =
       "targets = 'agent.near', when = 'agent.state ~= \"dead\"', considerations = {"
-      " { input = 'distance(agent, target) * mood', range = { 0, 28 } } }";
+      " { input = 'distance(agent, target)', range = { 0, 14 } } }";
   static const float xs[] = {0, 2}, ys[] = {0, 3}, zs[] = {0, 6}, mood = 2;
   static float at[3][ROWS];
   for (int row = 0; row < ROWS; row++) {
@@ -287,7 +287,8 @@ static void try_reloads(lua_State *L) {
   run(L,
       "function make(keys) keys.name = 'go' return whim.package { name = 'mod', decisions = { keys "
       "},\n"
-      "  params = { state = 'asleap' }, inputs = { mood = function(agent) return keys end } } end\n"
+      "  when = keys.targets and 'mood == 2', params = { state = 'asleap' }, inputs = { mood = "
+      "function(agent) return keys end } } end\n"
       "mod = make {} crowd = whim.crowd { capacity = 40, packages = { mod } } return crowd");
   OK(whim_take_crowd(L, -1, &crowd, &error));
   lua_pop(L, 1);
@@ -314,9 +315,9 @@ static void try_reloads(lua_State *L) {
 
   /* An array may move while nothing reads it. */
   OK(think_as(L, crowd, worker, ""));
-  OK(whim_bind(crowd, "mood()", &at[1][1], 0, WHIM_FLOAT, &error));
+  OK(whim_bind(crowd, "z", &mood, 0, WHIM_FLOAT, &error));
   OK(think_as(L, crowd, worker, FAR));
-  CHECK(whim_choice_of(crowd, 1).score == 0.75);
+  CHECK(whim_choice_of(crowd, 1).score == sqrt(13) / 14);
 
   FAILS(think_as(L, crowd, worker, "targets = '{ agent.leader }', when = 'target.x == 0'"),
         WHIM_ERROR_UNBOUND, "column \"leader\"");

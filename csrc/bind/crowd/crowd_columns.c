@@ -40,10 +40,15 @@ void whim_own_lists(const whim_crowd_call *call, whim_crowd_column *items) {
   int32_t count = shared ? 1 : call->crowd->capacity;
   if (!items->spans) {
     items->spans = whim_crowd_memory(call, NULL, 0, (size_t)count, sizeof *items->spans);
+    memset(items->spans, 0, (size_t)count * sizeof *items->spans);
   }
-  /* A gather writes every list that it leaves room for. */
-  if (!shared && call->bound->gathered) count = call->crowd->count;
-  memset(items->spans, 0, (size_t)count * sizeof *items->spans);
+  /* A gather writes every list that it leaves room for. Until then, `first` is its last length. */
+  bool by_gather = !shared && call->bound->gathered;
+  if (by_gather) count = call->crowd->count;
+  for (int32_t i = 0; i < count; i++) {
+    whim_extent empty = {by_gather ? items->spans[i].count : 0, 0};
+    items->spans[i] = empty;
+  }
   whim_lists lists = {{(const char *)items->pool, 0},
                       {(const char *)&items->spans->first, sizeof *items->spans},
                       {(const char *)&items->spans->count, sizeof *items->spans},

@@ -170,9 +170,31 @@ static whim_extent failed_list(const reader *r, whim_crowd_column *items, int ty
   return span;
 }
 
-static whim_extent read_list(reader *r, whim_crowd_column *items, int list, int type) {
+/* Reads the first items of a row's list, for as long as they are tables. Returns how many. */
+static WHIM_NOINLINE int32_t read_tables(reader *r, int list, int32_t count, int32_t *entities) {
   lua_State *L = r->call.L;
-  double length = items->is_one ? 1 : whim_quick_length(L, list, type);
+  for (int32_t i = 0; i < count; i++) {
+    if (i % MOST_UNPOPPED == 0 && i > 0) lua_settop(L, list);
+    if (WHIM_UNLIKELY(whim_rawgeti(L, list, i + 1) != LUA_TTABLE)) return i;
+    entities[i] = entity_for(r, LUA_TTABLE);
+  }
+  return count;
+}
+
+/* A list that is as long as it was at the last gather needs only a look past its end, which is
+ * where Lua puts any key that it has gained. */
+WHIM_INLINE bool is_as_before(lua_State *L, int list, int type, int32_t count) {
+  if (count <= 0 || !is_bare(L, list, type) || whim_rawlen(L, list) != (size_t)count) return false;
+  lua_pushinteger(L, count);
+  return !lua_next(L, list);
+}
+
+static whim_extent read_list(reader *r, whim_crowd_column *items, int list, int type,
+                             int32_t before) {
+  lua_State *L = r->call.L;
+  double length = items->is_one                         ? 1
+                  : is_as_before(L, list, type, before) ? before
+                                                        : whim_quick_length(L, list, type);
   if (WHIM_UNLIKELY(length < 0)) {
     push_helper(r, LENGTH_FUNCTION, list);
     if (lua_pcall(L, 1, 1, 0) != 0) return failed_list(r, items, LUA_TNONE);
@@ -183,8 +205,10 @@ static whim_extent read_list(reader *r, whim_crowd_column *items, int list, int 
   bool shared = items->domain == WHIM_EACH_ITEM;
   if (!shared) whim_extend_pool(&r->call, items, span.count);
   span.first = items->pool_used;
-  for (int32_t i = 0; i < span.count; i++) {
-    if (i % MOST_UNPOPPED == MOST_UNPOPPED - 1 && i + 1 < span.count) lua_settop(L, list);
+  bool is_usual = !shared && !items->is_one && type == LUA_TTABLE;
+  int32_t done = is_usual ? read_tables(r, list, span.count, items->pool + span.first) : 0;
+  for (int32_t i = done; i < span.count; i++) {
+    lua_settop(L, list);
     if (WHIM_UNLIKELY(items->is_one)) lua_pushvalue(L, list);
     int item = items->is_one ? type : push_item(r, list, type, i);
     if (WHIM_UNLIKELY(item <= LUA_TNIL)) return failed_list(r, items, item);
@@ -209,9 +233,10 @@ static void read_items(reader *r, whim_crowd_column *items, int64_t index, int l
     whim_own_lists(&r->call, items);
   }
   whim_extent none = {0, 0}, *span = &items->spans[shared ? 0 : index];
+  int32_t before = span->first;
   *span = none;
   bool is_there = items->is_one ? list && lua_toboolean(r->call.L, list) : has_fields(type);
-  if (is_there) *span = read_list(r, items, list, type);
+  if (is_there) *span = read_list(r, items, list, type, before);
 }
 
 static WHIM_NOINLINE void read_child(reader *r, whim_crowd_column *column, int64_t index, int owner,
