@@ -1,7 +1,6 @@
 /* Errors, protected calls, and handles. */
 #include "api.h"
 
-#include "../bind/crowd/crowd.h"
 #include "../bind/map/map.h"
 
 #include <stdarg.h>

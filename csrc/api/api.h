@@ -2,7 +2,7 @@
 #ifndef WHIM_API_H
 #define WHIM_API_H
 
-#include "../bind/base/bind.h"
+#include "../bind/crowd/crowd.h"
 
 #include "../whim.h"
 
@@ -26,5 +26,17 @@ enum { WHIM_ENTRY_OBJECT = 1, WHIM_ENTRY_CORE, WHIM_ENTRY_TAKES };
 
 /* Pushes the entry of a handle, or raises. */
 WHIM_INTERNAL void whim_push_entry(lua_State *L, const void *handle);
+
+/* Refuses a crowd that is NULL, or is in the middle of a call from Lua. */
+WHIM_INTERNAL whim_Status whim_check_idle(const whim_Crowd *handle, const char *function,
+                                          whim_Error *error);
+
+/* The same, and also one whose rows were gathered. Any other is readied to be filled by hand. */
+WHIM_INTERNAL whim_Status whim_check_by_hand(whim_Crowd *handle, const char *function,
+                                             whim_Error *error);
+
+WHIM_INLINE whim_crowd *whim_crowd_of(const whim_Crowd *handle) {
+  return &((whim_bound_crowd *)handle)->crowd;
+}
 
 #endif

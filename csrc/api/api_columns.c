@@ -1,5 +1,5 @@
 /* Binding a crowd's columns to the game's memory. */
-#include "api_crowd.h"
+#include "api.h"
 
 static const int32_t ALWAYS_ZERO = 0, NO_ROW = -1;
 

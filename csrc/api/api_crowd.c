@@ -1,5 +1,5 @@
 /* A crowd's rows, their choices, and what goes through the crowd's Lua object. */
-#include "api_crowd.h"
+#include "api.h"
 
 whim_Status whim_check_idle(const whim_Crowd *handle, const char *function, whim_Error *error) {
   if (!handle) return whim_fail_null(error, function);

@@ -1,5 +1,5 @@
 /* Thinking on the game's own threads. Here alone, memory comes from malloc. */
-#include "api_crowd.h"
+#include "api.h"
 
 #include "../core/crowd/crowd_think.h"
 
