@@ -3,7 +3,6 @@ local text = require "whim.support.text"
 
 local byte, match = string.byte, string.match
 
-local NINE = byte "9"
 local KEYWORDS =
   { ["and"] = true, ["or"] = true, ["not"] = true, ["true"] = true, ["false"] = true, ["nil"] = true }
 local ESCAPES = {
@@ -34,15 +33,21 @@ local MISTAKES = {
   { "?", 'write "condition and a or b"' },
 }
 
--- By their byte, the symbols that start nothing longer.
-local SINGLE = {}
-for symbol in ("+%^#(){},"):gmatch "." do
-  SINGLE[byte(symbol)] = symbol
+-- The characters of a class, by their byte.
+local function by_byte(class)
+  local characters = {}
+  for code = 0, 255 do
+    characters[code] = match(string.char(code), class)
+  end
+  return characters
 end
+
+local SPACE, LETTER = by_byte "[ \t-\r]", by_byte "[a-zA-Z_\128-\255]"
+-- The symbols that start nothing longer, and those that may.
+local SINGLE, LEADING = by_byte "[+%%^#(){},]", by_byte "[-*/<>.]"
 
 -- Moves the decimal point into the exponent, since `tonumber` follows the host's locale.
 local function to_number(word)
-  if match(word, "^%d+$") then return tonumber(word .. "e0") end
   local hex = word:match "^0[xX](%x+)$"
   if hex then
     local value = 0.0
@@ -59,6 +64,8 @@ local function to_number(word)
 end
 
 local function read_number(source, first, fail)
+  local digits = match(source, "^%d+%f[^%w_.]", first)
+  if digits then return "number", first + #digits - 1, tonumber(digits .. "e0") end
   local word = source:match("^[%d.]+[eE][+-][%w_.]*", first) or source:match("^[%w_.]+", first)
   local value = to_number(word)
   if not value then fail(first, ("%s is not a number"):format(text.quote(word))) end
@@ -111,19 +118,20 @@ local lexer = { KEYWORDS = KEYWORDS }
 ---@return integer last
 ---@return string|number|nil value
 function lexer.read(source, at, fail)
-  if at > #source then return at, "end", at end
-  local first, word = match(source, "^[ \t-\r]*()([a-zA-Z0-9_\128-\255]*)", at)
-  local code = byte(source, first)
+  local first, code, following = at, byte(source, at, at + 1)
+  while SPACE[code] do
+    first = first + 1
+    code, following = byte(source, first, first + 1)
+  end
   if not code then return first, "end", first end
-  if SINGLE[code] then return first, SINGLE[code], first end
-  if word ~= "" then
-    if code <= NINE then return first, read_number(source, first, fail) end
+  if LETTER[code] then
+    local word = match(source, "^[a-z_A-Z0-9\128-\255]*", first)
     return first, KEYWORDS[word] and word or "name", first + #word - 1, word
   end
-  -- Most symbols stand before a space or a name.
-  local symbol = match(source, "^([-*/<>.])[ a-zA-Z]", first)
+  -- A symbol starts nothing longer if a space or a name follows, as one mostly does.
+  local symbol = SINGLE[code] or (SPACE[following] or LETTER[following]) and LEADING[code]
   if symbol then return first, symbol, first end
-  if match(source, "^%.%d", first) then return first, read_number(source, first, fail) end
+  if match(source, "^%.?%d", first) then return first, read_number(source, first, fail) end
   if match(source, "^[\"']", first) then return first, read_string(source, first, fail) end
   local after_comment = match(source, "^%-%-%[%[.-%]%]()", first) or match(source, "^%-%-[^\n]*()", first)
   if after_comment then return lexer.read(source, after_comment, fail) end

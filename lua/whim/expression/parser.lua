@@ -74,7 +74,8 @@ end
 
 local function take_name(state, wanted)
   local name = state.value
-  if not accept(state, "name") then expected(state, wanted) end
+  if state.kind ~= "name" then expected(state, wanted) end
+  take(state)
   return name
 end
 
@@ -99,6 +100,7 @@ local function parse_call(state, name, first)
     )
   end
   local call = { kind = "call", name = name, callee = signature, source = state.source, first = first }
+  take(state)
   parse_operands(state, call, ")")
   if #call < signature.min or #call > signature.max then
     fail(state, first, ("wrong number of arguments (write %s)"):format(signature.usage))
@@ -117,14 +119,15 @@ local function unknown_name(state, name, first)
 end
 
 local function parse_prefix(state)
-  if accept(state, "(") then
+  if state.kind == "(" then
+    take(state)
     local inner = parse_expression(state, 0)
     if not accept(state, ")") then expected(state, '")"') end
     return inner
   end
   local first = state.first
   local name = take_name(state, "a value")
-  if accept(state, "(") then return parse_call(state, name, first) end
+  if state.kind == "(" then return parse_call(state, name, first) end
   if not state.dialect.names[name] then unknown_name(state, name, first) end
   return { kind = "name", name = name, source = state.source, first = first, last = state.taken }
 end
@@ -151,7 +154,8 @@ local function parse_operand(state)
     return { operand, kind = "unary", operator = kind, source = source, first = first, last = state.taken }
   end
   local node = parse_prefix(state)
-  while accept(state, ".") do
+  while state.kind == "." do
+    take(state)
     local name = take_name(state, "a field's name")
     node = { node, kind = "field", name = name, source = source, first = first, last = state.taken }
   end

@@ -30,6 +30,7 @@ local validate = require "whim.support.validate"
 local source = {}
 
 local ROOTS = { "agent", "target", "world", "params" }
+local USES = { target = true, elapsed = true, since = true, random = true }
 local LOGICAL = { ["and"] = true, ["or"] = true, ["not"] = true, ["=="] = true, ["~="] = true }
 
 local ADVICE = {
@@ -64,8 +65,9 @@ end
 local function check_operands(place, tree)
   local numeric = tree.callee and tree.callee.formula
     or (tree.operator and tree.operator ~= "#" and not LOGICAL[tree.operator])
-  for _, operand in ipairs(tree) do
-    if numeric and operand.kind == "constant" and type(operand.value) ~= "number" then
+  for i = 1, numeric and #tree or 0 do
+    local operand = tree[i]
+    if operand.kind == "constant" and type(operand.value) ~= "number" then
       local hint = type(operand.value) == "string" and " (strings only compare with == and ~=)" or ""
       parser.fail(place, operand, ("a number is needed, not %s%s"):format(text.show(operand.value), hint))
     end
@@ -76,35 +78,32 @@ local ONLY_COUNTED = "a list can only be counted with #, or be a decision's targ
 
 -- Returns a bound on the depth of the tree's nodes, then its `needs_target`, `is_target` and `is_list`.
 local function analyse(result, tree)
-  local named = tree.kind == "name" and result.scope.named[tree.name]
+  local kind, operator = tree.kind, tree.operator
+  if kind == "constant" then return 1, false, false, false end
+  local word = (kind == "name" or kind == "call") and tree.name
+  local named = kind == "name" and result.scope.named[word]
   if named then
     for use in pairs(named.uses) do
       result.uses[use] = true
     end
     return named.depth, named.needs_target, named.is_target, named.is_list
   end
-  local word = (tree.kind == "name" or tree.kind == "call") and tree.name
-  if word == "target" or word == "elapsed" or word == "since" or word == "random" then
-    result.uses[word] = true
-  end
-  if tree.operator or word and tree[1] then check_operands(result.place, tree) end
-  local deepest, needs_target, is_list =
-    0, false, tree.kind == "list" or tree.kind == "call" and word == "values"
+  if USES[word] then result.uses[word] = true end
+  if kind == "name" then return 1, false, word == "target", false end
+  if kind ~= "field" then check_operands(result.place, tree) end
+  local chooses = operator == "and" or operator == "or"
+  local deepest, needs_target, is_list = 0, false, kind == "list" or word == "values"
   for i = 1, #tree do
     local depth, needs, is_target, gives_list = analyse(result, tree[i])
-    if gives_list and tree.operator ~= "#" and tree.operator ~= "not" then
-      if tree.operator ~= "and" and tree.operator ~= "or" then
-        parser.fail(result.place, tree[i], ONLY_COUNTED)
-      end
-      is_list = is_list or i == 2 or tree.operator == "or"
+    if gives_list and operator ~= "#" and operator ~= "not" then
+      if not chooses then parser.fail(result.place, tree[i], ONLY_COUNTED) end
+      is_list = is_list or i == 2 or operator == "or"
     end
     if depth > deepest then deepest = depth end
-    if i == 1 or (tree.operator ~= "and" and tree.operator ~= "or") then
-      needs_target = needs_target or needs or (is_target and not LOGICAL[tree.operator]) or false
-    end
+    if (needs or is_target and not LOGICAL[operator]) and (i == 1 or not chooses) then needs_target = true end
   end
-  local own = (tree.kind == "call" or tree.kind == "list") and #tree + 3 or tree.operator == "~=" and 2 or 1
-  return deepest + own, needs_target, word == "target", is_list
+  local own = (kind == "call" or kind == "list") and #tree + 3 or operator == "~=" and 2 or 1
+  return deepest + own, needs_target, false, is_list
 end
 
 --- Parses an expression, without looking into the named inputs that it uses.

@@ -55,14 +55,15 @@ end
 -- Drops nulls, and makes whole numbers integers: newer Luas print and concatenate 3.0 differently from 3.
 local function tidy(document, values, parts)
   for key, value in pairs(values) do
-    if type(value) == "table" then
+    local kind = type(value)
+    if kind == "table" then
       tidy(document, value, parts[key])
-    elseif type(value) == "userdata" then
+    elseif kind == "userdata" then
       values[key] = nil
       if type(key) == "number" and values[key + 1] ~= nil and values[key + 1] ~= value then
         document:fail(parts[key], "null leaves a gap in this list (remove it; for no drop, write false)")
       end
-    elseif tointeger and type(value) == "number" and value > -2 ^ 53 and value < 2 ^ 53 then
+    elseif kind == "number" and tointeger and value > -2 ^ 53 and value < 2 ^ 53 then
       values[key] = tointeger(value) or value
     end
   end

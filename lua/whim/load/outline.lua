@@ -7,7 +7,7 @@ local order = require "whim.support.order"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 
-local byte, match = string.byte, string.match
+local match = string.match
 
 --- A table as it is written. By key or position, it has the outline of each entry that is a table, and where
 --- each other entry starts. Under the key `true` it has where it starts itself.
@@ -17,9 +17,9 @@ local byte, match = string.byte, string.match
 ---@class whim.Language
 ---@field skip string a pattern that passes over all that has no role, and captures what has
 ---@field roles table<string, "string"|"comment"|"table"|"open"|"close"|"separator">
----@field comment integer the byte that starts one
+---@field plain_key string a pattern that captures where an entry starts, its key, and where its value does with what
 ---@field after_comment fun(scan: whim.Scan, at: integer): integer?
----@field read_key fun(scan: whim.Scan, at: integer): any, integer? nil for no key, false for one that is computed
+---@field read_key fun(scan: whim.Scan, at: integer): any nil for no key, false for one that is computed
 
 ---@class whim.Scan: whim.Language
 ---@field document whim.Document
@@ -31,8 +31,7 @@ local byte, match = string.byte, string.match
 
 local outline = {}
 
-local QUOTE, COLON = byte('":', 1, 2)
-local CLOSERS = { [byte "}"] = true, [byte "]"] = true }
+local PLAIN_STRING, PLAIN_WORD = '^"[^"\\\n]*" *()([,}%]])', "^[0-9.]* *()([,}%]])"
 local STRING_RUNS = { ['"'] = '^[^"\\\n]*()(.?)', ["'"] = "^[^'\\\n]*()(.?)" }
 -- How each of Lua's words changes the nesting of blocks, in which a comma ends no entry.
 local NESTING = { ["function"] = 1, ["if"] = 1, ["do"] = 1, ["repeat"] = 1, ["end"] = -1, ["until"] = -1 }
@@ -58,26 +57,25 @@ local function after_long_string(content, at)
   return level and match(content, "%]" .. level .. "%]()", at)
 end
 
--- The position and first byte of the next thing that is neither space nor comment.
-local function skip_blanks(scan, at)
-  at = match(scan.content, "^[ \t-\r]*()", at)
-  local first = byte(scan.content, at)
-  local after = first == scan.comment and scan.after_comment(scan, at)
+-- The position and first character of the next thing that is neither space nor comment.
+local function skip_blanks(scan, from)
+  local at, first = match(scan.content, "^[ \t-\r]*()(.?)", from)
+  local after = scan.roles[first] == "comment" and scan.after_comment(scan, at)
   if after then return skip_blanks(scan, after) end
   return at, first
 end
 
 local read_table
 
--- Passes over a value. Returns where it ends, the role of what ends it, and the first table in it.
-local function read_value(scan, at, depth)
-  local content, nesting, inner = scan.content, 0, nil
+-- Passes over the rest of a value. Returns where it ends, the mark that ends it, and the first table in it.
+local function read_value(scan, at, depth, inner)
+  local content, nesting = scan.content, 0
   while true do
     local first, mark = match(content, scan.skip, at)
     local role = scan.roles[mark]
     at = first + 1
     if mark == "" or nesting == 0 and (role == "separator" or role == "close") then
-      return first, role, inner
+      return first, mark, inner
     elseif role == "string" then
       at = after_string(scan, first, mark)
     elseif role == "table" then
@@ -99,38 +97,47 @@ local function read_value(scan, at, depth)
   end
 end
 
-local function count_table(scan, at, depth)
+function read_table(scan, start, depth)
   scan.tables = scan.tables + 1
   if scan.tables > limits.file_tables then -- each takes a hundred times the memory that `[],` does
-    scan.document:fail(at, "the file has more tables than the limit of %d (split it)", limits.file_tables)
+    scan.document:fail(start, "the file has more tables than the limit of %d (split it)", limits.file_tables)
+  elseif depth > limits.json_brackets then
+    scan.document:fail(start, "brackets are nested deeper than the limit of %d", limits.json_brackets)
   end
-  if depth > limits.json_brackets then
-    scan.document:fail(at, "brackets are nested deeper than the limit of %d", limits.json_brackets)
-  end
-end
-
-function read_table(scan, start, depth)
-  count_table(scan, start, depth)
-  local parts, count = { [true] = start }, 0
-  local at, first = skip_blanks(scan, start + 1)
-  while first and not CLOSERS[first] do
-    local key, after = scan.read_key(scan, at)
-    if key == nil then
-      count = count + 1
-      key = count
+  local content, roles, parts, count = scan.content, scan.roles, { [true] = start }, 0
+  local last, mark = start, "" -- the bracket or separator before an entry
+  while last == start or roles[mark] == "separator" do
+    -- Most entries are plain, and take one pattern for the key and one for the value.
+    local at, key, from, first = match(content, scan.plain_key, last + 1)
+    if not at then
+      at, first = skip_blanks(scan, last + 1)
+      if first == "" or roles[first] == "close" then
+        scan.blanks[last] = last > start and last + 1 or nil
+        return parts, at + #first
+      end
+      if first ~= "{" then key = scan.read_key(scan, at) end
+      if key == nil then
+        count = count + 1
+        key = count
+      end
     end
     if parts[key] then
       local message = "the key %s is given twice, first on line %d (remove one)"
       scan.document:fail(at, message, text.show(key), scan.document:line(outline.start(parts[key])))
     end
-    local last, role, inner = read_value(scan, after or at, depth)
+    local inner
+    from = from or at
+    if roles[first] == "table" then
+      inner, from = read_table(scan, from, depth + 1)
+    end
+    last, mark = match(content, first == '"' and PLAIN_STRING or PLAIN_WORD, from)
+    if not last then
+      last, mark, inner = read_value(scan, from, depth, inner)
+    end
     if inner then inner[true] = at end
     if key then parts[key] = inner or at end
-    if role ~= "separator" then return parts, role and last + 1 or last end
-    at, first = skip_blanks(scan, last + 1)
-    if CLOSERS[first] then scan.blanks[last] = last + 1 end
   end
-  return parts, first and at + 1 or at
+  return parts, last + #mark
 end
 
 -- stylua: ignore
@@ -140,7 +147,7 @@ local JSON = {
     ['"'] = "string", [","] = "separator", ["/"] = "comment",
     ["{"] = "table", ["["] = "table", ["}"] = "close", ["]"] = "close",
   },
-  comment = byte "/",
+  plain_key = '^[ \t\n]*()"([^"\\\n]*)": *()(.)',
 }
 
 function JSON.after_comment(scan, at)
@@ -153,13 +160,11 @@ function JSON.after_comment(scan, at)
 end
 
 function JSON.read_key(scan, at)
-  local key, after = match(scan.content, '^"([^"\\\n]*)":()', at)
-  if key or byte(scan.content, at) ~= QUOTE then return key, after end
-  after = after_string(scan, at, '"')
-  local colon, first = skip_blanks(scan, after)
-  if first ~= COLON then return nil end
+  if not match(scan.content, '^"', at) then return nil end
+  local after = after_string(scan, at, '"')
+  if select(2, skip_blanks(scan, after)) ~= ":" then return nil end
   local ok, list = try(scan.decode, "[" .. scan.content:sub(at, after - 1) .. "]")
-  return ok and list and list[1] or false, colon + 1
+  return ok and list and list[1] or false
 end
 
 -- stylua: ignore
@@ -169,7 +174,7 @@ local LUA = {
     ['"'] = "string", ["'"] = "string", [","] = "separator", [";"] = "separator", ["-"] = "comment",
     ["{"] = "table", ["("] = "open", ["["] = "open", ["}"] = "close", [")"] = "close", ["]"] = "close",
   },
-  comment = byte "-",
+  plain_key = "^[ \t\n]*()([a-z_A-Z][a-z_A-Z0-9]*)%s*= *()([^=])",
 }
 
 function LUA.after_comment(scan, at)
@@ -179,8 +184,7 @@ end
 
 function LUA.read_key(scan, at)
   local content = scan.content
-  local key, after = match(content, "^([%a_][%w_]*)%s*=()[^=]", at)
-  if key or not match(content, "^%[[^[=]", at) then return key, after end
+  if not match(content, "^%[[^[=]", at) then return match(content, "^([%a_][%w_]*)%s*=[^=]", at) end
   local _, word = match(content, "^%[%s*([\"'])([^\\\"']*)%1%s*%]", at)
   return word or tonumber(match(content, "^%[%s*(%d+)%s*%]", at) or "") or false
 end

@@ -103,9 +103,8 @@ local function read_weight(place, key, value, field)
 end
 
 local function read_when(place, key, value, field, reading, built)
-  local conditions = built[key] or {}
-  conditions[#conditions + 1] = fields.READERS.condition(place, key, value, field, reading)
-  return conditions
+  built.conditions = built.conditions or {}
+  table.insert(built.conditions, fields.READERS.condition(place, key, value, field, reading))
 end
 
 local function read_considerations(place, key, list, _, reading, built)
@@ -213,14 +212,14 @@ local function read(place, definition, reading)
   -- While errors are being listed, `from` may have failed, and with it the targets.
   local lacks_targets = written.targets == nil and (written.from == nil or built.from)
   local function finish(input, ...)
-    if not input then return end
+    if not (input and (input.uses.random or input.uses.target)) then return end
     source.identify(input, uid, ...)
     if lacks_targets and input.uses.target then
       reading.attempt(source.forbid, input, { "target" }, NO_TARGETS)
     end
   end
   if lacks_targets and built.id then reading.attempt(refuse_id, built) end
-  built.uid, built.conditions, built.when, written.from = uid, built.when or NONE, nil, nil
+  built.uid, built.conditions, written.from = uid, built.conditions or NONE, nil
   finish(built.targets, "targets")
   for i, condition in ipairs(built.conditions) do
     finish(condition, "when", i)

@@ -28,6 +28,7 @@ local validate = require "whim.support.validate"
 ---@field keys string[]
 ---@field by_key table<string, whim.Field>
 ---@field defaults table
+---@field required? string the one key that must be given
 
 --- What the readers of one package share.
 ---@class whim.Reading
@@ -88,6 +89,7 @@ function fields.new(what, list, advice)
   for i, field in ipairs(list) do
     field.read = field.read or READERS[field[2]]
     new.keys[i], new.by_key[field[1]], new.defaults[field[1]] = field[1], field, field.default
+    new.required = field.required and field[1] or new.required
   end
   for keys, fix in pairs(advice or {}) do
     for key in keys:gmatch "%S+" do
@@ -105,6 +107,21 @@ function fields.name_of(definition)
   return type(name) == "string" and name or nil
 end
 
+local function check_keys(known, place, definition, attempt)
+  local is_table = type(definition) == "table" and not text.kind(definition)
+  if not is_table then validate.refuse(place, known.what, "a table", definition) end
+  for key in pairs(definition) do
+    if not known.by_key[key] then
+      attempt(validate.keys, place, definition, known.keys, known.what, 0, known.advice)
+      -- Errors are being listed, so each unknown key gets its own.
+      for _, each in ipairs((order.keys(definition))) do
+        attempt(validate.keys, place, { [each] = definition[each] }, known.keys, known.what, 0, known.advice)
+      end
+      return
+    end
+  end
+end
+
 --- Builds each field of `definition` into the result, whose own `definition` is a copy for patches.
 ---@param known whim.Fields
 ---@param place whim.Place
@@ -113,24 +130,15 @@ end
 ---@param heir? table the result to build into, if `definition` is only inherited from
 ---@return table
 function fields.read(known, place, definition, reading, heir)
-  local attempt, owner = reading.attempt, heir and path.step(place, ", from") or place
-  if not attempt(validate.keys, owner, definition, known.keys, known.what, 0, known.advice) then
-    -- Errors are being listed, so each unknown key gets its own.
-    if type(definition) ~= "table" or text.kind(definition) then
-      validate.keys(owner, definition, {}, known.what)
-    end
-    for _, key in ipairs((order.keys(definition))) do
-      attempt(validate.keys, owner, { [key] = definition[key] }, known.keys, known.what, 0, known.advice)
-    end
-  end
-  local built = heir or merge(known.defaults)
-  local written = built.definition or {}
+  local attempt, keys, built = reading.attempt, known.keys, heir or merge(known.defaults)
+  check_keys(known, heir and path.step(place, ", from") or place, definition, attempt)
+  local written, required = built.definition or {}, not heir and known.required
   built.place, built.definition = built.place or place, written
-  for i = 1, #known do
-    local field = known[i]
-    local key = field[1]
+  for i = 1, #keys do
+    local key = keys[i]
     local value = definition[key]
-    if value ~= nil or field.required and not heir and written[key] == nil then
+    if value ~= nil or key == required and written[key] == nil then
+      local field = known[i]
       local read, copy = attempt(field.read, place, key, value, field, reading, built)
       if read ~= nil then built[key] = read end
       written[key] = copy or value

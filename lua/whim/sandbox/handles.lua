@@ -25,6 +25,12 @@ local BY_NAME = { on = "on", actions = "on", decisions = "", considerations = ""
 -- These are the game's data, which keeps its identity, and which the mod gets back.
 local DATA = { params = true, agent = true, target = true, world = true, entries = true }
 
+local SCALAR = { string = true, number = true }
+
+local function key_under(key, name)
+  return BY_NAME[key] or type(name) == "number" and key or name
+end
+
 local function is_callback(key)
   return key == "on" or key == "action" or type(key) == "string" and key:find "^on_"
 end
@@ -147,23 +153,21 @@ return function(box)
         or value
     end
     if type(value) ~= "table" or DATA[key] then return value end
-    if kind_of(open(value)) then return open(value) end
+    local is_plain = getmetatable(value) == nil
+    if not is_plain and kind_of(open(value)) then return open(value) end
     local group = (BY_NAME[key] or is_callback(key)) and key or ""
     copies[group] = copies[group] or {}
     local copy = copies[group][value]
     if copy then return copy end
     copy = {}
     copies[group][value] = copy
-    local function copy_field(name, field)
-      return copy_of(field, BY_NAME[key] or type(name) == "number" and key or name, copies)
-    end
     for name, field in next, value do
-      copy[name] = copy_field(name, field)
+      copy[name] = SCALAR[type(field)] and field or copy_of(field, key_under(key, name), copies)
     end
-    if getmetatable(value) == nil then return copy end
+    if is_plain then return copy end
     return setmetatable(copy, {
       __index = function(_, name)
-        return copy_field(name, value[name])
+        return copy_of(value[name], key_under(key, name), copies)
       end,
     })
   end

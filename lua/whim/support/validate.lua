@@ -5,7 +5,7 @@ local text = require "whim.support.text"
 
 local validate = {}
 
-local huge = math.huge
+local huge, pairs, type = math.huge, pairs, type
 local getinfo = debug and debug.getinfo
 local own_source = getinfo and getinfo(1, "S").source or ""
 local own_folder = own_source:match "^(.*)support[/\\]validate%.lua$" or own_source
