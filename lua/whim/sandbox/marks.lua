@@ -16,7 +16,7 @@ local function gather(value, names, sizes)
   elseif kind == "package" then
     local contents = packages.contents(value)
     size = 1.0 + #contents.decisions
-    for _, each in ipairs(contents.decisions) do
+    for _, each in ipairs(contents.definition.decisions or {}) do -- all that a patch could bring back
       for _, key in ipairs(decision.CALLBACKS) do
         size = size + gather(each[key], names, sizes)
       end
