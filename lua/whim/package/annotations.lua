@@ -12,6 +12,7 @@
 ---@field from? whim.DecisionDefinition|string a decision to inherit from, or the name of one in this package
 ---@field name? string unique in its package; only a table used for `from` may go without
 ---@field description? string for people
+---@field enabled? boolean false leaves it out, but patches and `from` still see it; it is not inherited; true unless given
 ---@field weight? number the score before its considerations; 1 unless given
 ---@field rank? number only the highest rank with a score competes; 0 unless given
 ---@field min_score? number it is never chosen with less; 0 unless given

@@ -91,7 +91,19 @@ local function read_from(place, key, base, _, reading, built)
   end
   base = reading.siblings[base] or base
   fields.read(decision.FIELDS, path.step(place, "", key, fields.name_of(base)), base, reading, built)
+  built.enabled, built.definition.enabled = true, nil
   return true
+end
+
+local function read_enabled(place, key, value)
+  if type(value) == "boolean" then return value end
+  validate.blame(
+    place,
+    key,
+    value,
+    'enabled must be true or false, not %s (for a condition, write "when")',
+    text.show(value)
+  )
 end
 
 local function read_weight(place, key, value, field)
@@ -170,6 +182,8 @@ decision.FIELDS = fields.new("a decision", {
   { "from", "from", "a decision to inherit from, or the name of one in this package", read = read_from },
   { "name", "name", "unique in its package; only a table used for `from` may go without", required = true },
   { "description", "text", "for people" },
+  { "enabled", "boolean", "false leaves it out, but patches and `from` still see it; it is not inherited",
+    default = true, read = read_enabled },
   { "weight", "number", "the score before its considerations", min = 0, default = 1, read = read_weight },
   { "rank", "number", "only the highest rank with a score competes", default = 0 },
   { "min_score", "number", "it is never chosen with less", min = 0, default = 0 },
@@ -194,7 +208,7 @@ decision.FIELDS = fields.new("a decision", {
 }, {
   ["input range curve"] = 'it belongs to one of the "considerations"',
   ["score utility"] = 'the score is "weight" times the "considerations"',
-  ["condition conditions precondition enabled"] = 'write "when"',
+  ["condition conditions precondition"] = 'write "when"',
   priority = 'write "weight" for a matter of degree, or "rank" for what always comes first',
   duration = '"commit" keeps a decision for a time',
   chance = 'put random() in its "when", as in "random() < 0.3"',
@@ -253,7 +267,7 @@ function decision.read_list(place, key, list, _, reading)
       reading.attempt(validate.fail, here, message, positions[built.name], i)
     elseif built and built.name then
       positions[built.name], written[#written + 1] = i, built.definition
-      decisions[#decisions + 1] = built
+      if built.enabled then decisions[#decisions + 1] = built end
     end
   end
   return decisions, written
