@@ -128,7 +128,7 @@ local function piecewise(place, spec, list, depth)
   return curve
 end
 
----@param place whim.Place
+---@param place whim.Where
 ---@param spec whim.CurveSpec
 ---@param depth? integer
 ---@return whim.Curve

@@ -6,7 +6,7 @@ local validate = require "whim.support.validate"
 
 ---@alias whim.Formula string|fun(agent: any, target: any, world: any, params: any): any
 ---@alias whim.AmountSpec number|whim.Formula
----@alias whim.Amount number|{ input: whim.Input, place: whim.Place, name: string }
+---@alias whim.Amount number|{ input: whim.Input, place: whim.Where, name: string }
 
 local amount = {}
 
@@ -21,7 +21,7 @@ function amount.is_number(value)
   return type(value) == "number" and value >= 0 and value < huge
 end
 
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param spec any
 ---@param options? table for the input

@@ -98,7 +98,7 @@ local function describe(labels, record)
   return words .. (fix or "")
 end
 
----@param place string
+---@param place whim.Where
 ---@param labels whim.Labels
 ---@param record any[]
 ---@return string

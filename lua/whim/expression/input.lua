@@ -14,7 +14,7 @@ local source = require "whim.expression.source"
 
 ---@class whim.Input
 ---@field written? string its expression, for the inspector
----@field private place string
+---@field private place whim.Where
 ---@field private labels whim.Labels
 ---@field private node integer
 ---@field private row userdata
@@ -27,7 +27,7 @@ local TIMELESS, TIMED = source.scope {}, source.scope { "now" }
 local evaluate = core.evaluate
 
 --- Compiles inputs into one plan, for `core.evaluate`.
----@param place string
+---@param place whim.Where
 ---@param specs (whim.InputSpec|boolean)[]
 ---@param options? { now?: boolean }
 ---@return userdata row
@@ -43,7 +43,7 @@ function Input.bundle(place, specs, options)
   return core.row(graph:plan(EMPTY, EMPTY), 0, 0, false, 0, false, 0, 0), nodes, graph.labels
 end
 
----@param place string ends with the key that `spec` was given for
+---@param place whim.Where ends with the key that `spec` was given for
 ---@param spec whim.InputSpec|boolean
 ---@param options? { now?: boolean } whether contexts will tell the time
 ---@return whim.Input

@@ -42,7 +42,7 @@ function parser.written(tree)
 end
 
 --- Raises an error about one spot in an expression.
----@param place string
+---@param place whim.Where
 ---@param at { source: string, first: integer }
 ---@param problem string
 function parser.fail(place, at, problem)
@@ -190,7 +190,7 @@ function parse_expression(state, floor)
   return left
 end
 
----@param place string
+---@param place whim.Where
 ---@param source string
 ---@param dialect whim.Dialect
 ---@return whim.Syntax

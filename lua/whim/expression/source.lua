@@ -7,7 +7,7 @@ local validate = require "whim.support.validate"
 
 --- An input that has been checked. It has `tree` or `fn`.
 ---@class whim.Source
----@field place string
+---@field place whim.Where
 ---@field tree? whim.Syntax
 ---@field fn? function
 ---@field arity? integer
@@ -88,7 +88,7 @@ local function analyse(result, tree)
     end
     return named.depth, named.needs_target, named.is_target, named.is_list
   end
-  if USES[word] then result.uses[word] = true end
+  if word and USES[word] then result.uses[word] = true end
   if kind == "name" then return 1, false, word == "target", false end
   if kind ~= "field" then check_operands(result.place, tree) end
   local chooses = operator == "and" or operator == "or"
@@ -107,7 +107,7 @@ local function analyse(result, tree)
 end
 
 --- Parses an expression, without looking into the named inputs that it uses.
----@param place string
+---@param place whim.Where
 ---@param written string
 ---@param scope whim.Scope
 ---@return whim.Syntax
@@ -116,7 +116,7 @@ function source.parse(place, written, scope)
   return scope.trees[written]
 end
 
----@param place string
+---@param place whim.Where
 ---@param tree whim.Syntax
 ---@param scope whim.Scope
 ---@return whim.Source
@@ -134,7 +134,7 @@ function source.from_tree(place, tree, scope)
 end
 
 --- A number or a boolean, as an input.
----@param place string
+---@param place whim.Where
 ---@param value number|boolean
 ---@param scope whim.Scope
 ---@return whim.Source
@@ -153,7 +153,7 @@ local function arity(fn)
   return info and (info.isvararg and #ROOTS or info.nparams)
 end
 
----@param place string ends with the key that `spec` was given for
+---@param place whim.Where ends with the key that `spec` was given for
 ---@param spec any
 ---@param scope whim.Scope
 ---@param may_be_list? boolean
@@ -178,7 +178,7 @@ function source.read(place, spec, scope, may_be_list)
 end
 
 --- Like `read`, but true and false will do too.
----@param place string
+---@param place whim.Where
 ---@param spec any
 ---@param scope whim.Scope
 ---@return whim.Source

@@ -10,7 +10,7 @@ local switch = {}
 
 local type = type
 
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param spec any nil is true
 ---@param options? table for the input

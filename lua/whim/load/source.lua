@@ -74,7 +74,7 @@ function Source:locate(message)
   end
   -- Lua's own line is that of the whole call, so a part of the definition is closer.
   local position = failure and locate(self._document, self._outline, failure)
-  if position then
+  if failure and position then
     line = self._document:line(position)
     local written, meant = self._document:decimal_comma(position)
     if written and type(failure.key) == "number" then

@@ -34,7 +34,7 @@ end
 local function read_when(place, key, value, field, reading)
   local when = fields.READERS.condition(place, key, value, field, reading)
   source.forbid(when, { "target", "elapsed", "since" }, "it belongs to one decision")
-  return (source.identify(when, reading.package, key))
+  return (source.identify(when, reading.package_name, key))
 end
 
 -- stylua: ignore
@@ -56,8 +56,8 @@ build.FIELDS = fields.new("a package", {
 
 ---@param definition whim.PackageDefinition
 ---@param read_tree whim.TreeReader
----@param attempt? function see whim.Reading
----@param holder? whim.Place where the definition is, if it is inside another
+---@param attempt? function see whim.PackageReading
+---@param holder? whim.Where where the definition is, if it is inside another
 ---@return whim.Package
 function build.package(definition, read_tree, attempt, holder)
   if text.kind(definition) == "package" then
@@ -70,10 +70,10 @@ function build.package(definition, read_tree, attempt, holder)
     scope = source.scope { "now", "elapsed", "since", "random" },
     attempt = attempt or fields.directly,
     read_tree = read_tree,
-    package = name or "",
+    package_name = name or "",
   })
   contents.params, contents.rules = contents.params or {}, contents.priorities or NONE
-  check_size(place, { contents })
+  check_size(tostring(place), { contents })
   return packages.wrap(contents)
 end
 

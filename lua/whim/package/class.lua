@@ -104,7 +104,7 @@ end
 
 --- A place in a package, after the name of its file if that is known.
 ---@param contents? whim.Contents
----@param place whim.Place
+---@param place whim.Where
 ---@return string
 function packages.locate(contents, place)
   return contents and contents.file and text.plain(contents.file) .. ": " .. place or tostring(place)

@@ -100,7 +100,7 @@ end
 ---@param index integer in that list
 ---@param number integer among all the decision's, the inherited first
 ---@param definition whim.ConsiderationDefinition
----@param reading whim.Reading
+---@param reading whim.PackageReading
 ---@return whim.Consideration
 function consideration.read(list, index, number, definition, reading)
   local name = fields.name_of(definition)

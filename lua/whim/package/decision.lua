@@ -25,7 +25,7 @@ local validate = require "whim.support.validate"
 ---@alias whim.Callback fun(agent: any, target: any, run: whim.Run|table): whim.Status|boolean|nil
 
 --- Builds a tree as JSON writes it. It is passed in, because trees hold packages too.
----@alias whim.TreeReader fun(place: whim.Place, data: table): whim.Tree
+---@alias whim.TreeReader fun(place: whim.Where, data: table): whim.Tree
 
 ---@class whim.Decision
 ---@field place whim.Path
@@ -222,7 +222,7 @@ end
 
 local function read(place, definition, reading)
   local built = fields.read(decision.FIELDS, place, definition, reading)
-  local written, uid = built.definition, decision.uid(reading.package, built.name or "")
+  local written, uid = built.definition, decision.uid(reading.package_name, built.name or "")
   -- While errors are being listed, `from` may have failed, and with it the targets.
   local lacks_targets = written.targets == nil and (written.from == nil or built.from)
   local function finish(input, ...)

@@ -9,7 +9,7 @@ local source = require "whim.expression.source"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
---- Takes the place of a definition, a key and its value, the field, the whim.Reading, and what is built so
+--- Takes the place of a definition, a key and its value, the field, the whim.PackageReading, and what is built so
 --- far. Returns what it builds; and for a table that its owner could change later, a copy of that too.
 ---@alias whim.FieldReader fun(place: whim.Path, key: string, value: any, field: whim.Field, ...): any, any
 
@@ -31,14 +31,16 @@ local validate = require "whim.support.validate"
 ---@field required? string the one key that must be given
 
 --- What the readers of one package share.
----@class whim.Reading
+---@class whim.PackageReading
 ---@field scope whim.Scope
 ---@field attempt fun(step: function, ...): any, any runs a step; `whim.check`'s notes its error, and goes on
 ---@field read_tree? whim.TreeReader
----@field package? string its name
+---@field package_name? string
 ---@field siblings? table<string, whim.DecisionDefinition> its decisions by name
 
 local fields = {}
+
+local NONE = {}
 
 --- The types of which false is a value. For the others, false in a patch removes the key.
 fields.TAKES_FALSE = { boolean = true, condition = true, commit = true }
@@ -122,18 +124,21 @@ local function check_keys(known, place, definition, attempt)
   end
 end
 
---- Builds each field of `definition` into the result, whose own `definition` is a copy for patches.
+--- Builds each field of `definition` into the result. In a package, its `definition` is a copy for patches.
 ---@param known whim.Fields
----@param place whim.Place
+---@param place whim.Where
 ---@param definition any
----@param reading whim.Reading
+---@param reading whim.PackageReading
 ---@param heir? table the result to build into, if `definition` is only inherited from
 ---@return table
 function fields.read(known, place, definition, reading, heir)
-  local attempt, keys, built = reading.attempt, known.keys, heir or merge(known.defaults)
+  local attempt, keys, required = reading.attempt, known.keys, not heir and known.required
   check_keys(known, heir and path.step(place, ", from") or place, definition, attempt)
-  local written, required = built.definition or {}, not heir and known.required
-  built.place, built.definition = built.place or place, written
+  local built = heir or { place = place, definition = reading.package_name and {} }
+  local written = built.definition
+  for key, default in pairs(heir and NONE or known.defaults) do
+    built[key] = default
+  end
   for i = 1, #keys do
     local key = keys[i]
     local value = definition[key]
@@ -141,7 +146,7 @@ function fields.read(known, place, definition, reading, heir)
       local field = known[i]
       local read, copy = attempt(field.read, place, key, value, field, reading, built)
       if read ~= nil then built[key] = read end
-      written[key] = copy or value
+      if written then written[key] = copy or value end
     end
   end
   return built

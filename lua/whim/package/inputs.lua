@@ -62,8 +62,13 @@ end
 ---@type whim.FieldReader
 return function(place, key, specs, _, reading)
   local scope, names = reading.scope, validate.map(place, key, specs)
-  local state =
-    { place = path.step(place, "", key), package = reading.package, specs = {}, scope = scope, nesting = {} }
+  local state = {
+    place = path.step(place, "", key),
+    package = reading.package_name,
+    specs = {},
+    scope = scope,
+    nesting = {},
+  }
   for _, name in ipairs(names) do
     if reading.attempt(check_name, path.key(place, key), name, scope.dialect) then
       scope.dialect.names[name], state.specs[name] = true, specs[name]

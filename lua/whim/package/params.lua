@@ -6,7 +6,7 @@ local validate = require "whim.support.validate"
 local params = {}
 
 --- A copy of what was given for `params`, or nil.
----@param place string
+---@param place whim.Where
 ---@param value any
 ---@return table?
 function params.read(place, value)

@@ -9,8 +9,8 @@ local validate = require "whim.support.validate"
 ---@alias whim.Strength "small"|"medium"|"large"|"extreme"|number
 
 ---@class whim.Rule
----@field place whim.Place
----@field definition whim.PriorityDefinition
+---@field place whim.Where
+---@field definition? whim.PriorityDefinition in a package
 ---@field multiplier number
 ---@field tag? string
 ---@field decision? string
@@ -43,7 +43,7 @@ local function read_target(place, key, target)
 end
 
 --- How long something lasts: nil for ever.
----@param place whim.Place
+---@param place whim.Where
 ---@param value any
 ---@return number?
 function priority.duration(place, value)
@@ -97,7 +97,7 @@ function priority.read_list(place, key, list, _, reading, contents)
     local rule = reading.attempt(read, path.step(list_place, ", priority " .. i, i), definition, reading)
     if rule then
       rule.owner, rules[#rules + 1], written[i] = contents, rule, rule.definition
-      if rule.when then source.identify(rule.when, reading.package, key, i) end
+      if rule.when then source.identify(rule.when, reading.package_name, key, i) end
     end
   end
   return rules, written

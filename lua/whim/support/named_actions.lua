@@ -17,7 +17,7 @@ local function is_class(actions, agent)
 end
 
 --- Raises if a mod gives an action by name, and `actions` is a class or an instance of one.
----@param place string
+---@param place whim.Where
 ---@param actions? table
 ---@param mark? whim.ModAction
 ---@param agent? any
@@ -33,7 +33,7 @@ function named_actions.permit(place, actions, mark, agent)
 end
 
 --- The function that a name stands for.
----@param place string
+---@param place whim.Where
 ---@param known? table<string, any>
 ---@param name string
 ---@return function
@@ -48,7 +48,7 @@ function named_actions.find(place, known, name)
 end
 
 --- The `actions` given to `start`, which must have each of `names`.
----@param place string
+---@param place whim.Where
 ---@param known? table
 ---@param names string[]
 ---@return table<string, function>?

@@ -3,7 +3,7 @@
 local path = {}
 
 ---@class whim.Path
----@field parent? whim.Place
+---@field parent? whim.Where
 ---@field words string what it adds to its parent's text, such as `, decision "flee"`
 ---@field key? string|integer in its parent's table; nil if it is that table
 ---@field name? string finds it where `key` does not: in a patch, or in a Lua variable
@@ -11,7 +11,7 @@ local path = {}
 local Path = {}
 
 --- A plain string names a call, such as "whim.map".
----@alias whim.Place string|whim.Path
+---@alias whim.Where string|whim.Path
 
 function Path:__tostring()
   return tostring(self.parent or "") .. self.words
@@ -21,7 +21,7 @@ function Path.__concat(left, right)
   return tostring(left) .. tostring(right)
 end
 
----@param parent? whim.Place
+---@param parent? whim.Where
 ---@param words string
 ---@param key? string|integer
 ---@param name? string
@@ -31,7 +31,7 @@ function path.step(parent, words, key, name)
 end
 
 --- The value of a key, which messages call by that key.
----@param parent whim.Place
+---@param parent whim.Where
 ---@param key string
 ---@return whim.Path
 function path.key(parent, key)

@@ -33,7 +33,7 @@ end
 
 --- What an error is about.
 ---@class whim.Failure
----@field place whim.Place
+---@field place whim.Where
 ---@field key? any the key at fault, in the table at that place
 ---@field value? any what was given
 ---@field message? string without the file and line
@@ -54,7 +54,7 @@ function validate.failure(raised)
 end
 
 --- As `fail`, with the key or the value at fault, by which the loader finds the line.
----@param place whim.Place
+---@param place whim.Where
 ---@param key any
 ---@param value any
 ---@param message string
@@ -69,7 +69,7 @@ end
 local blame = validate.blame
 
 --- Raises. The arguments after `message` fill it in as string.format does.
----@param place whim.Place such as `whim.map` or `decision "flee", consideration 1`
+---@param place whim.Where such as `whim.map` or `decision "flee", consideration 1`
 ---@param message string
 ---@param ... any
 function validate.fail(place, message, ...)
@@ -85,7 +85,7 @@ local function refuse_colon(place, value)
 end
 
 --- Raises `name must be <wanted>, not <value>`.
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param wanted string
 ---@param value any
@@ -123,7 +123,7 @@ local function wanted_number(rule)
 end
 
 --- A finite number.
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param value any
 ---@param rule? whim.NumberRule
@@ -143,7 +143,7 @@ function validate.number(place, name, value, rule)
   return rule.whole and math.floor(value) or value
 end
 
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param value any
 ---@param default boolean
@@ -155,7 +155,7 @@ function validate.boolean(place, name, value, default)
 end
 
 --- A string that is not empty.
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param value any
 ---@return string
@@ -166,7 +166,7 @@ end
 
 --- Nil, or a value of one Lua type.
 ---@generic T
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param value T
 ---@param wanted type
@@ -177,7 +177,7 @@ function validate.optional(place, name, value, wanted)
 end
 
 --- One of a few words.
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param value any
 ---@param words string[]
@@ -202,7 +202,7 @@ function validate.open(value)
 end
 
 --- One of whim's own objects, given as itself or by a handle.
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param value any
 ---@param kind string as `text.kind` gives it
@@ -214,7 +214,7 @@ function validate.object(place, name, value, kind)
 end
 
 --- Refuses an argument after the last that a call takes.
----@param place whim.Place
+---@param place whim.Where
 ---@param extra any
 function validate.no_more(place, extra)
   if extra ~= nil then fail(place, "%s is an argument too many (remove it)", text.show(extra)) end
@@ -234,7 +234,7 @@ function validate.self(place, self, class, extra)
 end
 
 --- A table with no keys but `known`, and the positions 1 to `positions`.
----@param place whim.Place
+---@param place whim.Where
 ---@param definition any
 ---@param known string[]
 ---@param what? string what it defines, such as "a logistic curve"
@@ -282,7 +282,7 @@ function validate.keys(place, definition, known, what, positions, advice)
 end
 
 --- The keys, in order, of a plain table that is keyed by names or numbers.
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param value any
 ---@return any[]
@@ -294,7 +294,7 @@ function validate.map(place, name, value)
 end
 
 --- An array with no gaps and no named keys. Nil is an empty one.
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param value any
 ---@param limit? integer the most entries allowed
@@ -323,7 +323,7 @@ end
 
 --- The length of a `list` that may be too long to read through at every call. Lua gives a list's own keys
 --- first and in order, so any other shows at one end. A nil in the middle is for the caller to notice.
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param value any
 ---@return integer
@@ -345,7 +345,7 @@ function validate.long_list(place, name, value)
 end
 
 --- A `list` of tables that each hold their own name, which people write as the table's key.
----@param place whim.Place
+---@param place whim.Where
 ---@param name string
 ---@param value any
 ---@param limit? integer
@@ -375,7 +375,7 @@ function validate.last_position(definition)
 end
 
 --- A value that may be given by position or by name.
----@param place whim.Place
+---@param place whim.Where
 ---@param entry table
 ---@param position integer
 ---@param key string
@@ -387,7 +387,7 @@ function validate.either(place, entry, position, key)
 end
 
 --- The name in `"name"`, `{ "name", ... }` or `{ kind = "name", ... }`, and the table of keys.
----@param place whim.Place
+---@param place whim.Where
 ---@param what string such as "curve"
 ---@param spec any
 ---@param names string[]
@@ -409,7 +409,7 @@ function validate.kind(place, what, spec, names)
 end
 
 --- The envelope of saved data: `{ whim = kind, version = n, ... }`.
----@param place whim.Place
+---@param place whim.Where
 ---@param data any
 ---@param kind string
 ---@param newest integer the version that `save` writes

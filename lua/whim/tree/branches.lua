@@ -53,7 +53,7 @@ local function read_keys(attempt, place, index, definition, known, positions)
 end
 
 local function read_branch(attempt, owner, index, definition)
-  local place = path.step(path.step(owner, "", "children"), ", branch " .. index, index)
+  local place = path.step(path.step(owner, "", "children"), ", branch " .. index, index) ---@type whim.Where
   if type(definition) ~= "table" or text.kind(definition) then
     attempt(
       index,
@@ -102,7 +102,7 @@ local function directly(_, _, step, ...)
 end
 
 --- The fields of the node. Raises at the first problem.
----@param place whim.Place
+---@param place whim.Where
 ---@param definition table
 ---@return table
 function branches.read(place, definition)

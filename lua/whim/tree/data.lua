@@ -47,7 +47,7 @@ local function build(place, data, depth)
   return (nodes.build(place, kind, definition))
 end
 
----@param place whim.Place of a file, or of a decision's action
+---@param place whim.Where of a file, or of a decision's action
 ---@param data table a file's; or an action's node, as the `root`
 ---@return whim.Tree
 function read_tree(place, data)

@@ -92,9 +92,9 @@ end
 nodes.READERS = READERS
 
 --- `place`, with the name that a definition gives itself.
----@param place whim.Place
+---@param place whim.Where
 ---@param definition any
----@return whim.Place
+---@return whim.Where
 function nodes.place(place, definition)
   local name = type(definition) == "table" and rawget(definition, "name")
   return type(name) == "string" and name ~= "" and path.step(place, " " .. text.quote(name), nil, name)
@@ -127,7 +127,7 @@ local function read(place, definition, kind)
 end
 
 --- A node, from its table of arguments.
----@param place whim.Place
+---@param place whim.Where
 ---@param kind whim.NodeKind
 ---@param definition table
 ---@return whim.Tree

@@ -23,9 +23,10 @@ function build(place, data, depth)
   end
   local listed = validate.keys(place, data, KEYS, "a weighted table").entries
   if type(listed) == "table" and type(listed[1]) == "table" then
+    local list_place = path.step(place, "", "entries")
     listed = {}
     for index, entry in ipairs(validate.list(place, "entries", data.entries, limits.weighted_items)) do
-      listed[index] = type(entry) == "table" and with_nested(entries.place(place, index), entry, depth)
+      listed[index] = type(entry) == "table" and with_nested(entries.place(list_place, index), entry, depth)
         or entry
     end
   end

@@ -26,17 +26,13 @@ local entries = {}
 local KEYS = { "item", "weight", "when" }
 
 --- Where an entry is, for messages.
----@param place whim.Place
+---@param place whim.Where
 ---@param index? integer nil for an entry that is known by its item alone
 ---@param item any
 ---@return whim.Path
 function entries.place(place, index, item)
   local name = index and type(item) == "string" and (" (%s)"):format(text.quote(item)) or ""
-  return path.step(
-    path.step(place, "", "entries"),
-    ", entry " .. (index or text.show(item)) .. name,
-    index or item
-  )
+  return path.step(place, ", entry " .. (index or text.show(item)) .. name, index or item)
 end
 
 local function add(read, place, position, item, weight, when)
@@ -110,13 +106,14 @@ local function add_keyed(read, place, map)
   end
 end
 
----@param place whim.Place
+---@param place whim.Where
 ---@param definition any
 ---@return whim.Entries
 function entries.read(place, definition)
   if type(definition) ~= "table" or text.kind(definition) then
     validate.refuse(place, "the entries", 'a table such as { { "sword", 3 }, { "bow", 1 } }', definition)
   end
+  place = path.step(place, "", "entries")
   local read = { items = {}, weights = {}, live = {}, nesting = 1 }
   if definition[1] == nil or type(definition[1]) == "number" then
     add_keyed(read, place, definition)

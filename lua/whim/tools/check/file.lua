@@ -65,6 +65,7 @@ end
 -- Calls `work` with some of whim's functions replaced. Returns what pcall does.
 local function intercepting(findings, path, work)
   local real = { package = whim.package, load = whim.load, random = whim.tree.random, require = require }
+  ---@cast real table<string, function>
   local inner_path
   local function within(other, run, ...)
     local outer = inner_path
@@ -87,11 +88,8 @@ local function intercepting(findings, path, work)
     if inner_path then return real.random(definition, ...) end
     local messages, places = whim.tree.check(definition)
     for i, place in ipairs(places) do
-      note(
-        findings,
-        path,
-        { { place = "T.random", key = place.key, value = place.value, message = messages[i] } }
-      )
+      local failure = { place = "T.random", key = place.key, value = place.value, message = messages[i] }
+      note(findings, path, { failure })
     end
     return messages[1] and whim.tree.wait(0) or real.random(definition, ...)
   end

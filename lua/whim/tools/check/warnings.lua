@@ -7,6 +7,8 @@ local reasons = require "whim.brain.reasons"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
+---@class whim.Warning: whim.Problem, whim.Failure
+
 local warnings = {}
 
 warnings.KINDS = { "dead", "unmatched", "constant", "fallback" }
@@ -129,7 +131,7 @@ end
 
 ---@param held whim.Package[] packages that may be held together
 ---@param options? whim.CheckOptions
----@return (whim.Problem|whim.Failure)[]
+---@return whim.Warning[]
 function warnings.of(held, options)
   local state, company = read_options("whim.check", options), {}
   for i, package in ipairs(held) do
