@@ -71,5 +71,5 @@ return function(document, root, failure)
   local found = value ~= nil
     and (is_table and (search(last, has_both) or search(last, has_value)) or search_back(way, has_both))
   found = found or type(reached) == "table" and reached[failure.key] or last
-  return (found ~= root or root[true]) and start(found --[[@as whim.Outline|integer]]) or nil
+  return (found ~= root or root[true]) and start(found --[[@as any]]) or nil
 end

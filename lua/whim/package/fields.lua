@@ -135,7 +135,7 @@ function fields.read(known, place, definition, reading, heir)
   local attempt, keys, required = reading.attempt, known.keys, not heir and known.required
   check_keys(known, heir and path.step(place, ", from") or place, definition, attempt)
   local built = heir or { place = place, definition = reading.package_name and {} }
-  local written = built.definition
+  local written = built.definition --[[@as table]]
   for key, default in pairs(heir and NONE or known.defaults) do
     built[key] = default
   end
