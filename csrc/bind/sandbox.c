@@ -36,8 +36,8 @@ typedef struct usage {
   int passed, line;
 } usage;
 
-typedef struct call {
-  struct call *outer;
+typedef struct limited_call {
+  struct limited_call *outer;
   const void *box;
   const char *source;
   bool trusted;
@@ -46,7 +46,7 @@ typedef struct call {
   uintptr_t stack_base;
   lua_Alloc host_allocate;
   void *host_data;
-} call;
+} limited_call;
 
 static WHIM_NOINLINE uintptr_t stack_position(void) {
 #if defined(__GNUC__)
@@ -59,7 +59,7 @@ static WHIM_NOINLINE uintptr_t stack_position(void) {
 }
 
 static void *allocate(void *data, void *block, size_t old_size, size_t size) {
-  call *self = (call *)data;
+  limited_call *self = (limited_call *)data;
   size_t had = block ? old_size : 0;
   if (size > had) {
     double total = self->used.bytes + (double)(size - had);
@@ -70,12 +70,12 @@ static void *allocate(void *data, void *block, size_t old_size, size_t size) {
   return self->host_allocate(self->host_data, block, old_size, size);
 }
 
-static call *innermost(lua_State *L) {
+static limited_call *innermost(lua_State *L) {
   void *data;
-  return lua_getallocf(L, &data) == allocate ? (call *)data : NULL;
+  return lua_getallocf(L, &data) == allocate ? (limited_call *)data : NULL;
 }
 
-static int limit_passed(call *self) {
+static int limit_passed(limited_call *self) {
   usage *used = &self->used;
   if (used->passed) return used->passed;
   if (!(used->instructions <= self->instructions)) return INSTRUCTIONS;
@@ -100,7 +100,7 @@ static int line_in(lua_State *L, const char *source) {
 
 static void hook(lua_State *L, lua_Debug *event);
 
-static void spend(lua_State *L, call *self, double instructions) {
+static void spend(lua_State *L, limited_call *self, double instructions) {
   self->used.instructions += instructions;
   self->used.passed = limit_passed(self);
   if (!self->used.passed) return;
@@ -112,7 +112,7 @@ static void spend(lua_State *L, call *self, double instructions) {
 
 static void hook(lua_State *L, lua_Debug *event) {
   (void)event;
-  call *self = innermost(L);
+  limited_call *self = innermost(L);
   if (self) {
     spend(L, self, HOOK_STEP);
   } else {
@@ -128,7 +128,7 @@ static double number_at(lua_State *L, int position) {
 }
 
 /* Fills `self` in from the box at index 1. Returns the call that will pay for it, if any. */
-static call *begin(lua_State *L, call *self) {
+static limited_call *begin(lua_State *L, limited_call *self) {
   self->instructions = number_at(L, INSTRUCTIONS);
   self->bytes = number_at(L, MEMORY);
   self->seconds = number_at(L, SECONDS);
@@ -138,19 +138,19 @@ static call *begin(lua_State *L, call *self) {
   self->box = lua_topointer(L, 1);
   self->used = (usage){0, 0, CLOCK_STEP, -1, NOTHING, 0};
 
-  call *outer = self->outer = innermost(L);
+  limited_call *outer = self->outer = innermost(L);
   self->stack_base = outer ? outer->stack_base : stack_position();
   self->host_allocate = lua_getallocf(L, &self->host_data);
   if (!outer) return NULL;
   self->host_allocate = outer->host_allocate;
   self->host_data = outer->host_data;
-  call *earlier = outer;
+  limited_call *earlier = outer;
   while (earlier && earlier->box != self->box) earlier = earlier->outer;
   if (earlier) self->used = earlier->used;
   return self->trusted ? outer : earlier;
 }
 
-static void pay(call *payer, const usage *before, const usage *after) {
+static void pay(limited_call *payer, const usage *before, const usage *after) {
   payer->used.instructions += after->instructions - before->instructions + HOOK_STEP;
   payer->used.bytes += after->bytes - before->bytes;
   if (!payer->used.passed) payer->used.passed = after->passed;
@@ -195,8 +195,8 @@ static int sandbox_call(lua_State *L) {
   arrange_stack(L);
   lua_pushcfunction(L, call_with_room);
   lua_insert(L, FUNCTION);
-  call self;
-  call *payer = begin(L, &self);
+  limited_call self;
+  limited_call *payer = begin(L, &self);
   self.source = lua_tostring(L, ANCHOR);
   usage before = self.used;
   lua_Hook old_hook = lua_gethook(L);
@@ -229,7 +229,7 @@ static int sandbox_call(lua_State *L) {
 
 /* sandbox_inside(box) -> whether the innermost call is one into `box`. */
 static int sandbox_inside(lua_State *L) {
-  call *self = innermost(L);
+  limited_call *self = innermost(L);
   lua_pushboolean(L, self && self->box == lua_topointer(L, 1));
   return 1;
 }
@@ -241,7 +241,7 @@ static int sandbox_inside(lua_State *L) {
 static int sandbox_spend(lua_State *L) {
   double instructions = luaL_checknumber(L, 1);
   lua_State *coroutine = lua_tothread(L, 2);
-  call *self = innermost(L);
+  limited_call *self = innermost(L);
   if (!self) return 0;
   spend(L, self, (instructions < 0 ? 0 : instructions) + (coroutine ? HOOK_STEP : 0));
   /* LuaJIT has one hook for all coroutines, and setting it restarts the count: hence the charge. */

@@ -10,6 +10,9 @@ fail() {
 # The counts of each decision, without the timing.
 battle() { (cd examples/embed && "$1" 5000 "$2" 40) | grep -v ' ms a frame'; }
 
+# A macro that two files define would otherwise be only a warning.
+$CC -std=c99 -pedantic-errors -fsyntax-only -Ibuild/dist $FLAGS build/dist/whim.c || fail "two C files have a name in common"
+
 "$build/host-interface"
 "$build/host-states"
 echo "whim.h works"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-const whim_type whim_curve_type = {"curve"};
+WHIM_INTERNAL const whim_type whim_curve_type = {"curve"};
 
 void *whim_new_object(lua_State *L, const whim_type *type, size_t size) {
   if (size > SIZE_MAX / 2) whim_no_memory(L);

@@ -86,8 +86,7 @@ WHIM_INTERNAL void whim_register_codes(lua_State *L, const char *field, const ch
                                        int count);
 
 /* Objects that more than one subject takes. A curve is an array of doubles (core/curve.h). */
-WHIM_INTERNAL extern const whim_type whim_rng_type, whim_curve_type, whim_map_type,
-    whim_weighted_type;
+WHIM_EXTERN const whim_type whim_rng_type, whim_curve_type, whim_map_type, whim_weighted_type;
 
 WHIM_INTERNAL void whim_open_crowd(lua_State *L);
 WHIM_INTERNAL void whim_open_curve(lua_State *L);

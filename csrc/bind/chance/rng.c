@@ -3,7 +3,7 @@
 
 #include "../../core/chance/normal.h"
 
-const whim_type whim_rng_type = {"generator"};
+WHIM_INTERNAL const whim_type whim_rng_type = {"generator"};
 
 /* rng() -> generator, on the stream of seed 0 */
 static int rng_new(lua_State *L) {

@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-const whim_type whim_weighted_type = {"weighted table"};
+WHIM_INTERNAL const whim_type whim_weighted_type = {"weighted table"};
 
 static bool is_weight(double number) {
   return number >= 0 && number <= DBL_MAX;

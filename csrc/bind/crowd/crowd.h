@@ -34,7 +34,7 @@ typedef struct whim_bound_cohort {
   whim_standing standings[]; /* a member, so that it is aligned where pointers have 32 bits */
 } whim_bound_cohort;
 
-WHIM_INTERNAL extern const whim_type whim_crowd_type, whim_cohort_type;
+WHIM_EXTERN const whim_type whim_crowd_type, whim_cohort_type;
 
 /* The tables in a crowd's user value. */
 typedef enum whim_crowd_shelf {

@@ -1,7 +1,7 @@
 /* The calls and the memory that all of a crowd's bindings use. */
 #include "crowd.h"
 
-const whim_type whim_crowd_type = {"crowd"};
+WHIM_INTERNAL const whim_type whim_crowd_type = {"crowd"};
 
 whim_bound_crowd *whim_check_crowd(lua_State *L) {
   whim_bound_crowd *bound = whim_check_object(L, 1, &whim_crowd_type);

@@ -1,7 +1,7 @@
 /* A crowd's columns: their layout and memory, and filling them by hand. */
 #include "crowd.h"
 
-enum { FIRST_ROOM = 16 };
+enum { FIRST_CELLS = 16 };
 
 static void point_at_cells(whim_crowd_column *column) {
   column->values.data = (const char *)column->cells;
@@ -18,7 +18,7 @@ void whim_clear_column(whim_crowd_column *column) {
 
 static int32_t room_for(lua_State *L, int64_t wanted) {
   if (wanted > INT32_MAX / 2) whim_no_memory(L);
-  return (int32_t)(wanted + wanted / 2) + FIRST_ROOM;
+  return (int32_t)(wanted + wanted / 2) + FIRST_CELLS;
 }
 
 void whim_extend_column(const whim_crowd_call *call, whim_crowd_column *column, int64_t index) {

@@ -13,7 +13,7 @@ typedef struct bound_program {
 } bound_program;
 
 static const whim_type program_type = {"program"};
-const whim_type whim_cohort_type = {"cohort"};
+WHIM_INTERNAL const whim_type whim_cohort_type = {"cohort"};
 
 static int32_t whole_at(lua_State *L, int array, size_t i, int64_t least, int64_t most) {
   lua_rawgeti(L, array, (int)i + 1);

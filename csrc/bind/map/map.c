@@ -15,7 +15,7 @@
 
 enum { MAX_SIDE = 16384, MAX_CELLS = 1 << 26, MAX_KEPT_SCRATCH = 1 << 25 };
 
-const whim_type whim_map_type = {"map"};
+WHIM_INTERNAL const whim_type whim_map_type = {"map"};
 
 whim_map *whim_check_map_like(lua_State *L, int index, const whim_map *like) {
   whim_map *map = whim_check_object(L, index, &whim_map_type);
@@ -115,7 +115,7 @@ static int map_clear(lua_State *L) {
 }
 
 /* Does an operation to every cell of the first argument, with the map at `other`. */
-static int apply(lua_State *L, whim_cell_op op, int other, double k0, double k1) {
+static int apply_to_cells(lua_State *L, whim_cell_op op, int other, double k0, double k1) {
   whim_map *map = check_map(L);
   whim_task task = {.op = op, .k = {(float)k0, (float)k1}};
   whim_map_apply(map, whim_get_state(L)->simd, task, whim_check_map_like(L, other, map));
@@ -124,22 +124,22 @@ static int apply(lua_State *L, whim_cell_op op, int other, double k0, double k1)
 
 /* map_scale(map, factor): cell = flush(cell * factor) */
 static int map_scale(lua_State *L) {
-  return apply(L, WHIM_CELL_OP_FADE, 1, luaL_checknumber(L, 2), 0);
+  return apply_to_cells(L, WHIM_CELL_OP_FADE, 1, luaL_checknumber(L, 2), 0);
 }
 
 /* map_add(map, other, factor): cell = cell + other * factor */
 static int map_add(lua_State *L) {
-  return apply(L, WHIM_CELL_OP_SUM, 2, 1, luaL_checknumber(L, 3));
+  return apply_to_cells(L, WHIM_CELL_OP_SUM, 2, 1, luaL_checknumber(L, 3));
 }
 
 /* map_multiply(map, other): cell = flush(cell * other) */
 static int map_multiply(lua_State *L) {
-  return apply(L, WHIM_CELL_OP_FADE_BY, 2, 0, 0);
+  return apply_to_cells(L, WHIM_CELL_OP_FADE_BY, 2, 0, 0);
 }
 
 /* map_invert(map): cell = 1 - cell */
 static int map_invert(lua_State *L) {
-  return apply(L, WHIM_CELL_OP_ONE_MINUS, 1, 0, 0);
+  return apply_to_cells(L, WHIM_CELL_OP_ONE_MINUS, 1, 0, 0);
 }
 
 /* map_normalize(map): cell = (cell * k0 - k1) / k2, with whim_range_constants of the least and

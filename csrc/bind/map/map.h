@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* A template drawn for one size of cell. It is a whim_map that nothing may write to. */
-WHIM_INTERNAL extern const whim_type whim_shape_type;
+WHIM_EXTERN const whim_type whim_shape_type;
 
 /* The map at `index`, which has to be the size of `like`. */
 WHIM_INTERNAL whim_map *whim_check_map_like(lua_State *L, int index, const whim_map *like);

@@ -7,7 +7,7 @@
 
 enum { MAX_REACH = 1024 };
 
-const whim_type whim_shape_type = {"shape"};
+WHIM_INTERNAL const whim_type whim_shape_type = {"shape"};
 
 /* The stamp whose x, y and strength start at `index`. */
 static whim_stamp check_stamp(lua_State *L, int index, const whim_map *map) {

@@ -3,13 +3,13 @@
 
 #include <string.h>
 
-const whim_type whim_plan_type = {"plan"};
+WHIM_INTERNAL const whim_type whim_plan_type = {"plan"};
 
 enum { NODES = 1, NUMBERS, CONSTANTS, TERMS, DECISIONS };
 enum { NODE_SIZE = 2 + WHIM_OPERANDS, TERM_SIZE = 2, SETTINGS = 8 };
 enum { DECISION_SIZE = SETTINGS + WHIM_SECTIONS + 1 };
 
-static int32_t count_of(lua_State *L, int index, size_t size) {
+static int32_t entries_in(lua_State *L, int index, size_t size) {
   return (int32_t)(whim_check_array(L, index) / size);
 }
 
@@ -58,7 +58,7 @@ static void read_decision(lua_State *L, int32_t entry, whim_decision *decision) 
 }
 
 static void keep_constants(lua_State *L) {
-  int count = count_of(L, CONSTANTS, 1);
+  int count = entries_in(L, CONSTANTS, 1);
   lua_createtable(L, count, 1);
   for (int i = 1; i <= count; i++) {
     lua_rawgeti(L, CONSTANTS, i);
@@ -79,10 +79,10 @@ static void keep_constants(lua_State *L) {
 static int plan_new(lua_State *L) {
   whim_plan plan;
   memset(&plan, 0, sizeof plan);
-  plan.node_count = count_of(L, NODES, NODE_SIZE) + 1;
-  plan.number_count = count_of(L, NUMBERS, 1);
-  plan.term_count = count_of(L, TERMS, TERM_SIZE);
-  plan.decision_count = count_of(L, DECISIONS, DECISION_SIZE);
+  plan.node_count = entries_in(L, NODES, NODE_SIZE) + 1;
+  plan.number_count = entries_in(L, NUMBERS, 1);
+  plan.term_count = entries_in(L, TERMS, TERM_SIZE);
+  plan.decision_count = entries_in(L, DECISIONS, DECISION_SIZE);
   size_t bytes =
       sizeof(whim_bound_plan) + (size_t)plan.node_count * (sizeof(whim_value) + sizeof(whim_node)) +
       (size_t)plan.number_count * sizeof(double) + (size_t)plan.term_count * sizeof(whim_term) +

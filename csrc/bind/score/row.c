@@ -2,7 +2,7 @@
 #include "../chance/method.h"
 #include "scoring.h"
 
-const whim_type whim_row_type = {"row"};
+WHIM_INTERNAL const whim_type whim_row_type = {"row"};
 
 static whim_bound_row *push_row(lua_State *L, int plan_index) {
   const whim_bound_plan *plan = whim_check_object(L, plan_index, &whim_plan_type);

@@ -23,6 +23,6 @@ typedef struct whim_bound_row {
 /* Every plan's constants start with Lua functions for what may run a metamethod. */
 enum { WHIM_INDEX_FUNCTION = 1, WHIM_LENGTH_FUNCTION, WHIM_EQUAL_FUNCTION };
 
-WHIM_INTERNAL extern const whim_type whim_plan_type, whim_row_type;
+WHIM_EXTERN const whim_type whim_plan_type, whim_row_type;
 
 #endif

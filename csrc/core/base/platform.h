@@ -47,6 +47,13 @@
 #define WHIM_INTERNAL
 #endif
 
+/* Declares a constant that one file defines with WHIM_INTERNAL. */
+#if defined(WHIM_AMALGAMATED)
+#define WHIM_EXTERN static
+#else
+#define WHIM_EXTERN WHIM_INTERNAL extern
+#endif
+
 #if defined(__GNUC__)
 #define WHIM_INLINE static inline __attribute__((always_inline, unused))
 #define WHIM_NOINLINE __attribute__((noinline))

@@ -2,8 +2,7 @@
 #include "block_kernels.h"
 
 #include "../score/threshold.h"
-#include "../curve/curve.h"
-#include "../simd/intrinsics.h"
+#include "../curve/curve_lanes.h"
 
 /* Arithmetic that has no vector form goes one number at a time. Returns false for anything else. */
 static WHIM_NOINLINE bool calculate_singly(int op, const double *a, const double *b,

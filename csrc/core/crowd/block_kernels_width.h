@@ -1,8 +1,4 @@
 /* The block executor's loops for one vector width. See block_kernels.c. */
-#include "../simd/double_lanes.h"
-
-#include "../curve/curve_lanes.h"
-
 #ifndef FOR_OPERANDS
 #define tag_lanes WHIM_KERNEL(tag_lanes)
 #define is_tag WHIM_KERNEL(is_tag)

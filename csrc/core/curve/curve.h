@@ -16,7 +16,7 @@
 
 /*
  * Name, number of parameters, and y as curve.c works it out from x and the parameters p.
- * lua/whim/curve/kinds.lua names the parameters. A case in curve_lanes.h is only ever for speed.
+ * lua/whim/curve/kinds.lua names the parameters. A vector form is only ever for speed.
  */
 /* clang-format off */
 #define WHIM_CURVE_SHAPES(X)                                                                       \

@@ -1,7 +1,7 @@
 /* Compiles the map kernels once for each vector width, after the scalar parts that they share. */
 #include "map_kernels.h"
 
-#include "../simd/intrinsics.h"
+#include "../simd/double_lanes.h"
 
 /* These loops are a few instructions long, and lose a quarter or more if they straddle a line. */
 #if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__)
@@ -47,7 +47,7 @@ WHIM_INLINE bool is_row_beaten(int32_t row, float value, const whim_asker *asker
   return (row - asker->v) * (row - asker->v) > lead->distance;
 }
 
-WHIM_INLINE void offer(whim_spot spot, const whim_asker *asker, whim_lead *lead) {
+WHIM_INLINE void offer_spot(whim_spot spot, const whim_asker *asker, whim_lead *lead) {
   whim_lead rival = {spot, 0};
   if (asker->placed) {
     double across = spot.column - asker->u, down = spot.row - asker->v;
@@ -63,8 +63,8 @@ WHIM_INLINE void offer_nearest(uint64_t columns, int32_t left, int32_t row, floa
   bool has_sides = asker->placed && !is_single(columns);
   uint64_t later = has_sides ? bits_from(columns, asker->column - left) : columns;
   uint64_t earlier = columns ^ later;
-  if (later != 0) offer((whim_spot){left + whim_lowest_bit(later), row, value}, asker, lead);
-  if (earlier != 0) offer((whim_spot){left + highest_bit(earlier), row, value}, asker, lead);
+  if (later != 0) offer_spot((whim_spot){left + whim_lowest_bit(later), row, value}, asker, lead);
+  if (earlier != 0) offer_spot((whim_spot){left + highest_bit(earlier), row, value}, asker, lead);
 }
 
 #define WHIM_KERNELS "../map/map_kernels_width.h"

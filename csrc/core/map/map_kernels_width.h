@@ -1,5 +1,4 @@
 /* The table of kernels for one vector width. See map_kernels.c. */
-#include "../simd/double_lanes.h"
 #include "map_lanes.h"
 
 #include "map_kernels_cells.h"

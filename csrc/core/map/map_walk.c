@@ -19,12 +19,12 @@ typedef struct queue {
 } queue;
 
 /* A search over `area` and a blocked border round it. */
-typedef struct search {
+typedef struct flood_search {
   whim_rect area;
   int32_t stride;
   int64_t unreached; /* the least distance that is out of reach */
   int64_t *distances;
-} search;
+} flood_search;
 
 static double longest(double radius) {
   return radius < LONGEST_WALK ? radius + WHIM_MAP_TOLERANCE : LONGEST_WALK;
@@ -37,11 +37,11 @@ size_t whim_map_flood_bytes(const whim_map *map, double radius) {
   return (width + 2) * (height + 2) * (sizeof(int64_t) + 2 * sizeof(int32_t));
 }
 
-static int64_t *distances_of_row(const search *s, int32_t row) {
+static int64_t *distances_of_row(const flood_search *s, int32_t row) {
   return s->distances + (ptrdiff_t)(row + 1) * s->stride + 1;
 }
 
-static void mark_walls(const search *s, const whim_map *map) {
+static void mark_walls(const flood_search *s, const whim_map *map) {
   int32_t width = s->area.width;
   int64_t unreached = s->unreached;
   for (int32_t i = -1; i <= width; i++) {
@@ -68,7 +68,7 @@ WHIM_INLINE void reach(int64_t *distances, int32_t cell, int64_t distance, queue
 }
 
 /* A cell enters each queue at most once. If it enters both, its second turn changes nothing. */
-static void walk(const search *s, int32_t start, queue straight, queue diagonal) {
+static void walk(const flood_search *s, int32_t start, queue straight, queue diagonal) {
   int64_t *distances = s->distances;
   int32_t stride = s->stride;
   reach(distances, start, 0, &straight);
@@ -91,7 +91,7 @@ static void walk(const search *s, int32_t start, queue straight, queue diagonal)
   }
 }
 
-static void add_reached(const search *s, whim_map *map, const double *curve, double radius,
+static void add_reached(const flood_search *s, whim_map *map, const double *curve, double radius,
                         float strength) {
   enum { BATCH = 128 };
   double full = radius > 0 ? radius * (double)STRAIGHT : 1;
@@ -116,7 +116,7 @@ static void add_reached(const search *s, whim_map *map, const double *curve, dou
 void whim_map_flood(whim_map *map, whim_stamp source, const double *curve, double radius,
                     void *scratch) {
   if (!whim_map_holds(map, source.column, source.row)) return;
-  search s;
+  flood_search s;
   s.area = whim_map_around(map, source.column, source.row, (int32_t)longest(radius));
   s.stride = s.area.width + 2;
   s.unreached = (int64_t)(longest(radius) * (double)STRAIGHT) + 1;

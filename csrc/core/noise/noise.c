@@ -1,7 +1,7 @@
 #include "noise.h"
 
 #include "../base/elementary.h"
-#include "../simd/intrinsics.h"
+#include "../simd/double_lanes.h"
 
 /* A lattice point's key is its cells times these, joined by exclusive or. */
 #define KEY_X 0x9E3779B1U
@@ -30,7 +30,7 @@ typedef struct spot {
 } spot;
 
 /* Past 2^52 a double has no fraction left, and everything is one lattice point. */
-WHIM_INLINE spot split(double coordinate, uint32_t origin, int along) {
+WHIM_INLINE spot split_coordinate(double coordinate, uint32_t origin, int along) {
   if (WHIM_UNLIKELY(!(fabs(coordinate) < 4503599627370496.0))) coordinate = 0;
   int64_t cell = (int64_t)coordinate;
   cell -= (double)cell > coordinate;
@@ -39,14 +39,15 @@ WHIM_INLINE spot split(double coordinate, uint32_t origin, int along) {
 }
 
 WHIM_INLINE spot locate(const whim_octave *octave, double position, int along) {
-  return split(position * octave->frequency + octave->shift[along], octave->origin[along], along);
+  return split_coordinate(position * octave->frequency + octave->shift[along],
+                          octave->origin[along], along);
 }
 
 /* The skew is linear, so a skewed coordinate is a part that depends on x alone plus a part that
  * depends on y alone. This is the part of coordinate `along` that comes from axis `from`. */
 WHIM_INLINE spot locate_skewed(const whim_octave *octave, double position, int from, int along) {
   if (from == along) return locate(octave, position * (1 + SKEW_2), along);
-  return split(position * SKEW_2 * octave->frequency, 0, along);
+  return split_coordinate(position * SKEW_2 * octave->frequency, 0, along);
 }
 
 WHIM_INLINE uint64_t in_both_halves(uint32_t word) {
@@ -176,8 +177,8 @@ WHIM_INLINE void set_spot(axis *line, int i, spot at) {
   line->fraction[i] = at.fraction;
 }
 
-WHIM_INLINE void lay_out(axis lines[2], bool simplex, const whim_octave *octave, int from,
-                         const double *centres, int count) {
+WHIM_INLINE void lay_out_axis(axis lines[2], bool simplex, const whim_octave *octave, int from,
+                              const double *centres, int count) {
   for (int i = 0; i < count; i++) {
     if (simplex) {
       set_spot(&lines[0], i, locate_skewed(octave, centres[i], from, 0));
@@ -209,8 +210,8 @@ void whim_noise_fill(const whim_noise *noise, const whim_map *map, whim_simd lev
       memset(cells.sums, 0, (size_t)cells.height * sizeof *cells.sums);
       for (int i = 0; i < noise->count; i++) {
         const whim_octave *octave = &noise->octaves[i];
-        lay_out(cells.columns, noise->simplex, octave, 0, xs, cells.width);
-        lay_out(cells.rows, noise->simplex, octave, 1, ys, cells.height);
+        lay_out_axis(cells.columns, noise->simplex, octave, 0, xs, cells.width);
+        lay_out_axis(cells.rows, noise->simplex, octave, 1, ys, cells.height);
         add(&cells, octave->amplitude * SCALES[noise->simplex][1]);
       }
       for (int row = 0; row < cells.height; row++) {

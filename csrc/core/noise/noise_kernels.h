@@ -6,8 +6,6 @@
  * halves of the lane. So a comparison of doubles masks words, and a word's bits choose between
  * doubles, with no conversion either way.
  */
-#include "../simd/double_lanes.h"
-
 #ifndef WHIM_NOISE_NAMES
 #define WHIM_NOISE_NAMES
 /* Each width has a copy of its own of every name. */

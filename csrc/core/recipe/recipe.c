@@ -32,7 +32,7 @@ static whim_step *add_step(assembler *a, whim_cell_op op, const term *in) {
   return step;
 }
 
-static void put_result(assembler *a, whim_step *step, term *t, int32_t index) {
+static void place_result(assembler *a, whim_step *step, term *t, int32_t index) {
   step->out = index;
   t->operand = (whim_operand){WHIM_OPERAND_REGISTER, {.index = index}};
   t->scale = 1;
@@ -45,7 +45,7 @@ static void apply_scale(assembler *a, term *t) {
   whim_step *step = add_step(a, WHIM_CELL_OP_SCALED, t);
   step->k[0] = t->scale;
   bool in_place = t->operand.kind == WHIM_OPERAND_REGISTER;
-  put_result(a, step, t, in_place ? t->operand.as.index : a->live_registers++);
+  place_result(a, step, t, in_place ? t->operand.as.index : a->live_registers++);
 }
 
 /* The step just added, if it made `t` and has room for another factor. */
@@ -89,7 +89,7 @@ static bool is_small_whole(const term *t) {
 }
 
 /* Returns the step that makes the result, or NULL if that is already in `in[0]`. */
-static whim_step *operate(assembler *a, whim_cell_op op, term *in) {
+static whim_step *assemble_step(assembler *a, whim_cell_op op, term *in) {
   whim_step *step;
   if (op == WHIM_CELL_OP_NEGATE) {
     float *sign = is_number(in) ? &in->operand.as.number : &in->scale;
@@ -163,8 +163,8 @@ bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand *sources, int3
     depth -= whim_op_operands(op) - 1;
     term *in = &stack[depth - 1];
     if (!are_operands_of(op, in)) return false;
-    whim_step *step = operate(&a, op, in);
-    if (step) put_result(&a, step, in, in->first_register);
+    whim_step *step = assemble_step(&a, op, in);
+    if (step) place_result(&a, step, in, in->first_register);
     a.live_registers = in->first_register + (in->operand.kind == WHIM_OPERAND_REGISTER);
   }
   if (depth != 1 || stack->operand.kind == WHIM_OPERAND_CURVE) return false;

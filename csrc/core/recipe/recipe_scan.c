@@ -229,7 +229,7 @@ static void measure_ranges(whim_scan *scan) {
   }
 }
 
-WHIM_INLINE void lay_out(whim_scan *scan, const whim_query *query) {
+WHIM_INLINE void lay_out_scan(whim_scan *scan, const whim_query *query) {
   scan->recipe = query->recipe;
   whim_tiling_of(&scan->tiling, query);
   scan->screen.row_peaks = whim_align_floats(scan->memory);
@@ -248,7 +248,7 @@ WHIM_INLINE void prefetch(const whim_recipe *recipe, whim_rect window) {
 }
 
 void whim_scan_begin(whim_scan *scan, const whim_query *query) {
-  lay_out(scan, query);
+  lay_out_scan(scan, query);
   prefetch(scan->recipe, scan->tiling.window);
   if (scan->tiling.count != 1) measure_ranges(scan);
 }
@@ -261,7 +261,7 @@ static whim_rows values_of(whim_scan *scan, whim_rect tile) {
 
 float whim_query_at(const whim_query *query) {
   whim_scan scan;
-  lay_out(&scan, query);
+  lay_out_scan(&scan, query);
   measure_ranges(&scan);
   whim_rect own = {scan.tiling.asker.column, scan.tiling.asker.row, 1, 1};
   return *values_of(&scan, own).cells;

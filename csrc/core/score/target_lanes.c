@@ -2,9 +2,7 @@
 #include "target_lanes.h"
 
 #include "threshold.h"
-#include "../curve/curve.h"
-#include "../base/elementary.h"
-#include "../simd/intrinsics.h"
+#include "../curve/curve_lanes.h"
 
 /* Each level holds a few arrays on the C stack. */
 enum { MAX_BATCH_DEPTH = 12 };
@@ -43,5 +41,5 @@ unsigned whim_batch_multiply(whim_evaluator *e, whim_batch *batch, int32_t respo
     size_t bytes = (size_t)e->plan->node_count * sizeof(double); /* a pointer is no larger */
     e->kept_lanes = memset(whim_take(e->host, bytes), 0, bytes);
   }
-  return WHIM_FOR_WIDTH(e->host->simd, multiply)(e, batch, response, makeup, floor);
+  return WHIM_FOR_WIDTH(e->host->simd, multiply_batch)(e, batch, response, makeup, floor);
 }

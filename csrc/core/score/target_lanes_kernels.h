@@ -2,10 +2,6 @@
  * The part of batch.c that is compiled for each vector width. Arrays hold WHIM_BATCH numbers, of
  * which only the lanes asked for mean anything.
  */
-#include "../simd/double_lanes.h"
-
-#include "../curve/curve_lanes.h"
-
 #define EACH_OF_BATCH(i) EACH_VECTOR(i, WHIM_BATCH)
 
 WHIM_TARGET static void WHIM_KERNEL(compute)(whim_evaluator *e, int32_t node, int32_t first,
@@ -62,8 +58,8 @@ DOUBLES_FUNCTION void WHIM_KERNEL(arithmetic)(whim_evaluator *e, const whim_node
 }
 
 /* Returns false if the range varies or is faulty. */
-DOUBLES_FUNCTION bool WHIM_KERNEL(respond)(whim_evaluator *e, const whim_node *node, int32_t first,
-                                           unsigned lanes, double *out) {
+DOUBLES_FUNCTION bool WHIM_KERNEL(respond_to_batch)(whim_evaluator *e, const whim_node *node,
+                                                    int32_t first, unsigned lanes, double *out) {
   double spare[WHIM_BATCH], from = 0, span = 1;
   if (node->operands[1]) {
     if (e->nodes[node->operands[1]].list || e->nodes[node->operands[2]].list) return false;
@@ -102,15 +98,16 @@ WHIM_TARGET static void WHIM_KERNEL(compute)(whim_evaluator *e, int32_t node, in
   case WHIM_OP_DIVIDE:
   case WHIM_OP_DISTANCE: WHIM_KERNEL(arithmetic)(e, definition, first, lanes, out); return;
   case WHIM_OP_RESPONSE:
-    if (WHIM_KERNEL(respond)(e, definition, first, lanes, out)) return;
+    if (WHIM_KERNEL(respond_to_batch)(e, definition, first, lanes, out)) return;
     break;
   default: break;
   }
   one_by_one(e, node, first, lanes, out);
 }
 
-WHIM_TARGET static unsigned WHIM_KERNEL(multiply)(whim_evaluator *e, whim_batch *batch,
-                                                  int32_t response, double makeup, double floor) {
+WHIM_TARGET static unsigned WHIM_KERNEL(multiply_batch)(whim_evaluator *e, whim_batch *batch,
+                                                        int32_t response, double makeup,
+                                                        double floor) {
   double spare[WHIM_BATCH];
   const double *factors = WHIM_KERNEL(values)(e, response, batch->first, batch->lanes, spare);
   unsigned unknown = 0, faulty = 0, reaching = 0;

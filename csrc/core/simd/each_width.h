@@ -9,6 +9,7 @@
  */
 #include "simd.h"
 
+#undef WHIM_KERNEL
 #define WHIM_VECTOR_BYTES 0
 #define WHIM_KERNEL(name) name##_scalar
 #define WHIM_TARGET
@@ -44,3 +45,5 @@
 #endif
 
 #undef WHIM_KERNELS
+/* Kernels make macros of plain words. In the files that follow them in whim.c, those stay words. */
+#define WHIM_KERNEL(name) name
