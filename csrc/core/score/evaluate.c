@@ -90,7 +90,7 @@ static whim_value failed_comparison(whim_value fault, int32_t node, int32_t othe
   return is_function && other == 0 ? whim_boolean(false) : fault;
 }
 
-static whim_value equal(whim_evaluator *e, const whim_node *node, int32_t target) {
+static whim_value test_equality(whim_evaluator *e, const whim_node *node, int32_t target) {
   int32_t left = node->operands[0], right = node->operands[1];
   whim_value a = whim_evaluate(e, left, target);
   if (a.type == WHIM_FAULT) return failed_comparison(a, left, right);
@@ -214,7 +214,7 @@ WHIM_INLINE whim_value apply_to(whim_evaluator *e, const whim_node *node, int32_
   }
 }
 
-WHIM_INLINE whim_value apply(whim_evaluator *e, const whim_node *node, int32_t target) {
+WHIM_INLINE whim_value run_operation(whim_evaluator *e, const whim_node *node, int32_t target) {
   whim_value value;
   switch (node->op) {
   case WHIM_OP_CONSTANT:
@@ -227,7 +227,7 @@ WHIM_INLINE whim_value apply(whim_evaluator *e, const whim_node *node, int32_t t
   case WHIM_OP_SINCE: return whim_number(since(e, node));
   case WHIM_OP_RANDOM: return whim_number(luck(e->row, node, target));
   case WHIM_OP_EQUAL:
-  case WHIM_OP_SAME: return equal(e, node, target);
+  case WHIM_OP_SAME: return test_equality(e, node, target);
   case WHIM_OP_SAMPLE: return sample(e, node, target);
   case WHIM_OP_TRY:
     value = whim_evaluate(e, node->operands[0], target);
@@ -250,7 +250,7 @@ WHIM_INLINE whim_value apply(whim_evaluator *e, const whim_node *node, int32_t t
 }
 
 /* Where a varying node's values are kept. */
-static whim_value *column_of(whim_evaluator *e, int32_t node) {
+static whim_value *kept_column(whim_evaluator *e, int32_t node) {
   if (!e->values[node].as.column) {
     size_t bytes = (size_t)whim_target_count(e, e->nodes[node].list) * sizeof(whim_value);
     e->values[node].as.column = (whim_value *)memset(whim_take(e->host, bytes), 0, bytes);
@@ -262,15 +262,15 @@ static WHIM_NOINLINE whim_value compute_any(whim_evaluator *e, int32_t node, int
   const whim_node *definition = &e->nodes[node];
   whim_value *kept = &e->values[node];
   if (definition->list) {
-    kept = definition->uses > 1 ? column_of(e, node) + target : NULL;
+    kept = definition->uses > 1 ? kept_column(e, node) + target : NULL;
     if (kept && kept->type != WHIM_UNSET) return *kept;
   }
-  whim_value value = blame(apply(e, definition, target), node);
+  whim_value value = blame(run_operation(e, definition, target), node);
   if (kept) *kept = value;
   return value;
 }
 
-static WHIM_NOINLINE whim_value read_field(whim_evaluator *e, int32_t node, int32_t key,
+static WHIM_NOINLINE whim_value keep_field(whim_evaluator *e, int32_t node, int32_t key,
                                            const whim_value *owner) {
   whim_value *kept = &e->values[node];
   *kept = e->host->calls->field(e->host, *owner, key);
@@ -284,7 +284,7 @@ whim_value whim_compute(whim_evaluator *e, int32_t node, int32_t target) {
   if (definition->op == WHIM_OP_TARGET) return e->values[node].as.column[target];
   const whim_value *owner = &e->values[definition->operands[0]];
   if (definition->op == WHIM_OP_FIELD && owner->type >= WHIM_TABLE)
-    return read_field(e, node, definition->data, owner);
+    return keep_field(e, node, definition->data, owner);
   return compute_any(e, node, target);
 }
 
