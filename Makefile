@@ -81,7 +81,7 @@ format:
 	@sh .ci/lint format
 
 rockspec:
-	@sh rockspec/update.sh
+	@sh tools/rockspec.sh
 
 faults:
 	@$(RUN) tools/faults.lua print >csrc/core/score/faults.h
