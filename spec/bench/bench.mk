@@ -27,7 +27,7 @@ bench-%: $(BENCH_ROCKS)
 build/bench/%/installed: $(SOURCES) $(HEADERS) $(shell find lua -type f)
 	@echo "luarocks make, for $*"
 	@rm -rf $(@D) && mkdir -p $(@D)/source $(BENCH_NATIVE)
-	@cp -R csrc lua rockspec docs examples $(@D)/source
+	@cp -R csrc lua rockspec tools docs examples $(@D)/source
 	@cd $(@D)/source && sh tools/rockspec.sh && \
 	  luarocks --lua-version $(shell sh .ci/find-lua version $*) --tree ../tree make \
 	  LUA_INCDIR=$(lastword $(shell sh .ci/find-lua cflags $*)) >../log 2>&1 || { cat ../log; exit 1; }
