@@ -3,12 +3,6 @@ local shell = require "spec.support.shell"
 
 local MOST_FILES = 25
 
--- Circles that are still to be undone: a pattern that each member matches.
-local KNOWN = {
-  "csrc/bind/crowd/",
-  "csrc/core/score/",
-}
-
 -- `edges[a][b]` is true if a leads to b.
 local function add_edge(edges, from, to)
   edges[from] = edges[from] or {}
@@ -84,19 +78,12 @@ local function folders_of(includes, calls)
   return edges
 end
 
-local function problems_of(symbols, includes, known)
-  local calls, problems, used = calls_of(symbols), {}, {}
+local function problems_of(symbols, includes)
+  local calls, problems = calls_of(symbols), {}
   for _, edges in ipairs { calls, folders_of(includes, calls) } do
     for _, circle in ipairs(circles_of(edges)) do
-      local excuse
-      for _, pattern in ipairs(known) do
-        excuse = circle:gsub(pattern .. "%S*", ""):find "^ *$" and pattern or excuse
-      end
-      used[excuse or ""], problems[#problems + 1] = true, not excuse and "a circle: " .. circle or nil
+      problems[#problems + 1] = "a circle: " .. circle
     end
-  end
-  for _, pattern in ipairs(known) do
-    if not used[pattern] then problems[#problems + 1] = pattern .. " is listed, but is no circle" end
   end
   return problems
 end
@@ -106,7 +93,7 @@ describe("the C files", function()
     local objects = assert(os.getenv "WHIM_OBJECTS", "run this through make test")
     local symbols, includes = shell.run("nm -A -g -P " .. objects), shell.run "grep -r '^#include \"' csrc"
     assert.is_true(calls_of(symbols)["csrc/bind/curve.c"]["csrc/core/curve/curve.c"])
-    assert.same({}, problems_of(symbols, includes, KNOWN))
+    assert.same({}, problems_of(symbols, includes))
   end)
 
   it("would be caught if they did", function()
@@ -121,8 +108,7 @@ describe("the C files", function()
     assert.same({
       "a circle: csrc/core/a/one.c csrc/core/a/two.c",
       "a circle: csrc/bind csrc/core/a",
-      "csrc/api is listed, but is no circle",
-    }, problems_of(symbols, 'csrc/bind/three.c:#include "../core/a/one.h"', { "csrc/api" }))
+    }, problems_of(symbols, 'csrc/bind/three.c:#include "../core/a/one.h"'))
   end)
 end)
 

@@ -21,6 +21,7 @@ local ROWS = {
   map_side = "| cells",
   nesting = "nesting of expressions",
   octaves = "octaves",
+  pending_retries = "retries",
   priority_matches = "matches between",
   queued_calls = "queue",
   recipe_normalizes = "| a recipe",

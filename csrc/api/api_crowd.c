@@ -76,11 +76,12 @@ whim_Status whim_finish(whim_Crowd *handle, int32_t row, whim_Error *error) {
 }
 
 static int32_t find_item(const whim_crowd *crowd, const whim_unit *unit) {
-  const whim_cohort *cohort = crowd->cohorts[crowd->cohorts[unit->cohort] ? unit->cohort : 0];
-  const whim_program *program = cohort->program;
-  int32_t local = whim_local_of(program, unit->current);
-  int32_t list = local == WHIM_NONE ? 0 : program->plan->decisions[local].list;
-  const whim_crowd_column *items = &crowd->columns[program->columns[list]];
+  const whim_group *group = whim_group_at(crowd, unit->group);
+  int32_t local = whim_local_of(group, unit->state.current);
+  if (local == WHIM_NONE) return WHIM_NONE;
+  const whim_entry *entry = &group->loadout->entries[local];
+  const whim_crowd_column *items =
+      &crowd->columns[group->programs[entry->part]->columns[entry->decision->list]];
   int32_t count = items->domain == WHIM_EACH_ITEM ? whim_targets_of(items, 0).count : 0;
   for (int32_t i = 0; i < count && i < items->length; i++) {
     if (whim_same_cell(items->cells[i], unit->target)) return i;
@@ -95,8 +96,8 @@ whim_Choice whim_choice_of(const whim_Crowd *handle, int32_t row) {
   const whim_unit *unit = whim_unit_at(crowd, row);
   choice.changed = unit->changed_at == crowd->thinks;
   choice.faulted = unit->faulted_at == crowd->thinks;
-  choice.decision = unit->current;
-  if (unit->current == WHIM_NONE) return choice;
+  choice.decision = unit->state.current;
+  if (unit->state.current == WHIM_NONE) return choice;
   choice.score = unit->score;
   whim_tag tag = whim_tag_of(unit->target);
   if (tag == WHIM_TAG_NIL) return choice;
@@ -105,6 +106,10 @@ whim_Choice whim_choice_of(const whim_Crowd *handle, int32_t row) {
                  whim_same_cell(whim_entities(crowd)[unit->entity], unit->target);
   choice.target = unmoved ? unit->entity : whim_target_row(crowd, unit);
   if (tag != WHIM_TAG_UNIT) choice.item = find_item(crowd, unit);
+  if (tag == WHIM_TAG_UNIT && choice.target == WHIM_NONE) { /* it has left */
+    choice.decision = WHIM_NONE;
+    choice.score = 0;
+  }
   return choice;
 }
 

@@ -115,7 +115,7 @@ static whim_Status report_faults(const whim_crowd *crowd, const whim_Worker *wor
   if (name) (void)snprintf(where, sizeof where, ", column %s%s", column, owner);
   whim_Status status = problems[fault->problem - 1].status;
   whim_fail(error, status, fault->row, name, "whim_think: row %d%s: %.220s: %s", (int)fault->row,
-            where, fault->program->places[fault->term], problem);
+            where, fault->place, problem);
   if (error) error->faulty_rows = worker->faulty_rows;
   return status;
 }
@@ -140,7 +140,7 @@ whim_Status whim_think(whim_Crowd *handle, whim_Worker *worker, int32_t first, i
                      "%s: %d rows from row %d: the crowd has %d rows, from 0", function, (int)count,
                      (int)first, (int)crowd->count);
   }
-  if (crowd->now == WHIM_NEVER || crowd->cohort_count == 0) {
+  if (crowd->now == WHIM_NEVER || crowd->group_count == 0) {
     return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, NULL, "%s: call whim_begin first", function);
   }
   if (worker->block_room < crowd->block_bytes) {

@@ -75,6 +75,7 @@ int luaopen_whim_core(lua_State *L) {
   whim_open_map(L);
   whim_open_map_stamp(L);
   whim_open_noise(L);
+  whim_open_loadout(L);
   whim_open_plan(L);
   whim_open_recipe(L);
   whim_open_rng(L);

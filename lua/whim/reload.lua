@@ -1,4 +1,4 @@
--- whim.reload. Nothing lists the brains: each sees at its next think that its link is stale.
+-- whim.reload. Nothing lists the brains: each sees at its next think that its loadout is stale.
 local packages = require "whim.package.class"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -16,8 +16,5 @@ return function(old, new)
   end
   if from == to then return new end
   packages.supersede(from, to)
-  for link in pairs(from.links) do
-    link.stale = true
-  end
   return new
 end

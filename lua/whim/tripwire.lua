@@ -1,5 +1,6 @@
 -- whim.tripwire: a place that grants a package to whoever is inside it.
-local grants = require "whim.brain.grants"
+local fields = require "whim.support.fields"
+local grants = require "whim.agent.grants"
 local packages = require "whim.package.class"
 local params = require "whim.package.params"
 local text = require "whim.support.text"
@@ -28,22 +29,41 @@ Tripwire.__index = Tripwire
 
 local KEYS = { "name", "package", "params", "x", "y", "z", "radius", "contains", "plane" }
 
+fields.guard(Tripwire, "wire", KEYS)
+
 --- Grants the package if the position is inside, and takes it back if not.
 ---@param brain whim.Brain
 ---@param x number|table a coordinate, or a position
 ---@param y? number
+---@param extra? nil
 ---@return boolean inside
-function Tripwire:check(brain, x, y)
-  validate.self("wire:check", self, Tripwire)
+function Tripwire:check(brain, x, y, extra)
+  validate.self("wire:check", self, Tripwire, extra)
   local place, name = self._place, self._package.name
-  validate.object(place, "the brain", brain, "brain")
+  brain = validate.object(place, "the brain", brain, "brain")
   if type(x) == "table" or type(x) == "userdata" then
+    validate.no_more("wire:check", y)
     x, y = x.x, x[self._second]
   end
   local inside = self._contains(validate.number(place, "x", x), validate.number(place, self._second, y))
-  local granted = grants.has(brain, name, self.name)
-  if inside and not granted then grants.add(place, brain, self._package, self._grant) end
-  if granted and not inside then grants.remove(brain, name, self.name) end
+  local grant = grants.find(brain, name, self._grant.source)
+  if inside and not grant then
+    grant = grants.add(
+      place,
+      brain,
+      packages.check(place, "package", self._package),
+      grants.read(place, self._grant)
+    )
+  end
+  if inside then
+    grant.wire = self
+  elseif grant then
+    -- A wire that is built again is the same wire. One that is elsewhere is another.
+    if grant.wire and grant.wire ~= self and grant.wire._contains(x, y) then
+      validate.fail(place, "another wire has this name and grants the same package here (rename one)")
+    end
+    grants.remove(brain, name, self._grant.source)
+  end
   return inside and true or false
 end
 
@@ -72,12 +92,11 @@ return function(definition)
   local place = "tripwire " .. text.quote(name)
   packages.check(place, "package", definition.package)
   local second = validate.word(place, "plane", definition.plane, { "xy", "xz" }, "xy"):sub(2)
-  return setmetatable({
-    name = name,
+  return fields.show({
     _place = place,
     _package = definition.package,
     _grant = { source = name, params = params.read(place, definition.params) },
     _second = second,
     _contains = read_shape(place, definition, second),
-  }, Tripwire)
+  }, Tripwire, { name = name, check = Tripwire.check })
 end

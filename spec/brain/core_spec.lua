@@ -22,7 +22,7 @@ backend.c_only(describe)("the core's think", function()
     }
     assert.equal("hit", (brain:think(0)))
     function meddle()
-      core.row_switch(brain._row, 2, 0, false)
+      core.row_force(brain._row, 2, 0, true)
     end
     expect.mentions(select(2, pcall(brain.think, brain, 1)), "in the middle of its think")
   end)

@@ -51,6 +51,7 @@ describe("a restored brain", function()
   it("goes on from the fixture of format 1", function()
     local fixture, game = saves.fixture "brain-1", sentry.new(0, "weighted", sentry.STEADY_GUARD)
     local lines = saves.fixture("brain-1-steady").lines -- as the release that wrote the save went on
+    game.brain.interval = 0 -- that release let a grant or a priority wait for the interval
     game.brain:restore(fixture.save, game.options)
     assert.equal(fixture.save.finishes, game.brain:save().finishes)
     assert.same(lines, sentry.play(game, fixture.script, fixture.tick + 1, fixture.tick + #lines))
@@ -226,7 +227,7 @@ describe("a save outlives", function()
     local game = sentry.new(0)
     game.brain:restore(saves.fixture("brain-1").save, game.options)
     local copy = carry(game.brain, brain_of(package_of { { name = "hide", targets = "agent.foes" } }))
-    assert.same({ 3, 2 }, { #game.brain:save().priorities, #copy:save().priorities })
+    assert.same({ 3, 3 }, { #game.brain:save().priorities, #copy:save().priorities })
   end)
 
   it("a mod's removal", function()

@@ -69,7 +69,7 @@ describe("a crowd that is filled by hand", function()
     crowd:think(1)
     assert.same({}, crowd:changed())
     crowd:reset(2)
-    assert.equal("attack 5, nil, rest, attack, rest", choices(crowd))
+    assert.equal("attack 5, nil, rest, nil, rest", choices(crowd))
     crowd:think(2)
     assert.same({ 2, 4 }, crowd:changed())
   end)
@@ -572,7 +572,7 @@ describe("a gathered crowd", function()
     local wrong = {
       force = 9,
       finish = 9,
-      why_not = 9,
+      why_not = "soon",
       add_package = FIGHT,
       add_priority = {},
       remove_priority = {},

@@ -33,13 +33,35 @@ function Naive.new(agent, world, definitions, momentum)
   return setmetatable(self, Naive)
 end
 
+local function multiplier(rule)
+  return BOOSTS[rule.boost] or CUTS[rule.cut] or rule.boost or rule.cut
+end
+
+-- Of the added priorities of its kind, a new one renews its equal, or else replaces the first that it outlasts.
 function Naive:add_priority(rule)
-  for i = #self.rules, 1, -1 do
-    local old = self.rules[i].rule
+  local weaker
+  for _, held in ipairs(self.rules) do
+    local old = held.rule
+    local left = (old.duration or math.huge) - (held.since and self.now - held.since or 0)
     local same = old.tag == rule.tag and old.decision == rule.decision and old.target == rule.target
-    if same and not self.rules[i].owner then table.remove(self.rules, i) end
+    if
+      same
+      and old.when == rule.when
+      and (old.cut == nil) == (rule.cut == nil)
+      and not held.owner
+      and left > 0
+    then
+      local outlasts = (rule.duration or math.huge) >= left
+      if multiplier(old) == multiplier(rule) then
+        if not outlasts then return end
+        weaker = held
+        break
+      end
+      weaker = weaker or outlasts and held
+    end
   end
-  table.insert(self.rules, { rule = rule })
+  if not weaker then return table.insert(self.rules, { rule = rule }) end
+  weaker.rule, weaker.since = rule, nil
 end
 
 function Naive:is_current(decision, target)
@@ -89,7 +111,7 @@ function Naive:priority(decision, target)
       and self:is_awake(held.owner)
       and (not rule.when or self:evaluate(rule.when, held.owner))
     then
-      product = product * (BOOSTS[rule.boost] or CUTS[rule.cut] or rule.boost or rule.cut)
+      product = product * multiplier(rule)
     end
   end
   for _, ban in ipairs(self.bans) do

@@ -63,9 +63,9 @@ describe("whim explain", function()
     assert.equal(
       [[
 decision  target  rank  score  status     why
-attack    #2         0  0.640  chosen     near: 2 -> 0.640
+attack    #2         0  0.640  chosen     near: 2 -> 0.640; when: world.truce is nil
 patrol               0  0.200  outscored
-attack    ogre       0  0.040  outscored  near: 8 -> 0.040
+attack    ogre       0  0.040  outscored  near: 8 -> 0.040; when: world.truce is nil
 ]],
       output
     )

@@ -31,8 +31,8 @@ static int crowd_new(lua_State *L) {
   whim_bound_crowd *bound = whim_new_object(L, &whim_crowd_type, sizeof *bound);
   bound->crowd.capacity = capacity;
   bound->crowd.rng = rng;
-  bound->crowd.momentum = momentum;
-  bound->crowd.method = method;
+  bound->crowd.settings.momentum = momentum;
+  bound->crowd.settings.method = method;
   bound->crowd.now = WHIM_NEVER;
   lua_createtable(L, WHIM_SHELVES, 0);
   for (int shelf = 1; shelf <= WHIM_SHELVES; shelf++) {
@@ -84,6 +84,7 @@ void whim_open_crowd(lua_State *L) {
   whim_register(L, functions);
   whim_open_crowd_columns(L);
   whim_open_crowd_gather(L);
+  whim_open_crowd_objects(L);
   whim_open_crowd_program(L);
   whim_open_crowd_think(L);
   whim_open_crowd_units(L);

@@ -1,5 +1,5 @@
 /*
- * What the bindings of crowds share. Lua counts rows, seats, ids and cohorts from 1.
+ * What the bindings of crowds share. Lua counts rows, seats, ids and groups from 1.
  *
  * Each piece of a crowd's memory is a userdata of its own, anchored in the crowd's user value.
  * A function that allocates, or runs Lua code, has the crowd to itself: meanwhile it is busy, and
@@ -28,13 +28,13 @@ typedef struct whim_bound_crowd {
   size_t block_room, scratch_room;
 } whim_bound_crowd;
 
-typedef struct whim_bound_cohort {
-  whim_cohort cohort;
+typedef struct whim_bound_group {
+  whim_group group;
   const whim_crowd *crowd;
-  whim_standing standings[]; /* a member, so that it is aligned where pointers have 32 bits */
-} whim_bound_cohort;
+  whim_slot slots[]; /* a member, so that it is aligned where pointers have 32 bits */
+} whim_bound_group;
 
-WHIM_EXTERN const whim_type whim_crowd_type, whim_cohort_type;
+WHIM_EXTERN const whim_type whim_crowd_type, whim_group_type;
 
 /* The tables in a crowd's user value. */
 typedef enum whim_crowd_shelf {
@@ -42,8 +42,8 @@ typedef enum whim_crowd_shelf {
   WHIM_SHELF_MEMORY,
   WHIM_SHELF_COLUMNS, /* what crowd_layout was given */
   WHIM_SHELF_NAMES,
-  WHIM_SHELF_COHORTS,
-  WHIM_SHELVES = WHIM_SHELF_COHORTS
+  WHIM_SHELF_GROUPS,
+  WHIM_SHELVES = WHIM_SHELF_GROUPS
 } whim_crowd_shelf;
 
 /* One call of a function whose first argument is a crowd. */
@@ -150,6 +150,7 @@ WHIM_INTERNAL void whim_extend_pool(const whim_crowd_call *call, whim_crowd_colu
 
 WHIM_INTERNAL void whim_open_crowd_columns(lua_State *L);
 WHIM_INTERNAL void whim_open_crowd_gather(lua_State *L);
+WHIM_INTERNAL void whim_open_crowd_objects(lua_State *L);
 WHIM_INTERNAL void whim_open_crowd_program(lua_State *L);
 WHIM_INTERNAL void whim_open_crowd_think(lua_State *L);
 WHIM_INTERNAL void whim_open_crowd_units(lua_State *L);

@@ -96,8 +96,8 @@ int32_t whim_add_object(const whim_crowd_call *call, int type) {
     whim_make_object_room(call);
   }
   int32_t index = bound->first_free_object ? bound->first_free_object - 1 : crowd->object_count;
-  whim_object object = {identity, NULL, first_cell(L, kind, index), 0, bound->stamp - 1,
-                        kind,     false};
+  whim_object object = {identity, NULL, first_cell(L, kind, index), 0, bound->stamp - 1, kind,
+                        0,        false};
   if (kind == LUA_TUSERDATA) object.map = whim_test_object(L, -1, &whim_map_type);
   lua_pushvalue(L, -1);
   lua_rawseti(L, call->objects, index + 1);
@@ -182,28 +182,41 @@ static void reach_column(const whim_crowd *crowd, const whim_crowd_column *colum
   }
 }
 
-static void reach_everything(const whim_crowd *crowd) {
+static void reach_columns(const whim_crowd *crowd) {
   for (int32_t i = 1; i < crowd->column_count; i++) {
     if (crowd->columns[i].holds_objects) reach_column(crowd, &crowd->columns[i]);
   }
-  for (int32_t row = 0; row < crowd->count; row++) {
-    const whim_unit *unit = whim_unit_at(crowd, row);
-    reach_object(crowd, unit->target);
-    reach_object(crowd, unit->key);
+}
+
+typedef void key_visitor(const whim_crowd_call *call, whim_cell key, bool *found);
+
+/* Visits the keys of the targets that units and marks remember. */
+WHIM_INLINE bool each_key(const whim_crowd_call *call, key_visitor *visit) {
+  const whim_crowd *crowd = call->crowd;
+  bool found = false;
+  for (int32_t row = 0; row < crowd->count; row++)
+    visit(call, whim_unit_at(crowd, row)->key, &found);
+  for (int32_t i = 0; i < crowd->group_count; i++) {
+    const whim_group *group = crowd->groups[i];
+    for (int32_t m = 0; group && m < group->mark_count; m++)
+      visit(call, group->marks[m].key, &found);
   }
-  for (int32_t i = 0; i < crowd->cohort_count; i++) {
-    const whim_cohort *cohort = crowd->cohorts[i];
-    for (int32_t m = 0; cohort && m < cohort->mark_count; m++) {
-      reach_object(crowd, cohort->marks[m].key);
-    }
-  }
+  return found;
+}
+
+static void reach_key(const whim_crowd_call *call, whim_cell key, bool *found) {
+  reach_object(call->crowd, key);
+  *found = true;
 }
 
 void whim_collect_objects(const whim_crowd_call *call) {
   whim_bound_crowd *bound = call->bound;
   whim_crowd *crowd = call->crowd;
   int32_t before = bound->objects_live;
-  reach_everything(crowd);
+  reach_columns(crowd);
+  each_key(call, reach_key);
+  for (int32_t row = 0; row < crowd->count; row++)
+    reach_object(crowd, whim_unit_at(crowd, row)->target);
   for (int32_t i = crowd->object_count - 1; i >= 0; i--) {
     whim_object *object = &crowd->objects[i];
     bool needed = object->reached || object->stamp == bound->stamp; /* as an entity */
@@ -220,4 +233,82 @@ void whim_collect_objects(const whim_crowd_call *call) {
   }
   bound->objects_kept = bound->objects_live;
   if (bound->objects_live < before) place_all_objects(bound);
+}
+
+WHIM_INLINE bool is_seen(const whim_crowd_call *call, const whim_object *object) {
+  return object->reached || object->stamp == call->bound->stamp;
+}
+
+WHIM_INLINE bool is_absent(const whim_crowd_call *call, whim_cell key) {
+  bool has_fields = whim_tag_of(key) == WHIM_TAG_OBJECT || whim_tag_of(key) == WHIM_TAG_CUSTOM;
+  return has_fields && whim_payload(key) < (uint64_t)call->crowd->object_count &&
+         !is_seen(call, &call->crowd->objects[whim_payload(key)]);
+}
+
+WHIM_INLINE void note_absent(const whim_crowd_call *call, whim_cell key, bool *found) {
+  *found |= is_absent(call, key);
+}
+
+/* Adds an object to the table on top of the stack, under its index from 1. */
+static void list_object(const whim_crowd_call *call, int32_t index) {
+  lua_rawgeti(call->L, call->objects, index + 1);
+  lua_rawseti(call->L, -2, index + 1);
+}
+
+static void list_absent(const whim_crowd_call *call, whim_cell key, bool *found) {
+  if (is_absent(call, key)) list_object(call, (int32_t)whim_payload(key));
+  *found = true;
+}
+
+/* A crowd that is filled by hand has objects for targets only in the lists that its rows share. */
+static bool may_aim_at_objects(const whim_bound_crowd *bound) {
+  bool found = bound->gathered;
+  for (int32_t i = 1; i < bound->crowd.column_count; i++)
+    found |= bound->crowd.columns[i].domain == WHIM_EACH_ITEM;
+  return found;
+}
+
+/*
+ * crowd_absent(crowd) -> nothing, or two tables of objects by index: the targets that are
+ * remembered but in no column, and the objects that are in one. It takes back what crowd_liken has
+ * said.
+ */
+static int crowd_absent(lua_State *L) {
+  whim_crowd_call call = whim_start_call(L, 1);
+  whim_crowd *crowd = call.crowd;
+  for (int32_t i = 0; crowd->has_copies && i < crowd->object_count; i++)
+    crowd->objects[i].likeness = 0;
+  crowd->has_copies = false;
+  if (!may_aim_at_objects(call.bound) || !each_key(&call, note_absent)) return 0;
+  for (int32_t i = 0; i < crowd->object_count; i++) crowd->objects[i].reached = false;
+  reach_columns(crowd);
+  bool any = each_key(&call, note_absent);
+  if (any) {
+    lua_newtable(L);
+    each_key(&call, list_absent);
+    lua_newtable(L);
+  }
+  for (int32_t i = 0; i < crowd->object_count; i++) {
+    if (any && crowd->objects[i].kind && is_seen(&call, &crowd->objects[i])) list_object(&call, i);
+    crowd->objects[i].reached = false;
+  }
+  return any ? 2 : 0;
+}
+
+/* crowd_liken(crowd, the likenesses of objects by index) */
+static int crowd_liken(lua_State *L) {
+  whim_crowd *crowd = whim_start_call(L, 2).crowd;
+  luaL_checktype(L, 2, LUA_TTABLE);
+  crowd->has_copies = true;
+  for (lua_pushnil(L); lua_next(L, 2); lua_pop(L, 1)) {
+    whim_object *object = &crowd->objects[whim_check_whole(L, -2, 1, crowd->object_count) - 1];
+    object->likeness = (int32_t)whim_check_whole(L, -1, -INT32_MAX, INT32_MAX);
+  }
+  return 0;
+}
+
+void whim_open_crowd_objects(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"crowd_absent", crowd_absent}, {"crowd_liken", crowd_liken}, {NULL, NULL}};
+  whim_register_exclusive(L, functions);
 }

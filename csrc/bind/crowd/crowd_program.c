@@ -1,11 +1,11 @@
-/* A crowd's programs and cohorts. */
+/* A crowd's programs and groups. */
 #include "crowd.h"
 
 #include "../../core/crowd/block.h"
 
 #include <stdlib.h>
 
-enum { EDGE_SIZE = 5, MARK_SIZE = 3, MOST_IDS = 1 << 20 };
+enum { EDGE_SIZE = 5, MOST_IDS = 1 << 20 };
 
 typedef struct bound_program {
   whim_program program;
@@ -13,7 +13,7 @@ typedef struct bound_program {
 } bound_program;
 
 static const whim_type program_type = {"program"};
-WHIM_INTERNAL const whim_type whim_cohort_type = {"cohort"};
+WHIM_INTERNAL const whim_type whim_group_type = {"group"};
 
 static int32_t whole_at(lua_State *L, int array, size_t i, int64_t least, int64_t most) {
   lua_rawgeti(L, array, (int)i + 1);
@@ -23,9 +23,12 @@ static int32_t whole_at(lua_State *L, int array, size_t i, int64_t least, int64_
   return (int32_t)number;
 }
 
-static void add_ids(const whim_crowd_call *call, int32_t count) {
+/* crowd_ids(crowd, count): makes room for the endings of that many decisions */
+static int crowd_ids(lua_State *L) {
+  whim_crowd_call made = whim_start_call(L, 2), *call = &made;
   whim_crowd *crowd = call->crowd;
-  if (count <= crowd->id_count) return;
+  int32_t count = (int32_t)whim_check_whole(L, 2, 0, MOST_IDS);
+  if (count <= crowd->id_count) return 0;
   size_t size = sizeof *crowd->ended, kept = (size_t)crowd->id_count * size;
   crowd->ended = whim_crowd_memory(call, crowd->ended, kept, (size_t)count, size);
   while (crowd->id_count < count) {
@@ -33,6 +36,7 @@ static void add_ids(const whim_crowd_call *call, int32_t count) {
     for (int32_t seat = 0; seat < crowd->seats_used; seat++) ended[seat] = WHIM_NEVER;
     crowd->ended[crowd->id_count++] = ended;
   }
+  return 0;
 }
 
 /* The block executor relies on more than the scalar one does. */
@@ -61,44 +65,29 @@ static void read_edges(lua_State *L, int array, const whim_crowd *crowd, whim_pr
 }
 
 /*
- * crowd_program(crowd, plan, ids, columns, edges, places, source) -> program
+ * crowd_program(crowd, plan, columns, edges, places, source) -> program
  *
- * There is an id for each decision, a column or 0 for each node from 1, and a place for each term.
- * An edge is the five numbers of a whim_edge. The link's source is for the portable twin.
+ * There is a column or 0 for each node from 1, and a place for each term.
+ * An edge is the five numbers of a whim_edge. The plan's source is for the portable twin.
  */
 static int crowd_program(lua_State *L) {
-  enum { PLAN = 2, IDS, COLUMNS, EDGES, PLACES };
+  enum { PLAN = 2, COLUMNS, EDGES, PLACES };
   whim_crowd_call call = whim_start_call(L, PLACES);
-  const whim_bound_plan *bound_plan = whim_check_object(L, PLAN, &whim_plan_type);
-  const whim_plan *plan = &bound_plan->plan;
-  for (int i = IDS; i <= PLACES; i++) luaL_checktype(L, i, LUA_TTABLE);
-  if (!suits_blocks(plan)) whim_refuse(L, PLAN, "plan of a link");
-  size_t decisions = (size_t)plan->decision_count, nodes = (size_t)plan->node_count;
+  const whim_plan *plan =
+      &((const whim_bound_plan *)whim_check_object(L, PLAN, &whim_plan_type))->plan;
+  for (int i = COLUMNS; i <= PLACES; i++) luaL_checktype(L, i, LUA_TTABLE);
+  if (!suits_blocks(plan)) whim_refuse(L, PLAN, "plan of a package");
+  size_t nodes = (size_t)plan->node_count;
   size_t terms = (size_t)plan->term_count, edges = whim_check_array(L, EDGES) / EDGE_SIZE;
-  int32_t id_count = 0;
-  for (size_t i = 0; i < decisions; i++) {
-    int32_t id = whole_at(L, IDS, i, 1, MOST_IDS);
-    if (id > id_count) id_count = id;
-  }
-  add_ids(&call, id_count);
   size_t bytes = sizeof(bound_program) + terms * sizeof(char *) + edges * sizeof(whim_edge) +
-                 (nodes + decisions + (size_t)id_count) * sizeof(int32_t);
+                 nodes * sizeof(int32_t);
   bound_program *bound = whim_new_object(L, &program_type, bytes);
   whim_program *program = &bound->program;
   program->places = (const char **)(bound + 1);
   program->edges = (whim_edge *)(program->places + terms);
   program->columns = (int32_t *)(program->edges + edges);
-  program->ids = program->columns + nodes;
-  program->locals = program->ids + decisions;
   program->plan = plan;
-  program->initial = bound_plan->initial;
   program->edge_count = (int32_t)edges;
-  program->local_count = id_count;
-  for (int32_t id = 0; id < id_count; id++) program->locals[id] = WHIM_NONE;
-  for (size_t i = 0; i < decisions; i++) {
-    program->ids[i] = whole_at(L, IDS, i, 1, id_count) - 1;
-    program->locals[program->ids[i]] = (int32_t)i;
-  }
   for (size_t i = 1; i < nodes; i++) {
     program->columns[i] = whole_at(L, COLUMNS, i - 1, 0, call.crowd->column_count - 1);
   }
@@ -115,89 +104,128 @@ static int crowd_program(lua_State *L) {
     lua_rawseti(L, -2, -i);
   }
   whim_set_uservalue(L, -2);
-  size_t block_bytes = whim_block_bytes(plan);
+  bound->crowd = call.crowd;
+  return 1;
+}
+
+enum { LOADOUT = 2, PROGRAMS, IDS, MARKS };
+
+static double number_at(lua_State *L, int array, int i) {
+  lua_rawgeti(L, array, i);
+  double number = lua_tonumber(L, -1);
+  lua_pop(L, 1);
+  return number;
+}
+
+/* Pushes a mark, and returns its slot, from 1. */
+static int32_t push_mark(lua_State *L, int32_t i, int32_t least, int32_t most) {
+  if (whim_rawgeti(L, MARKS, i + 1) != LUA_TTABLE) whim_refuse(L, MARKS, "marks");
+  return whole_at(L, lua_gettop(L), 0, least, most);
+}
+
+static void read_marks(const whim_crowd_call *call, whim_group *group) {
+  lua_State *L = call->L;
+  for (int32_t i = 0, index = 1; i < group->mark_count; i++) {
+    index = push_mark(L, i, index, group->slot_count);
+    whim_slot *slot = &group->slots[index - 1];
+    int at = lua_gettop(L);
+    whim_mark mark = {whim_to_cell(call, whim_rawgeti(L, at, 2)), number_at(L, at, 3),
+                      number_at(L, at, 4)};
+    group->marks[i] = mark;
+    if (slot->end == 0) slot->first = i;
+    slot->end = i + 1;
+    slot->highest = number_at(L, at, 5);
+    lua_settop(L, at - 1);
+  }
+}
+
+/* Fills the user value on top of the stack too. */
+static void read_programs(const whim_crowd_call *call, whim_group *group) {
+  lua_State *L = call->L;
+  for (int32_t i = 0; i < group->loadout->part_count; i++) {
+    lua_rawgeti(L, PROGRAMS, i + 1);
+    const bound_program *bound = whim_test_object(L, -1, &program_type);
+    if (!bound || bound->crowd != call->crowd ||
+        bound->program.plan != group->loadout->parts[i].plan) {
+      whim_refuse(L, PROGRAMS, "programs of this crowd and loadout");
+    }
+    group->programs[i] = bound ? &bound->program : NULL;
+    lua_rawseti(L, -2, i + 1);
+  }
+}
+
+/*
+ * crowd_group(crowd, loadout, programs, ids, marks) -> group
+ *
+ * There is a program for each plan and an id for each decision. A mark is an array: its slot, its
+ * key, its two multipliers, and the slot's highest. They come in the order of their slots. The
+ * group is to be used or installed at once.
+ */
+static int crowd_group(lua_State *L) {
+  whim_crowd_call call = whim_start_call(L, MARKS);
+  const whim_loadout *loadout = whim_check_object(L, LOADOUT, &whim_loadout_type);
+  for (int i = PROGRAMS; i <= MARKS; i++) luaL_checktype(L, i, LUA_TTABLE);
+  size_t marks = whim_check_array(L, MARKS), parts = (size_t)loadout->part_count;
+  size_t slots = marks ? (size_t)push_mark(L, (int32_t)marks - 1, 1, MOST_IDS) : 0;
+  size_t decisions = (size_t)loadout->decision_count, ids = (size_t)call.crowd->id_count;
+  if (marks > MOST_IDS * 16) whim_no_memory(L);
+  whim_bound_group *bound =
+      whim_new_object(L, &whim_group_type,
+                      sizeof *bound + slots * sizeof(whim_slot) + marks * sizeof(whim_mark) +
+                          parts * sizeof(whim_program *) + (decisions + ids) * sizeof(int32_t));
+  whim_group *group = &bound->group;
+  group->loadout = loadout;
+  group->slots = bound->slots;
+  group->marks = (whim_mark *)(group->slots + slots);
+  group->programs = (const whim_program **)(group->marks + marks);
+  group->ids = (int32_t *)(group->programs + parts);
+  group->locals = group->ids + decisions;
+  group->local_count = (int32_t)ids;
+  group->slot_count = (int32_t)slots;
+  group->mark_count = (int32_t)marks;
+  for (size_t id = 0; id < ids; id++) group->locals[id] = WHIM_NONE;
+  for (size_t i = 0; i < decisions; i++) {
+    group->ids[i] = whole_at(L, IDS, i, 1, (int64_t)ids) - 1;
+    group->locals[group->ids[i]] = (int32_t)i;
+  }
+  read_marks(&call, group);
+  lua_createtable(L, (int)parts, 1);
+  read_programs(&call, group);
+  lua_pushvalue(L, LOADOUT);
+  lua_rawseti(L, -2, 0);
+  whim_set_uservalue(L, -2);
+  size_t block_bytes = whim_block_bytes(loadout);
   if (block_bytes > call.crowd->block_bytes) call.crowd->block_bytes = block_bytes;
   bound->crowd = call.crowd;
   return 1;
 }
 
-static void read_marks(const whim_crowd_call *call, int array, whim_cohort *cohort) {
-  lua_State *L = call->L;
-  int32_t decision = 1, last = cohort->program->plan->decision_count;
-  for (int32_t i = 0; i < cohort->mark_count; i++) {
-    decision = whole_at(L, array, (size_t)i * MARK_SIZE, decision, last);
-    whim_standing *standing = &cohort->standings[decision - 1];
-    whim_mark *mark = &cohort->marks[i];
-    mark->key = whim_to_cell(call, whim_rawgeti(L, array, i * MARK_SIZE + 2));
-    lua_rawgeti(L, array, i * MARK_SIZE + 3);
-    mark->priority = lua_tonumber(L, -1);
-    lua_pop(L, 2);
-    if (standing->highest_mark == 0) standing->first_mark = i;
-    standing->end_mark = i + 1;
-    standing->highest_mark = fmax(fmax(standing->highest_mark, 1), mark->priority);
-  }
-}
-
-/*
- * crowd_cohort(crowd, program, priorities, marks) -> cohort
- *
- * There is a priority for each decision. A mark is a decision, a key and a priority, in the order
- * of the decisions. The cohort is to be used or installed at once.
- */
-static int crowd_cohort(lua_State *L) {
-  whim_crowd_call call = whim_start_call(L, 4);
-  const bound_program *program = whim_check_object(L, 2, &program_type);
-  if (program->crowd != call.crowd) whim_refuse(L, 2, "program of this crowd");
-  size_t decisions = (size_t)program->program.plan->decision_count;
-  size_t marks = whim_check_array(L, 4) / MARK_SIZE;
-  luaL_checktype(L, 3, LUA_TTABLE);
-  whim_bound_cohort *bound = whim_new_object(L, &whim_cohort_type,
-                                             sizeof *bound + decisions * sizeof(whim_standing) +
-                                                 marks * sizeof(whim_mark));
-  whim_cohort *cohort = &bound->cohort;
-  cohort->program = &program->program;
-  cohort->standings = bound->standings;
-  cohort->marks = (whim_mark *)(cohort->standings + decisions);
-  cohort->mark_count = (int32_t)marks;
-  for (size_t i = 0; i < decisions; i++) {
-    lua_rawgeti(L, 3, (int)i + 1);
-    cohort->standings[i].priority = lua_tonumber(L, -1);
-    lua_pop(L, 1);
-  }
-  read_marks(&call, 4, cohort);
-  lua_createtable(L, 1, 0);
-  lua_pushvalue(L, 2);
-  lua_rawseti(L, -2, 1);
-  whim_set_uservalue(L, -2);
-  bound->crowd = call.crowd;
-  return 1;
-}
-
-/* crowd_install(crowd, index, cohort or nil). New units are in the first, which is never nil. */
+/* crowd_install(crowd, index, group or nil). New units are in the first, which is never nil. */
 static int crowd_install(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, 3);
   whim_crowd *crowd = call.crowd;
-  int32_t index = (int32_t)whim_check_whole(L, 2, 1, crowd->cohort_count + 1) - 1;
-  const whim_bound_cohort *bound =
-      index > 0 && lua_isnil(L, 3) ? NULL : whim_check_object(L, 3, &whim_cohort_type);
-  if (bound && bound->crowd != crowd) whim_refuse(L, 3, "cohort of this crowd");
+  int32_t index = (int32_t)whim_check_whole(L, 2, 1, crowd->group_count + 1) - 1;
+  const whim_bound_group *bound =
+      index > 0 && lua_isnil(L, 3) ? NULL : whim_check_object(L, 3, &whim_group_type);
+  if (bound && bound->crowd != crowd) whim_refuse(L, 3, "group of this crowd");
   /* The room doubles whenever the count reaches a power of two. */
-  if (index == crowd->cohort_count && (index & (index - 1)) == 0) {
-    size_t size = sizeof(whim_cohort *);
-    crowd->cohorts = whim_crowd_memory(&call, (const void *)crowd->cohorts, (size_t)index * size,
-                                       2 * (size_t)index + 1, size);
+  if (index == crowd->group_count && (index & (index - 1)) == 0) {
+    size_t size = sizeof(whim_group *);
+    crowd->groups = whim_crowd_memory(&call, (const void *)crowd->groups, (size_t)index * size,
+                                      2 * (size_t)index + 1, size);
   }
-  lua_rawgeti(L, call.shelves, WHIM_SHELF_COHORTS);
+  lua_rawgeti(L, call.shelves, WHIM_SHELF_GROUPS);
   lua_pushvalue(L, 3);
   lua_rawseti(L, -2, index + 1);
-  crowd->cohorts[index] = bound ? &bound->cohort : NULL;
-  if (index == crowd->cohort_count) crowd->cohort_count++;
+  crowd->groups[index] = bound ? &bound->group : NULL;
+  if (index == crowd->group_count) crowd->group_count++;
   return 0;
 }
 
 void whim_open_crowd_program(lua_State *L) {
-  static const luaL_Reg functions[] = {{"crowd_program", crowd_program},
-                                       {"crowd_cohort", crowd_cohort},
+  static const luaL_Reg functions[] = {{"crowd_ids", crowd_ids},
+                                       {"crowd_program", crowd_program},
+                                       {"crowd_group", crowd_group},
                                        {"crowd_install", crowd_install},
                                        {NULL, NULL}};
   whim_register_exclusive(L, functions);

@@ -74,7 +74,7 @@ static void start_caller(lua_caller *caller, lua_State *L, int arguments) {
   memset(caller, 0, sizeof *caller);
   caller->call = whim_start_call(L, arguments);
   whim_bound_crowd *bound = caller->call.bound;
-  if (bound->crowd.cohort_count == 0) whim_refuse(L, 1, "crowd with a cohort");
+  if (bound->crowd.group_count == 0) whim_refuse(L, 1, "crowd with a group");
   if (bound->block_room < bound->crowd.block_bytes) {
     size_t bytes = bound->crowd.block_bytes;
     bound->block_memory = whim_crowd_memory(&caller->call, bound->block_memory, 0, bytes, 1);
@@ -103,27 +103,28 @@ static int crowd_think(lua_State *L) {
   return 2;
 }
 
-/* crowd_explain(crowd, row, cohort, a brain's row, generator, key, now) -> as explain */
+/* crowd_explain(crowd, row, group, a brain's row, generator, key, now) -> as explain */
 static int crowd_explain(lua_State *L) {
   lua_caller caller;
   start_caller(&caller, L, 7);
   const whim_crowd *crowd = caller.call.crowd;
   int32_t row = whim_check_row(L, 2, crowd);
-  const whim_bound_cohort *cohort = whim_check_object(L, 3, &whim_cohort_type);
+  const whim_bound_group *group = whim_check_object(L, 3, &whim_group_type);
   const whim_bound_row *state = whim_check_object(L, 4, &whim_row_type);
-  if (cohort->crowd != crowd || cohort->cohort.program->plan != &state->plan->plan) {
-    whim_refuse(L, 3, "cohort of this crowd and plan");
+  if (group->crowd != crowd || group->group.loadout != state->loadout) {
+    whim_refuse(L, 3, "group of this crowd and loadout");
   }
   whim_rehearsal rehearsal;
-  rehearsal.state = &state->row;
+  rehearsal.agent = whim_agent_of(state);
   rehearsal.rng = *(const whim_rng *)whim_check_object(L, 5, &whim_rng_type);
   rehearsal.now = luaL_checknumber(L, 7);
   lua_pushvalue(L, 6);
   rehearsal.key = whim_to_cell(&caller.call, lua_type(L, -1));
   lua_pop(L, 1);
-  whim_crowd_explain(crowd, &cohort->cohort, row, &rehearsal, &caller.base);
+  whim_crowd_explain(crowd, &group->group, row, &rehearsal, &caller.base);
   int32_t decision = rehearsal.choice.decision;
-  bool has_target = decision != WHIM_NONE && state->plan->plan.decisions[decision].list;
+  bool has_target =
+      decision != WHIM_NONE && rehearsal.agent.loadout->entries[decision].decision->list;
   lua_pushinteger(L, decision + 1);
   lua_pushinteger(L, has_target ? rehearsal.choice.option.target + 1 : 0);
   lua_pushboolean(L, rehearsal.choice.changed);

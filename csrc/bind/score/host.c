@@ -128,6 +128,12 @@ static whim_value argument(whim_lua_host *host, int index) {
   return value;
 }
 
+static void enter(whim_host *base) {
+  lua_State *L = lua_host(base)->L;
+  lua_rawgeti(L, WHIM_AT_PLANS, base->part + 1);
+  lua_replace(L, WHIM_AT_CONSTANTS);
+}
+
 static whim_value root(whim_host *base, whim_op op, int32_t data) {
   whim_lua_host *host = lua_host(base);
   switch (op) {
@@ -138,7 +144,11 @@ static whim_value root(whim_host *base, whim_op op, int32_t data) {
   default:
     if (data == 0) return argument(host, WHIM_AT_PARAMS);
     luaL_checktype(host->L, WHIM_AT_PARAMS, LUA_TTABLE);
-    return take(host, whim_rawgeti(host->L, WHIM_AT_PARAMS, data));
+    if (whim_rawgeti(host->L, WHIM_AT_PARAMS, base->part + 1) != LUA_TTABLE)
+      whim_refuse(host->L, WHIM_AT_PARAMS, "params");
+    lua_rawgeti(host->L, -1, data);
+    lua_remove(host->L, -2);
+    return take(host, lua_type(host->L, -1));
   }
 }
 
@@ -299,6 +309,12 @@ static whim_value equal(whim_host *base, whim_value a, whim_value b, bool raw) {
   return result_of_call(host, 2);
 }
 
+static bool is_copy(whim_host *base, whim_value object, whim_value of) {
+  push_call(lua_host(base), WHIM_SAME_FUNCTION, object);
+  whim_host_push(lua_host(base), of);
+  return result_of_call(lua_host(base), 2).type == WHIM_TRUE;
+}
+
 static uint64_t identity(whim_host *base, whim_value of) {
   lua_State *L = lua_host(base)->L;
   whim_host_push(lua_host(base), of);
@@ -321,20 +337,55 @@ static const whim_map *map(whim_host *base, whim_value of) {
   return found;
 }
 
-static double mark(whim_host *base, int32_t decision, whim_value key) {
-  whim_lua_host *host = lua_host(base);
-  double priority = 1;
-  if (whim_rawgeti(host->L, WHIM_AT_MARKS, decision + 1) == LUA_TTABLE) {
-    whim_host_push(host, key);
-    if (whim_rawget(host->L, -2) == LUA_TNUMBER) priority = lua_tonumber(host->L, -1);
-  }
-  lua_settop(host->L, host->top);
-  return priority;
+/* Pushes a field of the table on top of the stack, in its place. */
+static int take_field(lua_State *L, const char *key) {
+  lua_pushstring(L, key);
+  int type = whim_rawget(L, -2);
+  lua_remove(L, -2);
+  return type;
 }
 
-static double highest_mark(whim_host *base, int32_t decision) {
+static WHIM_NOINLINE double mark_of_copy(whim_lua_host *host, int32_t slot, whim_value key,
+                                         const whim_value *targets, int32_t count) {
+  lua_State *L = host->L;
+  lua_pushinteger(L, slot + 1);
+  whim_host_push(host, key);
+  whim_value originals = result_of_call(host, 2);
+  double product = 1;
+  for (int i = 1; originals.type == WHIM_TABLE; i++) {
+    whim_host_push(host, originals);
+    if (whim_rawgeti(L, -1, i) != LUA_TTABLE) break;
+    lua_replace(L, -2);
+    lua_pushvalue(L, -1);
+    take_field(L, "multiplier");
+    double multiplier = lua_tonumber(L, -1);
+    lua_pop(L, 1);
+    if (whim_position_of(&host->base, take(host, take_field(L, "key")), targets, count) < 0)
+      product *= multiplier;
+  }
+  lua_settop(L, host->top);
+  return product;
+}
+
+static double mark(whim_host *base, int32_t slot, whim_value key, const whim_value *targets,
+                   int32_t count) {
+  whim_lua_host *host = lua_host(base);
+  lua_State *L = host->L;
+  bool has_marks = whim_rawgeti(L, WHIM_AT_MARKS, slot + 1) == LUA_TTABLE;
+  if (has_marks) whim_host_push(host, key);
+  bool is_marked = has_marks && whim_rawget(L, -2) == LUA_TNUMBER;
+  double multiplier = is_marked ? lua_tonumber(L, -1) : 1;
+  lua_settop(L, host->top);
+  if (is_marked || !has_marks || key.type < WHIM_TABLE) return multiplier;
+  if (whim_rawgeti(L, WHIM_AT_MARKS, 0) == LUA_TFUNCTION)
+    return mark_of_copy(host, slot, key, targets, count);
+  lua_pop(L, 1);
+  return 1;
+}
+
+static double highest_mark(whim_host *base, int32_t slot) {
   lua_State *L = lua_host(base)->L;
-  lua_rawgeti(L, WHIM_AT_MARKS, -1 - decision);
+  lua_rawgeti(L, WHIM_AT_MARKS, -1 - slot);
   double most = lua_tonumber(L, -1);
   lua_pop(L, 1);
   return most;
@@ -379,20 +430,21 @@ static void record(whim_host *base, const whim_value *fields, int count) {
   lua_rawseti(L, WHIM_AT_RECORDS, ++host->records);
 }
 
-void whim_host_open(whim_lua_host *host, lua_State *L, const whim_plan *plan, bool *busy) {
-  static const whim_host_calls calls = {root, field,        numbers, length,   items,
-                                        call, apply,        equal,   identity, map,
-                                        mark, highest_mark, uniform, grow,     record};
+void whim_host_open(whim_lua_host *host, lua_State *L, const whim_loadout *loadout, bool *busy) {
+  static const whim_host_calls calls = {enter, root,         field,   numbers, length,   items,
+                                        call,  apply,        equal,   is_copy, identity, map,
+                                        mark,  highest_mark, uniform, grow,    record};
   lua_settop(L, WHIM_AT_RNG);
   whim_need_stack(L, FIRST_ROOM - WHIM_AT_RNG + HEADROOM);
   host->L = L;
   host->state = whim_get_state(L);
   host->busy = busy;
-  host->stack_load = LOAD_OF_A_THINK + plan->depth;
+  host->stack_load = LOAD_OF_A_THINK + loadout->depth;
   host->top = WHIM_HOST_SLOTS;
   host->room = FIRST_ROOM;
   host->spilled = host->records = 0;
   whim_get_uservalue(L, WHIM_AT_ROW);
+  lua_pushnil(L);
   bool pooled = take_from_pool(L, 1 + host->state->nesting) == LUA_TUSERDATA;
   host->scratch_size = pooled ? (size_t)whim_rawlen(L, WHIM_AT_SCRATCH) : 0;
   host->base.calls = &calls;

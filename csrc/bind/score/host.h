@@ -22,11 +22,13 @@ enum {
   WHIM_AT_NOW,
   WHIM_AT_AGENT,
   WHIM_AT_WORLD,
-  WHIM_AT_PARAMS, /* an array of tables; or for a plan that only asks for number 0, the table */
+  WHIM_AT_PARAMS, /* an array of tables for each plan; or for one that only asks for number 0, the
+                     table */
   WHIM_AT_GIVEN,
-  WHIM_AT_MARKS, /* nil, or for decision d: [d] maps keys to priorities, and [-d] is their most */
+  WHIM_AT_MARKS, /* nil, or as lua/whim/plan/marks.lua lays them out */
   WHIM_AT_RNG,   /* a table whose `_core` is the generator; or the node to evaluate */
-  WHIM_AT_CONSTANTS,
+  WHIM_AT_PLANS,
+  WHIM_AT_CONSTANTS, /* of the plan in hand */
   WHIM_AT_SCRATCH,
   WHIM_AT_SPILL,
   WHIM_AT_RECORDS, /* nil until there is one */
@@ -51,7 +53,7 @@ typedef struct whim_lua_host {
  */
 WHIM_INTERNAL double whim_quick_length(lua_State *L, int index, int type);
 
-WHIM_INTERNAL void whim_host_open(whim_lua_host *host, lua_State *L, const whim_plan *plan,
+WHIM_INTERNAL void whim_host_open(whim_lua_host *host, lua_State *L, const whim_loadout *loadout,
                                   bool *busy);
 
 /* Nil for a fault. */

@@ -12,17 +12,41 @@ typedef struct whim_bound_plan {
   whim_value *initial;
 } whim_bound_plan;
 
-/* It shares its plan's user value, which keeps the plan alive. */
+/* A loadout's user value has that of each plan, with itself at 0. A row shares that, which keeps
+ * all alive. */
 typedef struct whim_bound_row {
-  const whim_bound_plan *plan;
-  bool busy;         /* while a think of it waits for Lua code */
-  uint32_t switches; /* counts what may have changed its current decision */
+  const whim_loadout *loadout;
+  whim_settings settings;
   whim_row row;
+  bool busy;      /* while a think of it waits for Lua code */
+  bool tolerant;  /* whether a think goes ahead after a fault */
+  double ended[]; /* for each decision */
 } whim_bound_row;
 
-/* Every plan's constants start with Lua functions for what may run a metamethod. */
-enum { WHIM_INDEX_FUNCTION = 1, WHIM_LENGTH_FUNCTION, WHIM_EQUAL_FUNCTION };
+WHIM_INLINE whim_agent whim_agent_of(const whim_bound_row *bound) {
+  whim_agent agent = {bound->loadout, &bound->settings, &bound->row, bound->ended,
+                      bound->row.current};
+  return agent;
+}
 
-WHIM_EXTERN const whim_type whim_plan_type, whim_row_type;
+/* Where the time goes when its current decision ends. */
+WHIM_INLINE double *whim_row_ending(whim_bound_row *bound) {
+  return bound->ended + (bound->row.current == WHIM_NONE ? 0 : bound->row.current);
+}
+
+/* Pushes a row as a table of named fields, and above it an empty one for its `ended`, to be filled
+ * by whim_push_ending. Lua counts decisions from 1, with 0 for none. */
+WHIM_INTERNAL void whim_push_row(lua_State *L, const whim_row *row);
+WHIM_INTERNAL void whim_push_ending(lua_State *L, int32_t decision, double time);
+
+/* The reverse, for a row of `count` decisions. It leaves `ended` on the stack, for
+ * whim_read_ending. */
+WHIM_INTERNAL whim_row whim_read_row(lua_State *L, int index, int32_t count);
+WHIM_INTERNAL double whim_read_ending(lua_State *L, int32_t decision);
+
+/* Every plan's constants start with Lua functions for what may run a metamethod. */
+enum { WHIM_INDEX_FUNCTION = 1, WHIM_LENGTH_FUNCTION, WHIM_EQUAL_FUNCTION, WHIM_SAME_FUNCTION };
+
+WHIM_EXTERN const whim_type whim_plan_type, whim_loadout_type, whim_row_type;
 
 #endif

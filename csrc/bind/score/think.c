@@ -5,28 +5,38 @@
 #include "host.h"
 
 #include "../../core/score/record.h"
+#include "../../core/score/trace.h"
 
 WHIM_INLINE void start(whim_scorer *scorer, whim_lua_host *host, lua_State *L,
                        whim_bound_row *bound, bool *busy) {
   double now = luaL_checknumber(L, WHIM_AT_NOW);
-  const whim_bound_plan *plan = bound->plan;
-  whim_host_open(host, L, &plan->plan, busy);
-  whim_evaluator_start(&scorer->e, &plan->plan, plan->initial, &bound->row, &host->base, now);
-  scorer->last_faulty_term = WHIM_NONE;
-  scorer->thorough = false;
+  whim_host_open(host, L, bound->loadout, busy);
+  whim_scorer_start(scorer, whim_agent_of(bound), &host->base, now);
 }
 
 /* With many brains a row is rarely in the cache, and its lines would be fetched one by one. */
 WHIM_INLINE void prefetch_row(lua_State *L) {
   uintptr_t address = (uintptr_t)lua_touserdata(L, WHIM_AT_ROW);
   /* NOLINTNEXTLINE(performance-no-int-to-ptr): these may be past the end of a small row */
-  for (uintptr_t line = 0; line < 5; line++) WHIM_PREFETCH((const void *)(address + 64 * line));
+  for (uintptr_t line = 0; line < 4; line++) WHIM_PREFETCH((const void *)(address + 64 * line));
+}
+
+static int decline(lua_State *L, bool is_busy) {
+  if (is_busy) {
+    lua_pushnil(L);
+  } else {
+    lua_pushinteger(L, 0);
+  }
+  lua_pushnil(L);
+  lua_pushboolean(L, !is_busy);
+  return 3;
 }
 
 /*
  * think(row, now, agent, world, params, current key, marks, rng)
  *   -> score, target                                     when nothing changes
  *   -> score, target, decision, key, changed, records    after a change or a fault
+ *   -> 0, nil, true                                      while an order holds
  *   -> nil, nil, false                                   if the row is thinking already
  *
  * The score is nil if there is no option. A fault stops the think of a row that is not tolerant.
@@ -34,29 +44,24 @@ WHIM_INLINE void prefetch_row(lua_State *L) {
 static int think(lua_State *L) {
   prefetch_row(L);
   whim_bound_row *bound = whim_check_object(L, WHIM_AT_ROW, &whim_row_type);
-  if (WHIM_UNLIKELY(bound->busy)) {
-    lua_settop(L, 0);
-    lua_settop(L, 2);
-    lua_pushboolean(L, false);
-    return 3;
-  }
+  if (WHIM_UNLIKELY(bound->busy || bound->row.forced)) return decline(L, bound->busy);
   whim_lua_host host;
   whim_scorer scorer;
   start(&scorer, &host, L, bound, &bound->busy);
-  uint32_t switches = bound->switches;
+  uint32_t switches = bound->row.switches;
   whim_ballot ballot = whim_score_row(&scorer);
   whim_choice choice = {WHIM_NONE, {0, 0, 0}, 0, false};
-  if (host.records == 0 || bound->row.tolerant) {
-    choice = whim_choose(scorer.e.plan, &bound->row, &ballot, &host.base);
+  if (host.records == 0 || bound->tolerant) {
+    choice = whim_choose(&scorer.e.agent, &ballot, &host.base);
   }
   /* Any allocation may run a finalizer, and the choice would then mix two decisions' targets. */
-  if (WHIM_UNLIKELY(bound->switches != switches)) {
+  if (WHIM_UNLIKELY(bound->row.switches != switches)) {
     lua_pushliteral(L, "a finalizer changed a brain in the middle of its think (do it afterwards)");
     return lua_error(L);
   }
   whim_value score = whim_plain(WHIM_NIL), target = score, key = score;
   if (choice.decision != WHIM_NONE) {
-    const whim_decision *decision = &scorer.e.plan->decisions[choice.decision];
+    const whim_decision *decision = whim_enter_decision(&scorer.e, choice.decision);
     score = whim_number(choice.option.score);
     target = whim_evaluate(&scorer.e, decision->list, choice.option.target);
     if (choice.changed) key = whim_target_key(&scorer, decision, choice.option.target);
@@ -72,8 +77,8 @@ static int think(lua_State *L) {
   lua_pushboolean(L, choice.changed);
   lua_pushvalue(L, WHIM_AT_RECORDS);
   whim_host_close(&host);
-  whim_adopt(&bound->row, &choice, scorer.e.now);
-  bound->switches++;
+  if (choice.changed)
+    whim_adopt(&choice, &bound->row, whim_row_ending(bound), choice.decision, scorer.e.now);
   return 6;
 }
 
@@ -88,10 +93,11 @@ static int explain(lua_State *L) {
   whim_scorer scorer;
   start(&scorer, &host, L, bound, &bound->busy);
   whim_ballot ballot = whim_score_row(&scorer);
-  whim_choice choice = whim_choose(scorer.e.plan, &bound->row, &ballot, &host.base);
+  whim_choice choice = whim_choose(&scorer.e.agent, &ballot, &host.base);
   host.records = 0; /* each fault is about to be recorded again, beside its option */
   whim_record_options(&scorer);
-  bool has_target = choice.decision != WHIM_NONE && scorer.e.plan->decisions[choice.decision].list;
+  bool has_target =
+      choice.decision != WHIM_NONE && whim_enter_decision(&scorer.e, choice.decision)->list;
   lua_pushvalue(L, WHIM_AT_RECORDS);
   lua_pushinteger(L, choice.decision + 1);
   lua_pushinteger(L, has_target ? choice.option.target + 1 : 0);
@@ -104,17 +110,19 @@ static int explain(lua_State *L) {
 /*
  * evaluate(row, now, agent, world, params, given, as_input, node) -> value, records
  *
- * The node does not vary with a list. As an input, it gives a number.
+ * The node is one of the first plan, and does not vary with a list. As an input, it gives a number.
  */
 static int evaluate(lua_State *L) {
   whim_bound_row *bound = whim_check_object(L, WHIM_AT_ROW, &whim_row_type);
-  const whim_plan *plan = &bound->plan->plan;
+  if (bound->loadout->part_count == 0) whim_refuse(L, WHIM_AT_ROW, "row with a plan");
+  const whim_plan *plan = bound->loadout->parts[0].plan;
   int32_t node = (int32_t)whim_check_whole(L, WHIM_AT_RNG, 0, plan->node_count - 1);
   if (plan->nodes[node].list) whim_refuse(L, WHIM_AT_RNG, "node with one value");
   bool as_input = lua_toboolean(L, WHIM_AT_MARKS), busy_already;
   whim_lua_host host;
   whim_scorer scorer;
   start(&scorer, &host, L, bound, bound->busy ? &busy_already : &bound->busy);
+  whim_enter_part(&scorer.e, 0);
   whim_value value =
       as_input ? whim_evaluate_input(&scorer.e, node, 0) : whim_evaluate(&scorer.e, node, 0);
   if (value.type == WHIM_FAULT) whim_record_fault(&scorer.e, WHIM_NONE, 0, value);

@@ -1,5 +1,5 @@
 /*
- * The block executor: thinks for a few hundred rows of one cohort together, and gives the bits of
+ * The block executor: thinks for a few hundred rows of one group together, and gives the bits of
  * the scalar executor.
  *
  * A node that is the same for all of a row's targets is computed once, for every member of the
@@ -27,7 +27,9 @@ typedef struct whim_lanes {
 
 typedef struct whim_block {
   const whim_crowd *crowd;
-  const whim_program *program;
+  const whim_group *group;
+  int32_t decision;            /* the one in hand, which `elapsed` and `since` are about */
+  const whim_program *program; /* of the plan in hand */
   const whim_node *nodes;
   const whim_block_kernels *kernels;
   int count;
@@ -39,19 +41,36 @@ typedef struct whim_block {
 
   const double **values; /* for each node; those for lanes hold only while `stamps` has `stamp` */
   uint32_t *stamps, stamp;
+  const double **all_values; /* the same for the whole loadout */
+  uint32_t *all_stamps;
   double *low, *high, *top; /* free arrays: members' are taken from below, and lanes' from above */
   const whim_cell *flat;    /* an array that is known to be all nil */
   double unknown[WHIM_BLOCK_ROOM], zeros[WHIM_BLOCK_ROOM];
 } whim_block;
 
 /* The most rows in a block. */
-WHIM_INTERNAL int whim_block_rows(const whim_plan *plan);
+WHIM_INTERNAL int whim_block_rows(const whim_loadout *loadout);
 
 /* The memory that a block needs. */
-WHIM_INTERNAL size_t whim_block_bytes(const whim_plan *plan);
+WHIM_INTERNAL size_t whim_block_bytes(const whim_loadout *loadout);
 
-WHIM_INTERNAL void whim_block_think(const whim_crowd *crowd, const whim_cohort *cohort,
+WHIM_INTERNAL void whim_block_think(const whim_crowd *crowd, const whim_group *group,
                                     const int32_t *rows, int count, whim_caller *caller);
+
+WHIM_INLINE void whim_block_enter_part(whim_block *b, int32_t index) {
+  const whim_part *part = &b->group->loadout->parts[index];
+  b->program = b->group->programs[index];
+  b->nodes = part->plan->nodes;
+  b->values = b->all_values + part->first_node;
+  b->stamps = b->all_stamps + part->first_node;
+}
+
+/* Takes a decision, and its plan, in hand. */
+WHIM_INLINE const whim_decision *whim_block_enter(whim_block *b, int32_t index) {
+  b->decision = index;
+  whim_block_enter_part(b, b->group->loadout->entries[index].part);
+  return b->group->loadout->entries[index].decision;
+}
 
 /* A node's value for each lane, or else for each member. What is no number is some NaN. */
 WHIM_INTERNAL const double *whim_block_numbers(whim_block *b, int32_t node, bool for_lanes);

@@ -4,7 +4,7 @@
 /* A member's current target is the first whose key matches. */
 static void match_keys(whim_tally *t, int32_t index) {
   whim_block *b = &t->b;
-  const whim_cell *keys = whim_keys_of_lanes(t, &t->plan->decisions[index]);
+  const whim_cell *keys = whim_keys_of_lanes(t, decision_at(t, index));
   for (int i = 0; i < b->lanes.count; i++) {
     int32_t member = b->lanes.member[i];
     if (WHIM_UNLIKELY(!is_sound_key(keys[i]))) doubt(t, member);
@@ -18,7 +18,7 @@ static void match_keys(whim_tally *t, int32_t index) {
 
 /* A target that is the same entity as last time is found without a look at the others. */
 static void find_held_targets(whim_tally *t, int32_t index, const int32_t *members, int count) {
-  const whim_decision *decision = &t->plan->decisions[index];
+  const whim_decision *decision = decision_at(t, index);
   whim_block *b = &t->b;
   const whim_cell *lists = whim_choose_list(t, decision), *entities = whim_entities(b->crowd);
   bool is_own_key = !whim_has_terms(decision, WHIM_ID);
@@ -52,15 +52,15 @@ static void find_held_targets(whim_tally *t, int32_t index, const int32_t *membe
 static void hold(whim_tally *t, const whim_decision *decision) {
   const whim_crowd *crowd = t->b.crowd;
   const whim_lanes *lanes = &t->b.lanes;
-  double margin = margin_of(&crowd->method);
+  double margin = margin_of(&crowd->settings.method);
   for (int i = 0; i < lanes->count; i++) {
     int32_t member = lanes->member[i];
     const whim_unit *unit = t->b.units[member];
     whim_option option = {lanes->score[i], t->rank[i], lanes->position[i]};
     t->held[member] = option;
-    if (!whim_has_passed(unit->started, decision->commit, crowd->now)) {
+    if (!whim_has_passed(unit->state.started, decision->commit, crowd->now)) {
       t->committed[member] = true;
-      raise_bar_of(t, member, unit->start_rank, HUGE_VAL);
+      raise_bar_of(t, member, unit->state.start_rank, HUGE_VAL);
     }
     if (option.score >= decision->min_score) {
       raise_bar_of(t, member, option.rank, option.score * margin);
@@ -69,8 +69,8 @@ static void hold(whim_tally *t, const whim_decision *decision) {
 }
 
 void whim_score_held(whim_tally *t, int32_t index) {
-  const whim_decision *decision = &t->plan->decisions[index];
   whim_block *b = &t->b;
+  const whim_decision *decision = whim_block_enter(b, index);
   int32_t members[WHIM_BLOCK_ROWS];
   int count = 0;
   for (int32_t member = t->first_holder[index]; member != WHIM_NONE;) {
@@ -78,10 +78,12 @@ void whim_score_held(whim_tally *t, int32_t index) {
     t->floor[member] = DBL_MIN;
     /* A reload may have taken the decision's targets away. */
     t->moved[member] = !decision->list && whim_tag_of(b->units[member]->target) != WHIM_TAG_NIL;
+    if (WHIM_UNLIKELY(whim_likeness(b->crowd, b->units[member]->key) < 0)) doubt(t, member);
     members[count++] = member;
     member = t->next_alike[member];
   }
-  if (whim_has_terms(decision, WHIM_GATES) || !decision->list) {
+  if (whim_has_terms(decision, WHIM_GATES) || whim_has_conditions(t->loadout, index) ||
+      !decision->list) {
     whim_one_lane_each(t, members, count, false);
     if (!whim_filter_lanes(t, decision, WHIM_GATES)) return;
     count = b->lanes.count;

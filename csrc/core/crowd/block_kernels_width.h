@@ -47,11 +47,11 @@ DOUBLES_FUNCTION doubles verdict(longs truth, longs doubt) {
   return either(doubt, tag_lanes(WHIM_TAG_NAN), boolean);
 }
 
-DOUBLES_FUNCTION doubles equal_lanes(doubles x, doubles y, bool raw) {
+DOUBLES_FUNCTION doubles equal_lanes(doubles x, doubles y) {
   longs same = HOLDS(x == y) | HOLDS(as_longs(x) == as_longs(y)), doubt = doubtful(x) | doubtful(y);
   longs custom = tagged_between(x, WHIM_TAG_CUSTOM, WHIM_TAG_OWNER) |
                  tagged_between(y, WHIM_TAG_CUSTOM, WHIM_TAG_OWNER);
-  return verdict(same, raw ? doubt : doubt | (custom & ~same));
+  return verdict(same, doubt | (custom & ~same));
 }
 
 DOUBLES_FUNCTION doubles scale_lanes(doubles x, doubles from, doubles to) {
@@ -70,8 +70,7 @@ WHIM_TARGET static bool WHIM_KERNEL(calculate)(int op, const double *a, const do
   case WHIM_OP_NOT: FOR_OPERANDS(verdict(falsy(x), doubtful(x)));
   case WHIM_OP_AND: FOR_OPERANDS(either(falsy(x) | doubtful(x), x, y));
   case WHIM_OP_OR: FOR_OPERANDS(either(falsy(x), y, x));
-  case WHIM_OP_EQUAL: FOR_OPERANDS(equal_lanes(x, y, false));
-  case WHIM_OP_SAME: FOR_OPERANDS(equal_lanes(x, y, true));
+  case WHIM_OP_EQUAL: FOR_OPERANDS(equal_lanes(x, y));
   case WHIM_OP_GAP:
     FOR_OPERANDS(
         nan_if(doubtful(x) | doubtful(y), zero_unless(~(nan_lanes(x) | nan_lanes(y)), x - y)));

@@ -47,10 +47,28 @@ bool whim_thin_lanes(whim_tally *t) {
   return kept > 0;
 }
 
+const whim_cell *whim_condition_cells(whim_tally *t, const whim_condition *condition,
+                                      bool for_lanes) {
+  whim_block *b = &t->b;
+  whim_block_enter_part(b, condition->part);
+  int32_t node = term_at(t, condition->term)->node;
+  bool has_targets = condition->multiplier >= 0 && decision_at(t, b->decision)->list;
+  const whim_cell *cells =
+      b->nodes[node].list && !has_targets ? b->unknown : whim_block_cells(b, node, for_lanes);
+  whim_block_enter(b, b->decision);
+  return cells;
+}
+
 bool whim_filter_lanes(whim_tally *t, const whim_decision *decision, whim_section section) {
   whim_lanes *lanes = &t->b.lanes;
+  WHIM_EACH_CONDITION(each, t->loadout, t->b.decision) {
+    if (section != WHIM_GATES || each->multiplier >= 0) break;
+    t->b.kernels->admit(whim_condition_cells(t, each, true), lanes->floor, lanes->score,
+                        lanes->count);
+    if (!whim_thin_lanes(t)) return false;
+  }
   for (int32_t i = decision->first[section]; i < decision->first[section + 1]; i++) {
-    const whim_cell *conditions = whim_block_cells(&t->b, t->plan->terms[i].node, true);
+    const whim_cell *conditions = whim_block_cells(&t->b, term_at(t, i)->node, true);
     t->b.kernels->admit(conditions, lanes->floor, lanes->score, lanes->count);
     if (!whim_thin_lanes(t)) return false;
   }
@@ -61,7 +79,7 @@ bool whim_multiply_lanes(whim_tally *t, const whim_decision *decision, whim_sect
   whim_lanes *lanes = &t->b.lanes;
   int32_t end = decision->first[WHIM_SECTIONS];
   for (int32_t i = decision->first[first]; i < end; i++) {
-    int32_t node = t->plan->terms[i].node;
+    int32_t node = term_at(t, i)->node;
     if (i > decision->first[WHIM_VARYING] && t->b.nodes[node].list && !whim_thin_lanes(t))
       return false;
     const double *ys = whim_block_numbers(&t->b, node, true);
@@ -74,56 +92,68 @@ bool whim_multiply_lanes(whim_tally *t, const whim_decision *decision, whim_sect
 
 const whim_cell *whim_keys_of_lanes(whim_tally *t, const whim_decision *decision) {
   bool has_id = whim_has_terms(decision, WHIM_ID);
-  int32_t node = has_id ? t->plan->terms[decision->first[WHIM_ID]].node : decision->list;
+  int32_t node = has_id ? term_at(t, decision->first[WHIM_ID])->node : decision->list;
   return whim_block_cells(&t->b, node, true);
 }
 
-/* As priority_of in score.c, with NaN for a doubt. */
-static void prioritize_lanes(whim_tally *t, int32_t index, double *priorities) {
-  const whim_decision *decision = &t->plan->decisions[index];
-  const whim_standing *standing = &t->cohort->standings[index];
-  int count = t->b.lanes.count;
-  for (int i = 0; i < count; i++) priorities[i] = standing->priority;
-  if (whim_has_terms(decision, WHIM_ID) || (decision->list && standing->highest_mark > 0)) {
-    const whim_cell *keys = whim_keys_of_lanes(t, decision);
-    for (int i = 0; i < count; i++) priorities[i] = is_sound_key(keys[i]) ? priorities[i] : NAN;
-    for (int32_t m = standing->first_mark; m < standing->end_mark; m++) {
-      whim_mark mark = t->cohort->marks[m];
-      for (int i = 0; i < count; i++) {
-        if (whim_same_cell(keys[i], mark.key)) priorities[i] *= mark.priority;
-      }
+/* Multiplies by the marks of a slot. Telling a copy of a target is left to the scalar executor. */
+static void mark_lanes(whim_tally *t, int32_t index, const whim_cell *keys, double *out) {
+  whim_slot slot = whim_slot_at(t->b.group, index);
+  for (int32_t m = slot.first; keys && m < slot.end; m++) {
+    whim_mark mark = t->b.group->marks[m];
+    bool has_copies = whim_likeness(t->b.crowd, mark.key) < 0;
+    for (int i = 0; i < t->b.lanes.count; i++) {
+      if (has_copies || whim_same_cell(keys[i], mark.key))
+        out[i] *= has_copies ? NAN : mark.multiplier;
     }
   }
-  if (!whim_has_terms(decision, WHIM_RULES)) return;
-  double rules[WHIM_BLOCK_ROWS];
+}
+
+/* As `prioritize` in score.c, with NaN for a doubt. */
+static void prioritize_lanes(whim_tally *t, int32_t index, double *priorities) {
+  const whim_decision *decision = decision_at(t, index);
+  int count = t->b.lanes.count;
+  bool has_keys =
+      whim_has_terms(decision, WHIM_ID) || (decision->list && t->b.group->mark_count > 0);
+  const whim_cell *keys = has_keys ? whim_keys_of_lanes(t, decision) : NULL;
+  for (int i = 0; i < count; i++)
+    priorities[i] = !keys || is_sound_key(keys[i]) ? t->loadout->entries[index].priority : NAN;
+  mark_lanes(t, index, keys, priorities);
+  if (!whim_has_conditions(t->loadout, index)) return;
+  double rules[WHIM_BLOCK_ROWS], marks[WHIM_BLOCK_ROWS];
   for (int i = 0; i < count; i++) rules[i] = 1;
-  for (int32_t r = decision->first[WHIM_RULES]; r < decision->first[WHIM_RULES + 1]; r++) {
-    const whim_cell *conditions = whim_block_cells(&t->b, t->plan->terms[r].node, true);
-    const double amounts[3] = {1, t->plan->terms[r].amount, NAN};
+  WHIM_EACH_CONDITION(each, t->loadout, index) {
+    if (each->multiplier < 0) continue;
+    const whim_cell *conditions = whim_condition_cells(t, each, true);
+    const double amounts[3] = {1, each->multiplier, NAN};
+    for (int i = 0; i < count; i++) marks[i] = each->slot != WHIM_NONE;
+    if (each->slot != WHIM_NONE) mark_lanes(t, each->slot, keys, marks);
     for (int i = 0; i < count; i++) {
       int outcome = (whim_tag_of(conditions[i]) > WHIM_TAG_FALSE) + whim_is_doubtful(conditions[i]);
-      rules[i] *= amounts[outcome];
+      rules[i] *= marks[i] == 0 ? amounts[outcome] : marks[i]; /* which is then 1, or NaN */
     }
   }
   for (int i = 0; i < count; i++) priorities[i] *= rules[i];
 }
 
 void whim_open_lanes(whim_tally *t, int32_t index, bool held) {
-  const whim_decision *decision = &t->plan->decisions[index];
+  const whim_decision *decision = decision_at(t, index);
   const whim_crowd *crowd = t->b.crowd;
   whim_lanes *lanes = &t->b.lanes;
   int count = lanes->count;
   double priorities[WHIM_BLOCK_ROWS], *bases = lanes->score;
   prioritize_lanes(t, index, priorities);
-  bool moving = held && (decision->momentum < 0 ? crowd->momentum : decision->momentum) != 0;
+  bool moving =
+      held && (decision->momentum < 0 ? crowd->settings.momentum : decision->momentum) != 0;
   for (int i = 0; i < count; i++) {
-    double elapsed = moving ? crowd->now - t->b.units[lanes->member[i]]->started : 0;
-    bases[i] = decision->weight + (moving ? momentum_after(decision, crowd->momentum, elapsed) : 0);
+    double elapsed = moving ? crowd->now - t->b.units[lanes->member[i]]->state.started : 0;
+    bases[i] = decision->weight +
+               (moving ? momentum_after(decision, crowd->settings.momentum, elapsed) : 0);
     t->rank[i] = decision->rank;
   }
   for (int32_t k = decision->first[WHIM_RANKS]; k < decision->first[WHIM_ADDS + 1]; k++) {
-    const double *ys = whim_block_numbers(&t->b, t->plan->terms[k].node, true);
-    double amount = t->plan->terms[k].amount;
+    const double *ys = whim_block_numbers(&t->b, term_at(t, k)->node, true);
+    double amount = term_at(t, k)->amount;
     if (k >= decision->first[WHIM_ADDS]) {
       for (int i = 0; i < count; i++) bases[i] += amount * ys[i];
       continue;
@@ -199,7 +229,7 @@ void whim_each_target(whim_tally *t, int32_t index, const int32_t *members, int 
                       whim_lanes_user *use) {
   whim_block *b = &t->b;
   whim_lanes *lanes = &b->lanes;
-  const whim_cell *lists = whim_choose_list(t, &t->plan->decisions[index]);
+  const whim_cell *lists = whim_choose_list(t, decision_at(t, index));
   int used = 0;
   for (int m = 0; m < member_count; m++) {
     int32_t member = members[m];

@@ -3,25 +3,25 @@
 
 enum { MOST_ARRAYS = 1024, MOST_OPTIONS = 32768, FEWEST_ROWS = 8, CACHE_LINE = 64 };
 
-int whim_block_rows(const whim_plan *plan) {
-  int rows = MOST_OPTIONS / (plan->decision_count + 1);
+int whim_block_rows(const whim_loadout *loadout) {
+  int rows = MOST_OPTIONS / (loadout->decision_count + 1);
   return rows > WHIM_BLOCK_ROWS ? WHIM_BLOCK_ROWS : rows < FEWEST_ROWS ? FEWEST_ROWS : rows;
 }
 
-static size_t array_count(const whim_plan *plan) {
-  size_t wanted = 4 * (size_t)plan->node_count + (size_t)plan->term_count;
+static size_t array_count(const whim_loadout *loadout) {
+  size_t wanted = 4 * (size_t)loadout->node_count + (size_t)loadout->term_count;
   return wanted < MOST_ARRAYS ? wanted : MOST_ARRAYS;
 }
 
 /* Every part starts on a cache line, which costs less than one line each. */
-size_t whim_block_bytes(const whim_plan *plan) {
-  enum { PARTS = 9 };
-  size_t decisions = (size_t)plan->decision_count, rows = (size_t)whim_block_rows(plan);
-  return sizeof(whim_tally) + sizeof(whim_row) + (size_t)PARTS * CACHE_LINE +
-         array_count(plan) * WHIM_BLOCK_ROOM * sizeof(double) +
-         (size_t)plan->node_count * (sizeof(double *) + sizeof(uint32_t)) +
-         decisions * (sizeof(int32_t) + sizeof(double) + sizeof(whim_slot) +
-                      rows * (sizeof(whim_option) + sizeof(whim_cell)));
+size_t whim_block_bytes(const whim_loadout *loadout) {
+  enum { PARTS = 8 };
+  size_t decisions = (size_t)loadout->decision_count, rows = (size_t)whim_block_rows(loadout);
+  return sizeof(whim_tally) + (size_t)PARTS * CACHE_LINE +
+         array_count(loadout) * WHIM_BLOCK_ROOM * sizeof(double) +
+         (size_t)loadout->node_count * (sizeof(double *) + sizeof(uint32_t)) +
+         decisions *
+             (sizeof(int32_t) + sizeof(double) + rows * (sizeof(whim_option) + sizeof(whim_cell)));
 }
 
 static void *carve_part(char **memory, size_t bytes) {
@@ -30,16 +30,17 @@ static void *carve_part(char **memory, size_t bytes) {
   return part;
 }
 
-static whim_tally *lay_out(char *memory, const whim_plan *plan, int count) {
-  size_t decisions = (size_t)plan->decision_count, nodes = (size_t)plan->node_count;
-  size_t doubles_free = array_count(plan) * WHIM_BLOCK_ROOM;
+static whim_tally *lay_out(char *memory, const whim_loadout *loadout, int count) {
+  size_t decisions = (size_t)loadout->decision_count, nodes = (size_t)loadout->node_count;
+  size_t doubles_free = array_count(loadout) * WHIM_BLOCK_ROOM;
   whim_tally *t = carve_part(&memory, sizeof *t);
   whim_block *b = &t->b;
-  b->values = memset(carve_part(&memory, nodes * sizeof(double *)), 0, nodes * sizeof(double *));
-  b->stamps = memset(carve_part(&memory, nodes * sizeof(uint32_t)), 0, nodes * sizeof(uint32_t));
+  b->all_values =
+      memset(carve_part(&memory, nodes * sizeof(double *)), 0, nodes * sizeof(double *));
+  b->all_stamps =
+      memset(carve_part(&memory, nodes * sizeof(uint32_t)), 0, nodes * sizeof(uint32_t));
   t->first_holder = carve_part(&memory, decisions * sizeof(int32_t));
   t->weights = carve_part(&memory, decisions * sizeof(double));
-  t->row = carve_part(&memory, sizeof(whim_row) + decisions * sizeof(whim_slot));
   t->options = carve_part(&memory, (size_t)count * decisions * sizeof(whim_option));
   t->keys = carve_part(&memory, (size_t)count * decisions * sizeof(whim_cell));
   b->low = carve_part(&memory, doubles_free * sizeof(double));
@@ -49,16 +50,13 @@ static whim_tally *lay_out(char *memory, const whim_plan *plan, int count) {
   return t;
 }
 
-static whim_tally *start_block(const whim_crowd *crowd, const whim_cohort *cohort,
+static whim_tally *start_block(const whim_crowd *crowd, const whim_group *group,
                                const int32_t *rows, int count, void *memory) {
-  const whim_program *program = cohort->program;
-  whim_tally *t = lay_out(memory, program->plan, count);
+  whim_tally *t = lay_out(memory, group->loadout, count);
   whim_block *b = &t->b;
-  t->plan = program->plan;
-  t->cohort = cohort;
+  t->loadout = group->loadout;
   b->crowd = crowd;
-  b->program = program;
-  b->nodes = t->plan->nodes;
+  b->group = group;
   b->kernels = whim_block_kernels_for(crowd->simd);
   b->rows = rows;
   b->count = count;
@@ -72,9 +70,9 @@ static whim_tally *start_block(const whim_crowd *crowd, const whim_cohort *cohor
   memset(t->contested, 0, sizeof t->contested);
   memset(t->committed, 0, sizeof t->committed);
   memset(t->moved, 0, sizeof t->moved);
-  for (int32_t d = 0; d < t->plan->decision_count; d++) t->first_holder[d] = WHIM_NONE;
+  for (int32_t d = 0; d < t->loadout->decision_count; d++) t->first_holder[d] = WHIM_NONE;
   for (int i = count - 1; i >= 0; i--) {
-    int32_t current = b->current[i] = whim_current_in(crowd, program, rows[i]);
+    int32_t current = b->current[i] = whim_current_in(crowd, group, rows[i]);
     b->units[i] = whim_unit_at(crowd, rows[i]);
     b->current_target[i] = WHIM_NONE;
     t->held[i].score = 0;
@@ -87,14 +85,14 @@ static whim_tally *start_block(const whim_crowd *crowd, const whim_cohort *cohor
 
 /* A member's options, which start out as just its current one. */
 WHIM_INLINE whim_option *options_of(whim_tally *t, int32_t member) {
-  size_t count = (size_t)t->plan->decision_count;
+  size_t count = (size_t)t->loadout->decision_count;
   whim_option *options = t->options + (size_t)member * count;
   if (t->contested[member]) return options;
   t->contested[member] = true;
   memset(options, 0, count * sizeof *options);
   const whim_option *held = &t->held[member];
   int32_t current = t->b.current[member];
-  if (held->score > 0 && held->score >= t->plan->decisions[current].min_score) {
+  if (held->score > 0 && held->score >= decision_at(t, current)->min_score) {
     options[current] = *held;
   }
   return options;
@@ -116,7 +114,8 @@ WHIM_INLINE bool offer_to(whim_tally *t, int32_t member, int32_t index, whim_opt
 
 /* A lane of an exact decision starts with its member's score, which holds the shared factors. */
 WHIM_INLINE bool is_exact(const whim_tally *t, int32_t index) {
-  return t->cohort->standings[index].highest_mark == 0 && is_plain(&t->plan->decisions[index]);
+  return whim_slot_at(t->b.group, index).highest == 0 && !whim_has_conditions(t->loadout, index) &&
+         is_plain(decision_at(t, index));
 }
 
 /* Lists the first of each member's best lanes, with no branch to mispredict. Ranks may differ from
@@ -139,7 +138,7 @@ static int list_leaders(const whim_tally *t, int32_t *leaders) {
 }
 
 static void score_rivals(whim_tally *t, int32_t index) {
-  const whim_decision *decision = &t->plan->decisions[index];
+  const whim_decision *decision = decision_at(t, index);
   whim_lanes *lanes = &t->b.lanes;
   bool exact = is_exact(t, index);
   if (!whim_filter_lanes(t, decision, WHIM_FILTERS)) return;
@@ -156,27 +155,32 @@ static void score_rivals(whim_tally *t, int32_t index) {
     int32_t i = leaders[k]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): none is skipped */
     whim_option option = {lanes->score[i], exact ? decision->rank : t->rank[i], lanes->position[i]};
     if (offer_to(t, lanes->member[i], index, option) && keys) {
-      t->keys[(size_t)lanes->member[i] * (size_t)t->plan->decision_count + (size_t)index] = keys[i];
+      t->keys[(size_t)lanes->member[i] * (size_t)t->loadout->decision_count + (size_t)index] =
+          keys[i];
     }
   }
 }
 
 /* Bounds each member's score by all that does not vary with a target. */
 static bool bound_members(whim_tally *t, int32_t index) {
-  const whim_decision *decision = &t->plan->decisions[index];
-  const whim_standing *standing = &t->cohort->standings[index];
-  const whim_term *terms = t->plan->terms;
+  const whim_decision *decision = decision_at(t, index);
   whim_block *b = &t->b;
-  double priority = standing->priority * (standing->highest_mark > 0 ? standing->highest_mark : 1);
-  double reach = opening(decision->most_base, priority * decision->most_rules);
+  const whim_term *terms = b->program->plan->terms;
+  double reach =
+      opening(decision->most_base,
+              whim_most_priority(t->loadout, index, whim_slot_at(b->group, index).highest));
   bool any =
       b->kernels->open(t->bar_rank, t->bar_floor, decision, reach, t->floor, t->score, b->count);
   if (any && decision->cooldown > 0) {
-    const double *ended = b->crowd->ended[b->program->ids[index]];
+    const double *ended = b->crowd->ended[b->group->ids[index]];
     for (int i = 0; i < b->count; i++) {
       double since = ended[b->crowd->seats[b->rows[i]]];
       t->score[i] = whim_has_passed(since, decision->cooldown, b->crowd->now) ? reach : 0;
     }
+  }
+  WHIM_EACH_CONDITION(each, t->loadout, index) {
+    if (!any || each->multiplier >= 0) break;
+    any = b->kernels->admit(whim_condition_cells(t, each, false), t->floor, t->score, b->count);
   }
   for (int32_t i = decision->first[WHIM_GATES]; any && i < decision->first[WHIM_GATES + 1]; i++) {
     any =
@@ -192,7 +196,7 @@ static bool bound_members(whim_tally *t, int32_t index) {
 /* For a decision whose bound is its score. */
 static void offer_bounds(whim_tally *t, int32_t index, const int32_t *members, int count) {
   for (int i = 0; i < count; i++) {
-    whim_option option = {t->score[members[i]], t->plan->decisions[index].rank, 0};
+    whim_option option = {t->score[members[i]], decision_at(t, index)->rank, 0};
     if (WHIM_UNLIKELY(isnan(option.score))) {
       doubt(t, members[i]);
     } else {
@@ -202,8 +206,8 @@ static void offer_bounds(whim_tally *t, int32_t index, const int32_t *members, i
 }
 
 static void score_challengers(whim_tally *t, int32_t index) {
-  const whim_decision *decision = &t->plan->decisions[index];
   whim_block *b = &t->b;
+  const whim_decision *decision = whim_block_enter(b, index);
   if (!bound_members(t, index)) return;
   int32_t members[WHIM_BLOCK_ROWS];
   int count = whim_list_running(b, t->floor, t->score, b->count, members);
@@ -224,8 +228,8 @@ static void score_challengers(whim_tally *t, int32_t index) {
       score_rivals(t, index);
     }
   }
-  bool first_wins = takes_first(&b->crowd->method);
-  double margin = margin_of(&b->crowd->method);
+  bool first_wins = takes_first(&b->crowd->settings.method);
+  double margin = margin_of(&b->crowd->settings.method);
   for (int i = 0; i < t->offered_count; i++) {
     const whim_option *option = options_of(t, t->offered[i]) + index;
     raise_bar_of(t, t->offered[i], option->rank, first_wins ? HUGE_VAL : option->score * margin);
@@ -235,13 +239,15 @@ static void score_challengers(whim_tally *t, int32_t index) {
 static whim_aim aim_of_choice(const whim_tally *t, int32_t member, const whim_choice *choice) {
   const whim_block *b = &t->b;
   if (choice->decision == WHIM_NONE) return whim_no_aim();
-  const whim_decision *decision = &t->plan->decisions[choice->decision];
+  const whim_decision *decision = decision_at(t, choice->decision);
   if (!decision->list) return whim_no_aim();
-  const whim_crowd_column *items = &b->crowd->columns[b->program->columns[decision->list]];
+  const whim_program *program = b->group->programs[t->loadout->entries[choice->decision].part];
+  const whim_crowd_column *items = &b->crowd->columns[program->columns[decision->list]];
   whim_aim aim =
       whim_aim_at(b->crowd, items, whim_targets_of(items, b->rows[member]), choice->option.target);
   if (choice->changed && whim_has_terms(decision, WHIM_ID)) {
-    aim.key = t->keys[(size_t)member * (size_t)t->plan->decision_count + (size_t)choice->decision];
+    aim.key =
+        t->keys[(size_t)member * (size_t)t->loadout->decision_count + (size_t)choice->decision];
   }
   return aim;
 }
@@ -251,30 +257,29 @@ static WHIM_NOINLINE void decide_contest(whim_tally *t, int32_t member) {
   whim_unit *unit = b->units[member];
   whim_ballot ballot = {options_of(t, member), t->held[member], t->committed[member]};
   if (!(ballot.held.score > 0)) memset(&ballot.held, 0, sizeof ballot.held);
-  whim_unit_to_row(b->crowd, unit, b->current[member], t->row);
-  whim_choice choice = whim_crowd_choose(t->plan, t->row, &ballot, &unit->rng, t->weights);
-  whim_crowd_adopt(b->crowd, b->crowd->seats[b->rows[member]], b->program, t->row, &choice,
-                   aim_of_choice(t, member, &choice));
+  whim_agent agent = {t->loadout, &b->crowd->settings, &unit->state, NULL, b->current[member]};
+  whim_choice choice = whim_crowd_choose(&agent, &ballot, &unit->rng, t->weights);
+  whim_crowd_adopt(b->crowd, b->group, b->rows[member], &choice, aim_of_choice(t, member, &choice));
 }
 
 /* Every method keeps an option that has no rival, and that leaves nothing to note but its score. */
 WHIM_INLINE bool stays(const whim_tally *t, int32_t member) {
   double score = t->held[member].score;
   if (t->contested[member] || !(score > 0)) return false;
-  const whim_decision *decision = &t->plan->decisions[t->b.current[member]];
+  const whim_decision *decision = decision_at(t, t->b.current[member]);
   return (score >= decision->min_score) && !t->moved[member];
 }
 
-void whim_block_think(const whim_crowd *crowd, const whim_cohort *cohort, const int32_t *rows,
+void whim_block_think(const whim_crowd *crowd, const whim_group *group, const int32_t *rows,
                       int count, whim_caller *caller) {
-  whim_tally *t = start_block(crowd, cohort, rows, count, caller->block_memory);
-  for (int32_t index = 0; index < t->plan->decision_count; index++) {
+  whim_tally *t = start_block(crowd, group, rows, count, caller->block_memory);
+  for (int32_t index = 0; index < t->loadout->decision_count; index++) {
     if (t->first_holder[index] != WHIM_NONE) whim_score_held(t, index);
   }
-  for (int32_t index = 0; index < t->plan->decision_count; index++) score_challengers(t, index);
+  for (int32_t index = 0; index < t->loadout->decision_count; index++) score_challengers(t, index);
   for (int32_t member = 0; member < count; member++) {
     if (WHIM_UNLIKELY(t->doubtful[member])) {
-      whim_crowd_think_alone(crowd, cohort, rows[member], caller);
+      whim_crowd_think_alone(crowd, group, rows[member], caller);
     } else if (stays(t, member)) {
       t->b.units[member]->score = t->held[member].score;
     } else {

@@ -7,8 +7,7 @@
 
 typedef struct whim_tally {
   whim_block b;
-  const whim_plan *plan;
-  const whim_cohort *cohort;
+  const whim_loadout *loadout;
   /* For each member. */
   double bar_rank[WHIM_BLOCK_ROOM], bar_floor[WHIM_BLOCK_ROOM];
   double score[WHIM_BLOCK_ROOM], floor[WHIM_BLOCK_ROOM]; /* of the decision in hand */
@@ -28,8 +27,16 @@ typedef struct whim_tally {
   /* For each decision. */
   int32_t *first_holder;
   double *weights;
-  whim_row *row;
 } whim_tally;
+
+WHIM_INLINE const whim_decision *decision_at(const whim_tally *t, int32_t index) {
+  return t->loadout->entries[index].decision;
+}
+
+/* One of the plan in hand. */
+WHIM_INLINE const whim_term *term_at(const whim_tally *t, int32_t term) {
+  return &t->b.program->plan->terms[term];
+}
 
 /* No decision can reach such a bar. */
 WHIM_INLINE void doubt(whim_tally *t, int32_t member) {
@@ -70,6 +77,10 @@ WHIM_INTERNAL bool whim_thin_lanes(whim_tally *t);
 
 WHIM_INTERNAL bool whim_filter_lanes(whim_tally *t, const whim_decision *decision,
                                      whim_section section);
+
+/* A condition's cells for each lane, or else for each member. */
+WHIM_INTERNAL const whim_cell *whim_condition_cells(whim_tally *t, const whim_condition *condition,
+                                                    bool for_lanes);
 
 /* Thinning pays only before a factor that has to be computed for each lane. */
 WHIM_INTERNAL bool whim_multiply_lanes(whim_tally *t, const whim_decision *decision,

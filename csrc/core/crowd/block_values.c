@@ -147,14 +147,14 @@ static const double *read_state(whim_block *b, const whim_node *node, bool for_l
     int32_t member = member_at(b, for_lanes, i), position = for_lanes ? b->lanes.position[i] : -1;
     const whim_unit *unit = b->units[member];
     if (node->op == WHIM_OP_RANDOM) {
-      out[i] = whim_luck(unit->seed, unit->finishes, node->data, position + 1);
+      out[i] = whim_luck(&unit->state, node->data, position + 1);
     } else if (node->op == WHIM_OP_SINCE) {
-      const double *ended = crowd->ended[b->program->ids[node->data]];
+      const double *ended = crowd->ended[b->group->ids[b->decision]];
       out[i] = whim_since(ended[crowd->seats[b->rows[member]]], crowd->now);
     } else {
-      bool current =
-          b->current[member] == node->data && (!for_lanes || position == b->current_target[member]);
-      out[i] = current ? crowd->now - unit->started : 0;
+      bool current = b->current[member] == b->decision &&
+                     (!for_lanes || position == b->current_target[member]);
+      out[i] = current ? crowd->now - unit->state.started : 0;
     }
   }
   return out;

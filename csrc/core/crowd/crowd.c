@@ -2,10 +2,9 @@
 #include "crowd.h"
 
 static void forget_option(whim_unit *unit) {
-  unit->current = unit->entity = unit->target_seat = WHIM_NONE;
+  unit->entity = unit->target_seat = WHIM_NONE;
   unit->target = unit->key = whim_tagged(WHIM_TAG_NIL);
   unit->score = 0;
-  unit->running = unit->forced = false;
 }
 
 int32_t whim_crowd_join(whim_crowd *crowd, int32_t row) {
@@ -13,11 +12,12 @@ int32_t whim_crowd_join(whim_crowd *crowd, int32_t row) {
   whim_unit *unit = &crowd->units[seat];
   memset(unit, 0, sizeof *unit);
   forget_option(unit);
+  unit->state.current = WHIM_NONE;
   unit->row = row;
   unit->serial = ++crowd->joined;
   unit->changed_at = unit->faulted_at = crowd->thinks - 1;
   whim_rng_seed_number(&unit->rng, &crowd->rng, unit->serial);
-  unit->seed = whim_rng_next(&unit->rng);
+  unit->state.seed = whim_rng_next(&unit->rng);
   for (int32_t id = 0; id < crowd->id_count; id++) crowd->ended[id][seat] = WHIM_NEVER;
   return seat;
 }
@@ -65,7 +65,7 @@ void whim_crowd_advance(whim_crowd *crowd, double now) {
   crowd->now = now;
   if (!(now < from)) return;
   for (int32_t seat = 0; seat < crowd->seats_used; seat++) {
-    crowd->units[seat].started = crowd->units[seat].started - from + now;
+    crowd->units[seat].state.started = crowd->units[seat].state.started - from + now;
     for (int32_t id = 0; id < crowd->id_count; id++) {
       crowd->ended[id][seat] = crowd->ended[id][seat] - from + now;
     }
@@ -74,11 +74,9 @@ void whim_crowd_advance(whim_crowd *crowd, double now) {
 
 void whim_crowd_stop(const whim_crowd *crowd, int32_t row, bool finished) {
   whim_unit *unit = whim_unit_at(crowd, row);
-  if (unit->current == WHIM_NONE) return;
-  crowd->ended[unit->current][crowd->seats[row]] = unit->started = crowd->now;
+  if (unit->state.current == WHIM_NONE) return;
+  whim_row_stop(&unit->state, whim_unit_ending(crowd, row), crowd->now, finished);
   forget_option(unit);
-  unit->switches++;
-  unit->finishes += finished;
 }
 
 int32_t whim_target_row(const whim_crowd *crowd, const whim_unit *unit) {
@@ -88,27 +86,22 @@ int32_t whim_target_row(const whim_crowd *crowd, const whim_unit *unit) {
   return there ? row : WHIM_NONE;
 }
 
-void whim_crowd_adopt(const whim_crowd *crowd, int32_t seat, const whim_program *program,
-                      whim_row *row, const whim_choice *choice, whim_aim aim) {
-  whim_unit *unit = &crowd->units[seat];
-  unit->score = choice->option.score;
+void whim_aim_unit(const whim_crowd *crowd, whim_unit *unit, whim_aim aim) {
+  bool is_row = aim.entity != WHIM_NONE && aim.entity < crowd->count;
   unit->target = aim.target;
   unit->entity = aim.entity;
-  bool is_row = aim.entity != WHIM_NONE && aim.entity < crowd->count;
   unit->target_seat = is_row ? crowd->seats[aim.entity] : WHIM_NONE;
+}
+
+void whim_crowd_adopt(const whim_crowd *crowd, const whim_group *group, int32_t row,
+                      const whim_choice *choice, whim_aim aim) {
+  whim_unit *unit = whim_unit_at(crowd, row);
+  unit->score = choice->option.score;
+  whim_aim_unit(crowd, unit, aim);
   if (!choice->changed) return;
-  int32_t old = row->current;
-  whim_adopt(row, choice, crowd->now);
-  if (old != WHIM_NONE && old != row->current) {
-    crowd->ended[program->ids[old]][seat] = whim_slots(row)[old].ended;
-  }
-  unit->current = row->current == WHIM_NONE ? WHIM_NONE : program->ids[row->current];
+  int32_t id = choice->decision == WHIM_NONE ? WHIM_NONE : group->ids[choice->decision];
+  whim_adopt(choice, &unit->state, whim_unit_ending(crowd, row), id, crowd->now);
   unit->key = aim.key;
-  unit->started = row->started;
-  unit->start_rank = row->start_rank;
-  unit->start_share = row->start_share;
-  unit->running = row->running;
-  unit->switches++;
   unit->changed_at = crowd->thinks;
 }
 

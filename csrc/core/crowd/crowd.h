@@ -4,9 +4,9 @@
  * An entity is whatever has a place in the columns: first the rows, then the targets that are not
  * in the crowd. A unit is what one agent remembers. It keeps its seat while rows come, go and move.
  *
- * Units that hold the same packages and priorities are one cohort, which names a program: a plan,
- * and the column for each thing that it reads. Programs differ, so the crowd has numbers of its own
- * for decisions, called ids. The binding owns all the memory.
+ * Units whose loadouts and marks are alike are one group. It has a program for each of its plans,
+ * which gives the column for each thing that the plan reads. Loadouts differ, so the crowd has
+ * numbers of its own for decisions, called ids. The binding owns all the memory.
  */
 #ifndef WHIM_CROWD_H
 #define WHIM_CROWD_H
@@ -109,40 +109,40 @@ typedef struct whim_edge {
 
 typedef struct whim_program {
   const whim_plan *plan;
-  const whim_value *initial;
   int32_t *columns; /* for each node, the only one that it can read, or 0 */
-  int32_t *ids;     /* for each decision */
-  int32_t *locals;  /* the reverse, with WHIM_NONE for the rest */
-  int32_t local_count, edge_count;
+  int32_t edge_count;
   whim_edge *edges;    /* sorted by whim_compare_edges */
   const char **places; /* for each term */
 } whim_program;
 
+/* A multiplier on one target, and that on a fresh copy of it. */
 typedef struct whim_mark {
   whim_cell key;
-  double priority;
+  double multiplier, for_copies;
 } whim_mark;
 
-typedef struct whim_standing {
-  double priority, highest_mark; /* which is 0 without marks */
-  int32_t first_mark, end_mark;
-} whim_standing;
+/* The marks of one decision or condition. */
+typedef struct whim_slot {
+  double highest; /* 0 without any */
+  int32_t first, end;
+} whim_slot;
 
-typedef struct whim_cohort {
-  const whim_program *program;
-  whim_standing *standings; /* for each decision */
+typedef struct whim_group {
+  const whim_loadout *loadout;
+  const whim_program **programs; /* for each part */
+  int32_t *ids;                  /* for each decision */
+  int32_t *locals;               /* the reverse, with WHIM_NONE for the rest */
+  whim_slot *slots;
   whim_mark *marks;
-  int32_t mark_count;
-} whim_cohort;
+  int32_t local_count, slot_count, mark_count;
+} whim_group;
 
 typedef struct whim_unit {
-  int32_t cohort, current; /* an id, or WHIM_NONE */
-  int32_t entity;          /* where its target was last seen */
-  bool running, forced;
+  whim_row state; /* its `current` is an id */
   whim_cell target, key;
-  double score, started, start_rank, start_share;
-  uint32_t seed, finishes;
-  uint32_t switches;               /* counts changes of option */
+  double score;
+  int32_t group;
+  int32_t entity;                  /* where its target was last seen */
   uint32_t changed_at, faulted_at; /* values of `thinks` */
   int32_t row;                     /* WHIM_NONE once it has left */
   int32_t target_seat;
@@ -158,25 +158,29 @@ typedef struct whim_object {
   int32_t entity; /* in the gather that `stamp` names */
   uint32_t stamp;
   int32_t kind; /* 0 while the place is free */
+  /* Below 0 for a target that is remembered but nowhere to be seen; its copies have the opposite.
+   */
+  int32_t likeness;
   bool reached;
 } whim_object;
 
 typedef struct whim_crowd {
   int32_t capacity, count, entity_count;
-  int32_t column_count, cohort_count, id_count, object_count;
+  int32_t column_count, group_count, id_count, object_count;
   int32_t seats_used, free_count;
   uint32_t thinks, departures;
-  double now, joined, momentum;
-  whim_method method;
+  double now, joined;
+  whim_settings settings;
+  bool has_copies; /* whether any object has a likeness */
   whim_simd simd;
   whim_rng rng;
-  size_t block_bytes; /* the most that any of its programs needs */
+  size_t block_bytes; /* the most that any of its groups needs */
   int32_t *seats;     /* for each row */
   int32_t *free_seats;
   whim_unit *units; /* for each seat */
   double **ended;   /* for each id and seat */
   whim_crowd_column *columns;
-  const whim_cohort **cohorts; /* the first stands in for any that is NULL */
+  const whim_group **groups; /* the first stands in for any that is NULL */
   whim_object *objects;
 } whim_crowd;
 
@@ -188,8 +192,30 @@ WHIM_INLINE whim_cell *whim_entities(const whim_crowd *crowd) {
   return crowd->columns[WHIM_UNITS].cells;
 }
 
-WHIM_INLINE int32_t whim_local_of(const whim_program *program, int32_t id) {
-  return (uint32_t)id < (uint32_t)program->local_count ? program->locals[id] : WHIM_NONE;
+WHIM_INLINE const whim_group *whim_group_at(const whim_crowd *crowd, int32_t index) {
+  return crowd->groups[index] ? crowd->groups[index] : crowd->groups[0];
+}
+
+WHIM_INLINE int32_t whim_local_of(const whim_group *group, int32_t id) {
+  return (uint32_t)id < (uint32_t)group->local_count ? group->locals[id] : WHIM_NONE;
+}
+
+WHIM_INLINE whim_slot whim_slot_at(const whim_group *group, int32_t slot) {
+  whim_slot none = {0, 0, 0};
+  return slot < group->slot_count ? group->slots[slot] : none;
+}
+
+WHIM_INLINE int32_t whim_likeness(const whim_crowd *crowd, whim_cell cell) {
+  bool is_object = whim_tag_of(cell) == WHIM_TAG_OBJECT || whim_tag_of(cell) == WHIM_TAG_CUSTOM;
+  bool is_known =
+      crowd->has_copies && is_object && whim_payload(cell) < (uint64_t)crowd->object_count;
+  return is_known ? crowd->objects[whim_payload(cell)].likeness : 0;
+}
+
+/* Where the time goes when a unit's current decision ends. */
+WHIM_INLINE double *whim_unit_ending(const whim_crowd *crowd, int32_t row) {
+  int32_t id = whim_unit_at(crowd, row)->state.current;
+  return id == WHIM_NONE ? NULL : &crowd->ended[id][crowd->seats[row]];
 }
 
 WHIM_INLINE const whim_map *whim_map_in(const whim_crowd *crowd, whim_cell cell) {
@@ -213,12 +239,11 @@ WHIM_INTERNAL void whim_crowd_advance(whim_crowd *crowd, double now);
 /* Ends a row's current option, if it has one. */
 WHIM_INTERNAL void whim_crowd_stop(const whim_crowd *crowd, int32_t row, bool finished);
 
-/* A row's current decision in a program. One that the program lacks is stopped. */
-WHIM_INLINE int32_t whim_current_in(const whim_crowd *crowd, const whim_program *program,
-                                    int32_t row) {
+/* A row's current decision in a group's loadout. One that the loadout lacks is stopped. */
+WHIM_INLINE int32_t whim_current_in(const whim_crowd *crowd, const whim_group *group, int32_t row) {
   whim_unit *unit = whim_unit_at(crowd, row);
-  int32_t current = whim_local_of(program, unit->current);
-  if (WHIM_UNLIKELY(current == WHIM_NONE && unit->current != WHIM_NONE)) {
+  int32_t current = whim_local_of(group, unit->state.current);
+  if (WHIM_UNLIKELY(current == WHIM_NONE && unit->state.current != WHIM_NONE)) {
     whim_crowd_stop(crowd, row, false);
     unit->changed_at = crowd->thinks;
   }
@@ -228,30 +253,16 @@ WHIM_INLINE int32_t whim_current_in(const whim_crowd *crowd, const whim_program 
 /* The row that a unit's target is in now, if that was filled by hand; or WHIM_NONE. */
 WHIM_INTERNAL int32_t whim_target_row(const whim_crowd *crowd, const whim_unit *unit);
 
-/* Writes a unit as a brain's row would have it, but for the slots. */
-WHIM_INLINE void whim_unit_to_row(const whim_crowd *crowd, const whim_unit *unit, int32_t current,
-                                  whim_row *row) {
-  row->method = crowd->method;
-  row->momentum = crowd->momentum;
-  row->started = unit->started;
-  row->start_rank = unit->start_rank;
-  row->start_share = unit->start_share;
-  row->current = current;
-  row->seed = unit->seed;
-  row->finishes = unit->finishes;
-  row->running = unit->running;
-  row->tolerant = true;
-}
-
 /* The target of an option. */
 typedef struct whim_aim {
   whim_cell target, key;
   int32_t entity; /* or WHIM_NONE */
 } whim_aim;
 
-/* Notes a think's choice. `row` is the unit's, and has room for the program's slots. */
-WHIM_INTERNAL void whim_crowd_adopt(const whim_crowd *crowd, int32_t seat,
-                                    const whim_program *program, whim_row *row,
+WHIM_INTERNAL void whim_aim_unit(const whim_crowd *crowd, whim_unit *unit, whim_aim aim);
+
+/* Notes a think's choice. */
+WHIM_INTERNAL void whim_crowd_adopt(const whim_crowd *crowd, const whim_group *group, int32_t row,
                                     const whim_choice *choice, whim_aim aim);
 
 WHIM_INTERNAL int whim_compare_edges(const void *a, const void *b);

@@ -8,6 +8,7 @@
 #include "crowd_think.h"
 
 #include "../score/record.h"
+#include "../score/trace.h"
 
 #include <stdlib.h>
 
@@ -16,7 +17,7 @@ enum { FIRST_PIECE = 16384, MOST_FIELDS = 16 };
 typedef struct column_host {
   whim_host base;
   const whim_crowd *crowd;
-  const whim_cohort *cohort;
+  const whim_group *group;
   whim_caller *caller;
   whim_rng *rng;
   int32_t row;
@@ -33,7 +34,7 @@ WHIM_INLINE column_host *host_of(whim_host *base) {
 
 static int32_t follow(const column_host *host, whim_op op, int32_t from, int32_t data,
                       int32_t params) {
-  const whim_program *program = host->cohort->program;
+  const whim_program *program = host->group->programs[host->base.part];
   whim_edge wanted = {(int32_t)op, from, data, params, 0};
   const whim_edge *edge = bsearch(&wanted, program->edges, (size_t)program->edge_count,
                                   sizeof wanted, whim_compare_edges);
@@ -100,6 +101,10 @@ static whim_cell cell_of(const column_host *host, whim_value value) {
   if (value.type == WHIM_MAP || value.type == WHIM_LIST) return whim_tagged(WHIM_TAG_OWNER);
   const whim_crowd_column *column = &host->crowd->columns[column_of(host, value)];
   return whim_column_at(host->crowd, column, (int64_t)value.as.number);
+}
+
+static void column_enter(whim_host *base) {
+  (void)base; /* `follow` looks at the part */
 }
 
 static whim_value column_root(whim_host *base, whim_op op, int32_t data) {
@@ -232,6 +237,16 @@ static whim_value column_equal(whim_host *base, whim_value a, whim_value b, bool
   return fault_about(WHIM_CUSTOM_EQUALITY, 0);
 }
 
+static bool is_copy_of(const whim_crowd *crowd, whim_cell object, whim_cell original) {
+  int32_t likeness = whim_likeness(crowd, original);
+  return likeness < 0 && whim_likeness(crowd, object) == -likeness;
+}
+
+static bool column_is_copy(whim_host *base, whim_value object, whim_value of) {
+  column_host *host = host_of(base);
+  return is_copy_of(host->crowd, cell_of(host, object), cell_of(host, of));
+}
+
 /* Each list has a column of its own for a function, so places in lists count as different. */
 static uint64_t column_identity(whim_host *base, whim_value of) {
   (void)base;
@@ -242,18 +257,24 @@ static const whim_map *column_map(whim_host *base, whim_value of) {
   return whim_map_in(host_of(base)->crowd, cell_of(host_of(base), of));
 }
 
-static double column_mark(whim_host *base, int32_t decision, whim_value key) {
-  const whim_cohort *cohort = host_of(base)->cohort;
-  const whim_standing *standing = &cohort->standings[decision];
-  whim_cell wanted = cell_of(host_of(base), key);
-  for (int32_t i = standing->first_mark; i < standing->end_mark; i++) {
-    if (whim_same_cell(cohort->marks[i].key, wanted)) return cohort->marks[i].priority;
+/* An original that has copies is in no list. */
+static double column_mark(whim_host *base, int32_t index, whim_value key, const whim_value *targets,
+                          int32_t count) {
+  (void)targets, (void)count;
+  column_host *host = host_of(base);
+  whim_slot slot = whim_slot_at(host->group, index);
+  whim_cell wanted = cell_of(host, key);
+  double product = 1;
+  for (int32_t i = slot.first; i < slot.end; i++) {
+    const whim_mark *mark = &host->group->marks[i];
+    if (whim_same_cell(mark->key, wanted)) return mark->multiplier;
+    if (is_copy_of(host->crowd, wanted, mark->key)) product *= mark->for_copies;
   }
-  return 1;
+  return product;
 }
 
-static double column_highest_mark(whim_host *base, int32_t decision) {
-  return host_of(base)->cohort->standings[decision].highest_mark;
+static double column_highest_mark(whim_host *base, int32_t slot) {
+  return whim_slot_at(host_of(base)->group, slot).highest;
 }
 
 static double column_uniform(whim_host *base) {
@@ -269,12 +290,13 @@ static void column_grow(whim_host *base, size_t bytes) {
 }
 
 static void report_fault(column_host *host, const whim_value *fields) {
-  const whim_program *program = host->cohort->program;
+  const whim_program *program = host->group->programs[host->base.part];
   whim_value found = fields[5];
   whim_row_fault fault;
-  fault.program = program;
   fault.row = host->row;
   fault.term = (int32_t)fields[1].as.number - 1;
+  fault.place =
+      program->places[fault.term - host->group->loadout->parts[host->base.part].first_term];
   fault.target = (int32_t)fields[2].as.number;
   fault.problem = (whim_problem)fields[3].as.number;
   fault.culprit = (int32_t)fields[4].as.number;
@@ -319,6 +341,7 @@ static void column_record(whim_host *base, const whim_value *fields, int count) 
 }
 
 static const whim_host_calls COLUMN_CALLS = {
+    .enter = column_enter,
     .root = column_root,
     .field = column_field,
     .numbers = column_numbers,
@@ -327,6 +350,7 @@ static const whim_host_calls COLUMN_CALLS = {
     .call = column_call,
     .apply = column_apply,
     .equal = column_equal,
+    .is_copy = column_is_copy,
     .identity = column_identity,
     .map = column_map,
     .mark = column_mark,
@@ -336,32 +360,23 @@ static const whim_host_calls COLUMN_CALLS = {
     .record = column_record,
 };
 
-static void open_host(column_host *host, const whim_crowd *crowd, const whim_cohort *cohort,
+static void open_host(column_host *host, const whim_crowd *crowd, const whim_group *group,
                       int32_t row, whim_caller *caller) {
   memset(host, 0, sizeof *host);
   host->base.calls = &COLUMN_CALLS;
   host->base.memory = caller->memory;
   host->base.memory_left = caller->bytes;
-  host->base.has_marks = cohort->mark_count > 0;
+  host->base.has_marks = group->mark_count > 0;
   host->base.simd = crowd->simd;
   host->crowd = crowd;
-  host->cohort = cohort;
+  host->group = group;
   host->caller = caller;
   host->row = row;
 }
 
-static whim_ballot score_on(column_host *host, whim_scorer *scorer, const whim_row *row,
-                            double now) {
-  const whim_program *program = host->cohort->program;
-  whim_evaluator_start(&scorer->e, program->plan, program->initial, row, &host->base, now);
-  scorer->last_faulty_term = WHIM_NONE;
-  scorer->thorough = false;
-  return whim_score_row(scorer);
-}
-
 static whim_aim aim_of(const column_host *host, whim_scorer *scorer, const whim_choice *choice) {
   if (choice->decision == WHIM_NONE) return whim_no_aim();
-  const whim_decision *decision = &scorer->e.plan->decisions[choice->decision];
+  const whim_decision *decision = whim_enter_decision(&scorer->e, choice->decision);
   if (!decision->list) return whim_no_aim();
   whim_value target = whim_evaluate(&scorer->e, decision->list, choice->option.target);
   whim_value key = whim_target_key(scorer, decision, choice->option.target);
@@ -371,49 +386,48 @@ static whim_aim aim_of(const column_host *host, whim_scorer *scorer, const whim_
   return aim;
 }
 
-void whim_crowd_think_alone(const whim_crowd *crowd, const whim_cohort *cohort, int32_t row,
+void whim_crowd_think_alone(const whim_crowd *crowd, const whim_group *group, int32_t row,
                             whim_caller *caller) {
-  const whim_program *program = cohort->program;
-  int32_t seat = crowd->seats[row], count = program->plan->decision_count;
+  int32_t seat = crowd->seats[row], count = group->loadout->decision_count;
   whim_unit *unit = &crowd->units[seat];
   column_host host;
-  open_host(&host, crowd, cohort, row, caller);
-  whim_row *state = whim_take(&host.base, sizeof *state + (size_t)count * sizeof(whim_slot));
-  whim_unit_to_row(crowd, unit, whim_current_in(crowd, program, row), state);
-  for (int32_t i = 0; i < count; i++) {
-    whim_slots(state)[i].ended = crowd->ended[program->ids[i]][seat];
-    whim_slots(state)[i].priority = cohort->standings[i].priority;
-  }
+  open_host(&host, crowd, group, row, caller);
+  double *ended = whim_take(&host.base, (size_t)count * sizeof *ended);
+  whim_agent agent = {group->loadout, &crowd->settings, &unit->state, ended,
+                      whim_current_in(crowd, group, row)};
+  for (int32_t i = 0; i < count; i++) ended[i] = crowd->ended[group->ids[i]][seat];
   host.rng = &unit->rng;
   host.key = unit->key;
   whim_scorer scorer;
-  whim_ballot ballot = score_on(&host, &scorer, state, crowd->now);
-  whim_choice choice = whim_choose(program->plan, state, &ballot, &host.base);
-  whim_crowd_adopt(crowd, seat, program, state, &choice, aim_of(&host, &scorer, &choice));
+  whim_scorer_start(&scorer, agent, &host.base, crowd->now);
+  whim_ballot ballot = whim_score_row(&scorer);
+  whim_choice choice = whim_choose(&agent, &ballot, &host.base);
+  whim_crowd_adopt(crowd, group, row, &choice, aim_of(&host, &scorer, &choice));
   if (host.faulted) unit->faulted_at = crowd->thinks;
 }
 
-void whim_crowd_explain(const whim_crowd *crowd, const whim_cohort *cohort, int32_t row,
+void whim_crowd_explain(const whim_crowd *crowd, const whim_group *group, int32_t row,
                         whim_rehearsal *rehearsal, whim_caller *caller) {
   column_host host;
-  open_host(&host, crowd, cohort, row, caller);
+  open_host(&host, crowd, group, row, caller);
   host.rng = &rehearsal->rng;
   host.key = rehearsal->key;
   host.muted = true; /* each fault is recorded later, beside its option */
   whim_scorer scorer;
-  whim_ballot ballot = score_on(&host, &scorer, rehearsal->state, rehearsal->now);
-  rehearsal->choice = whim_choose(scorer.e.plan, rehearsal->state, &ballot, &host.base);
+  whim_scorer_start(&scorer, rehearsal->agent, &host.base, rehearsal->now);
+  whim_ballot ballot = whim_score_row(&scorer);
+  rehearsal->choice = whim_choose(&rehearsal->agent, &ballot, &host.base);
   rehearsal->committed = ballot.committed;
   host.muted = false;
   whim_record_options(&scorer);
 }
 
-whim_choice whim_crowd_choose(const whim_plan *plan, const whim_row *row, const whim_ballot *ballot,
-                              whim_rng *rng, double *weights) {
+whim_choice whim_crowd_choose(const whim_agent *agent, const whim_ballot *ballot, whim_rng *rng,
+                              double *weights) {
   column_host host;
   host.base.calls = &COLUMN_CALLS;
   host.base.memory = (char *)weights;
-  host.base.memory_left = (size_t)plan->decision_count * sizeof *weights;
+  host.base.memory_left = (size_t)agent->loadout->decision_count * sizeof *weights;
   host.rng = rng;
-  return whim_choose(plan, row, ballot, &host.base);
+  return whim_choose(agent, ballot, &host.base);
 }

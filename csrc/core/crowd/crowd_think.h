@@ -5,7 +5,7 @@
 #include "column.h"
 
 typedef struct whim_row_fault {
-  const whim_program *program;
+  const char *place; /* of the term */
   int32_t row, term, culprit;
   int32_t target;     /* its place in the list, from 1; or 0 */
   int32_t target_row; /* or WHIM_NONE */
@@ -31,12 +31,12 @@ WHIM_INTERNAL void whim_crowd_think(const whim_crowd *crowd, int32_t first, int3
                                     whim_caller *caller);
 
 /* The same for one row, through the scalar executor. */
-WHIM_INTERNAL void whim_crowd_think_alone(const whim_crowd *crowd, const whim_cohort *cohort,
+WHIM_INTERNAL void whim_crowd_think_alone(const whim_crowd *crowd, const whim_group *group,
                                           int32_t row, whim_caller *caller);
 
 /* A think that is only recorded (record.h). It reads a row's columns, but not its unit. */
 typedef struct whim_rehearsal {
-  const whim_row *state;
+  whim_agent agent;
   whim_rng rng;
   whim_cell key;
   double now;
@@ -44,12 +44,11 @@ typedef struct whim_rehearsal {
   bool committed;
 } whim_rehearsal;
 
-WHIM_INTERNAL void whim_crowd_explain(const whim_crowd *crowd, const whim_cohort *cohort,
-                                      int32_t row, whim_rehearsal *rehearsal, whim_caller *caller);
+WHIM_INTERNAL void whim_crowd_explain(const whim_crowd *crowd, const whim_group *group, int32_t row,
+                                      whim_rehearsal *rehearsal, whim_caller *caller);
 
 /* whim_choose, drawing from `rng`. `weights` is scratch, with room for each decision. */
-WHIM_INTERNAL whim_choice whim_crowd_choose(const whim_plan *plan, const whim_row *row,
-                                            const whim_ballot *ballot, whim_rng *rng,
-                                            double *weights);
+WHIM_INTERNAL whim_choice whim_crowd_choose(const whim_agent *agent, const whim_ballot *ballot,
+                                            whim_rng *rng, double *weights);
 
 #endif

@@ -13,29 +13,30 @@ static int32_t find_leader(const whim_option *options, int32_t count) {
   return leader;
 }
 
-static bool is_in_top(const whim_plan *plan, const whim_row *row, const whim_ballot *ballot) {
+static bool is_in_top(const whim_agent *agent, const whim_ballot *ballot) {
   size_t ahead = 0;
-  for (int32_t i = 0; i < plan->decision_count; i++) {
+  for (int32_t i = 0; i < agent->loadout->decision_count; i++) {
     const whim_option *rival = &ballot->options[i];
-    if (i == row->current || rival->rank != ballot->held.rank) continue;
+    if (i == agent->current || rival->rank != ballot->held.rank) continue;
     ahead += rival->score > ballot->held.score;
   }
-  return ahead < row->method.top;
+  return ahead < agent->settings->method.top;
 }
 
-static bool keeps_current(const whim_plan *plan, const whim_row *row, const whim_ballot *ballot,
+static bool keeps_current(const whim_agent *agent, const whim_ballot *ballot,
                           const whim_option *best) {
   const whim_option *held = &ballot->held;
-  if (ballot->committed && (!best || best->rank <= row->start_rank)) return true;
+  if (ballot->committed && (!best || best->rank <= agent->row->start_rank)) return true;
   if (!best || !(held->score > 0) || held->rank != best->rank) return false;
-  if (held->score < plan->decisions[row->current].min_score) return false;
-  switch (row->method.kind) {
+  if (held->score < agent->loadout->entries[agent->current].decision->min_score) return false;
+  switch (agent->settings->method.kind) {
   case WHIM_METHOD_BEST: return held->score == best->score;
   case WHIM_METHOD_FIRST: return false;
   default:
-    return row->running && !whim_below_cutoff(held->score, best->score, row->method.cutoff) &&
-           held->score / best->score > row->start_share / 2 &&
-           (!row->method.top || is_in_top(plan, row, ballot));
+    return agent->row->running &&
+           !whim_below_cutoff(held->score, best->score, agent->settings->method.cutoff) &&
+           held->score / best->score > agent->row->start_share / 2 &&
+           (!agent->settings->method.top || is_in_top(agent, ballot));
   }
 }
 
@@ -45,37 +46,37 @@ static bool is_tied(const whim_option *options, int32_t count, int32_t leader) {
   return equals > 0;
 }
 
-static int32_t select_decision(const whim_plan *plan, const whim_row *row,
-                               const whim_option *options, int32_t leader, whim_host *host) {
-  if (row->method.kind == WHIM_METHOD_BEST && !is_tied(options, plan->decision_count, leader)) {
+static int32_t select_decision(const whim_agent *agent, const whim_option *options, int32_t leader,
+                               whim_host *host) {
+  if (agent->settings->method.kind == WHIM_METHOD_BEST &&
+      !is_tied(options, agent->loadout->decision_count, leader)) {
     return leader;
   }
-  size_t count = (size_t)plan->decision_count, with_chance = 0;
+  size_t count = (size_t)agent->loadout->decision_count, with_chance = 0;
   double *weights = whim_take(host, count * sizeof *weights);
   for (size_t i = 0; i < count; i++) {
     weights[i] = options[i].rank == options[leader].rank ? options[i].score : 0;
   }
-  whim_method_apply(&row->method, weights, count);
+  whim_method_apply(&agent->settings->method, weights, count);
   for (size_t i = 0; i < count; i++) with_chance += weights[i] > 0;
   size_t drawn = whim_draw(weights, count, with_chance > 1 ? host->calls->uniform(host) : 0);
   return drawn < count && options[drawn].score > 0 ? (int32_t)drawn : leader;
 }
 
-whim_choice whim_choose(const whim_plan *plan, const whim_row *row, const whim_ballot *ballot,
-                        whim_host *host) {
-  int32_t leader = find_leader(ballot->options, plan->decision_count);
+whim_choice whim_choose(const whim_agent *agent, const whim_ballot *ballot, whim_host *host) {
+  int32_t leader = find_leader(ballot->options, agent->loadout->decision_count);
   const whim_option *best = leader == WHIM_NONE ? NULL : &ballot->options[leader];
-  whim_choice choice = {row->current, ballot->held, 1, false};
-  if (row->current != WHIM_NONE && keeps_current(plan, row, ballot, best)) return choice;
+  whim_choice choice = {agent->current, ballot->held, 1, false};
+  if (agent->current != WHIM_NONE && keeps_current(agent, ballot, best)) return choice;
   if (!best) {
     choice.decision = WHIM_NONE;
-    choice.changed = row->current != WHIM_NONE;
+    choice.changed = agent->current != WHIM_NONE;
     return choice;
   }
-  choice.decision = select_decision(plan, row, ballot->options, leader, host);
+  choice.decision = select_decision(agent, ballot->options, leader, host);
   choice.option = ballot->options[choice.decision];
   choice.share = choice.option.score / best->score;
-  choice.changed = choice.decision != row->current || !(ballot->held.score > 0) ||
+  choice.changed = choice.decision != agent->current || !(ballot->held.score > 0) ||
                    choice.option.target != ballot->held.target;
   return choice;
 }

@@ -2,8 +2,7 @@
 #ifndef WHIM_CHOOSE_H
 #define WHIM_CHOOSE_H
 
-#include "row.h"
-#include "value.h"
+#include "evaluate.h"
 
 typedef struct whim_option {
   double score; /* 0 if it cannot be chosen */
@@ -26,12 +25,13 @@ typedef struct whim_choice {
 } whim_choice;
 
 /* Draws from the host only if more than one option has a chance. */
-WHIM_INTERNAL whim_choice whim_choose(const whim_plan *plan, const whim_row *row,
-                                      const whim_ballot *ballot, whim_host *host);
+WHIM_INTERNAL whim_choice whim_choose(const whim_agent *agent, const whim_ballot *ballot,
+                                      whim_host *host);
 
-WHIM_INLINE void whim_adopt(whim_row *row, const whim_choice *choice, double now) {
-  if (!choice->changed) return;
-  whim_row_switch(row, choice->decision, now);
+/* For a choice that is a change. The rest is as for whim_row_switch. */
+WHIM_INLINE void whim_adopt(const whim_choice *choice, whim_row *row, double *ended,
+                            int32_t decision, double now) {
+  whim_row_switch(row, ended, decision, now);
   row->start_rank = choice->option.rank;
   row->start_share = choice->share;
 }

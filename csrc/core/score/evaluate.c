@@ -16,12 +16,28 @@ void whim_initial_values(const whim_plan *plan, whim_value *values) {
   }
 }
 
-void whim_evaluator_start(whim_evaluator *e, const whim_plan *plan, const whim_value *initial,
-                          const whim_row *row, whim_host *host, double now) {
-  size_t bytes = (size_t)plan->node_count * sizeof *initial;
-  whim_evaluator fresh = {plan, plan->nodes, row, host, now, NULL, WHIM_NONE, NULL, NULL, 0, 0};
-  fresh.values = (whim_value *)memcpy(whim_take(host, bytes), initial, bytes);
-  *e = fresh;
+static void put_aside(whim_evaluator *e) {
+  size_t bytes = (size_t)e->agent.loadout->part_count * sizeof *e->progress;
+  if (!e->progress) e->progress = (whim_progress *)memset(whim_take(e->host, bytes), 0, bytes);
+  e->progress[e->host->part].values = e->values;
+  e->progress[e->host->part].kept_lanes = e->kept_lanes;
+}
+
+void whim_enter_part(whim_evaluator *e, int32_t index) {
+  const whim_part *part = &e->agent.loadout->parts[index];
+  whim_progress known = {NULL, NULL};
+  if (e->plan) {
+    put_aside(e);
+    known = e->progress[index];
+  }
+  size_t bytes = (size_t)part->plan->node_count * sizeof(whim_value);
+  e->values = known.values ? known.values
+                           : (whim_value *)memcpy(whim_take(e->host, bytes), part->initial, bytes);
+  e->kept_lanes = known.kept_lanes;
+  e->plan = part->plan;
+  e->nodes = part->plan->nodes;
+  e->host->part = index;
+  e->host->calls->enter(e->host);
 }
 
 /* A fault that the host made is blamed on the node that asked. */
@@ -100,7 +116,7 @@ static whim_value test_equality(whim_evaluator *e, const whim_node *node, int32_
     return whim_boolean(a.as.number == b.as.number);
   }
   if (a.type <= WHIM_NUMBER || b.type <= WHIM_NUMBER) return whim_boolean(a.type == b.type);
-  return e->host->calls->equal(e->host, a, b, node->op == WHIM_OP_SAME);
+  return e->host->calls->equal(e->host, a, b, false);
 }
 
 static whim_value sample(whim_evaluator *e, const whim_node *node, int32_t target) {
@@ -120,7 +136,8 @@ static whim_answer *find_answer(const whim_evaluator *e, const whim_answer *like
     whim_answer *answer = &e->answers[i & (e->answer_room - 1)];
     if (!answer->target_type ||
         (answer->identity == like->identity && answer->function == like->function &&
-         answer->params == like->params && answer->target_type == like->target_type)) {
+         answer->part == like->part && answer->params == like->params &&
+         answer->target_type == like->target_type)) {
       return answer;
     }
   }
@@ -141,8 +158,12 @@ static void make_room_for_answer(whim_evaluator *e) {
 static WHIM_NOINLINE whim_value call_once(whim_evaluator *e, const whim_node *node,
                                           whim_value target, whim_value params) {
   whim_host *host = e->host;
-  whim_answer question = {
-      host->calls->identity(host, target), node->data, node->operands[1], target.type, {0, 0, {0}}};
+  whim_answer question = {host->calls->identity(host, target),
+                          host->part,
+                          node->data,
+                          node->operands[1],
+                          target.type,
+                          {0, 0, {0}}};
   make_room_for_answer(e);
   whim_answer *answer = find_answer(e, &question);
   if (!answer->target_type) {
@@ -154,16 +175,13 @@ static WHIM_NOINLINE whim_value call_once(whim_evaluator *e, const whim_node *no
 }
 
 static double elapsed(const whim_evaluator *e, const whim_node *node, int32_t target) {
-  bool current = e->row->current == node->data && (!node->list || target == e->current_target);
-  return current ? e->now - e->row->started : 0;
+  bool is_current = e->decision != WHIM_NONE && e->decision == e->agent.current;
+  return is_current && (!node->list || target == e->current_target) ? e->now - e->agent.row->started
+                                                                    : 0;
 }
 
-static double since(const whim_evaluator *e, const whim_node *node) {
-  return whim_since(whim_slots(e->row)[node->data].ended, e->now);
-}
-
-static double luck(const whim_row *row, const whim_node *node, int32_t target) {
-  return whim_luck(row->seed, row->finishes, node->data, node->list ? target + 1 : 0);
+static double since(const whim_evaluator *e) {
+  return whim_since(e->decision == WHIM_NONE ? WHIM_NEVER : e->agent.ended[e->decision], e->now);
 }
 
 static whim_value join(whim_host *host, whim_value a, whim_value b) {
@@ -224,10 +242,10 @@ WHIM_INLINE whim_value run_operation(whim_evaluator *e, const whim_node *node, i
   case WHIM_OP_PARAMS: return e->host->calls->root(e->host, (whim_op)node->op, node->data);
   case WHIM_OP_NOW: return whim_number(e->now);
   case WHIM_OP_ELAPSED: return whim_number(elapsed(e, node, target));
-  case WHIM_OP_SINCE: return whim_number(since(e, node));
-  case WHIM_OP_RANDOM: return whim_number(luck(e->row, node, target));
-  case WHIM_OP_EQUAL:
-  case WHIM_OP_SAME: return test_equality(e, node, target);
+  case WHIM_OP_SINCE: return whim_number(since(e));
+  case WHIM_OP_RANDOM:
+    return whim_number(whim_luck(e->agent.row, node->data, node->list ? target + 1 : 0));
+  case WHIM_OP_EQUAL: return test_equality(e, node, target);
   case WHIM_OP_SAMPLE: return sample(e, node, target);
   case WHIM_OP_TRY:
     value = whim_evaluate(e, node->operands[0], target);

@@ -1,29 +1,47 @@
 /*
- * Evaluates a plan's nodes for one think. Each is computed when first needed, and at most once if
- * it is used twice. A fault is a value, which passes up through whatever uses it.
+ * Evaluates the nodes of a loadout's plans for one think. Each is computed when first needed, and
+ * at most once if it is used twice. A fault is a value, which passes up through whatever uses it.
  */
 #ifndef WHIM_EVALUATE_H
 #define WHIM_EVALUATE_H
 
+#include "loadout.h"
 #include "row.h"
-#include "value.h"
 
 /* What a named function gave for one target, and the node of its params. */
 typedef struct whim_answer {
   uint64_t identity;
-  int32_t function, params, target_type;
+  int32_t part, function, params, target_type;
   whim_value value;
 } whim_answer;
 
-typedef struct whim_evaluator {
-  const whim_plan *plan;
-  const whim_node *nodes;
+/* Who thinks. */
+typedef struct whim_agent {
+  const whim_loadout *loadout;
+  const whim_settings *settings;
   const whim_row *row;
+  const double *ended; /* for each decision of the loadout */
+  int32_t current;     /* the row's decision, by its number there */
+} whim_agent;
+
+/* What is known of one plan's nodes. */
+typedef struct whim_progress {
+  whim_value *values;
+  struct whim_kept_lanes **kept_lanes;
+} whim_progress;
+
+typedef struct whim_evaluator {
+  whim_agent agent;
   whim_host *host;
   double now;
-  whim_value *values;     /* one for each node */
+  int32_t decision;       /* the one in hand, which `elapsed` and `since` are about */
   int32_t current_target; /* where the row's target is in its list, once that is known */
-  struct whim_kept_lanes **kept_lanes; /* batch.c's, for each node */
+  /* The plan in hand. */
+  const whim_plan *plan;
+  const whim_node *nodes;
+  whim_value *values;                  /* one for each node */
+  struct whim_kept_lanes **kept_lanes; /* target_lanes.c's, for each node */
+  whim_progress *progress;             /* for each of the other parts; NULL until one is left */
   whim_answer *answers;                /* a hash table */
   size_t answer_count, answer_room;
 } whim_evaluator;
@@ -31,9 +49,29 @@ typedef struct whim_evaluator {
 /* Writes the values that a think starts from, one for each node. */
 WHIM_INTERNAL void whim_initial_values(const whim_plan *plan, whim_value *values);
 
-WHIM_INTERNAL void whim_evaluator_start(whim_evaluator *e, const whim_plan *plan,
-                                        const whim_value *initial, const whim_row *row,
-                                        whim_host *host, double now);
+/* No plan is in hand until one is entered. */
+WHIM_INLINE void whim_evaluator_start(whim_evaluator *e, whim_agent agent, whim_host *host,
+                                      double now) {
+  whim_evaluator fresh = {agent, host, now,  WHIM_NONE, WHIM_NONE, NULL, NULL,
+                          NULL,  NULL, NULL, NULL,      0,         0};
+  *e = fresh;
+  host->part = WHIM_NONE;
+}
+
+WHIM_INTERNAL void whim_enter_part(whim_evaluator *e, int32_t part);
+
+/* Takes a decision, and its plan, in hand. */
+WHIM_INLINE const whim_decision *whim_enter_decision(whim_evaluator *e, int32_t index) {
+  const whim_entry *entry = &e->agent.loadout->entries[index];
+  if (WHIM_UNLIKELY(entry->part != e->host->part)) whim_enter_part(e, entry->part);
+  e->decision = index;
+  return entry->decision;
+}
+
+/* The number in the loadout of a term of the plan in hand. */
+WHIM_INLINE int32_t whim_term_number(const whim_evaluator *e, int32_t term) {
+  return e->agent.loadout->parts[e->host->part].first_term + term;
+}
 
 WHIM_INTERNAL whim_value whim_compute(whim_evaluator *e, int32_t node, int32_t target);
 

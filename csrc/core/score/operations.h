@@ -38,7 +38,6 @@
   X(AND, 2, ANY)                                                                                   \
   X(OR, 2, ANY)                                                                                    \
   X(EQUAL, 2, BOOLEAN)                                                                             \
-  X(SAME, 2, BOOLEAN)    /* equal without metamethods */                                           \
   X(MAP, 1, ANY)         /* a map's core */                                                        \
   X(SAMPLE, 4, NUMBER)   /* map, x, y, z */                                                        \
   X(GAP, 2, NUMBER)      /* a - b, or 0 unless both are numbers */                                 \

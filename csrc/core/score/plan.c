@@ -10,8 +10,6 @@ static bool has_valid_data(const whim_plan *plan, const whim_node *node) {
   if (node->data < 0) return false;
   switch (node->op) {
   case WHIM_OP_NUMBER: return node->data < plan->number_count;
-  case WHIM_OP_ELAPSED:
-  case WHIM_OP_SINCE: return node->data < plan->decision_count;
   case WHIM_OP_RESPONSE:
     return node->data < plan->number_count &&
            whim_curve_is_valid(plan->numbers + node->data,
@@ -45,15 +43,12 @@ static bool prepare_node(whim_plan *plan, int32_t index) {
 
 static bool prepare_term(whim_plan *plan, whim_decision *decision, whim_section section,
                          const whim_term *term) {
-  if (term->node < 0 || term->node >= plan->node_count) return false;
-  whim_node *node = &plan->nodes[term->node];
-  count_use(node);
+  const whim_node *node = &plan->nodes[term->node];
   switch (section) {
   case WHIM_TARGETS:
     if (node->op != WHIM_OP_TARGET || decision->list) return false;
     decision->list = term->node;
     break;
-  case WHIM_RULES: decision->most_rules *= term->amount > 1 ? term->amount : 1; break;
   case WHIM_ADDS: decision->most_base += term->amount > 0 ? term->amount : 0; break;
   case WHIM_RANKS:
     if (term->amount > decision->most_rank) decision->most_rank = term->amount;
@@ -68,7 +63,6 @@ static bool prepare_term(whim_plan *plan, whim_decision *decision, whim_section 
 
 static bool prepare_decision(whim_plan *plan, whim_decision *decision) {
   decision->most_base = decision->weight;
-  decision->most_rules = 1;
   decision->most_rank = decision->rank;
   for (int section = 0; section < WHIM_SECTIONS; section++) {
     int32_t first = decision->first[section], end = decision->first[section + 1];
@@ -83,6 +77,10 @@ static bool prepare_decision(whim_plan *plan, whim_decision *decision) {
 bool whim_plan_prepare(whim_plan *plan) {
   for (int32_t i = 1; i < plan->node_count; i++) {
     if (!prepare_node(plan, i)) return false;
+  }
+  for (int32_t i = 0; i < plan->term_count; i++) {
+    if (plan->terms[i].node < 0 || plan->terms[i].node >= plan->node_count) return false;
+    count_use(&plan->nodes[plan->terms[i].node]);
   }
   for (int32_t i = 0; i < plan->decision_count; i++) {
     if (!prepare_decision(plan, &plan->decisions[i])) return false;

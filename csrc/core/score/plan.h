@@ -1,11 +1,12 @@
 /*
- * A plan: the packages of one brain, compiled. It never changes, and any number of rows share it.
+ * A plan: one package, compiled. It never changes, and any number of loadouts share it.
  *
  * Every expression is a node in one graph, in which equal subexpressions are one node. A node's
  * operands come before it, and node 0 is nil, which also stands for an absent operand. A node
  * either has one value in a think, or one for each target of a single list.
  *
- * A decision is a run of terms, each of which points at a node, sorted into sections.
+ * A decision is a run of terms, each of which points at a node, sorted into sections. Other
+ * terms are there for a loadout to point at.
  */
 #ifndef WHIM_PLAN_H
 #define WHIM_PLAN_H
@@ -33,7 +34,6 @@ typedef enum whim_section {
   WHIM_TARGETS, /* none, or one: a WHIM_OP_TARGET node */
   WHIM_ID,      /* none, or one */
   WHIM_FILTERS, /* conditions on a target */
-  WHIM_RULES,   /* conditions on a priority of `amount` */
   WHIM_RANKS,
   WHIM_ADDS,
   WHIM_SHARED,  /* factors that are the same for every target */
@@ -55,7 +55,7 @@ typedef struct whim_decision {
   int32_t first[WHIM_SECTIONS + 1]; /* where each section's terms start, and the last one's end */
   /* whim_plan_prepare works out the rest. */
   int32_t list;
-  double most_base, most_rules, most_rank; /* bounds for an option that is not current */
+  double most_base, most_rank; /* bounds for an option that is not current */
 } whim_decision;
 
 typedef struct whim_plan {

@@ -1,6 +1,7 @@
 /*
- * A row: all that one agent remembers between thinks, with no pointers in it.
- * Times are the game's own.
+ * A row: what one agent remembers between thinks, with no pointers in it. Brains and the units of
+ * crowds have the same, and change it only here. Beside it, each keeps when its decisions last
+ * ended. Times are the game's own.
  */
 #ifndef WHIM_ROW_H
 #define WHIM_ROW_H
@@ -15,29 +16,23 @@
 
 enum { WHIM_NONE = -1 };
 
-/* One for each decision of the plan. */
-typedef struct whim_slot {
-  double ended; /* or WHIM_NEVER */
-  double priority;
-} whim_slot;
+/* How an agent chooses. */
+typedef struct whim_settings {
+  whim_method method;
+  double momentum; /* for decisions that give none */
+} whim_settings;
 
 typedef struct whim_row {
-  whim_method method;
-  double momentum;
   double started;     /* when the current option did */
   double start_rank;  /* its rank then */
   double start_share; /* its share of the best score then */
-  int32_t current;    /* a decision, or WHIM_NONE */
+  int32_t current;    /* a decision, as the row's owner numbers them, or WHIM_NONE */
   uint32_t seed;      /* of random() */
   uint32_t finishes;  /* moves random() on */
+  uint32_t switches;  /* counts changes of option */
   bool running;       /* whether its action has said so */
-  bool tolerant;      /* whether a think goes ahead after a fault */
+  bool forced;        /* whether an order holds it, so that it does not think */
 } whim_row;
-
-/* A row's slots follow it in memory. */
-WHIM_INLINE whim_slot *whim_slots(const whim_row *row) {
-  return (whim_slot *)(row + 1);
-}
 
 WHIM_INLINE bool whim_has_passed(double since, double duration, double now) {
   return now - since >= duration - WHIM_TIME_TOLERANCE;
@@ -48,19 +43,34 @@ WHIM_INLINE double whim_since(double ended, double now) {
 }
 
 /* What random() gives at a place. Targets count from 1, and 0 is none. */
-WHIM_INLINE double whim_luck(uint32_t seed, uint32_t finishes, int32_t place, int32_t target) {
-  uint32_t hash = whim_mix(whim_mix(seed ^ whim_mix((uint32_t)place)) + (uint32_t)target);
-  return whim_mix(hash ^ whim_mix(finishes)) / 4294967296.0;
+WHIM_INLINE double whim_luck(const whim_row *row, int32_t place, int32_t target) {
+  uint32_t hash = whim_mix(whim_mix(row->seed ^ whim_mix((uint32_t)place)) + (uint32_t)target);
+  return whim_mix(hash ^ whim_mix(row->finishes)) / 4294967296.0;
 }
 
-/* Moves on to `decision`, which may be WHIM_NONE. Staying with the same one does not end it. */
-WHIM_INLINE void whim_row_switch(whim_row *row, int32_t decision, double now) {
-  if (row->current != WHIM_NONE && row->current != decision) {
-    whim_slots(row)[row->current].ended = now;
-  }
+/*
+ * Moves on to an option of `decision`, which may be WHIM_NONE. The current decision's cooldown
+ * begins here, by its time going to `ended`; a change of target alone does not end it.
+ */
+WHIM_INLINE void whim_row_switch(whim_row *row, double *ended, int32_t decision, double now) {
+  if (row->current != WHIM_NONE && row->current != decision) *ended = now;
   row->current = decision;
   row->started = now;
-  row->running = false;
+  row->running = row->forced = false;
+  row->switches++;
+}
+
+/* Ends the current option, which was `finished` if it came to its end or was told to. */
+WHIM_INLINE void whim_row_stop(whim_row *row, double *ended, double now, bool finished) {
+  whim_row_switch(row, ended, WHIM_NONE, now);
+  row->finishes += finished;
+}
+
+/* An order. Unless `restart`, its option is current already. */
+WHIM_INLINE void whim_row_force(whim_row *row, double *ended, int32_t decision, double now,
+                                bool restart) {
+  if (restart || decision != row->current) whim_row_switch(row, ended, decision, now);
+  row->forced = true;
 }
 
 #endif

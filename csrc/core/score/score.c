@@ -10,8 +10,9 @@ static const whim_option NO_OPTION = {0, 0, 0};
 
 static WHIM_NOINLINE void report(whim_scorer *s, int32_t term, int32_t target, whim_value fault) {
   /* A field that every target lacks is one mistake. */
-  if (term != s->last_faulty_term || s->thorough) whim_record_fault(&s->e, term, target, fault);
-  s->last_faulty_term = term;
+  int32_t number = whim_term_number(&s->e, term);
+  if (number != s->last_faulty_term || s->thorough) whim_record_fault(&s->e, term, target, fault);
+  s->last_faulty_term = number;
 }
 
 WHIM_INLINE whim_value evaluate_term(whim_scorer *s, int32_t term, int32_t target) {
@@ -32,14 +33,55 @@ WHIM_INLINE double response_of(whim_scorer *s, int32_t term, int32_t target) {
 WHIM_INLINE int32_t find_veto(whim_scorer *s, const whim_decision *decision, whim_section section,
                               int32_t target) {
   for (int32_t i = decision->first[section]; i < decision->first[section + 1]; i++) {
-    if (!whim_is_true(evaluate_term(s, i, target))) return i;
+    if (!whim_is_true(evaluate_term(s, i, target))) return whim_term_number(&s->e, i);
   }
   return WHIM_NONE;
 }
 
-int32_t whim_find_veto(whim_scorer *s, const whim_decision *decision, whim_section section,
-                       int32_t target) {
-  return find_veto(s, decision, section, target);
+WHIM_INLINE int32_t number_of(const whim_scorer *s, const whim_condition *condition) {
+  return s->e.agent.loadout->parts[condition->part].first_term + condition->term;
+}
+
+/* A condition may be in another plan, which then borrows the decision's targets. */
+static bool holds(whim_scorer *s, const whim_decision *decision, const whim_condition *condition,
+                  int32_t target) {
+  whim_evaluator *e = &s->e;
+  int32_t home = e->host->part;
+  int32_t node = e->agent.loadout->parts[condition->part].plan->terms[condition->term].node;
+  whim_value targets = e->values[decision->list];
+  if (condition->part != home) {
+    const whim_value *known = e->progress ? e->progress[condition->part].values : NULL;
+    if (known && known[node].type > WHIM_FAULT) return whim_is_true(known[node]);
+    whim_enter_part(e, condition->part);
+  }
+  int32_t list = e->nodes[node].list;
+  bool has_target = decision->list && target < targets.ref;
+  if (list && has_target && !e->values[list].as.column) e->values[list] = targets;
+  bool is_sound = !list || (has_target && e->values[list].as.column == targets.as.column);
+  bool result = is_sound && whim_is_true(evaluate_term(s, condition->term, target));
+  if (condition->part != home) whim_enter_part(e, home);
+  return result;
+}
+
+static WHIM_NOINLINE int32_t find_foreign_gate(whim_scorer *s, const whim_decision *decision) {
+  WHIM_EACH_CONDITION(each, s->e.agent.loadout, s->e.decision) {
+    if (each->multiplier < 0 && !holds(s, decision, each, 0)) return number_of(s, each);
+  }
+  return WHIM_NONE;
+}
+
+WHIM_INLINE int32_t find_gate(whim_scorer *s, const whim_decision *decision) {
+  bool has_conditions = whim_has_conditions(s->e.agent.loadout, s->e.decision);
+  int32_t gate = WHIM_UNLIKELY(has_conditions) ? find_foreign_gate(s, decision) : WHIM_NONE;
+  return gate != WHIM_NONE ? gate : find_veto(s, decision, WHIM_GATES, 0);
+}
+
+int32_t whim_find_gate(whim_scorer *s, const whim_decision *decision) {
+  return find_gate(s, decision);
+}
+
+int32_t whim_find_filter(whim_scorer *s, const whim_decision *decision, int32_t target) {
+  return find_veto(s, decision, WHIM_FILTERS, target);
 }
 
 int32_t whim_count_options(whim_scorer *s, const whim_decision *decision) {
@@ -62,32 +104,49 @@ whim_value whim_target_key(whim_scorer *s, const whim_decision *decision, int32_
   return id;
 }
 
-/* NaN after a fault in the id. A rule whose condition faults only fails to apply. */
-WHIM_INLINE double priority_of(whim_scorer *s, int32_t index, int32_t target) {
-  const whim_decision *decision = &s->e.plan->decisions[index];
+static double mark_of(whim_scorer *s, const whim_decision *decision, int32_t slot, whim_value key) {
   whim_host *host = s->e.host;
-  double priority = whim_slots(s->e.row)[index].priority, rules = 1;
-  if (whim_has_terms(decision, WHIM_ID) || (host->has_marks && decision->list)) {
-    whim_value key = whim_target_key(s, decision, target);
-    if (key.type == WHIM_FAULT) return NAN;
-    if (host->has_marks) priority *= host->calls->mark(host, index, key);
-  }
-  for (int32_t i = decision->first[WHIM_RULES]; i < decision->first[WHIM_RULES + 1]; i++) {
-    if (whim_is_true(evaluate_term(s, i, target))) rules *= s->e.plan->terms[i].amount;
+  if (!host->has_marks || !decision->list) return 1;
+  const whim_value *list = &s->e.values[decision->list];
+  return host->calls->mark(host, slot, key, list->as.column, list->ref);
+}
+
+/* What its mark and the conditional priorities make of an option's priority; NaN after a fault in
+ * the id. A priority whose condition faults only fails to apply. */
+static WHIM_NOINLINE double prioritize(whim_scorer *s, const whim_decision *decision,
+                                       int32_t target, double priority) {
+  whim_value key = whim_target_key(s, decision, target);
+  if (key.type == WHIM_FAULT) return NAN;
+  double rules = 1;
+  priority *= mark_of(s, decision, s->e.decision, key);
+  WHIM_EACH_CONDITION(each, s->e.agent.loadout, s->e.decision) {
+    if (each->multiplier < 0 ||
+        (each->slot != WHIM_NONE && mark_of(s, decision, each->slot, key) != 0))
+      continue;
+    if (!holds(s, decision, each, target)) continue;
+    rules *= each->multiplier;
+    whim_value fields[] = {whim_number(WHIM_RECORD_RULE), whim_number(number_of(s, each) + 1)};
+    if (s->thorough) WHIM_RECORD(&s->e, fields);
   }
   return priority * rules;
 }
 
-whim_option whim_score_option(whim_scorer *s, int32_t index, int32_t target, whim_bar bar) {
-  const whim_decision *decision = &s->e.plan->decisions[index];
+whim_option whim_score_option(whim_scorer *s, const whim_decision *decision, int32_t target,
+                              whim_bar bar) {
+  const whim_agent *agent = &s->e.agent;
   const whim_term *terms = s->e.plan->terms;
   whim_option option = {0, decision->rank, target};
-  bool current = index == s->e.row->current && target == s->e.current_target;
+  int32_t index = s->e.decision;
+  bool current = index == agent->current && target == s->e.current_target;
   s->momentum =
-      current ? momentum_after(decision, s->e.row->momentum, s->e.now - s->e.row->started) : 0;
-  double base = decision->weight + s->momentum;
-  s->priority = priority_of(s, index, target);
-  if (!(s->priority > 0) && !s->thorough) return option;
+      current ? momentum_after(decision, agent->settings->momentum, s->e.now - agent->row->started)
+              : 0;
+  double base = decision->weight + s->momentum, priority = agent->loadout->entries[index].priority;
+  if (s->e.host->has_marks || whim_has_terms(decision, WHIM_ID) ||
+      whim_has_conditions(agent->loadout, index)) {
+    priority = prioritize(s, decision, target, priority);
+  }
+  if (!(priority > 0) && !s->thorough) return option;
 
   for (int32_t i = decision->first[WHIM_RANKS]; i < decision->first[WHIM_ADDS + 1]; i++) {
     whim_value y = evaluate_term(s, i, target);
@@ -101,7 +160,7 @@ whim_option whim_score_option(whim_scorer *s, int32_t index, int32_t target, whi
 
   /* A commitment outlasts min_score, so the current option's score is needed in any case. */
   double floor = floor_at(bar, option.rank, current || s->thorough ? 0 : decision->min_score);
-  double score = opening(base, s->priority);
+  double score = opening(base, priority);
   for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SECTIONS]; i++) {
     if (!(score >= floor) && !s->thorough) return option;
     double y = response_of(s, i, target);
@@ -114,7 +173,6 @@ whim_option whim_score_option(whim_scorer *s, int32_t index, int32_t target, whi
 
 /* The search for the best target of one decision. */
 typedef struct search {
-  int32_t index;
   const whim_decision *decision;
   int32_t current_target; /* already scored, or WHIM_NONE */
   whim_bar bar;
@@ -162,11 +220,11 @@ static void settle(whim_scorer *s, search *f, const whim_batch *batch) {
     offer(f, option);
     return;
   }
-  offer(f, whim_score_option(s, f->index, batch->first + leader, f->bar));
+  offer(f, whim_score_option(s, f->decision, batch->first + leader, f->bar));
   for (unsigned rest = batch->lanes & ~(1U << leader); rest; rest &= rest - 1) {
     int lane = whim_lowest_bit(rest);
     if (!(batch->bounds[lane] >= search_floor(f))) continue;
-    offer(f, whim_score_option(s, f->index, batch->first + lane, f->bar));
+    offer(f, whim_score_option(s, f->decision, batch->first + lane, f->bar));
   }
 }
 
@@ -211,11 +269,11 @@ WHIM_INLINE void search_targets(whim_scorer *s, search *f, double reach) {
  * because copying an option that was just written field by field stalls the processor. */
 WHIM_INLINE void score_decision(whim_scorer *s, int32_t index, whim_bar bar,
                                 const whim_option *held, whim_option *best) {
-  const whim_decision *decision = &s->e.plan->decisions[index];
-  const whim_slot *slot = &whim_slots(s->e.row)[index];
+  const whim_agent *agent = &s->e.agent;
+  const whim_decision *decision = agent->loadout->entries[index].decision;
   whim_host *host = s->e.host;
   *best = NO_OPTION;
-  bool current = index == s->e.row->current;
+  bool current = index == agent->current;
   if (current && held->score > 0 && held->score >= decision->min_score) {
     *best = *held;
     raise_bar(&bar, held->rank, held->score);
@@ -223,22 +281,19 @@ WHIM_INLINE void score_decision(whim_scorer *s, int32_t index, whim_bar bar,
   if (current && !decision->list) return;
 
   double mark = host->has_marks ? host->calls->highest_mark(host, index) : 0;
-  double priority = mark > 0 ? slot->priority * mark : slot->priority;
-  double reach = opening(decision->most_base, priority * decision->most_rules);
+  double reach = opening(decision->most_base, whim_most_priority(agent->loadout, index, mark));
   double floor = floor_at(bar, decision->most_rank, decision->min_score);
-  if (reach < floor || !whim_has_passed(slot->ended, decision->cooldown, s->e.now) ||
-      find_veto(s, decision, WHIM_GATES, 0) != WHIM_NONE) {
-    return;
-  }
-  bool exact = mark == 0 && is_plain(decision);
+  if (reach < floor || !whim_has_passed(agent->ended[index], decision->cooldown, s->e.now)) return;
+  if (find_gate(s, whim_enter_decision(&s->e, index)) != WHIM_NONE) return;
+  bool exact = mark == 0 && is_plain(decision) && !whim_has_conditions(agent->loadout, index);
   if (decision->list) {
-    search f = {index, decision, current ? s->e.current_target : WHIM_NONE, bar, best, exact};
+    search f = {decision, current ? s->e.current_target : WHIM_NONE, bar, best, exact};
     search_targets(s, &f, reach);
   } else if (exact) {
     best->score = shared_bound(s, decision, reach, floor);
     best->rank = decision->rank;
   } else {
-    *best = whim_score_option(s, index, 0, bar);
+    *best = whim_score_option(s, decision, 0, bar);
   }
 }
 
@@ -253,43 +308,45 @@ static int32_t find_current_target(whim_scorer *s, const whim_decision *decision
       return target;
     }
   }
+  for (int32_t target = 0; target < count && wanted.type >= WHIM_TABLE; target++) {
+    whim_value key = whim_target_key(s, decision, target);
+    if (key.type >= WHIM_TABLE && host->calls->is_copy(host, key, wanted)) return target;
+  }
   return WHIM_NONE;
 }
 
 static whim_option score_current(whim_scorer *s) {
-  int32_t index = s->e.row->current;
-  if (index == WHIM_NONE) return NO_OPTION;
-  const whim_decision *decision = &s->e.plan->decisions[index];
-  if (find_veto(s, decision, WHIM_GATES, 0) != WHIM_NONE) return NO_OPTION;
+  if (s->e.agent.current == WHIM_NONE) return NO_OPTION;
+  const whim_decision *decision = whim_enter_decision(&s->e, s->e.agent.current);
+  if (find_gate(s, decision) != WHIM_NONE) return NO_OPTION;
   int32_t target = s->e.current_target = find_current_target(s, decision);
   if (target == WHIM_NONE || find_veto(s, decision, WHIM_FILTERS, target) != WHIM_NONE) {
     return NO_OPTION;
   }
-  return whim_score_option(s, index, target, NO_BAR);
+  return whim_score_option(s, decision, target, NO_BAR);
 }
 
 whim_ballot whim_score_row(whim_scorer *s) {
-  const whim_plan *plan = s->e.plan;
-  const whim_row *row = s->e.row;
-  double margin = margin_of(&row->method);
-  bool first_wins = takes_first(&row->method);
+  const whim_loadout *loadout = s->e.agent.loadout;
+  const whim_row *row = s->e.agent.row;
+  double margin = margin_of(&s->e.agent.settings->method);
+  bool first_wins = takes_first(&s->e.agent.settings->method);
   whim_ballot ballot;
-  ballot.options = whim_take(s->e.host, (size_t)plan->decision_count * sizeof(whim_option));
+  ballot.options = whim_take(s->e.host, (size_t)loadout->decision_count * sizeof(whim_option));
 
   /* The current option goes first: it usually wins again, so it sets a high bar. */
   whim_bar bar = NO_BAR;
-  int32_t current = row->current; /* the host may run code that changes it */
   ballot.held = score_current(s);
   ballot.committed = false;
   if (ballot.held.score > 0) {
-    const whim_decision *decision = &plan->decisions[current];
+    const whim_decision *decision = loadout->entries[s->e.agent.current].decision;
     ballot.committed = !whim_has_passed(row->started, decision->commit, s->e.now);
     if (ballot.committed) raise_bar(&bar, row->start_rank, HUGE_VAL);
     if (ballot.held.score >= decision->min_score) {
       raise_bar(&bar, ballot.held.rank, ballot.held.score * margin);
     }
   }
-  for (int32_t i = 0; i < plan->decision_count; i++) {
+  for (int32_t i = 0; i < loadout->decision_count; i++) {
     whim_option *option = &ballot.options[i];
     score_decision(s, i, bar, &ballot.held, option);
     if (!(option->score > 0)) continue;

@@ -15,14 +15,24 @@
 
 typedef struct whim_scorer {
   whim_evaluator e;
-  int32_t last_faulty_term;  /* WHIM_NONE until there is a fault */
-  bool thorough;             /* no early outs, and every fault recorded */
-  double priority, momentum; /* of the last option scored */
+  int32_t last_faulty_term; /* WHIM_NONE until there is a fault */
+  bool thorough;   /* no early outs, and every fault and every priority that holds is recorded */
+  double momentum; /* of the last option scored */
 } whim_scorer;
 
-/* The first term of a section that is false or faulty, or WHIM_NONE. */
-WHIM_INTERNAL int32_t whim_find_veto(whim_scorer *s, const whim_decision *decision,
-                                     whim_section section, int32_t target);
+WHIM_INLINE void whim_scorer_start(whim_scorer *s, whim_agent agent, whim_host *host, double now) {
+  whim_evaluator_start(&s->e, agent, host, now);
+  s->last_faulty_term = WHIM_NONE;
+  s->thorough = false;
+}
+
+/* The functions that take a decision want it in hand (whim_enter_decision). */
+
+/* The number of the first condition that is false or faulty, or WHIM_NONE: of those that are the
+ * same for every target, and of those that are not. */
+WHIM_INTERNAL int32_t whim_find_gate(whim_scorer *s, const whim_decision *decision);
+WHIM_INTERNAL int32_t whim_find_filter(whim_scorer *s, const whim_decision *decision,
+                                       int32_t target);
 
 /* Loads a decision's targets, and returns how many options it has. */
 WHIM_INTERNAL int32_t whim_count_options(whim_scorer *s, const whim_decision *decision);
@@ -32,8 +42,8 @@ WHIM_INTERNAL whim_value whim_target_key(whim_scorer *s, const whim_decision *de
                                          int32_t target);
 
 /* An option that no condition vetoes. Its score is 0 if it faults or cannot reach the bar. */
-WHIM_INTERNAL whim_option whim_score_option(whim_scorer *s, int32_t decision, int32_t target,
-                                            whim_bar bar);
+WHIM_INTERNAL whim_option whim_score_option(whim_scorer *s, const whim_decision *decision,
+                                            int32_t target, whim_bar bar);
 
 /* Scores a row's options, as far as choosing needs. The ballot is in scratch memory. */
 WHIM_INTERNAL whim_ballot whim_score_row(whim_scorer *s);

@@ -77,6 +77,8 @@ typedef struct whim_host whim_host;
 
 /* Any of these may leave by longjmp: the core holds nothing that needs releasing. */
 typedef struct whim_host_calls {
+  /* Called when `part` has changed. The constants and params that follow are that plan's. */
+  void (*enter)(whim_host *host);
   /* The value of a node that has no operands, from WHIM_OP_CONSTANT to WHIM_OP_PARAMS. */
   whim_value (*root)(whim_host *host, whim_op op, int32_t data);
   /* The owner is a table or an object. */
@@ -92,12 +94,19 @@ typedef struct whim_host_calls {
   whim_value (*call)(whim_host *host, int32_t function, whim_value target, whim_value params);
   whim_value (*apply)(whim_host *host, int32_t function, whim_value argument);
   whim_value (*equal)(whim_host *host, whim_value a, whim_value b, bool raw);
+  /* Whether an object is a fresh copy of a target that is remembered
+   * (lua/whim/support/identity.lua). */
+  bool (*is_copy)(whim_host *host, whim_value object, whim_value of);
   /* Values of one type are the same value if this is the same. */
   uint64_t (*identity)(whim_host *host, whim_value of);
   const whim_map *(*map)(whim_host *host, whim_value of);
-  /* The priority that a decision gives to one target, and the most it gives any (0: none is). */
-  double (*mark)(whim_host *host, int32_t decision, whim_value key);
-  double (*highest_mark)(whim_host *host, int32_t decision);
+  /* The multiplier of one target in a slot of the marks, which is a decision's number or a
+   * condition's slot. A copy has that of its original, unless the original is among the `count`
+   * targets too. */
+  double (*mark)(whim_host *host, int32_t slot, whim_value key, const whim_value *targets,
+                 int32_t count);
+  /* A bound on those; 0 if the slot has none. */
+  double (*highest_mark)(whim_host *host, int32_t slot);
   double (*uniform)(whim_host *host);
   /* Points `memory` at a new piece of at least `bytes`. Earlier pieces stay good. */
   void (*grow)(whim_host *host, size_t bytes);
@@ -108,6 +117,7 @@ struct whim_host {
   const whim_host_calls *calls;
   char *memory; /* scratch, aligned for a double */
   size_t memory_left;
+  int32_t part; /* of the loadout, whose plan is being evaluated */
   bool has_marks;
   whim_simd simd;
 };
@@ -122,6 +132,17 @@ WHIM_INLINE void *whim_take(whim_host *host, size_t bytes) {
   host->memory += bytes;
   host->memory_left -= bytes;
   return taken;
+}
+
+/* Where a value is among `count` others, as Lua's rawequal has it; or -1. */
+WHIM_INLINE int32_t whim_position_of(whim_host *host, whim_value value, const whim_value *values,
+                                     int32_t count) {
+  for (int32_t i = 0; i < count; i++) {
+    if (values[i].type == value.type &&
+        whim_is_true(host->calls->equal(host, values[i], value, true)))
+      return i;
+  }
+  return -1;
 }
 
 /* A list whose items are yet to be written, or a fault if they would be too many. */

@@ -1,14 +1,17 @@
 -- whim.brain: checks the options, and builds the brain.
 local Brain = require "whim.brain.class"
-local core = require "whim.backend"
-local grants = require "whim.brain.grants"
-local ledger = require "whim.brain.ledger"
-local link = require "whim.brain.link"
-local method = require "whim.chance.method"
-local opening = require "whim.brain.opening"
+local Row = require "whim.agent.row"
+local fields = require "whim.support.fields"
+local grants = require "whim.agent.grants"
+local guard = require "whim.agent.guard"
+local holdings = require "whim.agent.holdings"
+local loadouts = require "whim.plan.loadout"
+local merge = require "whim.support.merge"
 local packages = require "whim.package.class"
-local settle = require "whim.brain.settle"
+local refresh = require "whim.agent.refresh"
+local settings = require "whim.agent.settings"
 local streams = require "whim.chance.streams"
+local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 ---@class whim.BrainOptions
@@ -26,33 +29,68 @@ local validate = require "whim.support.validate"
 local PLACE = "whim.brain"
 local KEYS =
   { "agent", "world", "packages", "seed", "rng", "select", "interval", "actions", "on_error", "momentum" }
-local ZERO_OR_MORE = { min = 0, default = 0 }
-local NEVER = -math.huge
-local PLAIN = { interval = 0 }
-local EMPTY_LINK = link.get({}, {})
+local NEVER, NONE = -math.huge, {}
+local EMPTY = loadouts.seal(loadouts.draft {})
+local REMEMBERED_LOADOUTS = 16
+EMPTY.draft = false
 
-local function read_settings(options)
-  local settings = {
-    interval = validate.number(PLACE, "interval", options.interval, ZERO_OR_MORE),
-    actions = validate.optional(PLACE, "actions", options.actions, "table"),
-    on_error = validate.optional(PLACE, "on_error", options.on_error, "function"),
-    method = options.select ~= nil and method.parse(PLACE .. ", select", options.select, "best", true) or nil,
-  }
-  local is_plain = settings.interval == 0 and not (settings.actions or settings.on_error or settings.method)
-  return is_plain and PLAIN or settings
+local setters = {}
+for _, key in ipairs(settings.KEYS) do
+  setters[key] = function(brain, value)
+    local place = "brain." .. key
+    local options = settings.read(place, { [key] = value }, brain._options, key)
+    if brain:_is_thinking() then guard.refuse_reentry(place) end
+    for _, holding in ipairs(key == "actions" and brain:_held().packages or NONE) do
+      grants.check_names(value, packages.latest(holding.contents))
+    end
+    local copy = setmetatable(merge(brain, { _options = options }), Row)
+    copy:_write(brain._loadout, brain:_read())
+    brain._options, brain._row = options, copy._row
+  end
+end
+fields.guard(Brain, "brain", { "packages", "seed", "rng" }, setters)
+
+local function contents_of(package)
+  return text.kind(package) == "package" and packages.latest(packages.contents(package)) or NONE
 end
 
--- Also returns whether the link alone can stand for the ledger.
-local function read_packages(list, actions)
-  local own, timeless = ledger.new {}, true
-  for i, package in ipairs(list) do
-    local contents = packages.check(PLACE, ("packages[%d]"):format(i), package)
-    grants.enter(PLACE, own, actions, contents, {})
-    own.made_with[i] = contents
-    timeless = timeless and not ledger.is_timed(contents)
+-- Brains that are made with the same packages share a loadout, and need no holdings. So they are made
+-- with next to no garbage, lie together in memory, and think a fifth faster.
+local function find_loadout(list)
+  for _, loadout in ipairs(contents_of(list[1]).loadouts or NONE) do
+    local same = loadout.size == #list
+    for i = 1, #list do
+      same = same and loadout.plans[i].contents == contents_of(list[i])
+    end
+    if same then return loadout end
   end
-  own.dirty, own.unclocked = true, true
-  return own, timeless
+  return #list == 0 and EMPTY or nil
+end
+
+local function equip(brain, list)
+  local own, is_shared = holdings.of(brain), true
+  for i, package in ipairs(list) do
+    own.made_with[i] = packages.check(PLACE, ("packages[%d]"):format(i), package)
+    grants.enter(PLACE, own, brain._options.actions, own.made_with[i], {})
+    is_shared = is_shared and not own.made_with[i].is_timed
+  end
+  refresh.apply(brain)
+  if not is_shared or brain._loadout.marks then return end
+  local recent = own.made_with[1].loadouts
+  table.insert(recent, 1, brain._loadout)
+  recent[REMEMBERED_LOADOUTS + 1], brain._holdings = nil, false
+end
+
+-- Those that were given can be read back. A brain with none of them needs no metatable of its own.
+local function show_settings(brain, options)
+  local shown
+  for _, key in ipairs(settings.KEYS) do
+    if options[key] ~= nil then
+      shown = shown or { think = Brain.think, update = Brain.update, _pending = false }
+      shown[key] = options[key]
+    end
+  end
+  return shown and fields.show(brain, Brain, shown) or setmetatable(brain, Brain)
 end
 
 --- Makes the mind of one agent.
@@ -60,29 +98,21 @@ end
 ---@return whim.Brain
 return function(options)
   validate.keys(PLACE, options, KEYS)
-  local settings = read_settings(options)
-  local how = settings.method or method.parse(PLACE, nil, "best")
-  local momentum = validate.number(PLACE, "momentum", options.momentum, ZERO_OR_MORE)
-  local list = validate.list(PLACE, "packages", options.packages)
-  local known = opening.find(list)
-  local start, own, timeless = known or EMPTY_LINK, nil, true
-  for _, contents in ipairs(start.packages) do
-    grants.check_names(settings.actions, contents)
-  end
-  if not known then
-    own, timeless = read_packages(list, settings.actions)
+  local own_options, list = settings.read(PLACE, options), validate.list(PLACE, "packages", options.packages)
+  local known = find_loadout(list)
+  for part = 1, known and known.size or 0 do
+    grants.check_names(own_options.actions, known.plans[part].contents)
   end
   local rng = streams.from_options(PLACE, options)
-  local seed, tolerant = rng:random(0, 2 ^ 32 - 1), settings.on_error ~= nil
-  local brain = setmetatable({
+  local brain = show_settings({
     agent = options.agent,
     world = options.world,
-    _options = settings,
+    _options = own_options,
     _rng = rng,
-    _row = core.row(start.plan, seed, momentum, tolerant, how.kind, how.ties_first, how.cutoff, how.top),
-    _params = start.params,
-    _ledger = own or false,
-    _entry = start.idle,
+    _row = false,
+    _loadout = known or EMPTY,
+    _holdings = false,
+    _decision = false,
     _target = false,
     _key = false,
     _activity = false,
@@ -91,15 +121,12 @@ return function(options)
     _thought = NEVER,
     _updated = NEVER,
     _due = NEVER,
-  }, Brain)
-  if known then
-    opening.apply(known, brain._row)
-    return brain
+  }, options)
+  if not known then
+    brain._row = Row._new(EMPTY, own_options, 0)
+    equip(brain, list)
   end
-  settle.apply(brain)
-  if timeless then
-    brain._ledger = false
-    opening.remember(brain)
-  end
+  -- Drawn last, so that a refusal leaves a generator that was passed in as it was.
+  brain._row = Row._new(brain._loadout, own_options, rng:random(0, 2 ^ 32 - 1))
   return brain
 end

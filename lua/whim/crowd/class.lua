@@ -1,15 +1,18 @@
 -- The crowd object.
 local Column = require "whim.crowd.column"
+local Member = require "whim.crowd.member"
+local catalogue = require "whim.crowd.catalogue"
 local core = require "whim.backend"
-local explain = require "whim.crowd.explain"
 local faults = require "whim.crowd.faults"
+local fields = require "whim.support.fields"
+local holdings = require "whim.agent.holdings"
 local layout = require "whim.crowd.layout"
 local limits = require "whim.support.limits"
+local loadouts = require "whim.plan.loadout"
 local members = require "whim.crowd.members"
 local orders = require "whim.crowd.orders"
-local restore = require "whim.crowd.restore"
 local rows = require "whim.crowd.rows"
-local save = require "whim.crowd.save"
+local saves = require "whim.crowd.saves"
 local status = require "whim.support.status"
 local text = require "whim.support.text"
 local upkeep = require "whim.crowd.upkeep"
@@ -20,12 +23,10 @@ local validate = require "whim.support.validate"
 ---@field world any
 ---@field _core userdata
 ---@field _rng whim.Rng the one that each unit's is split from
----@field _cohorts whim.Cohorts
----@field _common whim.Brain holds the packages and priorities of the whole crowd, and never thinks
----@field _unsettled boolean whether the first cohort is behind that
----@field _catalogue whim.Brain
----@field _catalogue_program whim.Program
----@field _member_class table
+---@field _options whim.AgentOptions
+---@field _groups whim.Groups
+---@field _common whim.Common
+---@field _catalogue whim.Loadout
 ---@field _members table<integer, whim.Member> by serial
 ---@field _roster whim.Member[] the same, in an order
 ---@field _watched whim.Member[]
@@ -39,6 +40,12 @@ local validate = require "whim.support.validate"
 ---@field _last number
 local Crowd = { __name = "whim.crowd" }
 Crowd.__index = Crowd
+
+fields.guard(
+  Crowd,
+  "crowd",
+  { "capacity", "packages", "optional", "seed", "rng", "select", "momentum", "actions", "on_error" }
+)
 
 local FIRST, LAST = { whole = true, min = 1 }, { whole = true, min = 0 }
 
@@ -70,8 +77,8 @@ function Crowd:gather(units)
   if count > 0 and not gathered then
     validate.fail(place, "the crowd's rows were filled by hand (call crowd:resize(0) first)")
   end
-  upkeep.settle_catalogue(self)
-  self._cohorts:write_layout()
+  catalogue.refresh(self)
+  self._groups:write_layout()
   local unfit, twin = core.crowd_gather(self._core, units, self.world)
   if twin then validate.fail(place, "row %d has the same unit as row %d (list each once)", unfit, twin) end
   if unfit then
@@ -82,7 +89,7 @@ function Crowd:gather(units)
       rawget(units, unfit)
     )
   end
-  self._cohorts.layout.lacking = false
+  self._groups.layout.lacking = false
   note_moves(self)
   members.sweep(self)
 end
@@ -92,8 +99,8 @@ end
 ---@return string[] lists
 function Crowd:columns()
   validate.self("crowd:columns", self, Crowd)
-  upkeep.settle_catalogue(self)
-  local values, lists = layout.named(self._cohorts.layout)
+  catalogue.refresh(self)
+  local values, lists = layout.named(self._groups.layout)
   local names = {}
   for _, name in ipairs(text.names(values)) do
     if not lists[name] then names[#names + 1] = name end
@@ -168,7 +175,7 @@ end
 function Crowd:choice(row)
   if getmetatable(self) ~= Crowd then validate.self("crowd:choice", self, Crowd) end
   local id, target, score = core.crowd_choice(self._core, row)
-  if id then return self._cohorts.decisions[id].name, target, score end
+  if id then return self._groups.decisions[id].name, target, score end
   if id == false then rows.check("crowd:choice", self, row) end
   return nil, nil, nil
 end
@@ -252,7 +259,8 @@ end
 function Crowd:explain(row, now)
   local place = "crowd:explain"
   validate.self(place, self, Crowd)
-  return explain(place, self, rows.check(place, self, row), validate.number(place, "now", now))
+  row, now = rows.check(place, self, row), validate.number(place, "now", now)
+  return (self._members[core.crowd_unit(self._core, row)] or Member._new(self, row)):_explain(place, now)
 end
 
 --- Plain data that `restore` takes: all that the units remember, but no columns.
@@ -261,20 +269,35 @@ end
 function Crowd:save(options)
   validate.self("crowd:save", self, Crowd)
   upkeep.refuse_reentry("crowd:save", self)
-  return save(self, options)
+  return saves.save(self, options)
 end
 
 --- Goes on from where `save` was called. It gathers the units that `find` finds, and runs no callbacks.
 ---@param data table
 ---@param options? { find?: (fun(id: any): any), packages?: whim.Package[] } beside those that it has
 ---@return whim.Crowd self
----@return string[] dropped the names of the saved packages that it no longer has
+---@return string[] absent the names of the saved packages that it does not have in force
 function Crowd:restore(data, options)
   validate.self("crowd:restore", self, Crowd)
   upkeep.refuse_reentry("crowd:restore", self)
-  local dropped = restore(self, data, options)
+  local absent = saves.restore(self, data, options)
   note_moves(self)
-  return self, dropped
+  return self, absent
+end
+
+--- Moves the crowd's clock. If that is backwards, every stored time moves too, so that none passes.
+---@param now number
+function Crowd:_advance(now)
+  local from = self._now
+  if now < from then
+    holdings.shift(self._common._holdings, from, now)
+    for _, member in ipairs(self._roster) do
+      if member._holdings then holdings.shift(holdings.of(member), from, now) end
+    end
+    self._updated = self._updated - from + now
+  end
+  core.crowd_advance(self._core, now)
+  self._now, self._common._now = now, now
 end
 
 -- The rest is for csrc/api.
@@ -290,17 +313,16 @@ function Crowd:_enable(row, package, _, on)
 end
 
 function Crowd:_decision_id(_, package, name)
-  upkeep.settle_catalogue(self)
-  local link = self._catalogue._entry.link
-  for index, entry in ipairs(link.entries) do
-    if entry.name == name and (package or entry.owner.name) == entry.owner.name then
-      return self._cohorts:ids_of(link)[index]
+  catalogue.refresh(self)
+  for _, decision in ipairs(loadouts.decisions(self._catalogue)) do
+    if decision.name == name and (package or decision.owner.name) == decision.owner.name then
+      return self._groups.id_of[decision.uid]
     end
   end
 end
 
 function Crowd:_decision_name(id)
-  return self._cohorts.decisions[id] and self._cohorts.decisions[id].name
+  return self._groups.decisions[id] and self._groups.decisions[id].name
 end
 
 return Crowd

@@ -1,5 +1,6 @@
 -- Filling a crowd's columns and lists by hand.
 local access = require "whim.support.access"
+local catalogue = require "whim.crowd.catalogue"
 local core = require "whim.backend"
 local fields = require "whim.support.fields"
 local layout = require "whim.crowd.layout"
@@ -7,7 +8,6 @@ local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 local rows = require "whim.crowd.rows"
 local text = require "whim.support.text"
-local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
 --- It goes by its name, and so outlives a reload.
@@ -20,9 +20,9 @@ fields.guard(Column, "column", { "name" })
 
 -- Two packages may each have a function of the same name, so a name can stand for several.
 local function find(place, crowd, name, is_list)
-  upkeep.settle_catalogue(crowd)
-  crowd._cohorts:write_layout()
-  local values, lists = layout.named(crowd._cohorts.layout)
+  catalogue.refresh(crowd)
+  crowd._groups:write_layout()
+  local values, lists = layout.named(crowd._groups.layout)
   local known = is_list and lists or values
   if known[name] then return known[name] end
   validate.name(place, "the name", name)

@@ -1,16 +1,14 @@
 -- Explains one row's think, from the columns as they are.
 local core = require "whim.backend"
-local explain = require "whim.brain.explain"
+local explain = require "whim.explain"
 local faults = require "whim.crowd.faults"
-local members = require "whim.crowd.members"
-local upkeep = require "whim.crowd.upkeep"
+local sources = require "whim.crowd.sources"
 
-local function trace(crowd, row, copy, program)
-  upkeep.fill_columns(crowd)
-  core.crowd_begin(crowd._core, crowd.world, false)
-  local cohort = crowd._cohorts:build(copy, program)
+local function trace(crowd, row, copy)
+  sources.read(crowd, false)
+  local group = crowd._groups:build(copy._loadout)
   local outcome =
-    { core.crowd_explain(crowd._core, row, cohort, copy._row, copy._rng._core, copy._key or nil, copy._now) }
+    { core.crowd_explain(crowd._core, row, group, copy._row, copy._rng._core, copy._key or nil, copy._now) }
   for _, record in ipairs(outcome[1] or {}) do
     if record[1] == 0 then faults.reword(crowd, record) end
   end
@@ -38,17 +36,16 @@ local function number_targets(crowd, explanation)
   end
 end
 
----@param place string
 ---@param crowd whim.Crowd
 ---@param row integer
+---@param member whim.Member
 ---@param now number
 ---@return whim.Explanation
-return function(place, crowd, row, now)
-  upkeep.settle_catalogue(crowd)
-  local explanation = explain.brain(place, members.view(crowd, row), now, function(copy)
-    local program = crowd._cohorts:take_program(copy)
-    local ok, outcome = pcall(trace, crowd, row, copy, program)
-    crowd._cohorts:release_program(program)
+return function(crowd, row, member, now)
+  local explanation = explain.agent(member, now, function(copy)
+    local held = crowd._groups:hold(copy._loadout)
+    local ok, outcome = pcall(trace, crowd, row, copy)
+    crowd._groups:let_go(held)
     if not ok then error(outcome, 0) end
     return outcome[1], outcome[2], outcome[3], outcome[4], outcome[5]
   end)

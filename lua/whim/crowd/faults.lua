@@ -2,6 +2,7 @@
 local core = require "whim.backend"
 local fault = require "whim.expression.fault"
 local layout = require "whim.crowd.layout"
+local loadouts = require "whim.plan.loadout"
 local packages = require "whim.package.class"
 local text = require "whim.support.text"
 
@@ -13,20 +14,21 @@ local ROW, COLUMN, TARGET_ROW = 8, 9, 10
 ---@param crowd whim.Crowd
 ---@param record table
 function faults.reword(crowd, record)
-  local column = crowd._cohorts.layout.list[record[COLUMN]]
+  local column = crowd._groups.layout.list[record[COLUMN]]
   record.column, record.rows = column and column.name, core.crowd_state(crowd._core)
 end
 
 local function message_of(crowd, record)
-  local cohorts, row = crowd._cohorts, record[ROW]
-  local link = cohorts.list[select(4, core.crowd_unit(crowd._core, row))].program.link
-  local term, column, where = link.terms[record[2]], cohorts.layout.list[record[COLUMN]], ""
+  local groups, row = crowd._groups, record[ROW]
+  local group = groups.list[select(4, core.crowd_unit(crowd._core, row))]
+  local term, plan = loadouts.term(group.loadout, record[2])
+  local column, where = groups.layout.list[record[COLUMN]], ""
   if column and column.id > 1 and column.domain == layout.EACH_ENTITY then
     local owner = record[TARGET_ROW] > 0 and (" of its target in row %d"):format(record[TARGET_ROW]) or ""
     where = (", column %s%s"):format(text.quote(column.name), owner)
   end
   faults.reword(crowd, record)
-  local message = fault.message(packages.locate(term.owner, term.place), link.labels, record)
+  local message = fault.message(packages.locate(term.owner, term.place), plan.labels, record)
   return ("crowd:think: row %d%s: %s"):format(row, where, message)
 end
 
@@ -35,7 +37,7 @@ end
 ---@param records any[][] the first few
 ---@param rows integer how many rows had a fault
 function faults.report(crowd, records, rows)
-  local on_error, messages, seen = crowd._common._options.on_error, {}, {}
+  local on_error, messages, seen = crowd._options.on_error, {}, {}
   for i = 1, on_error and #records or 1 do
     local message, row = message_of(crowd, records[i]), records[i][ROW]
     if not seen[message] then messages[#messages + 1] = message end

@@ -1,15 +1,17 @@
 -- whim.crowd: checks the options, and builds the crowd.
-local Cohorts = require "whim.crowd.cohorts"
+local Common = require "whim.crowd.common"
 local Crowd = require "whim.crowd.class"
-local Member = require "whim.crowd.member_class"
+local Groups = require "whim.crowd.groups"
+local catalogue = require "whim.crowd.catalogue"
 local core = require "whim.backend"
-local grants = require "whim.brain.grants"
-local ledger = require "whim.brain.ledger"
+local fields = require "whim.support.fields"
+local grants = require "whim.agent.grants"
+local holdings = require "whim.agent.holdings"
 local limits = require "whim.support.limits"
-local method = require "whim.chance.method"
-local new_brain = require "whim.brain"
+local merge = require "whim.support.merge"
 local packages = require "whim.package.class"
-local settle = require "whim.brain.settle"
+local refresh = require "whim.agent.refresh"
+local settings = require "whim.agent.settings"
 local streams = require "whim.chance.streams"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
@@ -30,24 +32,13 @@ local PLACE = "whim.crowd"
 local KEYS =
   { "capacity", "packages", "optional", "world", "seed", "rng", "select", "momentum", "actions", "on_error" }
 local CAPACITY = { whole = true, min = 1, max = limits.crowd_rows }
-local ZERO_OR_MORE = { min = 0, default = 0 }
 local NEVER = -math.huge
 
-local function brain_with(options, keys)
-  local brain =
-    new_brain { actions = options.actions, on_error = options.on_error, select = options.select, seed = 0 }
-  local own = ledger.of(brain)
-  own.made_with = {}
-  for _, key in ipairs(keys) do
-    for i, package in ipairs(validate.list(PLACE, key, options[key])) do
-      local contents = packages.check(PLACE, ("%s[%d]"):format(key, i), package)
-      grants.enter(PLACE, own, options.actions, contents, {})
-      table.insert(own.made_with, contents)
-    end
+local function add_packages(list, options, key)
+  for i, package in ipairs(validate.list(PLACE, key, options[key])) do
+    list[#list + 1] = packages.check(PLACE, ("%s[%d]"):format(key, i), package)
   end
-  ledger.touch(brain)
-  settle.apply(brain)
-  return brain
+  return list
 end
 
 --- Makes many minds with the same packages, which think together.
@@ -55,25 +46,23 @@ end
 ---@return whim.Crowd
 return function(options)
   validate.keys(PLACE, options, KEYS)
-  local capacity = validate.number(PLACE, "capacity", options.capacity, CAPACITY)
-  local how = method.parse(PLACE .. ", select", options.select, "best", true)
-  local momentum = validate.number(PLACE, "momentum", options.momentum, ZERO_OR_MORE)
-  validate.optional(PLACE, "actions", options.actions, "table")
-  validate.optional(PLACE, "on_error", options.on_error, "function")
-  local catalogue, common =
-    brain_with(options, { "packages", "optional" }), brain_with(options, { "packages" })
-  local rng = streams.private(PLACE, options)
-  local made = core.crowd(capacity, rng._core, momentum, how.kind, how.ties_first, how.cutoff, how.top)
-  local crowd = setmetatable({
-    capacity = capacity,
+  local capacity, own_options =
+    validate.number(PLACE, "capacity", options.capacity, CAPACITY), settings.read(PLACE, options)
+  local own, how = holdings.new {}, own_options.select
+  for _, contents in ipairs(add_packages(own.made_with, options, "packages")) do
+    grants.enter(PLACE, own, options.actions, contents, {})
+  end
+  local all, rng = add_packages(merge(own.made_with), options, "optional"), streams.private(PLACE, options)
+  local made =
+    core.crowd(capacity, rng._core, own_options.momentum, how.kind, how.ties_first, how.cutoff, how.top)
+  local crowd = fields.show({
     world = options.world,
     _core = made,
     _rng = rng,
-    _cohorts = Cohorts.new(made),
-    _common = common,
-    _unsettled = false,
-    _catalogue = catalogue,
-    _member_class = Member,
+    _options = own_options,
+    _groups = Groups.new(made),
+    _common = Common.new(own_options, own, NEVER),
+    _catalogue = false,
     _members = {},
     _roster = {},
     _watched = {},
@@ -85,8 +74,9 @@ return function(options)
     _updated = NEVER,
     _first = 1,
     _last = 0,
-  }, Crowd)
-  upkeep.settle_catalogue(crowd)
-  crowd._cohorts:set_common(common)
+  }, Crowd, merge(Crowd, { capacity = capacity }))
+  catalogue.add(PLACE, crowd, all)
+  refresh.apply(crowd._common)
+  upkeep.install_common(crowd)
   return crowd
 end

@@ -1,4 +1,4 @@
--- Finds the column for each thing that a link's plan reads.
+-- Finds the column for each thing that a plan reads.
 --
 -- A node's paths are the columns that its value can come from: none for a computed value, and more
 -- than one after an `or`. A path varies if it starts at a target, and `is_one` if the node is a list in
@@ -140,7 +140,7 @@ steps[OPS.TARGET] = function(state, _, _, a)
 end
 
 local function name_of_call(state, node)
-  local label = state.link.labels.written[node]
+  local label = state.plan.labels.written[node]
   if not label then return state.place_of[node] end
   return (type(label) == "string" and label or parser.written(label)) .. "()"
 end
@@ -195,7 +195,7 @@ end
 
 local function note_uses(state, node)
   local op, _, a, b, c, d = operands(state, node)
-  if op == OPS.EQUAL or op == OPS.SAME or op == OPS.MAP then
+  if op == OPS.EQUAL or op == OPS.MAP then
     flag_all(state, a, "compared")
     flag_all(state, b, "compared")
   end
@@ -223,9 +223,9 @@ end
 -- Gives each node that a term needs the place of one such term.
 local function find_places(state)
   local places, place_of = {}, state.place_of
-  for i, term in ipairs(state.link.terms) do
-    places[i] = term.place and packages.locate(term.owner, term.place) or "a replaced decision"
-    place_of[term.node] = place_of[term.node] or term.place and tostring(term.place) or places[i]
+  for i, term in ipairs(state.plan.terms) do
+    places[i] = packages.locate(term.owner, term.place)
+    place_of[term.node] = place_of[term.node] or tostring(term.place)
   end
   for node = math.floor(#state.source.nodes / 6), 1, -1 do
     for _, operand in ipairs(place_of[node] and { select(3, operands(state, node)) } or NONE) do
@@ -237,15 +237,14 @@ end
 
 --- Adds the columns that are new to `columns`, with no users.
 ---@param columns whim.Layout
----@param link whim.Link
----@param params table[] what the link's slots hold
+---@param plan whim.Plan
 ---@return whim.Reading
-return function(columns, link, params)
+return function(columns, plan)
   local state = {
     layout = columns,
-    link = link,
-    source = link.source,
-    params = params,
+    plan = plan,
+    source = plan.source,
+    params = plan.params,
     decision_of_slot = {},
     place_of = {},
     paths = { [0] = NONE },
@@ -255,15 +254,15 @@ return function(columns, link, params)
     known_edges = {},
     used = {},
   }
-  -- Each link merges a decision's params anew, to the same effect.
-  for _, entry in ipairs(link.entries) do
-    if entry.decision.params then state.decision_of_slot[entry.slot] = entry.decision end
+  -- Each plan merges a decision's params anew, to the same effect.
+  for holder, slot in pairs(plan.slot_of) do
+    if holder.uid then state.decision_of_slot[slot] = holder end
   end
   local places, column_ids = find_places(state), {}
-  for node = 1, #link.source.nodes / 6 do
+  for node = 1, #plan.source.nodes / 6 do
     column_ids[node] = state.place_of[node] and trace_node(state, node) or 0
   end
-  for _, term in ipairs(link.terms) do
+  for _, term in ipairs(plan.terms) do
     flag_all(state, term.node, "needed")
     if term.kind == "id" then flag_all(state, term.node, "compared") end
   end

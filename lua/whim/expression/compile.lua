@@ -8,7 +8,7 @@ local parser = require "whim.expression.parser"
 ---@field graph whim.Graph
 ---@field target integer a node; 0 where there is no target
 ---@field params integer a node
----@field decision? integer from 0, for `elapsed` and `since`
+---@field decision? integer tells one decision's `elapsed` and `since` from another's
 ---@field named? table<whim.Source, integer>
 
 local ROOTS = { agent = "AGENT", world = "WORLD", now = "NOW" }

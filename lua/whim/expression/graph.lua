@@ -2,6 +2,7 @@
 -- response that many decisions share is worked out once a think.
 local access = require "whim.support.access"
 local core = require "whim.backend"
+local identity = require "whim.support.identity"
 
 --- What messages say about nodes.
 ---@class whim.Labels
@@ -30,7 +31,7 @@ function Graph.new()
   return setmetatable({
     nodes = {},
     numbers = {},
-    constants = { access.index, access.length, access.equal },
+    constants = { access.index, access.length, access.equal, identity.same },
     varies = {},
     labels = { written = { [0] = "nil" }, field = {} },
     count = 0,
@@ -113,6 +114,13 @@ function Graph:field(owner, key)
   local id = self:node("FIELD", self:constant(key), owner)
   self.labels.field[id] = key
   return id
+end
+
+--- A row for `core.evaluate`, which asks a plan for one node.
+---@param plan userdata
+---@return userdata
+function Graph.row(plan)
+  return core.row(core.loadout({ plan }, {}, {}), 0, 0, false, 0, false, 0, 0)
 end
 
 ---@param terms number[]

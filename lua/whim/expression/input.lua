@@ -40,7 +40,7 @@ function Input.bundle(place, specs, options)
   for i = 1, math.max(1, #specs) do -- a lone nil is read too, and so refused
     nodes[i] = compile(site, source.condition(place, specs[i], scope))
   end
-  return core.row(graph:plan(EMPTY, EMPTY), 0, 0, false, 0, false, 0, 0), nodes, graph.labels
+  return Graph.row(graph:plan(EMPTY, EMPTY)), nodes, graph.labels
 end
 
 ---@param place whim.Where ends with the key that `spec` was given for

@@ -2,6 +2,7 @@
 -- also has `_centred`, the name of a template, if it uses one.
 local check = require "whim.map.check"
 local core = require "whim.backend"
+local identity = require "whim.support.identity"
 local limits = require "whim.support.limits"
 local order = require "whim.support.order"
 local text = require "whim.support.text"
@@ -79,6 +80,14 @@ function queries.extreme(place, class, least)
   end)
 end
 
+-- As a target, a place is the same as an earlier one in its cell, whatever its value is now.
+local function as_places(list)
+  for i = 1, #list do
+    setmetatable(list[i], identity.Place)
+  end
+  return list
+end
+
 local function is_options(value)
   return type(value) == "table" and value.x == nil and (value.radius or value.spacing or not next(value))
 end
@@ -97,7 +106,7 @@ function queries.top(place, class)
     x, y, options = asker(place, self, x, y, options, extra)
     options = validate.keys(place, options == nil and NO_OPTIONS or options, TOP_KEYS, "the options")
     local spacing = check.distance(place, "spacing", options.spacing) or 0
-    return core.query_top(self._core, x, y, check_radius(place, x, options.radius), count, spacing)
+    return as_places(core.query_top(self._core, x, y, check_radius(place, x, options.radius), count, spacing))
   end
 end
 
@@ -115,7 +124,7 @@ function queries.regions(place, class)
     validate.self(place, self, class)
     threshold = check.float(place, "the threshold", threshold)
     x, y, radius = window(place, self, x, y, radius, extra)
-    return order.sorted(core.query_regions(self._core, x, y, radius, threshold), stronger)
+    return as_places(order.sorted(core.query_regions(self._core, x, y, radius, threshold), stronger))
   end
 end
 

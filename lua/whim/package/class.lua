@@ -21,10 +21,20 @@ local validate = require "whim.support.validate"
 ---@field on table<string, function>
 ---@field successor whim.Contents|false what stands for it since `whim.reload`
 ---@field replaced table<whim.Contents, boolean>|false those that it stands for, held weakly
----@field links table<whim.Link, boolean> those that include it, held weakly
----@field recent_links whim.Link[] keeps the last few that start with it from being collected
+---@field mod_action? whim.ModAction
+---@field by_name table<string, whim.Decision>
+---@field is_timed boolean whether it declares a priority with a duration
+---@field is_missing? boolean whether it only holds the place of one that a restore could not find
+---@field plan whim.PackagePlan|false once some agent has held it
+---@field loadouts whim.Loadout[] of the last few lists of packages that brains were made with, and that start with it
 
-local packages = {}
+---@class whim.Decision
+---@field owner whim.Contents
+---@field index integer in its package
+---@field has_callbacks boolean
+
+--- `reloads` counts them, so that an agent sees at a glance that there has been none.
+local packages = { reloads = 0 }
 
 local WEAK_KEYS = { __mode = "k" }
 
@@ -46,8 +56,15 @@ end
 ---@return whim.Package
 function packages.wrap(contents)
   count = count + 1
-  contents.id, contents.links, contents.recent_links = count, setmetatable({}, WEAK_KEYS), {}
-  contents.successor, contents.replaced = false, false
+  contents.id, contents.by_name, contents.plan, contents.loadouts = count, {}, false, {}
+  contents.successor, contents.replaced, contents.is_timed = false, false, false
+  for index, decision in ipairs(contents.decisions) do
+    decision.owner, decision.index, contents.by_name[decision.name] = contents, index, decision
+    decision.has_callbacks = (decision.action or decision.on_start or decision.on_stop) ~= nil
+  end
+  for _, rule in ipairs(contents.rules) do
+    contents.is_timed = contents.is_timed or rule.duration ~= nil
+  end
   contents.package = setmetatable({}, {
     __name = "whim.package",
     __index = { name = contents.name, description = contents.description },
@@ -56,6 +73,20 @@ function packages.wrap(contents)
     contents = contents,
   })
   return contents.package
+end
+
+local missing = setmetatable({}, { __mode = "v" })
+
+--- An empty package of a name, under which grants sleep until the real one comes back.
+---@param name string
+---@return whim.Contents
+function packages.missing(name)
+  local contents = missing[name]
+  if contents then return contents end
+  contents = { name = name, place = "package " .. text.quote(name), is_missing = true }
+  contents.decisions, contents.rules, contents.params, contents.on = {}, {}, {}, {}
+  missing[name] = packages.contents(packages.wrap(contents))
+  return contents
 end
 
 ---@param package whim.Package
@@ -76,16 +107,17 @@ end
 ---@param from whim.Contents
 ---@param to whim.Contents
 function packages.supersede(from, to)
-  local replaced, no_links = setmetatable({ [from] = true }, WEAK_KEYS), {}
+  local replaced, none = setmetatable({ [from] = true }, WEAK_KEYS), {}
   for _, heir in ipairs { from, to } do
-    for earlier in pairs(heir.replaced or no_links) do
+    for earlier in pairs(heir.replaced or none) do
       if earlier.successor == heir then replaced[earlier] = true end
     end
   end
   for earlier in pairs(replaced) do
     earlier.successor = to
   end
-  to.successor, to.replaced, from.replaced, from.recent_links = false, replaced, false, no_links
+  to.successor, to.replaced, from.replaced, from.loadouts = false, replaced, false, none
+  packages.reloads = packages.reloads + 1
 end
 
 --- The latest contents of an argument that must be a package.
@@ -107,7 +139,7 @@ end
 ---@param place whim.Where
 ---@return string
 function packages.locate(contents, place)
-  return contents and contents.file and text.plain(contents.file) .. ": " .. place or tostring(place)
+  return (contents and contents.file and text.plain(contents.file) .. ": " or "") .. tostring(place)
 end
 
 return packages

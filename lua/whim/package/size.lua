@@ -1,4 +1,4 @@
--- Refuses packages that are too large to link into one plan.
+-- Refuses packages that are too large for one agent.
 local limits = require "whim.support.limits"
 local priority = require "whim.package.priority"
 local validate = require "whim.support.validate"
@@ -13,7 +13,7 @@ local function count_reached(rule, held)
   return count
 end
 
--- A priority with a condition is compiled again for each decision that it reaches.
+-- A priority with a condition is asked again for each decision that it reaches.
 local function check_conditions(place, held)
   local count = 0
   for _, contents in ipairs(held) do

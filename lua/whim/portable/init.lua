@@ -20,6 +20,7 @@ for _, subject in ipairs {
   require "whim.portable.map.walk",
   require "whim.portable.noise",
   require "whim.portable.chance.normal",
+  require "whim.portable.score.loadout",
   require "whim.portable.score.plan",
   require "whim.portable.recipe.query",
   require "whim.portable.recipe",

@@ -10,6 +10,7 @@ return {
   curve_numbers = 1000000,
   queued_calls = 1000,
   resting_thinks = 64,
+  pending_retries = 64,
   weighted_items = 16777216,
   -- A double holds every whole number up to here.
   whole_number = 2 ^ 53,

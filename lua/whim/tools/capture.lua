@@ -3,7 +3,7 @@
 local Resources = require "whim.resources"
 local Subject = require "whim.tools.recorder.subject"
 local Tree = require "whim.tree.class"
-local guard = require "whim.brain.guard"
+local guard = require "whim.agent.guard"
 local order = require "whim.support.order"
 local text = require "whim.support.text"
 local whim = require "whim"

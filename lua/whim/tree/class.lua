@@ -2,7 +2,7 @@
 local Run = require "whim.tree.run"
 local chances = require "whim.tree.chances"
 local fields = require "whim.support.fields"
-local grants = require "whim.brain.grants"
+local grants = require "whim.agent.grants"
 local merge = require "whim.support.merge"
 local named_actions = require "whim.support.named_actions"
 local packages = require "whim.package.class"

@@ -24,7 +24,7 @@ function crowds.crowd(_, rng, momentum, kind, ties_first, cutoff, top)
     units = {}, -- by row
     agents = {},
     by_serial = {},
-    cohorts = {},
+    groups = {},
     columns = {},
     cells = {},
     kept = {},
@@ -57,11 +57,7 @@ function crowds.crowd_advance(crowd, now)
   local from = check(crowd).now
   crowd.now = now * 1.0
   for i = 1, now < from and #crowd.units or 0 do
-    local unit = crowd.units[i]
-    unit.started = unit.started - from + now
-    for id, time in pairs(unit.ended) do
-      unit.ended[id] = time - from + now
-    end
+    rows.row_shift(crowd.units[i].state, from, now)
   end
 end
 
@@ -71,11 +67,10 @@ end
 
 local function join(crowd, row)
   crowd.joined = crowd.joined + 1
-  local unit =
-    { serial = crowd.joined, row = row, rng = {}, ended = {}, cohort = 1, current = 0, score = 0.0 }
-  unit.started, unit.start_rank, unit.start_share, unit.finishes, unit.switches = 0.0, 0.0, 0.0, 0, 0
+  local unit, how = { serial = crowd.joined, row = row, rng = {}, group = 1, score = 0.0 }, crowd.method
   generators.rng_seed(unit.rng, unit.serial, crowd.rng)
-  unit.seed = generators.rng_whole(unit.rng, 0, 2 ^ 32)
+  local seed = generators.rng_whole(unit.rng, 0, 2 ^ 32)
+  unit.state = rows.row(false, seed, crowd.momentum, true, how[1], how[2], how[3], how[4])
   crowd.units[row], crowd.by_serial[unit.serial], crowd.stale = unit, unit, true
   if not crowd.gathered then crowd.agents[row] = name_of(unit.serial) end
 end
@@ -153,20 +148,23 @@ end
 
 function crowds.crowd_stop(crowd, row, finished)
   local unit = crowd.units[row]
-  if unit.current == 0 then return end
-  unit.ended[unit.current], unit.started, unit.switches = crowd.now, crowd.now, unit.switches + 1
-  unit.current, unit.target, unit.key, unit.score, unit.running, unit.forced = 0, nil, nil, 0.0, false, false
-  if finished then unit.finishes = (unit.finishes + 1) % 2 ^ 32 end
+  if unit.state.current == 0 then return end
+  if finished then
+    rows.row_finish(unit.state, crowd.now)
+  else
+    rows.row_switch(unit.state, 0, crowd.now)
+  end
+  unit.target, unit.key, unit.score = nil, nil, 0.0
 end
 
 function crowds.crowd_choice(crowd, row)
   local unit = check(crowd).units[row]
   if not unit then return false end
-  if unit.current == 0 then return end
   local target = unit.target
   local serial = not crowd.gathered and type(target) == "string" and target:match "^<whim unit (%d+)>$"
   if serial then target = (crowd.by_serial[tonumber(serial)] or {}).row end
-  return unit.current, target, unit.score
+  if unit.state.current == 0 or serial and not target then return end
+  return unit.state.current, target, unit.score
 end
 
 function crowds.crowd_changed(crowd, first, last)
@@ -180,7 +178,7 @@ end
 -- A unit's serial is as good as a seat.
 function crowds.crowd_unit(crowd, row)
   local unit = check(crowd).units[row]
-  return unit.serial, unit.current, unit.serial, unit.cohort
+  return unit.serial, unit.serial, unit.state.current, unit.group
 end
 
 function crowds.crowd_agent(crowd, row)
@@ -189,47 +187,54 @@ end
 
 function crowds.crowd_row(crowd, _, serial)
   local unit = check(crowd).by_serial[serial]
-  if unit then return unit.row, unit.switches end
+  if unit then return unit.row, unit.state.switches end
 end
 
-function crowds.crowd_pull(crowd, row, state, rng, ids)
-  local unit, current = crowd.units[row], 0
-  for index, id in ipairs(ids) do
-    rows.row_ended(state, index, unit.ended[id] or NEVER)
-    if id == unit.current then current = index end
-  end
-  rows.row_write(
-    state,
-    current,
-    unit.started,
-    unit.start_rank,
-    unit.start_share,
-    unit.seed,
-    unit.finishes,
-    unit.running
-  )
+function crowds.crowd_pull(crowd, row, rng)
+  local unit = crowd.units[row]
   copy_generator(unit.rng, rng)
-  return current, unit.target, unit.key, unit.switches, unit.forced or false
+  return unit.state.current, unit.target, unit.key, unit.state.switches
 end
 
-function crowds.crowd_push(crowd, row, state, rng, ids, target, key, forced, cohort)
-  local unit, current = crowd.units[row], ids[rows.row_read(state)] or 0
-  if unit.current ~= 0 and unit.current ~= current then unit.ended[unit.current] = crowd.now end
-  for index, id in ipairs(ids) do
-    local ended = rows.row_ended(state, index)
-    if ended > (unit.ended[id] or NEVER) then unit.ended[id] = ended end
-  end
-  if current ~= unit.current or not rawequal(key, unit.key) or forced then unit.score = 0.0 end
-  unit.started, unit.start_rank, unit.start_share, unit.seed, unit.finishes, unit.running =
-    select(2, rows.row_read(state))
-  unit.current, unit.target, unit.key, unit.forced, unit.cohort = current, target, key, forced, cohort
-  copy_generator(rng, unit.rng)
+function crowds.crowd_push(crowd, row, rng)
+  copy_generator(rng, crowd.units[row].rng)
 end
 
-function crowds.crowd_revive(crowd, row, serial, score)
+function crowds.crowd_running(crowd, row)
+  rows.row_running(crowd.units[row].state)
+end
+
+function crowds.crowd_assign(crowd, row, group)
+  crowd.units[row].group = group
+end
+
+function crowds.crowd_force(crowd, row, id, restart, target, key)
+  local unit = crowd.units[row]
+  rows.row_force(unit.state, id, crowd.now, restart)
+  unit.target, unit.key, unit.score = target, key, 0.0
+end
+
+function crowds.crowd_read(crowd, row)
+  local unit = check(crowd).units[row]
+  local state = rows.row_read(unit.state)
+  state.target, state.key, state.score = unit.target, unit.key, unit.score
+  return state
+end
+
+function crowds.crowd_write(crowd, row, state)
+  local unit = crowd.units[row]
+  rows.row_write(unit.state, state)
+  unit.target, unit.key, unit.score = state.target, state.key, (state.score or 0) * 1.0
+end
+
+-- Units keep their endings by id, and a think here can tell a copy of a target by itself.
+function crowds.crowd_ids() end
+function crowds.crowd_absent() end
+
+function crowds.crowd_revive(crowd, row, serial)
   local unit = crowd.units[row]
   if crowd.by_serial[unit.serial] == unit then crowd.by_serial[unit.serial] = nil end
-  unit.serial, unit.score, crowd.by_serial[serial], crowd.stale = serial, score * 1.0, unit, true
+  unit.serial, crowd.by_serial[serial], crowd.stale = serial, unit, true
   if not crowd.gathered then crowd.agents[row] = name_of(serial) end
 end
 

@@ -2,6 +2,7 @@
 local copy = require "whim.support.merge"
 local crowds = require "whim.portable.crowd"
 local generators = require "whim.portable.chance.rng"
+local identity = require "whim.support.identity"
 local plans = require "whim.portable.score.plan"
 local rows = require "whim.portable.score.row"
 local shadows = require "whim.portable.crowd.proxies"
@@ -12,7 +13,11 @@ local thinks = {}
 local OPS = plans.operations
 local PARAMS, FIELD, CALL, NAMED_CALL = OPS.PARAMS, OPS.FIELD, OPS.CALL, OPS.NAMED_CALL
 local JUST_ONE, EACH_ITEM, EACH_PAIR = 1, 2, 3
-local FAULT, OPTION = 0, 3
+local FAULT, OPTION, SAME_FUNCTION = 0, 3, 4
+
+local function is_same(a, b)
+  return identity.same(shadows.real(a), shadows.real(b))
+end
 
 local function columns_called(crowd, edges, fn, from, params)
   local found = {}
@@ -26,9 +31,10 @@ local function columns_called(crowd, edges, fn, from, params)
   return found
 end
 
--- The link's plan, but that it reads shared values by their own keys, and calls none of the game's functions.
+-- The plan, but that it reads shared values by their own keys, and calls none of the game's functions.
 local function plan_for_shadows(crowd, source, column_ids, edges)
   local nodes, constants = copy(source.nodes), copy(source.constants)
+  constants[SAME_FUNCTION] = is_same
   for node, id in ipairs(column_ids) do
     local at, column = 6 * node - 5, crowd.columns[id]
     local op, data, a, b = nodes[at], nodes[at + 1], nodes[at + 2], nodes[at + 3]
@@ -49,46 +55,69 @@ local function plan_for_shadows(crowd, source, column_ids, edges)
   return plans.plan(nodes, source.numbers, constants, source.terms, source.decisions)
 end
 
-function thinks.crowd_program(crowd, _, ids, column_ids, edges, _, source)
+function thinks.crowd_program(crowd, _, column_ids, edges, _, source)
   local params = {}
   for at = 1, #edges, 5 do
     if edges[at] == PARAMS then params[edges[at + 2]] = crowd.columns[edges[at + 4]].value end
   end
-  local plan, how = plan_for_shadows(crowd, source, column_ids, edges), crowd.method
-  local row = rows.row(plan, 0, crowd.momentum, true, how[1], how[2], how[3], how[4])
-  return { plan = plan, row = row, ids = ids, columns = column_ids, params = params, nodes = source.nodes }
+  local plan = plan_for_shadows(crowd, source, column_ids, edges)
+  return { plan = plan, columns = column_ids, params = params, nodes = source.nodes }
 end
 
-function thinks.crowd_cohort(_, program, priorities, marks)
-  return { program = program, priorities = priorities, marks = marks }
-end
-
-function thinks.crowd_install(crowd, index, cohort)
-  crowd.cohorts[index] = cohort
-end
-
--- A cohort's params and marks, in the shadows of this think.
-local function outfit(crowd, cohort)
-  if cohort.fleeting == crowd.fleeting then return cohort.params, cohort.shadow_marks end
-  local params, marks, given = {}, cohort.marks[1] and {}, cohort.marks
-  for slot, value in pairs(cohort.program.params) do
-    params[slot] = shadows.of(crowd, value)
+function thinks.crowd_group(_, loadout, programs, ids, marks)
+  local group =
+    { loadout = copy(loadout, { plans = {} }), programs = programs, ids = ids, locals = {}, marks = marks }
+  for part, program in ipairs(programs) do
+    group.loadout.plans[part] = program.plan
   end
-  for at = 1, #given, 3 do
-    local index = given[at]
-    marks[index], marks[-index] = marks[index] or {}, math.max(marks[-index] or 1, given[at + 2])
-    marks[index][shadows.of(crowd, given[at + 1])] = given[at + 2]
+  for index, id in ipairs(ids) do
+    group.locals[id] = index
   end
-  cohort.fleeting, cohort.params, cohort.shadow_marks = crowd.fleeting, params, marks
-  return params, marks
+  return group
 end
 
-local function ask(crowd, question, row, cohort, now, key, rng)
-  local state, params, marks = cohort.program.row, outfit(crowd, cohort)
-  for index, priority in ipairs(cohort.priorities) do
-    rows.row_prioritize(state, index, priority)
+function thinks.crowd_install(crowd, index, group)
+  crowd.groups[index] = group
+end
+
+local function shadow_marks(crowd, given)
+  local marks = {}
+  for _, mark in ipairs(given) do
+    local slot = mark[1]
+    marks[slot], marks[-slot] = marks[slot] or {}, mark[5]
+    marks[slot][shadows.of(crowd, mark[2])] = mark[3]
   end
+  marks[0] = function(slot, object)
+    local originals = {}
+    for _, mark in ipairs(given) do
+      if mark[1] == slot and is_same(mark[2], object) then
+        originals[#originals + 1] = { key = shadows.of(crowd, mark[2]), multiplier = mark[4] }
+      end
+    end
+    return originals
+  end
+  return marks
+end
+
+-- A group's params and marks, in the shadows of this think.
+local function outfit(crowd, group)
+  if group.fleeting == crowd.fleeting then return group.params, group.shadow_marks end
+  local params = {}
+  for part, program in ipairs(group.programs) do
+    params[part] = {}
+    for slot, value in pairs(program.params) do
+      params[part][slot] = shadows.of(crowd, value)
+    end
+  end
+  group.params, group.shadow_marks = params, group.marks[1] and shadow_marks(crowd, group.marks)
+  group.fleeting = crowd.fleeting
+  return params, group.shadow_marks
+end
+
+local function ask(crowd, question, row, group, state, now, key, rng)
+  local params, marks = outfit(crowd, group)
   local agent, world = shadows.of(crowd, crowd.agents[row]), shadows.of(crowd, crowd.world)
+  state.loadout = group.loadout
   return question(state, now, agent, world, params, shadows.of(crowd, key), marks, { _core = rng })
 end
 
@@ -110,11 +139,19 @@ local function row_of_target(crowd, program, record, row)
   return 0
 end
 
-local function finish_record(crowd, program, record, row)
+local function program_of(group, term)
+  local part = 1
+  while term > group.loadout.terms_before[part + 1] do
+    part = part + 1
+  end
+  return group.programs[part]
+end
+
+local function finish_record(crowd, group, record, row)
   if record[1] == OPTION then
     record[4], record[5] = shadows.real(record[4]), shadows.real(record[5])
   elseif record[1] == FAULT then
-    local found = record[6]
+    local found, program = record[6], program_of(group, record[2])
     local trouble = getmetatable(found) == shadows.Trouble and found
     record[6], record[7], record[8] = trouble and trouble.found or shadows.real(found), nil, row
     record[4], record[9] =
@@ -125,61 +162,50 @@ local function finish_record(crowd, program, record, row)
   return record
 end
 
-local function think_row(crowd, row, unit, cohort, rng)
-  local program = cohort.program
-  local current = crowds.crowd_pull(crowd, row, program.row, rng, program.ids)
-  if current == 0 and unit.current ~= 0 then
-    crowds.crowd_stop(crowd, row, false)
-    unit.changed_at = crowd.thinks
+-- A unit goes by ids, and a think by the numbers of its loadout.
+local function think_row(crowd, row, unit, group)
+  local state = copy(unit.state, { current = group.locals[unit.state.current] or 0, ended = {} })
+  for id, time in pairs(unit.state.ended) do
+    if group.locals[id] then state.ended[group.locals[id]] = time end
   end
-  local score, target, _, key, changed, records =
-    ask(crowd, thinking.think, row, cohort, crowd.now, unit.key, rng)
+  local score, target, index, key, changed, records =
+    ask(crowd, thinking.think, row, group, state, crowd.now, unit.key, unit.rng)
   if changed then
-    unit.switches, unit.changed_at = unit.switches + 1, crowd.thinks
-  else
-    key = unit.key
+    rows.row_switch(unit.state, group.ids[index] or 0, crowd.now)
+    unit.state.start_rank, unit.state.start_share = state.start_rank, state.start_share
+    unit.key, unit.changed_at = shadows.real(key), crowd.thinks
   end
-  crowds.crowd_push(
-    crowd,
-    row,
-    program.row,
-    rng,
-    program.ids,
-    shadows.real(target),
-    shadows.real(key),
-    false,
-    unit.cohort
-  )
-  unit.score = score or 0.0
+  unit.target, unit.score = shadows.real(target), score or 0.0
   return records
 end
 
 function thinks.crowd_think(crowd, first, last, most)
-  local faults, faulty, rng = nil, 0, {}
+  local faults, faulty = nil, 0
   for row = first, last do
     local unit = crowd.units[row]
-    local cohort = crowd.cohorts[unit.cohort] or crowd.cohorts[1]
-    local records = not unit.forced and think_row(crowd, row, unit, cohort, rng)
+    local group = crowd.groups[unit.group] or crowd.groups[1]
+    if unit.state.current ~= 0 and not group.locals[unit.state.current] then
+      crowds.crowd_stop(crowd, row, false)
+      unit.changed_at = crowd.thinks
+    end
+    local records = not unit.state.forced and think_row(crowd, row, unit, group)
     if records then
       faults, faulty = faults or {}, faulty + 1
       for i = 1, math.min(#records, most - #faults) do
-        faults[#faults + 1] = finish_record(crowd, cohort.program, records[i], row)
+        faults[#faults + 1] = finish_record(crowd, group, records[i], row)
       end
     end
   end
   return faults, faulty
 end
 
-function thinks.crowd_explain(crowd, row, cohort, state, rng, key, now)
-  local own, spare = cohort.program.row, {}
+function thinks.crowd_explain(crowd, row, group, state, rng, key, now)
+  local spare = {}
   generators.rng_write(spare, generators.rng_read(rng))
-  rows.row_write(own, rows.row_read(state))
-  for index in ipairs(cohort.priorities) do
-    rows.row_ended(own, index, rows.row_ended(state, index))
-  end
-  local records, index, place, changed, committed = ask(crowd, thinking.explain, row, cohort, now, key, spare)
+  local records, index, place, changed, committed =
+    ask(crowd, thinking.explain, row, group, copy(state), now, key, spare)
   for _, record in ipairs(records or {}) do
-    finish_record(crowd, cohort.program, record, row)
+    finish_record(crowd, group, record, row)
   end
   return records, index, place, changed, committed
 end

@@ -2,34 +2,32 @@
 local selection = require "whim.portable.chance.select"
 local uniform = require("whim.portable.chance.rng").rng_uniform
 
-local function is_in_top(machine, row)
+local function is_in_top(think, row)
   local ahead = 0
-  for i, score in ipairs(machine.scores) do
-    if i ~= row.current and machine.ranks[i] == machine.held_rank and score > machine.held_score then
+  for i = 1, think.count do
+    if i ~= row.current and think.scores[i] > think.held_score and think.ranks[i] == think.held_rank then
       ahead = ahead + 1
     end
   end
   return ahead < row.method.top
 end
 
-local function keeps_current(machine, row, leader)
-  local held, method = machine.held_score, row.method
-  if machine.committed and (not leader or machine.ranks[leader] <= row.start_rank) then return true end
-  if not leader or held == 0 or machine.held_rank ~= machine.ranks[leader] then return false end
-  if held < machine.plan.decisions[row.current].min_score or method.kind == selection.FIRST then
-    return false
-  end
-  local best = machine.scores[leader]
+local function keeps_current(think, row, leader)
+  local held, method = think.held_score, row.method
+  if think.committed and (not leader or think.ranks[leader] <= row.start_rank) then return true end
+  if not leader or held == 0 or think.held_rank ~= think.ranks[leader] then return false end
+  if held < think.min_score or method.kind == selection.FIRST then return false end
+  local best = think.scores[leader]
   if method.kind == selection.BEST then return held == best end
   return row.running
     and held / best >= method.cutoff
     and held / best > row.start_share / 2
-    and (method.top == 0 or is_in_top(machine, row))
+    and (method.top == 0 or is_in_top(think, row))
 end
 
-local function select_decision(machine, method, leader, rng)
-  if method.kind == selection.BEST and not machine.is_tied then return leader end
-  local scores, ranks, weights, count = machine.scores, machine.ranks, machine.weights, #machine.scores
+local function select_decision(think, method, leader, rng)
+  if method.kind == selection.BEST and not think.is_tied then return leader end
+  local scores, ranks, weights, count = think.scores, think.ranks, think.weights, think.count
   for i = 1, count do
     weights[i] = ranks[i] == ranks[leader] and scores[i] or 0.0
   end
@@ -39,7 +37,7 @@ local function select_decision(machine, method, leader, rng)
 end
 
 --- Chooses among what `score.row` left. It draws only if more than one option has a chance.
----@param machine whim.portable.Machine
+---@param think whim.portable.Think
 ---@param rng whim.Rng
 ---@return integer decision 0 for none
 ---@return boolean changed
@@ -47,15 +45,15 @@ end
 ---@return number? score
 ---@return number rank
 ---@return number share of the best score
-return function(machine, rng)
-  local row, leader = machine.row, machine.leader
-  local current, held, held_target = row.current, machine.held_score, machine.current_target
-  if current ~= 0 and keeps_current(machine, row, leader) then
-    return current, false, held_target, held, machine.held_rank, 1.0
+return function(think, rng)
+  local row, leader = think.row, think.leader
+  local current, held, held_target = row.current, think.held_score, think.current_target
+  if current ~= 0 and keeps_current(think, row, leader) then
+    return current, false, held_target, held, think.held_rank, 1.0
   end
-  if not leader then return 0, current ~= 0, 0, nil, machine.held_rank, 1.0 end
-  local chosen = select_decision(machine, row.method, leader, rng)
-  local target, score = machine.places[chosen], machine.scores[chosen]
+  if not leader then return 0, current ~= 0, 0, nil, think.held_rank, 1.0 end
+  local chosen = select_decision(think, row.method, leader, rng)
+  local target, score = think.places[chosen], think.scores[chosen]
   local changed = chosen ~= current or held == 0 or target ~= held_target
-  return chosen, changed, target, score, machine.ranks[chosen], score / machine.scores[leader]
+  return chosen, changed, target, score, think.ranks[chosen], score / think.scores[leader]
 end

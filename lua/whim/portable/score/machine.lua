@@ -1,5 +1,5 @@
--- A machine is a plan turned into closures, one or two for each node, with the state of one think.
--- It is taken from its plan and put back at the end, so a think inside a think builds another.
+-- A machine is a plan turned into closures, one or two for each node, with what they have found in one
+-- think. It is taken from its plan and put back at the end, so a think inside a think builds another.
 local formulas = require "whim.portable.score.formulas"
 local host = require "whim.portable.score.host"
 local memo = require "whim.portable.score.memo"
@@ -16,6 +16,11 @@ local values = require "whim.portable.score.values"
 ---@field number table<integer, whim.portable.Node> anything but a number is a fault
 ---@field known table<integer, number|false> the numbers found so far that no target changes
 ---@field passive table<integer, table> for AGENT and TARGET nodes, what `host.passive` gave
+---@field [string] any
+
+--- The state of one think, which has a machine for each plan that it has come to.
+---@class whim.portable.Think
+---@field machines table<integer, whim.portable.Machine|false> by part
 ---@field [string] any
 
 local machines = {}
@@ -90,13 +95,8 @@ local function build(plan)
     held = {},
     held_count = 0,
     tick = 0,
-    records = false,
     screens = {},
     links = {},
-    scores = {},
-    ranks = {},
-    places = {},
-    weights = {},
   }
   for id = 0, #plan.nodes do
     local node = plan.nodes[id]
@@ -110,30 +110,57 @@ local function build(plan)
     add_node(machine, node)
   end
   for index, decision in ipairs(plan.decisions) do
-    machine.scores[index], machine.ranks[index], machine.places[index] = 0.0, decision.rank, 1
     machine.screens[index] = screens.of(machine, decision)
   end
   return machine
 end
 
+local idle_think = false ---@type whim.portable.Think|false
+
+---@return whim.portable.Think
+function machines.begin(row, now, agent, world, params, given, marks)
+  local think = idle_think
+    or { machines = {}, scores = {}, ranks = {}, places = {}, weights = {}, records = false }
+  idle_think = false
+  think.row, think.loadout, think.now, think.agent, think.world = row, row.loadout, now * 1.0, agent, world
+  think.params, think.given, think.marks = params, given, marks
+  think.current_target, think.last_faulty_term, think.thorough = 0, 0, false
+  return think
+end
+
+---@param think whim.portable.Think
+---@param part integer
 ---@return whim.portable.Machine
-function machines.open(row, now, agent, world, params, given, marks)
-  local plan = row.plan
+function machines.open(think, part)
+  local plan = think.loadout.plans[part]
   local machine = plan.idle or build(plan)
-  plan.idle = false
-  machine.tick, machine.row, machine.now = machine.tick + 1, row, now * 1.0
-  machine.agent, machine.world, machine.params, machine.given, machine.marks =
-    agent, world, params, given, marks
-  machine.passive_agent[1] = passive(machine, agent)
-  machine.current_target, machine.last_faulty_term, machine.thorough = 0, 0, false
+  plan.idle, think.machines[part] = false, machine
+  machine.tick, machine.think, machine.row, machine.now = machine.tick + 1, think, think.row, think.now
+  machine.agent, machine.world, machine.params, machine.given =
+    think.agent, think.world, think.params, think.given
+  machine.part, machine.index, machine.pcall = part, -1, think.pcall
+  machine.passive_agent[1] = passive(machine, think.agent)
   return machine
 end
 
----@param machine whim.portable.Machine
-function machines.close(machine)
+--- The machine that has a decision of the loadout, with that in hand, and the decision.
+---@param think whim.portable.Think
+---@param index integer
+---@return whim.portable.Machine
+---@return table
+function machines.enter(think, index)
+  local before, part = think.loadout.decisions_before, 1
+  while index > before[part + 1] do
+    part = part + 1
+  end
+  local machine = think.machines[part] or machines.open(think, part)
+  machine.index = index
+  return machine, machine.plan.decisions[index - before[part]]
+end
+
+local function close(machine)
   machine.row, machine.agent, machine.world, machine.params, machine.given = false, false, false, false, false
-  machine.marks, machine.records, machine.passive_class, machine.passive_agent[1] = false, false, false, false
-  machine.answer = false
+  machine.passive_class, machine.passive_agent[1] = false, false
   memo.release(machine)
   local known, fleeting, lists = machine.known, machine.fleeting, machine.all_lists
   for i = 1, #fleeting do
@@ -143,6 +170,17 @@ function machines.close(machine)
     targets.release(lists[i])
   end
   machine.plan.idle = machine
+end
+
+---@param think whim.portable.Think
+function machines.finish(think)
+  local opened = think.machines
+  for part = 1, #think.loadout.plans do
+    if opened[part] then close(opened[part]) end
+    opened[part] = false
+  end
+  think.row, think.loadout, think.agent, think.world, think.params = false, false, false, false, false
+  think.given, think.marks, think.records, think.answer, idle_think = false, false, false, false, think
 end
 
 return machines

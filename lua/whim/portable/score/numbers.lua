@@ -27,18 +27,17 @@ function numbers.NOW(machine)
 end
 
 function numbers.ELAPSED(machine, node)
-  local decision, varies = node.data + 1, node.list
+  local varies = node.list
   return function(target)
     local row = machine.row
-    local current = row.current == decision and (not varies or target == machine.current_target)
+    local current = row.current == machine.index and (not varies or target == machine.think.current_target)
     return current and machine.now - row.started or 0.0
   end
 end
 
-function numbers.SINCE(machine, node)
-  local decision = node.data + 1
+function numbers.SINCE(machine)
   return function()
-    local ended = machine.row.ended[decision]
+    local ended = machine.row.ended[machine.index] or NEVER
     return ended == NEVER and SINCE_NEVER or machine.now - ended
   end
 end

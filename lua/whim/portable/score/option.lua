@@ -1,22 +1,27 @@
 -- Scores one option: a decision, with one target if it has any (csrc/core/score/score.c).
+-- Each function wants its machine to have the decision in hand.
+local compensate = require("whim.support.compensation").factor
 local floats = require "whim.portable.base.floats"
 local host = require "whim.portable.score.host"
 local limits = require "whim.support.limits"
-local report = require("whim.portable.score.record").report
+local machines = require "whim.portable.score.machine"
+local record = require "whim.portable.score.record"
 local targets = require "whim.portable.score.targets"
 
 local option = {}
 
 local DOUBLE_MIN, DOUBLE_MAX, huge, type = floats.DOUBLE_MIN, floats.DOUBLE_MAX, math.huge, type
 
-local TOLERANCE = limits.time_tolerance
+local report = record.report
 
----@param since number
+local NONE, SAME, TOLERANCE = {}, 4, limits.time_tolerance
+
+---@param since? number nil for never
 ---@param duration number
 ---@param now number
 ---@return boolean
 function option.has_passed(since, duration, now)
-  return now - since >= duration - TOLERANCE
+  return not since or now - since >= duration - TOLERANCE
 end
 
 --- The term of the first condition that is false or faulty.
@@ -29,7 +34,7 @@ function option.veto(machine, conditions, target)
     local holds, fault = machine.value[conditions[i]](target)
     if not holds then
       if fault then report(machine, conditions, i, target, fault) end
-      return conditions.before + i
+      return record.number(machine, conditions, i)
     end
   end
 end
@@ -66,22 +71,76 @@ local function momentum_of(machine, decision)
   return left > 0 and (decision.momentum < 0 and row.momentum or decision.momentum) * left or 0.0
 end
 
--- NaN after a fault in the id. A rule whose condition faults only fails to apply.
-local function priority_of(machine, decision, target)
-  local priority, marks, rules, product =
-    machine.row.priorities[decision.index], machine.marks, decision.rules, 1.0
-  if decision.has_id or marks and decision.list then
-    local key = option.key(machine, decision, target)
-    if type(key) == "nil" then return huge - huge end
-    local marked = marks and marks[decision.index]
-    priority = priority * (marked and marked[key] or 1)
+--- Whether an object is a fresh copy of a target that is remembered.
+---@param machine whim.portable.Machine
+---@return boolean
+function option.is_copy(machine, object, of)
+  return host.call(machine, 0, machine.constants[SAME], object, of) == true
+end
+
+-- A condition may be in another plan, which then borrows the decision's targets.
+local function holds(machine, decision, condition, target)
+  local think = machine.think
+  local other = think.machines[condition.part] or machines.open(think, condition.part)
+  local terms, index = other.plan.terms, other.index
+  local list = other.lists[other.varies[terms[condition.term]]]
+  if list and list.stamp ~= other.tick then targets.borrow(other, list, machine.lists[decision.list]) end
+  other.index = machine.index
+  local result, fault = other.value[terms[condition.term]](target)
+  report(other, terms, condition.term, target, fault)
+  other.index = index
+  return result, record.number(other, terms, condition.term)
+end
+
+--- The term of the first condition on the whole decision that is false or faulty.
+---@param machine whim.portable.Machine
+---@param decision table
+---@return integer?
+function option.gate(machine, decision)
+  local conditions = machine.think.loadout.conditions[machine.index] or NONE
+  for i = 1, #conditions do
+    if conditions[i].multiplier >= 0 then break end
+    local result, term = holds(machine, decision, conditions[i], 1)
+    if not result then return term end
   end
-  for i = 1, #rules do
-    local holds, fault = machine.value[rules[i]](target)
-    if holds then product = product * rules.amounts[i] end
-    if fault then report(machine, rules, i, target, fault) end
+  return option.veto(machine, decision.gates, 1)
+end
+
+local function is_listed(machine, decision, object)
+  local items = machine.lists[decision.list].items
+  for target = 1, option.count(machine, decision) do
+    if rawequal(items[target], object) then return true end
   end
-  return priority * product
+  return false
+end
+
+local function mark_of(machine, decision, slot, key)
+  local marks = decision.list and machine.think.marks
+  local marked = marks and marks[slot]
+  if not marked or marked[key] or not marks[0] or host.PLAIN[type(key)] then
+    return marked and marked[key] or 1
+  end
+  local product = 1.0
+  for _, mark in ipairs(host.call(machine, 0, marks[0], slot, key) or NONE) do
+    if not is_listed(machine, decision, mark.key) then product = product * mark.multiplier end
+  end
+  return product
+end
+
+-- NaN after a fault in the id. A priority whose condition faults only fails to apply.
+local function prioritize(machine, decision, target, priority)
+  local key, product = option.key(machine, decision, target), 1.0
+  if decision.has_id and type(key) == "nil" then return huge - huge end
+  local conditions = machine.think.loadout.conditions[machine.index] or NONE
+  for i = 1, #conditions do
+    local each = conditions[i]
+    if each.multiplier >= 0 and (each.slot == 0 or mark_of(machine, decision, each.slot, key) == 0) then
+      local result, term = holds(machine, decision, each, target)
+      if result then product = product * each.multiplier end
+      if result and machine.think.thorough then record.add(machine, { record.RULE, term }) end
+    end
+  end
+  return priority * mark_of(machine, decision, machine.index, key) * product
 end
 
 local function respond(machine, section, i, target)
@@ -125,7 +184,7 @@ local function multiply(machine, factors, makeup, target, score, floor)
         return 0.0
       end
     end
-    score = score * (y + (1.0 - y) * makeup * y)
+    score = score * compensate(y, makeup)
     if score < floor then return 0.0 end
   end
   return score
@@ -137,19 +196,21 @@ end
 ---@param target integer
 ---@return number score
 ---@return number rank
----@return number priority
 ---@return number momentum
 function option.score(machine, decision, target, bar_rank, bar_floor)
-  local thorough = machine.thorough
-  local current = decision.index == machine.row.current and target == machine.current_target
+  local think, index = machine.think, machine.index
+  local thorough, loadout = think.thorough, think.loadout
+  local current = index == machine.row.current and target == think.current_target
   local momentum = current and momentum_of(machine, decision) or 0.0
   local rank, base = decision.rank, decision.weight + momentum
-  local priority = decision.plain and not machine.marks and machine.row.priorities[decision.index]
-    or priority_of(machine, decision, target)
-  if not (priority > 0 or thorough) then return 0.0, rank, priority, momentum end
+  local priority = loadout.priorities[index] or 1.0
+  if decision.has_id or think.marks or loadout.conditions[index] then
+    priority = prioritize(machine, decision, target, priority)
+  end
+  if not (priority > 0 or thorough) then return 0.0, rank, momentum end
   if decision.adjusted then
     rank, base = rank_and_base(machine, decision, target, base)
-    if not base then return 0.0, rank, priority, momentum end
+    if not base then return 0.0, rank, momentum end
   end
   -- A commitment outlasts min_score, so the current option's score is needed in any case.
   local least = (current or thorough) and DOUBLE_MIN or decision.least
@@ -160,7 +221,7 @@ function option.score(machine, decision, target, bar_rank, bar_floor)
   if score >= floor or thorough then
     score = multiply(machine, decision.factors, decision.makeup, target, score, thorough and -huge or floor)
   end
-  return score >= floor and score or 0.0, rank, priority, momentum
+  return score >= floor and score or 0.0, rank, momentum
 end
 
 return option

@@ -13,12 +13,11 @@ plan.operations = setmetatable({}, {
   end,
 })
 
-local SECTIONS =
-  { "gates", "targets", "id", "filters", "rules", "ranks", "adds", "shared", "varying", "costly" }
+local SECTIONS = { "gates", "targets", "id", "filters", "ranks", "adds", "shared", "varying", "costly" }
 local SETTINGS =
   { "weight", "rank", "min_score", "momentum", "momentum_fade", "commit", "cooldown", "makeup" }
 
-local SHARED, DECISION_SIZE = 8, #SETTINGS + #SECTIONS + 1
+local SHARED, DECISION_SIZE = 7, #SETTINGS + #SECTIONS + 1
 
 local function read_nodes(flat)
   local nodes, depth = { [0] = { 0, 0, 0, 0, id = 0, op = "NIL", uses = 0, depth = 0 } }, 0
@@ -39,17 +38,14 @@ local function read_nodes(flat)
 end
 
 local function work_out_bounds(decision)
-  local base, rules, rank = decision.weight, 1.0, decision.rank
-  for _, amount in ipairs(decision.rules.amounts) do
-    rules = rules * math.max(amount, 1)
-  end
+  local base, rank = decision.weight, decision.rank
   for _, amount in ipairs(decision.adds.amounts) do
     base = base + math.max(amount, 0)
   end
   for _, amount in ipairs(decision.ranks.amounts) do
     rank = math.max(rank, amount)
   end
-  decision.most_base, decision.most_rules, decision.most_rank = base, rules, rank
+  decision.most_base, decision.most_rank = base, rank
   decision.least = math.max(decision.min_score, floats.DOUBLE_MIN)
 end
 
@@ -75,7 +71,7 @@ local function read_decision(flat, index, terms)
   end
   decision.factors = read_section(terms, flat[at + SHARED], flat[at + #SECTIONS + 1])
   decision.list, decision.has_id = decision.targets[1] or false, #decision.id > 0
-  decision.adjusted = #decision.rules + #decision.ranks + #decision.adds > 0
+  decision.adjusted = #decision.ranks + #decision.adds > 0
   decision.plain = not (decision.adjusted or decision.has_id)
   decision.guarded = decision.cooldown > 0 or #decision.gates > 0
   work_out_bounds(decision)
@@ -84,12 +80,12 @@ end
 
 function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)
   local nodes, depth = read_nodes(flat_nodes)
-  local decisions, never, ones = {}, {}, {}
+  local decisions = {}
   for at = 1, #terms, 2 do
     nodes[terms[at]].uses = nodes[terms[at]].uses + 1
   end
   for index = 1, math.floor(#flat_decisions / DECISION_SIZE) do
-    decisions[index], never[index], ones[index] = read_decision(flat_decisions, index, terms), -math.huge, 1.0
+    decisions[index] = read_decision(flat_decisions, index, terms)
   end
   return {
     ceilings = {},
@@ -98,7 +94,7 @@ function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)
     numbers = copy(numbers),
     constants = copy(constants),
     decisions = decisions,
-    fresh = { ended = never, priorities = ones },
+    terms = read_section(terms, 0, math.floor(#terms / 2)),
     idle = false,
   }
 end

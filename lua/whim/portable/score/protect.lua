@@ -13,11 +13,11 @@ local can_yield = coroutine and coroutine.isyieldable -- luacheck: ignore 143
     end
 
 -- An input that yielded would leave its think half done. No yield gets out of a call from `gsub`.
-local pending_work, pending_machine
+local pending_work, pending_think
 local function run_pending()
-  local work, machine = pending_work, pending_machine
-  pending_work, pending_machine = nil, nil
-  work(machine)
+  local work, think = pending_work, pending_think
+  pending_work, pending_think = nil, nil
+  work(think)
 end
 
 local function refuse_to_call()
@@ -26,20 +26,20 @@ end
 
 local stack_load = 0
 
---- Calls `work(machine)`. An error that gets out, such as a lack of memory, costs only the machine.
----@param work fun(machine: whim.portable.Machine)
----@param machine whim.portable.Machine
-return function(work, machine)
-  local row, outer_load = machine.row, stack_load
-  local was_busy, load = row.busy, outer_load + LOAD_OF_A_THINK + machine.plan.depth
+--- Calls `work(think)`. An error that gets out, such as a lack of memory, costs only its machines.
+---@param work fun(think: whim.portable.Think)
+---@param think whim.portable.Think
+return function(work, think)
+  local row, outer_load = think.row, stack_load
+  local was_busy, load = row.busy, outer_load + LOAD_OF_A_THINK + think.loadout.depth
   local ok, problem
-  machine.pcall = load > MOST_LOAD and refuse_to_call or pcall
+  think.pcall = load > MOST_LOAD and refuse_to_call or pcall
   if can_yield and can_yield() then
-    row.busy, stack_load, pending_work, pending_machine = true, load, work, machine
+    row.busy, stack_load, pending_work, pending_think = true, load, work, think
     ok, problem = pcall(gsub, "", "", run_pending)
   else
     row.busy, stack_load = true, load
-    ok, problem = pcall(work, machine)
+    ok, problem = pcall(work, think)
   end
   row.busy, stack_load = was_busy, outer_load
   if not ok then error(problem, 0) end

@@ -6,8 +6,18 @@ local record = { FAULT = 0, RESPONSE = 1, RULE = 2, OPTION = 3 }
 ---@param machine whim.portable.Machine
 ---@param fields any[]
 function record.add(machine, fields)
-  machine.records = machine.records or {}
-  table.insert(machine.records, fields)
+  local think = machine.think
+  think.records = think.records or {}
+  table.insert(think.records, fields)
+end
+
+--- The number in the loadout of the i-th term of a section.
+---@param machine whim.portable.Machine
+---@param section table
+---@param i integer
+---@return integer
+function record.number(machine, section, i)
+  return machine.think.loadout.terms_before[machine.part] + section.before + i
 end
 
 local function operand_with_nan(machine, node, target)
@@ -45,9 +55,9 @@ end
 ---@param fault? table|false
 function record.report(machine, section, i, target, fault)
   if not fault then return end
-  local term = section.before + i
-  if term ~= machine.last_faulty_term or machine.thorough then record.fault(machine, term, target, fault) end
-  machine.last_faulty_term = term
+  local term, think = record.number(machine, section, i), machine.think
+  if term ~= think.last_faulty_term or think.thorough then record.fault(machine, term, target, fault) end
+  think.last_faulty_term = term
 end
 
 return record

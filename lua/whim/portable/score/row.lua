@@ -1,45 +1,16 @@
--- Rows: all that one agent remembers between thinks (csrc/bind/score/row.c).
+-- Rows: what one agent remembers between thinks (csrc/core/score/row.h). A crowd's units are rows too.
+-- `ended` has a time only for the decisions that have ended.
+local copy = require "whim.support.merge"
 
 local rows = {}
 
 local floor = math.floor
 
--- Rows share their plan's fresh slots until they change one.
-local function write_slot(row, name, decision, value)
-  local slots = row[name]
-  if slots[decision] == value then return end
-  if slots == row.plan.fresh[name] then
-    local own = {}
-    for i = 1, #slots do
-      own[i] = slots[i]
-    end
-    row[name] = own
-  end
-  row[name][decision] = value * 1.0
-end
-
-local function new(plan, like)
-  return {
-    plan = plan,
-    ended = plan.fresh.ended,
-    priorities = plan.fresh.priorities,
-    method = like.method,
-    momentum = like.momentum,
-    tolerant = like.tolerant,
-    seed = like.seed,
-    current = 0,
-    started = like.started or 0.0,
-    start_rank = like.start_rank or 0.0,
-    start_share = like.start_share or 0.0,
-    finishes = like.finishes or 0,
-    running = like.running or false,
-    busy = false,
-  }
-end
+local NEVER, NO_ENDINGS = -math.huge, {}
 
 local method = {}
 
-function rows.row(plan, seed, momentum, tolerant, kind, ties_first, cutoff, top)
+function rows.row(loadout, seed, momentum, tolerant, kind, ties_first, cutoff, top)
   -- Rows are made in batches, and those of a batch can share their method.
   if
     not (
@@ -51,50 +22,79 @@ function rows.row(plan, seed, momentum, tolerant, kind, ties_first, cutoff, top)
   then
     method = { kind = kind, ties_first = ties_first, cutoff = cutoff * 1.0, top = top }
   end
-  return new(
-    plan,
-    { seed = floor(seed), momentum = momentum * 1.0, tolerant = tolerant or false, method = method }
-  )
+  return {
+    loadout = loadout,
+    ended = NO_ENDINGS,
+    method = method,
+    momentum = momentum * 1.0,
+    tolerant = tolerant or false,
+    seed = floor(seed),
+    current = 0,
+    started = 0.0,
+    start_rank = 0.0,
+    start_share = 0.0,
+    finishes = 0,
+    switches = 0,
+    running = false,
+    forced = false,
+    busy = false,
+  }
 end
 
-function rows.row_move(row, plan, current)
-  local moved = new(plan, row)
-  moved.current = floor(current)
-  return moved
-end
-
-function rows.row_ended(row, decision, time)
-  if time then write_slot(row, "ended", decision, time) end
-  return row.ended[decision]
-end
-
-function rows.row_prioritize(row, decision, multiplier)
-  if multiplier then write_slot(row, "priorities", decision, multiplier) end
-  return row.priorities[decision]
+function rows.row_equip(row, loadout)
+  row.loadout = loadout
 end
 
 function rows.row_shift(row, from, to)
-  local ended = row.ended
   row.started = row.started - from + to
-  for i = 1, #ended do
-    write_slot(row, "ended", i, ended[i] - from + to)
+  for decision, time in pairs(row.ended) do
+    row.ended[decision] = time - from + to
   end
 end
 
-function rows.row_switch(row, decision, now, finished)
-  if row.current ~= 0 and row.current ~= decision then write_slot(row, "ended", row.current, now) end
-  row.current, row.started, row.running = floor(decision), now * 1.0, false
-  if finished then row.finishes = (row.finishes + 1) % 4294967296 end
+--- Moves on to an option of `decision`, which may be 0. The current decision's cooldown begins here.
+function rows.row_switch(row, decision, now)
+  if row.current ~= 0 and row.current ~= decision then
+    if row.ended == NO_ENDINGS then row.ended = {} end
+    row.ended[row.current] = now * 1.0
+  end
+  row.current, row.started, row.running, row.forced = floor(decision), now * 1.0, false, false
+  row.switches = row.switches + 1
+end
+
+function rows.row_finish(row, now)
+  rows.row_switch(row, 0, now)
+  row.finishes = (row.finishes + 1) % 4294967296
+end
+
+function rows.row_force(row, decision, now, restart)
+  if restart or decision ~= row.current then rows.row_switch(row, decision, now) end
+  row.forced = true
 end
 
 function rows.row_read(row)
-  return row.current, row.started, row.start_rank, row.start_share, row.seed, row.finishes, row.running
+  local ended = {}
+  for decision, time in pairs(row.ended) do
+    ended[decision] = time > NEVER and time or nil
+  end
+  return {
+    current = row.current,
+    started = row.started,
+    rank = row.start_rank,
+    share = row.start_share,
+    seed = row.seed,
+    finishes = row.finishes,
+    running = row.running,
+    forced = row.forced,
+    ended = ended,
+  }
 end
 
-function rows.row_write(row, current, started, start_rank, start_share, seed, finishes, running)
-  row.current, row.seed, row.finishes, row.running =
-    floor(current), floor(seed), floor(finishes), running or false
-  row.started, row.start_rank, row.start_share = started * 1.0, start_rank * 1.0, start_share * 1.0
+function rows.row_write(row, state)
+  row.ended = next(state.ended) and copy(state.ended) or NO_ENDINGS
+  row.current, row.seed, row.finishes = floor(state.current), floor(state.seed), floor(state.finishes)
+  row.running, row.forced = row.current > 0 and state.running, row.current > 0 and state.forced
+  row.started, row.start_rank, row.start_share = state.started * 1.0, state.rank * 1.0, state.share * 1.0
 end
 
 function rows.row_running(row)

@@ -2,6 +2,7 @@
 -- each at least the true one. What passes, or meets a fault, is then scored exactly.
 --
 -- Factors are chains of links, { respond, slot in `known`, next link }, which Lua walks fastest.
+local compensate = require("whim.support.compensation").factor
 local responses = require "whim.portable.score.responses"
 
 local screens = {}
@@ -28,6 +29,19 @@ local function chain(machine, ids)
     machine.links[ids[i]], first = factor, { factor[1], factor[2], first }
   end
   return first
+end
+
+--- `bound` times a chain's factors for one target, or something below `floor` once it has fallen there.
+---@param link table|false
+---@param known table
+---@return number
+function screens.apply(link, known, target, makeup, bound, floor)
+  while link and bound >= floor do
+    local y = known[link[2]] or link[1](target)
+    if not y then break end
+    bound, link = bound * compensate(y, makeup), link[3]
+  end
+  return bound
 end
 
 --- Gives { rank, weight, makeup, the factors that need no target }, where the rank is false if anything

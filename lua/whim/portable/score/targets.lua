@@ -54,6 +54,17 @@ function targets.load(machine, list)
   return count, fault
 end
 
+--- Gives a list the targets that another machine has read.
+---@param machine whim.portable.Machine
+---@param list table
+---@param from table
+function targets.borrow(machine, list, from)
+  list.count, list.stamp = from.count, machine.tick
+  for target = 1, from.count do
+    list.items[target], list.passive[target] = from.items[target], from.passive[target]
+  end
+end
+
 --- Lets go of the game's objects.
 ---@param list table
 function targets.release(list)

@@ -11,32 +11,36 @@ local trace = require "whim.portable.score.trace"
 
 local thinking = {}
 
-local open, close = machines.open, machines.close
+local begin, finish = machines.begin, machines.finish
 
-local function find_key(machine)
-  machine.answer = option.key(machine, machine.chosen, machine.chosen_place)
+local function find_key(think)
+  local machine, decision = machines.enter(think, think.chosen)
+  think.answer = option.key(machine, decision, think.chosen_place)
 end
 
-local function key_of(machine, decision, place, target)
-  if not (decision and decision.has_id) then return target end
-  machine.chosen, machine.chosen_place = decision, place
-  protect(find_key, machine)
-  return machine.answer
+local function key_of(think, index, place)
+  think.chosen, think.chosen_place = index, place
+  protect(find_key, think)
+  return think.answer
 end
 
 function thinking.think(row, now, agent, world, params, current_key, marks, rng)
   if row.busy then return nil, nil, false end
-  local machine = open(row, now, agent, world, params, current_key, marks)
-  protect(score_row, machine)
+  if row.forced then return 0, nil, true end
+  local think = begin(row, now, agent, world, params, current_key, marks)
+  protect(score_row, think)
   local index, changed, place, score, rank, share, target, key = 0, false, 0, nil, nil, nil, nil, nil
-  if row.tolerant or not machine.records then
-    index, changed, place, score, rank, share = choose(machine, rng)
+  if row.tolerant or not think.records then
+    index, changed, place, score, rank, share = choose(think, rng)
   end
-  local decision = row.plan.decisions[index]
-  if decision and decision.list then target = machine.lists[decision.list].items[place] end
-  if changed then key = key_of(machine, decision, place, target) end
-  local records = machine.records or nil
-  close(machine)
+  if index > 0 then
+    local machine, decision = machines.enter(think, index)
+    if decision.list then target = machine.lists[decision.list].items[place] end
+    key = target
+    if changed and decision.has_id then key = key_of(think, index, place) end
+  end
+  local records = think.records or nil
+  finish(think)
   if changed then
     rows.row_switch(row, index, now)
     row.start_rank, row.start_share = rank, share
@@ -47,33 +51,35 @@ function thinking.think(row, now, agent, world, params, current_key, marks, rng)
 end
 
 function thinking.explain(row, now, agent, world, params, current_key, marks, rng)
-  local machine = open(row, now, agent, world, params, current_key, marks)
-  protect(score_row, machine)
-  local index, changed, place = choose(machine, rng)
-  machine.records = false -- each fault is about to be recorded again, beside its option
-  protect(trace, machine)
-  local records, committed = machine.records or nil, machine.committed
-  close(machine)
-  return records, index, index > 0 and row.plan.decisions[index].list and place or 0, changed, committed
+  local think = begin(row, now, agent, world, params, current_key, marks)
+  protect(score_row, think)
+  local index, changed, place = choose(think, rng)
+  think.records = false -- each fault is about to be recorded again, beside its option
+  protect(trace, think)
+  local records, committed = think.records or nil, think.committed
+  local has_target = index > 0 and select(2, machines.enter(think, index)).list
+  finish(think)
+  return records, index, has_target and place or 0, changed, committed
 end
 
-local function evaluate(machine)
+local function evaluate(think)
+  local machine = machines.open(think, 1)
   local value, fault
-  if machine.as_input then
-    value, fault = responses.input(machine, machine.asked, 1)
+  if think.as_input then
+    value, fault = responses.input(machine, think.asked, 1)
   else
-    value, fault = machine.value[machine.asked](1)
+    value, fault = machine.value[think.asked](1)
   end
   if fault then record.fault(machine, 0, 1, fault) end
-  machine.answer = value
+  think.answer = value
 end
 
 function thinking.evaluate(row, now, agent, world, params, given, as_input, node)
-  local machine = open(row, now, agent, world, params, given, false)
-  machine.asked, machine.as_input = node, as_input
-  protect(evaluate, machine)
-  local value, records = machine.answer, machine.records or nil
-  close(machine)
+  local think = begin(row, now, agent, world, params, given, false)
+  think.asked, think.as_input = node, as_input
+  protect(evaluate, think)
+  local value, records = think.answer, think.records or nil
+  finish(think)
   return value, records
 end
 

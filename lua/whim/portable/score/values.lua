@@ -7,7 +7,7 @@ local memo = require "whim.portable.score.memo"
 local values = {}
 
 local PLAIN, as_value, field, refuse = host.PLAIN, host.value, host.field, host.refuse
-local rawequal, type = rawequal, type
+local type = type
 
 local NOTHING = {}
 
@@ -47,7 +47,7 @@ function values.PARAMS(machine, node)
   local slot = node.data
   return function()
     if slot == 0 then return machine.params end
-    return machine.params[slot]
+    return machine.params[machine.part][slot]
   end
 end
 
@@ -158,18 +158,16 @@ local function failed_comparison(fault, node, other)
 end
 
 function values.EQUAL(machine, node, left, right)
-  local id, raw = node.id, node.op == "SAME"
+  local id = node.id
   return function(target)
     local a, b, fault
     a, fault = left(target)
     if fault then return failed_comparison(fault, node[1], node[2]) end
     b, fault = right(target)
     if fault then return failed_comparison(fault, node[2], node[1]) end
-    if raw then return rawequal(a, b) end
     return host.equal(machine, id, a, b)
   end
 end
-values.SAME = values.EQUAL
 
 function values.MAP(machine, node, operand)
   return function(target)

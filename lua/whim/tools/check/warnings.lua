@@ -3,7 +3,7 @@ local bounds = require "whim.tools.check.bounds"
 local method = require "whim.chance.method"
 local packages = require "whim.package.class"
 local reach_of = require "whim.tools.check.reach"
-local reasons = require "whim.brain.reasons"
+local reasons = require "whim.explain.reasons"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 

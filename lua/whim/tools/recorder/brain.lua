@@ -1,8 +1,7 @@
 -- Records a brain. Every think is foreseen, and only those that will be kept are explained.
 local Subject = require "whim.tools.recorder.subject"
 local encode = require "whim.tools.recorder.think"
-local explain = require "whim.brain.explain"
-local watch = require "whim.brain.watch"
+local explain = require "whim.explain"
 
 --- What a brain is doing, for a stretch of ticks.
 ---@class whim.Span
@@ -30,18 +29,19 @@ local BrainSubject = Subject.class "brain"
 local BRIEF_THINKS, FLAGGED_TURNS = 2, 3
 
 function BrainSubject.is_watched(brain)
-  return brain._ledger and brain._ledger.watcher ~= nil
+  return brain._watcher and true
 end
 
 function BrainSubject:attach(brain)
   self.agent, self.trees, self.turns = brain.agent, {}, 0
-  watch.attach(brain, self)
+  brain._watcher = self
+  brain:_disturb()
   local run = brain._activity and brain._activity.tree_run
   if run then self:starting_tree(run) end
 end
 
 function BrainSubject:detach(brain)
-  watch.detach(brain)
+  brain._watcher = false
   for _, subject in pairs(self.trees) do
     self.archive:release(subject and subject.object)
   end
@@ -61,11 +61,11 @@ end
 
 function BrainSubject:thinking(brain, now)
   local archive = self.archive
-  local entry, target, key, faults = watch.foresee(brain, now)
-  local choice = { decision = entry.decision, key = key, target = target, displaced = brain._entry.index > 0 }
+  local decision, target, key, faults = explain.foresee(brain, now)
+  local choice = { decision = decision, key = key, target = target, displaced = brain._decision ~= false }
   self.choice, self.agent, archive.now = choice, brain.agent, now
   self.track = self:track_for(not is_same(choice, self.span))
-  archive.unchosen:choose(entry.decision)
+  archive.unchosen:choose(decision)
   if not (self.track or faults and not self.facts.fault) then return end
   local explanation = explain.watched(brain, now)
   if explanation.errors[1] then self:note_fault(explanation.errors[1]) end
@@ -86,8 +86,8 @@ local function flickers(self, tick, span)
 end
 
 local function current_of(brain)
-  if not (brain and brain._entry.decision) then return nil end
-  return { decision = brain._entry.decision, key = brain._key or nil, target = brain._target or nil }
+  if not (brain and brain._decision) then return nil end
+  return { decision = brain._decision, key = brain._key or nil, target = brain._target or nil }
 end
 
 function BrainSubject:finishing(brain)

@@ -6,14 +6,13 @@
 --
 -- The page works out x and y itself, unless it cannot or the input's rounding would mislead it.
 local Track = require "whim.tools.recorder.track"
-local core = require "whim.backend"
 local describe = require "whim.tools.recorder.decision"
+local loadouts = require "whim.plan.loadout"
 
 local NONE, number = Track.NONE, Track.number
 local MOST_TARGETS, CLOSE = 4, 1e-5
 local SCORED =
   { chosen = true, outscored = true, outranked = true, waiting = true, zero = true, min_score = true }
-local BEST = { name = "best", cutoff = 0, top = 0 }
 
 local function reading(consideration, seen)
   local input = number(seen.input, "%.6g")
@@ -70,8 +69,8 @@ local function by_decision(options)
 end
 
 local function heading(brain, explanation)
-  local method, held = brain._options.method or BEST, explanation.held
-  local _, _, start_rank = core.row_read(brain._row)
+  local method, held = brain._options.select, explanation.held
+  local start_rank = brain:_read().rank
   return {
     ("%s:%s:%d"):format(method.name, number(method.cutoff), method.top),
     held == "force" and "forced" or held and number(start_rank, "%.15g") or NONE,
@@ -85,8 +84,8 @@ end
 return function(subject, brain, explanation)
   local archive, entry = subject.archive, { heading(brain, explanation) }
   local lists, chosen = by_decision(explanation.options)
-  for i, each in ipairs(brain._entry.link.entries) do
-    local id, options = archive:define(each.decision, describe.decision, each.owner), lists[each.decision]
+  for i, each in ipairs(loadouts.decisions(brain._loadout)) do
+    local id, options = archive:define(each, describe.decision, each.owner), lists[each]
     if not (id and options) then return nil end
     local group = { ("%d"):format(id), ("%d"):format(options.omitted) }
     for _, option in ipairs(options) do

@@ -1,6 +1,6 @@
 -- Finds the decisions that no agent ever chose, and the think in which each came closest.
 local Subject = require "whim.tools.recorder.subject"
-local reasons = require "whim.brain.reasons"
+local reasons = require "whim.explain.reasons"
 
 ---@class whim.Unchosen
 ---@field _order string[] uids, as they were first seen

@@ -1,0 +1,225 @@
+-- The life of the current option: its start, its action, and its one stop.
+local failures = require "whim.agent.failures"
+local guard = require "whim.agent.guard"
+local loadouts = require "whim.plan.loadout"
+local named_actions = require "whim.support.named_actions"
+local packages = require "whim.package.class"
+local status = require "whim.support.status"
+local text = require "whim.support.text"
+local try = require "whim.support.try"
+local validate = require "whim.support.validate"
+
+--- An option that has been started, and is owed a stop.
+---@class whim.Activity
+---@field decision whim.Decision the version that started, whose `on_stop` pairs with the start
+---@field run whim.Run
+---@field tree? table
+---@field tree_run? table
+---@field running? boolean whether the row knows that the action has said so
+---@field restored? boolean whether it comes from a save, and has yet to start again
+---@field ended? boolean whether a callback has given an order that ends it, which waits in the queue
+---@field status? whim.Status the one that it was stopped with
+
+--- A recorder's. None of these may change the agent.
+---@class whim.Watcher
+---@field thinking fun(self: whim.Watcher, brain: whim.Brain, now: number)
+---@field finishing fun(self: whim.Watcher, agent: whim.Agent) the current option is about to end
+---@field starting_tree fun(self: whim.Watcher, run: whim.TreeRun) for an action that is a tree
+
+local activity = {}
+
+--- What a callback stands for, if it is a name in `actions`. Raises if it is not there.
+---@param actions? table
+---@param place string
+---@param key string
+---@param callback any
+---@return any
+function activity.resolve(actions, place, key, callback)
+  if type(callback) ~= "string" then return callback end
+  local found = actions and actions[callback]
+  if type(found) == "function" or (key == "action" and text.kind(found) == "tree") then return found end
+  if found ~= nil then
+    validate.refuse(place, "actions[" .. text.quote(callback) .. "]", "a function", found)
+  end
+  local hint = actions and text.hint(callback, text.names(actions)) or ""
+  validate.fail(
+    place,
+    "%s %s is not in the brain's actions%s",
+    key,
+    text.quote(callback),
+    hint ~= "" and hint or " (pass it in whim.brain { actions = { ... } })"
+  )
+end
+
+-- Returns nil, having reported it, for a name that has left `actions` since the package was added.
+local function find_callback(agent, decision, key)
+  local callback, owner, actions = decision[key], decision.owner, agent._options.actions
+  if owner.mod_action then
+    local ok, problem = try(named_actions.permit, owner.place, actions, owner.mod_action, agent.agent)
+    if not ok then return nil, guard.report(agent, problem) end
+  end
+  if type(callback) ~= "string" then return callback end
+  local ok, found = try(activity.resolve, actions, "", key, callback)
+  if ok then return found end
+  local message = "%s: %s %s is not in the brain's actions (add it)"
+  guard.report(agent, message:format(packages.locate(owner, decision.place), key, text.quote(callback)))
+end
+
+local function call(agent, decision, key, callback, a, b, c)
+  local ok, result = guard.call(agent, callback, a, b, c)
+  if not ok then guard.report_raised(agent, decision.owner, decision.place .. ", " .. key, result) end
+  return ok, result
+end
+
+local function call_hook(agent, current, key, target)
+  if not current.decision[key] then return true end
+  local hook = find_callback(agent, current.decision, key)
+  return hook ~= nil and (call(agent, current.decision, key, hook, agent.agent, target, current.run))
+end
+
+local function interrupt_tree(agent, current, now)
+  local tree_run = current.tree_run
+  current.tree, current.tree_run = nil, nil
+  if tree_run then call(agent, current.decision, "action", tree_run._abandon, tree_run, now) end
+end
+
+--- Gives its one stop to an activity that is no longer the agent's.
+---@param agent whim.Agent
+---@param now number
+---@param ending whim.Status
+---@param old whim.Activity
+---@param old_target any
+function activity.stop(agent, now, ending, old, old_target)
+  -- The game was saved with what the first start did, which only a stop undoes; and a stop needs its `run`.
+  if old.restored and old.decision.on_stop then call_hook(agent, old, "on_start", old_target) end
+  if old.tree_run then interrupt_tree(agent, old, now) end
+  old.run.now, old.run.status = now, ending
+  call_hook(agent, old, "on_stop", old_target)
+end
+
+--- Makes a decision, or none, current in an agent whose row has switched already, and stops what was.
+---@param agent whim.Agent
+---@param now number
+---@param ending whim.Status of the option that was current
+---@param decision? whim.Decision
+---@param target? any
+---@param key? any
+function activity.switch(agent, now, ending, decision, target, key)
+  local old, old_target = agent._activity, agent._target or nil
+  agent._decision, agent._target, agent._key = decision or false, target or false, key or false
+  agent._activity = false
+  if old then activity.stop(agent, now, ending, old, old_target) end
+end
+
+--- Ends the current option, if there is one.
+---@param agent whim.Agent
+---@param now number
+---@param ending whim.Status
+---@param raised? boolean whether one of its callbacks did
+function activity.finish(agent, now, ending, raised)
+  if not agent._decision then return end
+  failures.note(agent, now, ending, raised)
+  if agent._watcher then agent._watcher:finishing(agent) end
+  if agent._activity and agent._activity.ended then agent._activity.status = ending end
+  agent:_stop(now)
+  activity.switch(agent, now, ending)
+end
+
+--- An activity before any callback.
+---@param agent whim.Agent
+---@param decision whim.Decision that it holds
+---@param now number
+---@return whim.Activity
+function activity.new(agent, decision, now)
+  local params = loadouts.params(agent._loadout, decision.owner, decision)
+  local run = { now = now, dt = 0, brain = agent, rng = agent._rng, world = agent.world, params = params }
+  return { decision = decision, run = run }
+end
+
+--- Starts the current option, unless it has been started or has no callbacks.
+---@param agent whim.Agent
+---@param now number
+function activity.start(agent, now)
+  local decision = agent._decision
+  if agent._activity and not agent._activity.restored or not (decision and decision.has_callbacks) then
+    return
+  end
+  local current = activity.new(agent, decision, now)
+  agent._activity, current.ended = current, agent._pending and agent._pending.ends or nil
+  if not call_hook(agent, current, "on_start", agent._target or nil) and agent._activity == current then
+    activity.finish(agent, now, "failure", true)
+  end
+end
+
+local function tick_tree(agent, current, tree)
+  if current.tree ~= tree then
+    current.tree_run = tree:start { world = agent.world, rng = agent._rng, actions = agent._options.actions }
+    current.tree = tree
+    if agent._watcher then agent._watcher:starting_tree(current.tree_run) end
+  end
+  return current.tree_run:_act(agent.agent, agent._target or nil, current.run, current)
+end
+
+-- The status of one step of the action, or nil if it went wrong.
+local function step(agent, current, decision)
+  local action = find_callback(agent, decision, "action")
+  if current.tree and current.tree ~= action then interrupt_tree(agent, current, current.run.now) end
+  if not action then return nil end
+  local ok, result
+  if type(action) == "function" then
+    ok, result = call(agent, decision, "action", action, agent.agent, agent._target or nil, current.run)
+  else
+    ok, result = call(agent, decision, "action", tick_tree, agent, current, action)
+  end
+  local outcome = ok and status.OF[result] or nil
+  if ok and not outcome and not current.ended then
+    guard.report(
+      agent,
+      ("%s: %s"):format(packages.locate(decision.owner, decision.place), status.complaint(result))
+    )
+  end
+  return outcome
+end
+
+-- The order that ended an activity says how, whatever its action went on to return.
+local function obey(agent, current)
+  guard.catch_up(agent)
+  current.ended = nil
+  return agent._activity == current and "running" or current.status or "interrupted"
+end
+
+--- Runs the current option's action once.
+---@param agent whim.Agent
+---@param now number
+---@param dt number
+---@return whim.Status
+function activity.act(agent, now, dt)
+  activity.start(agent, now)
+  local decision, current = agent._decision, agent._activity
+  if not decision then return "failure" end
+  if current and current.ended then return obey(agent, current) end
+  if not (current and decision.action) then return "running" end
+  local run = current.run
+  run.now, run.dt, run.params = now, dt, loadouts.params(agent._loadout, decision.owner, decision)
+  local outcome = step(agent, current, decision)
+  -- The action may have yielded, and the game moved on without it.
+  if agent._activity ~= current then return outcome or "failure" end
+  if current.ended then return obey(agent, current) end
+  if outcome ~= "running" then
+    activity.finish(agent, now, outcome or "failure", not outcome)
+  elseif not current.running then
+    current.running = true
+    agent:_note_running()
+  end
+  return outcome or "failure"
+end
+
+--- After an order that ends the option. If a callback gave it, it is waiting: nothing more of the option runs.
+---@param agent whim.Agent
+function activity.cut_short(agent)
+  if not (agent._pending and guard.is_busy(agent)) then return end
+  if agent._activity then agent._activity.ended = true end
+  agent._pending.ends = not agent._activity
+end
+
+return activity

@@ -1,0 +1,63 @@
+-- The envelope of a brain's save, and of a crowd's. Beside its kind and version, it counts the values in
+-- the save's lists and records, where a loss would otherwise not show.
+local limits = require "whim.support.limits"
+local validate = require "whim.support.validate"
+
+local format = {}
+
+local KINDS = {
+  brain = { version = 1, "current", "made_with", "packages", "priorities", "retries", "rests", "ended" },
+  crowd = { version = 2, "common", "units", "departed" },
+}
+
+local function count_values(value, depth)
+  if type(value) ~= "table" then return value == nil and 0 or 1 end
+  local count = 1
+  for _, inner in pairs(value) do
+    -- Deeper than anything that a save has, so perhaps a cycle.
+    if depth > 4 * limits.nesting or count == math.huge then return math.huge end
+    count = count + count_values(inner, depth + 1)
+  end
+  return count
+end
+
+---@param data table a save
+---@param parts? string[] those of its kind's latest version unless given
+---@return number
+function format.count(data, parts)
+  local count = 0
+  for _, part in ipairs(parts or KINDS[data.whim]) do
+    count = count + count_values(data[part], 1)
+  end
+  return count
+end
+
+--- Makes `data` a save.
+---@param kind "brain"|"crowd"
+---@param data table
+---@return table data
+function format.seal(kind, data)
+  data.whim, data.version = kind, KINDS[kind].version
+  data.count = format.count(data)
+  return data
+end
+
+--- Raises unless `data` is a save of this kind, in a version that can be read.
+---@param place string
+---@param kind "brain"|"crowd"
+---@param data any
+---@return integer version
+function format.open(place, kind, data)
+  return validate.save(place, data, kind, KINDS[kind].version)
+end
+
+--- Raises unless a save has as many values as it was sealed with. It comes last, as it cannot say which.
+---@param place string
+---@param data table that has been opened
+---@param parts? string[] as for `count`
+function format.check_count(place, data, parts)
+  if data.count == format.count(data, parts) then return end
+  validate.fail(place, "the save is damaged: parts of it are missing, or have been added")
+end
+
+return format

@@ -1,0 +1,124 @@
+-- The priorities that a game adds to one agent.
+--
+-- An event may add one every frame, so a repeat must not pile up; and a passing one must not cost the
+-- agent a lasting one. So one with no name takes the place of those of its kind that it outlasts.
+local holdings = require "whim.agent.holdings"
+local identity = require "whim.support.identity"
+local ordered = require "whim.support.ordered"
+local priority = require "whim.package.priority"
+local source = require "whim.expression.source"
+
+local priorities = {}
+
+local NONE = {}
+local DIALECT = source.scope({ "now", "elapsed", "since", "random" }).dialect
+
+-- Parsed conditions, since an event may add the same rule every frame.
+local scope = { dialect = DIALECT, named = {}, trees = setmetatable({}, { __mode = "v" }) }
+
+---@param place string
+---@param definition whim.PriorityDefinition
+---@return whim.Rule
+function priorities.read(place, definition)
+  return priority.read(place, definition, scope)
+end
+
+-- Two plain tables that look alike may be two targets, so each keeps its own priority.
+local function target_key(target)
+  if target == nil then return NONE end
+  local id = type(target) ~= "string" and identity.id(target)
+  return id and id == id and type(id) .. " " .. id or getmetatable(target) and identity.hash(target) or target
+end
+
+-- The added priorities with no name that may be of a rule's kind and on its target.
+local function rivals_of(own, rule)
+  local kind, key = priority.kind(rule), target_key(rule.target)
+  own.matching[kind] = own.matching[kind] or {}
+  own.matching[kind][key] = own.matching[kind][key] or {}
+  return own.matching[kind][key]
+end
+
+local function find_rivals(own, rule)
+  if not own.matching then
+    own.matching = {}
+    for added in ordered.each(own.added) do
+      if not added.rule.name then table.insert(rivals_of(own, added.rule), added) end
+    end
+  end
+  return rivals_of(own, rule)
+end
+
+local function time_left(added, now)
+  return added.since and added.since + added.duration - now or added.duration or math.huge
+end
+
+-- The added priority that a rule with no name repeats or replaces, and whether that is to stay as it is.
+local function find_earlier(own, rule, now)
+  local found
+  for _, added in ipairs(find_rivals(own, rule)) do
+    if identity.same(added.rule.target, rule.target) then
+      local outlasts = time_left(added, now) > (rule.duration or math.huge)
+      if added.rule.multiplier == rule.multiplier then return added, outlasts end
+      found = found or not outlasts and added
+    end
+  end
+  return found, false
+end
+
+local function has_same_effect(old, new)
+  return old.multiplier == new.multiplier
+    and rawequal(old.target, new.target)
+    and not (old.when or new.when)
+    and old.tag == new.tag
+    and old.decision == new.decision
+end
+
+---@param agent whim.Agent
+---@param rule whim.Rule
+---@return string|integer key
+function priorities.add(agent, rule)
+  local own = holdings.instruct(agent)
+  local added, stays = own.added.by_key[rule.name], false
+  if not rule.name then
+    added, stays = find_earlier(own, rule, agent._now)
+  end
+  if stays then return added.key end
+  if added then
+    own.dirty = own.dirty or not has_same_effect(added.rule, rule)
+    local is_waiting = added.duration and not added.since
+    added.rule, added.duration, added.since = rule, rule.duration, nil
+    if not is_waiting then holdings.await_think(own, added) end
+    return added.key
+  end
+  local serial, matching, was_dirty = rule.name and own.serial or own.serial + 1, own.matching, own.dirty
+  added = { rule = rule, key = rule.name or serial, duration = rule.duration }
+  local rivals = not rule.name and find_rivals(own, rule) or {}
+  -- If memory runs out on the way, what follows from `added` is worked out again.
+  own.dirty, own.matching, own.appended = true, nil, own.appended or {}
+  holdings.await_think(own, added)
+  table.insert(rivals, added)
+  table.insert(own.appended, rule)
+  ordered.put(own.added, added.key, added)
+  own.serial, own.dirty, own.matching = serial, was_dirty, matching
+  return added.key
+end
+
+---@param agent whim.Agent
+---@param key string|integer|whim.Rule what `add` returned, or the rule that it was given
+---@return boolean removed
+function priorities.remove(agent, key)
+  local own = holdings.of(agent)
+  if type(key) == "table" then
+    local added = find_earlier(own, key, agent._now)
+    key = added and added.key
+  end
+  local added = key and ordered.remove(own.added, key)
+  if not added then return false end
+  holdings.instruct(agent).dirty = true
+  if own.matching and not added.rule.name then
+    holdings.remove_if(rivals_of(own, added.rule), rawequal, added)
+  end
+  return true
+end
+
+return priorities

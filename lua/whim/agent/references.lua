@@ -1,0 +1,168 @@
+-- How a save refers to the game's values. A string or a boolean stands for itself; the rest are
+-- tables with one key: `number`, `integer` (as digits), `id`, or `pairs` for a table of plain data,
+-- beside which `place` marks one from a map.
+local identity = require "whim.support.identity"
+local limits = require "whim.support.limits"
+local order = require "whim.support.order"
+local priority = require "whim.package.priority"
+local saved = require "whim.support.saved"
+local text = require "whim.support.text"
+local try = require "whim.support.try"
+local validate = require "whim.support.validate"
+
+local references = {}
+
+local number_type = rawget(math, "type")
+local SPECIAL = { infinity = math.huge, ["-infinity"] = -math.huge, NaN = 0 / 0 }
+
+--- Any number, finite or not.
+---@param place string
+---@param name string
+---@param data any
+---@return number
+function references.read_number(place, name, data)
+  return SPECIAL[data] or saved.read_number(place, name, data) + 0.0
+end
+
+local function write_scalar(value)
+  if type(value) ~= "number" then return value end
+  -- Where all numbers are doubles, a whole one is most likely an id or a count.
+  local is_integer = number_type and number_type(value) == "integer"
+  if is_integer then return { integer = ("%d"):format(value) } end
+  if not number_type and value % 1 == 0 and math.abs(value) <= 2 ^ 53 then
+    return { integer = ("%.0f"):format(value) }
+  end
+  return { number = saved.write_number(value) }
+end
+
+local function id_field(object)
+  return object.id
+end
+
+-- Functions, and some userdata, raise when they are indexed.
+local function own_id(object)
+  local ok, id = try(id_field, object)
+  if ok then return id end
+end
+
+local function write_pairs(place, name, value, id, depth)
+  local keys, stray = order.keys(value)
+  if stray ~= nil or depth > limits.nesting then
+    validate.fail(place, "%s is not plain data, and has no id (give it one, or pass id = function)", name)
+  end
+  local list = {}
+  for i, key in ipairs(keys) do
+    local inner = ("%s.%s"):format(name, type(key) == "string" and text.plain(key) or text.number(key))
+    list[i] = { write_scalar(key), references.write(place, inner, value[key], id, depth + 1) }
+  end
+  return { pairs = list }
+end
+
+---@param place string
+---@param name string what the value is to the brain
+---@param value any
+---@param id? function
+---@param depth? integer given where a plain table with no id may be copied
+---@return any
+function references.write(place, name, value, id, depth)
+  local kind = type(value)
+  if kind == "nil" or kind == "string" or kind == "boolean" or kind == "number" then
+    return write_scalar(value)
+  end
+  local found = (id or own_id)(value)
+  if type(found) == "string" or type(found) == "number" then return { id = write_scalar(found) } end
+  if found ~= nil then validate.refuse(place, "the id of " .. name, "a string or a number", found) end
+  if depth and kind == "table" and not getmetatable(value) then
+    return write_pairs(place, name, value, id, depth)
+  end
+  if getmetatable(value) == identity.Place then
+    return { place = true, pairs = write_pairs(place, name, value, id, 1).pairs }
+  end
+  validate.fail(
+    place,
+    "%s is %s with no id (give it an id field, or pass id = function)",
+    name,
+    text.show(value)
+  )
+end
+
+--- Whether a copy of a rule's target would do as well: a decision with an `id` goes by what it holds.
+---@param rule whim.Rule
+---@param holdings whim.Holding[]
+---@return boolean
+function references.copies_target(rule, holdings)
+  local goes_by_identity = false
+  for _, holding in ipairs(type(rule.target) == "table" and holdings or {}) do
+    for _, decision in ipairs(holding.contents.decisions) do
+      if priority.reaches(rule, decision) then
+        if decision.id then return true end
+        goes_by_identity = true
+      end
+    end
+  end
+  return not goes_by_identity
+end
+
+--- A table whose keys are params, even if one of them is called `id`.
+---@param place string
+---@param name string
+---@param params? table
+---@param id? function
+---@return table?
+function references.write_params(place, name, params, id)
+  return params and write_pairs(place, name, params, id, 1)
+end
+
+local function read_pairs(place, name, list, find, depth)
+  if depth > limits.nesting + 1 then saved.damaged(place, name) end
+  local result, lost = {}, 0
+  for i, pair in ipairs(validate.list(place, "the save is damaged: its " .. name, list)) do
+    if type(pair) ~= "table" or pair[1] == nil or pair[2] == nil then saved.damaged(place, name) end
+    if type(pair[1]) == "table" and pair[1].id ~= nil then saved.damaged(place, name) end
+    local key = references.read(place, name, pair[1], nil, limits.nesting + 1)
+    local value = references.read(place, name, pair[2], find, depth + 1)
+    if key ~= key or type(key) == "boolean" then saved.damaged(place, name) end
+    -- A list closes up over what is lost.
+    result[key == i and i - lost or key] = value
+    lost = lost + (key == i and value == nil and 1 or 0)
+  end
+  return result
+end
+
+--- The value that `write` was given; nil for an object that `find` does not find.
+---@param place string
+---@param name string
+---@param data any
+---@param find? function
+---@param depth? integer
+---@return any
+function references.read(place, name, data, find, depth)
+  if data == nil or type(data) == "string" or type(data) == "boolean" then return data end
+  if type(data) ~= "table" then saved.damaged(place, name) end
+  if data.number ~= nil then return references.read_number(place, name, data.number) end
+  if data.pairs ~= nil then
+    return setmetatable(
+      read_pairs(place, name, data.pairs, find, depth or 1),
+      data.place and identity.Place or nil
+    )
+  end
+  if type(data.integer) == "string" and data.integer:find "^%-?%d+$" then return tonumber(data.integer) end
+  if
+    data.id == nil
+    or type(data.id) == "boolean"
+    or (type(data.id) == "table" and (data.id.id ~= nil or data.id.pairs ~= nil))
+  then
+    saved.damaged(place, name)
+  end
+  local id = references.read(place, name, data.id)
+  if not find then
+    validate.fail(
+      place,
+      "the save refers to the object %s (pass find = function(id) to look it up)",
+      text.show(id)
+    )
+  end
+  return find and find(id) or nil
+end
+
+return references

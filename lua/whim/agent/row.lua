@@ -1,0 +1,262 @@
+-- An agent is a brain, or a unit of a crowd. The other modules here serve both, and reach an agent's
+-- row (csrc/core/score/row.h) only through these methods. A brain's row is its own; a crowd's members
+-- have the same methods over their units.
+local core = require "whim.backend"
+local guard = require "whim.agent.guard"
+local holdings = require "whim.agent.holdings"
+local loadouts = require "whim.plan.loadout"
+
+--- Sixteen fields fill a Lua table, and one more would double its size. So absent things are false,
+--- and those that few agents have come from the class until they are set.
+---@class whim.Agent
+---@field agent any
+---@field world any
+---@field _options whim.AgentOptions
+---@field _rng whim.Rng
+---@field _row userdata
+---@field _loadout whim.Loadout
+---@field _holdings whim.Holdings|false
+---@field _decision whim.Decision|false what is current
+---@field _target any
+---@field _key any its id, or the target itself
+---@field _activity whim.Activity|false
+---@field _busy thread|boolean
+---@field _now number of the last call
+---@field _thought number of the last think
+---@field _updated number of the last update
+---@field _due number the time until which a think can go straight to the core
+---@field _pending whim.Pending|false
+---@field _watcher whim.Watcher|false
+local Row = { _pending = false, _watcher = false }
+Row.__index = Row
+
+--- All that a row remembers.
+---@class whim.RowState
+---@field decision? whim.Decision
+---@field target? any
+---@field key? any
+---@field started number
+---@field rank number the current option's when it started
+---@field share number of the best score, then
+---@field running boolean
+---@field forced boolean
+---@field seed integer
+---@field finishes integer
+---@field ended table<whim.Decision, number> when each last ended
+---@field score? number a crowd keeps it
+
+--- A row that remembers nothing.
+---@param loadout whim.Loadout
+---@param options whim.AgentOptions
+---@param seed integer
+---@return userdata
+function Row._new(loadout, options, seed)
+  local how, tolerant = options.select, options.on_error ~= nil
+  return core.row(
+    loadout.core,
+    seed,
+    options.momentum,
+    tolerant,
+    how.kind,
+    how.ties_first,
+    how.cutoff,
+    how.top
+  )
+end
+
+--- Turns the numbers in what the core has read into decisions.
+---@param state table
+---@param decisions whim.Decision[]
+---@return whim.RowState
+function Row._name(state, decisions)
+  local ended = {}
+  for number, time in pairs(state.ended) do
+    ended[decisions[number]] = time
+  end
+  state.decision, state.ended = decisions[state.current], ended
+  return state
+end
+
+--- The reverse, for the core to write. What has no number is left out.
+---@param state whim.RowState
+---@param number_of fun(decision: whim.Decision): integer?
+---@return table
+function Row._number(state, number_of)
+  local ended = {}
+  for decision, time in pairs(state.ended) do
+    local number = number_of(decision)
+    if number then ended[number] = time end
+  end
+  return {
+    current = state.decision and number_of(state.decision) or 0,
+    ended = ended,
+    started = state.started,
+    rank = state.rank,
+    share = state.share,
+    running = state.running,
+    forced = state.forced,
+    seed = state.seed,
+    finishes = state.finishes,
+  }
+end
+
+---@return whim.RowState
+function Row:_read()
+  local state = Row._name(core.row_read(self._row), loadouts.decisions(self._loadout))
+  state.target, state.key = self._target or nil, self._key or nil
+  return state
+end
+
+--- Gives it a row for a loadout. Decisions go by their names.
+---@param loadout whim.Loadout
+---@param state whim.RowState
+function Row:_write(loadout, state)
+  local row = Row._new(loadout, self._options, 0)
+  local numbered = Row._number(state, function(decision)
+    return (select(2, loadouts.find(loadout, decision.owner.name, decision.name)))
+  end)
+  core.row_write(row, numbered)
+  self._row, self._loadout = row, loadout
+  self._decision = numbered.current > 0 and loadouts.decision(loadout, numbered.current)
+end
+
+local function reads_since(decision, own)
+  for _, rule in ipairs(holdings.rules(own, -math.huge)) do
+    if rule.when and rule.when.uses.since then return true end
+  end
+  return decision.owner.plan.reads_since[decision.index]
+end
+
+-- Keeps the time that a decision ended while it is not held, for as long as that can matter.
+local function remember(own, decision, time, now)
+  local duration = not reads_since(decision, own) and decision.cooldown or nil
+  if holdings.has_run_out(time, duration, now) then return end
+  local note = { package = decision.owner.name, decision = decision.name, since = time, duration = duration }
+  own.ended[decision.uid] = note
+  holdings.note_due(note, own, now)
+end
+
+local function has_same_packages(old, new)
+  for part = 1, old.size == new.size and new.size or 0 do
+    if old.plans[part] ~= new.plans[part] then return false end
+  end
+  return old.size == new.size
+end
+
+local function change_packages(self, own, loadout)
+  local old, state, recalled = self._loadout, self:_read(), {}
+  if state.decision and not loadouts.find(loadout, state.decision.owner.name, state.decision.name) then
+    state.ended[state.decision], state.started, state.running, state.forced =
+      self._now, self._now, false, false
+  end
+  for decision, time in pairs(state.ended) do
+    if not loadouts.find(loadout, decision.owner.name, decision.name) then
+      remember(own, decision, time, self._now)
+    end
+  end
+  for part = 1, next(own.ended) and loadout.size or 0 do
+    local plan = loadout.plans[part]
+    for _, decision in
+      ipairs(old.plans[old.part_of[plan.contents.name]] ~= plan and plan.contents.decisions or {})
+    do
+      local note = own.ended[decision.uid]
+      if note then
+        state.ended[decision], recalled[decision.uid] = note.since, true
+      end
+    end
+  end
+  self:_write(loadout, state)
+  for uid in pairs(recalled) do
+    own.ended[uid] = nil
+  end
+end
+
+--- Has it think with another loadout. `_decision` is then false if that lacks the current one.
+---@param loadout whim.Loadout
+function Row:_equip(loadout)
+  local own = self._holdings --[[@as whim.Holdings]]
+  if has_same_packages(self._loadout, loadout) then
+    core.row_equip(self._row, loadout.core)
+    self._loadout = loadout
+  else
+    change_packages(self, own, loadout)
+  end
+  -- Only an agent that has been given a priority is likely to be given another.
+  if own.added.after == own.added and not self._crowd then loadout.draft = false end
+end
+
+--- Finishes the current option.
+---@param now number
+function Row:_stop(now)
+  core.row_finish(self._row, now)
+end
+
+--- Holds a decision until it ends. Unless `restart`, it is current already.
+---@param decision whim.Decision
+---@param now number
+---@param restart boolean
+---@param _target any a crowd keeps these two in its units
+---@param _key any
+function Row:_force(decision, now, restart, _target, _key) -- luacheck: ignore 212
+  core.row_force(
+    self._row,
+    select(2, loadouts.find(self._loadout, decision.owner.name, decision.name)),
+    now,
+    restart
+  )
+end
+
+--- Notes that the current option's action has said "running".
+function Row:_note_running()
+  core.row_running(self._row)
+end
+
+--- Whether an input of its think is running.
+---@return boolean
+function Row:_is_thinking()
+  return core.row_busy(self._row)
+end
+
+--- Moves its clock. If that is backwards, every stored time moves too, so that none passes.
+---@param now number
+function Row:_advance(now)
+  local from = self._now
+  if now < from then
+    core.row_shift(self._row, from, now)
+    if self._holdings then holdings.shift(self._holdings, from, now) end
+    self._thought, self._updated = self._thought - from + now, self._updated - from + now
+  end
+  self._now = now
+end
+
+--- What it holds while it has no holdings of its own.
+---@return whim.Holdings
+function Row:_first_holdings()
+  return holdings.new(loadouts.packages(self._loadout))
+end
+
+--- What it holds now, to look in and not to change.
+---@return whim.Holdings
+function Row:_held()
+  return self._holdings or self:_first_holdings()
+end
+
+--- Raises if it cannot take a grant. A brain takes any.
+---@param _place string
+---@param _contents whim.Contents
+---@param _grant whim.Grant
+function Row:_admit(_place, _contents, _grant) end -- luacheck: ignore 212
+
+--- The same for a priority.
+---@param _rule whim.Rule
+function Row:_admit_rule(_rule) end -- luacheck: ignore 212
+
+--- Does `work(agent, a, b, c)`, which may run callbacks.
+Row._run = guard.run
+
+--- Keeps its next think from going straight to the core.
+function Row:_disturb()
+  self._due = -math.huge
+end
+
+return Row

@@ -1,0 +1,79 @@
+-- One think of a brain: asks the core to choose, and acts on a change.
+local activity = require "whim.agent.activity"
+local core = require "whim.backend"
+local failures = require "whim.agent.failures"
+local fault = require "whim.expression.fault"
+local guard = require "whim.agent.guard"
+local loadouts = require "whim.plan.loadout"
+local packages = require "whim.package.class"
+local refresh = require "whim.agent.refresh"
+
+local think = {}
+
+local core_think = core.think
+
+-- Each different message once.
+local function report_faults(brain, loadout, records)
+  local seen = {}
+  for _, record in ipairs(records) do
+    local term, plan = loadouts.term(loadout, record[2])
+    local message = fault.message(packages.locate(term.owner, term.place), plan.labels, record)
+    if not seen[message] then guard.report(brain, message) end
+    seen[message] = true
+  end
+end
+
+--- Acts on all that `core.think` returned. Returns the name, target and score of the choice.
+---@param brain whim.Brain
+---@param now number
+---@return string?, any, number?
+function think.conclude(brain, now, score, target, index, key, changed, faults)
+  local loadout, own, decision = brain._loadout, brain._holdings, brain._decision
+  if score == 0 then -- an order holds
+    brain._thought = now
+    return decision.name, brain._target or nil, 0
+  end
+  local stopped = faults and not brain._options.on_error
+  local old, old_target = changed and brain._activity, brain._target or nil
+  -- The row has moved on. The brain follows before any callback, since that can run out of memory.
+  if changed then
+    decision = index > 0 and loadouts.decision(loadout, index)
+    brain._decision, brain._key, brain._activity = decision, key or false, false
+  end
+  if not stopped then
+    brain._thought, brain._target = now, target or false
+  end
+  if own and own.penalized and not stopped then failures.count_think(own) end
+  if old then activity.stop(brain, now, "interrupted", old, old_target) end
+  if faults then report_faults(brain, loadout, faults) end
+  if changed then activity.start(brain, now) end
+  return decision and decision.name or nil, target, score
+end
+
+--- Thinks, in a brain that is not busy and whose clock says `now`.
+---@param brain whim.Brain
+---@param now number
+---@return string?, any, number?
+function think.run(brain, now)
+  if now >= brain._due or brain._loadout.reloads ~= packages.reloads then
+    refresh.for_think(brain)
+    if brain._watcher then brain._watcher:thinking(brain, now) end
+  end
+  local loadout = brain._loadout
+  return think.conclude(
+    brain,
+    now,
+    core_think(
+      brain._row,
+      now,
+      brain.agent,
+      brain.world,
+      loadout.params,
+      brain._key,
+      loadout.marks,
+      brain._rng
+    )
+  )
+end
+
+return think

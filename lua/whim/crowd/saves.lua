@@ -1,0 +1,285 @@
+-- A crowd's save: the records of agent/save.lua, for what is common and for each unit.
+local Common = require "whim.crowd.common"
+local Member = require "whim.crowd.member"
+local Reader = require "whim.agent.restore"
+local Row = require "whim.agent.row"
+local Writer = require "whim.agent.save"
+local activity = require "whim.agent.activity"
+local catalogue = require "whim.crowd.catalogue"
+local core = require "whim.backend"
+local format = require "whim.agent.format"
+local loadouts = require "whim.plan.loadout"
+local members = require "whim.crowd.members"
+local merge = require "whim.support.merge"
+local migrate = require "whim.crowd.migrate"
+local references = require "whim.agent.references"
+local refresh = require "whim.agent.refresh"
+local rows = require "whim.crowd.rows"
+local saved = require "whim.support.saved"
+local try = require "whim.support.try"
+local upkeep = require "whim.crowd.upkeep"
+local validate = require "whim.support.validate"
+
+local saves = {}
+
+local MOST_SERIALS = 2 ^ 44 - 1
+local WHIMS_FIELDS = { "now", "dt", "brain", "rng", "world", "params" }
+
+-- With what its `run` held, the stop can come by itself. Otherwise it needs a start first.
+local function write_owed(writer, member)
+  local current = member._activity
+  local record, run = writer:option(current.decision, member._target or nil), merge(current.run)
+  for _, key in ipairs(WHIMS_FIELDS) do
+    run[key] = nil
+  end
+  local ok, written = try(references.write_params, writer.place, "run", run, writer.id)
+  record.run = ok and not current.restored and written or nil
+  return record
+end
+
+local function write_unit(writer, crowd, row, rng, gathered)
+  local serial = core.crowd_unit(crowd._core, row)
+  local member, state =
+    crowd._members[serial], Row._name(core.crowd_read(crowd._core, row), crowd._groups.decisions)
+  local _, _, _, switches = core.crowd_pull(crowd._core, row, rng._core)
+  local own, decision = member and member._holdings, state.decision
+  local record = writer:row(state, rng, own)
+  record.serial, record.own, record.instructed =
+    serial, own and writer:holdings(own, {}) or nil, own and own.instructed or nil
+  record.unit = gathered
+      and writer:value(("the unit in row %d"):format(row), core.crowd_agent(crowd._core, row))
+    or nil
+  local is_started = member and member._activity
+  local is_current = is_started
+    and switches == member._switches
+    and decision
+    and loadouts.find(crowd._catalogue, decision.owner.name, decision.name) ~= nil
+  record.owed = is_started and not is_current and write_owed(writer, member) or nil
+  if decision then
+    record.current.score, record.current.begun = saved.write_number(state.score), is_current or false
+    record.current.key = decision.id and writer:value("the id of a target", state.key) or nil
+  end
+  return record
+end
+
+---@param crowd whim.Crowd
+---@param options? { id?: function }
+---@return table
+function saves.save(crowd, options)
+  local writer, units, departed, rng = Writer.new("crowd:save", options), {}, {}, crowd._rng:_copy()
+  local count, _, joined, _, gathered = core.crowd_state(crowd._core)
+  catalogue.refresh(crowd)
+  members.sweep(crowd)
+  for row = 1, count do
+    units[row] = write_unit(writer, crowd, row, rng, gathered)
+  end
+  for i, member in ipairs(crowd._departed) do
+    departed[i] =
+      { unit = writer:value("a unit that has left", member.agent), owed = write_owed(writer, member) }
+    departed[i].serial, departed[i].rng = member._serial, member._rng:save()
+  end
+  return format.seal("crowd", {
+    rng = crowd._rng:save(),
+    gathered = gathered,
+    joined = joined,
+    welcomed = crowd._welcomed,
+    now = writer:number(crowd._now),
+    updated = writer:number(crowd._updated),
+    common = writer:holdings(crowd._common._holdings, {}),
+    units = units,
+    departed = departed,
+  })
+end
+
+local function read_rng(state, record)
+  local rng = state.crowd._rng:_copy()
+  state.reader:expect("rng", type(record.rng) == "table")
+  return rng:restore(record.rng)
+end
+
+local function need(state, contents)
+  if contents.is_missing or state.needed[contents] then return end
+  catalogue.check(state.reader.place, contents)
+  state.needed[#state.needed + 1], state.needed[contents] = contents, true
+end
+
+local function read_holdings(state, record)
+  state.reader:expect("holdings", type(record) == "table")
+  local own = state.reader:holdings(record, state.crowd._common._holdings.made_with)
+  for _, holding in ipairs(own.packages) do
+    need(state, holding.contents)
+  end
+  return own
+end
+
+local function read_owed(state, record)
+  local reader = state.reader
+  reader:expect("owed stop", type(record) == "table")
+  local decision, target = reader:option(record)
+  local run = reader:value("run", record.run)
+  reader:expect("run", run == nil or type(run) == "table")
+  -- The stop is owed even if its target is gone.
+  decision = decision or reader:decision(reader:note("owed stop", record))
+  if decision then need(state, decision.owner) end
+  return decision and { decision = decision, target = target, run = run }
+end
+
+-- What every unit has, whether or not it has left. Nil if `find` does not find it.
+local function read_member(state, record, has_agent)
+  local reader = state.reader
+  local unit =
+    { serial = reader:whole("serial", record.serial, state.serials), rng = read_rng(state, record) }
+  reader:expect("serial", not state.seen[unit.serial])
+  reader:expect("unit", has_agent == (type(record.unit) == "table" and record.unit.id ~= nil))
+  state.seen[unit.serial], unit.owed = true, record.owed ~= nil and read_owed(state, record.owed)
+  unit.agent = has_agent and reader:value("unit", record.unit) or nil
+  return (unit.agent ~= nil or not has_agent) and unit or nil
+end
+
+local function read_unit(state, record)
+  local reader, current = state.reader, record.current
+  local row, ended = reader:row(record)
+  reader:expect("units", record.instructed == nil or record.instructed == true)
+  if current then
+    reader:expect("begun", type(current.begun) == "boolean")
+    row.score, row.key =
+      saved.read_number(reader.place, "score", current.score), reader:value("key", current.key)
+  end
+  -- A package that no unit holds any more may still have cooldowns running, so the crowd needs it too.
+  for uid, note in pairs(ended) do
+    local decision = reader:decision(note)
+    if decision then row.ended[decision] = note.since end
+    ended[uid] = not reader.known[note.package] and note or nil
+    state.mentioned[note.package] = true
+  end
+  local own, unit =
+    record.own ~= nil and read_holdings(state, record.own), read_member(state, record, state.gathered)
+  if not unit then return nil end
+  if
+    state.gathered
+    and (type(unit.agent) ~= "table" and type(unit.agent) ~= "userdata" or state.seen[unit.agent])
+  then
+    validate.refuse(
+      reader.place,
+      "what find gives for a unit",
+      "a table or a userdata of its own",
+      unit.agent
+    )
+  end
+  if unit.agent then state.seen[unit.agent] = true end
+  unit.row, unit.own, unit.ended, unit.instructed, unit.begun =
+    row, own, ended, record.instructed, current and current.begun
+  return unit
+end
+
+local function read_all(crowd, reader, data)
+  local state =
+    { crowd = crowd, reader = reader, needed = {}, mentioned = {}, seen = {}, units = {}, departed = {} }
+  reader:expect("gathered", type(data.gathered) == "boolean")
+  state.joined = reader:whole("joined", data.joined, { whole = true, min = 0, max = MOST_SERIALS })
+  state.serials = { whole = true, min = 1, max = state.joined }
+  state.welcomed = reader:whole("welcomed", data.welcomed, { whole = true, min = 0, max = state.joined })
+  state.gathered, state.rng, state.updated =
+    data.gathered, read_rng(state, data), reader:time("updated", data.updated)
+  state.common = Common.new(crowd._options, read_holdings(state, data.common), reader:time("now", data.now))
+  for _, record in reader:records("units", data.units) do
+    state.units[#state.units + 1] = read_unit(state, record)
+  end
+  for _, record in reader:records("departed", data.departed) do
+    local unit = read_member(state, record, true)
+    state.departed[#state.departed + 1] = unit and unit.owed and unit or nil
+  end
+  for _, contents in ipairs(reader.offered) do
+    if state.mentioned[contents.name] then need(state, reader.known[contents.name]) end
+  end
+  rows.check_room(reader.place, crowd, #state.units)
+  format.check_count(reader.place, data)
+  refresh.apply(state.common)
+  return state
+end
+
+local function seat_units(crowd, state)
+  local agents, row_of = {}, {}
+  for row, unit in ipairs(state.units) do
+    agents[row] = unit.agent
+  end
+  crowd._groups:write_layout()
+  if state.gathered then
+    core.crowd_gather(crowd._core, agents, crowd.world)
+    crowd._groups.layout.lacking = false
+  else
+    core.crowd_resize(crowd._core, #state.units)
+  end
+  for row, unit in ipairs(state.units) do
+    core.crowd_revive(crowd._core, row, unit.serial)
+    row_of[core.crowd_agent(crowd._core, row)] = row
+  end
+  core.crowd_resume(crowd._core, crowd._now, state.joined, state.rng._core)
+  return row_of
+end
+
+local function owe(member, owed)
+  member._activity, member._target = activity.new(member, owed.decision, member._now), owed.target or false
+  member._activity.run, member._activity.restored = merge(owed.run, member._activity.run), not owed.run
+end
+
+local function revive(crowd, row, unit, row_of)
+  local state, id_of = unit.row, crowd._groups.id_of
+  local numbered = Row._number(state, function(decision)
+    return id_of[decision.uid]
+  end)
+  if numbered.current > 0 then
+    numbered.target, numbered.key, numbered.score =
+      state.target, state.decision.id and state.key or state.target, state.score
+  end
+  core.crowd_write(crowd._core, row, numbered, row_of[state.target] or 0)
+  core.crowd_push(crowd._core, row, unit.rng._core)
+  local is_begun = unit.begun and numbered.current > 0 and state.decision.has_callbacks
+  if not (unit.own or unit.owed or is_begun or next(unit.ended)) then return end
+  local member = members.at(crowd, row)
+  if unit.own or next(unit.ended) then
+    member._holdings = unit.own or member:_first_holdings()
+    member._holdings.ended, member._holdings.instructed = unit.ended, unit.instructed or false
+    member._loadout = crowd._catalogue
+    member:_disturb()
+  end
+  if unit.owed then return owe(member, unit.owed) end
+  if not is_begun then return end
+  owe(member, { decision = state.decision, target = state.target })
+  member._decision, member._key, member._switches =
+    state.decision, numbered.key or false, select(2, member:_find())
+end
+
+--- Reads all of a save, and changes the crowd only if all is well.
+---@param crowd whim.Crowd
+---@param data table
+---@param options? { find?: function, packages?: whim.Package[] }
+---@return string[] absent
+function saves.restore(crowd, data, options)
+  catalogue.refresh(crowd)
+  local reader = Reader.new("crowd:restore", options, {}, crowd._options.actions)
+  for _, contents in ipairs(catalogue.packages(crowd)) do
+    reader.known[contents.name] = contents
+  end
+  if format.open(reader.place, "crowd", data) == 1 then data = migrate(reader, data, crowd._rng:_copy()) end
+  local state = read_all(crowd, reader, data)
+  catalogue.add(reader.place, crowd, state.needed)
+  core.crowd_resize(crowd._core, 0)
+  members.sweep(crowd)
+  crowd._common, crowd._rng, crowd._now, crowd._updated =
+    state.common, state.rng, state.common._now, state.updated
+  crowd._watched, crowd._departed, crowd._welcomed = {}, {}, state.welcomed
+  upkeep.install_common(crowd)
+  local row_of = seat_units(crowd, state)
+  for row, unit in ipairs(state.units) do
+    revive(crowd, row, unit, row_of)
+  end
+  for i, unit in ipairs(state.departed) do
+    local member = Member._new(crowd)
+    member.agent, member._serial, member._rng, crowd._departed[i] = unit.agent, unit.serial, unit.rng, member
+    owe(member, unit.owed)
+  end
+  return reader.absent
+end
+
+return saves

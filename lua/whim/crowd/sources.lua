@@ -1,0 +1,59 @@
+-- Has a crowd's core read the game's objects, just before it thinks or explains.
+local core = require "whim.backend"
+local identity = require "whim.support.identity"
+
+local sources = {}
+
+local function gather_again(crowd)
+  local count, _, _, _, gathered = core.crowd_state(crowd._core)
+  local units = {}
+  for row = 1, gathered and count or 0 do
+    units[row] = core.crowd_agent(crowd._core, row)
+  end
+  if gathered then core.crowd_gather(crowd._core, units, crowd.world) end
+end
+
+local function class_of(by_hash, object)
+  for _, class in ipairs(by_hash[identity.hash(object) or by_hash] or {}) do
+    if identity.same(class.object, object) then return class end
+  end
+end
+
+-- No Lua runs in a think. So where a target that is remembered is nowhere to be seen, the objects
+-- that are the same as it get a number, by which the core knows them.
+local function find_copies(crowd)
+  local absent, present = core.crowd_absent(crowd._core)
+  if not absent then return end
+  local by_hash, classes, likenesses = {}, {}, {}
+  for index, object in pairs(absent) do
+    local hash = identity.hash(object)
+    classes[index] = hash and class_of(by_hash, object)
+    if hash and not classes[index] then
+      by_hash[hash], classes[index] = by_hash[hash] or {}, { object = object, number = index }
+      table.insert(by_hash[hash], classes[index])
+    end
+  end
+  for index, object in pairs(next(by_hash) and present or by_hash) do
+    local class = class_of(by_hash, object)
+    if class then
+      likenesses[index], class.has_copies = class.number, true
+    end
+  end
+  for index, class in pairs(classes) do
+    likenesses[index] = class.has_copies and -class.number or nil
+  end
+  if next(likenesses) then core.crowd_liken(crowd._core, likenesses) end
+end
+
+--- Reads what the rows share, and gathers again if the units have not been read for every column.
+---@param crowd whim.Crowd
+---@param thinks boolean whether a think begins
+function sources.read(crowd, thinks)
+  crowd._groups:write_layout()
+  if crowd._groups.layout.lacking then gather_again(crowd) end
+  crowd._groups.layout.lacking = false
+  core.crowd_begin(crowd._core, crowd.world, thinks)
+  find_copies(crowd)
+end
+
+return sources

@@ -1,0 +1,99 @@
+-- Prints an explanation as a table.
+local text = require "whim.support.text"
+local try = require "whim.support.try"
+
+-- How far outside 0 to 1 an input may be before it looks like a missing range.
+local SLACK = 0.5
+local RULED_OUT =
+  { when = true, cooldown = true, retry = true, asleep = true, replaced = true, no_targets = true }
+
+local report = {}
+
+local function short(number)
+  return number and text.number(number, "%.3f") or "?"
+end
+
+local function name_of(target)
+  return target.name or target.id
+end
+
+--- Its target's `name` or `id`, or failing that, its place in its list.
+---@param option whim.ExplainedOption
+---@return string
+function report.target_name(option)
+  local target = option.target
+  if type(target) == "table" or type(target) == "userdata" then
+    local ok, name = try(name_of, target)
+    target = ok and (type(name) == "string" or type(name) == "number") and name or "#" .. option._position
+  end
+  return type(target) == "string" and target or target == nil and "" or text.show(target)
+end
+
+local function show_consideration(each)
+  local effect = each.add and " (adds " .. text.number(each.add * (each.y or 0), "%.3g") .. ")"
+    or each.rank and each.y and each.y >= 0.5 and " (rank " .. text.number(each.rank) .. ")"
+    or ""
+  if each.clamped then effect = " (clamped: no range)" .. effect end
+  return ("%s: %s -> %s%s"):format(
+    each.name,
+    each.input and text.number(each.input, "%.4g") or "?",
+    short(each.y),
+    effect
+  )
+end
+
+local function show_details(option)
+  local parts = {}
+  for i, each in ipairs(option.considerations) do
+    parts[i] = show_consideration(each)
+  end
+  if option.momentum > 0 then parts[#parts + 1] = "momentum +" .. text.number(option.momentum, "%.3g") end
+  for _, rule in ipairs(option.priorities) do
+    parts[#parts + 1] = ("x%s (%s)"):format(text.number(rule.multiplier, "%.3g"), rule.name)
+  end
+  if RULED_OUT[option.status] then return option.reason end
+  for _, written in ipairs(option.missing or {}) do
+    parts[#parts + 1] = ("when: %s is nil"):format(text.plain(written))
+  end
+  return table.concat(parts, "; ")
+end
+
+local function add_warnings(lines, seen, option)
+  for i, each in ipairs(option.considerations) do
+    local written = option._decision.considerations[i]
+    local is_default = written.from and not written.has_range
+    if is_default and each.input and math.abs(each.input - 0.5) > 0.5 + SLACK and not seen[written] then
+      seen[written] = true
+      local warning =
+        "warning: %s: the input is %s, far outside the default range of 0 to 1 (give it a range)"
+      lines[#lines + 1] = warning:format(tostring(written.place), text.number(each.input, "%.4g"))
+    end
+  end
+end
+
+---@param explanation whim.Explanation
+---@return string
+function report.table(explanation)
+  local rows, notes, seen = { { "decision", "target", "rank", "score", "status", "why" } }, {}, {}
+  for i, option in ipairs(explanation.options) do
+    rows[i + 1] = {
+      option.decision,
+      report.target_name(option),
+      text.number(option.rank),
+      short(option.score),
+      option.status,
+      show_details(option),
+    }
+    add_warnings(notes, seen, option)
+  end
+  for _, message in ipairs(explanation._warnings or {}) do
+    notes[#notes + 1] = "warning: " .. message
+  end
+  for _, message in ipairs(explanation.errors) do
+    notes[#notes + 1] = "error: " .. message
+  end
+  table.insert(notes, 1, text.columns(rows, "llrr"))
+  return table.concat(notes, "\n")
+end
+
+return report

@@ -1,0 +1,36 @@
+-- Puts plans together into a loadout (csrc/bind/score/loadout.c).
+local copy = require "whim.support.merge"
+
+local loadouts = {}
+
+local function read_conditions(flat)
+  local list = { most = 1.0 }
+  for at = 1, #flat, 4 do
+    list[#list + 1] =
+      { part = flat[at], term = flat[at + 1], multiplier = flat[at + 2] * 1.0, slot = flat[at + 3] }
+    list.most = list.most * math.max(flat[at + 2], 1)
+  end
+  return list
+end
+
+function loadouts.loadout(plans, priorities, conditions)
+  -- How many decisions and terms come before each plan, and then how many there are.
+  local decisions, terms, depth, lists = { 0 }, { 0 }, 0, {}
+  for part, plan in ipairs(plans) do
+    decisions[part + 1], terms[part + 1] = decisions[part] + #plan.decisions, terms[part] + #plan.terms
+    depth = math.max(depth, plan.depth)
+  end
+  for index, flat in pairs(conditions) do
+    lists[index] = read_conditions(flat)
+  end
+  return {
+    plans = copy(plans),
+    decisions_before = decisions,
+    terms_before = terms,
+    depth = depth,
+    priorities = copy(priorities),
+    conditions = lists,
+  }
+end
+
+return loadouts

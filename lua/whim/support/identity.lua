@@ -1,0 +1,85 @@
+-- When two values are the same target. Games hand targets over as fresh tables and handles, so being
+-- the very same value is too much to ask.
+local identity = {}
+
+--- The metatable of what a map's `top` and `regions` give. Such a place goes by its cell.
+identity.Place = {}
+
+local getmetatable, next, rawequal, type = getmetatable, next, rawequal, type
+
+local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true }
+-- Tables that hold more than this, or a cycle, are not compared.
+local MOST_VALUES = 256
+
+local function id_field(object)
+  return object.id
+end
+
+--- An object's `id` field. Functions, and some userdata, raise when they are indexed, and have none.
+---@param object any
+---@return string|number|nil
+function identity.id(object)
+  local ok, id = pcall(id_field, object)
+  return ok and (type(id) == "string" or type(id) == "number") and id or nil
+end
+
+local function is_data(value)
+  return type(value) == "table" and (getmetatable(value) or identity.Place) == identity.Place
+end
+
+-- Returns how many more values may be compared, or nil if the two differ.
+local function compare(a, b, left)
+  if PLAIN[type(a)] or PLAIN[type(b)] then return rawequal(a, b) and left or nil end
+  if a == b then return left end
+  local id, other = identity.id(a), identity.id(b)
+  if id or other then return id == other and left or nil end
+  -- An empty table has no contents to go by, and is most likely a token.
+  if not (is_data(a) and is_data(b)) or next(a) == nil and left == MOST_VALUES then return nil end
+  if getmetatable(a) or getmetatable(b) then
+    return a.x == b.x and a.y == b.y and a.z == b.z and left or nil
+  end
+  for key, value in next, a do
+    left = left > 0 and compare(value, b[key], left - 1)
+    if not left then return nil end
+  end
+  for key in next, b do
+    if a[key] == nil then return nil end
+  end
+  return left
+end
+
+--- Whether two values are `==`, have one `id`, are places in one cell, or are plain tables with equal contents.
+---@param a any
+---@param b any
+---@return boolean
+function identity.same(a, b)
+  local ok, left = pcall(compare, a, b, MOST_VALUES)
+  return ok and left ~= nil
+end
+
+local function summarize(data)
+  if type(data.x) == "number" and type(data.y) == "number" then return data.x * 65599.0 + data.y end
+  local sum, word = 0, ""
+  for _, value in next, data do
+    -- Whole and small, so that the order of the sum does not matter.
+    if type(value) == "number" then sum = sum + math.floor(value * 1024.0 % 16777216) end
+    if type(value) == "string" and value > word then word = value end
+  end
+  return word .. sum
+end
+
+--- A table key that is equal for objects that are the same. Nil for one that is only ever itself.
+---@param object any
+---@return any
+function identity.hash(object)
+  if PLAIN[type(object)] then return nil end
+  local hash, metatable = identity.id(object), getmetatable(object)
+  if not hash and is_data(object) then
+    local ok, summary = pcall(summarize, object)
+    return not ok or summary ~= summary or summary
+  end
+  if hash then return hash ~= hash or hash end
+  return metatable ~= nil and (type(metatable) ~= "table" or rawget(metatable, "__eq") ~= nil) or nil
+end
+
+return identity
