@@ -25,9 +25,11 @@
 
 /* These return the type of the value they push. */
 #if LUA_VERSION_NUM >= 503
+#define whim_gettable lua_gettable
 #define whim_rawget lua_rawget
 #define whim_rawgeti lua_rawgeti
 #else
+#define whim_gettable(L, table) (lua_gettable(L, table), lua_type(L, -1))
 #define whim_rawget(L, table) (lua_rawget(L, table), lua_type(L, -1))
 #define whim_rawgeti(L, table, i) (lua_rawgeti(L, table, i), lua_type(L, -1))
 #endif

@@ -42,14 +42,14 @@ static int rng_whole(lua_State *L) {
   return 1;
 }
 
-/* rng_shuffle(generator, array) -> nothing; or, with both unchanged, the index of a nil */
+/* rng_shuffle(generator, array) -> whether its keys are 1 to its length. If not, nothing changes.
+ */
 static int rng_shuffle(lua_State *L) {
   whim_rng *rng = whim_check_object(L, 1, &whim_rng_type);
-  int count = (int)whim_check_array(L, 2);
-  for (int i = 1; i <= count; i++, lua_pop(L, 1)) {
-    if (whim_rawgeti(L, 2, i) != LUA_TNIL) continue;
-    lua_pushinteger(L, i);
-    return 1;
+  int count = (int)whim_check_array(L, 2), found = 0;
+  for (lua_pushnil(L); lua_next(L, 2); lua_pop(L, 1)) {
+    if (found++ == count || whim_rawgeti(L, 2, found) == LUA_TNIL) return 0;
+    lua_pop(L, 1);
   }
   for (int i = count; i > 1; i--) {
     int other = 1 + (int)whim_rng_below(rng, i);
@@ -58,7 +58,8 @@ static int rng_shuffle(lua_State *L) {
     lua_rawseti(L, 2, i);
     lua_rawseti(L, 2, other);
   }
-  return 0;
+  lua_pushboolean(L, true);
+  return 1;
 }
 
 /* rng_normal(generator) -> a normal draw of mean 0 and standard deviation 1 */

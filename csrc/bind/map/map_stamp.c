@@ -54,8 +54,7 @@ enum { UNITS = 3, STRENGTH, X_KEY, Y_KEY, SCRATCH, UNIT };
 /* Pushes a field of the unit. Returns it, or NaN if it is no number. */
 WHIM_INLINE double push_field(lua_State *L, int key) {
   lua_pushvalue(L, key);
-  lua_gettable(L, UNIT);
-  return whim_number_or_nan(L, -1);
+  return whim_gettable(L, UNIT) == LUA_TNUMBER ? lua_tonumber(L, -1) : (double)NAN;
 }
 
 /* map_stamp_all(map, shape, units, strength, x_key, y_key), where `strength` is a number or a key.

@@ -209,8 +209,10 @@ end
 ---@return T[]
 function Rng:shuffle(array, extra)
   if getmetatable(self) ~= Rng or extra ~= nil then validate.self("rng:shuffle", self, Rng, extra) end
-  validate.long_list("rng:shuffle", "the array", array)
-  if core.rng_shuffle(self._core, array) then validate.list("rng:shuffle", "the array", array) end
+  if type(array) ~= "table" or getmetatable(array) then
+    validate.long_list("rng:shuffle", "the array", array)
+  end
+  if not core.rng_shuffle(self._core, array) then validate.list("rng:shuffle", "the array", array) end
   return array
 end
 

@@ -55,7 +55,9 @@ end
 -- `x, y` or a position. A value may follow `x, y`, so that the results of `best` can be passed on.
 local function only_point(place, self, x, y, value, extra)
   if not cores[self] then validate.self(place, self, Map) end
-  return point(place, self, x, y, type(x) ~= "number" and (y or value) or nil, extra)
+  local point_x, point_y, after = point(place, self, x, y, value, extra)
+  if after and type(x) ~= "number" then validate.no_more(place, after) end
+  return point_x, point_y
 end
 
 local function core_on_grid(place, self, other, extra)

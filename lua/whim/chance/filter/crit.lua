@@ -5,27 +5,30 @@
 
 local crit = {}
 
-local HALF_PI = 1.5707963267948966
+local ROOT = math.sqrt(1.5707963267948966) -- of pi / 2
 
 -- Below this chance the series is good to 12 digits, and the sum has too many terms to add up.
 local RARE = 0.01
 
 -- The sum is Ramanujan's Q(1 / C), which has an asymptotic series in r = sqrt(C).
 local function from_series(p)
-  local root, r = math.sqrt(HALF_PI), 0
+  local r = 0.0
   for _ = 1, 8 do
-    local rest = -1 / 3 + r * (root / 12 + r * (-4 / 135 + r * root / 288))
-    r = p * root / (1 - p * rest)
+    local rest = -1 / 3 + r * (ROOT / 12 + r * (-4 / 135 + r * ROOT / 288))
+    r = p * ROOT / (1 - p * rest)
   end
   return r * r
 end
 
 local function mean_tries(c)
-  local sum, slope, term, term_slope, n = 0, 0, 1, 0, 1
+  local sum, slope, term, term_slope, n = 0.0, 0.0, 1.0, 0.0, 1.0
   while term > 1e-18 do
-    sum, slope = sum + term, slope + term_slope
-    term, term_slope = term * (1 - n * c), term_slope * (1 - n * c) - n * term
-    n = n + 1
+    local miss = 1.0 - n * c
+    sum = sum + term
+    slope = slope + term_slope
+    term_slope = term_slope * miss - n * term
+    term = term * miss
+    n = n + 1.0
   end
   return sum, slope
 end
@@ -67,7 +70,7 @@ function crit.convert(misses, old, old_c, new, new_c)
   local share, c = counted(old, old_c)
   local left, quantile, n = misses * (old / share), 0, 0
   while left > 0 and share > 1e-18 do
-    quantile, left, n = quantile + share * math.min(left, 1), left - 1, n + 1
+    quantile, left, n = quantile + share * (left < 1 and left or 1), left - 1, n + 1
     share = share * (1 - n * c)
   end
   share, c = counted(new, new_c)

@@ -31,7 +31,7 @@ local uniform = core.rng_uniform
 
 -- Checks the arguments of `next`, and takes its new chance.
 local function change(self, Kind, chance, extra)
-  validate.self("filter:next", self, Kind, extra)
+  if getmetatable(self) ~= Kind or extra ~= nil then validate.self("filter:next", self, Kind, extra) end
   self._changed = validate.number("filter:next", "chance", chance, PROBABILITY)
 end
 

@@ -19,7 +19,8 @@ local validate = require "whim.support.validate"
 ---@field _nesting integer
 ---@field _refreshed integer the last refresh that reached it
 ---@field _index? table<any, integer> each item's first entry, made when it is needed
----@field _repeats? table<any, integer[]> the later entries of an item that has several
+---@field _repeats? table<integer, integer> from an entry to the next that has the same item
+---@field _tables? whim.Weighted[] itself and all that are nested in it, made when it is needed
 ---@field _live_at? table<integer, whim.LiveEntry>
 local Weighted = { __name = "whim.weighted" }
 Weighted.__index = Weighted
@@ -30,7 +31,7 @@ local NO_CONTEXT, NO_ENTRIES = {}, {}
 local PICKS = { whole = true, min = 0, max = limits.weighted_items }
 local COUNT = { whole = true, min = 0 }
 
-local draw, set_weight = core.weighted_draw, core.weighted_set
+local any, draw, set_weight = core.weighted_any, core.weighted_draw, core.weighted_set
 local default_source = streams.default._core
 local getmetatable, is_number = getmetatable, amount.is_number
 
@@ -43,14 +44,13 @@ local refreshes = 0
 -- A table that several others hold is refreshed once a call.
 local function refresh(self, context, stamp)
   local live = self._live
-  if not live or self._refreshed == stamp then return end
   for i = 1, #live do
     local entry = live[i]
-    local weight = switch.read(entry.when, context) and amount.read(entry.weight, context) or 0
-    local nested = entry.nested
+    local is_in = entry.when == true or switch.read(entry.when, context)
+    local weight, nested = is_in and amount.read(entry.weight, context) or 0, entry.nested
     if nested and weight > 0 then
-      refresh(nested, context, stamp)
-      if not core.weighted_any(nested._core) then weight = 0 end
+      if nested._live and nested._refreshed ~= stamp then refresh(nested, context, stamp) end
+      if not any(nested._core) then weight = 0 end
     end
     set_weight(self._core, entry.index, weight)
   end
@@ -60,11 +60,11 @@ end
 local function prepare(place, self, context)
   if context ~= nil then validate.keys(place, context, CONTEXT_KEYS, "the context") end
   refreshes = refreshes + 1
-  refresh(self, context or NO_CONTEXT, refreshes)
+  if self._live then refresh(self, context or NO_CONTEXT, refreshes) end
 end
 
 local function generator(place, rng)
-  if rng == nil then return default_source end
+  if rng == nil or sources[rng] then return sources[rng] or default_source end
   rng = validate.open(rng)
   if getmetatable(rng) ~= Rng then
     validate.fail(
@@ -77,10 +77,9 @@ local function generator(place, rng)
   return rng._core
 end
 
-local function pick_through(item, source)
-  while getmetatable(item) == Weighted do
-    item = item._items[draw(item._core, source)]
-  end
+local function pick_through(self, source)
+  local item = self._items[draw(self._core, source)]
+  if self._nesting > 1 and getmetatable(item) == Weighted then return pick_through(item, source) end
   return item
 end
 
@@ -108,7 +107,7 @@ function Weighted:pick_many(n, rng, context, extra)
   local count, source = validate.number(place, "n", n, PICKS), generator(place, rng)
   prepare(place, self, context)
   local picked = {}
-  for i = 1, core.weighted_any(self._core) and count or 0 do
+  for i = 1, any(self._core) and count or 0 do
     picked[i] = pick_through(self, source)
   end
   return picked
@@ -116,13 +115,9 @@ end
 
 local function build_index(self)
   local index, repeats, live_at = {}, {}, {}
-  for i, item in ipairs(self._items) do
-    if index[item] then
-      repeats[item] = repeats[item] or {}
-      table.insert(repeats[item], i)
-    else
-      index[item] = i
-    end
+  for i = #self._items, 1, -1 do
+    local item = self._items[i]
+    index[item], repeats[i] = i, index[item]
   end
   for _, entry in ipairs(self._live or NO_ENTRIES) do
     live_at[entry.index] = entry
@@ -131,36 +126,37 @@ local function build_index(self)
   return index
 end
 
--- Gives an entry the weight 0, and notes in `undo` what it had.
-local function strike_entry(self, index, undo)
-  local change = { self._core, index, 0 }
-  undo[#undo + 1] = change
-  change[3] = set_weight(self._core, index, 0)
+local function list_tables(self, tables, seen)
+  if not self._index then build_index(self) end
+  tables[#tables + 1], seen[self] = self, true
+  for _, entry in ipairs(self._live or NO_ENTRIES) do
+    if entry.nested and not seen[entry.nested] then list_tables(entry.nested, tables, seen) end
+  end
+  return tables
 end
 
--- Strikes the entries of `item` from a table and its nested ones, and the entries of those left empty.
-local function strike(self, item, undo, struck)
-  if struck[self] == item then return end
-  struck[self] = item
-  local first = (self._index or build_index(self))[item]
-  if first then strike_entry(self, first, undo) end
-  for _, index in ipairs(self._repeats[item] or NO_ENTRIES) do
-    strike_entry(self, index, undo)
-  end
-  for _, entry in ipairs(self._nesting > 1 and self._live or NO_ENTRIES) do
-    if entry.nested then
-      strike(entry.nested, item, undo, struck)
-      if not core.weighted_any(entry.nested._core) then strike_entry(self, entry.index, undo) end
+-- Gives each entry of `item` the weight 0, and notes in `undo` what it had. A table that this leaves empty
+-- is an item too, and is struck in turn.
+local function strike(tables, item, undo)
+  for i = 1, #tables do
+    local holder = tables[i]
+    local index = holder._index[item]
+    while index do
+      local change = { holder._core, index, 0 }
+      undo[#undo + 1] = change
+      change[3] = set_weight(holder._core, index, 0)
+      if i > 1 and change[3] > 0 and not any(holder._core) then strike(tables, holder, undo) end
+      index = holder._repeats[index]
     end
   end
 end
 
 local function take_striking(self, source, count, undo)
-  local taken, struck = {}, {}
+  local taken = {}
   for i = 1, count do
-    if i > 1 then strike(self, taken[i - 1], undo, struck) end
-    if not core.weighted_any(self._core) then break end
     taken[i] = pick_through(self, source)
+    if i == count or taken[i] == nil then break end
+    strike(self._tables, taken[i], undo)
   end
   return taken
 end
@@ -175,10 +171,10 @@ function Weighted:take(n, rng, context, extra)
   validate.self(place, self, Weighted, extra)
   local count, source = validate.number(place, "n", n, COUNT), generator(place, rng)
   prepare(place, self, context)
-  if not self._index then build_index(self) end
+  self._tables = self._tables or list_tables(self, {}, {})
   if self._nesting == 1 and next(self._repeats) == nil then
     -- Each item has one entry, so the core can do it all.
-    local taken = core.weighted_take(self._core, source, math.min(count, #self._items))
+    local taken = core.weighted_take(self._core, source, count < #self._items and count or #self._items)
     for i = 1, #taken do
       taken[i] = self._items[taken[i]]
     end
@@ -218,12 +214,12 @@ function Weighted:set(item, weight, extra)
     local hint = text.nearest(item, self._items) and text.hint(item, self._items)
     hint = hint or " (to add an item later, list it with a weight of 0)"
     validate.fail("weighted:set", "no entry has the item %s%s", text.show(item), hint)
-  elseif self._repeats[item] then
+  elseif self._repeats[index] then
     validate.fail(
       "weighted:set",
       "entries %d and %d both have the item %s (merge them, or give them weights that are expressions)",
       index,
-      self._repeats[item][1],
+      self._repeats[index],
       text.show(item)
     )
   elseif not is_number(weight) then
@@ -238,10 +234,9 @@ end
 
 local function chance_of(self, item, known)
   if known[self] then return known[self] end
-  local first = (self._index or build_index(self))[item]
-  local chance = first and core.weighted_chance(self._core, first) or 0
-  for _, index in ipairs(self._repeats[item] or NO_ENTRIES) do
-    chance = chance + core.weighted_chance(self._core, index)
+  local index, chance = (self._index or build_index(self))[item], 0
+  while index do
+    index, chance = self._repeats[index], chance + core.weighted_chance(self._core, index)
   end
   for _, entry in ipairs(self._live or NO_ENTRIES) do
     if entry.nested then

@@ -96,13 +96,16 @@ function rng.rng_whole(generator, first, span)
 end
 
 function rng.rng_shuffle(generator, array)
-  for i = 1, #array do
-    if array[i] == nil then return i end
+  local count = 0
+  for _ in next, array do
+    count = count + 1
+    if rawget(array, count) == nil then return false end
   end
-  for i = #array, 2, -1 do
+  for i = count, 2, -1 do
     local other = rng.rng_whole(generator, 1, i)
     array[i], array[other] = array[other], array[i]
   end
+  return true
 end
 
 return rng
