@@ -1,0 +1,100 @@
+-- A crowd loses no stop, and gives no choice that has lost its target.
+local saves = require "spec.support.saves"
+local whim = require "whim"
+
+describe("a stop that is owed when a crowd is saved", function()
+  local function game(keep)
+    local log, unit = {}, { id = "ann", busy = true }
+    local work = { name = "work", when = "agent.busy" }
+    function work.on_start(_, _, run)
+      log[#log + 1], run.tool = "start", keep
+    end
+    function work.on_stop(agent, _, run)
+      log[#log + 1] = ("stop %s %s %s"):format(agent.id, run.status, type(run.tool))
+    end
+    local package = whim.package { name = "p", decisions = { work, { name = "idle", weight = 0.1 } } }
+    local crowd = whim.crowd { capacity = 2, packages = { package }, seed = 1 }
+    return crowd, unit, log
+  end
+
+  -- What a new game logs, once it has restored a save that was made after `change`.
+  local function resume(change, keep)
+    local crowd, unit = game(keep)
+    crowd:gather { unit }
+    crowd:think(0)
+    crowd:dispatch(0)
+    change(crowd, unit)
+    local loaded, _, log = game(keep)
+    local options = {
+      find = function()
+        return unit
+      end,
+    }
+    loaded:restore(saves.through_json(crowd:save()), options)
+    assert.same(crowd:save(), loaded:save())
+    loaded:dispatch(1)
+    loaded:dispatch(2)
+    return log
+  end
+
+  local function displace(crowd, unit)
+    unit.busy = false
+    crowd:gather { unit }
+    crowd:think(1)
+  end
+
+  it("comes once, with what its run held", function()
+    assert.same({ "stop ann interrupted string" }, resume(displace, "axe"))
+  end)
+
+  it("comes for a unit that has left", function()
+    assert.same(
+      { "stop ann interrupted string" },
+      resume(function(crowd)
+        crowd:gather {}
+      end, "axe")
+    )
+  end)
+
+  it("comes after a start, if its run could not be saved", function()
+    assert.same({ "start", "stop ann interrupted function" }, resume(displace, print))
+  end)
+
+  it("comes from the fixture of format 2", function()
+    local crowd, unit, log = game()
+    local units = { ann = unit, bo = { id = "bo" } }
+    crowd:restore(saves.fixture "crowd-2", {
+      find = function(id)
+        return units[id]
+      end,
+    })
+    assert.same({ 1, "idle" }, { crowd:size(), (crowd:choice(1)) })
+    crowd:dispatch(1)
+    assert.same({ "stop bo interrupted string", "stop ann interrupted string" }, log)
+  end)
+end)
+
+it("a row whose target is reset has no choice until it thinks", function()
+  local decisions = { { name = "attack", targets = "agent.foes" }, { name = "idle", weight = 0.1 } }
+  local crowd = whim.crowd { capacity = 2, packages = { whim.package { name = "p", decisions = decisions } } }
+  crowd:resize(2)
+  crowd:link("foes", 1, { 2 })
+  crowd:think(0)
+  assert.same({ "attack", 2, 1 }, { crowd:choice(1) })
+  crowd:reset(2)
+  assert.same({}, { crowd:choice(1) })
+  crowd:think(1)
+  assert.same({ "attack", 2, 1 }, { crowd:choice(1) })
+end)
+
+it("restoring a brain or a crowd leaves a generator that the game shares alone", function()
+  for _, new in ipairs { whim.brain, whim.crowd } do
+    local rng = whim.rng(1)
+    local mind = new { rng = rng, capacity = new == whim.crowd and 1 or nil }
+    local data = mind:save()
+    rng:random()
+    local before = rng:save()
+    mind:restore(data)
+    assert.same(before, rng:save())
+  end
+end)
