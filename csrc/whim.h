@@ -139,7 +139,7 @@ WHIM_API whim_Status whim_bind(whim_Crowd *crowd, const char *name, const void *
                                size_t stride, whim_Type type, whim_Error *error);
 
 /* The same for an enum that packages see as strings: value v is words[v], and any other is nil.
- * The words are copied. */
+ * The words are copied. whim_begin gives an error if a package compares it with another word. */
 WHIM_API whim_Status whim_bind_words(struct lua_State *L, whim_Crowd *crowd, const char *name,
                                      const void *first, size_t stride, whim_Type type,
                                      const char *const *words, int32_t word_count,

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* lua/whim/backend.lua refuses a core whose number differs from its own. */
-enum { INTERFACE_VERSION = 2 };
+enum { INTERFACE_VERSION = 3 };
 
 #if defined(_WIN32)
 #define WHIM_EXPORT __declspec(dllexport)

@@ -1,7 +1,7 @@
 -- The private, narrow interface that does the arithmetic: whim.core, or where there is none, its twin
 -- in plain Lua. csrc/bind documents each function.
 
-local INTERFACE_VERSION = 2
+local INTERFACE_VERSION = 3
 
 -- A host may hide `jit`, or any of its fields.
 local jit = rawget(_G or {}, "jit")

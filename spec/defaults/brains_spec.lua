@@ -222,17 +222,20 @@ minds.each(describe, "nothing more of a decision runs", function(new)
       )
     end)
 
-    it(("after a leaf in a utility node calls %s"):format(name), function()
-      assert.same(
-        { "inner", status },
-        play(function(step)
-          local inner = whim.package {
-            name = "inner",
-            decisions = { { name = "i", action = T.sequence { T.action(step("inner", order)), T.action(step "later") } } },
-          }
-          return { action = T.sequence { T.utility(inner), T.action(step "second") } }
-        end)
-      )
+    it(("after a leaf in a utility node calls %s on the outer brain"):format(name), function()
+      local function build(step)
+        local outer
+        local function keep(_, _, run)
+          outer = run
+        end
+        local function order_outer()
+          order(outer)
+        end
+        local leaves = T.sequence { T.action(step("inner", order_outer)), T.action(step "later") }
+        local inner = whim.package { name = "inner", decisions = { { name = "i", action = leaves } } }
+        return { on_start = keep, action = T.sequence { T.utility(inner), T.action(step "second") } }
+      end
+      assert.same({ "inner", status }, play(build))
     end)
   end
 

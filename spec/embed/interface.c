@@ -319,6 +319,12 @@ static void try_reloads(lua_State *L) {
   OK(think_as(L, crowd, worker, FAR));
   CHECK(whim_choice_of(crowd, 1).score == sqrt(13) / 14);
 
+  run(L, "whim.reload(mod, make { when = '(agent.state or 0) == \"alseep\"' })");
+  FAILS(whim_begin(L, crowd, 50, &error), WHIM_ERROR_LUA, "\"alseep\" is not among the words");
+  OK(whim_think(crowd, worker, 0, ROWS, &error));
+  run(L, "whim.reload(mod, make { when = 'params.state ~= agent.state' })");
+  FAILS(whim_begin(L, crowd, 51, &error), WHIM_ERROR_LUA, "\"asleap\" is not among the words");
+
   FAILS(think_as(L, crowd, worker, "targets = '{ agent.leader }', when = 'target.x == 0'"),
         WHIM_ERROR_UNBOUND, "column \"leader\"");
   BIND(leader, WHIM_ROW);
@@ -374,12 +380,12 @@ static void try_meddling(lua_State *L) {
   run(L, "collectgarbage()");
   CHECK(strlen(first) == 72 && strcmp(first, second) == 0);
 
-  run(L, "crowd._cohorts.layout.list = { false,\n"
+  run(L, "crowd._groups.layout.list = { false,\n"
          "  { name = 'world', source = 2, domain = 1, parent = 0 },\n"
          "  { name = 'mood', source = 4, domain = 0, parent = 2, value = 'mood' },\n"
          "  { name = 'state', source = 4, domain = 0, parent = 2, value = 'mood' },\n"
          "  { name = 'new', source = 4, domain = 0, parent = 2, value = 'mood' } }\n"
-         "crowd._cohorts.layout.changed = true crowd._cohorts:write_layout()");
+         "crowd._groups.layout.changed = true crowd._groups:write_layout()");
   OK(whim_bind(crowd, "new", &units->f, 0, WHIM_FLOAT, &error));
   OK(whim_bind_words(L, crowd, "state", &units->state, 0, WHIM_UINT8, states, 1, &error));
   OK(whim_begin(L, crowd, 0, &error));

@@ -258,6 +258,21 @@ static int crowd_get(lua_State *L) {
   return 1;
 }
 
+/* crowd_lacks_word(crowd, column, word) -> whether it is a bound enum that does not list the word
+ */
+static int crowd_lacks_word(lua_State *L) {
+  const whim_crowd_column *column = check_column(L, &whim_check_crowd(L)->crowd);
+  int objects = whim_start_call(L, 3).objects;
+  bool lacks = column->words != NULL;
+  for (int32_t i = 0; lacks && i < column->word_count; i++) {
+    whim_push_crowd_cell(L, objects, column->words[i]);
+    lacks = !lua_rawequal(L, 3, -1);
+    lua_pop(L, 1);
+  }
+  lua_pushboolean(L, lacks);
+  return 1;
+}
+
 static void put_by_hand(const whim_crowd_call *call, whim_crowd_column *column, int64_t index) {
   int type = lua_type(call->L, -1);
   whim_cell cell = type == LUA_TNUMBER     ? whim_number_cell(lua_tonumber(call->L, -1))
@@ -321,7 +336,8 @@ static int crowd_link(lua_State *L) {
 }
 
 void whim_open_crowd_columns(lua_State *L) {
-  static const luaL_Reg plain[] = {{"crowd_get", crowd_get}, {NULL, NULL}};
+  static const luaL_Reg plain[] = {
+      {"crowd_get", crowd_get}, {"crowd_lacks_word", crowd_lacks_word}, {NULL, NULL}};
   static const luaL_Reg exclusive[] = {{"crowd_layout", crowd_layout},
                                        {"crowd_set", crowd_set},
                                        {"crowd_link", crowd_link},

@@ -171,10 +171,7 @@ WHIM_INLINE void reach_object(const whim_crowd *crowd, whim_cell cell) {
 }
 
 static void reach_column(const whim_crowd *crowd, const whim_crowd_column *column) {
-  int32_t count = column->words                    ? column->word_count
-                  : column->format == WHIM_AS_CELL ? column->length
-                                                   : 0;
-  for (int32_t i = 0; i < count; i++) reach_object(crowd, column->cells[i]);
+  for (int32_t i = 0; i < whim_own_cells(column); i++) reach_object(crowd, column->cells[i]);
   for (int32_t i = 0; i < column->lists.length && !column->lists.foreign; i++) {
     whim_extent span = column->spans[i];
     if (span.count != -WHIM_RAISED) continue;

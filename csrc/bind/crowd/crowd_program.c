@@ -110,7 +110,7 @@ static int crowd_program(lua_State *L) {
 
 enum { LOADOUT = 2, PROGRAMS, IDS, MARKS };
 
-static double number_at(lua_State *L, int array, int i) {
+static double mark_field(lua_State *L, int array, int i) {
   lua_rawgeti(L, array, i);
   double number = lua_tonumber(L, -1);
   lua_pop(L, 1);
@@ -129,12 +129,12 @@ static void read_marks(const whim_crowd_call *call, whim_group *group) {
     index = push_mark(L, i, index, group->slot_count);
     whim_slot *slot = &group->slots[index - 1];
     int at = lua_gettop(L);
-    whim_mark mark = {whim_to_cell(call, whim_rawgeti(L, at, 2)), number_at(L, at, 3),
-                      number_at(L, at, 4)};
+    whim_mark mark = {whim_to_cell(call, whim_rawgeti(L, at, 2)), mark_field(L, at, 3),
+                      mark_field(L, at, 4)};
     group->marks[i] = mark;
     if (slot->end == 0) slot->first = i;
     slot->end = i + 1;
-    slot->highest = number_at(L, at, 5);
+    slot->highest = mark_field(L, at, 5);
     lua_settop(L, at - 1);
   }
 }

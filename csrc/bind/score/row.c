@@ -41,7 +41,7 @@ void whim_push_ending(lua_State *L, int32_t decision, double time) {
   lua_rawseti(L, -2, decision + 1);
 }
 
-static int push_field(lua_State *L, int index, const char *key) {
+static int push_named(lua_State *L, int index, const char *key) {
   lua_pushstring(L, key);
   lua_rawget(L, index);
   return lua_gettop(L);
@@ -51,17 +51,17 @@ whim_row whim_read_row(lua_State *L, int index, int32_t count) {
   whim_row row;
   int top = lua_gettop(L);
   luaL_checktype(L, index, LUA_TTABLE);
-  row.current = (int32_t)whim_check_whole(L, push_field(L, index, "current"), 0, count) - 1;
-  row.started = luaL_checknumber(L, push_field(L, index, "started"));
-  row.start_rank = luaL_checknumber(L, push_field(L, index, "rank"));
-  row.start_share = luaL_checknumber(L, push_field(L, index, "share"));
-  row.seed = (uint32_t)whim_check_whole(L, push_field(L, index, "seed"), 0, UINT32_MAX);
-  row.finishes = (uint32_t)whim_check_whole(L, push_field(L, index, "finishes"), 0, UINT32_MAX);
-  row.running = lua_toboolean(L, push_field(L, index, "running")) && row.current != WHIM_NONE;
-  row.forced = lua_toboolean(L, push_field(L, index, "forced")) && row.current != WHIM_NONE;
+  row.current = (int32_t)whim_check_whole(L, push_named(L, index, "current"), 0, count) - 1;
+  row.started = luaL_checknumber(L, push_named(L, index, "started"));
+  row.start_rank = luaL_checknumber(L, push_named(L, index, "rank"));
+  row.start_share = luaL_checknumber(L, push_named(L, index, "share"));
+  row.seed = (uint32_t)whim_check_whole(L, push_named(L, index, "seed"), 0, UINT32_MAX);
+  row.finishes = (uint32_t)whim_check_whole(L, push_named(L, index, "finishes"), 0, UINT32_MAX);
+  row.running = lua_toboolean(L, push_named(L, index, "running")) && row.current != WHIM_NONE;
+  row.forced = lua_toboolean(L, push_named(L, index, "forced")) && row.current != WHIM_NONE;
   row.switches = 0;
   lua_settop(L, top);
-  luaL_checktype(L, push_field(L, index, "ended"), LUA_TTABLE);
+  luaL_checktype(L, push_named(L, index, "ended"), LUA_TTABLE);
   return row;
 }
 
@@ -71,7 +71,7 @@ double whim_read_ending(lua_State *L, int32_t decision) {
   return time;
 }
 
-static whim_bound_row *check_row(lua_State *L) {
+static whim_bound_row *check_bound_row(lua_State *L) {
   return whim_check_object(L, 1, &whim_row_type);
 }
 
@@ -96,7 +96,7 @@ static int row_new(lua_State *L) {
 
 /* row_equip(row, loadout): for one with the same decisions */
 static int row_equip(lua_State *L) {
-  whim_bound_row *bound = check_row(L);
+  whim_bound_row *bound = check_bound_row(L);
   const whim_loadout *loadout = whim_check_object(L, 2, &whim_loadout_type);
   if (loadout->decision_count != bound->loadout->decision_count)
     whim_refuse(L, 2, "loadout of the same size");
@@ -109,7 +109,7 @@ static int row_equip(lua_State *L) {
 
 /* row_read(row) -> a table of all that it remembers */
 static int row_read(lua_State *L) {
-  const whim_bound_row *bound = check_row(L);
+  const whim_bound_row *bound = check_bound_row(L);
   whim_push_row(L, &bound->row);
   for (int32_t i = 0; i < bound->loadout->decision_count; i++)
     whim_push_ending(L, i, bound->ended[i]);
@@ -119,7 +119,7 @@ static int row_read(lua_State *L) {
 
 /* row_write(row, such a table) */
 static int row_write(lua_State *L) {
-  whim_bound_row *bound = check_row(L);
+  whim_bound_row *bound = check_bound_row(L);
   whim_row row = whim_read_row(L, 2, bound->loadout->decision_count);
   row.switches = bound->row.switches + 1;
   bound->row = row;
@@ -130,7 +130,7 @@ static int row_write(lua_State *L) {
 
 /* row_shift(row, from, to): moves every stored time, so that `to` is what `from` was */
 static int row_shift(lua_State *L) {
-  whim_bound_row *bound = check_row(L);
+  whim_bound_row *bound = check_bound_row(L);
   double from = luaL_checknumber(L, 2), to = luaL_checknumber(L, 3);
   bound->row.started = bound->row.started - from + to;
   for (int32_t i = 0; i < bound->loadout->decision_count; i++)
@@ -140,14 +140,14 @@ static int row_shift(lua_State *L) {
 
 /* row_finish(row, now) */
 static int row_finish(lua_State *L) {
-  whim_bound_row *bound = check_row(L);
+  whim_bound_row *bound = check_bound_row(L);
   whim_row_stop(&bound->row, whim_row_ending(bound), luaL_checknumber(L, 2), true);
   return 0;
 }
 
 /* row_force(row, decision, now, restart) */
 static int row_force(lua_State *L) {
-  whim_bound_row *bound = check_row(L);
+  whim_bound_row *bound = check_bound_row(L);
   int32_t decision = (int32_t)whim_check_whole(L, 2, 1, bound->loadout->decision_count) - 1;
   whim_row_force(&bound->row, whim_row_ending(bound), decision, luaL_checknumber(L, 3),
                  lua_toboolean(L, 4));
@@ -156,13 +156,13 @@ static int row_force(lua_State *L) {
 
 /* row_running(row): notes that the current option's action has said "running" */
 static int row_running(lua_State *L) {
-  check_row(L)->row.running = true;
+  check_bound_row(L)->row.running = true;
   return 0;
 }
 
 /* row_busy(row) -> whether an input of its own think is running */
 static int row_busy(lua_State *L) {
-  lua_pushboolean(L, check_row(L)->busy);
+  lua_pushboolean(L, check_bound_row(L)->busy);
   return 1;
 }
 

@@ -322,7 +322,7 @@ static void report_fault(column_host *host, const whim_value *fields) {
   if (fault.problem == WHIM_STRAY_TARGET) {
     whim_targets targets = targets_in(host, fault.column);
     fault.target = find_stray(host->crowd, targets) + 1;
-    if (fault.target) fault.found = targets.entities[fault.target - 1];
+    if (targets.entities && fault.target) fault.found = targets.entities[fault.target - 1];
   }
   host->faulted = true;
   host->caller->fault(host->caller, &fault);

@@ -32,6 +32,24 @@ local function message_of(crowd, record)
   return ("crowd:think: row %d%s: %s"):format(row, where, message)
 end
 
+--- The message for a word that a package compares with a bound enum which lacks it, if there is one.
+---@param crowd whim.Crowd
+---@return string?
+function faults.unlisted_word(crowd)
+  local first
+  for _, program in pairs(crowd._groups.programs) do
+    for _, each in ipairs(program.words) do
+      if core.crowd_lacks_word(crowd._core, each.column.id, each.word) then
+        local message =
+          "%s: %s is not among the words that whim_bind_words lists for %s (correct it, or list it)"
+        message = message:format(each.place, text.quote(each.word), text.quote(each.column.name))
+        first = first and first < message and first or message
+      end
+    end
+  end
+  return first
+end
+
 --- Passes each fault to `on_error`, or without one, raises the first.
 ---@param crowd whim.Crowd
 ---@param records any[][] the first few

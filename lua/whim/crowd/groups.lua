@@ -1,5 +1,6 @@
 -- Turns loadouts into what a crowd's core thinks with (csrc/core/crowd/crowd.h). Units whose loadouts are
 -- alike are one group, and each plan in use has one program, which gives its nodes their columns.
+local access = require "whim.support.access"
 local core = require "whim.backend"
 local layout = require "whim.crowd.layout"
 local loadouts = require "whim.plan.loadout"
@@ -8,6 +9,7 @@ local read_plan = require "whim.crowd.program"
 ---@class whim.Program
 ---@field core userdata
 ---@field used table<whim.ColumnDefinition, boolean>
+---@field words table[] as in a whim.Reading
 ---@field users integer
 
 ---@class whim.Group
@@ -55,21 +57,20 @@ end
 function Groups:write_layout()
   local columns = self.layout
   if not columns.changed then return end
-  core.crowd_layout(self.core, columns.list, self.helpers[1], self.helpers[2])
+  core.crowd_layout(self.core, columns.list, access.index, access.length)
   columns.changed = false
 end
 
 local function make_program(self, plan)
   layout.prune(self.layout)
   local reading = read_plan(self.layout, plan)
-  self.helpers = plan.source.constants
   self:write_layout()
   local made =
     core.crowd_program(self.core, plan.core, reading.columns, reading.edges, reading.places, plan.source)
   for column in pairs(reading.used) do
     column.users = column.users + 1
   end
-  return { core = made, used = reading.used, users = 0 }
+  return { core = made, used = reading.used, words = reading.words, users = 0 }
 end
 
 ---@param plans whim.Plan[] that `hold` returned

@@ -14,6 +14,7 @@ local parser = require "whim.expression.parser"
 ---@field edges integer[]
 ---@field places string[]
 ---@field used table<whim.ColumnDefinition, boolean>
+---@field words { column: whim.ColumnDefinition, word: string, place: string }[] what columns are compared with
 
 local OPS = Graph.OPS
 local NONE = {}
@@ -193,11 +194,31 @@ local function flag_all(state, node, flag)
   end
 end
 
+-- What a column holds, if that is a string of the package or a part of its params.
+local function written_value(state, column)
+  if column.source ~= layout.FIELD then return column.source == layout.VALUE and column.value end
+  local owner = written_value(state, state.layout.list[column.parent])
+  return type(owner) == "table" and rawget(owner, column.value)
+end
+
+-- A bound enum must list each string that a package, or its params, compares it with.
+local function note_words(state, node, enum, other)
+  for _, path in ipairs(state.paths[other]) do
+    local word = written_value(state, path.column)
+    for _, each in ipairs(type(word) == "string" and state.paths[enum] or NONE) do
+      local found = { column = each.column, word = word, place = state.place_of[node] }
+      state.words[#state.words + 1] = each.column.id > 1 and found or nil
+    end
+  end
+end
+
 local function note_uses(state, node)
   local op, _, a, b, c, d = operands(state, node)
   if op == OPS.EQUAL or op == OPS.MAP then
     flag_all(state, a, "compared")
     flag_all(state, b, "compared")
+    note_words(state, node, a, b)
+    note_words(state, node, b, a)
   end
   -- A position has a y or a z, as its map has it, and `distance` does without a z.
   if op == OPS.TRY or op == OPS.GAP then return end
@@ -253,6 +274,7 @@ return function(columns, plan)
     edges = {},
     known_edges = {},
     used = {},
+    words = {},
   }
   -- Each plan merges a decision's params anew, to the same effect.
   for holder, slot in pairs(plan.slot_of) do
@@ -266,5 +288,5 @@ return function(columns, plan)
     flag_all(state, term.node, "needed")
     if term.kind == "id" then flag_all(state, term.node, "compared") end
   end
-  return { columns = column_ids, edges = state.edges, places = places, used = state.used }
+  return { columns = column_ids, edges = state.edges, places = places, used = state.used, words = state.words }
 end

@@ -1,5 +1,6 @@
 -- Brings a crowd's core up to date before a think: its groups, its columns, and which targets are copies.
 local catalogue = require "whim.crowd.catalogue"
+local faults = require "whim.crowd.faults"
 local guard = require "whim.agent.guard"
 local members = require "whim.crowd.members"
 local refresh = require "whim.agent.refresh"
@@ -41,7 +42,9 @@ function upkeep.begin(crowd, now, first, last)
   upkeep.install_common(crowd)
   sources.read(crowd, true)
   crowd._first, crowd._last = first, last
-  return problem
+  local message, on_error = faults.unlisted_word(crowd), crowd._options.on_error
+  if message and on_error then on_error(message) end
+  return problem or message and not on_error and { message } or nil
 end
 
 return upkeep

@@ -67,14 +67,6 @@ function decision.uid(package_name, name)
   return ("%d:"):format(#package_name) .. package_name .. name
 end
 
----@param uid string
----@return string package_name
----@return string name
-function decision.split_uid(uid)
-  local length, names = uid:match "^(%d+):(.*)$"
-  return names:sub(1, tonumber(length)), names:sub(tonumber(length) + 1)
-end
-
 -- The base is read first, into the same result. So the heir's keys override, or add to what is there.
 local function read_from(place, key, base, _, reading, built)
   if type(base) == "string" and not reading.siblings[base] then

@@ -4,7 +4,7 @@
 
 if 2 ^ 53 - 1 == 2 ^ 53 then error("whim needs a Lua whose numbers are doubles", 0) end
 
-local core = { interface_version = 2, portable = true }
+local core = { interface_version = 3, portable = true }
 
 for _, subject in ipairs {
   require "whim.portable.map.carve",

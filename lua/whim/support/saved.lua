@@ -96,13 +96,4 @@ function saved.read_records(place, name, list)
   return list
 end
 
---- Restores `rng` from the `rng` field of a save, or raises and leaves it as it was.
----@param place string
----@param rng whim.Rng
----@param data table
-function saved.restore_rng(place, rng, data)
-  if type(data.rng) ~= "table" then saved.damaged(place, "rng") end
-  rng:restore(data.rng)
-end
-
 return saved

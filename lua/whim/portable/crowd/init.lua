@@ -231,6 +231,9 @@ end
 function crowds.crowd_ids() end
 function crowds.crowd_absent() end
 
+--- Only C binds an enum.
+function crowds.crowd_lacks_word() end
+
 function crowds.crowd_revive(crowd, row, serial)
   local unit = crowd.units[row]
   if crowd.by_serial[unit.serial] == unit then crowd.by_serial[unit.serial] = nil end
