@@ -159,6 +159,14 @@ describe("a recipe's value", function()
     end
   end)
 
+  it("keeps the sign of zero through floor and %, on both back ends", function()
+    local layers = { a = whim.map { text = "0" } }
+    maps.each_width(function()
+      assert.equal(-math.huge, whim.recipe("1 / floor(-a)", layers):at(0, 0))
+      assert.equal(math.huge, whim.recipe("1 / (-a % 2)", layers):at(0, 0))
+    end)
+  end)
+
   it("takes numbers and curves by name", function()
     maps.same({ 0, 3, 6, 9, 12 }, row("a * k", { k = 3, unused = whim.template { radius = 1 } }), "number")
     local squares = { 0, 1 / 16, 4 / 16, 9 / 16, 1 }

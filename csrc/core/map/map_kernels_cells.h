@@ -1,5 +1,31 @@
 /* The kernels that treat each cell by itself, for one vector width. See map_kernels.c. */
 
+LANE_FUNCTION floats WHIM_KERNEL(lane_numbers)(void) {
+  static const float numbers[WHIM_MAP_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                8, 9, 10, 11, 12, 13, 14, 15};
+  return load(numbers);
+}
+
+/* No lane may be NaN. */
+LANE_FUNCTION float WHIM_KERNEL(greatest_lane)(floats a) {
+#if WHIM_VECTOR_BYTES == 0
+  return a;
+#elif WHIM_VECTOR_BYTES == 64
+  return _mm512_reduce_max_ps(a);
+#else
+#if WHIM_VECTOR_BYTES == 32
+  a = greater(a, (floats){a[4], a[5], a[6], a[7], a[0], a[1], a[2], a[3]});
+#endif
+  a = greater(a, (floats){a[2], a[3]});
+  return a[0] > a[1] ? a[0] : a[1];
+#endif
+}
+
+/* Turns subnormal numbers and -0 into 0. */
+LANE_FUNCTION floats WHIM_KERNEL(flush)(floats a) {
+  return only(~WHERE(magnitude(a) < splat(FLT_MIN)), a);
+}
+
 LANE_FUNCTION floats WHIM_KERNEL(whole_power)(floats base, int32_t exponent) {
   floats power = splat(1);
   for (int32_t left = exponent < 0 ? -exponent : exponent; left != 0; left >>= 1) {
@@ -20,7 +46,7 @@ LANE_FUNCTION floats WHIM_KERNEL(operate)(whim_cell_op op, const whim_task *task
   case WHIM_CELL_OP_NORMALIZE: return (a * k0 - k1) / splat(task->k[2]);
   case WHIM_CELL_OP_SCALED: return a * k0;
   case WHIM_CELL_OP_WHOLE_POWER: return WHIM_KERNEL(whole_power)(a, (int32_t)task->k[0]);
-  case WHIM_CELL_OP_FADE: return flush(a * k0);
+  case WHIM_CELL_OP_FADE: return WHIM_KERNEL(flush)(a * k0);
   case WHIM_CELL_OP_ONE_MINUS: return one - a;
   default: break;
   }
@@ -37,7 +63,7 @@ LANE_FUNCTION floats WHIM_KERNEL(operate)(whim_cell_op op, const whim_task *task
   case WHIM_CELL_OP_NOT_EQUAL: return only(WHERE(a != b), one);
   case WHIM_CELL_OP_SCALED_1: return a * k0 * b;
   case WHIM_CELL_OP_SUM: return a * k0 + b * k1;
-  case WHIM_CELL_OP_FADE_BY: return flush(a * b);
+  case WHIM_CELL_OP_FADE_BY: return WHIM_KERNEL(flush)(a * b);
   default: break;
   }
   floats c = load(task->in[2].cells + i);
@@ -89,7 +115,8 @@ LANE_FUNCTION size_t WHIM_KERNEL(last_vector)(int32_t width) {
 
 /* The lanes of that vector which are past the row's end. */
 LANE_FUNCTION mask WHIM_KERNEL(overhang)(int32_t width) {
-  return WHERE(lane_numbers() >= splat((float)((size_t)width - WHIM_KERNEL(last_vector)(width))));
+  return WHERE(WHIM_KERNEL(lane_numbers)() >=
+               splat((float)((size_t)width - WHIM_KERNEL(last_vector)(width))));
 }
 
 /* Screens one vector, and returns the greater of it and `peak`. */
@@ -122,7 +149,7 @@ LANE_FUNCTION float WHIM_KERNEL(screen_with)(whim_cell_op op, whim_screen screen
     if (gated) screen.gate.cells += screen.gate.stride;
     if (walled) screen.walls.cells += screen.walls.stride;
   }
-  return greatest_lane(peak);
+  return WHIM_KERNEL(greatest_lane)(peak);
 #undef SCREEN
 }
 
@@ -198,8 +225,8 @@ WHIM_TARGET static void WHIM_KERNEL(measure)(whim_rows in, int32_t width, int32_
     least = lesser(row_least, least);
     greatest = greater(row_greatest, greatest);
   }
-  range->least = -greatest_lane(-least);
-  range->greatest = greatest_lane(greatest);
+  range->least = -WHIM_KERNEL(greatest_lane)(-least);
+  range->greatest = WHIM_KERNEL(greatest_lane)(greatest);
 }
 
 /* A whole number of columns as a tile counts them, brought near enough for a float to hold. */
@@ -223,7 +250,7 @@ WHIM_TARGET static void WHIM_KERNEL(disc)(whim_rows out, whim_rect tile, const w
     if (tile.top + row == asker->row && firsts[row] > lasts[row]) {
       firsts[row] = lasts[row] = asker->column - tile.left;
     }
-    floats columns = lane_numbers();
+    floats columns = WHIM_KERNEL(lane_numbers)();
     floats from = splat((float)firsts[row]), to = splat((float)lasts[row]);
     for (int32_t i = 0; i < tile.width; i += LANES, columns += splat(LANES)) {
       store(out.cells + i, only(WHERE(columns >= from) & WHERE(columns <= to), splat(1)));

@@ -1,4 +1,4 @@
-/* The kernels that reach across cells, for one vector width. See map_kernels.c. */
+/* The kernels that reach across cells, and the table of all, for one vector width. */
 
 /* Works on the map's own vector boundaries, since a store that straddles one costs the most. The
  * lanes that overhang the shape read its padding, and so add 0. */
@@ -47,7 +47,8 @@ WHIM_TARGET static void WHIM_KERNEL(blur)(whim_map *map, float *scratch) {
     const float *next = row + 1 < map->height ? cells + map->stride : NULL;
     for (size_t i = 0; i < width; i += LANES) {
       floats middle = load(here + i), below = next ? WHIM_KERNEL(blur_across)(next + i) : middle;
-      store(cells + i, flush(((load(above + i) + below) + (middle + middle)) * splat(0.0625F)));
+      store(cells + i,
+            WHIM_KERNEL(flush)(((load(above + i) + below) + (middle + middle)) * splat(0.0625F)));
       store(spare + i, below);
     }
     above = here;
@@ -107,7 +108,7 @@ WHIM_TARGET static void WHIM_KERNEL(spread)(whim_map *map, const whim_spread *sp
        only(down & left, load(below + i - 1)), only(down & right, load(below + i + 1)), by.diagonal,
        &low, &high);
       floats strongest = choose(WHERE(high >= -low), high, low);
-      floats blend = flush(own * splat(by.keep) + strongest * splat(by.take));
+      floats blend = WHIM_KERNEL(flush)(own * splat(by.keep) + strongest * splat(by.take));
       store(cells + i, choose(bits_of(load(here + stride + i)), blend, own));
     }
     above = here;
@@ -115,3 +116,15 @@ WHIM_TARGET static void WHIM_KERNEL(spread)(whim_map *map, const whim_spread *sp
     below = spare;
   }
 }
+
+static const whim_map_kernels WHIM_KERNEL(kernels) = {
+    .lanes = LANES,
+    .apply = WHIM_KERNEL(apply),
+    .screen = WHIM_KERNEL(screen),
+    .find = WHIM_KERNEL(find),
+    .measure = WHIM_KERNEL(measure),
+    .disc = WHIM_KERNEL(disc),
+    .stamp = WHIM_KERNEL(stamp),
+    .blur = WHIM_KERNEL(blur),
+    .spread = WHIM_KERNEL(spread),
+};

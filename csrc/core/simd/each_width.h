@@ -45,5 +45,5 @@
 #endif
 
 #undef WHIM_KERNELS
-/* Kernels make macros of plain words. In the files that follow them in whim.c, those stay words. */
+/* Kernels make macros of plain words. In the files that follow them in whim.c, those are names. */
 #define WHIM_KERNEL(name) name
