@@ -120,7 +120,7 @@ static void hook(lua_State *L, lua_Debug *event) {
   }
 }
 
-static double number_at(lua_State *L, int position) {
+static double limit_at(lua_State *L, int position) {
   if (whim_rawgeti(L, 1, position) != LUA_TNUMBER) whim_refuse(L, 1, "box");
   double number = lua_tonumber(L, -1);
   lua_pop(L, 1);
@@ -129,9 +129,9 @@ static double number_at(lua_State *L, int position) {
 
 /* Fills `self` in from the box at index 1. Returns the call that will pay for it, if any. */
 static limited_call *begin(lua_State *L, limited_call *self) {
-  self->instructions = number_at(L, INSTRUCTIONS);
-  self->bytes = number_at(L, MEMORY);
-  self->seconds = number_at(L, SECONDS);
+  self->instructions = limit_at(L, INSTRUCTIONS);
+  self->bytes = limit_at(L, MEMORY);
+  self->seconds = limit_at(L, SECONDS);
   lua_rawgeti(L, 1, TRUSTED);
   self->trusted = lua_toboolean(L, -1);
   lua_pop(L, 1);

@@ -52,7 +52,7 @@ static int map_stamp(lua_State *L) {
 enum { UNITS = 3, STRENGTH, X_KEY, Y_KEY, SCRATCH, UNIT };
 
 /* Pushes a field of the unit. Returns it, or NaN if it is no number. */
-WHIM_INLINE double push_field(lua_State *L, int key) {
+WHIM_INLINE double push_unit_field(lua_State *L, int key) {
   lua_pushvalue(L, key);
   return whim_gettable(L, UNIT) == LUA_TNUMBER ? lua_tonumber(L, -1) : (double)NAN;
 }
@@ -74,9 +74,9 @@ static int map_stamp_all(lua_State *L) {
     int type = whim_rawgeti(L, UNITS, (int)i + 1);
     /* LuaJIT's cdata has a type past the standard ones. */
     if (type == LUA_TTABLE || type == LUA_TUSERDATA || type > LUA_TTHREAD) {
-      x = push_field(L, X_KEY);
-      y = push_field(L, Y_KEY);
-      if (keyed) strength = push_field(L, STRENGTH);
+      x = push_unit_field(L, X_KEY);
+      y = push_unit_field(L, Y_KEY);
+      if (keyed) strength = push_unit_field(L, STRENGTH);
     }
     if (!(fabs(x) <= DBL_MAX && fabs(y) <= DBL_MAX && fabs(strength) <= FLT_MAX)) {
       whim_push_whole(L, (double)i + 1);
