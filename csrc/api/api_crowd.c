@@ -21,8 +21,8 @@ whim_Status whim_check_by_hand(whim_Crowd *handle, const char *function, whim_Er
   return WHIM_OK;
 }
 
-static whim_Status check_unit(const whim_Crowd *handle, int32_t row, const char *function,
-                              whim_Error *error) {
+static whim_Status check_row_used(const whim_Crowd *handle, int32_t row, const char *function,
+                                  whim_Error *error) {
   whim_Status status = whim_check_idle(handle, function, error);
   if (status != WHIM_OK || (row >= 0 && row < whim_row_count(handle))) return status;
   return whim_fail(error, WHIM_ERROR_ARGUMENT, row, NULL,
@@ -56,21 +56,21 @@ whim_Status whim_resize(whim_Crowd *handle, int32_t count, whim_Error *error) {
 }
 
 whim_Status whim_reset(whim_Crowd *handle, int32_t row, whim_Error *error) {
-  whim_Status status = check_unit(handle, row, "whim_reset", error);
+  whim_Status status = check_row_used(handle, row, "whim_reset", error);
   if (status == WHIM_OK) whim_crowd_reset(whim_crowd_of(handle), row);
   return status;
 }
 
 whim_Status whim_swap(whim_Crowd *handle, int32_t a, int32_t b, whim_Error *error) {
   whim_Status status = whim_check_by_hand(handle, "whim_swap", error);
-  if (status == WHIM_OK) status = check_unit(handle, a, "whim_swap", error);
-  if (status == WHIM_OK) status = check_unit(handle, b, "whim_swap", error);
+  if (status == WHIM_OK) status = check_row_used(handle, a, "whim_swap", error);
+  if (status == WHIM_OK) status = check_row_used(handle, b, "whim_swap", error);
   if (status == WHIM_OK) whim_crowd_swap(whim_crowd_of(handle), a, b);
   return status;
 }
 
 whim_Status whim_finish(whim_Crowd *handle, int32_t row, whim_Error *error) {
-  whim_Status status = check_unit(handle, row, "whim_finish", error);
+  whim_Status status = check_row_used(handle, row, "whim_finish", error);
   if (status == WHIM_OK) whim_crowd_stop(whim_crowd_of(handle), row, true);
   return status;
 }
@@ -164,7 +164,7 @@ whim_Status whim_begin(lua_State *L, whim_Crowd *handle, double now, whim_Error 
 whim_Status whim_enable(lua_State *L, whim_Crowd *handle, int32_t row, const char *package, bool on,
                         whim_Error *error) {
   whim_Status status =
-      row == WHIM_ALL_ROWS ? WHIM_OK : check_unit(handle, row, "whim_enable", error);
+      row == WHIM_ALL_ROWS ? WHIM_OK : check_row_used(handle, row, "whim_enable", error);
   method_call call = {handle, "_enable", row + 1.0, package, NULL, on, 0, NULL};
   return status == WHIM_OK ? call_method(L, &call, "whim_enable", error) : status;
 }
