@@ -300,10 +300,10 @@ static whim_value equal(whim_host *base, whim_value a, whim_value b, bool raw) {
   whim_host_push(host, a);
   whim_host_push(host, b);
   bool same = lua_rawequal(L, -1, -2);
-  bool settled = same || raw || a.type != b.type || a.type == WHIM_TEXT ||
-                 !(lua_getmetatable(L, -1) || lua_getmetatable(L, -2));
+  bool is_decided = same || raw || a.type != b.type || a.type == WHIM_TEXT ||
+                    !(lua_getmetatable(L, -1) || lua_getmetatable(L, -2));
   lua_settop(L, host->top);
-  if (settled) return whim_boolean(same);
+  if (is_decided) return whim_boolean(same);
   push_call(host, WHIM_EQUAL_FUNCTION, a);
   whim_host_push(host, b);
   return result_of_call(host, 2);

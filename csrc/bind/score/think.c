@@ -49,10 +49,10 @@ static int think(lua_State *L) {
   whim_scorer scorer;
   start(&scorer, &host, L, bound, &bound->busy);
   uint32_t switches = bound->row.switches;
-  whim_ballot ballot = whim_score_row(&scorer);
+  whim_scores scores = whim_score_row(&scorer);
   whim_choice choice = {WHIM_NONE, {0, 0, 0}, 0, false};
   if (host.records == 0 || bound->tolerant) {
-    choice = whim_choose(&scorer.e.agent, &ballot, &host.base);
+    choice = whim_choose(&scorer.e.agent, &scores, &host.base);
   }
   /* Any allocation may run a finalizer, and the choice would then mix two decisions' targets. */
   if (WHIM_UNLIKELY(bound->row.switches != switches)) {
@@ -92,8 +92,8 @@ static int explain(lua_State *L) {
   whim_lua_host host;
   whim_scorer scorer;
   start(&scorer, &host, L, bound, &bound->busy);
-  whim_ballot ballot = whim_score_row(&scorer);
-  whim_choice choice = whim_choose(&scorer.e.agent, &ballot, &host.base);
+  whim_scores scores = whim_score_row(&scorer);
+  whim_choice choice = whim_choose(&scorer.e.agent, &scores, &host.base);
   host.records = 0; /* each fault is about to be recorded again, beside its option */
   whim_record_options(&scorer);
   bool has_target =
@@ -102,7 +102,7 @@ static int explain(lua_State *L) {
   lua_pushinteger(L, choice.decision + 1);
   lua_pushinteger(L, has_target ? choice.option.target + 1 : 0);
   lua_pushboolean(L, choice.changed);
-  lua_pushboolean(L, ballot.committed);
+  lua_pushboolean(L, scores.committed);
   whim_host_close(&host);
   return 5;
 }

@@ -3,9 +3,9 @@
  * the scalar executor.
  *
  * A node that is the same for all of a row's targets is computed once, for every member of the
- * block. Each member has a bar, as in score.c. Where a decision can still reach it, the member's
- * targets become lanes, and other nodes are computed for just those, which dwindle with each
- * factor.
+ * block. Each member has a threshold, as in score.c. Where a decision can still reach it, the
+ * member's targets become lanes, and other nodes are computed for just those, which dwindle with
+ * each factor.
  *
  * Vector code never finds out why something is not a number. It marks the member as doubtful, and
  * the scalar executor thinks for that row instead.

@@ -1,4 +1,4 @@
-/* Finds and scores each member's current option, which sets the bar for the rest. */
+/* Finds and scores each member's current option, which sets the threshold for the rest. */
 #include "block_tally.h"
 
 /* A member's current target is the first whose key matches. */
@@ -60,10 +60,10 @@ static void hold(whim_tally *t, const whim_decision *decision) {
     t->held[member] = option;
     if (!whim_has_passed(unit->state.started, decision->commit, crowd->now)) {
       t->committed[member] = true;
-      raise_bar_of(t, member, unit->state.start_rank, HUGE_VAL);
+      raise_threshold_of(t, member, unit->state.start_rank, HUGE_VAL);
     }
     if (option.score >= decision->min_score) {
-      raise_bar_of(t, member, option.rank, option.score * margin);
+      raise_threshold_of(t, member, option.rank, option.score * margin);
     }
   }
 }

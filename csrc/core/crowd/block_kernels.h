@@ -30,8 +30,9 @@ typedef struct whim_block_kernels {
   void (*respond)(const double *curve, const double *inputs, double from, double span, double *out,
                   int count);
   /* These three return whether any score is still in the running. `open` is floor_at. */
-  bool (*open)(const double *bar_ranks, const double *bar_floors, const whim_decision *decision,
-               double reach, double *floors, double *scores, int count);
+  bool (*open)(const double *threshold_ranks, const double *threshold_floors,
+               const whim_decision *decision, double reach, double *floors, double *scores,
+               int count);
   bool (*admit)(const whim_cell *conditions, const double *floors, double *scores, int count);
   bool (*multiply)(const double *ys, double makeup, const double *floors, double *scores,
                    int count);

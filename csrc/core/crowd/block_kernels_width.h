@@ -115,16 +115,17 @@ WHIM_TARGET static void WHIM_KERNEL(respond)(const double *curve, const double *
   curve_each(curve, out, inputs, count);
 }
 
-WHIM_TARGET static bool WHIM_KERNEL(open)(const double *bar_ranks, const double *bar_floors,
+WHIM_TARGET static bool WHIM_KERNEL(open)(const double *threshold_ranks,
+                                          const double *threshold_floors,
                                           const whim_decision *decision, double reach,
                                           double *floors, double *scores, int count) {
   doubles rank = all_of(decision->most_rank);
   doubles least = all_of(decision->min_score < DBL_MIN ? DBL_MIN : decision->min_score);
   longs out = ~(longs){0};
   EACH_VECTOR(i, count) {
-    doubles bar_rank = load_doubles(bar_ranks + i);
-    doubles floor = either(HOLDS(rank == bar_rank), load_doubles(bar_floors + i),
-                           zero_unless(HOLDS(rank < bar_rank), all_of(HUGE_VAL)));
+    doubles threshold_rank = load_doubles(threshold_ranks + i);
+    doubles floor = either(HOLDS(rank == threshold_rank), load_doubles(threshold_floors + i),
+                           zero_unless(HOLDS(rank < threshold_rank), all_of(HUGE_VAL)));
     floor = larger(floor, least);
     store_doubles(floors + i, floor);
     store_doubles(scores + i, all_of(reach));

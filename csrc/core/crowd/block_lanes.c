@@ -164,11 +164,12 @@ void whim_open_lanes(whim_tally *t, int32_t index, bool held) {
       if (WHIM_UNLIKELY(isnan(ys[i]))) bases[i] = NAN;
     }
   }
-  for (int i = 0; i < count; i++) lanes->score[i] = opening(bases[i], priorities[i]);
+  for (int i = 0; i < count; i++) lanes->score[i] = starting_score(bases[i], priorities[i]);
   t->ranked = true;
   for (int i = 0; i < count && !held && whim_has_terms(decision, WHIM_RANKS); i++) {
-    whim_bar bar = {t->bar_rank[lanes->member[i]], t->bar_floor[lanes->member[i]]};
-    lanes->floor[i] = floor_at(bar, t->rank[i], decision->min_score);
+    whim_threshold threshold = {t->threshold_rank[lanes->member[i]],
+                                t->threshold_floor[lanes->member[i]]};
+    lanes->floor[i] = floor_at(threshold, t->rank[i], decision->min_score);
   }
 }
 

@@ -62,10 +62,10 @@ static whim_tally *start_block(const whim_crowd *crowd, const whim_group *group,
   b->count = count;
   for (int i = 0; i < WHIM_BLOCK_ROOM; i++) {
     b->unknown[i] = whim_tagged(WHIM_TAG_NAN);
-    b->zeros[i] = t->bar_floor[i] = 0;
-    t->bar_rank[i] = -HUGE_VAL;
+    b->zeros[i] = t->threshold_floor[i] = 0;
+    t->threshold_rank[i] = -HUGE_VAL;
   }
-  for (int i = 0; i < WHIM_WIDEST_DOUBLES; i++) t->bar_rank[count + i] = HUGE_VAL;
+  for (int i = 0; i < WHIM_WIDEST_DOUBLES; i++) t->threshold_rank[count + i] = HUGE_VAL;
   memset(t->doubtful, 0, sizeof t->doubtful);
   memset(t->contested, 0, sizeof t->contested);
   memset(t->committed, 0, sizeof t->committed);
@@ -167,10 +167,10 @@ static bool bound_members(whim_tally *t, int32_t index) {
   whim_block *b = &t->b;
   const whim_term *terms = b->program->plan->terms;
   double reach =
-      opening(decision->most_base,
-              whim_most_priority(t->loadout, index, whim_slot_at(b->group, index).highest));
-  bool any =
-      b->kernels->open(t->bar_rank, t->bar_floor, decision, reach, t->floor, t->score, b->count);
+      starting_score(decision->most_base,
+                     whim_most_priority(t->loadout, index, whim_slot_at(b->group, index).highest));
+  bool any = b->kernels->open(t->threshold_rank, t->threshold_floor, decision, reach, t->floor,
+                              t->score, b->count);
   if (any && decision->cooldown > 0) {
     const double *ended = b->crowd->ended[b->group->ids[index]];
     for (int i = 0; i < b->count; i++) {
@@ -232,7 +232,8 @@ static void score_challengers(whim_tally *t, int32_t index) {
   double margin = margin_of(&b->crowd->settings.method);
   for (int i = 0; i < t->offered_count; i++) {
     const whim_option *option = options_of(t, t->offered[i]) + index;
-    raise_bar_of(t, t->offered[i], option->rank, first_wins ? HUGE_VAL : option->score * margin);
+    raise_threshold_of(t, t->offered[i], option->rank,
+                       first_wins ? HUGE_VAL : option->score * margin);
   }
 }
 
@@ -255,10 +256,10 @@ static whim_aim aim_of_choice(const whim_tally *t, int32_t member, const whim_ch
 static WHIM_NOINLINE void decide_contest(whim_tally *t, int32_t member) {
   const whim_block *b = &t->b;
   whim_unit *unit = b->units[member];
-  whim_ballot ballot = {options_of(t, member), t->held[member], t->committed[member]};
-  if (!(ballot.held.score > 0)) memset(&ballot.held, 0, sizeof ballot.held);
+  whim_scores scores = {options_of(t, member), t->held[member], t->committed[member]};
+  if (!(scores.held.score > 0)) memset(&scores.held, 0, sizeof scores.held);
   whim_agent agent = {t->loadout, &b->crowd->settings, &unit->state, NULL, b->current[member]};
-  whim_choice choice = whim_crowd_choose(&agent, &ballot, &unit->rng, t->weights);
+  whim_choice choice = whim_crowd_choose(&agent, &scores, &unit->rng, t->weights);
   whim_crowd_adopt(b->crowd, b->group, b->rows[member], &choice, aim_of_choice(t, member, &choice));
 }
 

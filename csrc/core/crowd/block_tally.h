@@ -9,7 +9,7 @@ typedef struct whim_tally {
   whim_block b;
   const whim_loadout *loadout;
   /* For each member. */
-  double bar_rank[WHIM_BLOCK_ROOM], bar_floor[WHIM_BLOCK_ROOM];
+  double threshold_rank[WHIM_BLOCK_ROOM], threshold_floor[WHIM_BLOCK_ROOM];
   double score[WHIM_BLOCK_ROOM], floor[WHIM_BLOCK_ROOM]; /* of the decision in hand */
   whim_option held[WHIM_BLOCK_ROOM];
   int32_t held_entity[WHIM_BLOCK_ROOM], next_alike[WHIM_BLOCK_ROOM];
@@ -38,17 +38,17 @@ WHIM_INLINE const whim_term *term_at(const whim_tally *t, int32_t term) {
   return &t->b.program->plan->terms[term];
 }
 
-/* No decision can reach such a bar. */
+/* No decision can reach such a threshold. */
 WHIM_INLINE void doubt(whim_tally *t, int32_t member) {
   t->doubtful[member] = true;
-  t->bar_rank[member] = HUGE_VAL;
+  t->threshold_rank[member] = HUGE_VAL;
 }
 
-WHIM_INLINE void raise_bar_of(whim_tally *t, int32_t member, double rank, double floor) {
-  whim_bar bar = {t->bar_rank[member], t->bar_floor[member]};
-  raise_bar(&bar, rank, floor);
-  t->bar_rank[member] = bar.rank;
-  t->bar_floor[member] = bar.floor;
+WHIM_INLINE void raise_threshold_of(whim_tally *t, int32_t member, double rank, double floor) {
+  whim_threshold threshold = {t->threshold_rank[member], t->threshold_floor[member]};
+  raise_threshold(&threshold, rank, floor);
+  t->threshold_rank[member] = threshold.rank;
+  t->threshold_floor[member] = threshold.floor;
 }
 
 WHIM_INLINE bool is_sound_key(whim_cell key) {

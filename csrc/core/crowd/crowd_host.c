@@ -400,8 +400,8 @@ void whim_crowd_think_alone(const whim_crowd *crowd, const whim_group *group, in
   host.key = unit->key;
   whim_scorer scorer;
   whim_scorer_start(&scorer, agent, &host.base, crowd->now);
-  whim_ballot ballot = whim_score_row(&scorer);
-  whim_choice choice = whim_choose(&agent, &ballot, &host.base);
+  whim_scores scores = whim_score_row(&scorer);
+  whim_choice choice = whim_choose(&agent, &scores, &host.base);
   whim_crowd_adopt(crowd, group, row, &choice, aim_of(&host, &scorer, &choice));
   if (host.faulted) unit->faulted_at = crowd->thinks;
 }
@@ -415,19 +415,19 @@ void whim_crowd_explain(const whim_crowd *crowd, const whim_group *group, int32_
   host.muted = true; /* each fault is recorded later, beside its option */
   whim_scorer scorer;
   whim_scorer_start(&scorer, rehearsal->agent, &host.base, rehearsal->now);
-  whim_ballot ballot = whim_score_row(&scorer);
-  rehearsal->choice = whim_choose(&rehearsal->agent, &ballot, &host.base);
-  rehearsal->committed = ballot.committed;
+  whim_scores scores = whim_score_row(&scorer);
+  rehearsal->choice = whim_choose(&rehearsal->agent, &scores, &host.base);
+  rehearsal->committed = scores.committed;
   host.muted = false;
   whim_record_options(&scorer);
 }
 
-whim_choice whim_crowd_choose(const whim_agent *agent, const whim_ballot *ballot, whim_rng *rng,
+whim_choice whim_crowd_choose(const whim_agent *agent, const whim_scores *scores, whim_rng *rng,
                               double *weights) {
   column_host host;
   host.base.calls = &COLUMN_CALLS;
   host.base.memory = (char *)weights;
   host.base.memory_left = (size_t)agent->loadout->decision_count * sizeof *weights;
   host.rng = rng;
-  return whim_choose(agent, ballot, &host.base);
+  return whim_choose(agent, scores, &host.base);
 }

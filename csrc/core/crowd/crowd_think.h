@@ -48,7 +48,7 @@ WHIM_INTERNAL void whim_crowd_explain(const whim_crowd *crowd, const whim_group 
                                       whim_rehearsal *rehearsal, whim_caller *caller);
 
 /* whim_choose, drawing from `rng`. `weights` is scratch, with room for each decision. */
-WHIM_INTERNAL whim_choice whim_crowd_choose(const whim_agent *agent, const whim_ballot *ballot,
+WHIM_INTERNAL whim_choice whim_crowd_choose(const whim_agent *agent, const whim_scores *scores,
                                             whim_rng *rng, double *weights);
 
 #endif

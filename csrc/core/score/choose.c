@@ -13,20 +13,20 @@ static int32_t find_leader(const whim_option *options, int32_t count) {
   return leader;
 }
 
-static bool is_in_top(const whim_agent *agent, const whim_ballot *ballot) {
+static bool is_in_top(const whim_agent *agent, const whim_scores *scores) {
   size_t ahead = 0;
   for (int32_t i = 0; i < agent->loadout->decision_count; i++) {
-    const whim_option *rival = &ballot->options[i];
-    if (i == agent->current || rival->rank != ballot->held.rank) continue;
-    ahead += rival->score > ballot->held.score;
+    const whim_option *rival = &scores->options[i];
+    if (i == agent->current || rival->rank != scores->held.rank) continue;
+    ahead += rival->score > scores->held.score;
   }
   return ahead < agent->settings->method.top;
 }
 
-static bool keeps_current(const whim_agent *agent, const whim_ballot *ballot,
+static bool keeps_current(const whim_agent *agent, const whim_scores *scores,
                           const whim_option *best) {
-  const whim_option *held = &ballot->held;
-  if (ballot->committed && (!best || best->rank <= agent->row->start_rank)) return true;
+  const whim_option *held = &scores->held;
+  if (scores->committed && (!best || best->rank <= agent->row->start_rank)) return true;
   if (!best || !(held->score > 0) || held->rank != best->rank) return false;
   if (held->score < agent->loadout->entries[agent->current].decision->min_score) return false;
   switch (agent->settings->method.kind) {
@@ -36,7 +36,7 @@ static bool keeps_current(const whim_agent *agent, const whim_ballot *ballot,
     return agent->row->running &&
            !whim_below_cutoff(held->score, best->score, agent->settings->method.cutoff) &&
            held->score / best->score > agent->row->start_share / 2 &&
-           (!agent->settings->method.top || is_in_top(agent, ballot));
+           (!agent->settings->method.top || is_in_top(agent, scores));
   }
 }
 
@@ -63,20 +63,20 @@ static int32_t select_decision(const whim_agent *agent, const whim_option *optio
   return drawn < count && options[drawn].score > 0 ? (int32_t)drawn : leader;
 }
 
-whim_choice whim_choose(const whim_agent *agent, const whim_ballot *ballot, whim_host *host) {
-  int32_t leader = find_leader(ballot->options, agent->loadout->decision_count);
-  const whim_option *best = leader == WHIM_NONE ? NULL : &ballot->options[leader];
-  whim_choice choice = {agent->current, ballot->held, 1, false};
-  if (agent->current != WHIM_NONE && keeps_current(agent, ballot, best)) return choice;
+whim_choice whim_choose(const whim_agent *agent, const whim_scores *scores, whim_host *host) {
+  int32_t leader = find_leader(scores->options, agent->loadout->decision_count);
+  const whim_option *best = leader == WHIM_NONE ? NULL : &scores->options[leader];
+  whim_choice choice = {agent->current, scores->held, 1, false};
+  if (agent->current != WHIM_NONE && keeps_current(agent, scores, best)) return choice;
   if (!best) {
     choice.decision = WHIM_NONE;
     choice.changed = agent->current != WHIM_NONE;
     return choice;
   }
-  choice.decision = select_decision(agent, ballot->options, leader, host);
-  choice.option = ballot->options[choice.decision];
+  choice.decision = select_decision(agent, scores->options, leader, host);
+  choice.option = scores->options[choice.decision];
   choice.share = choice.option.score / best->score;
-  choice.changed = choice.decision != agent->current || !(ballot->held.score > 0) ||
-                   choice.option.target != ballot->held.target;
+  choice.changed = choice.decision != agent->current || !(scores->held.score > 0) ||
+                   choice.option.target != scores->held.target;
   return choice;
 }

@@ -11,11 +11,11 @@ typedef struct whim_option {
 } whim_option;
 
 /* One think's scores. Options that could not have been chosen may be missing. */
-typedef struct whim_ballot {
+typedef struct whim_scores {
   whim_option *options; /* the best of each decision */
   whim_option held;     /* the current one, even below its min_score */
   bool committed;
-} whim_ballot;
+} whim_scores;
 
 typedef struct whim_choice {
   int32_t decision; /* or WHIM_NONE */
@@ -25,7 +25,7 @@ typedef struct whim_choice {
 } whim_choice;
 
 /* Draws from the host only if more than one option has a chance. */
-WHIM_INTERNAL whim_choice whim_choose(const whim_agent *agent, const whim_ballot *ballot,
+WHIM_INTERNAL whim_choice whim_choose(const whim_agent *agent, const whim_scores *scores,
                                       whim_host *host);
 
 /* For a choice that is a change. The rest is as for whim_row_switch. */

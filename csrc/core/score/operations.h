@@ -1,7 +1,7 @@
 /*
  * The operations of a plan's nodes. Lua knows them by name, and asks the back end for their codes.
  *
- * Arithmetic needs only its row here, and its twin in lua/whim/portable/score/formulas.lua. Any
+ * Arithmetic needs only its row here, and its twin in lua/whim/portable/score/operations.lua. Any
  * other operation also has a case in evaluate.c. That scalar executor is the reference: vector code
  * leaves to it whatever it has no kernel for, so a kernel is only ever written for speed.
  */

@@ -5,7 +5,7 @@
 
 #include <float.h>
 
-#define NO_BAR ((whim_bar){-HUGE_VAL, 0})
+#define NO_THRESHOLD ((whim_threshold){-HUGE_VAL, 0})
 static const whim_option NO_OPTION = {0, 0, 0};
 
 static WHIM_NOINLINE void report(whim_scorer *s, int32_t term, int32_t target, whim_value fault) {
@@ -132,7 +132,7 @@ static WHIM_NOINLINE double prioritize(whim_scorer *s, const whim_decision *deci
 }
 
 whim_option whim_score_option(whim_scorer *s, const whim_decision *decision, int32_t target,
-                              whim_bar bar) {
+                              whim_threshold threshold) {
   const whim_agent *agent = &s->e.agent;
   const whim_term *terms = s->e.plan->terms;
   whim_option option = {0, decision->rank, target};
@@ -159,8 +159,8 @@ whim_option whim_score_option(whim_scorer *s, const whim_decision *decision, int
   }
 
   /* A commitment outlasts min_score, so the current option's score is needed in any case. */
-  double floor = floor_at(bar, option.rank, current || s->thorough ? 0 : decision->min_score);
-  double score = opening(base, priority);
+  double floor = floor_at(threshold, option.rank, current || s->thorough ? 0 : decision->min_score);
+  double score = starting_score(base, priority);
   for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SECTIONS]; i++) {
     if (!(score >= floor) && !s->thorough) return option;
     double y = response_of(s, i, target);
@@ -175,13 +175,13 @@ whim_option whim_score_option(whim_scorer *s, const whim_decision *decision, int
 typedef struct search {
   const whim_decision *decision;
   int32_t current_target; /* already scored, or WHIM_NONE */
-  whim_bar bar;
+  whim_threshold threshold;
   whim_option *best;
   bool exact; /* whether the bounds are the scores themselves */
 } search;
 
 WHIM_INLINE double search_floor(const search *f) {
-  return floor_at(f->bar, f->decision->most_rank, f->decision->min_score);
+  return floor_at(f->threshold, f->decision->most_rank, f->decision->min_score);
 }
 
 WHIM_INLINE void offer(search *f, whim_option option) {
@@ -192,39 +192,40 @@ WHIM_INLINE void offer(search *f, whim_option option) {
     return;
   }
   *best = option;
-  raise_bar(&f->bar, option.rank, option.score);
+  raise_threshold(&f->threshold, option.rank, option.score);
 }
 
 /* Multiplies in the factors that need no function, dropping targets as they fall short. */
-WHIM_INLINE void sift(whim_scorer *s, const whim_decision *decision, whim_batch *batch,
-                      double floor) {
+WHIM_INLINE void multiply_varying(whim_scorer *s, const whim_decision *decision,
+                                  whim_target_lanes *targets, double floor) {
   int32_t term = decision->first[WHIM_VARYING];
-  for (; term < decision->first[WHIM_VARYING + 1] && batch->lanes; term++) {
+  for (; term < decision->first[WHIM_VARYING + 1] && targets->live; term++) {
     unsigned faulty =
-        whim_batch_multiply(&s->e, batch, s->e.plan->terms[term].node, decision->makeup, floor);
+        whim_multiply_targets(&s->e, targets, s->e.plan->terms[term].node, decision->makeup, floor);
     for (; WHIM_UNLIKELY(faulty); faulty &= faulty - 1) {
-      evaluate_term(s, term, batch->first + whim_lowest_bit(faulty));
+      evaluate_term(s, term, targets->first + whim_lowest_bit(faulty));
     }
   }
 }
 
-/* Scores what is left of a batch, the most promising first, so that the bar drops the rest. */
-static void settle(whim_scorer *s, search *f, const whim_batch *batch) {
-  int leader = whim_lowest_bit(batch->lanes);
-  for (unsigned rest = batch->lanes; (rest &= rest - 1) != 0;) {
+/* Scores the targets that are still live, the most promising first, so that the threshold drops the
+ * rest. */
+static void score_survivors(whim_scorer *s, search *f, const whim_target_lanes *targets) {
+  int leader = whim_lowest_bit(targets->live);
+  for (unsigned rest = targets->live; (rest &= rest - 1) != 0;) {
     int lane = whim_lowest_bit(rest);
-    leader = batch->bounds[lane] > batch->bounds[leader] ? lane : leader;
+    leader = targets->bounds[lane] > targets->bounds[leader] ? lane : leader;
   }
   if (f->exact) {
-    whim_option option = {batch->bounds[leader], f->decision->rank, batch->first + leader};
+    whim_option option = {targets->bounds[leader], f->decision->rank, targets->first + leader};
     offer(f, option);
     return;
   }
-  offer(f, whim_score_option(s, f->decision, batch->first + leader, f->bar));
-  for (unsigned rest = batch->lanes & ~(1U << leader); rest; rest &= rest - 1) {
+  offer(f, whim_score_option(s, f->decision, targets->first + leader, f->threshold));
+  for (unsigned rest = targets->live & ~(1U << leader); rest; rest &= rest - 1) {
     int lane = whim_lowest_bit(rest);
-    if (!(batch->bounds[lane] >= search_floor(f))) continue;
-    offer(f, whim_score_option(s, f->decision, batch->first + lane, f->bar));
+    if (!(targets->bounds[lane] >= search_floor(f))) continue;
+    offer(f, whim_score_option(s, f->decision, targets->first + lane, f->threshold));
   }
 }
 
@@ -238,11 +239,12 @@ WHIM_INLINE double shared_bound(whim_scorer *s, const whim_decision *decision, d
   return bound >= floor ? bound : 0;
 }
 
-/* Those of a batch's targets that are not the current one, and that no condition vetoes. */
+/* The lanes whose targets are not the current one, and that no condition vetoes. */
 WHIM_INLINE unsigned open_lanes(whim_scorer *s, const search *f, int32_t first, int32_t count) {
-  unsigned lanes = (1U << (count - first < WHIM_BATCH ? count - first : WHIM_BATCH)) - 1;
+  unsigned lanes =
+      (1U << (count - first < WHIM_TARGET_LANES ? count - first : WHIM_TARGET_LANES)) - 1;
   uint32_t current_lane = (uint32_t)(f->current_target - first);
-  if (current_lane < WHIM_BATCH) lanes &= ~(1U << current_lane);
+  if (current_lane < WHIM_TARGET_LANES) lanes &= ~(1U << current_lane);
   if (!whim_has_terms(f->decision, WHIM_FILTERS)) return lanes;
   for (unsigned rest = lanes; rest; rest &= rest - 1) {
     int lane = whim_lowest_bit(rest);
@@ -253,21 +255,21 @@ WHIM_INLINE unsigned open_lanes(whim_scorer *s, const search *f, int32_t first, 
 
 WHIM_INLINE void search_targets(whim_scorer *s, search *f, double reach) {
   int32_t count = whim_count_options(s, f->decision);
-  whim_batch batch;
-  for (batch.first = 0; batch.first < count; batch.first += WHIM_BATCH) {
-    batch.lanes = open_lanes(s, f, batch.first, count);
-    if (!batch.lanes) continue;
+  whim_target_lanes targets;
+  for (targets.first = 0; targets.first < count; targets.first += WHIM_TARGET_LANES) {
+    targets.live = open_lanes(s, f, targets.first, count);
+    if (!targets.live) continue;
     double floor = search_floor(f), bound = shared_bound(s, f->decision, reach, floor);
     if (bound == 0) return;
-    for (int i = 0; i < WHIM_BATCH; i++) batch.bounds[i] = bound;
-    sift(s, f->decision, &batch, floor);
-    if (batch.lanes) settle(s, f, &batch);
+    for (int i = 0; i < WHIM_TARGET_LANES; i++) targets.bounds[i] = bound;
+    multiply_varying(s, f->decision, &targets, floor);
+    if (targets.live) score_survivors(s, f, &targets);
   }
 }
 
 /* Finds a decision's best option, given the score of the row's current one. It writes in place,
  * because copying an option that was just written field by field stalls the processor. */
-WHIM_INLINE void score_decision(whim_scorer *s, int32_t index, whim_bar bar,
+WHIM_INLINE void score_decision(whim_scorer *s, int32_t index, whim_threshold threshold,
                                 const whim_option *held, whim_option *best) {
   const whim_agent *agent = &s->e.agent;
   const whim_decision *decision = agent->loadout->entries[index].decision;
@@ -276,24 +278,25 @@ WHIM_INLINE void score_decision(whim_scorer *s, int32_t index, whim_bar bar,
   bool current = index == agent->current;
   if (current && held->score > 0 && held->score >= decision->min_score) {
     *best = *held;
-    raise_bar(&bar, held->rank, held->score);
+    raise_threshold(&threshold, held->rank, held->score);
   }
   if (current && !decision->list) return;
 
   double mark = host->has_marks ? host->calls->highest_mark(host, index) : 0;
-  double reach = opening(decision->most_base, whim_most_priority(agent->loadout, index, mark));
-  double floor = floor_at(bar, decision->most_rank, decision->min_score);
+  double reach =
+      starting_score(decision->most_base, whim_most_priority(agent->loadout, index, mark));
+  double floor = floor_at(threshold, decision->most_rank, decision->min_score);
   if (reach < floor || !whim_has_passed(agent->ended[index], decision->cooldown, s->e.now)) return;
   if (find_gate(s, whim_enter_decision(&s->e, index)) != WHIM_NONE) return;
   bool exact = mark == 0 && is_plain(decision) && !whim_has_conditions(agent->loadout, index);
   if (decision->list) {
-    search f = {decision, current ? s->e.current_target : WHIM_NONE, bar, best, exact};
+    search f = {decision, current ? s->e.current_target : WHIM_NONE, threshold, best, exact};
     search_targets(s, &f, reach);
   } else if (exact) {
     best->score = shared_bound(s, decision, reach, floor);
     best->rank = decision->rank;
   } else {
-    *best = whim_score_option(s, decision, 0, bar);
+    *best = whim_score_option(s, decision, 0, threshold);
   }
 }
 
@@ -323,34 +326,34 @@ static whim_option score_current(whim_scorer *s) {
   if (target == WHIM_NONE || find_veto(s, decision, WHIM_FILTERS, target) != WHIM_NONE) {
     return NO_OPTION;
   }
-  return whim_score_option(s, decision, target, NO_BAR);
+  return whim_score_option(s, decision, target, NO_THRESHOLD);
 }
 
-whim_ballot whim_score_row(whim_scorer *s) {
+whim_scores whim_score_row(whim_scorer *s) {
   const whim_loadout *loadout = s->e.agent.loadout;
   const whim_row *row = s->e.agent.row;
   double margin = margin_of(&s->e.agent.settings->method);
   bool first_wins = takes_first(&s->e.agent.settings->method);
-  whim_ballot ballot;
-  ballot.options = whim_take(s->e.host, (size_t)loadout->decision_count * sizeof(whim_option));
+  whim_scores scores;
+  scores.options = whim_take(s->e.host, (size_t)loadout->decision_count * sizeof(whim_option));
 
-  /* The current option goes first: it usually wins again, so it sets a high bar. */
-  whim_bar bar = NO_BAR;
-  ballot.held = score_current(s);
-  ballot.committed = false;
-  if (ballot.held.score > 0) {
+  /* The current option goes first: it usually wins again, so it sets a high threshold. */
+  whim_threshold threshold = NO_THRESHOLD;
+  scores.held = score_current(s);
+  scores.committed = false;
+  if (scores.held.score > 0) {
     const whim_decision *decision = loadout->entries[s->e.agent.current].decision;
-    ballot.committed = !whim_has_passed(row->started, decision->commit, s->e.now);
-    if (ballot.committed) raise_bar(&bar, row->start_rank, HUGE_VAL);
-    if (ballot.held.score >= decision->min_score) {
-      raise_bar(&bar, ballot.held.rank, ballot.held.score * margin);
+    scores.committed = !whim_has_passed(row->started, decision->commit, s->e.now);
+    if (scores.committed) raise_threshold(&threshold, row->start_rank, HUGE_VAL);
+    if (scores.held.score >= decision->min_score) {
+      raise_threshold(&threshold, scores.held.rank, scores.held.score * margin);
     }
   }
   for (int32_t i = 0; i < loadout->decision_count; i++) {
-    whim_option *option = &ballot.options[i];
-    score_decision(s, i, bar, &ballot.held, option);
+    whim_option *option = &scores.options[i];
+    score_decision(s, i, threshold, &scores.held, option);
     if (!(option->score > 0)) continue;
-    raise_bar(&bar, option->rank, first_wins ? HUGE_VAL : option->score * margin);
+    raise_threshold(&threshold, option->rank, first_wins ? HUGE_VAL : option->score * margin);
   }
-  return ballot;
+  return scores;
 }

@@ -4,7 +4,7 @@
  *     ((weight + momentum + each add) * priority) * each factor, from left to right
  *
  * No factor is above 1 and rounding keeps order, so every partial product is a bound on the score,
- * and an option is dropped as soon as one falls strictly below the bar.
+ * and an option is dropped as soon as one falls strictly below the threshold.
  */
 #ifndef WHIM_SCORE_H
 #define WHIM_SCORE_H
@@ -41,11 +41,11 @@ WHIM_INTERNAL int32_t whim_count_options(whim_scorer *s, const whim_decision *de
 WHIM_INTERNAL whim_value whim_target_key(whim_scorer *s, const whim_decision *decision,
                                          int32_t target);
 
-/* An option that no condition vetoes. Its score is 0 if it faults or cannot reach the bar. */
+/* An option that no condition vetoes. Its score is 0 if it faults or cannot reach the threshold. */
 WHIM_INTERNAL whim_option whim_score_option(whim_scorer *s, const whim_decision *decision,
-                                            int32_t target, whim_bar bar);
+                                            int32_t target, whim_threshold threshold);
 
-/* Scores a row's options, as far as choosing needs. The ballot is in scratch memory. */
-WHIM_INTERNAL whim_ballot whim_score_row(whim_scorer *s);
+/* Scores a row's options, as far as choosing needs. The scores are in scratch memory. */
+WHIM_INTERNAL whim_scores whim_score_row(whim_scorer *s);
 
 #endif

@@ -5,11 +5,11 @@
 #include "../curve/curve_lanes.h"
 
 /* Each level holds a few arrays on the C stack. */
-enum { MAX_BATCH_DEPTH = 12 };
+enum { MAX_VECTOR_DEPTH = 12 };
 
-/* The values of a node that is used twice, for one batch. */
+/* The values of a node that is used twice, for one set of lanes. */
 typedef struct whim_kept_lanes {
-  double values[WHIM_BATCH];
+  double values[WHIM_TARGET_LANES];
   unsigned known;
 } whim_kept_lanes;
 
@@ -18,7 +18,7 @@ WHIM_INLINE double number_in(whim_value value) {
 }
 
 static WHIM_NOINLINE void make_room(whim_evaluator *e, int32_t node) {
-  size_t count = (size_t)whim_target_count(e, e->nodes[node].list) / WHIM_BATCH + 1;
+  size_t count = (size_t)whim_target_count(e, e->nodes[node].list) / WHIM_TARGET_LANES + 1;
   whim_kept_lanes *kept = whim_take(e->host, count * sizeof *kept);
   for (size_t i = 0; i < count; i++) kept[i].known = 0;
   e->kept_lanes[node] = kept;
@@ -35,11 +35,11 @@ static WHIM_NOINLINE void one_by_one(whim_evaluator *e, int32_t node, int32_t fi
 #define WHIM_KERNELS "../score/target_lanes_kernels.h"
 #include "../simd/each_width.h"
 
-unsigned whim_batch_multiply(whim_evaluator *e, whim_batch *batch, int32_t response, double makeup,
-                             double floor) {
+unsigned whim_multiply_targets(whim_evaluator *e, whim_target_lanes *targets, int32_t response,
+                               double makeup, double floor) {
   if (WHIM_UNLIKELY(!e->kept_lanes)) {
     size_t bytes = (size_t)e->plan->node_count * sizeof(double); /* a pointer is no larger */
     e->kept_lanes = memset(whim_take(e->host, bytes), 0, bytes);
   }
-  return WHIM_FOR_WIDTH(e->host->simd, multiply_batch)(e, batch, response, makeup, floor);
+  return WHIM_FOR_WIDTH(e->host->simd, multiply_targets)(e, targets, response, makeup, floor);
 }

@@ -1,14 +1,14 @@
 /*
- * The part of batch.c that is compiled for each vector width. Arrays hold WHIM_BATCH numbers, of
- * which only the lanes asked for mean anything.
+ * The part of target_lanes.c that is compiled for each vector width. Arrays hold WHIM_TARGET_LANES
+ * numbers, of which only the lanes asked for mean anything.
  */
-#define EACH_OF_BATCH(i) EACH_VECTOR(i, WHIM_BATCH)
+#define EACH_TARGET_VECTOR(i) EACH_VECTOR(i, WHIM_TARGET_LANES)
 
 WHIM_TARGET static void WHIM_KERNEL(compute)(whim_evaluator *e, int32_t node, int32_t first,
                                              unsigned lanes, double *out);
 
 DOUBLES_FUNCTION void WHIM_KERNEL(fill)(double *out, double value) {
-  EACH_OF_BATCH(i) store_doubles(out + i, all_of(value));
+  EACH_TARGET_VECTOR(i) store_doubles(out + i, all_of(value));
 }
 
 /* Returns the node's values: either `spare`, or those that are kept. */
@@ -23,7 +23,7 @@ DOUBLES_FUNCTION const double *WHIM_KERNEL(values)(whim_evaluator *e, int32_t no
     return spare;
   }
   if (!e->kept_lanes[node]) make_room(e, node);
-  whim_kept_lanes *kept = e->kept_lanes[node] + (uint32_t)first / WHIM_BATCH;
+  whim_kept_lanes *kept = e->kept_lanes[node] + (uint32_t)first / WHIM_TARGET_LANES;
   unsigned missing = lanes & ~kept->known;
   if (!missing) return kept->values;
   WHIM_KERNEL(compute)(e, node, first, missing, kept->known ? spare : kept->values);
@@ -36,10 +36,10 @@ DOUBLES_FUNCTION const double *WHIM_KERNEL(values)(whim_evaluator *e, int32_t no
 
 DOUBLES_FUNCTION void WHIM_KERNEL(arithmetic)(whim_evaluator *e, const whim_node *node,
                                               int32_t first, unsigned lanes, double *out) {
-  double spare[WHIM_BATCH];
+  double spare[WHIM_TARGET_LANES];
   const double *left = WHIM_KERNEL(values)(e, node->operands[0], first, lanes, out);
   const double *right = WHIM_KERNEL(values)(e, node->operands[1], first, lanes, spare);
-  EACH_OF_BATCH(i) {
+  EACH_TARGET_VECTOR(i) {
     doubles a = load_doubles(left + i), b = load_doubles(right + i);
     switch (node->op) {
     case WHIM_OP_ADD: store_doubles(out + i, a + b); break;
@@ -51,16 +51,16 @@ DOUBLES_FUNCTION void WHIM_KERNEL(arithmetic)(whim_evaluator *e, const whim_node
   }
   if (node->op != WHIM_OP_DISTANCE) return;
   const double *rises = WHIM_KERNEL(values)(e, node->operands[2], first, lanes, spare);
-  EACH_OF_BATCH(i) {
+  EACH_TARGET_VECTOR(i) {
     doubles rise = load_doubles(rises + i);
     store_doubles(out + i, square_root(load_doubles(out + i) + rise * rise));
   }
 }
 
 /* Returns false if the range varies or is faulty. */
-DOUBLES_FUNCTION bool WHIM_KERNEL(respond_to_batch)(whim_evaluator *e, const whim_node *node,
-                                                    int32_t first, unsigned lanes, double *out) {
-  double spare[WHIM_BATCH], from = 0, span = 1;
+DOUBLES_FUNCTION bool WHIM_KERNEL(respond_to_targets)(whim_evaluator *e, const whim_node *node,
+                                                      int32_t first, unsigned lanes, double *out) {
+  double spare[WHIM_TARGET_LANES], from = 0, span = 1;
   if (node->operands[1]) {
     if (e->nodes[node->operands[1]].list || e->nodes[node->operands[2]].list) return false;
     from = number_in(whim_evaluate(e, node->operands[1], 0));
@@ -70,11 +70,11 @@ DOUBLES_FUNCTION bool WHIM_KERNEL(respond_to_batch)(whim_evaluator *e, const whi
     return false;
   }
   const double *inputs = WHIM_KERNEL(values)(e, node->operands[0], first, lanes, spare);
-  EACH_OF_BATCH(i) {
+  EACH_TARGET_VECTOR(i) {
     doubles input = load_doubles(inputs + i);
     store_doubles(out + i, node->operands[1] ? clamp_lanes((input - from) / span) : input);
   }
-  curve_each(e->plan->numbers + node->data, out, inputs, WHIM_BATCH);
+  curve_each(e->plan->numbers + node->data, out, inputs, WHIM_TARGET_LANES);
   return true;
 }
 
@@ -83,7 +83,7 @@ WHIM_TARGET static void WHIM_KERNEL(compute)(whim_evaluator *e, int32_t node, in
   const whim_node *definition = &e->nodes[node];
   int32_t operand = definition->operands[0];
   WHIM_KERNEL(fill)(out, 0);
-  switch (definition->depth > MAX_BATCH_DEPTH ? WHIM_OPS : definition->op) {
+  switch (definition->depth > MAX_VECTOR_DEPTH ? WHIM_OPS : definition->op) {
   case WHIM_OP_FIELD:
     if (operand != definition->list) break;
     e->host->calls->numbers(e->host, e->values[operand].as.column + first, lanes, definition->data,
@@ -98,32 +98,33 @@ WHIM_TARGET static void WHIM_KERNEL(compute)(whim_evaluator *e, int32_t node, in
   case WHIM_OP_DIVIDE:
   case WHIM_OP_DISTANCE: WHIM_KERNEL(arithmetic)(e, definition, first, lanes, out); return;
   case WHIM_OP_RESPONSE:
-    if (WHIM_KERNEL(respond_to_batch)(e, definition, first, lanes, out)) return;
+    if (WHIM_KERNEL(respond_to_targets)(e, definition, first, lanes, out)) return;
     break;
   default: break;
   }
   one_by_one(e, node, first, lanes, out);
 }
 
-WHIM_TARGET static unsigned WHIM_KERNEL(multiply_batch)(whim_evaluator *e, whim_batch *batch,
-                                                        int32_t response, double makeup,
-                                                        double floor) {
-  double spare[WHIM_BATCH];
-  const double *factors = WHIM_KERNEL(values)(e, response, batch->first, batch->lanes, spare);
+WHIM_TARGET static unsigned WHIM_KERNEL(multiply_targets)(whim_evaluator *e,
+                                                          whim_target_lanes *targets,
+                                                          int32_t response, double makeup,
+                                                          double floor) {
+  double spare[WHIM_TARGET_LANES];
+  const double *factors = WHIM_KERNEL(values)(e, response, targets->first, targets->live, spare);
   unsigned unknown = 0, faulty = 0, reaching = 0;
-  EACH_OF_BATCH(i) unknown |= lane_bits(nan_lanes(load_doubles(factors + i))) << i;
-  if (WHIM_UNLIKELY(unknown & batch->lanes)) {
+  EACH_TARGET_VECTOR(i) unknown |= lane_bits(nan_lanes(load_doubles(factors + i))) << i;
+  if (WHIM_UNLIKELY(unknown & targets->live)) {
     factors = memmove(spare, factors, sizeof spare);
-    one_by_one(e, response, batch->first, unknown & batch->lanes, spare);
-    EACH_OF_BATCH(i) faulty |= lane_bits(nan_lanes(load_doubles(factors + i))) << i;
-    faulty &= batch->lanes;
+    one_by_one(e, response, targets->first, unknown & targets->live, spare);
+    EACH_TARGET_VECTOR(i) faulty |= lane_bits(nan_lanes(load_doubles(factors + i))) << i;
+    faulty &= targets->live;
   }
-  EACH_OF_BATCH(i) {
+  EACH_TARGET_VECTOR(i) {
     doubles y = load_doubles(factors + i);
-    doubles bound = load_doubles(batch->bounds + i) * WHIM_COMPENSATED(y, makeup);
-    store_doubles(batch->bounds + i, bound);
+    doubles bound = load_doubles(targets->bounds + i) * WHIM_COMPENSATED(y, makeup);
+    store_doubles(targets->bounds + i, bound);
     reaching |= lane_bits(HOLDS(bound >= floor)) << i;
   }
-  batch->lanes &= reaching;
+  targets->live &= reaching;
   return faulty;
 }

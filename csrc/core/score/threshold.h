@@ -1,6 +1,7 @@
-/* The arithmetic of a score, and of the bar that it must reach. Every executor uses just these. */
-#ifndef WHIM_BAR_H
-#define WHIM_BAR_H
+/* The arithmetic of a score, and of the threshold that it must reach. Every executor uses just
+ * these. */
+#ifndef WHIM_THRESHOLD_H
+#define WHIM_THRESHOLD_H
 
 #include "plan.h"
 #include "../chance/select.h"
@@ -8,22 +9,22 @@
 #include <float.h>
 #include <math.h>
 
-/* What an option must reach to matter: a higher rank, or this rank and at least `floor`. */
-typedef struct whim_bar {
+/* The best rank and score so far. An option that cannot reach it is skipped. */
+typedef struct whim_threshold {
   double rank, floor;
-} whim_bar;
+} whim_threshold;
 
 /* The least score that matters at a rank. Subnormal scores count as 0, as they do on some hosts. */
-WHIM_INLINE double floor_at(whim_bar bar, double rank, double min_score) {
-  double floor = rank > bar.rank ? 0 : rank == bar.rank ? bar.floor : HUGE_VAL;
+WHIM_INLINE double floor_at(whim_threshold threshold, double rank, double min_score) {
+  double floor = rank > threshold.rank ? 0 : rank == threshold.rank ? threshold.floor : HUGE_VAL;
   if (floor < min_score) floor = min_score;
   return floor < DBL_MIN ? DBL_MIN : floor;
 }
 
-WHIM_INLINE void raise_bar(whim_bar *bar, double rank, double floor) {
-  if (rank < bar->rank || (rank == bar->rank && floor <= bar->floor)) return;
-  bar->rank = rank;
-  bar->floor = floor;
+WHIM_INLINE void raise_threshold(whim_threshold *threshold, double rank, double floor) {
+  if (rank < threshold->rank || (rank == threshold->rank && floor <= threshold->floor)) return;
+  threshold->rank = rank;
+  threshold->floor = floor;
 }
 
 /* The share of the best score that still has a chance: a hair under a cutoff, which divides. */
@@ -36,7 +37,7 @@ WHIM_INLINE bool takes_first(const whim_method *method) {
   return method->kind == WHIM_METHOD_FIRST && method->cutoff == 0 && method->top == 0;
 }
 
-WHIM_INLINE double opening(double base, double priority) {
+WHIM_INLINE double starting_score(double base, double priority) {
   double product = base * priority;
   return product > DBL_MAX ? DBL_MAX : product;
 }

@@ -21,7 +21,7 @@ static void record_terms(whim_evaluator *e, const whim_decision *decision, int32
 static void record_option(whim_scorer *s, const whim_decision *decision, int32_t target,
                           int32_t veto) {
   whim_evaluator *e = &s->e;
-  const whim_bar no_bar = {-HUGE_VAL, 0};
+  const whim_threshold no_threshold = {-HUGE_VAL, 0};
   whim_option option = {0, decision->rank, target};
   whim_value value = whim_plain(WHIM_NIL), key = value;
   s->momentum = 0;
@@ -31,7 +31,7 @@ static void record_option(whim_scorer *s, const whim_decision *decision, int32_t
   }
   if (target != WHIM_NONE && veto == WHIM_NONE) {
     key = whim_target_key(s, decision, target);
-    option = whim_score_option(s, decision, target, no_bar);
+    option = whim_score_option(s, decision, target, no_threshold);
     record_terms(e, decision, target);
   }
   whim_value fields[] = {

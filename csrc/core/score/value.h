@@ -123,7 +123,7 @@ struct whim_host {
 };
 
 /* How many targets are worked on together. A set of them is a bit for each, its lanes. */
-enum { WHIM_BATCH = 8 };
+enum { WHIM_TARGET_LANES = 8 };
 
 /* Scratch memory that lasts until the think ends. `bytes` is a multiple of 8. */
 WHIM_INLINE void *whim_take(whim_host *host, size_t bytes) {

@@ -19,7 +19,7 @@ local function near_miss(owner, key)
   return text.nearest(key, text.names(names))
 end
 
---- The key of `owner` that `key` is likely a slip for, as a question in brackets after a space; or "".
+--- The key of `owner` that `key` is likely a typo for, as a question in brackets after a space; or "".
 ---@param owner any
 ---@param key? string
 ---@return string

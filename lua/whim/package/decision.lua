@@ -18,7 +18,7 @@ local validate = require "whim.support.validate"
 ---@field params table the package's, the decision's and the grant's
 ---@field status? whim.Status in `on_stop`
 
--- `|table` allows the action's own fields. A field `[any]` would too, but would hide a slip in `run.rng:random`.
+-- `|table` allows the action's own fields. A field `[any]` would too, but would hide a typo in `run.rng:random`.
 
 ---@alias whim.Action fun(agent: any, target: any, run: whim.Run|table): whim.Status|boolean
 ---@alias whim.Hook fun(agent: any, target: any, run: whim.Run|table)

@@ -103,7 +103,7 @@ local function edit_distance(a, b)
   return last[#b]
 end
 
---- The known word that `word` is most likely a slip for.
+--- The known word that `word` is most likely a typo for.
 ---@param word any
 ---@param known any[]
 ---@return string?

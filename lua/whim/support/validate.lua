@@ -239,7 +239,7 @@ end
 ---@param known string[]
 ---@param what? string what it defines, such as "a logistic curve"
 ---@param positions? number 0 unless given
----@param advice? table<string, string> the fix for keys that are no slip, but belong elsewhere or go by another name
+---@param advice? table<string, string> the fix for keys that are no typo, but belong elsewhere or go by another name
 ---@return table
 function validate.keys(place, definition, known, what, positions, advice)
   if type(definition) ~= "table" or text.kind(definition) then

@@ -1,5 +1,5 @@
 -- A crowd's layout, and filling its columns by hand (csrc/bind/crowd/crowd_columns.c).
-local shadows = require "whim.portable.crowd.proxies"
+local proxies = require "whim.portable.crowd.proxies"
 
 local columns = {}
 
@@ -17,7 +17,7 @@ function columns.crowd_layout(crowd, definitions, index, length)
 end
 
 local function cells_of(crowd, id)
-  local name = shadows.name_of(crowd.columns[id])
+  local name = proxies.name_of(crowd.columns[id])
   crowd.cells[name], crowd.stale = crowd.cells[name] or {}, true
   return crowd.cells[name]
 end
@@ -25,11 +25,11 @@ end
 function columns.crowd_get(crowd, id, row)
   local column = crowd.columns[id]
   ---@type any, any
-  local holder, key = (crowd.cells[shadows.name_of(column)] or {})[row], 1
+  local holder, key = (crowd.cells[proxies.name_of(column)] or {})[row], 1
   if crowd.gathered then
-    holder, key = shadows.locate(crowd, column, row)
+    holder, key = proxies.locate(crowd, column, row)
   end
-  local value = holder and shadows.real(rawget(holder, key))
+  local value = holder and proxies.real(rawget(holder, key))
   local is_owner = #crowd.children[id] > 0 and not column.compared
   if is_owner and (crowd.gathered and type(value) == "table" or not (holder or crowd.gathered)) then
     return true
@@ -42,7 +42,7 @@ local function put(crowd, id, row, value)
     cells_of(crowd, id)[row] = { value }
     return
   end
-  shadows.set(crowd, crowd.columns[id], row, value)
+  proxies.set(crowd, crowd.columns[id], row, value)
 end
 
 function columns.crowd_set(crowd, id, first, values, count)

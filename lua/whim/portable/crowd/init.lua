@@ -1,7 +1,7 @@
 -- A crowd's units (csrc/bind/crowd/crowd.c, crowd_units.c, and the seating in crowd_gather.c).
 local generators = require "whim.portable.chance.rng"
 local rows = require "whim.portable.score.row"
-local shadows = require "whim.portable.crowd.proxies"
+local proxies = require "whim.portable.crowd.proxies"
 
 local crowds = {}
 
@@ -137,13 +137,13 @@ function crowds.crowd_gather(crowd, units, world)
     agents[row], row_of[agent] = agent, row
   end
   seat_units(check(crowd), agents)
-  exclusively(crowd, shadows.gather, world)
+  exclusively(crowd, proxies.gather, world)
 end
 
 function crowds.crowd_begin(crowd, world, counts)
-  if crowd.stale and not crowd.gathered then shadows.build_by_hand(crowd) end
+  if crowd.stale and not crowd.gathered then proxies.build_by_hand(crowd) end
   crowd.stale, crowd.thinks = false, crowd.thinks + (counts and 1 or 0)
-  exclusively(crowd, shadows.read_shared, world)
+  exclusively(crowd, proxies.read_shared, world)
 end
 
 function crowds.crowd_stop(crowd, row, finished)

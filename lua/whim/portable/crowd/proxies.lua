@@ -1,4 +1,4 @@
--- A crowd's columns, as shadows: plain tables that stand for the game's objects, one each, and hold
+-- A crowd's columns, as proxies: plain tables that stand for the game's objects, one each, and hold
 -- what was read from them. So the scorer runs on a crowd as it does on a brain's own tables.
 --
 -- What rows share is read again at each think. Its keys have a prefix, in case it is also a unit.
@@ -8,37 +8,37 @@ local grid = require "whim.portable.map.grid"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 
-local shadows = { SHARED = "shared " }
+local proxies = { SHARED = "shared " }
 
 local WORLD, VALUE, FIELD, LENGTH, ITEMS, CALL, VALUES = 2, 3, 4, 5, 6, 7, 8
 local JUST_ONE, EACH_ITEM, EACH_PAIR = 1, 2, 3
 -- The types that stand for themselves.
 local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true, ["function"] = true }
 
--- Keys of a shadow that no expression can name.
+-- Keys of a proxy that no expression can name.
 local REAL, RAISED, COUNT, LISTED = {}, {}, {}, {}
 local NONE = {}
 
 --- Raised for what can go wrong only in a crowd.
-shadows.Trouble = {}
+proxies.Trouble = {}
 
 local function trouble(kind, column, target, found)
-  return setmetatable({ kind = kind, column = column, target = target, found = found }, shadows.Trouble)
+  return setmetatable({ kind = kind, column = column, target = target, found = found }, proxies.Trouble)
 end
 
-local function raise_kept(shadow, key)
-  local raised = rawget(shadow, RAISED)
+local function raise_kept(proxy, key)
+  local raised = rawget(proxy, RAISED)
   if raised and raised[key] then error(raised[key][1], 0) end
 end
 
 -- A list is as long as the targets that it has.
-local function length(shadow)
-  return shadow[LISTED] or shadow[COUNT] or 0
+local function length(proxy)
+  return proxy[LISTED] or proxy[COUNT] or 0
 end
 
 --- What stands in a plan for `values`.
-function shadows.values(shadow)
-  return shadow["values()"]
+function proxies.values(proxy)
+  return proxy["values()"]
 end
 
 local function key_of(column)
@@ -56,35 +56,35 @@ local Custom = {
 }
 
 -- Keeps a value, or unless `ok`, an error.
-local function keep(shadow, key, ok, value)
-  local raised = rawget(shadow, RAISED)
+local function keep(proxy, key, ok, value)
+  local raised = rawget(proxy, RAISED)
   if ok then
-    shadow[key] = value
+    proxy[key] = value
     if raised then raised[key] = nil end
-    if (key == COUNT or key == LISTED) and not getmetatable(shadow) then setmetatable(shadow, Counted) end
+    if (key == COUNT or key == LISTED) and not getmetatable(proxy) then setmetatable(proxy, Counted) end
     return
   end
   raised = raised or {}
-  shadow[key], shadow[RAISED], raised[key] = nil, raised, { value }
-  if getmetatable(shadow) ~= Custom then setmetatable(shadow, Faulty) end
+  proxy[key], proxy[RAISED], raised[key] = nil, raised, { value }
+  if getmetatable(proxy) ~= Custom then setmetatable(proxy, Faulty) end
 end
 
---- The shadow of any value. One that is no object is its own.
-function shadows.of(crowd, value)
+--- The proxy of any value. One that is no object is its own.
+function proxies.of(crowd, value)
   if PLAIN[type(value)] then return crowd.by_hand[value] or value end
   if grid.is_map(value) then return value end
-  local shadow = crowd.kept[value] or crowd.fleeting[value]
-  if shadow then return shadow end
+  local proxy = crowd.kept[value] or crowd.fleeting[value]
+  if proxy then return proxy end
   local metatable = getmetatable(value)
-  shadow = setmetatable(
+  proxy = setmetatable(
     { [REAL] = value },
     type(metatable) == "table" and rawget(metatable, "__eq") and Custom or nil
   )
-  crowd[crowd.keeping and "kept" or "fleeting"][value] = shadow
-  return shadow
+  crowd[crowd.keeping and "kept" or "fleeting"][value] = proxy
+  return proxy
 end
 
-function shadows.real(value)
+function proxies.real(value)
   return type(value) == "table" and rawget(value, REAL) or value
 end
 
@@ -96,7 +96,7 @@ local function field_of(crowd, owner, key)
   return pcall(crowd.index, owner, key)
 end
 
-local function read_items(crowd, items, list, shadow)
+local function read_items(crowd, items, list, proxy)
   local ok, count = pcall(crowd.length, list)
   count = ok and tonumber(count) or ok and 0 or count
   count = ok and math.max(0, math.min(math.floor(count), limits.targets + 1)) or count
@@ -105,20 +105,20 @@ local function read_items(crowd, items, list, shadow)
     if ok then
       ok, item = field_of(crowd, list, i)
     end
-    if not ok or item == nil then return keep(shadow, LISTED, false, ok and access.NOT_A_LIST or item) end
+    if not ok or item == nil then return keep(proxy, LISTED, false, ok and access.NOT_A_LIST or item) end
     if items.domain == EACH_ITEM then
-      shadow[i] = read(crowd, items, item)
+      proxy[i] = read(crowd, items, item)
     else
-      shadow[i] = shadows.of(crowd, item)
+      proxy[i] = proxies.of(crowd, item)
       if not PLAIN[type(item)] and not crowd.met[item] then
         crowd.met[item], crowd.outsiders[#crowd.outsiders + 1] = true, item
       end
     end
   end
-  keep(shadow, LISTED, true, count)
+  keep(proxy, LISTED, true, count)
 end
 
-local function read_field(crowd, column, owner, shadow)
+local function read_field(crowd, column, owner, proxy)
   local key = key_of(column)
   local ok, value
   if column.source == VALUES then
@@ -128,62 +128,62 @@ local function read_field(crowd, column, owner, shadow)
   end
   local is_shared = column.domain == JUST_ONE or column.domain == EACH_ITEM
   if ok then value = read(crowd, column, value) end
-  if is_shared then keep(shadow, shadows.SHARED .. key, ok, value) end
+  if is_shared then keep(proxy, proxies.SHARED .. key, ok, value) end
   local was_gathered = is_shared
     and crowd.met[owner]
     and (crowd.columns[1].family[column.source] or NONE)[column.value]
-  if not was_gathered then keep(shadow, key, ok, value) end
+  if not was_gathered then keep(proxy, key, ok, value) end
 end
 
 local function call_for(crowd, column, agent, target)
   local ok, value = pcall(column.value, agent, target, crowd.world, column.params)
   local results = crowd.results[column] or {}
-  local own = results[shadows.of(crowd, agent)] or {}
-  crowd.results[column], results[shadows.of(crowd, agent)] = results, own
+  local own = results[proxies.of(crowd, agent)] or {}
+  crowd.results[column], results[proxies.of(crowd, agent)] = results, own
   if ok then value = read(crowd, column, value) end
-  local key = shadows.of(crowd, target)
+  local key = proxies.of(crowd, target)
   own[(key == nil or key ~= key) and NONE or key] = { ok, value }
 end
 
-local function read_list(crowd, items, value, shadow)
+local function read_list(crowd, items, value, proxy)
   if items.at_gather and crowd.gathered and not crowd.keeping then return end
   if items.is_one then
-    value, shadow = { value or nil }, {}
+    value, proxy = { value or nil }, {}
   end
-  read_items(crowd, items, value, shadow)
+  read_items(crowd, items, value, proxy)
   for _, called in ipairs(crowd.keeping and crowd.children[items.id] or NONE) do
-    if called.source == CALL then table.insert(crowd.pairs_due, { called, shadow, crowd.agent }) end
+    if called.source == CALL then table.insert(crowd.pairs_due, { called, proxy, crowd.agent }) end
   end
 end
 
---- Reads what hangs from a column for one value, and returns its shadow.
+--- Reads what hangs from a column for one value, and returns its proxy.
 function read(crowd, column, value)
-  local shadow = shadows.of(crowd, value)
-  local has_fields = not PLAIN[type(value)] and not rawequal(shadow, value)
+  local proxy = proxies.of(crowd, value)
+  local has_fields = not PLAIN[type(value)] and not rawequal(proxy, value)
   -- A shared list that only a gather reads stays as it was, even if the game has put another in its place.
   for _, items in pairs(has_fields and crowd.gathered and column.family[ITEMS] or NONE) do
     if items.at_gather then
-      shadow = not crowd.keeping and crowd.results[items] or shadow
-      crowd.results[items] = shadow
+      proxy = not crowd.keeping and crowd.results[items] or proxy
+      crowd.results[items] = proxy
     end
   end
   for _, child in ipairs(crowd.children[column.id]) do
     local source = (has_fields or child.is_one) and (not crowd.outsider or child.of_targets) and child.source
     if source == FIELD or source == VALUES then
-      read_field(crowd, child, value, shadow)
+      read_field(crowd, child, value, proxy)
     elseif source == LENGTH then
-      keep(shadow, COUNT, pcall(crowd.length, value))
+      keep(proxy, COUNT, pcall(crowd.length, value))
     elseif source == ITEMS then
-      read_list(crowd, child, value, shadow)
+      read_list(crowd, child, value, proxy)
     elseif source == CALL and column.id == 1 then
       call_for(crowd, child, value, child.target)
     end
   end
-  return shadow
+  return proxy
 end
 
 --- Reads the world, and the params.
-function shadows.read_shared(crowd, world)
+function proxies.read_shared(crowd, world)
   crowd.world, crowd.fleeting = world, {}
   for _, column in ipairs(crowd.roots) do
     if column.source == WORLD then read(crowd, column, world) end
@@ -195,20 +195,20 @@ local function read_pairs(crowd)
   for _, due in ipairs(crowd.pairs_due) do
     for _, agent in ipairs(due[3] and { due[3] } or crowd.agents) do
       for i = 1, math.min(rawget(due[2], LISTED) or 0, limits.targets) do
-        call_for(crowd, due[1], agent, shadows.real(rawget(due[2], i)))
+        call_for(crowd, due[1], agent, proxies.real(rawget(due[2], i)))
       end
     end
   end
 end
 
 --- Reads the units in `crowd.agents`.
-function shadows.gather(crowd, world)
+function proxies.gather(crowd, world)
   crowd.kept, crowd.results, crowd.met, crowd.outsiders, crowd.pairs_due = {}, {}, {}, {}, {}
   crowd.keeping, crowd.outsider, crowd.agent = true, false, false
   for _, agent in ipairs(crowd.agents) do
     crowd.met[agent] = true
   end
-  shadows.read_shared(crowd, world)
+  proxies.read_shared(crowd, world)
   for _, agent in ipairs(crowd.agents) do
     crowd.agent = agent
     read(crowd, crowd.columns[1], agent)
@@ -223,26 +223,26 @@ function shadows.gather(crowd, world)
 end
 
 --- A column's key in `crowd.cells`. What is filled by hand goes by name, and so outlasts reloads.
-function shadows.name_of(column)
+function proxies.name_of(column)
   return (column.source == ITEMS and "list " or "column ") .. column.name
 end
 
 local fill_by_hand
 
-local function list_by_hand(crowd, items, row, shadow)
-  local lists = crowd.cells[shadows.name_of(items)]
-  if not lists then return keep(shadow, LISTED, false, trouble(faults.UNBOUND_LIST, items.id)) end
+local function list_by_hand(crowd, items, row, proxy)
+  local lists = crowd.cells[proxies.name_of(items)]
+  if not lists then return keep(proxy, LISTED, false, trouble(faults.UNBOUND_LIST, items.id)) end
   local targets = lists[row] or NONE
-  keep(shadow, LISTED, true, #targets)
+  keep(proxy, LISTED, true, #targets)
   for i, target in ipairs(targets) do
     local unit = crowd.by_hand[crowd.agents[target] or NONE]
-    keep(shadow, i, unit, unit or trouble(faults.STRAY_TARGET, items.id, i, target))
+    keep(proxy, i, unit, unit or trouble(faults.STRAY_TARGET, items.id, i, target))
   end
 end
 
 -- Returns what a call does: whether it has a value, and that or an error.
 local function cell_by_hand(crowd, column, row)
-  local cell = (crowd.cells[shadows.name_of(column)] or NONE)[row]
+  local cell = (crowd.cells[proxies.name_of(column)] or NONE)[row]
   local is_owner = #crowd.children[column.id] > 0
   if cell and (column.family[ITEMS] or NONE)[true] and (cell[1] == true or not PLAIN[type(cell[1])]) then
     return false, trouble(faults.ROWLESS_TARGET, column.id)
@@ -251,29 +251,29 @@ local function cell_by_hand(crowd, column, row)
     is_owner and (not cell and not column.compared or cell and (cell[1] == true or not PLAIN[type(cell[1])]))
   then
     local is_compared = column.compared and cell[1] ~= true
-    return true, fill_by_hand(crowd, column, row, is_compared and shadows.of(crowd, cell[1]) or {})
+    return true, fill_by_hand(crowd, column, row, is_compared and proxies.of(crowd, cell[1]) or {})
   end
   if not cell then return false, trouble(faults.UNBOUND_COLUMN, column.id) end
-  return true, shadows.of(crowd, cell[1])
+  return true, proxies.of(crowd, cell[1])
 end
 
-function fill_by_hand(crowd, column, row, shadow)
+function fill_by_hand(crowd, column, row, proxy)
   for _, child in ipairs(crowd.children[column.id]) do
     local ok, value = cell_by_hand(crowd, child, row)
     if child.source == ITEMS then
-      if not child.is_one then list_by_hand(crowd, child, row, shadow) end
+      if not child.is_one then list_by_hand(crowd, child, row, proxy) end
     elseif child.source == CALL then
       crowd.results[child] = crowd.results[child] or {}
-      crowd.results[child][shadow] = { [NONE] = { ok, value } }
+      crowd.results[child][proxy] = { [NONE] = { ok, value } }
     else
-      keep(shadow, key_of(child), ok, value)
+      keep(proxy, key_of(child), ok, value)
     end
   end
-  return shadow
+  return proxy
 end
 
---- Makes the shadows of rows that were filled by hand, from `crowd.cells`.
-function shadows.build_by_hand(crowd)
+--- Makes the proxies of rows that were filled by hand, from `crowd.cells`.
+function proxies.build_by_hand(crowd)
   crowd.kept, crowd.results, crowd.met, crowd.by_hand, crowd.keeping = {}, {}, {}, {}, true
   for _, name in ipairs(crowd.agents) do
     crowd.by_hand[name] = { [REAL] = name }
@@ -285,7 +285,7 @@ function shadows.build_by_hand(crowd)
 end
 
 --- What stands in a plan for a function. Its results are in one of `columns`.
-function shadows.caller(crowd, columns)
+function proxies.caller(crowd, columns)
   return function(agent, target)
     for _, column in ipairs(columns) do
       local own = (crowd.results[column] or NONE)[agent] or NONE
@@ -303,10 +303,10 @@ end
 
 -- Rows may share a table, and what is set in one of them must not reach the rest.
 local function unshare(holder, key)
-  local shadow = holder[key]
-  local own = merge(shadow)
+  local proxy = holder[key]
+  local own = merge(proxy)
   own[RAISED] = own[RAISED] and merge(own[RAISED])
-  holder[key] = setmetatable(own, getmetatable(shadow))
+  holder[key] = setmetatable(own, getmetatable(proxy))
   return own
 end
 
@@ -314,13 +314,13 @@ end
 ---@param to_write? boolean
 ---@return any holder
 ---@return any key
-function shadows.locate(crowd, column, row, to_write)
-  local agent = shadows.of(crowd, crowd.agents[row])
+function proxies.locate(crowd, column, row, to_write)
+  local agent = proxies.of(crowd, crowd.agents[row])
   if column.source == CALL then return ((crowd.results[column] or NONE)[agent] or NONE)[NONE], 2 end
   local owner = agent
   if column.parent ~= 1 then
     local parent = crowd.columns[column.parent]
-    local holder, key = shadows.locate(crowd, parent, row, to_write)
+    local holder, key = proxies.locate(crowd, parent, row, to_write)
     owner = holder and rawget(holder, key)
     if to_write and type(owner) == "table" and not parent.compared then owner = unshare(holder, key) end
   end
@@ -330,14 +330,14 @@ function shadows.locate(crowd, column, row, to_write)
 end
 
 --- Sets a cell of a gathered row. A table takes the place of a table without changing the columns below it.
-function shadows.set(crowd, column, row, value)
-  local holder, key = shadows.locate(crowd, column, row, true)
+function proxies.set(crowd, column, row, value)
+  local holder, key = proxies.locate(crowd, column, row, true)
   if not holder then return end
   local is_owner = #crowd.children[column.id] > 0 and (value == true or not PLAIN[type(value)])
   if is_owner and not column.compared and type(rawget(holder, key)) == "table" then return end
   crowd.keeping = true
-  keep(holder, key, true, shadows.of(crowd, value))
+  keep(holder, key, true, proxies.of(crowd, value))
   crowd.keeping = false
 end
 
-return shadows
+return proxies

@@ -5,7 +5,7 @@ local generators = require "whim.portable.chance.rng"
 local identity = require "whim.support.identity"
 local plans = require "whim.portable.score.plan"
 local rows = require "whim.portable.score.row"
-local shadows = require "whim.portable.crowd.proxies"
+local proxies = require "whim.portable.crowd.proxies"
 local thinking = require "whim.portable.score.think"
 
 local thinks = {}
@@ -16,7 +16,7 @@ local JUST_ONE, EACH_ITEM, EACH_PAIR = 1, 2, 3
 local FAULT, OPTION, SAME_FUNCTION = 0, 3, 4
 
 local function is_same(a, b)
-  return identity.same(shadows.real(a), shadows.real(b))
+  return identity.same(proxies.real(a), proxies.real(b))
 end
 
 local function columns_called(crowd, edges, fn, from, params)
@@ -32,7 +32,7 @@ local function columns_called(crowd, edges, fn, from, params)
 end
 
 -- The plan, but that it reads shared values by their own keys, and calls none of the game's functions.
-local function plan_for_shadows(crowd, source, column_ids, edges)
+local function plan_for_proxies(crowd, source, column_ids, edges)
   local nodes, constants = copy(source.nodes), copy(source.constants)
   constants[SAME_FUNCTION] = is_same
   for node, id in ipairs(column_ids) do
@@ -40,12 +40,12 @@ local function plan_for_shadows(crowd, source, column_ids, edges)
     local op, data, a, b = nodes[at], nodes[at + 1], nodes[at + 2], nodes[at + 3]
     local constant
     if op == FIELD and column and (column.domain == JUST_ONE or column.domain == EACH_ITEM) then
-      constant = shadows.SHARED .. constants[data]
+      constant = proxies.SHARED .. constants[data]
     elseif op == OPS.VALUES then
-      constant = shadows.values
+      constant = proxies.values
     elseif op == CALL or op == NAMED_CALL then
       local from = a == 0 and 0 or column_ids[a] ~= 0 and column_ids[a]
-      constant = shadows.caller(crowd, columns_called(crowd, edges, data, from, column_ids[b] or 0))
+      constant = proxies.caller(crowd, columns_called(crowd, edges, data, from, column_ids[b] or 0))
     end
     if constant then
       constants[#constants + 1] = constant
@@ -60,7 +60,7 @@ function thinks.crowd_program(crowd, _, column_ids, edges, _, source)
   for at = 1, #edges, 5 do
     if edges[at] == PARAMS then params[edges[at + 2]] = crowd.columns[edges[at + 4]].value end
   end
-  local plan = plan_for_shadows(crowd, source, column_ids, edges)
+  local plan = plan_for_proxies(crowd, source, column_ids, edges)
   return { plan = plan, columns = column_ids, params = params, nodes = source.nodes }
 end
 
@@ -80,18 +80,18 @@ function thinks.crowd_install(crowd, index, group)
   crowd.groups[index] = group
 end
 
-local function shadow_marks(crowd, given)
+local function proxy_marks(crowd, given)
   local marks = {}
   for _, mark in ipairs(given) do
     local slot = mark[1]
     marks[slot], marks[-slot] = marks[slot] or {}, mark[5]
-    marks[slot][shadows.of(crowd, mark[2])] = mark[3]
+    marks[slot][proxies.of(crowd, mark[2])] = mark[3]
   end
   marks[0] = function(slot, object)
     local originals = {}
     for _, mark in ipairs(given) do
       if mark[1] == slot and is_same(mark[2], object) then
-        originals[#originals + 1] = { key = shadows.of(crowd, mark[2]), multiplier = mark[4] }
+        originals[#originals + 1] = { key = proxies.of(crowd, mark[2]), multiplier = mark[4] }
       end
     end
     return originals
@@ -99,26 +99,26 @@ local function shadow_marks(crowd, given)
   return marks
 end
 
--- A group's params and marks, in the shadows of this think.
+-- A group's params and marks, in the proxies of this think.
 local function outfit(crowd, group)
-  if group.fleeting == crowd.fleeting then return group.params, group.shadow_marks end
+  if group.fleeting == crowd.fleeting then return group.params, group.proxy_marks end
   local params = {}
   for part, program in ipairs(group.programs) do
     params[part] = {}
     for slot, value in pairs(program.params) do
-      params[part][slot] = shadows.of(crowd, value)
+      params[part][slot] = proxies.of(crowd, value)
     end
   end
-  group.params, group.shadow_marks = params, group.marks[1] and shadow_marks(crowd, group.marks)
+  group.params, group.proxy_marks = params, group.marks[1] and proxy_marks(crowd, group.marks)
   group.fleeting = crowd.fleeting
-  return params, group.shadow_marks
+  return params, group.proxy_marks
 end
 
 local function ask(crowd, question, row, group, state, now, key, rng)
   local params, marks = outfit(crowd, group)
-  local agent, world = shadows.of(crowd, crowd.agents[row]), shadows.of(crowd, crowd.world)
+  local agent, world = proxies.of(crowd, crowd.agents[row]), proxies.of(crowd, crowd.world)
   state.loadout = group.loadout
-  return question(state, now, agent, world, params, shadows.of(crowd, key), marks, { _core = rng })
+  return question(state, now, agent, world, params, proxies.of(crowd, key), marks, { _core = rng })
 end
 
 local function row_of_target(crowd, program, record, row)
@@ -128,11 +128,11 @@ local function row_of_target(crowd, program, record, row)
   end
   local items = record[3] > 0 and crowd.columns[program.columns[node]]
   if not (items and items.parent and items.parent > 1 and items.domain == 0) then return 0 end
-  if not crowd.gathered then return (crowd.cells[shadows.name_of(items)][row] or {})[record[3]] or 0 end
-  local holder, key = shadows.locate(crowd, crowd.columns[items.parent], row)
+  if not crowd.gathered then return (crowd.cells[proxies.name_of(items)][row] or {})[record[3]] or 0 end
+  local holder, key = proxies.locate(crowd, crowd.columns[items.parent], row)
   local target = holder
     and type(rawget(holder, key)) == "table"
-    and shadows.real(rawget(holder[key], record[3]))
+    and proxies.real(rawget(holder[key], record[3]))
   for other, agent in ipairs(crowd.agents) do
     if rawequal(agent, target) then return other end
   end
@@ -149,11 +149,11 @@ end
 
 local function finish_record(crowd, group, record, row)
   if record[1] == OPTION then
-    record[4], record[5] = shadows.real(record[4]), shadows.real(record[5])
+    record[4], record[5] = proxies.real(record[4]), proxies.real(record[5])
   elseif record[1] == FAULT then
     local found, program = record[6], program_of(group, record[2])
-    local trouble = getmetatable(found) == shadows.Trouble and found
-    record[6], record[7], record[8] = trouble and trouble.found or shadows.real(found), nil, row
+    local trouble = getmetatable(found) == proxies.Trouble and found
+    record[6], record[7], record[8] = trouble and trouble.found or proxies.real(found), nil, row
     record[4], record[9] =
       trouble and trouble.kind or record[4], trouble and trouble.column or program.columns[record[5]] or 0
     record[10], record[3] =
@@ -173,9 +173,9 @@ local function think_row(crowd, row, unit, group)
   if changed then
     rows.row_switch(unit.state, group.ids[index] or 0, crowd.now)
     unit.state.start_rank, unit.state.start_share = state.start_rank, state.start_share
-    unit.key, unit.changed_at = shadows.real(key), crowd.thinks
+    unit.key, unit.changed_at = proxies.real(key), crowd.thinks
   end
-  unit.target, unit.score = shadows.real(target), score or 0.0
+  unit.target, unit.score = proxies.real(target), score or 0.0
   return records
 end
 

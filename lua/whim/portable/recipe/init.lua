@@ -1,7 +1,7 @@
 -- Recipes (csrc/core/map/recipe_ops.h). The postfix code runs on a stack of arrays, each of which has a
 -- value for every cell of the window, and then one for the asker's cell.
 local floats = require "whim.portable.base.floats"
-local formulas = require "whim.portable.score.formulas"
+local formulas = require "whim.portable.score.operations"
 local grid = require "whim.portable.map.grid"
 local maps = require "whim.portable.map"
 

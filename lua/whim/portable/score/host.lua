@@ -40,17 +40,17 @@ function host.value(culprit, value, fault)
   return value, fault
 end
 
----@param machine whim.portable.Machine
+---@param evaluator whim.portable.Evaluator
 ---@param culprit integer the node to blame
 ---@param callee function
-local function call(machine, culprit, callee, ...)
-  local ok, result = machine.pcall(callee, ...)
+local function call(evaluator, culprit, callee, ...)
+  local ok, result = evaluator.pcall(callee, ...)
   if ok then return result end
   return host.raise(culprit, result)
 end
 host.call = call
 
-local function inherits_passively(metatable)
+local function inherits_plainly(metatable)
   for _ = 1, MOST_CLASSES do
     if type(metatable) ~= "table" then return false end
     local class = rawget(metatable, "__index")
@@ -62,43 +62,43 @@ local function inherits_passively(metatable)
 end
 
 --- `value`, if it is a table whose fields can be read with no code running.
----@param machine whim.portable.Machine
+---@param evaluator whim.portable.Evaluator
 ---@param value any
 ---@return table|false
-function host.passive(machine, value)
+function host.plain_table(evaluator, value)
   if type(value) ~= "table" then return false end
   local metatable = getmetatable(value)
-  if metatable == nil or metatable and rawequal(metatable, machine.passive_class) then return value end
-  if not inherits_passively(metatable) then return false end
-  machine.passive_class = metatable
+  if metatable == nil or metatable and rawequal(metatable, evaluator.plain_class) then return value end
+  if not inherits_plainly(metatable) then return false end
+  evaluator.plain_class = metatable
   return value
 end
 
 --- `owner` is of no plain type.
-function host.field(machine, culprit, owner, key)
+function host.field(evaluator, culprit, owner, key)
   if type(owner) == "table" then
     local value = rawget(owner, key)
     if value or value == false or getmetatable(owner) == nil then return value end
   end
-  return call(machine, culprit, machine.constants[INDEX], owner, key)
+  return call(evaluator, culprit, evaluator.constants[INDEX], owner, key)
 end
 
-function host.length(machine, culprit, of)
+function host.length(evaluator, culprit, of)
   local kind = type(of)
   if kind == "string" or kind == "table" and getmetatable(of) == nil and access.is_list(of, #of) then
     return #of
   end
-  return call(machine, culprit, machine.constants[LENGTH], of)
+  return call(evaluator, culprit, evaluator.constants[LENGTH], of)
 end
 
-function host.equal(machine, culprit, a, b)
+function host.equal(evaluator, culprit, a, b)
   local kind = type(a)
   if kind == "number" and type(b) == kind then return a * 1.0 == b * 1.0 end
   if PLAIN[kind] or rawequal(a, b) or PLAIN[type(b)] or (kind == "table") ~= (type(b) == "table") then
     return rawequal(a, b)
   end
   if getmetatable(a) == nil and getmetatable(b) == nil then return false end
-  return call(machine, culprit, machine.constants[EQUAL], a, b)
+  return call(evaluator, culprit, evaluator.constants[EQUAL], a, b)
 end
 
 return host

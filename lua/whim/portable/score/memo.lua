@@ -1,4 +1,4 @@
--- Keeps what nodes gave, until their think ends. An entry is good while its stamp is the machine's tick.
+-- Keeps what nodes gave, until their think ends. An entry is good while its stamp is the evaluator's tick.
 local host = require "whim.portable.score.host"
 
 local memo = {}
@@ -8,32 +8,32 @@ local rawequal, type = rawequal, type
 local MOST_PLAIN_KEYS = 4096
 
 --- Has `array[at]` cleared when the think ends, so that no object of the game's is kept alive.
----@param machine whim.portable.Machine
+---@param evaluator whim.portable.Evaluator
 ---@param array any[]
 ---@param at integer
-local function hold(machine, array, at)
-  local held, count = machine.held, machine.held_count
-  held[count + 1], held[count + 2], machine.held_count = array, at, count + 2
+local function hold(evaluator, array, at)
+  local held, count = evaluator.held, evaluator.held_count
+  held[count + 1], held[count + 2], evaluator.held_count = array, at, count + 2
 end
 
----@param machine whim.portable.Machine
-function memo.release(machine)
-  local held = machine.held
-  for i = 1, machine.held_count, 2 do
+---@param evaluator whim.portable.Evaluator
+function memo.release(evaluator)
+  local held = evaluator.held
+  for i = 1, evaluator.held_count, 2 do
     held[i][held[i + 1]] = false
   end
-  machine.held_count = 0
+  evaluator.held_count = 0
 end
 
 --- For a node that gives numbers. A fault is found again each time. What is the same for every target
---- goes in the machine's `known`, where callers may look first.
----@param machine whim.portable.Machine
+--- goes in the evaluator's `known`, where callers may look first.
+---@param evaluator whim.portable.Evaluator
 ---@param node table
 ---@param compute whim.portable.Node
 ---@return whim.portable.Node
-function memo.numbers(machine, node, compute)
+function memo.numbers(evaluator, node, compute)
   if not node.list then
-    local known, id = machine.known, node.id
+    local known, id = evaluator.known, node.id
     return function()
       if known[id] then return known[id] end
       local number, fault = compute(1)
@@ -43,50 +43,50 @@ function memo.numbers(machine, node, compute)
   end
   local stamps, kept = {}, {}
   return function(target)
-    if stamps[target] == machine.tick then return kept[target] end
+    if stamps[target] == evaluator.tick then return kept[target] end
     local number, fault = compute(target)
     if not number then return nil, fault end
-    stamps[target], kept[target] = machine.tick, number
+    stamps[target], kept[target] = evaluator.tick, number
     return number
   end
 end
 
-local function keep(machine, stamps, kept, at, value, fault)
-  if value or fault then hold(machine, kept, at) end
+local function keep(evaluator, stamps, kept, at, value, fault)
+  if value or fault then hold(evaluator, kept, at) end
   if value or value == false then
-    stamps[at], kept[at] = machine.tick, value
+    stamps[at], kept[at] = evaluator.tick, value
   else
-    stamps[at], kept[at] = -machine.tick, fault or false
+    stamps[at], kept[at] = -evaluator.tick, fault or false
   end
   return value, fault
 end
 
 --- For any node.
----@param machine whim.portable.Machine
+---@param evaluator whim.portable.Evaluator
 ---@param compute whim.portable.Node
 ---@param varies any
 ---@return whim.portable.Node
-function memo.values(machine, compute, varies)
+function memo.values(evaluator, compute, varies)
   local stamps, kept = {}, {}
   return function(target)
-    local at, tick = varies and target or 1, machine.tick
+    local at, tick = varies and target or 1, evaluator.tick
     local stamp = stamps[at]
     if stamp == tick then return kept[at] end
     if stamp == -tick then return nil, kept[at] end
-    return keep(machine, stamps, kept, at, compute(target))
+    return keep(evaluator, stamps, kept, at, compute(target))
   end
 end
 
 --- For a function of the game's, which this also calls. Its answer for a target is at `place_of(target)`.
----@param machine whim.portable.Machine
+---@param evaluator whim.portable.Evaluator
 ---@param node table
 ---@param answers { stamps: table, kept: table, place_of?: fun(target: any): integer }
 ---@return whim.portable.Node
-function memo.calls(machine, node, answers)
+function memo.calls(evaluator, node, answers)
   local stamps, kept, place_of = answers.stamps, answers.kept, answers.place_of
-  local callee, items = machine.constants[node.data], node.list and machine.lists[node.list].items
-  local given = node[1] ~= 0 and machine.value[node[1]] or nil
-  local params_of = node[2] ~= 0 and machine.value[node[2]] or nil
+  local callee, items = evaluator.constants[node.data], node.list and evaluator.lists[node.list].items
+  local given = node[1] ~= 0 and evaluator.value[node[1]] or nil
+  local params_of = node[2] ~= 0 and evaluator.value[node[2]] or nil
   return function(at)
     local target
     if items then
@@ -95,12 +95,13 @@ function memo.calls(machine, node, answers)
       at, target = 1, given and given(1)
     end
     if place_of then at = place_of(target) end
-    local tick, stamp = machine.tick, stamps[at]
+    local tick, stamp = evaluator.tick, stamps[at]
     if stamp == tick then return kept[at] end
     if stamp == -tick then return nil, kept[at] end
-    local ok, result = machine.pcall(callee, machine.agent, target, machine.world, params_of and params_of(1))
-    if not ok then return keep(machine, stamps, kept, at, host.raise(node.id, result)) end
-    if type(result) ~= "number" then return keep(machine, stamps, kept, at, host.value(node.id, result)) end
+    local ok, result =
+      evaluator.pcall(callee, evaluator.agent, target, evaluator.world, params_of and params_of(1))
+    if not ok then return keep(evaluator, stamps, kept, at, host.raise(node.id, result)) end
+    if type(result) ~= "number" then return keep(evaluator, stamps, kept, at, host.value(node.id, result)) end
     result = result * 1.0
     stamps[at] = tick
     kept[at] = result
@@ -109,14 +110,14 @@ function memo.calls(machine, node, answers)
 end
 
 --- Makes a function that gives the same small number for the same value throughout a think.
----@param machine whim.portable.Machine
+---@param evaluator whim.portable.Evaluator
 ---@return fun(value: any): integer
-function memo.numbering(machine)
+function memo.numbering(evaluator)
   -- `places` outlives the think, so that meeting the same targets again allocates nothing.
   local places, plain_keys, seen, count, stamp = {}, math.huge, {}, 0, 0
   return function(value)
-    if stamp ~= machine.tick then
-      stamp, count = machine.tick, 0
+    if stamp ~= evaluator.tick then
+      stamp, count = evaluator.tick, 0
       if plain_keys > MOST_PLAIN_KEYS then
         places, plain_keys = setmetatable({}, { __mode = "k" }), 0
       end
@@ -128,7 +129,7 @@ function memo.numbering(machine)
     if not place and (kind == "number" or kind == "string") then plain_keys = plain_keys + 1 end
     count = count + 1
     places[value], seen[count] = count, value
-    hold(machine, seen, count)
+    hold(evaluator, seen, count)
     return count
   end
 end

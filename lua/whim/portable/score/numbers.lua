@@ -1,6 +1,6 @@
 -- Builds the nodes that work on numbers (csrc/core/score/evaluate.c). Each builder takes the
--- machine, the node, and closures that give its first three operands as numbers.
-local formulas = require "whim.portable.score.formulas"
+-- evaluator, the node, and closures that give its first three operands as numbers.
+local formulas = require "whim.portable.score.operations"
 local grid = require "whim.portable.map.grid"
 local host = require "whim.portable.score.host"
 local responses = require "whim.portable.score.responses"
@@ -12,47 +12,48 @@ local mix, sqrt, type, xor = words.mix, math.sqrt, type, words.xor
 
 local WORD, NEVER, SINCE_NEVER = 4294967296.0, -math.huge, 1e30
 
-function numbers.NUMBER(machine, node)
-  local number = machine.plan.numbers[node.data + 1] * 1.0
-  machine.known[node.id] = number
+function numbers.NUMBER(evaluator, node)
+  local number = evaluator.plan.numbers[node.data + 1] * 1.0
+  evaluator.known[node.id] = number
   return function()
     return number
   end
 end
 
-function numbers.NOW(machine)
+function numbers.NOW(evaluator)
   return function()
-    return machine.now
+    return evaluator.now
   end
 end
 
-function numbers.ELAPSED(machine, node)
+function numbers.ELAPSED(evaluator, node)
   local varies = node.list
   return function(target)
-    local row = machine.row
-    local current = row.current == machine.index and (not varies or target == machine.think.current_target)
-    return current and machine.now - row.started or 0.0
+    local row = evaluator.row
+    local current = row.current == evaluator.index
+      and (not varies or target == evaluator.think.current_target)
+    return current and evaluator.now - row.started or 0.0
   end
 end
 
-function numbers.SINCE(machine)
+function numbers.SINCE(evaluator)
   return function()
-    local ended = machine.row.ended[machine.index] or NEVER
-    return ended == NEVER and SINCE_NEVER or machine.now - ended
+    local ended = evaluator.row.ended[evaluator.index] or NEVER
+    return ended == NEVER and SINCE_NEVER or evaluator.now - ended
   end
 end
 
-function numbers.RANDOM(machine, node)
+function numbers.RANDOM(evaluator, node)
   local place, varies = mix(node.data), node.list
   return function(target)
-    local row = machine.row
+    local row = evaluator.row
     local hash = mix((mix(xor(row.seed, place)) + (varies and target or 0)) % WORD)
     return mix(xor(hash, mix(row.finishes))) / WORD
   end
 end
 
-function numbers.SAMPLE(machine, node, _, x_of, y_of)
-  local map_of, z_of = machine.value[node[1]], machine.number[node[4]]
+function numbers.SAMPLE(evaluator, node, _, x_of, y_of)
+  local map_of, z_of = evaluator.value[node[1]], evaluator.number[node[4]]
   return function(target)
     local map, x, y, fault
     map, fault = map_of(target)
@@ -66,8 +67,8 @@ function numbers.SAMPLE(machine, node, _, x_of, y_of)
   end
 end
 
-function numbers.GAP(machine, node)
-  local left, right = machine.value[node[1]], machine.value[node[2]]
+function numbers.GAP(evaluator, node)
+  local left, right = evaluator.value[node[1]], evaluator.value[node[2]]
   return function(target)
     local a, fault = left(target)
     if fault then return nil, fault end
@@ -87,8 +88,8 @@ local function unary(operate)
 end
 
 local function binary(operate)
-  return function(machine, node, left, right)
-    local known, first, second = machine.known, node[1], node[2]
+  return function(evaluator, node, left, right)
+    local known, first, second = evaluator.known, node[1], node[2]
     return function(target)
       local a, b = known[first], known[second]
       local fault
@@ -127,21 +128,21 @@ end
 local distance_in_full = numbers.DISTANCE
 
 -- Only `distance(a, b)` makes this node. Between an agent and a target, it reads both in one go.
-function numbers.DISTANCE(machine, node, across, down, up)
-  local in_full, nodes = distance_in_full(machine, node, across, down, up), machine.nodes
+function numbers.DISTANCE(evaluator, node, across, down, up)
+  local in_full, nodes = distance_in_full(evaluator, node, across, down, up), evaluator.nodes
   local own_x, other_x = nodes[nodes[node[1]][1]], nodes[nodes[node[1]][2]]
   local first, second = own_x[1], other_x[1]
   if nodes[first].op ~= "AGENT" or nodes[second].op ~= "TARGET" then return in_full end
   -- A crowd reads the targets of a shared list by other keys.
-  if machine.constants[other_x.data] ~= "x" then return in_full end
-  local agents, targets = machine.passive[first], machine.passive[second]
+  if evaluator.constants[other_x.data] ~= "x" then return in_full end
+  local agents, targets = evaluator.plain_tables[first], evaluator.plain_tables[second]
   local stamp, ax, ay, az
   return function(target)
     local a, b = agents[1], targets[target]
     if not (a and b) then return in_full(target) end
-    if stamp ~= machine.tick then
+    if stamp ~= evaluator.tick then
       if type(a.x) ~= "number" or type(a.y) ~= "number" then return in_full(target) end
-      stamp, ax, ay, az = machine.tick, a.x * 1.0, a.y * 1.0, a.z and type(a.z) == "number" and a.z * 1.0
+      stamp, ax, ay, az = evaluator.tick, a.x * 1.0, a.y * 1.0, a.z and type(a.z) == "number" and a.z * 1.0
     end
     local bx, by = b.x, b.y
     if type(bx) ~= "number" or type(by) ~= "number" then return in_full(target) end

@@ -2,7 +2,7 @@
 -- Terms, decisions and targets count from 1 in this back end, and 0 is none.
 local copy = require "whim.support.merge"
 local floats = require "whim.portable.base.floats"
-local formulas = require "whim.portable.score.formulas"
+local formulas = require "whim.portable.score.operations"
 
 local plan = {}
 

@@ -26,7 +26,7 @@ end
 
 local stack_load = 0
 
---- Calls `work(think)`. An error that gets out, such as a lack of memory, costs only its machines.
+--- Calls `work(think)`. An error that gets out, such as a lack of memory, costs only its evaluators.
 ---@param work fun(think: whim.portable.Think)
 ---@param think whim.portable.Think
 return function(work, think)

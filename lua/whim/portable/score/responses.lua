@@ -16,11 +16,11 @@ local function as_input(id, value, fault)
 end
 
 --- A node as a consideration's input: a number other than NaN, or a fault.
----@param machine whim.portable.Machine
+---@param evaluator whim.portable.Evaluator
 ---@param id integer
 ---@param target integer
-function responses.input(machine, id, target)
-  return as_input(id, machine.value[id](target))
+function responses.input(evaluator, id, target)
+  return as_input(id, evaluator.value[id](target))
 end
 
 local function is_span(span)
@@ -28,33 +28,33 @@ local function is_span(span)
 end
 
 --- The x of a response node, or a fault.
----@param machine whim.portable.Machine
+---@param evaluator whim.portable.Evaluator
 ---@param node table
 ---@param target integer
-function responses.x(machine, node, target)
+function responses.x(evaluator, node, target)
   local input, from, to, fault
-  input, fault = responses.input(machine, node[1], target)
+  input, fault = responses.input(evaluator, node[1], target)
   if not input or node[2] == 0 then return input, fault end
-  from, fault = machine.number[node[2]](target)
+  from, fault = evaluator.number[node[2]](target)
   if not from then return nil, fault end
-  to, fault = machine.number[node[3]](target)
+  to, fault = evaluator.number[node[3]](target)
   if not to then return nil, fault end
   if is_span(to - from) then return clamp((input - from) / (to - from)) end
   return refuse(nil, host.EMPTY_RANGE, node[from > -huge and from < huge and 3 or 2])
 end
 
-local function fixed_range(machine, node)
+local function fixed_range(evaluator, node)
   if node[2] == 0 then return 0.0, 1.0 end
-  local from, to = machine.known[node[2]], machine.known[node[3]]
+  local from, to = evaluator.known[node[2]], evaluator.known[node[3]]
   if from and to and is_span(to - from) then return from, to - from end
 end
 
 -- For a range that has to be worked out, or a curve whose points are in the input's own units.
-local function in_full(machine, node)
+local function in_full(evaluator, node)
   local at, known, id, varies =
-    curve.curve(machine.plan.numbers, node.data), machine.known, node.id, node.list
+    curve.curve(evaluator.plan.numbers, node.data), evaluator.known, node.id, node.list
   return function(target)
-    local x, fault = responses.x(machine, node, target)
+    local x, fault = responses.x(evaluator, node, target)
     if not x then return nil, fault end
     local y = at(x)
     if not varies then known[id] = y end
@@ -63,15 +63,15 @@ local function in_full(machine, node)
 end
 
 -- Most of a think is spent here, so a field of the agent or the target is read with no call.
-local function respond(machine, node, slot, ceilings)
-  local shape, takes_any, slope, offset = curve.unclamped(machine.plan.numbers, node.data)
-  local from, span = fixed_range(machine, node)
+local function respond(evaluator, node, slot, ceilings)
+  local shape, takes_any, slope, offset = curve.unclamped(evaluator.plan.numbers, node.data)
+  local from, span = fixed_range(evaluator, node)
   if not from or takes_any and node[2] == 0 then return nil end
 
-  local source, known = machine.nodes[node[1]], machine.known
-  local owners = source.op == "FIELD" and machine.passive[source[1]] or NOTHING
+  local source, known = evaluator.nodes[node[1]], evaluator.known
+  local owners = source.op == "FIELD" and evaluator.plain_tables[source[1]] or NOTHING
   local key, input_of, is_square =
-    machine.constants[source.data], machine.value[source.id], shape == curve.square
+    evaluator.constants[source.data], evaluator.value[source.id], shape == curve.square
   return function(target)
     local x, fault
     local owner = owners[target]
@@ -102,28 +102,28 @@ local function respond(machine, node, slot, ceilings)
   end
 end
 
-function responses.of_curve(machine, node)
-  return respond(machine, node, not node.list and node.id) or in_full(machine, node)
+function responses.of_curve(evaluator, node)
+  return respond(evaluator, node, not node.list and node.id) or in_full(evaluator, node)
 end
 
 --- A response that looks up a little more than y, where that is much cheaper than working y out.
----@param machine whim.portable.Machine
+---@param evaluator whim.portable.Evaluator
 ---@param node table
 ---@param slot integer|false its place in `known`
 ---@return whim.portable.Node?
-function responses.ceiling(machine, node, slot)
-  local tables = machine.plan.ceilings
-  tables[node.data] = tables[node.data] or curve.ceilings(machine.plan.numbers, node.data, 64)
-  return tables[node.data] and respond(machine, node, slot, tables[node.data])
+function responses.ceiling(evaluator, node, slot)
+  local tables = evaluator.plan.ceilings
+  tables[node.data] = tables[node.data] or curve.ceilings(evaluator.plan.numbers, node.data, 64)
+  return tables[node.data] and respond(evaluator, node, slot, tables[node.data])
 end
 
-function responses.of_function(machine, node)
-  local shape = machine.constants[node.data]
+function responses.of_function(evaluator, node)
+  local shape = evaluator.constants[node.data]
   return function(target)
     local x, y, fault
-    x, fault = responses.x(machine, node, target)
+    x, fault = responses.x(evaluator, node, target)
     if not x then return nil, fault end
-    y, fault = host.call(machine, node.id, shape, x)
+    y, fault = host.call(evaluator, node.id, shape, x)
     if fault then return nil, fault end
     return type(y) == "number" and clamp(y) or 0.0
   end

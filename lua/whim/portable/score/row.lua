@@ -11,7 +11,7 @@ local NEVER, NO_ENDINGS = -math.huge, {}
 local method = {}
 
 function rows.row(loadout, seed, momentum, tolerant, kind, ties_first, cutoff, top)
-  -- Rows are made in batches, and those of a batch can share their method.
+  -- Rows are made many at a time, and those can share their method.
   if
     not (
       method.kind == kind

@@ -1,6 +1,6 @@
 -- Thinking, explaining, and evaluating one node. csrc/bind/score/think.c gives the arguments and results.
 local choose = require "whim.portable.score.choose"
-local machines = require "whim.portable.score.machine"
+local evaluators = require "whim.portable.score.evaluate"
 local option = require "whim.portable.score.option"
 local protect = require "whim.portable.score.protect"
 local record = require "whim.portable.score.record"
@@ -11,11 +11,11 @@ local trace = require "whim.portable.score.trace"
 
 local thinking = {}
 
-local begin, finish = machines.begin, machines.finish
+local begin, finish = evaluators.begin, evaluators.finish
 
 local function find_key(think)
-  local machine, decision = machines.enter(think, think.chosen)
-  think.answer = option.key(machine, decision, think.chosen_place)
+  local evaluator, decision = evaluators.enter(think, think.chosen)
+  think.answer = option.key(evaluator, decision, think.chosen_place)
 end
 
 local function key_of(think, index, place)
@@ -34,8 +34,8 @@ function thinking.think(row, now, agent, world, params, current_key, marks, rng)
     index, changed, place, score, rank, share = choose(think, rng)
   end
   if index > 0 then
-    local machine, decision = machines.enter(think, index)
-    if decision.list then target = machine.lists[decision.list].items[place] end
+    local evaluator, decision = evaluators.enter(think, index)
+    if decision.list then target = evaluator.lists[decision.list].items[place] end
     key = target
     if changed and decision.has_id then key = key_of(think, index, place) end
   end
@@ -57,20 +57,20 @@ function thinking.explain(row, now, agent, world, params, current_key, marks, rn
   think.records = false -- each fault is about to be recorded again, beside its option
   protect(trace, think)
   local records, committed = think.records or nil, think.committed
-  local has_target = index > 0 and select(2, machines.enter(think, index)).list
+  local has_target = index > 0 and select(2, evaluators.enter(think, index)).list
   finish(think)
   return records, index, has_target and place or 0, changed, committed
 end
 
 local function evaluate(think)
-  local machine = machines.open(think, 1)
+  local evaluator = evaluators.open(think, 1)
   local value, fault
   if think.as_input then
-    value, fault = responses.input(machine, think.asked, 1)
+    value, fault = responses.input(evaluator, think.asked, 1)
   else
-    value, fault = machine.value[think.asked](1)
+    value, fault = evaluator.value[think.asked](1)
   end
-  if fault then record.fault(machine, 0, 1, fault) end
+  if fault then record.fault(evaluator, 0, 1, fault) end
   think.answer = value
 end
 

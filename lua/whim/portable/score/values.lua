@@ -1,4 +1,4 @@
--- Builds the nodes that can give any value (csrc/core/score/evaluate.c). Each builder takes the machine,
+-- Builds the nodes that can give any value (csrc/core/score/evaluate.c). Each builder takes the evaluator,
 -- the node, and the closures of its first two operands.
 local grid = require "whim.portable.map.grid"
 local host = require "whim.portable.score.host"
@@ -18,9 +18,9 @@ local function constant(value)
 end
 
 local function root(name)
-  return function(machine)
+  return function(evaluator)
     return function()
-      return machine[name]
+      return evaluator[name]
     end
   end
 end
@@ -39,64 +39,64 @@ function values.TRUE()
   return constant(true)
 end
 
-function values.CONSTANT(machine, node)
-  return constant(machine.constants[node.data])
+function values.CONSTANT(evaluator, node)
+  return constant(evaluator.constants[node.data])
 end
 
-function values.PARAMS(machine, node)
+function values.PARAMS(evaluator, node)
   local slot = node.data
   return function()
-    if slot == 0 then return machine.params end
-    return machine.params[machine.part][slot]
+    if slot == 0 then return evaluator.params end
+    return evaluator.params[evaluator.part][slot]
   end
 end
 
-function values.TARGET(machine, node)
-  local items = machine.lists[node.id].items
+function values.TARGET(evaluator, node)
+  local items = evaluator.lists[node.id].items
   return function(target)
     return items[target]
   end
 end
 
-function values.FIELD(machine, node, owner_of)
-  local id, key = node.id, machine.constants[node.data]
-  local passive, varies = machine.passive[node[1]] or NOTHING, machine.lists[node[1]]
+function values.FIELD(evaluator, node, owner_of)
+  local id, key = node.id, evaluator.constants[node.data]
+  local owners, varies = evaluator.plain_tables[node[1]] or NOTHING, evaluator.lists[node[1]]
   return function(target)
-    local fields = passive[varies and target or 1]
+    local fields = owners[varies and target or 1]
     if fields then return as_value(id, fields[key]) end
     local owner, fault = owner_of(target)
     if PLAIN[type(owner)] then return refuse(fault, host.NEEDS_FIELDS, node[1]) end
-    return as_value(id, field(machine, id, owner, key))
+    return as_value(id, field(evaluator, id, owner, key))
   end
 end
 
-function values.CALL(machine, node)
-  return memo.calls(machine, node, { stamps = {}, kept = {} })
+function values.CALL(evaluator, node)
+  return memo.calls(evaluator, node, { stamps = {}, kept = {} })
 end
 
 -- The nodes of one function and params share their answers, whichever lists a target is in.
-function values.NAMED_CALL(machine, node)
-  local named, key = machine.named, node.data .. " " .. node[2]
-  named[key] = named[key] or { stamps = {}, kept = {}, place_of = memo.numbering(machine) }
-  return memo.calls(machine, node, named[key])
+function values.NAMED_CALL(evaluator, node)
+  local named, key = evaluator.named, node.data .. " " .. node[2]
+  named[key] = named[key] or { stamps = {}, kept = {}, place_of = memo.numbering(evaluator) }
+  return memo.calls(evaluator, node, named[key])
 end
 
-function values.LENGTH(machine, node, operand)
+function values.LENGTH(evaluator, node, operand)
   return function(target)
     local of, fault = operand(target)
     if not of or type(of) == "number" or type(of) == "boolean" then
       return refuse(fault, host.NEEDS_LENGTH, node[1])
     end
-    return as_value(node.id, host.length(machine, node.id, of))
+    return as_value(node.id, host.length(evaluator, node.id, of))
   end
 end
 
-function values.VALUES(machine, node, operand)
+function values.VALUES(evaluator, node, operand)
   return function(target)
     local map, fault = operand(target)
     if not map then return map, fault end
     if PLAIN[type(map)] then return refuse(nil, host.NEEDS_FIELDS, node[1]) end
-    return host.call(machine, node.id, machine.constants[node.data], map)
+    return host.call(evaluator, node.id, evaluator.constants[node.data], map)
   end
 end
 
@@ -157,7 +157,7 @@ local function failed_comparison(fault, node, other)
   return nil, fault
 end
 
-function values.EQUAL(machine, node, left, right)
+function values.EQUAL(evaluator, node, left, right)
   local id = node.id
   return function(target)
     local a, b, fault
@@ -165,15 +165,15 @@ function values.EQUAL(machine, node, left, right)
     if fault then return failed_comparison(fault, node[1], node[2]) end
     b, fault = right(target)
     if fault then return failed_comparison(fault, node[2], node[1]) end
-    return host.equal(machine, id, a, b)
+    return host.equal(evaluator, id, a, b)
   end
 end
 
-function values.MAP(machine, node, operand)
+function values.MAP(evaluator, node, operand)
   return function(target)
     local map, fault = operand(target)
     if grid.is_map(map) then return map end
-    return refuse(fault, host.NEEDS_MAP, machine.nodes[node[1]][1])
+    return refuse(fault, host.NEEDS_MAP, evaluator.nodes[node[1]][1])
   end
 end
 

@@ -111,7 +111,7 @@ A patch comes after its package. JSON is written out, or is @FILE to read it fro
     local brain, now = terminal.silently(make_brain, operands, options), options.now or 0
     local explanation = brain:explain(now)
     local asked = options["why-not"]
-    -- Here no package comes and goes, so a decision that is not held is a slip.
+    -- Here no package comes and goes, so a decision that is not held is a typo.
     if asked then grants.find_decision("--why-not", brain, asked) end
     local why_not = asked and brain:why_not(now, asked)
     if options.json then

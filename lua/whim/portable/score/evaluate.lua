@@ -1,31 +1,31 @@
--- A machine is a plan turned into closures, one or two for each node, with what they have found in one
+-- An evaluator is a plan turned into closures, one or two for each node, with what they have found in one
 -- think. It is taken from its plan and put back at the end, so a think inside a think builds another.
-local formulas = require "whim.portable.score.formulas"
+local formulas = require "whim.portable.score.operations"
 local host = require "whim.portable.score.host"
 local memo = require "whim.portable.score.memo"
 local numbers = require "whim.portable.score.numbers"
-local screens = require "whim.portable.score.screens"
+local bounds = require "whim.portable.score.bounds"
 local targets = require "whim.portable.score.targets"
 local values = require "whim.portable.score.values"
 
 --- Takes a target's place, and gives a value; or nil and a fault.
 ---@alias whim.portable.Node fun(target: integer): any, table|false|nil
 
----@class whim.portable.Machine
+---@class whim.portable.Evaluator
 ---@field value table<integer, whim.portable.Node>
 ---@field number table<integer, whim.portable.Node> anything but a number is a fault
 ---@field known table<integer, number|false> the numbers found so far that no target changes
----@field passive table<integer, table> for AGENT and TARGET nodes, what `host.passive` gave
+---@field plain_tables table<integer, table> for AGENT and TARGET nodes, what `host.plain_table` gave
 ---@field [string] any
 
---- The state of one think, which has a machine for each plan that it has come to.
+--- The state of one think, which has an evaluator for each plan that it has come to.
 ---@class whim.portable.Think
----@field machines table<integer, whim.portable.Machine|false> by part
+---@field evaluators table<integer, whim.portable.Evaluator|false> by part
 ---@field [string] any
 
-local machines = {}
+local evaluators = {}
 
-local passive, refuse, type = host.passive, host.refuse, type
+local plain_table, refuse, type = host.plain_table, host.refuse, type
 
 local function set_of(names)
   local set = {}
@@ -38,9 +38,9 @@ end
 -- These are too cheap to keep, or keep themselves.
 local NEVER_KEPT = set_of "NIL FALSE TRUE NUMBER CONSTANT AGENT WORLD GIVEN PARAMS NOW TARGET CALL NAMED_CALL"
 
-local function as_number(machine, node)
-  local id, value_of, varies = node.id, machine.value[node.id], node.list
-  local owners, key = node.op == "FIELD" and machine.passive[node[1]], machine.constants[node.data]
+local function as_number(evaluator, node)
+  local id, value_of, varies = node.id, evaluator.value[node.id], node.list
+  local owners, key = node.op == "FIELD" and evaluator.plain_tables[node[1]], evaluator.constants[node.data]
   return function(target)
     local owner = owners and owners[varies and target or 1]
     local number, fault
@@ -54,11 +54,11 @@ local function as_number(machine, node)
   end
 end
 
-local function add_node(machine, node)
+local function add_node(evaluator, node)
   local id, op = node.id, node.op
-  local operands = numbers[op] and machine.number or machine.value
+  local operands = numbers[op] and evaluator.number or evaluator.value
   local compute = (numbers[op] or values[op])(
-    machine,
+    evaluator,
     node,
     operands[node[1]],
     operands[node[2]],
@@ -66,19 +66,19 @@ local function add_node(machine, node)
   )
   local is_kept = op == "SCRIPTED" or not NEVER_KEPT[op] and (node.uses > 1 or not node.list)
   if values[op] or node.arithmetic and formulas[op].gives_boolean then
-    machine.value[id] = is_kept and memo.values(machine, compute, node.list) or compute
-    machine.number[id] = as_number(machine, node)
+    evaluator.value[id] = is_kept and memo.values(evaluator, compute, node.list) or compute
+    evaluator.number[id] = as_number(evaluator, node)
     return
   end
-  if is_kept and not node.list then table.insert(machine.fleeting, id) end
-  machine.number[id] = is_kept and memo.numbers(machine, node, compute) or compute
+  if is_kept and not node.list then table.insert(evaluator.to_forget, id) end
+  evaluator.number[id] = is_kept and memo.numbers(evaluator, node, compute) or compute
   -- A response puts itself in `known`, and those who ask for its value look there first.
-  machine.value[id] = op == "RESPONSE" and not node.list and compute or machine.number[id]
+  evaluator.value[id] = op == "RESPONSE" and not node.list and compute or evaluator.number[id]
 end
 
 local function build(plan)
-  ---@type whim.portable.Machine
-  local machine = {
+  ---@type whim.portable.Evaluator
+  local evaluator = {
     plan = plan,
     nodes = plan.nodes,
     constants = plan.constants,
@@ -86,41 +86,41 @@ local function build(plan)
     number = {},
     known = {},
     varies = {},
-    fleeting = {},
-    passive = {},
-    passive_agent = { false },
+    to_forget = {},
+    plain_tables = {},
+    plain_agent = { false },
     lists = {},
     all_lists = {},
     named = {},
     held = {},
     held_count = 0,
     tick = 0,
-    screens = {},
+    bounds = {},
     links = {},
   }
   for id = 0, #plan.nodes do
     local node = plan.nodes[id]
-    machine.known[id], machine.varies[id] = false, node.list or false
-    if node.op == "AGENT" then machine.passive[id] = machine.passive_agent end
+    evaluator.known[id], evaluator.varies[id] = false, node.list or false
+    if node.op == "AGENT" then evaluator.plain_tables[id] = evaluator.plain_agent end
     if node.op == "TARGET" then
       local list = targets.list(node[1])
-      machine.lists[id], machine.passive[id], machine.all_lists[#machine.all_lists + 1] =
-        list, list.passive, list
+      evaluator.lists[id], evaluator.plain_tables[id], evaluator.all_lists[#evaluator.all_lists + 1] =
+        list, list.plain_tables, list
     end
-    add_node(machine, node)
+    add_node(evaluator, node)
   end
   for index, decision in ipairs(plan.decisions) do
-    machine.screens[index] = screens.of(machine, decision)
+    evaluator.bounds[index] = bounds.of(evaluator, decision)
   end
-  return machine
+  return evaluator
 end
 
 local idle_think = false ---@type whim.portable.Think|false
 
 ---@return whim.portable.Think
-function machines.begin(row, now, agent, world, params, given, marks)
+function evaluators.begin(row, now, agent, world, params, given, marks)
   local think = idle_think
-    or { machines = {}, scores = {}, ranks = {}, places = {}, weights = {}, records = false }
+    or { evaluators = {}, scores = {}, ranks = {}, places = {}, weights = {}, records = false }
   idle_think = false
   think.row, think.loadout, think.now, think.agent, think.world = row, row.loadout, now * 1.0, agent, world
   think.params, think.given, think.marks = params, given, marks
@@ -130,51 +130,53 @@ end
 
 ---@param think whim.portable.Think
 ---@param part integer
----@return whim.portable.Machine
-function machines.open(think, part)
+---@return whim.portable.Evaluator
+function evaluators.open(think, part)
   local plan = think.loadout.plans[part]
-  local machine = plan.idle or build(plan)
-  plan.idle, think.machines[part] = false, machine
-  machine.tick, machine.think, machine.row, machine.now = machine.tick + 1, think, think.row, think.now
-  machine.agent, machine.world, machine.params, machine.given =
+  local evaluator = plan.idle or build(plan)
+  plan.idle, think.evaluators[part] = false, evaluator
+  evaluator.tick, evaluator.think, evaluator.row, evaluator.now =
+    evaluator.tick + 1, think, think.row, think.now
+  evaluator.agent, evaluator.world, evaluator.params, evaluator.given =
     think.agent, think.world, think.params, think.given
-  machine.part, machine.index, machine.pcall = part, -1, think.pcall
-  machine.passive_agent[1] = passive(machine, think.agent)
-  return machine
+  evaluator.part, evaluator.index, evaluator.pcall = part, -1, think.pcall
+  evaluator.plain_agent[1] = plain_table(evaluator, think.agent)
+  return evaluator
 end
 
---- The machine that has a decision of the loadout, with that in hand, and the decision.
+--- The evaluator that has a decision of the loadout, with that in hand, and the decision.
 ---@param think whim.portable.Think
 ---@param index integer
----@return whim.portable.Machine
+---@return whim.portable.Evaluator
 ---@return table
-function machines.enter(think, index)
+function evaluators.enter(think, index)
   local before, part = think.loadout.decisions_before, 1
   while index > before[part + 1] do
     part = part + 1
   end
-  local machine = think.machines[part] or machines.open(think, part)
-  machine.index = index
-  return machine, machine.plan.decisions[index - before[part]]
+  local evaluator = think.evaluators[part] or evaluators.open(think, part)
+  evaluator.index = index
+  return evaluator, evaluator.plan.decisions[index - before[part]]
 end
 
-local function close(machine)
-  machine.row, machine.agent, machine.world, machine.params, machine.given = false, false, false, false, false
-  machine.passive_class, machine.passive_agent[1] = false, false
-  memo.release(machine)
-  local known, fleeting, lists = machine.known, machine.fleeting, machine.all_lists
-  for i = 1, #fleeting do
-    known[fleeting[i]] = false
+local function close(evaluator)
+  evaluator.row, evaluator.agent, evaluator.world, evaluator.params, evaluator.given =
+    false, false, false, false, false
+  evaluator.plain_class, evaluator.plain_agent[1] = false, false
+  memo.release(evaluator)
+  local known, to_forget, lists = evaluator.known, evaluator.to_forget, evaluator.all_lists
+  for i = 1, #to_forget do
+    known[to_forget[i]] = false
   end
   for i = 1, #lists do
     targets.release(lists[i])
   end
-  machine.plan.idle = machine
+  evaluator.plan.idle = evaluator
 end
 
 ---@param think whim.portable.Think
-function machines.finish(think)
-  local opened = think.machines
+function evaluators.finish(think)
+  local opened = think.evaluators
   for part = 1, #think.loadout.plans do
     if opened[part] then close(opened[part]) end
     opened[part] = false
@@ -183,4 +185,4 @@ function machines.finish(think)
   think.given, think.marks, think.records, think.answer, idle_think = false, false, false, false, think
 end
 
-return machines
+return evaluators

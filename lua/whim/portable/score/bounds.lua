@@ -1,32 +1,32 @@
--- A screen rules options out cheaply, by a bound on their score: the product of factors that are
+-- Rules options out cheaply, by a bound on their score: the product of factors that are
 -- each at least the true one. What passes, or meets a fault, is then scored exactly.
 --
 -- Factors are chains of links, { respond, slot in `known`, next link }, which Lua walks fastest.
 local compensate = require("whim.support.compensation").factor
 local responses = require "whim.portable.score.responses"
 
-local screens = {}
+local bounds = {}
 
 --- Covers the rounding of a product that is taken in another order than the score's.
-screens.SLACK = 1 + 1e-12
+bounds.SLACK = 1 + 1e-12
 
-local function bounding(machine, id)
-  local node, known = machine.nodes[id], machine.known
+local function bounding(evaluator, id)
+  local node, known = evaluator.nodes[id], evaluator.known
   local slot = not node.list and #known + 1
-  local ceiling = node.op == "RESPONSE" and responses.ceiling(machine, node, slot)
-  if not ceiling then return { machine.value[id], id } end
+  local ceiling = node.op == "RESPONSE" and responses.ceiling(evaluator, node, slot)
+  if not ceiling then return { evaluator.value[id], id } end
   if slot then
     known[slot] = false
-    table.insert(machine.fleeting, slot)
+    table.insert(evaluator.to_forget, slot)
   end
   return { ceiling, slot or id }
 end
 
-local function chain(machine, ids)
+local function chain(evaluator, ids)
   local first = false ---@type table|false
   for i = #ids, 1, -1 do
-    local factor = machine.links[ids[i]] or bounding(machine, ids[i])
-    machine.links[ids[i]], first = factor, { factor[1], factor[2], first }
+    local factor = evaluator.links[ids[i]] or bounding(evaluator, ids[i])
+    evaluator.links[ids[i]], first = factor, { factor[1], factor[2], first }
   end
   return first
 end
@@ -35,7 +35,7 @@ end
 ---@param link table|false
 ---@param known table
 ---@return number
-function screens.apply(link, known, target, makeup, bound, floor)
+function bounds.apply(link, known, target, makeup, bound, floor)
   while link and bound >= floor do
     local y = known[link[2]] or link[1](target)
     if not y then break end
@@ -46,26 +46,26 @@ end
 
 --- Gives { rank, weight, makeup, the factors that need no target }, where the rank is false if anything
 --- has to be asked before those. With targets, it also has the chains `common` to them, and their `own`.
----@param machine whim.portable.Machine
+---@param evaluator whim.portable.Evaluator
 ---@param decision table
 ---@return table
-function screens.of(machine, decision)
+function bounds.of(evaluator, decision)
   local is_open = decision.plain and not decision.guarded and #decision.filters == 0
-  local screen = {
+  local bound = {
     is_open and decision.rank,
-    decision.weight * screens.SLACK,
+    decision.weight * bounds.SLACK,
     decision.makeup,
-    chain(machine, decision.list and decision.shared or decision.factors),
+    chain(evaluator, decision.list and decision.shared or decision.factors),
   }
-  if not decision.list then return screen end
+  if not decision.list then return bound end
   local common, own = {}, {}
   for i, id in ipairs(decision.factors) do
     -- A function that ignores the target still waits for the factors that call none.
-    local is_common = i <= #decision.shared or #decision.varying == 0 and not machine.varies[id]
+    local is_common = i <= #decision.shared or #decision.varying == 0 and not evaluator.varies[id]
     table.insert(is_common and common or own, id)
   end
-  screen.common, screen.own = chain(machine, common), chain(machine, own)
-  return screen
+  bound.common, bound.own = chain(evaluator, common), chain(evaluator, own)
+  return bound
 end
 
-return screens
+return bounds
