@@ -12,7 +12,7 @@ end
 describe("the docs", function()
   it("link only to files and headings that exist", function()
     local broken, count = {}, 0
-    for page in shell.run("find README.md docs examples -name '*.md'"):gmatch "[^\n]+" do
+    for page in shell.run("find README.md CHANGELOG.md docs examples -name '*.md'"):gmatch "[^\n]+" do
       for path, anchor in shell.read(page):gsub("```.-```", ""):gmatch "%]%(([^)#: ]*)#?([^): ]*)%)" do
         local target = path == "" and page or (page:match "^.*/" or "") .. path
         local file = io.open(target)
@@ -24,5 +24,15 @@ describe("the docs", function()
     end
     assert.same({}, broken)
     assert.is_true(count > 50)
+  end)
+
+  it("are all listed in docs/README.md", function()
+    local index, unlisted = shell.read "docs/README.md", {}
+    for page in shell.run("ls docs"):gmatch "[^\n]+%.md" do
+      if page ~= "README.md" and not index:find("](" .. page .. ")", 1, true) then
+        table.insert(unlisted, page)
+      end
+    end
+    assert.same({}, unlisted)
   end)
 end)

@@ -76,12 +76,13 @@ describe("the JSON Schema", function()
       },
     }
     local count = 0
-    for sample in shell.read("docs/mods.md"):gmatch "```json\n(.-)```" do
+    local manual = shell.read "docs/mods.md" .. shell.read "docs/chance.md" .. shell.read "docs/trees.md"
+    for sample in manual:gmatch "```json\n(.-)```" do
       whim.load_string(sample, options)
       assert.is_true(schema.accepts(SCHEMA, cjson.decode(sample)), sample)
       count = count + 1
     end
-    assert.is_true(count > 0)
+    assert.is_true(count >= 4)
   end)
 
   it("is, like the annotations, what `make schema` writes", function()
