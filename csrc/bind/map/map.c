@@ -153,7 +153,8 @@ static int map_normalize(lua_State *L) {
  * flush(((above + below) + (cell + cell)) * 0.0625). Off the edge, the edge cell repeats. */
 static int map_blur(lua_State *L) {
   whim_map *map = check_map(L);
-  whim_map_blur(map, whim_get_state(L)->simd, whim_borrow_scratch(L, whim_map_filter_bytes(map)));
+  void *scratch = whim_borrow_scratch(L, whim_map_filter_bytes(map));
+  whim_map_kernels_for(whim_get_state(L)->simd, map->width)->blur(map, scratch);
   whim_return_scratch(L, lua_gettop(L));
   return 0;
 }
@@ -166,13 +167,13 @@ static int map_spread(lua_State *L) {
   whim_map *map = check_map(L);
   double decay = luaL_checknumber(L, 2), keep = luaL_checknumber(L, 3);
   void *scratch = whim_borrow_scratch(L, whim_map_filter_bytes(map));
-  whim_map_spread(map, whim_get_state(L)->simd, decay, keep, scratch);
+  whim_map_kernels_for(whim_get_state(L)->simd, map->width)->spread(map, decay, keep, scratch);
   whim_return_scratch(L, lua_gettop(L));
   return 0;
 }
 
 /* map_step(map, x, y, down) -> x, y, value of the greatest walkable neighbour, or the least; the
- * first of core/map_walk.h's moves on a tie. Nil off the grid, or if none beats the cell itself. */
+ * first of map_walk.h's moves on a tie. Nil off the grid, or if none beats the cell itself. */
 static int map_step(lua_State *L) {
   const whim_map *map = check_map(L);
   whim_stamp from = whim_stamp_at(map, luaL_checknumber(L, 2), luaL_checknumber(L, 3), 0);
@@ -216,7 +217,7 @@ static int map_write(lua_State *L) {
   return 0;
 }
 
-/* map_pack(map) -> text, as core/map_pack.h lays it out */
+/* map_pack(map) -> text, as map_pack.h lays it out */
 static int map_pack(lua_State *L) {
   const whim_map *map = check_map(L);
   whim_spot next = {0, 0, 0};

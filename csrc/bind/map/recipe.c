@@ -1,7 +1,7 @@
 /*
  * Recipes, and queries. Each query starts (recipe or map, x, y, radius), in world units. With no
- * x there is no asker, and with no radius no bound. core/recipe.h defines windows and ties, and
- * core/recipe_ops.h the code. A recipe's walls are those of all its maps, as they are at the query.
+ * x there is no asker, and with no radius no bound. recipe.h defines windows and ties, and
+ * recipe_ops.h the code. A recipe's walls are those of all its maps, as they are at the query.
  * A place is a cell's centre, with z in place of y on an xz map.
  */
 #include "map.h"
@@ -121,7 +121,7 @@ static int query_top(lua_State *L) {
 
 /* query_regions(query..., threshold) -> { { x, y or z, peak, cells, total }, ... }, in the order of
  * their first cells. `total` is summed in doubles, breadth first from there by the moves of
- * core/map_walk.h. The place is the peak's; of equal peaks, the nearest to the cells' mean. */
+ * map_walk.h. The place is the peak's; of equal peaks, the nearest to the cells' mean. */
 static int query_regions(lua_State *L) {
   request r;
   const whim_query *query = check_query(L, &r);

@@ -1,8 +1,10 @@
 /* A map's memory, and the operations on the whole of it. */
 #include "map.h"
 
-#include "../base/elementary.h"
 #include "map_kernels.h"
+
+#include <math.h>
+#include <string.h>
 
 enum { LINE_FLOATS = 16, LINE_BYTES = 64 };
 
@@ -41,24 +43,6 @@ void whim_map_normalize(whim_map *map, whim_simd simd) {
       ->measure(whim_map_rows(map, 0, 0), map->width, map->height, &range);
   whim_range_constants(range, task.k);
   whim_map_apply(map, simd, task, map);
-}
-
-size_t whim_map_filter_bytes(const whim_map *map) {
-  return (WHIM_MAP_LANES + 6 * map->stride) * sizeof(float) + LINE_BYTES;
-}
-
-void whim_map_blur(whim_map *map, whim_simd simd, void *scratch) {
-  whim_map_kernels_for(simd, map->width)->blur(map, whim_align_floats(scratch));
-}
-
-void whim_map_spread(whim_map *map, whim_simd simd, double decay, double keep, void *scratch) {
-  whim_spread spread = {
-      .straight = (float)whim_exp(-decay * map->cell),
-      .diagonal = (float)whim_exp(-decay * map->cell * sqrt(2)),
-      .keep = (float)keep,
-      .take = (float)(1 - keep),
-  };
-  whim_map_kernels_for(simd, map->width)->spread(map, &spread, whim_align_floats(scratch));
 }
 
 void whim_map_stamp(whim_map *map, whim_simd simd, const whim_map *shape, const whim_stamp *stamps,

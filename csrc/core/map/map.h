@@ -120,16 +120,6 @@ WHIM_INTERNAL void whim_map_place(whim_map *map, int32_t width, int32_t height, 
 WHIM_INTERNAL void whim_map_clear(whim_map *map);
 WHIM_INTERNAL void whim_map_normalize(whim_map *map, whim_simd simd);
 
-/* The scratch memory that blur and spread need. */
-WHIM_INTERNAL size_t whim_map_filter_bytes(const whim_map *map);
-
-/* Weights of 1 2 1 along each axis. Edge cells repeat outwards, which keeps the total. */
-WHIM_INTERNAL void whim_map_blur(whim_map *map, whim_simd simd, void *scratch);
-
-/* `decay` is for each world unit, at least 0; `keep` is from 0 to 1. */
-WHIM_INTERNAL void whim_map_spread(whim_map *map, whim_simd simd, double decay, double keep,
-                                   void *scratch);
-
 typedef struct whim_stamp {
   int32_t column, row; /* of the centre, which may be off the map */
   float strength;      /* finite */

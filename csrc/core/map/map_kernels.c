@@ -1,16 +1,13 @@
 /* Compiles the map kernels once for each vector width, after the scalar parts that they share. */
 #include "map_kernels.h"
 
+#include "../base/elementary.h"
 #include "../simd/double_lanes.h"
 
 /* These loops are a few instructions long, and lose a quarter or more if they straddle a line. */
 #if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__)
 #pragma GCC optimize("fp-contract=off", "align-loops=64")
 #endif
-
-WHIM_INLINE void skip_rows(whim_rows *rows, int32_t count) {
-  rows->cells += (size_t)count * rows->stride;
-}
 
 /* In these two, `set` is not empty. */
 WHIM_INLINE int32_t highest_bit(uint64_t set) {

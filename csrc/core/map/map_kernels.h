@@ -71,18 +71,17 @@ typedef struct whim_range {
   float least, greatest;
 } whim_range;
 
-typedef struct whim_spread {
-  float straight, diagonal; /* what is left of a neighbour's value after the step */
-  float keep, take;
-} whim_spread;
+/* The scratch memory that blur and spread need: six rows, which start on a cache line. */
+WHIM_INLINE size_t whim_map_filter_bytes(const whim_map *map) {
+  return (WHIM_MAP_LANES + 6 * map->stride) * sizeof(float) + 64;
+}
 
 typedef struct whim_map_kernels {
   int32_t lanes;
   void (*apply)(const whim_task *task, int32_t width, int32_t height);
   /* Returns the greatest cell of `out`, or minus infinity. */
   float (*screen)(const whim_screen *screen, int32_t width, int32_t height);
-  /* Offers `lead` the cells that equal `value`, in a `tile` that has just been screened. If
-   * that kept only one row, those that hold `value` are screened again. */
+  /* Offers `lead` the cells that equal `value`, in a `tile` that has just been screened. */
   void (*find)(const whim_screen *screen, whim_rect tile, float value, const whim_asker *asker,
                whim_lead *lead);
   /* Widens `range` to hold every cell but NaN. */
@@ -90,9 +89,9 @@ typedef struct whim_map_kernels {
   /* Writes 1 in the asker's cell and in those within `radius` cells of it, and 0 elsewhere. */
   void (*disc)(whim_rows out, whim_rect tile, const whim_asker *asker, double radius);
   void (*stamp)(whim_map *map, const whim_map *shape, const whim_stamp *stamps, size_t count);
-  /* `scratch` is whim_map_filter_bytes, less what aligning it took. */
-  void (*blur)(whim_map *map, float *scratch);
-  void (*spread)(whim_map *map, const whim_spread *spread, float *scratch);
+  /* These two are as bind/map/map.c describes them. */
+  void (*blur)(whim_map *map, void *scratch);
+  void (*spread)(whim_map *map, double decay, double keep, void *scratch);
 } whim_map_kernels;
 
 /* The quickest kernels up to `simd` for rows of that width. Short rows get at most 8 lanes. */

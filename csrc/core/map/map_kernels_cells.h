@@ -175,15 +175,6 @@ WHIM_TARGET static float WHIM_KERNEL(screen)(const whim_screen *screen, int32_t 
 #undef X
 }
 
-WHIM_TARGET WHIM_NOINLINE static void WHIM_KERNEL(screen_again)(const whim_screen *whole,
-                                                                int32_t row, int32_t width) {
-  whim_screen screen = *whole;
-  for (int i = 0; i < whim_op_operands(screen.task.op); i++) skip_rows(&screen.task.in[i], row);
-  if (screen.gate.cells) skip_rows(&screen.gate, row);
-  if (screen.walls.cells) skip_rows(&screen.walls, row);
-  WHIM_KERNEL(screen)(&screen, width, 1);
-}
-
 WHIM_TARGET static void WHIM_KERNEL(find)(const whim_screen *screen, whim_rect tile, float value,
                                           const whim_asker *asker, whim_lead *lead) {
   floats wanted = splat(value);
@@ -195,7 +186,6 @@ WHIM_TARGET static void WHIM_KERNEL(find)(const whim_screen *screen, whim_rect t
   while (rows != 0) {
     int32_t row = take_nearest_row(&rows, asker->placed ? asker->row - tile.top : 0);
     if (is_row_beaten(tile.top + row, value, asker, lead)) continue;
-    if (screen->task.out.stride == 0) WHIM_KERNEL(screen_again)(screen, row, tile.width);
     const float *cells = screen->task.out.cells + (size_t)row * screen->task.out.stride;
     /* Gathering many vectors' matches before looking at any saves mispredicted branches. */
     for (int32_t start = 0; start < tile.width; start += 64) {

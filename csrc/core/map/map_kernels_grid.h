@@ -29,7 +29,7 @@ LANE_FUNCTION floats WHIM_KERNEL(blur_across)(const float *cells) {
   return (load(cells - 1) + load(cells + 1)) + (middle + middle);
 }
 
-WHIM_TARGET static void WHIM_KERNEL(blur)(whim_map *map, float *scratch) {
+WHIM_TARGET static void WHIM_KERNEL(blur)(whim_map *map, void *scratch) {
   size_t width = (size_t)map->width;
   for (int32_t row = 0; row < map->height; row++) {
     float *cells = whim_map_row(map, row);
@@ -37,7 +37,7 @@ WHIM_TARGET static void WHIM_KERNEL(blur)(whim_map *map, float *scratch) {
     cells[width] = cells[width - 1];
   }
   /* The last two rows, blurred across. */
-  float *above = scratch, *here = scratch + map->stride;
+  float *above = whim_align_floats(scratch), *here = above + map->stride;
   for (size_t i = 0; i < width; i += LANES) {
     store(above + i, WHIM_KERNEL(blur_across)(map->cells + i));
     store(here + i, load(above + i));
@@ -85,12 +85,15 @@ LANE_FUNCTION void WHIM_KERNEL(weigh)(floats a, floats b, floats c, floats d, fl
   *high = greater(greatest * splat(left), *high);
 }
 
-WHIM_TARGET static void WHIM_KERNEL(spread)(whim_map *map, const whim_spread *spread,
-                                            float *scratch) {
-  const whim_spread by = *spread;
+WHIM_TARGET static void WHIM_KERNEL(spread)(whim_map *map, double decay, double keep,
+                                            void *scratch) {
+  /* What is left of a neighbour's value after each kind of step. */
+  float straight = (float)whim_exp(-decay * map->cell);
+  float diagonal = (float)whim_exp(-decay * map->cell * sqrt(2));
   size_t width = (size_t)map->width, stride = map->stride;
-  memset(scratch, 0, (WHIM_MAP_LANES + 6 * stride) * sizeof *scratch);
-  float *above = scratch + WHIM_MAP_LANES, *here = above + 2 * stride, *below = here + 2 * stride;
+  memset(scratch, 0, whim_map_filter_bytes(map));
+  float *above = whim_align_floats(scratch) + WHIM_MAP_LANES;
+  float *here = above + 2 * stride, *below = here + 2 * stride;
   WHIM_KERNEL(copy_open)(map, 0, here, here + stride);
   for (int32_t row = 0; row < map->height; row++) {
     WHIM_KERNEL(copy_open)(map, row + 1, below, below + stride);
@@ -101,14 +104,15 @@ WHIM_TARGET static void WHIM_KERNEL(spread)(whim_map *map, const whim_spread *sp
            right = bits_of(load(here + stride + i + 1));
       floats low = splat(0), high = splat(0), own = load(cells + i);
       WHIM_KERNEL(weigh)
-      (load(above + i), load(below + i), load(here + i - 1), load(here + i + 1), by.straight, &low,
+      (load(above + i), load(below + i), load(here + i - 1), load(here + i + 1), straight, &low,
        &high);
       WHIM_KERNEL(weigh)
       (only(up & left, load(above + i - 1)), only(up & right, load(above + i + 1)),
-       only(down & left, load(below + i - 1)), only(down & right, load(below + i + 1)), by.diagonal,
+       only(down & left, load(below + i - 1)), only(down & right, load(below + i + 1)), diagonal,
        &low, &high);
       floats strongest = choose(WHERE(high >= -low), high, low);
-      floats blend = WHIM_KERNEL(flush)(own * splat(by.keep) + strongest * splat(by.take));
+      floats blend =
+          WHIM_KERNEL(flush)(own * splat((float)keep) + strongest * splat((float)(1 - keep)));
       store(cells + i, choose(bits_of(load(here + stride + i)), blend, own));
     }
     above = here;

@@ -38,12 +38,6 @@ static int32_t whole_vectors(const whim_tiling *tiling, int32_t width) {
   return (width + tiling->kernels->lanes - 1) & -tiling->kernels->lanes;
 }
 
-static void count_tiles(whim_tiling *tiling, int32_t height) {
-  tiling->height = height;
-  tiling->across = (tiling->window.width + tiling->width - 1) / tiling->width;
-  tiling->count = tiling->across * ((tiling->window.height + height - 1) / height);
-}
-
 void whim_tiling_of(whim_tiling *tiling, const whim_query *query) {
   const whim_recipe *recipe = query->recipe;
   tiling->asker = asker_of(query);
@@ -63,7 +57,9 @@ void whim_tiling_of(whim_tiling *tiling, const whim_query *query) {
   int32_t cells = least(WHIM_SCAN_FLOATS / tiles, WHIM_TILE_CELLS);
   if (cells < width) tiling->kernels = whim_map_kernels_for(query->simd, cells);
   tiling->width = least(least(width, WHIM_TILE_WIDTH), cells & -tiling->kernels->lanes);
-  count_tiles(tiling, least(cells / tiling->width, WHIM_TILE_HEIGHT));
+  tiling->height = least(cells / tiling->width, WHIM_TILE_HEIGHT);
+  tiling->across = (window.width + tiling->width - 1) / tiling->width;
+  tiling->count = tiling->across * ((window.height + tiling->height - 1) / tiling->height);
 }
 
 static whim_rows register_rows(const whim_scan *scan, int32_t index) {
@@ -119,11 +115,6 @@ static void apply_in_doubles(const whim_scan *scan, const whim_step *step, whim_
   }
 }
 
-/* The radius, and each shape. */
-static int32_t count_gates(const whim_scan *scan) {
-  return (scan->tiling.radius < HUGE_VAL) + scan->recipe->layer_count - scan->recipe->map_count;
-}
-
 static void copy_rows(whim_task *task, whim_rows rows) {
   task->op = WHIM_CELL_OP_SCALED;
   task->k[0] = task->k[1] = 1;
@@ -170,7 +161,8 @@ static float screen_rows(whim_scan *scan, whim_rect tile, whim_rows values, int 
 
 /* `values`, or a screened copy if the window is not the whole of its rectangle. */
 static whim_rows in_window(whim_scan *scan, whim_rect tile, whim_rows values) {
-  if (count_gates(scan) == 0) return values;
+  bool has_shape = scan->recipe->layer_count > scan->recipe->map_count;
+  if (!has_shape && scan->tiling.radius == HUGE_VAL) return values;
   screen_rows(scan, tile, values, 0);
   return scan->screen.task.out;
 }
@@ -268,29 +260,15 @@ float whim_query_at(const whim_query *query) {
 }
 
 /* Most recipes end in a sum or a product, which the screen can do as it goes. */
-static bool can_screen(const whim_step *step) {
-  return step->op >= WHIM_CELL_OP_SCALED && step->op <= WHIM_CELL_OP_SUM_2;
-}
-
 float whim_scan_screen_values(whim_scan *scan, whim_rect tile, int flags) {
   int32_t last = scan->recipe->step_count - 1;
   const whim_step *steps = scan->recipe->steps;
-  if (last < 0 || !can_screen(&steps[last])) {
+  if (last < 0 || steps[last].op < WHIM_CELL_OP_SCALED || steps[last].op > WHIM_CELL_OP_SUM_2) {
     return screen_rows(scan, tile, values_of(scan, tile), flags);
   }
   if (last > 0) run(scan, 0, last, tile);
   prepare(scan, &steps[last], tile, &scan->screen.task);
   return screen_task(scan, tile, flags);
-}
-
-/* Whether one screen reads the layers and does all the work, with no tile in between. */
-static bool is_one_pass(const whim_scan *scan) {
-  const whim_recipe *recipe = scan->recipe;
-  whim_walls_walk walk = {0};
-  whim_next_walls(recipe, &walk);
-  if (whim_next_walls(recipe, &walk)) return false;
-  if (scan->tiling.radius < HUGE_VAL || count_gates(scan) > 1) return false;
-  return recipe->step_count == 0 || (recipe->step_count == 1 && can_screen(recipe->steps));
 }
 
 /* Not a static constant, because not every compiler takes INFINITY for one. */
@@ -304,11 +282,6 @@ bool whim_query_best(const whim_query *query, bool least, whim_spot *best) {
   whim_lead lead = no_lead();
   int flags = least ? WHIM_SCREEN_WALLS | WHIM_SCREEN_NEGATE : WHIM_SCREEN_WALLS;
   whim_scan_begin(&scan, query);
-  if (scan.tiling.count > 1 && is_one_pass(&scan)) {
-    /* Only `find` reads the values, so no tile is stored, and tiles can be taller. */
-    scan.screen.task.out.stride = 0;
-    count_tiles(&scan.tiling, WHIM_TILE_HEIGHT);
-  }
   for (int32_t i = 0; i < scan.tiling.count; i++) {
     whim_rect tile = whim_tiling_tile(&scan.tiling, i);
     float peak = whim_scan_screen_values(&scan, tile, flags);

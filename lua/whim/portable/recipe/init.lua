@@ -103,32 +103,28 @@ local function load_number(number)
 end
 
 local function load_map(map)
-  return function(scan, _, out)
-    local cells, runs, filled = map.cells, scan.runs, 0
-    for run = 1, scan.runs_end, 2 do
-      local shift = runs[run] - filled - 1
-      for i = filled + 1, runs[run + 1] - shift do
-        out[i] = cells[i + shift]
-      end
-      filled = runs[run + 1] - shift
+  return function(scan, count, out)
+    local cells, indexes = map.cells, scan.indexes
+    for i = 1, count - 1 do
+      out[i] = cells[indexes[i]]
     end
     local is_on = grid.holds(map, scan.column, scan.row)
-    out[filled + 1] = is_on and cells[scan.row * map.width + scan.column + 1] or map.outside
+    out[count] = is_on and cells[scan.row * map.width + scan.column + 1] or map.outside
   end
 end
 
 local function load_shape(shape)
-  return function(scan, _, out)
-    local runs, width, filled = scan.runs, scan.grid.width, 0
-    for run = 1, scan.runs_end, 2 do
-      local row = math.floor((runs[run] - 1) / width)
-      local values, shift = shape.rows[abs(row - scan.row) + 1], shape.reach - scan.column - row * width
-      for index = runs[run], runs[run + 1] do
-        filled = filled + 1
-        out[filled] = values[index + shift]
+  return function(scan, count, out)
+    local indexes, width, row_end, values, shift = scan.indexes, scan.grid.width, 0, shape.rows[1], 0
+    for i = 1, count - 1 do
+      if indexes[i] > row_end then
+        local row = math.floor((indexes[i] - 1) / width)
+        values, shift = shape.rows[abs(row - scan.row) + 1], shape.reach - scan.column - row * width
+        row_end = (row + 1) * width
       end
+      out[i] = values[indexes[i] + shift]
     end
-    out[filled + 1] = shape.rows[1][shape.reach + 1]
+    out[count] = shape.rows[1][shape.reach + 1]
   end
 end
 

@@ -18,7 +18,7 @@ local function begin(subject, x, y, radius, needs_window)
     subject.recipe = subject.recipe or recipes.recipe({ -1 }, { subject })
     subject = subject.recipe
   end
-  local scan = spare or { runs = {}, stack = {} }
+  local scan = spare or { indexes = {}, stack = {} }
   spare = nil
   window.place(scan, subject.maps[1], x, y)
   if needs_window or subject.ranges > 0 then window.list(scan, subject.shapes, radius) end
@@ -42,19 +42,16 @@ end
 
 -- The index and value of the cell that is greatest when multiplied by `sign`.
 local function find_best(scan, values, sign)
-  local runs, done, best, peak, nearest = scan.runs, 0, nil, -huge, huge
-  for run = 1, scan.runs_end, 2 do
-    local shift = runs[run] - done - 1
-    for i = done + 1, runs[run + 1] - shift do
-      local value = values[i] * sign
-      if value >= peak then
-        local distance = distance_of(scan, i + shift)
-        if (value > peak or distance < nearest or not best) and not is_wall(scan, i + shift) then
-          best, peak, nearest = i + shift, value, distance
-        end
+  local best, peak, nearest = nil, -huge, huge
+  for i = 1, scan.count do
+    local value = values[i] * sign
+    if value >= peak then
+      local index = scan.indexes[i]
+      local distance = distance_of(scan, index)
+      if (value > peak or distance < nearest or not best) and not is_wall(scan, index) then
+        best, peak, nearest = index, value, distance
       end
     end
-    done = runs[run + 1] - shift
   end
   return best, peak * sign + 0.0
 end
@@ -74,16 +71,16 @@ function query.query_best(subject, x, y, radius, least)
 end
 
 local function rule_out_near(scan, values, picked, apart)
-  local runs, width, done = scan.runs, scan.grid.width, 0
-  local column, row = (picked - 1) % width, math.floor((picked - 1) / width)
-  for run = 1, scan.runs_end, 2 do
-    local first, length = runs[run] - 1, runs[run + 1] - runs[run] + 1
-    local down = math.floor(first / width) - row
-    for i = 1, math.abs(down) < apart and length or 0 do
-      local across = first % width + i - 1 - column
-      if across * across + down * down < apart * apart then values[done + i] = NAN end
+  local indexes, width = scan.indexes, scan.grid.width
+  local column, reach = (picked - 1) % width, (apart + 1) * width
+  for i = 1, scan.count do
+    local offset = indexes[i] - picked
+    if offset > reach then break end
+    if offset > -reach then
+      local across = (column + offset) % width - column
+      local down = (offset - across) / width
+      if across * across + down * down < apart * apart then values[i] = NAN end
     end
-    done = done + length
   end
 end
 
@@ -147,18 +144,13 @@ end
 
 function query.query_regions(subject, x, y, radius, threshold)
   local scan, values = begin(subject, x, y, radius, true)
-  local waiting, starts, found, done = {}, {}, {}, 0
+  local indexes, waiting, found = scan.indexes, {}, {}
   threshold = single(threshold * 1.0)
-  for run = 1, scan.runs_end, 2 do
-    for index = scan.runs[run], scan.runs[run + 1] do
-      done = done + 1
-      if values[done] >= threshold and not is_wall(scan, index) then
-        waiting[index], starts[#starts + 1] = values[done], index
-      end
-    end
+  for i = 1, scan.count do
+    if values[i] >= threshold and not is_wall(scan, indexes[i]) then waiting[indexes[i]] = values[i] end
   end
-  for _, start in ipairs(starts) do
-    if waiting[start] then found[#found + 1] = region_of(scan.grid, fill(scan, waiting, start)) end
+  for i = 1, scan.count do
+    if waiting[indexes[i]] then found[#found + 1] = region_of(scan.grid, fill(scan, waiting, indexes[i])) end
   end
   finish(scan)
   return found
@@ -173,12 +165,9 @@ end
 
 function query.query_into(subject, x, y, radius, map)
   local scan, values = begin(subject, x, y, radius, true)
-  local cells, runs, done = map.cells, scan.runs, 0
-  for run = 1, scan.runs_end, 2 do
-    for index = runs[run], runs[run + 1] do
-      done = done + 1
-      cells[index] = values[done] + 0.0
-    end
+  local cells, indexes = map.cells, scan.indexes
+  for i = 1, scan.count do
+    cells[indexes[i]] = values[i] + 0.0
   end
   finish(scan)
 end

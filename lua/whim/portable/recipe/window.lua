@@ -1,17 +1,10 @@
 -- The cells that a query looks at: those within its radius, where no shape centred on the asker is 0
--- (csrc/core/recipe/recipe_scan.c). They are listed row by row, as runs of neighbouring cells.
+-- (csrc/core/recipe/recipe_scan.c). Their indexes are listed row by row.
 local grid = require "whim.portable.map.grid"
 
 local window = {}
 
 local abs, floor, huge, max, min, sqrt = math.abs, grid.floor, math.huge, math.max, math.min, math.sqrt
-
-local function add_run(scan, first, last)
-  if first > last then return end
-  local runs, at = scan.runs, scan.runs_end
-  runs[at + 1], runs[at + 2], scan.runs_end = first, last, at + 2
-  scan.count = scan.count + last - first + 1
-end
 
 local function is_covered(shapes, across, down)
   for i = 1, #shapes do
@@ -20,18 +13,13 @@ local function is_covered(shapes, across, down)
   return true
 end
 
-local function add_row(scan, shapes, row, left, right)
-  local start, first = row * scan.grid.width + 1, left
-  for column = left, shapes[1] and right or -1 do
-    if not is_covered(shapes, column - scan.column, abs(row - scan.row)) then
-      add_run(scan, start + first, start + column - 1)
-      first = column + 1
-    end
-  end
-  add_run(scan, start + first, start + right)
+-- Narrows a span of columns or rows to those within the radius, and the asker's own.
+local function clip(first, last, own, middle, radius)
+  return max(first, min(-floor(radius - middle), own)), min(last, max(floor(middle + radius), own))
 end
 
 local function chord(scan, row, radius)
+  if radius == huge then return 0, huge end
   local down, first, last = abs(row - scan.v), 1, 0
   if down <= radius then
     local half = sqrt((radius - down) * (radius + down))
@@ -46,10 +34,10 @@ function window.place(scan, map, x, y)
   local u, v = x and (x - map.x) / map.cell or 0.5, x and (y - map.y) / map.cell or 0.5
   scan.grid, scan.placed, scan.u, scan.v, scan.column, scan.row =
     map, x ~= nil, u - 0.5, v - 0.5, floor(u), floor(v)
-  scan.count, scan.runs_end = 0, 0
+  scan.count = 0
 end
 
---- Lists the first and last index of each run in `scan.runs`, up to `runs_end`, and sets `count`.
+--- Sets `scan.indexes`, and `scan.count` of them.
 function window.list(scan, shapes, radius)
   local map, column, row, reach = scan.grid, scan.column, scan.row, huge
   for i = 1, #shapes do
@@ -57,18 +45,21 @@ function window.list(scan, shapes, radius)
   end
   local left, top, right, bottom = grid.around(map, column, row, reach)
   radius = (radius or huge) / map.cell + grid.TOLERANCE
-  if radius == huge then
-    for at_row = top, bottom do
-      add_row(scan, shapes, at_row, left, right)
+  if radius < huge then
+    left, right = clip(left, right, column, scan.u, radius)
+    top, bottom = clip(top, bottom, row, scan.v, radius)
+  end
+  local indexes, count, has_shapes = scan.indexes, 0, shapes[1]
+  for at_row = top, bottom do
+    local start, down, first, last = at_row * map.width + 1, abs(at_row - row), chord(scan, at_row, radius)
+    for at = max(left, first), min(right, last) do
+      if not has_shapes or is_covered(shapes, at - column, down) then
+        count = count + 1
+        indexes[count] = start + at
+      end
     end
-    return
   end
-  left, right =
-    max(left, min(-floor(radius - scan.u), column)), min(right, max(floor(scan.u + radius), column))
-  for at_row = max(top, min(-floor(radius - scan.v), row)), min(bottom, max(floor(scan.v + radius), row)) do
-    local first, last = chord(scan, at_row, radius)
-    add_row(scan, shapes, at_row, max(left, first), min(right, last))
-  end
+  scan.count = count
 end
 
 --- How far a cell is from the asker, squared, for breaking ties. The asker's own is the nearest.
