@@ -29,9 +29,9 @@ end
 
 local function toggling()
   local agents, rng, now = skirmish.agents(BRAINS), whim.rng(1), 0
-  local packages, optional, held, brains = { package_of(40) }, {}, {}, {}
+  local packages, optional, held, brains = { package_of(16) }, {}, {}, {}
   for k = 1, OPTIONAL do
-    optional[k] = package_of(3)
+    optional[k] = package_of(2)
   end
   local function play(changes)
     for _ = 1, ROUNDS do
@@ -74,7 +74,9 @@ end
 local function many_packages()
   local list, agent = {}, skirmish.agents(20)[1]
   for i = 1, 1000 do
-    list[i] = package_of(1)
+    local need = { input = "agent.hunger", range = { 0, 100 + i } }
+    list[i] =
+      whim.package { name = "mod " .. i, decisions = { { name = "d" .. i, considerations = { need } } } }
   end
   local brain, start = whim.brain { agent = agent, seed = 1 }, os.clock()
   for i, package in ipairs(list) do
@@ -174,7 +176,7 @@ local GROWTH = {
   },
 }
 
-harness.heading "Packages that come and go: 200 brains of 40 decisions, and 12 optional packages of 3"
+harness.heading "Packages that come and go: 200 brains of 40 decisions, 24 of them in 12 optional packages"
 toggling()
 many_packages()
 

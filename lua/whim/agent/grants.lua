@@ -80,7 +80,7 @@ function grants.enter(place, own, actions, contents, grant)
   local is_new = not holding or packages.latest(holding.contents) ~= contents
   if holding and is_new and not holding.contents.is_missing then grants.refuse_namesake(place, contents) end
   if is_new then check_newcomer(place, own, actions, contents) end
-  own.dirty = own.dirty or is_new or grant.params ~= nil or holding.before.params ~= nil
+  own.dirty = own.dirty or is_new or grant.params ~= nil or holding.last.params ~= nil
   holdings.await_think(own, grant)
   if holding then
     ordered.put(holding, holdings.source_key(grant), grant)
@@ -145,8 +145,8 @@ function grants.remove(agent, name, source)
   local grant = holding and source ~= nil and ordered.remove(holding, source)
   if not holding or source ~= nil and not grant then return false end
   holdings.instruct(agent)
-  local is_gone = source == nil or holding.after == holding
-  own.dirty = own.dirty or is_gone or grant.params ~= nil or holding.before.params ~= nil
+  local is_gone = source == nil or not holding.last
+  own.dirty = own.dirty or is_gone or grant.params ~= nil or holding.last.params ~= nil
   if not is_gone then return true end
   table.remove(own.packages, position)
   agent:_run(stop_if_current, name)

@@ -220,7 +220,7 @@ local function has_no_grant_left(holding, now)
   for grant in ordered.each(holding) do
     if is_over(grant, now) then ordered.remove(holding, holdings.source_key(grant)) end
   end
-  return holding.after == holding
+  return not holding.last
 end
 
 --- Drops what has run out, and works out when that next happens.

@@ -8,7 +8,10 @@ local targets = require "whim.agent.targets"
 local refresh = {}
 
 -- An agent with no holdings keeps no clock for a package, so a first timed priority starts one in every agent.
-local function follow_reloads(own)
+local function follow_reloads(agent)
+  local own = agent._holdings
+  if not (loadouts.is_stale(agent._loadout) or own and own.dirty and packages.reloads > 0) then return end
+  own = holdings.of(agent)
   for _, holding in ipairs(own.packages) do
     local old = holding.contents
     if old.successor then
@@ -26,16 +29,7 @@ local function forbid(loadout, note)
 end
 
 local function draft(own)
-  local held, granted, list = {}, nil, own.packages
-  for i = 1, #list do
-    local contents, params = list[i].contents, list[i].before.params
-    held[i] = contents
-    if params then
-      granted = granted or {}
-      granted[contents] = params
-    end
-  end
-  local loadout = loadouts.draft(held, granted)
+  local loadout = loadouts.draft(own.packages)
   for _, retry in ipairs(own.retries) do
     forbid(loadout, retry)
   end
@@ -70,9 +64,7 @@ end
 function refresh.apply(agent)
   -- The stop may give or take something.
   for _ = 1, 2 do
-    if loadouts.is_stale(agent._loadout) or agent._holdings and agent._holdings.dirty then
-      follow_reloads(holdings.of(agent))
-    end
+    follow_reloads(agent)
     local own = agent._holdings
     if own and agent._now >= own.due then holdings.expire(own, agent._now) end
     if not (own and (own.dirty or own.appended)) then return end
@@ -83,9 +75,7 @@ end
 --- The same before a think, which starts the clocks that wait for one.
 ---@param agent whim.Agent
 function refresh.for_think(agent)
-  if loadouts.is_stale(agent._loadout) or agent._holdings and agent._holdings.dirty then
-    follow_reloads(holdings.of(agent))
-  end
+  follow_reloads(agent)
   if agent._holdings then holdings.start_clocks(agent._holdings, agent._now) end
   refresh.apply(agent)
 end

@@ -66,14 +66,15 @@ end
 
 --- Turns the numbers in what the core has read into decisions.
 ---@param state table
----@param decisions whim.Decision[]
+---@param find fun(within: any, number: integer): whim.Decision?
+---@param within any
 ---@return whim.RowState
-function Row._name(state, decisions)
+function Row._name(state, find, within)
   local ended = {}
   for number, time in pairs(state.ended) do
-    ended[decisions[number]] = time
+    ended[find(within, number)] = time
   end
-  state.decision, state.ended = decisions[state.current], ended
+  state.decision, state.ended = find(within, state.current), ended
   return state
 end
 
@@ -102,7 +103,7 @@ end
 
 ---@return whim.RowState
 function Row:_read()
-  local state = Row._name(core.row_read(self._row), loadouts.decisions(self._loadout))
+  local state = Row._name(core.row_read(self._row), loadouts.decision, self._loadout)
   state.target, state.key = self._target or nil, self._key or nil
   return state
 end
@@ -182,7 +183,7 @@ function Row:_equip(loadout)
     change_packages(self, own, loadout)
   end
   -- Only an agent that has been given a priority is likely to be given another.
-  if own.added.after == own.added and not self._crowd then loadout.draft = false end
+  if not (own.added.last or self._crowd) then loadout.draft = false end
 end
 
 --- Finishes the current option.

@@ -37,8 +37,9 @@ local function replace(place, crowd, list)
   for _, contents in ipairs(list) do
     catalogue.check(place, contents)
   end
-  local loadout, groups, old = loadouts.draft(list), crowd._groups, crowd._catalogue
-  loadouts.prioritize(loadout, holdings.rules(holdings.new(list), 0), same_target)
+  local all = holdings.new(list)
+  local loadout, groups, old = loadouts.draft(all.packages), crowd._groups, crowd._catalogue
+  loadouts.prioritize(loadout, holdings.rules(all, 0), same_target)
   groups:number(loadouts.seal(loadout))
   local ok, held = pcall(groups.hold, groups, loadout)
   if ok then crowd._catalogue = loadout end

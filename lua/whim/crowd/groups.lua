@@ -66,7 +66,7 @@ local function make_program(self, plan)
   local reading = read_plan(self.layout, plan)
   self:write_layout()
   local made =
-    core.crowd_program(self.core, plan.core, reading.columns, reading.edges, reading.places, plan.source)
+    core.crowd_program(self.core, plan.core, reading.columns, reading.edges, reading.places, reading.source)
   for column in pairs(reading.used) do
     column.users = column.users + 1
   end

@@ -152,7 +152,7 @@ end
 
 ---@return whim.RowState
 function Member:_read()
-  return Row._name(core.crowd_read(self._crowd._core, self:_find()), self._crowd._groups.decisions)
+  return Row._name(core.crowd_read(self._crowd._core, self:_find()), rawget, self._crowd._groups.decisions)
 end
 
 ---@param loadout whim.Loadout

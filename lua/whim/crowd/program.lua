@@ -7,12 +7,14 @@ local Graph = require "whim.expression.graph"
 local layout = require "whim.crowd.layout"
 local packages = require "whim.package.class"
 local parser = require "whim.expression.parser"
+local plans = require "whim.plan"
 
 --- The arrays that `core.crowd_program` takes.
 ---@class whim.Reading
 ---@field columns integer[]
 ---@field edges integer[]
 ---@field places string[]
+---@field source table
 ---@field used table<whim.ColumnDefinition, boolean>
 ---@field words { column: whim.ColumnDefinition, word: string, place: string }[] what columns are compared with
 
@@ -264,7 +266,7 @@ return function(columns, plan)
   local state = {
     layout = columns,
     plan = plan,
-    source = plan.source,
+    source = plans.source(plan),
     params = plan.params,
     decision_of_slot = {},
     place_of = {},
@@ -281,12 +283,19 @@ return function(columns, plan)
     if holder.uid then state.decision_of_slot[slot] = holder end
   end
   local places, column_ids = find_places(state), {}
-  for node = 1, #plan.source.nodes / 6 do
+  for node = 1, #state.source.nodes / 6 do
     column_ids[node] = state.place_of[node] and trace_node(state, node) or 0
   end
   for _, term in ipairs(plan.terms) do
     flag_all(state, term.node, "needed")
     if term.kind == "id" then flag_all(state, term.node, "compared") end
   end
-  return { columns = column_ids, edges = state.edges, places = places, used = state.used, words = state.words }
+  return {
+    columns = column_ids,
+    edges = state.edges,
+    places = places,
+    used = state.used,
+    words = state.words,
+    source = state.source,
+  }
 end

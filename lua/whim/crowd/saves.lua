@@ -40,7 +40,7 @@ end
 local function write_unit(writer, crowd, row, rng, gathered)
   local serial = core.crowd_unit(crowd._core, row)
   local member, state =
-    crowd._members[serial], Row._name(core.crowd_read(crowd._core, row), crowd._groups.decisions)
+    crowd._members[serial], Row._name(core.crowd_read(crowd._core, row), rawget, crowd._groups.decisions)
   local _, _, _, switches = core.crowd_pull(crowd._core, row, rng._core)
   local own, decision = member and member._holdings, state.decision
   local record = writer:row(state, rng, own)

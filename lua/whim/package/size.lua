@@ -32,8 +32,8 @@ end
 ---@param held whim.Contents[] what one brain would hold, the newcomer last
 return function(place, held)
   local decisions, rules = 0, 0
-  for _, contents in ipairs(held) do
-    decisions, rules = decisions + #contents.decisions, rules + #contents.rules
+  for i = 1, #held do
+    decisions, rules = decisions + #held[i].decisions, rules + #held[i].rules
   end
   if decisions > limits.decisions then
     local message = "%s would give the brain %d decisions, past the limit of %d (remove a package)"

@@ -12,7 +12,7 @@ local terms = require "whim.plan.terms"
 
 ---@class whim.Plan
 ---@field core userdata
----@field source { nodes: number[], numbers: number[], constants: any[], terms: number[], decisions: number[] }
+---@field write function
 ---@field terms whim.Term[]
 ---@field labels whim.Labels
 ---@field params table[] what its PARAMS nodes read, before any grant's
@@ -36,27 +36,33 @@ local plans = {}
 
 local NONE = {}
 
-local function start()
+-- Has `write` write a new plan. Returns it, with no `core`, and the arrays that one is made of.
+local function draft(write)
   local plan =
-    { terms = {}, params = {}, owners = {}, slot_of = {}, whens = {}, reads_since = {}, is_lucky = false }
-  return { plan = plan, graph = Graph.new(), terms = {}, decisions = {}, described = plan.terms }
+    { terms = {}, params = {}, owners = {}, slot_of = {}, whens = {}, reads_since = {}, write = write }
+  local graph = Graph.new()
+  local state = { plan = plan, graph = graph, terms = {}, decisions = {}, described = plan.terms }
+  write(state)
+  plan.labels, state.nodes, state.numbers, state.constants =
+    graph.labels, graph.nodes, graph.numbers, graph.constants
+  return plan, state
 end
 
-local function finish(state)
-  local plan, graph = state.plan, state.graph
-  plan.core, plan.labels = graph:plan(state.terms, state.decisions), graph.labels
-  for at = 1, #graph.nodes, 6 do
-    if graph.nodes[at] == Graph.OPS.SINCE then plan.reads_since[graph.nodes[at + 1]] = true end
-    plan.is_lucky = plan.is_lucky or graph.nodes[at] == Graph.OPS.RANDOM
+local function build(write)
+  local plan, state = draft(write)
+  plan.core = state.graph:plan(state.terms, state.decisions)
+  for at = 1, #state.nodes, 6 do
+    if state.nodes[at] == Graph.OPS.SINCE then plan.reads_since[state.nodes[at + 1]] = true end
+    plan.is_lucky = plan.is_lucky or state.nodes[at] == Graph.OPS.RANDOM
   end
-  plan.source = {
-    nodes = graph.nodes,
-    numbers = graph.numbers,
-    constants = graph.constants,
-    terms = state.terms,
-    decisions = state.decisions,
-  }
   return plan
+end
+
+--- The arrays that a plan's core was made of. They would double its memory, so they are written afresh.
+---@param plan whim.Plan
+---@return { nodes: number[], numbers: number[], constants: any[], terms: number[], decisions: number[] }
+function plans.source(plan)
+  return (select(2, draft(plan.write)))
 end
 
 -- Where an input of a package, or of one of its decisions, is compiled. An added priority has no package.
@@ -124,9 +130,8 @@ local function add_decision(state, decision)
   end
 end
 
-local function compile_package(contents)
-  local state, replaces = start(), false
-  local plan, graph = state.plan, state.graph
+local function add_package(state, contents)
+  local plan, graph, replaces = state.plan, state.graph, false
   plan.contents, plan.words, plan.lists, plan.ids = contents, {}, {}, {}
   local site = new_site(state, contents)
   plan.awake = contents.when and compile(site, contents.when)
@@ -143,13 +148,14 @@ local function compile_package(contents)
   for _, rule in ipairs(contents.rules) do
     plan.whens[rule] = priority.is_conditional(rule) and add_rule(state, rule, contents) or nil
   end
-  return finish(state)
 end
 
 ---@param contents whim.Contents
 ---@return whim.PackagePlan
 function plans.of(contents)
-  contents.plan = contents.plan or compile_package(contents)
+  contents.plan = contents.plan or build(function(state)
+    add_package(state, contents)
+  end)
   return contents.plan
 end
 
@@ -181,9 +187,10 @@ function plans.of_rule(rule, contents)
   local key = key_of(rule, reached)
   local plan = small_plans[key]
   if not plan then
-    local state = start()
-    state.plan.whens[NONE] = add_rule(state, rule, contents)
-    plan = finish(state)
+    local shared = merge(rule, { target = rule.target ~= nil or nil }) -- so that no target is kept alive
+    plan = build(function(state)
+      state.plan.whens[NONE] = add_rule(state, shared, reached)
+    end)
     small_plans[key] = plan
   end
   return plan, plan.whens[NONE]

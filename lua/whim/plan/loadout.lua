@@ -62,12 +62,11 @@ local function hide_replaced(loadout, part)
 end
 
 --- A loadout with no priorities and no `core` yet.
----@param held whim.Contents[]
----@param granted? table<whim.Contents, table> the params of grants
+---@param held { contents: whim.Contents, last: whim.Grant }[] each package, and its latest grant
 ---@return whim.Loadout
-function loadouts.draft(held, granted)
-  local draft = { priorities = {}, conditions = {}, granted = granted or NONE, slots = 0 }
-  local list, params, part_of, offsets = {}, {}, {}, { 0 }
+function loadouts.draft(held)
+  local list, params, part_of, offsets, granted, count = {}, {}, {}, { 0 }, NONE, 0
+  local draft = { priorities = {}, conditions = {}, granted = NONE, slots = 0 }
   local loadout = {
     core = false,
     plans = list,
@@ -77,16 +76,21 @@ function loadouts.draft(held, granted)
     offsets = offsets,
     marks = false,
     reloads = packages.reloads,
+    draft = draft,
   }
-  loadout.draft = draft
   for part = 1, #held do
-    local contents = held[part]
+    local contents, given = held[part].contents, held[part].last.params
     local plan = contents.plan or plans.of(contents)
-    list[part], params[part] = plan, granted and params_of(plan, granted) or plan.params
-    part_of[contents.name], offsets[part + 1] = part, offsets[part] + #contents.decisions
+    count = count + #contents.decisions
+    list[part], params[part], part_of[contents.name], offsets[part + 1] = plan, plan.params, part, count
+    if given then
+      granted = granted == NONE and {} or granted
+      granted[contents] = given
+      params[part] = params_of(plan, granted)
+    end
     if plan.hides then hide_replaced(loadout, part) end
   end
-  draft.slots = offsets[#held + 1]
+  draft.slots, draft.granted = count, granted
   return loadout
 end
 
@@ -179,9 +183,9 @@ end
 ---@param loadout whim.Loadout that has its draft
 ---@return whim.Loadout
 function loadouts.seal(loadout)
-  local cores = {}
-  for part, plan in ipairs(loadout.plans) do
-    cores[part] = plan.core
+  local cores, list = {}, loadout.plans
+  for part = 1, #list do
+    cores[part] = list[part].core
   end
   loadout.core = core.loadout(cores, loadout.draft.priorities, loadout.draft.conditions)
   return loadout
@@ -228,9 +232,15 @@ end
 ---@param index integer
 ---@return whim.Decision?
 function loadouts.decision(loadout, index)
-  local offsets, part = loadout.offsets, 1
-  while index > offsets[part + 1] do
-    part = part + 1
+  local offsets, part, last = loadout.offsets, 1, loadout.size
+  if index == 0 then return nil end
+  while part < last do
+    local middle = math.floor((part + last) / 2)
+    if index > offsets[middle + 1] then
+      part = middle + 1
+    else
+      last = middle
+    end
   end
   return loadout.plans[part].contents.decisions[index - offsets[part]]
 end

@@ -1,33 +1,37 @@
 -- A map that keeps its records in the order that they were put, at a constant cost for each change.
--- It is a ring: the map itself stands before the first record and after the last.
+-- Each record is linked to those `before` and `after` it.
 local ordered = {}
 
 ---@class whim.Ordered
 ---@field by_key table<any, table>
----@field before table the last record, or the map itself if there is none
----@field after table the first
+---@field first table|false
+---@field last table|false
 
 ---@return whim.Ordered
 function ordered.new()
-  local map = { by_key = {}, before = false, after = false }
-  map.before, map.after = map, map
-  return map
+  return { by_key = {}, first = false, last = false }
 end
 
-local function unlink(record)
-  record.before.after, record.after.before = record.after, record.before
+local function unlink(map, record)
+  local before, after = record.before or false, record.after or false
+  if before then before.after = after end
+  if after then after.before = before end
+  map.first, map.last = before and map.first or after, after and map.last or before
 end
 
---- Puts a record last, in place of any of that key.
+--- Puts a new record last, in place of any of that key.
 ---@param map whim.Ordered
 ---@param key any
 ---@param record table
 function ordered.put(map, key, record)
-  local old = map.by_key[key]
-  record.before, record.after = map, map
+  local old, last = map.by_key[key], map.last
+  -- All that may run out of memory comes first.
+  record.before, record.after = last or nil, nil
+  if last then last.after = false end
   map.by_key[key] = record
-  if old then unlink(old) end
-  record.before, map.before.after, map.before = map.before, record, record
+  if last then last.after = record end
+  map.first, map.last = map.first or record, record
+  if old then unlink(map, old) end
 end
 
 ---@param map whim.Ordered
@@ -36,20 +40,20 @@ end
 function ordered.remove(map, key)
   local record = map.by_key[key]
   if not record then return nil end
-  unlink(record)
+  unlink(map, record)
   map.by_key[key] = nil
   return record
 end
 
 local function step(map, record)
-  return record.after ~= map and record.after or nil
+  return not record and map.first or record and record.after or nil
 end
 
 --- For `for record in`. The record in hand may be removed.
 ---@param map whim.Ordered
----@return fun(map: whim.Ordered, record: table): table?, whim.Ordered, table
+---@return fun(map: whim.Ordered, record?: table): table?, whim.Ordered
 function ordered.each(map)
-  return step, map, map
+  return step, map
 end
 
 return ordered
