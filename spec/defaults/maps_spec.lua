@@ -133,8 +133,8 @@ describe("a map's save", function()
     local data = saves.through_json(new({}):from_array({ 1, 2, 3, 4, 5, 6 }):save())
     assert.equal(6, new({}):restore(data):to_array()[6])
     for _, case in ipairs {
-      { { width = 2, height = 3 }, "size (3 by 2 against 2 by 3)" },
       { { cell = 2 }, "cell (0.1 against 2)" },
+      { { width = 2, height = 3 }, "size (3 by 2 against 2 by 3)" },
       { { x = 0 }, "corner" },
       { { y = 6 }, "corner" },
       { { plane = "xz" }, 'plane ("xy" against "xz")' },
