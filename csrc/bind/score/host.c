@@ -259,6 +259,9 @@ static whim_value items(whim_host *base, whim_value list) {
   whim_lua_host *host = lua_host(base);
   lua_State *L = host->L;
   if (list.type == WHIM_LIST) return list;
+  /* Several packages often have the same targets. */
+  if (list.ref > 0 && host->last_list > 0 && lua_rawequal(L, list.ref, host->last_list))
+    return host->last_items;
   whim_value size = length(base, list);
   if (size.type != WHIM_NUMBER)
     return size.type == WHIM_FAULT ? size : whim_fault(WHIM_NEEDS_LIST, 0);
@@ -280,7 +283,8 @@ static whim_value items(whim_host *base, whim_value list) {
     out[i].ref = keep(host);
     if (WHIM_UNLIKELY(type == LUA_TNIL)) return whim_fault(WHIM_NOT_A_LIST, 0);
   }
-  return read;
+  host->last_list = list.ref;
+  return host->last_items = read;
 }
 
 static whim_value call(whim_host *base, int32_t function, whim_value target, whim_value params) {
@@ -442,6 +446,7 @@ void whim_host_open(whim_lua_host *host, lua_State *L, const whim_loadout *loado
   host->stack_load = LOAD_OF_A_THINK + loadout->depth;
   host->top = WHIM_HOST_SLOTS;
   host->room = FIRST_ROOM;
+  host->last_list = 0;
   host->spilled = host->records = 0;
   whim_get_uservalue(L, WHIM_AT_ROW);
   lua_pushnil(L);

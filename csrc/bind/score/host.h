@@ -46,6 +46,8 @@ typedef struct whim_lua_host {
   int spilled; /* how many values */
   int records;
   size_t scratch_size;
+  int last_list; /* the ref of the last one that was read, and its items */
+  whim_value last_items;
 } whim_lua_host;
 
 /* The length of a string, or of a table that a quick look shows to be a list with no `__len`. Else

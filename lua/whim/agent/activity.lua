@@ -13,6 +13,7 @@ local validate = require "whim.support.validate"
 ---@class whim.Activity
 ---@field decision whim.Decision the version that started, whose `on_stop` pairs with the start
 ---@field run whim.Run
+---@field loadout? whim.Loadout the one whose params `run` has
 ---@field tree? table
 ---@field tree_run? table
 ---@field running? boolean whether the row knows that the action has said so
@@ -133,7 +134,7 @@ end
 function activity.new(agent, decision, now)
   local params = loadouts.params(agent._loadout, decision.owner, decision)
   local run = { now = now, dt = 0, brain = agent, rng = agent._rng, world = agent.world, params = params }
-  return { decision = decision, run = run }
+  return { decision = decision, run = run, loadout = agent._loadout, running = false }
 end
 
 --- Starts the current option, unless it has been started or has no callbacks.
@@ -162,15 +163,19 @@ end
 
 -- The status of one step of the action, or nil if it went wrong.
 local function step(agent, current, decision)
-  local action = find_callback(agent, decision, "action")
+  local action = decision.action
+  if type(action) ~= "function" or decision.owner.mod_action then
+    action = find_callback(agent, decision, "action")
+  end
   if current.tree and current.tree ~= action then interrupt_tree(agent, current, current.run.now) end
   if not action then return nil end
   local ok, result
   if type(action) == "function" then
-    ok, result = call(agent, decision, "action", action, agent.agent, agent._target or nil, current.run)
+    ok, result = guard.call(agent, action, agent.agent, agent._target or nil, current.run)
   else
-    ok, result = call(agent, decision, "action", tick_tree, agent, current, action)
+    ok, result = guard.call(agent, tick_tree, agent, current, action)
   end
+  if not ok then guard.report_raised(agent, decision.owner, decision.place .. ", action", result) end
   local outcome = ok and status.OF[result] or nil
   if ok and not outcome and not current.ended then
     guard.report(
@@ -194,13 +199,16 @@ end
 ---@param dt number
 ---@return whim.Status
 function activity.act(agent, now, dt)
-  activity.start(agent, now)
+  if not agent._activity or agent._activity.restored then activity.start(agent, now) end
   local decision, current = agent._decision, agent._activity
   if not decision then return "failure" end
   if current and current.ended then return obey(agent, current) end
   if not (current and decision.action) then return "running" end
   local run = current.run
-  run.now, run.dt, run.params = now, dt, loadouts.params(agent._loadout, decision.owner, decision)
+  run.now, run.dt = now, dt
+  if current.loadout ~= agent._loadout then
+    current.loadout, run.params = agent._loadout, loadouts.params(agent._loadout, decision.owner, decision)
+  end
   local outcome = step(agent, current, decision)
   -- The action may have yielded, and the game moved on without it.
   if agent._activity ~= current then return outcome or "failure" end

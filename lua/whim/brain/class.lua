@@ -74,7 +74,7 @@ function Brain:think(now)
     enter("brain:think", self, now)
     name, target, score = think.run(self, now)
   end
-  guard.leave(self)
+  if self._due == NEVER then guard.leave(self) end
   return name, target, score
 end
 

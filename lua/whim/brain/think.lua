@@ -46,7 +46,7 @@ function think.conclude(brain, now, score, target, index, key, changed, faults)
   if own and own.penalized and not stopped then failures.count_think(own) end
   if old then activity.stop(brain, now, "interrupted", old, old_target) end
   if faults then report_faults(brain, loadout, faults) end
-  if changed then activity.start(brain, now) end
+  if changed and decision and decision.has_callbacks then activity.start(brain, now) end
   return decision and decision.name or nil, target, score
 end
 
