@@ -99,3 +99,18 @@ end
 best = harness.race(changes, 5)
 harness.figure("1,000 items", best[1000] / PICKS * 1e9, " ns")
 harness.figure("100,000 items", best[100000] / PICKS * 1e9, " ns")
+
+harness.heading "taking 3 of 20 items"
+local flat = whim.weighted((weights_of(20, long_tail)))
+local nested = whim.weighted { { flat, 2 }, { "gold", 1 } }
+local function repeating(from, method)
+  return function()
+    for _ = 1, PICKS / 10 do
+      from[method](from, 3, rng)
+    end
+  end
+end
+for _, case in ipairs { { "from one table", flat }, { "through a nested one", nested } } do
+  best = harness.race({ take = repeating(case[2], "take"), picks = repeating(case[2], "pick_many") }, 5)
+  harness.speedup(case[1], best.take * 10 / PICKS, "pick_many", best.picks * 10 / PICKS)
+end

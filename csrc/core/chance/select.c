@@ -1,6 +1,6 @@
 #include "select.h"
 
-#include <string.h>
+#include "../base/elementary.h"
 
 /* The first of the largest. */
 static size_t find_best(const double *weights, size_t count) {
@@ -17,12 +17,7 @@ static void keep_only(double *weights, size_t count, size_t kept) {
 
 /* Above `low` and at most `high`, halfway through the doubles between them. Neither is negative. */
 static double halfway(double low, double high) {
-  uint64_t low_bits, high_bits;
-  memcpy(&low_bits, &low, sizeof low);
-  memcpy(&high_bits, &high, sizeof high);
-  high_bits -= (high_bits - low_bits) / 2;
-  memcpy(&high, &high_bits, sizeof high);
-  return high;
+  return whim_double_of(whim_bits_of(high) - (whim_bits_of(high) - whim_bits_of(low)) / 2);
 }
 
 /*

@@ -206,7 +206,7 @@ end
 ---@param weight whim.AmountSpec
 ---@return whim.Weighted self
 function Weighted:set(item, weight, extra)
-  if getmetatable(self) ~= Weighted or extra ~= nil then
+  if not fixed[self] and getmetatable(self) ~= Weighted or extra ~= nil then
     validate.self("weighted:set", self, Weighted, extra)
   end
   local index = (self._index or build_index(self))[item]

@@ -40,7 +40,7 @@ local function is_wall(scan, index)
   return false
 end
 
--- The index and value of the cell that is greatest when multiplied by `sign`.
+-- The index, value and place in the window of the cell that is greatest when multiplied by `sign`.
 local function find_best(scan, values, sign)
   local best, peak, nearest = nil, -huge, huge
   for i = 1, scan.count do
@@ -49,11 +49,11 @@ local function find_best(scan, values, sign)
       local index = scan.indexes[i]
       local distance = distance_of(scan, index)
       if (value > peak or distance < nearest or not best) and not is_wall(scan, index) then
-        best, peak, nearest = index, value, distance
+        best, peak, nearest = i, value, distance
       end
     end
   end
-  return best, peak * sign + 0.0
+  return best and scan.indexes[best], peak * sign + 0.0, best
 end
 
 local function place_of(map, index, key, value)
@@ -70,17 +70,15 @@ function query.query_best(subject, x, y, radius, least)
   return x, y, value
 end
 
+-- Cells are no further apart in the window's list than in the map's.
 local function rule_out_near(scan, values, picked, apart)
   local indexes, width = scan.indexes, scan.grid.width
-  local column, reach = (picked - 1) % width, (apart + 1) * width
-  for i = 1, scan.count do
-    local offset = indexes[i] - picked
-    if offset > reach then break end
-    if offset > -reach then
-      local across = (column + offset) % width - column
-      local down = (offset - across) / width
-      if across * across + down * down < apart * apart then values[i] = NAN end
-    end
+  local index, reach = indexes[picked], grid.floor(apart) * (width + 1)
+  local column = (index - 1) % width
+  for i = math.max(picked - reach, 1), math.min(picked + reach, scan.count) do
+    local across = (indexes[i] - 1) % width - column
+    local down = (indexes[i] - index - across) / width
+    if across * across + down * down < apart * apart then values[i] = NAN end
   end
 end
 
@@ -88,10 +86,10 @@ function query.query_top(subject, x, y, radius, count, spacing)
   local scan, values = begin(subject, x, y, radius, true)
   local places, apart = {}, math.max(spacing / scan.grid.cell - grid.TOLERANCE, 0.5)
   for _ = 1, count do
-    local index, value = find_best(scan, values, 1.0)
+    local index, value, picked = find_best(scan, values, 1.0)
     if not index then break end
     places[#places + 1] = place_of(scan.grid, index, "value", value)
-    rule_out_near(scan, values, index, apart)
+    rule_out_near(scan, values, picked, apart)
   end
   finish(scan)
   return places
