@@ -312,6 +312,7 @@ build = {
         "csrc/bind/score/plan.c",
         "csrc/bind/score/row.c",
         "csrc/bind/score/think.c",
+        "csrc/bind/screen.c",
         "csrc/core/base/elementary.c",
         "csrc/core/chance/normal.c",
         "csrc/core/chance/rng.c",

@@ -114,6 +114,14 @@ describe("whim.patch", function()
     gives({ shoot = 0.4 * 0.5 * 0.5 }, shoot { [3] = { curve = { slope = 2 } } })
   end)
 
+  it("changes one key of a curve that was built already, or that a function eases", function()
+    local eased = { "piecewise", points = { { 0, 0, math.sqrt }, { 1, 1 } } }
+    for curve, y in pairs { [whim.curve "quadratic"] = 0.4 ^ 2, [eased] = math.sqrt(0.4) } do
+      local package = whim.patch(whim.patch(guard(), flee_curve(curve)), flee_curve { high = 0.5 })
+      expect.near(2 * 0.5 * y, scores(package).flee, 1e-8)
+    end
+  end)
+
   it("finds a consideration by name or position, inherited ones first", function()
     for _, key in ipairs { "near", 2, "2" } do
       gives({ shoot = 0.4 * 0.75 * 0.25 }, shoot { [key] = { range = { 60, 0 } } })

@@ -81,6 +81,7 @@ int luaopen_whim_core(lua_State *L) {
   whim_open_rng(L);
   whim_open_row(L);
   whim_open_sandbox(L);
+  whim_open_screen(L);
   whim_open_think(L);
   whim_open_weighted(L);
   lua_pop(L, 2);

@@ -1,5 +1,5 @@
--- Changes a package without restating it. Its definition, in which each decision has what it inherits
--- written into it, is copied as far as it changes, and is then read like any other.
+-- Changes a package without restating it. It is written out again as a definition, in which each decision has
+-- what it inherits written into it. That is changed, and then read like any other.
 local Package = require "whim.package.class"
 local build = require "whim.package.build"
 local consideration = require "whim.package.consideration"
@@ -8,6 +8,8 @@ local decision = require "whim.package.decision"
 local fields = require "whim.package.fields"
 local new_package = require "whim.define"
 local path = require "whim.support.path"
+local priority = require "whim.package.priority"
+local source = require "whim.expression.source"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -18,6 +20,52 @@ local NAMES_CHECKED = 32
 local PACKAGE_KEYS = {}
 for _, key in ipairs(build.FIELDS.keys) do
   if key ~= "decisions" then PACKAGE_KEYS[#PACKAGE_KEYS + 1] = key end
+end
+
+-- By a field's type, how what was built is written. For other types it stands for itself.
+local WRITERS = { input = source.spec, condition = source.spec, tags = text.names }
+
+local function write(known, built)
+  local definition = {}
+  for _, field in ipairs(known) do
+    local value, writer = rawget(built, field[1]), WRITERS[field[2]]
+    if value ~= nil and writer then value = writer(value, built) end
+    definition[field[1]] = value
+  end
+  return definition
+end
+
+local function write_each(known, list)
+  local definitions = {}
+  for i, built in ipairs(list) do
+    definitions[i] = write(known, built)
+  end
+  return definitions
+end
+
+function WRITERS.range(_, built)
+  return { source.spec(built.from), source.spec(built.to) }
+end
+
+function WRITERS.considerations(list)
+  return write_each(consideration.FIELDS, list)
+end
+
+function WRITERS.priorities(list)
+  return write_each(priority.FIELDS, list)
+end
+
+function WRITERS.decisions(_, contents)
+  local definitions = write_each(decision.FIELDS, contents.all_decisions)
+  for i, written in ipairs(definitions) do
+    written.from = nil
+    -- A `when` is the one key that cannot be written into the heir's own, so it stays inherited.
+    for n, condition in ipairs(contents.all_decisions[i].conditions) do
+      written.from, written.when =
+        n > 1 and { from = written.from, when = written.when } or nil, source.spec(condition)
+    end
+  end
+  return definitions
 end
 
 -- By a field's type, how a change is merged with the old value. For other types it replaces that.
@@ -61,11 +109,12 @@ end
 
 function MERGES.curve(place, key, old, changes)
   if type(changes) ~= "table" or text.kind(changes) or changes[1] or changes.kind then return changes end
-  if type(old) == "function" or text.kind(old) then
-    local message = 'curve is %s, which has no keys to change (give a whole one, as in { "logistic", ... })'
-    validate.blame(place, key, nil, message, text.show(old))
+  if old and not (old._spec or old._eased) then
+    local message =
+      'curve is a function, which has no keys to change (give a whole one, as in { "logistic", ... })'
+    validate.blame(place, key, nil, message)
   end
-  old = type(old) == "table" and old or { old or "linear" }
+  old = old and (old._spec or old._eased) or { "linear" }
   return changed(place, key, old, changes, { invert = { "invert", "boolean" } })
 end
 
@@ -172,7 +221,8 @@ return function(package, decisions, others, extra)
   local old = Package.contents(validate.object(PLACE, "the package", package, "package"))
   validate.no_more(PLACE, extra)
   others = validate.keys(PLACE, others == nil and {} or others, PACKAGE_KEYS, "the package's own keys")
-  local definition = changed(PLACE, "the third argument", old.definition, others, build.FIELDS.by_key)
+  local definition =
+    changed(PLACE, "the third argument", write(build.FIELDS, old), others, build.FIELDS.by_key)
   definition.decisions = changed_decisions(definition.decisions or {}, decisions)
   local patched = new_package(definition)
   local new = Package.contents(patched)

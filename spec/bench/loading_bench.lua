@@ -1,4 +1,4 @@
--- Loading must take time in proportion to the package: ten times the decisions, about ten times the time.
+-- Loading, against whim 0.1.0, and against a tenth as many decisions.
 local harness = require "spec.bench.harness"
 local whim = require "whim"
 
@@ -31,8 +31,9 @@ local function loader(wrapper, decision, options)
   end
 end
 
-local from_json = loader('{ "name": "jobs", "decisions": [%s] }', JSON)
+local JSON_FILE = '{ "name": "jobs", "decisions": [%s] }'
 local LUA_FILE = 'return whim.package { name = "jobs", decisions = { %s } }'
+local from_json = loader(JSON_FILE, JSON)
 
 local function with_brain(count)
   local load = from_json(count)
@@ -48,6 +49,48 @@ local function patching(count)
   end
   return function()
     return whim.patch(package, changes)
+  end
+end
+
+-- Loads another whim beside this one.
+local function require_from(folder)
+  local path, cpath, ours = package.path, package.cpath, {}
+  for name, module in pairs(package.loaded) do
+    if name:find "^whim" then
+      ours[name], package.loaded[name] = module, nil
+    end
+  end
+  package.path = ("%s/lua/?.lua;%s/lua/?/init.lua"):format(folder, folder)
+  package.cpath = ("%s/build/%s/?.so"):format(folder, jit and "luajit" or _VERSION:match "[%d.]+")
+  local found, other = pcall(require, "whim")
+  package.path, package.cpath = path, cpath
+  for name, module in pairs(ours) do
+    package.loaded[name] = module
+  end
+  return found and other.backend == whim.backend and other
+end
+
+local release = require_from "build/bench/release"
+if release then
+  harness.heading(("Loading %d decisions"):format(LARGE))
+  for _, case in ipairs {
+    { "JSON", file(JSON_FILE, JSON, LARGE), { at_least = 3 } },
+    { "Lua", file(LUA_FILE, LUA, LARGE), { at_least = 3 } },
+    { "JSON with comments", file(JSON_FILE, "// job N\n" .. JSON, LARGE) },
+  } do
+    local best = {}
+    for _ = 1, 7 do
+      for _, each in ipairs { whim, release } do
+        -- A race of one starts with a collection, so neither pays for the other's garbage.
+        local time = harness.race({
+          load = function()
+            each.load_string(case[2])
+          end,
+        }, 1).load
+        best[each] = math.min(best[each] or time, time)
+      end
+    end
+    harness.speedup(case[1], best[whim], "whim 0.1.0", best[release], case[3])
   end
 end
 

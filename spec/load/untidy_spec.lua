@@ -151,6 +151,7 @@ describe("an ambiguous file is refused with its line and the cause:", function()
     { "json", '"weight":', '"weight" =', 4, "colon after a key" },
     { "json", '"p",', '"p", # a note', 2, "comments start with //" },
     { "json", '"p"', '"p', 2, "no closing quote" },
+    { "json", '"p"', '"p\nq"', 2, "no closing quote" },
     { "json", "2.5", "1e999", 4, "weight must be a number" },
     { "json", "2.5", "True", 4, "did you mean true" },
     { "json", "[0, 1.5]", "[null, 1.5]", 5, "null leaves a gap" },

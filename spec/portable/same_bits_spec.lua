@@ -47,7 +47,10 @@ describe("the portable back end", function()
   it("has a twin of each function of the core, bar those that Lua code does without", function()
     local twin = require "whim.portable"
     for name in pairs(c_core) do
-      local is_optional = name:find "^sandbox_" or name == "map_shortcut" or name == "crowd_liken"
+      local is_optional = name:find "^sandbox_"
+        or name == "screen_text"
+        or name == "map_shortcut"
+        or name == "crowd_liken"
       assert.is_truthy(is_optional or twin[name], name)
     end
   end)

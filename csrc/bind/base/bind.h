@@ -92,7 +92,6 @@ WHIM_INTERNAL void whim_open_crowd(lua_State *L);
 WHIM_INTERNAL void whim_open_curve(lua_State *L);
 WHIM_INTERNAL void whim_open_loadout(lua_State *L);
 WHIM_INTERNAL void whim_open_map(lua_State *L);
-WHIM_INTERNAL void whim_open_loadout(lua_State *L);
 WHIM_INTERNAL void whim_open_map_stamp(lua_State *L);
 WHIM_INTERNAL void whim_open_noise(lua_State *L);
 WHIM_INTERNAL void whim_open_plan(lua_State *L);
@@ -100,6 +99,7 @@ WHIM_INTERNAL void whim_open_recipe(lua_State *L);
 WHIM_INTERNAL void whim_open_rng(lua_State *L);
 WHIM_INTERNAL void whim_open_row(lua_State *L);
 WHIM_INTERNAL void whim_open_sandbox(lua_State *L);
+WHIM_INTERNAL void whim_open_screen(lua_State *L);
 WHIM_INTERNAL void whim_open_think(lua_State *L);
 WHIM_INTERNAL void whim_open_weighted(lua_State *L);
 

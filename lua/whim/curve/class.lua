@@ -6,6 +6,7 @@ local validate = require "whim.support.validate"
 
 ---@class whim.Curve
 ---@field _spec? table what a user would write for it, with `kind` and every key
+---@field _eased? table the same, of a piecewise curve that a function eases
 ---@field _code? number[] the layout of csrc/core/curve/curve.h
 ---@field _core? userdata
 ---@field _function? fun(x: number): number

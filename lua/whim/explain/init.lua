@@ -90,7 +90,7 @@ local function list_considerations(decision, responses)
       y = response[5],
       add = each.add,
       rank = each.rank,
-      clamped = each.from and not each.has_range and response[3] and response[3] ~= response[4] or nil,
+      clamped = each.from and not each.range and response[3] and response[3] ~= response[4] or nil,
     }
   end
   return list

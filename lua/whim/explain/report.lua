@@ -61,7 +61,7 @@ end
 local function add_warnings(lines, seen, option)
   for i, each in ipairs(option.considerations) do
     local written = option._decision.considerations[i]
-    local is_default = written.from and not written.has_range
+    local is_default = written.from and not written.range
     if is_default and each.input and math.abs(each.input - 0.5) > 0.5 + SLACK and not seen[written] then
       seen[written] = true
       local warning =

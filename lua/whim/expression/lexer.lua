@@ -1,36 +1,42 @@
 -- Splits an expression into tokens, as Lua's own lexer would.
 local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+--- An expression that is being read, and the token in hand.
+---@class whim.Tokens
+---@field place whim.Where
+---@field source string
+---@field kind string "name", "field" for `.name`, "constant", "end", or the keyword or symbol itself
+---@field value any the name or the constant
+---@field first integer
+---@field last integer
+---@field taken integer where the token before it ends
+
+local lexer = {}
 
 local byte, match = string.byte, string.match
 
-local KEYWORDS =
-  { ["and"] = true, ["or"] = true, ["not"] = true, ["true"] = true, ["false"] = true, ["nil"] = true }
-local ESCAPES = {
-  a = "\a",
-  b = "\b",
-  f = "\f",
-  n = "\n",
-  r = "\r",
-  t = "\t",
-  v = "\v",
-  ["\\"] = "\\",
-  ['"'] = '"',
-  ["'"] = "'",
+-- stylua: ignore
+--- The kind of token that each is.
+lexer.KEYWORDS = {
+  ["and"] = "and", ["or"] = "or", ["not"] = "not", ["true"] = "constant", ["false"] = "constant", ["nil"] = "constant",
 }
+local KEYWORDS, BOOLEANS = lexer.KEYWORDS, { ["true"] = true, ["false"] = false }
+local ESCAPES = { a = "\a", b = "\b", f = "\f", n = "\n", r = "\r", t = "\t", v = "\v" }
 
--- What people bring from other languages, or from the rest of Lua. Longer symbols come first.
+-- What people bring from other languages, or from the rest of Lua.
 local MISTAKES = {
-  { "!=", 'write "~="' },
-  { "&&", 'write "and"' },
-  { "||", 'write "or"' },
-  { "**", 'write "^"' },
-  { "//", "write floor(a / b)" },
-  { "..", "strings cannot be joined here; use a function input" },
-  { "!", 'write "not"' },
-  { "=", 'write "==" to compare' },
-  { "[", "only .field reads a table here; use a function input" },
-  { ":", "methods cannot be called here; use a function input" },
-  { "?", 'write "condition and a or b"' },
+  ["!="] = 'write "~="',
+  ["&&"] = 'write "and"',
+  ["||"] = 'write "or"',
+  ["**"] = 'write "^"',
+  ["//"] = "write floor(a / b)",
+  [".."] = "strings cannot be joined here; use a function input",
+  ["!"] = 'write "not"',
+  ["="] = 'write "==" to compare',
+  ["["] = "only .field reads a table here; use a function input",
+  [":"] = "methods cannot be called here; use a function input",
+  ["?"] = 'write "condition and a or b"',
 }
 
 -- The characters of a class, by their byte.
@@ -42,9 +48,22 @@ local function by_byte(class)
   return characters
 end
 
-local SPACE, LETTER = by_byte "[ \t-\r]", by_byte "[a-zA-Z_\128-\255]"
+local SPACE, LETTER, DIGIT = by_byte "[ \t-\r]", by_byte "[a-zA-Z_\128-\255]", by_byte "[0-9]"
 -- The symbols that start nothing longer, and those that may.
 local SINGLE, LEADING = by_byte "[+%%^#(){},]", by_byte "[-*/<>.]"
+local DOT, NAME = byte ".", "^[a-z_A-Z0-9\128-\255]*"
+
+--- Raises an error about one spot in an expression.
+---@param place whim.Where
+---@param at { source: string, first: integer } a node, or the token in hand
+---@param problem string
+function lexer.fail(place, at, problem)
+  validate.blame(place, nil, at.source, "%s, at character %d of %s", problem, at.first, text.quote(at.source))
+end
+
+local function fail(tokens, first, problem)
+  lexer.fail(tokens.place, { source = tokens.source, first = first }, problem)
+end
 
 -- Moves the decimal point into the exponent, since `tonumber` follows the host's locale.
 local function to_number(word)
@@ -63,79 +82,73 @@ local function to_number(word)
   return tonumber(("%s%se%d"):format(whole, fraction, power))
 end
 
-local function read_number(source, first, fail)
+local function read_number(tokens, source, first)
   local digits = match(source, "^%d+%f[^%w_.]", first)
-  if digits then return "number", first + #digits - 1, tonumber(digits .. "e0") end
-  local word = source:match("^[%d.]+[eE][+-][%w_.]*", first) or source:match("^[%w_.]+", first)
-  local value = to_number(word)
-  if not value then fail(first, ("%s is not a number"):format(text.quote(word))) end
-  return "number", first + #word - 1, value
+  if digits then return first + #digits - 1, tonumber(digits) + 0.0 end
+  local word = match(source, "^[%d.]+[eE][+-][%w_.]*", first) or match(source, "^[%w_.]+", first)
+  return first + #word - 1, to_number(word) or fail(tokens, first, text.quote(word) .. " is not a number")
 end
 
-local function read_escape(source, at, fail)
-  local decimal, hex = source:match("^%d%d?%d?", at + 1), source:match("^x(%x%x)", at + 1)
-  if decimal and tonumber(decimal) < 256 then
-    return string.char(tonumber(decimal) --[[@as integer]]), at + #decimal
-  end
-  if hex then return string.char(tonumber(hex, 16)), at + 3 end
-  return ESCAPES[source:sub(at + 1, at + 1)] or fail(at, "unknown escape (write a backslash twice)"), at + 1
+local function read_escape(tokens, source, at)
+  local decimal, hex = match(source, "^%d%d?%d?", at + 1), match(source, "^x(%x%x)", at + 1)
+  local code = decimal and tonumber(decimal) or hex and tonumber(hex, 16) --[[@as integer?]]
+  if code and code < 256 then return string.char(code), at + (decimal and #decimal or 3) end
+  local meant = ESCAPES[source:sub(at + 1, at + 1)] or match(source, "^[\\\"']", at + 1)
+  return meant or fail(tokens, at, "unknown escape (write a backslash twice)"), at + 1
 end
 
-local function read_string(source, first, fail)
+local function read_string(tokens, source, first)
   local quote, pieces, at = source:sub(first, first), {}, first + 1
   while source:sub(at, at) ~= quote do
     local piece = source:sub(at, at)
-    if piece == "" or piece == "\n" then fail(first, "the string has no closing " .. quote) end
+    if piece == "" or piece == "\n" then fail(tokens, first, "the string has no closing " .. quote) end
     if piece == "\\" then
-      piece, at = read_escape(source, at, fail)
+      piece, at = read_escape(tokens, source, at)
     end
     pieces[#pieces + 1], at = piece, at + 1
   end
-  return "string", at, table.concat(pieces)
+  return at, table.concat(pieces)
 end
 
-local function read_symbol(source, first, fail)
-  local comparison = match(source, "^[=~<>]=", first)
-  if comparison then return comparison, first + 1 end
-  for _, mistake in ipairs(MISTAKES) do
-    if source:sub(first, first + #mistake[1] - 1) == mistake[1] then
-      fail(first, ("unexpected %s (%s)"):format(text.quote(mistake[1]), mistake[2]))
-    end
+local function read_symbol(tokens, source, first)
+  local two = source:sub(first, first + 1)
+  local symbol = (MISTAKES[two] or match(two, "^[=~<>]=")) and two or two:sub(1, 1)
+  if MISTAKES[symbol] or not (#symbol == 2 or LEADING[byte(symbol)]) then
+    fail(tokens, first, ("unexpected %s (%s)"):format(text.quote(symbol), MISTAKES[symbol] or "remove it"))
   end
-  local symbol = match(source, "^[-*/<>.]", first)
-  return symbol or fail(first, ("unexpected %s (remove it)"):format(text.quote(source:sub(first, first)))),
-    first
+  return symbol, first + #symbol - 1
 end
 
-local lexer = { KEYWORDS = KEYWORDS }
-
---- The first token from `at` on.
----@param source string
----@param at integer
----@param fail fun(position: integer, problem: string) raises
----@return integer first where it starts
----@return string kind "name", "number", "string", "end", or the keyword or symbol itself
----@return integer last
----@return string|number|nil value
-function lexer.read(source, at, fail)
-  local first, code, following = at, byte(source, at, at + 1)
+--- Moves on to the next token.
+---@param tokens whim.Tokens
+---@param from? integer where to look, if not after the one in hand
+function lexer.take(tokens, from)
+  local source, first = tokens.source, from or tokens.last + 1
+  local code, following = byte(source, first, first + 1)
   while SPACE[code] do
     first = first + 1
     code, following = byte(source, first, first + 1)
   end
-  if not code then return first, "end", first end
+  -- A symbol starts nothing longer if a space follows, as one mostly does.
+  local kind, last, value =
+    not code and "end" or SINGLE[code] or SPACE[following] and LEADING[code], first, nil
   if LETTER[code] then
-    local word = match(source, "^[a-z_A-Z0-9\128-\255]*", first)
-    return first, KEYWORDS[word] and word or "name", first + #word - 1, word
+    value = match(source, NAME, first)
+    kind, last = KEYWORDS[value] or "name", first + #value - 1
+    if kind == "constant" then value = BOOLEANS[value] end
+  elseif code == DOT and LETTER[following] then
+    value = match(source, NAME, first + 1)
+    kind, last = KEYWORDS[value] and "." or "field", KEYWORDS[value] and first or first + #value
+  elseif DIGIT[code] or code == DOT and DIGIT[following] then
+    kind, last, value = "constant", read_number(tokens, source, first)
+  elseif not kind and match(source, "^[\"']", first) then
+    kind, last, value = "constant", read_string(tokens, source, first)
+  elseif not kind then
+    local after_comment = match(source, "^%-%-%[%[.-%]%]()", first) or match(source, "^%-%-[^\n]*()", first)
+    if after_comment then return lexer.take(tokens, after_comment) end
+    kind, last = read_symbol(tokens, source, first)
   end
-  -- A symbol starts nothing longer if a space or a name follows, as one mostly does.
-  local symbol = SINGLE[code] or (SPACE[following] or LETTER[following]) and LEADING[code]
-  if symbol then return first, symbol, first end
-  if match(source, "^%.?%d", first) then return first, read_number(source, first, fail) end
-  if match(source, "^[\"']", first) then return first, read_string(source, first, fail) end
-  local after_comment = match(source, "^%-%-%[%[.-%]%]()", first) or match(source, "^%-%-[^\n]*()", first)
-  if after_comment then return lexer.read(source, after_comment, fail) end
-  return first, read_symbol(source, first, fail)
+  tokens.taken, tokens.first, tokens.kind, tokens.last, tokens.value = tokens.last, first, kind, last, value
 end
 
 return lexer

@@ -1,13 +1,14 @@
 -- Reads what users write for an input, and works out what it depends on.
 local functions = require "whim.expression.functions"
 local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
 local parser = require "whim.expression.parser"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 --- An input that has been checked. It has `tree` or `fn`.
 ---@class whim.Source
----@field place whim.Where
+---@field place? whim.Where a number has none
 ---@field tree? whim.Syntax
 ---@field fn? function
 ---@field arity? integer
@@ -30,7 +31,16 @@ local validate = require "whim.support.validate"
 local source = {}
 
 local ROOTS = { "agent", "target", "world", "params" }
-local USES = { target = true, elapsed = true, since = true, random = true }
+local USES = {
+  target = { target = true },
+  elapsed = { elapsed = true },
+  since = { since = true },
+  random = { random = true },
+}
+-- Sources share their tables of `uses`, which never change. A function's goes by its arity.
+local NO_USES, OF_AGENT, OF_TARGET = {}, { ["function"] = true }, { ["function"] = true, target = true }
+local OF_ANY = { ["function"] = true, target = true, unknown_arity = true }
+local NO_SCOPE = { named = {} }
 local LOGICAL = { ["and"] = true, ["or"] = true, ["not"] = true, ["=="] = true, ["~="] = true }
 
 local ADVICE = {
@@ -50,7 +60,7 @@ function source.scope(extras)
     callable[name] = name ~= "random" and callee or nil
   end
   for _, name in ipairs(ROOTS) do
-    names[name] = true
+    names[name] = { kind = "name", name = name, source = name, first = 1, last = #name }
   end
   for _, name in ipairs(extras) do
     callable[name], names[name] = functions.BY_NAME[name], not functions.BY_NAME[name] or nil
@@ -62,16 +72,9 @@ function source.scope(extras)
   return { dialect = { names = names, functions = callable, advice = advice }, named = {}, trees = {} }
 end
 
-local function check_operands(place, tree)
-  local numeric = tree.callee and tree.callee.formula
-    or (tree.operator and tree.operator ~= "#" and not LOGICAL[tree.operator])
-  for i = 1, numeric and #tree or 0 do
-    local operand = tree[i]
-    if operand.kind == "constant" and type(operand.value) ~= "number" then
-      local hint = type(operand.value) == "string" and " (strings only compare with == and ~=)" or ""
-      parser.fail(place, operand, ("a number is needed, not %s%s"):format(text.show(operand.value), hint))
-    end
-  end
+local function refuse_operand(place, operand)
+  local hint = type(operand.value) == "string" and " (strings only compare with == and ~=)" or ""
+  parser.fail(place, operand, ("a number is needed, not %s%s"):format(text.show(operand.value), hint))
 end
 
 local ONLY_COUNTED = "a list can only be counted with #, or be a decision's targets"
@@ -82,21 +85,20 @@ local function analyse(result, tree)
   if kind == "constant" then return 1, false, false, false end
   local word = (kind == "name" or kind == "call") and tree.name
   local named = kind == "name" and result.scope.named[word]
-  if named then
-    for use in pairs(named.uses) do
-      result.uses[use] = true
-    end
-    return named.depth, named.needs_target, named.is_target, named.is_list
-  end
-  if word and USES[word] then result.uses[word] = true end
+  if named or USES[word] then result.uses = merge(result.uses, named and named.uses or USES[word]) end
+  if named then return named.depth, named.needs_target, named.is_target, named.is_list end
   if kind == "name" then return 1, false, word == "target", false end
-  if kind ~= "field" then check_operands(result.place, tree) end
   local chooses = operator == "and" or operator == "or"
+  local is_numeric = operator and operator ~= "#" and not LOGICAL[operator] or word and tree.callee.formula
   local deepest, needs_target, is_list = 0, false, kind == "list" or word == "values"
   for i = 1, #tree do
-    local depth, needs, is_target, gives_list = analyse(result, tree[i])
+    local operand = tree[i]
+    if is_numeric and operand.kind == "constant" and type(operand.value) ~= "number" then
+      refuse_operand(result.place, operand)
+    end
+    local depth, needs, is_target, gives_list = analyse(result, operand)
     if gives_list and operator ~= "#" and operator ~= "not" then
-      if not chooses then parser.fail(result.place, tree[i], ONLY_COUNTED) end
+      if not chooses then parser.fail(result.place, operand, ONLY_COUNTED) end
       is_list = is_list or i == 2 or operator == "or"
     end
     if depth > deepest then deepest = depth end
@@ -116,32 +118,22 @@ function source.parse(place, written, scope)
   return scope.trees[written]
 end
 
----@param place whim.Where
----@param tree whim.Syntax
----@param scope whim.Scope
----@return whim.Source
-function source.from_tree(place, tree, scope)
-  local result = { place = place, tree = tree, scope = scope, uses = {}, depth = 0 }
+local function from_tree(place, tree, scope)
+  local result = { place = place, tree = tree, scope = scope, uses = NO_USES, depth = 0 }
   result.depth, result.needs_target, result.is_target, result.is_list = analyse(result, tree)
   if result.depth > limits.expression_depth then
-    validate.fail(
-      place,
-      "with its named inputs, the expression chains more steps than the limit of %d (use a function)",
-      limits.expression_depth
-    )
+    local message =
+      "with its named inputs, the expression chains more steps than the limit of %d (use a function)"
+    validate.fail(place, message, limits.expression_depth)
   end
   return result
 end
 
---- A number or a boolean, as an input.
----@param place whim.Where
----@param value number|boolean
----@param scope whim.Scope
+--- A number, as an input.
+---@param value number
 ---@return whim.Source
-function source.constant(place, value, scope)
-  local written = text.show(value)
-  local tree = { kind = "constant", value = value, source = written, first = 1, last = #written }
-  return source.from_tree(place, tree, scope)
+function source.constant(value)
+  return { tree = { kind = "constant", value = value }, scope = NO_SCOPE, uses = NO_USES, depth = 1 }
 end
 
 local getinfo = debug and debug.getinfo
@@ -160,20 +152,16 @@ end
 ---@return whim.Source
 function source.read(place, spec, scope, may_be_list)
   if type(spec) == "string" then
-    local result = source.from_tree(place, source.parse(place, spec, scope), scope)
+    local result = from_tree(place, source.parse(place, spec, scope), scope)
     if result.is_list and not may_be_list then parser.fail(place, result.tree, ONLY_COUNTED) end
     return result
   end
   if type(spec) ~= "function" then
-    validate.fail(
-      place,
-      'expected an expression in quotes, such as "agent.health", or a function, but found %s',
-      spec == nil and "nothing" or text.show(spec)
-    )
+    local message = 'expected an expression in quotes, such as "agent.health", or a function, but found %s'
+    validate.fail(place, message, spec == nil and "nothing" or text.show(spec))
   end
   local count = arity(spec)
-  local uses =
-    { ["function"] = true, target = (count or #ROOTS) >= 2 or nil, unknown_arity = not count or nil }
+  local uses = not count and OF_ANY or count >= 2 and OF_TARGET or OF_AGENT
   return { place = place, fn = spec, arity = count or #ROOTS, scope = scope, uses = uses, depth = 2 }
 end
 
@@ -183,8 +171,7 @@ end
 ---@param scope whim.Scope
 ---@return whim.Source
 function source.condition(place, spec, scope)
-  if type(spec) == "boolean" then return source.constant(place, spec, scope) end
-  return source.read(place, spec, scope)
+  return source.read(place, type(spec) == "boolean" and tostring(spec) or spec, scope)
 end
 
 local function hash(words)
@@ -226,7 +213,7 @@ function source.conjuncts(condition)
       split(tree[1])
       split(tree[2])
     else
-      parts[#parts + 1] = source.from_tree(condition.place, tree, condition.scope)
+      parts[#parts + 1] = from_tree(condition.place, tree, condition.scope)
       parts[#parts].luck = condition.luck
     end
   end
@@ -247,6 +234,13 @@ end
 ---@return string?
 function source.written(input)
   return input.tree and parser.written(input.tree)
+end
+
+--- What was given for an input.
+---@param input whim.Source
+---@return whim.InputSpec|number
+function source.spec(input)
+  return input.fn or input.tree.source or input.tree.value
 end
 
 --- Raises if an expression uses any of `words`.

@@ -5,6 +5,8 @@ local text = require "whim.support.text"
 ---@class whim.Document
 ---@field name string
 ---@field content string UTF-8, with one kind of line break
+---@field decode? fun(json: string): any once it is known to be JSON
+---@field outline? whim.Outline
 ---@field _starts? integer[] of its lines
 local Document = {}
 Document.__index = Document

@@ -52,26 +52,75 @@ local function refuse(document, problem)
   document:fail(nil, "the file is not valid JSON%s", problem and ": " .. text.plain(tostring(problem)) or "")
 end
 
+local function after_string(document, first)
+  local at, stop = first, "\\"
+  while stop == "\\" do
+    stop, at = document.content:match('^[^"\\\n]*(.?)()', at + 1)
+  end
+  return stop == '"' and at or document:fail(first, "this string has no closing quote")
+end
+
+local function after_comment(document, at)
+  local after = document.content:match("^//[^\n]*()", at) or document.content:match("^/%*.-%*/()", at)
+  if not after and document.content:find("^/%*", at) then
+    document:fail(at, "this comment has no closing */")
+  end
+  return after
+end
+
+local function is_last_entry(document, from)
+  local at, first = document.content:match("^[ \t\n]*()(.?)", from)
+  local after = first == "/" and after_comment(document, at)
+  if after then return is_last_entry(document, after) end
+  return first == "}" or first == "]"
+end
+
+-- Puts spaces for comments and trailing commas, so that nothing moves.
+local function blank(document)
+  local content, pieces, copied, at = document.content, {}, 1, 1
+  while at <= #content do
+    local first, mark = content:match('^[^"/,]*()(.?)', at)
+    local after = mark == "/" and after_comment(document, first)
+      or mark == "," and is_last_entry(document, first + 1) and first + 1
+    if after then
+      pieces[#pieces + 1] = content:sub(copied, first - 1) .. content:sub(first, after - 1):gsub("[^\n]", " ")
+      copied = after
+    end
+    at = after or mark == '"' and after_string(document, first) or first + 1
+  end
+  document.content = table.concat(pieces) .. content:sub(copied)
+end
+
 -- Drops nulls, and makes whole numbers integers: newer Luas print and concatenate 3.0 differently from 3.
-local function tidy(document, values, parts)
-  for key, value in pairs(values) do
+-- Returns the keys that lead to a null which leaves a gap in a list, the innermost first.
+local function tidy(values)
+  for key, value in next, values do
     local kind = type(value)
     if kind == "table" then
-      tidy(document, value, parts[key])
+      local gap = tidy(value)
+      if gap then
+        gap[#gap + 1] = key
+        return gap
+      end
     elseif kind == "userdata" then
       values[key] = nil
-      if type(key) == "number" and values[key + 1] ~= nil and values[key + 1] ~= value then
-        document:fail(parts[key], "null leaves a gap in this list (remove it; for no drop, write false)")
-      end
+      if type(key) == "number" and values[key + 1] ~= nil and values[key + 1] ~= value then return { key } end
     elseif kind == "number" and tointeger and value > -2 ^ 53 and value < 2 ^ 53 then
       values[key] = tointeger(value) or value
     end
   end
 end
 
+local function refuse_gap(document, gap)
+  local part = outline.of(document)
+  for i = #gap, 1, -1 do
+    part = part[gap[i]]
+  end
+  document:fail(part, "null leaves a gap in this list (remove it; for no drop, write false)")
+end
+
 ---@param document whim.Document
 ---@return table definition
----@return whim.Outline
 return function(document)
   local found, cjson = try(require, "cjson")
   if not found then
@@ -83,14 +132,20 @@ return function(document)
   -- A new instance has default settings, and looks again at the locale's decimal point.
   local decoder = cjson.new()
   decoder.decode_invalid_numbers(false)
-  local parts, json = outline.json(document, decoder.decode)
+  document.decode = decoder.decode
+  if not outline.is_needless(document) then
+    blank(document)
+    if not outline.is_needless(document) then outline.of(document) end
+  end
+  local json = document.content
   local first = json:match "^%s*()"
   if json:sub(first, first) ~= "{" then
     unexpected(document, first, 'a definition in braces, such as { "name": ... }')
   end
   local ok, definition = try(decoder.decode, json)
   if not (ok and definition) then refuse(document, definition) end
-  tidy(document, definition, parts)
+  local gap = tidy(definition)
+  if gap then refuse_gap(document, gap) end
   definition["$schema"] = nil
-  return definition, parts --[[@as whim.Outline]]
+  return definition
 end

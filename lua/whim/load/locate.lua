@@ -54,10 +54,10 @@ end
 
 --- The position of the nearest entry to a fault that can be told, if any.
 ---@param document whim.Document
----@param root whim.Outline
 ---@param failure whim.Failure
 ---@return integer?
-return function(document, root, failure)
+return function(document, failure)
+  local root = outline.of(document)
   local content, way, value = document.content, { root }, failure.value
   local reached = follow(content, way, failure.place)
   local key, last = type(failure.place) == "table" and failure.place.key, way[#way]

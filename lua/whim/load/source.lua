@@ -23,7 +23,6 @@ local validate = require "whim.support.validate"
 ---@field format "lua"|"json"
 ---@field value any the definition, or the object that a Lua file built
 ---@field _document whim.Document
----@field _outline? whim.Outline
 ---@field _packages table[]
 ---@field _trusted boolean
 ---@field _limits? whim.SandboxLimits
@@ -64,7 +63,7 @@ end
 ---@param message any
 ---@return string
 function Source:locate(message)
-  local failure, line = self._outline and validate.failure(message), nil
+  local failure, line = validate.failure(message), nil
   message = type(message) == "string" and text.lines(message) or "the file raised " .. text.show(message)
   for _, name in ipairs { self.name, self.format == "lua" and script.short_name(self._document) or nil } do
     local number, rest = message:match("^:?([0-9]*): (.*)", #name + 1)
@@ -73,7 +72,7 @@ function Source:locate(message)
     end
   end
   -- Lua's own line is that of the whole call, so a part of the definition is closer.
-  local position = failure and locate(self._document, self._outline, failure)
+  local position = failure and locate(self._document, failure)
   if failure and position then
     line = self._document:line(position)
     local written, meant = self._document:decimal_comma(position)
@@ -104,7 +103,7 @@ function Source:_run(whim)
       or tostring(problem):find "near '[\128-\255]"
     error(self:locate(problem) .. (foreign and ONLY_ASCII or ""), 0)
   end
-  self._outline = outline.lua(self._document)
+  if not outline.is_needless(self._document) then outline.of(self._document) end
   local value, second = self:_try(prepare and prepare(chunk) or chunk)
   if type(second) == "table" then
     self._document:fail(nil, "the file returns two things (give each a file of its own)")
@@ -150,7 +149,7 @@ local function read(self, whim, document)
   self.name, self._document = document.name, document
   self.format = self.format or document.content:find "^[ \n\t]*[{[/]" and "json" or "lua"
   if self.format == "json" then
-    self.value, self._outline = read_json(document)
+    self.value = read_json(document)
   else
     self.value = self:_run(whim)
   end

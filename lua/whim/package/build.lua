@@ -28,7 +28,7 @@ local function read_handlers(place, key, handlers)
     end
     copy[event] = handler
   end
-  return copy, copy
+  return copy
 end
 
 local function read_when(place, key, value, field, reading)
@@ -66,12 +66,13 @@ function build.package(definition, read_tree, attempt, holder)
   local name = fields.name_of(definition)
   local words = name and "package " .. text.quote(name) or "whim.package"
   local place = holder and path.step(holder, ": " .. words, "package") or path.step(nil, words, nil, name)
-  local contents = fields.read(build.FIELDS, place, definition, {
+  local reading = {
     scope = source.scope { "now", "elapsed", "since", "random" },
     attempt = attempt or fields.directly,
     read_tree = read_tree,
     package_name = name or "",
-  })
+  }
+  local contents = fields.read(build.FIELDS, place, definition, reading, { place = place })
   contents.params, contents.rules = contents.params or {}, contents.priorities or NONE
   check_size(tostring(place), { contents })
   return packages.wrap(contents)

@@ -12,9 +12,9 @@ local validate = require "whim.support.validate"
 ---@field description? string
 ---@field place whim.Path
 ---@field file? string where it was loaded from
----@field definition whim.PackageDefinition a copy of what was written
 ---@field package whim.Package
 ---@field decisions whim.Decision[]
+---@field all_decisions? whim.Decision[] with those that are not enabled
 ---@field rules whim.Rule[]
 ---@field params table
 ---@field when? whim.Source

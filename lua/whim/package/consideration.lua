@@ -8,12 +8,11 @@ local validate = require "whim.support.validate"
 
 ---@class whim.Consideration
 ---@field place whim.Path
----@field definition whim.ConsiderationDefinition
 ---@field name? string
 ---@field input whim.Source
 ---@field from? whim.Source nil where a piecewise curve takes the input as it is
 ---@field to? whim.Source
----@field has_range boolean whether one was written
+---@field range? boolean whether one was written
 ---@field curve whim.Curve
 ---@field add? number
 ---@field rank? number
@@ -21,7 +20,7 @@ local validate = require "whim.support.validate"
 local consideration = {}
 
 local ENDS = { "range[1]", "range[2]" }
-local ZERO, ONE = source.constant("range", 0, source.scope {}), source.constant("range", 1, source.scope {})
+local ZERO, ONE = source.constant(0), source.constant(1)
 
 local function read_end(place, range, index, scope)
   local name, value = ENDS[index], range[index]
@@ -29,7 +28,7 @@ local function read_end(place, range, index, scope)
   if type(value) == "string" or type(value) == "function" then
     return source.read(path.step(place, ", " .. name, index), value, scope)
   end
-  return source.constant(place, validate.number(place, name, value), scope)
+  return source.constant(validate.number(place, name, value))
 end
 
 local function read_range(place, key, range, _, reading, built)
@@ -48,20 +47,11 @@ local function read_range(place, key, range, _, reading, built)
   if type(range[1]) == "number" and type(range[2]) == "number" then
     validate.number(place, "the range's width", range[2] + 0.0 - range[1])
   end
-  return nil, { range[1], range[2] }
-end
-
-local function copy(spec)
-  if type(spec) ~= "table" or text.kind(spec) then return spec end
-  local result = {}
-  for key, value in pairs(spec) do
-    result[key] = copy(value)
-  end
-  return result
+  return true
 end
 
 local function read_curve(place, key, spec)
-  return build_curve(path.step(place, "", key), spec), copy(spec)
+  return build_curve(path.step(place, "", key), spec)
 end
 
 -- stylua: ignore
@@ -86,7 +76,7 @@ local function check(built)
   if built.add and built.rank then
     validate.fail(built.place, "give add or rank, not both (write two considerations)")
   end
-  if domain and built.has_range and (domain[1] < 0 or domain[2] > 1) then
+  if domain and built.range and (domain[1] < 0 or domain[2] > 1) then
     validate.fail(
       built.place,
       "range scales the input to 0..1, but the curve's points run from %s to %s (remove the range)",
@@ -96,23 +86,27 @@ local function check(built)
   end
 end
 
----@param list whim.Path
+-- The list knows how many its decision has inherited, which come first.
+local function words(step)
+  return ", consideration "
+    .. step.parent.inherited + step.key
+    .. (step.name and " " .. text.quote(step.name) or "")
+end
+
+---@param list whim.Path|{ inherited: integer }
 ---@param index integer in that list
----@param number integer among all the decision's, the inherited first
 ---@param definition whim.ConsiderationDefinition
 ---@param reading whim.PackageReading
 ---@return whim.Consideration
-function consideration.read(list, index, number, definition, reading)
-  local name = fields.name_of(definition)
-  local place =
-    path.step(list, ", consideration " .. number .. (name and " " .. text.quote(name) or ""), index, name)
-  if type(definition) == "string" or type(definition) == "function" then
+function consideration.read(list, index, definition, reading)
+  local place = path.step(list, words, index, fields.name_of(definition))
+  if type(definition) ~= "table" then
     validate.refuse(place, "a consideration", "a table, as in { input = ... }", definition)
   end
-  local built = fields.read(consideration.FIELDS, place, definition, reading)
-  built.has_range = definition.range ~= nil
-  if not (built.has_range or built.curve._domain) then
-    built.from, built.to = ZERO, ONE
+  local built = { place = place, input = nil, from = ZERO, to = ONE, range = nil }
+  fields.read(consideration.FIELDS, place, definition, reading, built)
+  if built.curve._domain and not built.range then
+    built.from, built.to = nil, nil
   end
   reading.attempt(check, built)
   return built

@@ -29,7 +29,6 @@ local validate = require "whim.support.validate"
 
 ---@class whim.Decision
 ---@field place whim.Path
----@field definition whim.DecisionDefinition with what it inherits written into it
 ---@field name string
 ---@field description? string
 ---@field uid string the same after a reload, and in a save
@@ -57,7 +56,7 @@ local decision = {}
 
 decision.CALLBACKS = { "action", "on_start", "on_stop" }
 
-local NONE = {}
+local NONE, INPUTS = {}, { "input", "from", "to" }
 local NO_TARGETS = 'the decision has no targets (add them, as in targets = "agent.enemies")'
 
 ---@param package_name string
@@ -69,6 +68,7 @@ end
 
 -- The base is read first, into the same result. So the heir's keys override, or add to what is there.
 local function read_from(place, key, base, _, reading, built)
+  built.from = false
   if type(base) == "string" and not reading.siblings[base] then
     local hint = text.hint(base, text.names(reading.siblings))
     validate.blame(place, key, base, "from names no decision: %s%s", text.quote(base), hint)
@@ -82,20 +82,15 @@ local function read_from(place, key, base, _, reading, built)
     validate.blame(step, key, nil, message, limits.nesting)
   end
   base = reading.siblings[base] or base
-  fields.read(decision.FIELDS, path.step(place, "", key, fields.name_of(base)), base, reading, built)
-  built.enabled, built.definition.enabled = true, nil
+  fields.read(decision.FIELDS, path.step(place, "", key, fields.name_of(base)), base, reading, built, true)
+  built.enabled = nil
   return true
 end
 
 local function read_enabled(place, key, value)
   if type(value) == "boolean" then return value end
-  validate.blame(
-    place,
-    key,
-    value,
-    'enabled must be true or false, not %s (for a condition, write "when")',
-    text.show(value)
-  )
+  local message = 'enabled must be true or false, not %s (for a condition, write "when")'
+  validate.blame(place, key, value, message, text.show(value))
 end
 
 local function read_weight(place, key, value, field)
@@ -107,26 +102,25 @@ local function read_weight(place, key, value, field)
 end
 
 local function read_when(place, key, value, field, reading, built)
-  built.conditions = built.conditions or {}
-  table.insert(built.conditions, fields.READERS.condition(place, key, value, field, reading))
+  local all = merge(built.conditions[1] and built.conditions)
+  all[#all + 1] = fields.READERS.condition(place, key, value, field, reading)
+  built.conditions = all
 end
 
 local function read_considerations(place, key, list, _, reading, built)
-  local all, written, list_place = merge(built[key]), {}, path.step(place, "", key)
-  local inherited = #all
-  if inherited + #validate.named_list(place, key, list) > limits.considerations then
+  local all, list_place = merge(rawget(built, key)), path.step(place, "", key)
+  list_place.inherited = #all
+  if #all + #validate.named_list(place, key, list) > limits.considerations then
     validate.fail(list_place, "more considerations than the limit of %d (merge some)", limits.considerations)
   end
-  for i, definition in ipairs(list) do
-    all[#all + 1] = reading.attempt(consideration.read, list_place, i, inherited + i, definition, reading)
+  for i = 1, #list do
+    all[#all + 1] = reading.attempt(consideration.read, list_place, i, list[i], reading)
   end
-  for i, each in ipairs(all) do
-    written[i] = each.definition
-  end
-  return all, written
+  return all
 end
 
-local function read_targets(place, key, value, _, reading)
+local function read_targets(place, key, value, _, reading, built)
+  built.targets = false
   if type(value) ~= "string" and type(value) ~= "function" then
     local wanted = 'an expression in quotes, such as "agent.enemies", or a function that returns the list'
     validate.refuse(place, key, wanted, value)
@@ -143,11 +137,11 @@ local function read_id(place, key, value, field, reading)
 end
 
 local function read_tags(place, key, list, _, _, built)
-  local tags = merge(built.tags)
+  local tags = merge(rawget(built, key))
   for _, tag in ipairs(validate.list(place, key, list)) do
     tags[validate.name(place, "a tag", tag)] = true
   end
-  return tags, text.names(tags)
+  return tags
 end
 
 local function read_commit(place, key, value, field)
@@ -166,7 +160,7 @@ local function read_action(place, key, value, _, reading)
   then
     validate.refuse(place, key, "a function, a whim.tree or a name", value)
   end
-  return value, value
+  return value
 end
 
 -- stylua: ignore
@@ -212,57 +206,65 @@ local function refuse_id(built)
   validate.blame(built.place, "id", nil, "id tells targets apart, but there are none (add targets)")
 end
 
+local function finish(built, reading, input, ...)
+  source.identify(input, built.uid, ...)
+  if input.uses.target and built.lacks_targets then
+    reading.attempt(source.forbid, input, { "target" }, NO_TARGETS)
+  end
+end
+
 local function read(place, definition, reading)
-  local built = fields.read(decision.FIELDS, place, definition, reading)
-  local written, uid = built.definition, decision.uid(reading.package_name, built.name or "")
-  -- While errors are being listed, `from` may have failed, and with it the targets.
-  local lacks_targets = written.targets == nil and (written.from == nil or built.from)
-  local function finish(input, ...)
-    if not (input and (input.uses.random or input.uses.target)) then return end
-    source.identify(input, uid, ...)
-    if lacks_targets and input.uses.target then
-      reading.attempt(source.forbid, input, { "target" }, NO_TARGETS)
+  -- The nils make room for what most decisions have, since growing a table costs more than reading them.
+  -- stylua: ignore
+  local built = {
+    place = place, conditions = NONE, name = nil, uid = nil, lacks_targets = nil, weight = nil, considerations = nil,
+    owner = nil, index = nil,
+  }
+  fields.read(decision.FIELDS, place, definition, reading, built)
+  -- While errors are being listed, these two are false if they have failed.
+  built.lacks_targets = built.targets == nil and built.from ~= false
+  built.uid = decision.uid(reading.package_name, built.name or "")
+  if built.lacks_targets and built.id then reading.attempt(refuse_id, built) end
+  if built.targets then finish(built, reading, built.targets, "targets") end
+  for i = 1, #built.conditions do
+    finish(built, reading, built.conditions[i], "when", i)
+  end
+  for i = 1, #built.considerations do
+    for position = 1, #INPUTS do
+      local input = built.considerations[i][INPUTS[position]]
+      if input and (input.uses.random or input.uses.target) then
+        finish(built, reading, input, "considerations", i, position)
+      end
     end
-  end
-  if lacks_targets and built.id then reading.attempt(refuse_id, built) end
-  built.uid, built.conditions, written.from = uid, built.conditions or NONE, nil
-  finish(built.targets, "targets")
-  for i, condition in ipairs(built.conditions) do
-    finish(condition, "when", i)
-    -- A `when` is the one key that cannot be written into the heir's own, so it stays inherited.
-    written.from = i > 1 and { from = written.from, when = written.when } or nil
-    written.when = condition.fn or source.written(condition)
-  end
-  for i, each in ipairs(built.considerations) do
-    finish(each.input, "considerations", i, 1)
-    finish(each.from, "considerations", i, 2)
-    finish(each.to, "considerations", i, 3)
   end
   return built
 end
 
+local function words(step)
+  return ", decision " .. (step.name and text.quote(step.name) or step.key)
+end
+
 --- Reads a package's decisions.
 ---@type whim.FieldReader
-function decision.read_list(place, key, list, _, reading)
-  local list_place, positions, decisions, written = path.step(place, "", key), {}, {}, {}
-  reading.siblings = {}
+function decision.read_list(place, key, list, _, reading, contents)
+  local list_place, positions, enabled = path.step(place, "", key), {}, {}
+  reading.siblings, contents.all_decisions = {}, {}
   for _, definition in ipairs(validate.named_list(place, key, list, limits.decisions)) do
     local name = fields.name_of(definition)
     if name then reading.siblings[name] = reading.siblings[name] or definition end
   end
   for i, definition in ipairs(list) do
-    local name = fields.name_of(definition)
-    local here = path.step(list_place, ", decision " .. (name and text.quote(name) or i), i, name)
+    local here = path.step(list_place, words, i, fields.name_of(definition))
     local built = reading.attempt(read, here, definition, reading)
     if built and built.name and positions[built.name] then
       local message = "duplicate name: decisions %d and %d both have it (rename one)"
       reading.attempt(validate.fail, here, message, positions[built.name], i)
     elseif built and built.name then
-      positions[built.name], written[#written + 1] = i, built.definition
-      if built.enabled then decisions[#decisions + 1] = built end
+      positions[built.name], contents.all_decisions[i] = i, built
+      if built.enabled then enabled[#enabled + 1] = built end
     end
   end
-  return decisions, written
+  return enabled
 end
 
 return decision

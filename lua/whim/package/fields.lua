@@ -10,8 +10,8 @@ local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 --- Takes the place of a definition, a key and its value, the field, the whim.PackageReading, and what is built so
---- far. Returns what it builds; and for a table that its owner could change later, a copy of that too.
----@alias whim.FieldReader fun(place: whim.Path, key: string, value: any, field: whim.Field, ...): any, any
+--- far. Returns what it builds, which shares no table that the definition's owner could change later.
+---@alias whim.FieldReader fun(place: whim.Path, key: string, value: any, field: whim.Field, ...): any
 
 ---@class whim.Field: whim.NumberRule
 ---@field [1] string its key
@@ -27,20 +27,18 @@ local validate = require "whim.support.validate"
 ---@field advice table<string, string> the fix for keys of another level, and for other toolkits' words
 ---@field keys string[]
 ---@field by_key table<string, whim.Field>
----@field defaults table
+---@field __index table the defaults, since this is the metatable of what is built
 ---@field required? string the one key that must be given
 
 --- What the readers of one package share.
 ---@class whim.PackageReading
 ---@field scope whim.Scope
----@field attempt fun(step: function, ...): any, any runs a step; `whim.check`'s notes its error, and goes on
+---@field attempt fun(step: function, ...): any runs a step; `whim.check`'s notes its error, and goes on
 ---@field read_tree? whim.TreeReader
 ---@field package_name? string
 ---@field siblings? table<string, whim.DecisionDefinition> its decisions by name
 
 local fields = {}
-
-local NONE = {}
 
 --- The types of which false is a value. For the others, false in a patch removes the key.
 fields.TAKES_FALSE = { boolean = true, condition = true, commit = true }
@@ -71,8 +69,7 @@ function READERS.callback(place, key, value)
 end
 
 function READERS.params(place, key, value, _, _, built)
-  local merged = merge(built[key], params.read(place, value))
-  return merged, merged
+  return merge(built[key], params.read(place, value))
 end
 
 fields.READERS = READERS
@@ -87,10 +84,10 @@ end
 ---@param advice? table<string, string> fixes, each by the keys that it is for, with spaces between
 ---@return whim.Fields
 function fields.new(what, list, advice)
-  local new = merge(list, { what = what, advice = {}, keys = {}, by_key = {}, defaults = {} })
+  local new = merge(list, { what = what, advice = {}, keys = {}, by_key = {}, __index = {} })
   for i, field in ipairs(list) do
     field.read = field.read or READERS[field[2]]
-    new.keys[i], new.by_key[field[1]], new.defaults[field[1]] = field[1], field, field.default
+    new.keys[i], new.by_key[field[1]], new.__index[field[1]] = field[1], field, field.default
     new.required = field.required and field[1] or new.required
   end
   for keys, fix in pairs(advice or {}) do
@@ -109,44 +106,42 @@ function fields.name_of(definition)
   return type(name) == "string" and name or nil
 end
 
-local function check_keys(known, place, definition, attempt)
-  local is_table = type(definition) == "table" and not text.kind(definition)
-  if not is_table then validate.refuse(place, known.what, "a table", definition) end
-  for key in pairs(definition) do
-    if not known.by_key[key] then
-      attempt(validate.keys, place, definition, known.keys, known.what, 0, known.advice)
-      -- Errors are being listed, so each unknown key gets its own.
-      for _, each in ipairs((order.keys(definition))) do
-        attempt(validate.keys, place, { [each] = definition[each] }, known.keys, known.what, 0, known.advice)
-      end
-      return
-    end
+local function refuse_keys(known, place, definition, attempt)
+  attempt(validate.keys, place, definition, known.keys, known.what, 0, known.advice)
+  -- Errors are being listed, so each unknown key gets its own.
+  for _, each in ipairs((order.keys(definition))) do
+    attempt(validate.keys, place, { [each] = definition[each] }, known.keys, known.what, 0, known.advice)
   end
 end
 
---- Builds each field of `definition` into the result. In a package, its `definition` is a copy for patches.
+--- Builds each field that `definition` gives into `built`, which has the defaults behind it.
 ---@param known whim.Fields
 ---@param place whim.Where
 ---@param definition any
 ---@param reading whim.PackageReading
----@param heir? table the result to build into, if `definition` is only inherited from
----@return table
-function fields.read(known, place, definition, reading, heir)
-  local attempt, keys, required = reading.attempt, known.keys, not heir and known.required
-  check_keys(known, heir and path.step(place, ", from") or place, definition, attempt)
-  local built = heir or { place = place, definition = reading.package_name and {} }
-  local written = built.definition --[[@as table]]
-  for key, default in pairs(heir and NONE or known.defaults) do
-    built[key] = default
+---@param built table
+---@param is_base? boolean whether `definition` is only inherited from
+---@return table built
+function fields.read(known, place, definition, reading, built, is_base)
+  local attempt, keys, by_key = reading.attempt, known.keys, known.by_key
+  local whole, required = is_base and path.step(place, ", from") or place, not is_base and known.required
+  if type(definition) ~= "table" or getmetatable(definition) and text.kind(definition) then
+    validate.refuse(whole, known.what, "a table", definition)
   end
+  for key in pairs(definition) do
+    if not by_key[key] then
+      refuse_keys(known, whole, definition, attempt)
+      break
+    end
+  end
+  setmetatable(built, known)
   for i = 1, #keys do
     local key = keys[i]
     local value = definition[key]
-    if value ~= nil or key == required and written[key] == nil then
+    if value ~= nil or key == required and built[key] == nil then
       local field = known[i]
-      local read, copy = attempt(field.read, place, key, value, field, reading, built)
+      local read = attempt(field.read, place, key, value, field, reading, built)
       if read ~= nil then built[key] = read end
-      if written then written[key] = copy or value end
     end
   end
   return built

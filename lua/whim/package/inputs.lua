@@ -78,5 +78,5 @@ return function(place, key, specs, _, reading)
     -- One that fails counts as read, so that those which use it are not blamed.
     state.nesting[name] = reading.attempt(resolve, state, {}, name) or 0
   end
-  return nil, state.specs
+  return state.specs
 end

@@ -10,7 +10,6 @@ local validate = require "whim.support.validate"
 
 ---@class whim.Rule
 ---@field place whim.Where
----@field definition? whim.PriorityDefinition in a package
 ---@field multiplier number
 ---@field tag? string
 ---@field decision? string
@@ -69,7 +68,7 @@ priority.FIELDS = fields.new("a priority", {
 })
 
 local function read(place, definition, reading)
-  local rule = fields.read(priority.FIELDS, place, definition, reading)
+  local rule = fields.read(priority.FIELDS, place, definition, reading, { place = place })
   if (definition.boost == nil) == (definition.cut == nil) then
     validate.fail(place, 'give either boost or cut, as in boost = "large"')
   end
@@ -92,15 +91,15 @@ end
 --- Reads a package's priorities.
 ---@type whim.FieldReader
 function priority.read_list(place, key, list, _, reading, contents)
-  local list_place, rules, written = path.step(place, "", key), {}, {}
+  local list_place, rules = path.step(place, "", key), {}
   for i, definition in ipairs(validate.named_list(place, key, list, limits.decisions)) do
     local rule = reading.attempt(read, path.step(list_place, ", priority " .. i, i), definition, reading)
     if rule then
-      rule.owner, rules[#rules + 1], written[i] = contents, rule, rule.definition
+      rule.owner, rules[#rules + 1] = contents, rule
       if rule.when then source.identify(rule.when, reading.package_name, key, i) end
     end
   end
-  return rules, written
+  return rules
 end
 
 --- Whether a rule can apply to some option of a decision.

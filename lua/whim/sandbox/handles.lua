@@ -1,5 +1,6 @@
 -- whim's objects lead to their classes and to each other, which all mods share. So a mod gets a handle
 -- instead: an empty table that offers the public methods and fields, and hides the object in its metatable.
+local decision = require "whim.package.decision"
 local refuse = require("whim.sandbox.globals").refuse
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -25,14 +26,16 @@ local BY_NAME = { on = "on", actions = "on", decisions = "", considerations = ""
 -- These are the game's data, which keeps its identity, and which the mod gets back.
 local DATA = { params = true, agent = true, target = true, world = true, entries = true }
 
+-- The keys of functions that whim hands a `run` or a brain.
+local CALLBACKS = { on = true }
+for _, key in ipairs(decision.CALLBACKS) do
+  CALLBACKS[key] = true
+end
+
 local SCALAR = { string = true, number = true }
 
 local function key_under(key, name)
   return BY_NAME[key] or type(name) == "number" and key or name
-end
-
-local function is_callback(key)
-  return key == "on" or key == "action" or type(key) == "string" and key:find "^on_"
 end
 
 -- Whether a function could read a third argument. Lua 5.1 cannot tell.
@@ -149,13 +152,13 @@ return function(box)
   -- `key` is what the value stands under. The entries of a list stand under the list's key.
   local function copy_of(value, key, copies)
     if type(value) == "function" then
-      return is_callback(key) and (key == "on" or takes_run(value)) and with_handles(value, key == "on")
+      return CALLBACKS[key] and (key == "on" or takes_run(value)) and with_handles(value, key == "on")
         or value
     end
     if type(value) ~= "table" or DATA[key] then return value end
     local is_plain = getmetatable(value) == nil
     if not is_plain and kind_of(open(value)) then return open(value) end
-    local group = (BY_NAME[key] or is_callback(key)) and key or ""
+    local group = (BY_NAME[key] or CALLBACKS[key]) and key or ""
     copies[group] = copies[group] or {}
     local copy = copies[group][value]
     if copy then return copy end

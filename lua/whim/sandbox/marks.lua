@@ -16,9 +16,9 @@ local function gather(value, names, sizes)
   elseif kind == "package" then
     local contents = packages.contents(value)
     size = 1.0 + #contents.decisions
-    for _, each in ipairs(contents.definition.decisions or {}) do -- all that a patch could bring back
+    for _, each in ipairs(contents.all_decisions or {}) do -- all that a patch could bring back
       for _, key in ipairs(decision.CALLBACKS) do
-        size = size + gather(each[key], names, sizes)
+        size = size + (each[key] and gather(each[key], names, sizes) or 0)
       end
     end
     for _, event in ipairs(text.names(contents.on)) do

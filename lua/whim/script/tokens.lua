@@ -1,11 +1,11 @@
--- Splits Lua source into tokens. The source must have compiled already, so nothing is checked.
-local byte, find, match, sub = string.byte, string.find, string.match, string.sub
+-- Splits Lua source, or JSON without comments, into tokens. It checks nothing, which Lua and lua-cjson do.
+local find, match, sub = string.find, string.match, string.sub
 
-local KIND_OF = { [byte '"'] = "string", [byte "'"] = "string" }
+local KIND_OF = { ['"'] = "string", ["'"] = "string" }
 for code = 0, 255 do
   local character = string.char(code)
-  if find(character, "[0-9]") then KIND_OF[code] = "number" end
-  if find(character, "[A-Za-z_\128-\255]") then KIND_OF[code] = "word" end
+  if find(character, "[0-9]") then KIND_OF[character] = "number" end
+  if find(character, "[A-Za-z_\128-\255]") then KIND_OF[character] = "word" end
 end
 
 local function after_long_brackets(content, at)
@@ -13,12 +13,12 @@ local function after_long_brackets(content, at)
   return level and select(2, find(content, "]" .. level .. "]", at + #level + 2, true)) + 1
 end
 
-local function after_quotes(content, at)
-  local stops = "[\\" .. sub(content, at, at) .. "]()"
-  repeat
-    at = match(content, stops, at + 1)
-  until sub(content, at - 1, at - 1) ~= "\\"
-  return at
+local function after_quotes(content, at, quote)
+  local run, stop = "^[^\\" .. quote .. "]*(.?)()", "\\"
+  while stop == "\\" do
+    stop, at = match(content, run, at + 1)
+  end
+  return at or #content + 1
 end
 
 -- As Lua 5.1 does, this takes letters that touch a number as part of it.
@@ -29,29 +29,34 @@ local function after_number(content, at)
 end
 
 --- An iterator over the kind ("word", "number", "string" or "symbol"), text and position of each token.
----@param content string
+---@param content string if it is Lua, it has compiled
+---@param is_json? boolean
 ---@return fun(): string?, string, integer
-return function(content)
+return function(content, is_json)
   local after = 1
-  return function()
-    local at = match(content, "^[ \t-\r]*()", after)
-    while find(content, "^%-%-", at) do
-      at = after_long_brackets(content, at + 2) or match(content, "^[^\n\r]*()", at)
-      at = match(content, "^[ \t-\r]*()", at)
-    end
-    if at > #content then return nil, "", at end
-    local kind = KIND_OF[byte(content, at)]
-    if kind == "word" then
+  local function next_token()
+    local at, first, second = match(content, "^[ \t-\r]*()(.?)(.?)", after)
+    local kind = KIND_OF[first]
+    if first == "" then
+      return nil, "", at
+    elseif kind == "word" then
       after = match(content, "^[0-9A-Za-z_\128-\255]*()", at)
     elseif kind == "string" then
-      after = after_quotes(content, at)
-    elseif kind == "number" or find(content, "^%.[0-9]", at) then
+      after = after_quotes(content, at, first)
+    elseif kind == "number" or first == "." and KIND_OF[second] == "number" then
       kind, after = "number", after_number(content, at)
+    elseif first == "-" and second == "-" and not is_json then
+      after = after_long_brackets(content, at + 2) or match(content, "^[^\n\r]*()", at)
+      return next_token()
     else
-      after = after_long_brackets(content, at)
+      after = first == "[" and not is_json and after_long_brackets(content, at)
       kind = after and "string" or "symbol"
-      after = after or match(content, "^[=~<>]=()", at) or match(content, "^%.%.%.?()", at) or at + 1
+      after = after
+        or second == "=" and match(content, "^[=~<>]=()", at)
+        or second == "." and match(content, "^%.%.%.?()", at)
+        or at + 1
     end
     return kind, sub(content, at, after - 1), at
   end
+  return next_token
 end

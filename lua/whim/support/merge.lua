@@ -1,4 +1,8 @@
-local NOTHING = {}
+local function copy(from, to)
+  for key, value in pairs(from) do
+    to[key] = value
+  end
+end
 
 --- A new table of `over` on top of `under`. The values themselves are shared.
 ---@param under? table
@@ -6,11 +10,7 @@ local NOTHING = {}
 ---@return table
 return function(under, over)
   local merged = {}
-  for key, value in pairs(under or NOTHING) do
-    merged[key] = value
-  end
-  for key, value in pairs(over or NOTHING) do
-    merged[key] = value
-  end
+  if under then copy(under, merged) end
+  if over then copy(over, merged) end
   return merged
 end

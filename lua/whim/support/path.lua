@@ -4,7 +4,7 @@ local path = {}
 
 ---@class whim.Path
 ---@field parent? whim.Where
----@field words string what it adds to its parent's text, such as `, decision "flee"`
+---@field words string|fun(step: whim.Path): string what it adds to its parent's text, such as `, decision "flee"`
 ---@field key? string|integer in its parent's table; nil if it is that table
 ---@field name? string finds it where `key` does not: in a patch, or in a Lua variable
 ---@operator concat(any): string
@@ -14,7 +14,7 @@ local Path = {}
 ---@alias whim.Where string|whim.Path
 
 function Path:__tostring()
-  return tostring(self.parent or "") .. self.words
+  return tostring(self.parent or "") .. (type(self.words) == "function" and self:words() or self.words)
 end
 
 function Path.__concat(left, right)
@@ -22,7 +22,7 @@ function Path.__concat(left, right)
 end
 
 ---@param parent? whim.Where
----@param words string
+---@param words string|fun(step: whim.Path): string
 ---@param key? string|integer
 ---@param name? string
 ---@return whim.Path
@@ -30,12 +30,16 @@ function path.step(parent, words, key, name)
   return setmetatable({ parent = parent, words = words, key = key, name = name }, Path)
 end
 
+local function key_words(step)
+  return ", " .. step.key
+end
+
 --- The value of a key, which messages call by that key.
 ---@param parent whim.Where
 ---@param key string
 ---@return whim.Path
 function path.key(parent, key)
-  return path.step(parent, ", " .. key, key)
+  return setmetatable({ parent = parent, words = key_words, key = key }, Path)
 end
 
 return path

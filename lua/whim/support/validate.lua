@@ -5,6 +5,8 @@ local text = require "whim.support.text"
 
 local validate = {}
 
+local NONE = {}
+
 local huge, pairs, type = math.huge, pairs, type
 local getinfo = debug and debug.getinfo
 local own_source = getinfo and getinfo(1, "S").source or ""
@@ -109,8 +111,6 @@ local refuse = validate.refuse
 ---@field max? number
 ---@field whole? boolean
 
-local ANY_NUMBER = {}
-
 local function wanted_number(rule)
   local wanted = rule.whole and "a whole number" or "a number"
   if rule.min and rule.max then
@@ -129,7 +129,7 @@ end
 ---@param rule? whim.NumberRule
 ---@return number
 function validate.number(place, name, value, rule)
-  rule = rule or ANY_NUMBER
+  rule = rule or NONE
   if value == nil and rule.default then return rule.default end
   if
     type(value) ~= "number"
@@ -293,6 +293,20 @@ function validate.map(place, name, value)
   return keys
 end
 
+local function check_positions(place, name, value, count)
+  for key in pairs(value) do
+    if type(key) ~= "number" or key < 1 or key % 1 ~= 0 then
+      local message = "%s must be a list, but has the key %s (is a pair of braces missing?)"
+      blame(place, name, nil, message, name, text.show(text.names(value)[1] or key))
+    end
+  end
+  for i = 1, count do
+    if value[i] == nil then
+      blame(place, name, nil, "entry %d of %s is nil (is a variable misspelt?)", i, name)
+    end
+  end
+end
+
 --- An array with no gaps and no named keys. Nil is an empty one.
 ---@param place whim.Where
 ---@param name string
@@ -302,21 +316,14 @@ end
 function validate.list(place, name, value, limit)
   if value == nil then return {} end
   if type(value) ~= "table" or text.kind(value) then refuse(place, name, "a list in braces", value) end
-  local count = 0
+  local count, in_order = 0, true
   for key in pairs(value) do
-    if type(key) ~= "number" or key < 1 or key % 1 ~= 0 then
-      local message = "%s must be a list, but has the key %s (is a pair of braces missing?)"
-      blame(place, name, nil, message, name, text.show(text.names(value)[1] or key))
-    end
     count = count + 1
-    if limit and count > limit then
-      blame(place, name, nil, "%s has more entries than the limit of %d (remove some)", name, limit)
-    end
+    in_order = in_order and key == count
   end
-  for i = 1, count do
-    if value[i] == nil then
-      blame(place, name, nil, "entry %d of %s is nil (is a variable misspelt?)", i, name)
-    end
+  if not in_order then check_positions(place, name, value, count) end
+  if limit and count > limit then
+    blame(place, name, nil, "%s has more entries than the limit of %d (remove some)", name, limit)
   end
   return value
 end
@@ -351,7 +358,8 @@ end
 ---@param limit? integer
 ---@return any[]
 function validate.named_list(place, name, value, limit)
-  local keys = type(value) == "table" and value[1] == nil and not text.kind(value) and text.names(value) or {}
+  local keys = type(value) == "table" and value[1] == nil and not text.kind(value) and text.names(value)
+    or NONE
   local by_name = #keys > 0
   for _, key in ipairs(keys) do
     by_name = by_name and type(value[key]) == "table" and value[key][1] == nil

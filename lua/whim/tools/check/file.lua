@@ -22,12 +22,13 @@ local file = {}
 
 local DEFINING_KEYS = { "kind", "name", "decisions", "priorities", "entries", "root" }
 
-local outlines = {}
+local documents = {}
 
-local function read_outline(path)
+local function read_document(path)
   local document = Source.document(path)
-  local is_json = not path:find "%.lua$" and document.content:find "^%s*[{/]"
-  return document, is_json and select(2, read_json(document)) or outline.lua(document)
+  if not path:find "%.lua$" and document.content:find "^%s*[{/]" then read_json(document) end
+  outline.of(document)
+  return document
 end
 
 --- The line of a file that an error or a warning is about, if that can be told.
@@ -35,9 +36,9 @@ end
 ---@param failure whim.Failure
 ---@return integer?
 function file.line(path, failure)
-  outlines[path] = outlines[path] or { pcall(read_outline, path) }
-  local ok, document, root = outlines[path][1], outlines[path][2], outlines[path][3]
-  local position = ok and locate(document, root, failure)
+  documents[path] = documents[path] or { pcall(read_document, path) }
+  local ok, document = documents[path][1], documents[path][2]
+  local position = ok and locate(document, failure)
   return position and document:line(position) or nil
 end
 
