@@ -98,3 +98,71 @@ it("restoring a brain or a crowd leaves a generator that the game shares alone",
     assert.same(before, rng:save())
   end
 end)
+
+describe("packages that a unit is given, uses and loses", function()
+  local function new()
+    local on = {
+      give = function(brain, package)
+        brain:add_package(package)
+      end,
+    }
+    local base = whim.package { name = "base", decisions = { { name = "idle", weight = 0.1 } }, on = on }
+    local crowd = whim.crowd { capacity = 2, packages = { base }, seed = 1 }
+    crowd:gather { { id = "ann" }, { id = "bo" } }
+    local function use(package, now)
+      crowd:emit(1, "give", package)
+      crowd:think(now)
+      local name = crowd:choice(1)
+      crowd:enable(1, package, false)
+      crowd:think(now)
+      return name
+    end
+    return use
+  end
+
+  local function quest(name, keys)
+    local decisions = { keys or {} }
+    for i = 2, 100 do
+      decisions[i] = { name = "spare " .. i, weight = 0.01 }
+    end
+    decisions[1].name = "job"
+    return whim.package { name = name, decisions = decisions }
+  end
+
+  it("do not count towards the limit of decisions, or keep their names", function()
+    local use = new()
+    for now = 1, 45 do
+      assert.equal("job", use(quest("quest " .. now), now))
+      assert.equal("job", use(quest "daily", now))
+    end
+  end)
+
+  it("keep a cooldown that runs and a time that since reads, and pass on neither", function()
+    local use = new()
+    local slow = quest("slow", { cooldown = 10 })
+    local stale = quest("stale", { when = "since > 50" })
+    assert.same({ "job", "job" }, { use(slow, 0), use(stale, 0) })
+    assert.equal("job", use(quest("other", { cooldown = 1 }), 1))
+    assert.equal("job", use(quest("another", { cooldown = 5 }), 3))
+    assert.same({ "idle", "job" }, { use(slow, 9), use(slow, 10) })
+    assert.equal("job", use(quest "last", 30))
+    assert.same({ "idle", "job" }, { use(stale, 40), use(stale, 51) })
+  end)
+end)
+
+it("setting one row's field of a table that rows share and compare changes no other row", function()
+  local sword = { range = 0.5 }
+  local hit = {
+    name = "hit",
+    when = "agent.weapon == world.sword",
+    considerations = { { input = "agent.weapon.range" } },
+  }
+  local packages = { whim.package { name = "p", decisions = { hit } } }
+  local crowd = whim.crowd { capacity = 2, packages = packages, world = { sword = sword } }
+  crowd:gather { { weapon = sword }, { weapon = sword } }
+  local column = crowd:column "weapon.range"
+  local ok, message = pcall(column.set, column, 1, 0.9)
+  assert.equal(whim.backend == "c", ok, message)
+  crowd:think(0)
+  assert.same({ ok and 0.9 or 0.5, 0.5 }, { select(3, crowd:choice(1)), (select(3, crowd:choice(2))) })
+end)

@@ -26,6 +26,17 @@ local SOURCES = {
     end,
   },
   {
+    "long paths that lead back to their start",
+    function()
+      local paths = { {}, {} }
+      for step = 1, 300 do
+        paths[1][step], paths[2][step] =
+          { step, path = paths[1] }, { step == 300 and 0 or step, path = paths[2] }
+      end
+      return paths
+    end,
+  },
+  {
     "handles with __eq",
     function(tick)
       return { setmetatable({ slot = 1, age = tick }, Handle), setmetatable({ slot = 2, age = tick }, Handle) }
@@ -91,7 +102,7 @@ minds.each(describe, "a fresh copy of a target", function(new)
       seen = target.health
       return "running"
     end
-    scene(SOURCES[4][2], { commit = 100, action = note })(1, 5)
+    scene(SOURCES[5][2], { commit = 100, action = note })(1, 5)
     assert.equal(5, seen)
   end)
 
@@ -126,7 +137,7 @@ minds.each(describe, "a fresh copy of a target", function(new)
   end)
 
   it("is found by why_not", function()
-    local play, mind = scene(SOURCES[4][2], {})
+    local play, mind = scene(SOURCES[5][2], {})
     play(1, 1)
     assert.matches('^"go" is chosen', mind.brain():why_not(1, "go", { id = "ogre" }))
     assert.matches('^"go" is not chosen: it ties', mind.brain():why_not(1, "go", { id = 7 }))

@@ -23,20 +23,29 @@ static int32_t whole_at(lua_State *L, int array, size_t i, int64_t least, int64_
   return (int32_t)number;
 }
 
-/* crowd_ids(crowd, count): makes room for the endings of that many decisions */
-static int crowd_ids(lua_State *L) {
-  whim_crowd_call made = whim_start_call(L, 2), *call = &made;
-  whim_crowd *crowd = call->crowd;
-  int32_t count = (int32_t)whim_check_whole(L, 2, 0, MOST_IDS);
-  if (count <= crowd->id_count) return 0;
-  size_t size = sizeof *crowd->ended, kept = (size_t)crowd->id_count * size;
-  crowd->ended = whim_crowd_memory(call, crowd->ended, kept, (size_t)count, size);
-  while (crowd->id_count < count) {
-    double *ended = whim_crowd_memory(call, NULL, 0, (size_t)crowd->capacity, sizeof *ended);
-    for (int32_t seat = 0; seat < crowd->seats_used; seat++) ended[seat] = WHIM_NEVER;
-    crowd->ended[crowd->id_count++] = ended;
+/* crowd_id(crowd, id): readies one that is new or free, for a decision that has never ended */
+static int crowd_id(lua_State *L) {
+  whim_crowd_call call = whim_start_call(L, 2);
+  whim_crowd *crowd = call.crowd;
+  int32_t id = (int32_t)whim_check_whole(L, 2, 1, crowd->id_count + 1) - 1;
+  if (id == crowd->id_count) {
+    size_t size = sizeof *crowd->ended;
+    crowd->ended = whim_crowd_memory(&call, crowd->ended, (size_t)id * size, (size_t)id + 1, size);
+    crowd->ended[id] = whim_crowd_memory(&call, NULL, 0, (size_t)crowd->capacity, sizeof(double));
+    crowd->id_count++;
   }
+  for (int32_t seat = 0; seat < crowd->seats_used; seat++) crowd->ended[id][seat] = WHIM_NEVER;
   return 0;
+}
+
+/* crowd_ending(crowd, id) -> the last time that it ended in any row */
+static int crowd_ending(lua_State *L) {
+  const whim_crowd *crowd = whim_start_call(L, 2).crowd;
+  const double *ended = crowd->ended[whim_check_whole(L, 2, 1, crowd->id_count) - 1];
+  double last = WHIM_NEVER;
+  for (int32_t row = 0; row < crowd->count; row++) last = fmax(last, ended[crowd->seats[row]]);
+  lua_pushnumber(L, last);
+  return 1;
 }
 
 /* The block executor relies on more than the scalar one does. */
@@ -223,10 +232,9 @@ static int crowd_install(lua_State *L) {
 }
 
 void whim_open_crowd_program(lua_State *L) {
-  static const luaL_Reg functions[] = {{"crowd_ids", crowd_ids},
-                                       {"crowd_program", crowd_program},
-                                       {"crowd_group", crowd_group},
-                                       {"crowd_install", crowd_install},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"crowd_id", crowd_id},           {"crowd_ending", crowd_ending},
+      {"crowd_program", crowd_program}, {"crowd_group", crowd_group},
+      {"crowd_install", crowd_install}, {NULL, NULL}};
   whim_register_exclusive(L, functions);
 }

@@ -260,6 +260,17 @@ function holdings.rules(own, now)
   return rules
 end
 
+--- How long it matters when a decision ended: for its cooldown, or if some `since` reads it, for good (nil).
+---@param own whim.Holdings
+---@param decision whim.Decision
+---@return number?
+function holdings.ending_lasts(own, decision)
+  for _, rule in ipairs(holdings.rules(own, -math.huge)) do
+    if rule.when and rule.when.uses.since then return nil end
+  end
+  return not decision.owner.plan.reads_since[decision.index] and decision.cooldown or nil
+end
+
 local function await_think(timed, own)
   holdings.await_think(own, timed)
 end

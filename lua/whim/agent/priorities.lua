@@ -73,11 +73,8 @@ local function has_same_effect(old, new)
     and old.decision == new.decision
 end
 
----@param agent whim.Agent
----@param rule whim.Rule
----@return string|integer key
-function priorities.add(agent, rule)
-  local own = holdings.instruct(agent)
+local function put(agent, rule)
+  local own = holdings.of(agent)
   local added, stays = own.added.by_key[rule.name], false
   if not rule.name then
     added, stays = find_earlier(own, rule, agent._now)
@@ -104,6 +101,15 @@ function priorities.add(agent, rule)
 end
 
 ---@param agent whim.Agent
+---@param rule whim.Rule
+---@return string|integer key
+function priorities.add(agent, rule)
+  local key = put(agent, rule)
+  holdings.instruct(agent)
+  return key
+end
+
+---@param agent whim.Agent
 ---@param key string|integer|whim.Rule what `add` returned, or the rule that it was given
 ---@return boolean removed
 function priorities.remove(agent, key)
@@ -112,12 +118,12 @@ function priorities.remove(agent, key)
     local added = find_earlier(own, key, agent._now)
     key = added and added.key
   end
-  local added = key and ordered.remove(own.added, key)
+  local added = own.added.by_key[key or NONE]
   if not added then return false end
+  local rivals = own.matching and not added.rule.name and rivals_of(own, added.rule)
   holdings.instruct(agent).dirty = true
-  if own.matching and not added.rule.name then
-    holdings.remove_if(rivals_of(own, added.rule), rawequal, added)
-  end
+  if rivals then holdings.remove_if(rivals, rawequal, added) end
+  ordered.remove(own.added, key)
   return true
 end
 

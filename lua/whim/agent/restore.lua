@@ -16,7 +16,6 @@ local validate = require "whim.support.validate"
 ---@field find? function
 ---@field actions? table
 ---@field known table<string, whim.Contents> the packages that the save may name
----@field offered whim.Contents[] those of the option `packages`
 ---@field absent string[] the names of the saved packages that are not in force
 ---@field private numbers table<any, number>
 ---@field private noted table<string, boolean>
@@ -33,17 +32,16 @@ local ZERO_OR_MORE = { min = 0 }
 ---@return whim.Reader
 function Reader.new(place, options, present, actions)
   options = options == nil and {} or validate.keys(place, options, { "find", "packages" }, "the options")
-  local known, offered, find = {}, {}, validate.optional(place, "find", options.find, "function")
+  local known, find = {}, validate.optional(place, "find", options.find, "function")
   for _, contents in ipairs(present) do
     known[contents.name] = not contents.is_missing and packages.latest(contents) or known[contents.name]
   end
   for i, package in ipairs(validate.list(place, "packages", options.packages)) do
     local contents = packages.check(place, ("packages[%d]"):format(i), package)
-    known[contents.name], offered[i] = contents, contents
+    known[contents.name] = contents
   end
   local reader =
     { place = place, find = find, actions = actions, known = known, absent = {}, numbers = {}, noted = {} }
-  reader.offered = offered
   return setmetatable(reader, Reader)
 end
 

@@ -121,16 +121,9 @@ function Row:_write(loadout, state)
   self._decision = numbered.current > 0 and loadouts.decision(loadout, numbered.current)
 end
 
-local function reads_since(decision, own)
-  for _, rule in ipairs(holdings.rules(own, -math.huge)) do
-    if rule.when and rule.when.uses.since then return true end
-  end
-  return decision.owner.plan.reads_since[decision.index]
-end
-
 -- Keeps the time that a decision ended while it is not held, for as long as that can matter.
 local function remember(own, decision, time, now)
-  local duration = not reads_since(decision, own) and decision.cooldown or nil
+  local duration = holdings.ending_lasts(own, decision)
   if holdings.has_run_out(time, duration, now) then return end
   local note = { package = decision.owner.name, decision = decision.name, since = time, duration = duration }
   own.ended[decision.uid] = note

@@ -27,6 +27,7 @@ local validate = require "whim.support.validate"
 ---@field _groups whim.Groups
 ---@field _common whim.Common
 ---@field _catalogue whim.Loadout
+---@field _residents table<string, boolean> the names of the packages that stay in that
 ---@field _members table<integer, whim.Member> by serial
 ---@field _roster whim.Member[] the same, in an order
 ---@field _watched whim.Member[]
@@ -316,13 +317,17 @@ function Crowd:_decision_id(_, package, name)
   catalogue.refresh(self)
   for _, decision in ipairs(loadouts.decisions(self._catalogue)) do
     if decision.name == name and (package or decision.owner.name) == decision.owner.name then
+      self._residents[decision.owner.name] = true -- the game may keep the number
       return self._groups.id_of[decision.uid]
     end
   end
 end
 
 function Crowd:_decision_name(id)
-  return self._groups.decisions[id] and self._groups.decisions[id].name
+  local decision = self._groups.decisions[id]
+  if not decision then return nil end
+  self._residents[decision.owner.name] = true
+  return decision.name
 end
 
 return Crowd

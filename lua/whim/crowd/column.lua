@@ -8,6 +8,7 @@ local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 local rows = require "whim.crowd.rows"
 local text = require "whim.support.text"
+local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 --- It goes by its name, and so outlives a reload.
@@ -50,7 +51,7 @@ end
 ---@return integer
 function Column._count(place, name, list, wanted)
   if type(list) ~= "table" then validate.refuse(place, name, wanted or "a list", list) end
-  local ok, count = pcall(access.length, list)
+  local ok, count = try(access.length, list)
   if ok and type(count) == "number" and access.is_list(list, count) then return count end
   local message = "%s must be a plain list from 1 up, with no gap and no other key (copy them into one)"
   validate.fail(place, message, name)

@@ -27,7 +27,7 @@ local read_plan = require "whim.crowd.program"
 ---@field by_key table<string, whim.Group>
 ---@field list (whim.Group|false)[] the first is that of units with nothing of their own
 ---@field free integer[]
----@field decisions whim.Decision[] the latest of each id
+---@field decisions (whim.Decision|false)[] the latest of each id
 ---@field id_of table<string, integer> by uid
 local Groups = {}
 Groups.__index = Groups
@@ -103,10 +103,20 @@ end
 
 --- Gives an id to each decision of the crowd's catalogue that has none. One that is reloaded keeps its own.
 ---@param loadout whim.Loadout
-function Groups:number(loadout)
+---@param leaving table<string, any> the names of packages whose ids are free again
+function Groups:number(loadout, leaving)
+  for id, decision in ipairs(self.decisions) do
+    if decision and leaving[decision.owner.name] then
+      self.decisions[id], self.id_of[decision.uid] = false, nil
+    end
+  end
+  local free = 1
   for _, decision in ipairs(loadouts.decisions(loadout)) do
-    local id = self.id_of[decision.uid] or #self.decisions + 1
-    core.crowd_ids(self.core, id)
+    while self.decisions[free] do
+      free = free + 1
+    end
+    local id = self.id_of[decision.uid] or free
+    if id == free then core.crowd_id(self.core, id) end
     self.decisions[id], self.id_of[decision.uid] = decision, id
   end
 end

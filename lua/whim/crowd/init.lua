@@ -63,6 +63,7 @@ return function(options)
     _groups = Groups.new(made),
     _common = Common.new(own_options, own, NEVER),
     _catalogue = false,
+    _residents = {},
     _members = {},
     _roster = {},
     _watched = {},
@@ -75,6 +76,9 @@ return function(options)
     _first = 1,
     _last = 0,
   }, Crowd, merge(Crowd, { capacity = capacity }))
+  for _, contents in ipairs(all) do
+    crowd._residents[contents.name] = true
+  end
   catalogue.add(PLACE, crowd, all)
   refresh.apply(crowd._common)
   upkeep.install_common(crowd)

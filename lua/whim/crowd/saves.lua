@@ -16,6 +16,7 @@ local references = require "whim.agent.references"
 local refresh = require "whim.agent.refresh"
 local rows = require "whim.crowd.rows"
 local saved = require "whim.support.saved"
+local text = require "whim.support.text"
 local try = require "whim.support.try"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
@@ -189,8 +190,8 @@ local function read_all(crowd, reader, data)
     local unit = read_member(state, record, true)
     state.departed[#state.departed + 1] = unit and unit.owed and unit or nil
   end
-  for _, contents in ipairs(reader.offered) do
-    if state.mentioned[contents.name] then need(state, reader.known[contents.name]) end
+  for _, name in ipairs(text.names(state.mentioned)) do
+    if reader.known[name] then need(state, reader.known[name]) end
   end
   rows.check_room(reader.place, crowd, #state.units)
   format.check_count(reader.place, data)

@@ -8,8 +8,6 @@ identity.Place = {}
 local getmetatable, next, rawequal, type = getmetatable, next, rawequal, type
 
 local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true }
--- Tables that hold more than this, or a cycle, are not compared.
-local MOST_VALUES = 256
 
 local function id_field(object)
   return object.id
@@ -27,25 +25,33 @@ local function is_data(value)
   return type(value) == "table" and (getmetatable(value) or identity.Place) == identity.Place
 end
 
--- Returns how many more values may be compared, or nil if the two differ.
-local function compare(a, b, left)
-  if PLAIN[type(a)] or PLAIN[type(b)] then return rawequal(a, b) and left or nil end
-  if a == b then return left end
+-- `met` has the pairs of inner tables that are being compared or have been, so that a cycle ends.
+local function compare(a, b, met)
+  if PLAIN[type(a)] or PLAIN[type(b)] then return rawequal(a, b) end
+  if a == b then return true end
   local id, other = identity.id(a), identity.id(b)
-  if id or other then return id == other and left or nil end
-  -- An empty table has no contents to go by, and is most likely a token.
-  if not (is_data(a) and is_data(b)) or next(a) == nil and left == MOST_VALUES then return nil end
-  if getmetatable(a) or getmetatable(b) then
-    return a.x == b.x and a.y == b.y and a.z == b.z and left or nil
+  if id or other then return id == other end
+  -- An empty target has no contents to go by, and is most likely a token.
+  if not (is_data(a) and is_data(b)) or next(a) == nil and not met then return false end
+  if getmetatable(a) or getmetatable(b) then return a.x == b.x and a.y == b.y and a.z == b.z end
+  if met then
+    met[a] = met[a] or {}
+    if met[a][b] then return true end
+    met[a][b] = true
   end
   for key, value in next, a do
-    left = left > 0 and compare(value, b[key], left - 1)
-    if not left then return nil end
+    if PLAIN[type(value)] and not rawequal(value, b[key]) then return false end
   end
   for key in next, b do
-    if a[key] == nil then return nil end
+    if a[key] == nil then return false end
   end
-  return left
+  for key, value in next, a do
+    if not PLAIN[type(value)] then
+      met = met or {}
+      if not compare(value, b[key], met) then return false end
+    end
+  end
+  return true
 end
 
 --- Whether two values are `==`, have one `id`, are places in one cell, or are plain tables with equal contents.
@@ -53,8 +59,8 @@ end
 ---@param b any
 ---@return boolean
 function identity.same(a, b)
-  local ok, left = pcall(compare, a, b, MOST_VALUES)
-  return ok and left ~= nil
+  local ok, same = pcall(compare, a, b)
+  return ok and same
 end
 
 local function summarize(data)

@@ -227,8 +227,21 @@ function crowds.crowd_write(crowd, row, state)
   unit.target, unit.key, unit.score = state.target, state.key, (state.score or 0) * 1.0
 end
 
--- Units keep their endings by id, and a think here can tell a copy of a target by itself.
-function crowds.crowd_ids() end
+function crowds.crowd_id(crowd, id)
+  for _, unit in ipairs(crowd.units) do
+    unit.state.ended[id] = nil
+  end
+end
+
+function crowds.crowd_ending(crowd, id)
+  local last = NEVER
+  for _, unit in ipairs(crowd.units) do
+    last = math.max(last, unit.state.ended[id] or NEVER)
+  end
+  return last
+end
+
+--- A think here can tell a copy of a target by itself.
 function crowds.crowd_absent() end
 
 --- Only C binds an enum.

@@ -16,7 +16,9 @@ local JUST_ONE, EACH_ITEM, EACH_PAIR = 1, 2, 3
 local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true, ["function"] = true }
 
 -- Keys of a proxy that no expression can name.
-local REAL, RAISED, COUNT, LISTED = {}, {}, {}, {}
+local REAL, RAISED, COUNT, LISTED, REPEATED = {}, {}, {}, {}, {}
+local CANNOT_SET = "column:set: without the C module, %q cannot change for one row, since rows share"
+  .. " and compare its %q (change the unit, and gather again)"
 local NONE = {}
 
 --- Raised for what can go wrong only in a crowd.
@@ -160,6 +162,9 @@ end
 function read(crowd, column, value)
   local proxy = proxies.of(crowd, value)
   local has_fields = not PLAIN[type(value)] and not rawequal(proxy, value)
+  if has_fields and column.compared and column.domain == 0 and column.family[FIELD] then
+    proxy[REPEATED] = rawget(proxy, REPEATED) ~= nil
+  end
   -- A shared list that only a gather reads stays as it was, even if the game has put another in its place.
   for _, items in pairs(has_fields and crowd.gathered and column.family[ITEMS] or NONE) do
     if items.at_gather then
@@ -322,7 +327,13 @@ function proxies.locate(crowd, column, row, to_write)
     local parent = crowd.columns[column.parent]
     local holder, key = proxies.locate(crowd, parent, row, to_write)
     owner = holder and rawget(holder, key)
-    if to_write and type(owner) == "table" and not parent.compared then owner = unshare(holder, key) end
+    if to_write and type(owner) == "table" then
+      -- A copy would no longer be equal to the original.
+      if parent.compared and rawget(owner, REPEATED) then
+        error(CANNOT_SET:format(column.name, parent.name), 0)
+      end
+      owner = parent.compared and owner or unshare(holder, key)
+    end
   end
   if type(owner) == "string" and column.source == LENGTH then return { #owner }, 1 end
   if type(owner) ~= "table" then return nil end
