@@ -30,7 +30,6 @@ local ALLOWED = {
   ["selfcheck_spec.lua"] = "it spoils one bit of the core, and checks the hash's own arithmetic",
   ["support/widths.lua"] = "no public call changes the vector width",
   ["tools/bounds_spec.lua"] = "no public call isolates the interval arithmetic of whim.check",
-  ["tools/recorder_spec.lua"] = "no public call isolates the packing of a track",
   ["walk_spec.lua"] = SAFETY,
   ["weighted/weighted_spec.lua"] = SAFETY,
 }

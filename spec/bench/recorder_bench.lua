@@ -1,41 +1,78 @@
--- What the recorder costs a brain: once it has stopped, and while it keeps every think or few.
+-- What the recorder costs a think: once it has stopped, while it keeps every think or few, and in the page.
+local brain_race = require "spec.bench.brain_race"
 local harness = require "spec.bench.harness"
 local random_package = require "spec.support.random_package"
+local skirmish = require "spec.bench.skirmish"
 local whim = require "whim"
 
-local AGENTS, TICKS = 40, 100
+local AGENTS, ROUNDS = 40, 9
+local AT_MOST = { at_most = 10 }
 
-local function game(options, stopped)
-  local rng, brains, now = whim.rng(4), {}, 0
+local function random_scene()
+  local rng = whim.rng(4)
   local agents, world = random_package.scene(rng, AGENTS)
-  local package, recorder = whim.package(random_package.definition(rng)), options and whim.recorder(options)
-  for i, agent in ipairs(agents) do
-    brains[i] = whim.brain { agent = agent, world = world, packages = { package }, seed = i }
+  return { agents = agents, world = world, definition = random_package.definition(rng), ticks = 100 }
+end
+
+local function changing_skirmish()
+  local agents = skirmish.agents(AGENTS)
+  return {
+    agents = agents,
+    definition = skirmish.definition "expressions",
+    ticks = 10,
+    stir = brain_race.rotate,
+  }
+end
+
+local function with_boosted_target()
+  local scene = changing_skirmish()
+  scene.boosts = true
+  return scene
+end
+
+-- Returns a function that plays a round, and the recorder.
+local function game(scene, options)
+  local package, brains, now = whim.package(scene.definition), {}, 0
+  local recorder = options and whim.recorder(options)
+  for i, agent in ipairs(scene.agents) do
+    brains[i] = whim.brain { agent = agent, world = scene.world, packages = { package }, seed = i }
+    if scene.boosts then brains[i]:add_priority { target = agent.enemies[1], boost = "small" } end
     if recorder then recorder:watch(brains[i]) end
   end
-  if stopped then recorder:stop() end
+  if scene.stopped then recorder:stop() end
   return function()
-    for _ = 1, TICKS do
+    for _ = 1, scene.ticks do
       now = now + 1
+      if scene.stir then scene.stir(scene.agents) end
       for i = 1, AGENTS do
         brains[i]:think(now)
       end
-      if recorder and not stopped then recorder:tick() end
+      if recorder and not scene.stopped then recorder:tick() end
     end
-  end
+  end,
+    recorder
 end
 
-harness.heading "The recorder, for one think"
-local times = harness.race {
-  never = game(),
-  stopped = game({}, true),
-  whole = game {},
-  thinned = game { ticks = 1e6, bytes = 300000 },
-}
-for _, case in ipairs {
-  { "stopped", "after recorder:stop()" },
-  { "whole", "every think kept" },
-  { "thinned", "most thinned out" },
-} do
-  harness.speedup(case[2], times[case[1]] / AGENTS / TICKS, "never watched", times.never / AGENTS / TICKS)
+local function compare(label, new_scene, options, target, stopped)
+  local scene = new_scene()
+  scene.stopped = stopped
+  local watched, recorder = game(scene, options)
+  local times, thinks =
+    harness.race({ watched = watched, never = game(new_scene()) }, ROUNDS), AGENTS * scene.ticks
+  local each = ("%s, %s"):format(label, harness.time(times.watched / thinks))
+  harness.figure(each, times.watched / times.never, "x", target)
+  return recorder, thinks * ROUNDS
 end
+
+local function time_page(recorder, thinks)
+  local start, page = os.clock(), recorder:html()
+  assert(not page:find("To fit, the page", 1, true), "some thinks were not kept")
+  harness.figure("  and to write it into the page", (os.clock() - start) / thinks * 1e6, " us")
+end
+
+harness.heading "The recorder: a think, beside one that was never watched"
+compare("after recorder:stop()", random_scene, {}, nil, true)
+time_page(compare("every think kept", random_scene, {}, AT_MOST))
+compare("most thinned out", random_scene, { ticks = 1e6, bytes = 300000 }, AT_MOST)
+time_page(compare("54 options that keep changing", changing_skirmish, {}, AT_MOST))
+compare("the same, one target boosted", with_boosted_target, {}, AT_MOST)

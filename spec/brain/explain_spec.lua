@@ -130,18 +130,18 @@ describe("brain:explain", function()
     expect.mentions(tostring(explanation), 'error: package "test", decision "missing"', "agent.health is nil")
   end)
 
-  it("warns of an input far outside a default range, and of no other", function()
-    local function warning(health, range)
+  it("names the fix for an input that the default range clamps, and for no other", function()
+    local function printed(health, range)
       local considerations = { { input = "agent.health", range = range } }
       local brain = brain_of(
         { { name = "rest", considerations = considerations } },
         { agent = { health = health } }
       )
-      return tostring(brain:explain(0)):match "warning: .*"
+      return tostring(brain:explain(0))
     end
-    expect.mentions(warning(80), 'decision "rest", consideration 1: the input is 80')
-    assert.is_nil(warning(1.2))
-    assert.is_nil(warning(80, { 0, 1 }))
+    expect.mentions(printed(80), "agent.health: 80 -> 1.000 (clamped: give it a range)")
+    assert.is_nil(printed(1):find "range")
+    assert.is_nil(printed(80, { 0, 1 }):find "range")
   end)
 
   it("warns of a priority that matches nothing, and says why a decision has no options", function()

@@ -1,4 +1,3 @@
-local Track = require "whim.tools.recorder.track"
 local expect = require "spec.support.expect"
 local random_package = require "spec.support.random_package"
 local recording = require "spec.support.recording"
@@ -31,36 +30,6 @@ end
 local function stumble(_, _, run)
   return run.rng:chance(0.6) and "running" or run.rng:chance(0.5)
 end
-
-describe("a track", function()
-  it("reads back as written, after thinning and forgetting too, and knows its size", function()
-    local rng, track, written, tick = whim.rng(1), Track.new(), {}, 0
-    for i = 1, 400 do
-      tick = tick + rng:random(3)
-      local entry = { tick = tick }
-      for group = 1, rng:random(3) do
-        entry[group] = rng:sample({ "a", "a", "a", Track.optional "b,;|" }, rng:random(3))
-      end
-      written[i] = entry
-      track:add(tick, entry)
-    end
-    assert.same(written, recording.entries(track:blocks()))
-    local thinned = {}
-    for i, entry in ipairs(written) do
-      local is_last = not written[i + 1] or math.ceil(written[i + 1].tick / 8) > math.ceil(entry.tick / 8)
-      thinned[#thinned + 1] = is_last and entry or nil
-    end
-    assert.same(thinned, recording.entries(track:thinned(8):blocks()))
-    for _, first in ipairs { 100, 500, tick } do
-      track:forget_before(first)
-      while written[2].tick < first do
-        table.remove(written, 1)
-      end
-      assert.same(written, recording.entries(track:blocks()))
-      assert.equal(#table.concat(track:blocks(), '","') + 3, track.bytes)
-    end
-  end)
-end)
 
 describe("whim.recorder", function()
   it("changes no choice, and its timeline is what the brain did", function()
@@ -97,6 +66,64 @@ describe("whim.recorder", function()
       local data = recording.of(recorder:html())
       assert.same(done, recording.timeline(data, data.subjects[1]))
     end
+  end)
+
+  it("runs each getter, function and curve once in a think, and keeps what they gave", function()
+    local calls = {}
+    local function counted(name)
+      return function()
+        calls[name] = (calls[name] or 0) + 1
+        return 0.5 ^ calls[name]
+      end
+    end
+    local foe = setmetatable({ name = "orc" }, {
+      __index = function(_, key)
+        return key == "threat" and counted "getter"() or nil
+      end,
+    })
+    local considerations = {
+      { input = "target.threat" },
+      { input = counted "function" },
+      { input = "#target.name / 3", curve = counted "curve" },
+    }
+    local decision =
+      { name = "fight", targets = "agent.foes", compensate = false, considerations = considerations }
+    local packages, recorder = { whim.package { name = "p", decisions = { decision } } }, whim.recorder()
+    local brain = recorder:watch(whim.brain { agent = { foes = { foe } }, packages = packages })
+    calls = {}
+    assert.equal(0.125, select(3, brain:think(1)))
+    recorder:tick()
+    assert.same({ getter = 1, ["function"] = 1, curve = 1 }, calls)
+    foe.name = "renamed"
+    assert.same(
+      { "1", "0", "'orc", "w::0:0:1", ".125", ".5", ".5", "1:1:.5" },
+      recording.entries(recording.of(recorder:html()).subjects[1].changes)[1][2]
+    )
+  end)
+
+  it("does not raise for a fault in an option that the think skips, but flags it", function()
+    local broken = { name = "broken", weight = 0.1, considerations = { { input = "agent.none" } } }
+    local packages = { whim.package { name = "p", decisions = { { name = "sure" }, broken } } }
+    local recorder = whim.recorder()
+    assert.equal("sure", (recorder:watch(whim.brain { agent = {}, packages = packages }):think(1)))
+    recorder:tick()
+    expect.mentions(recording.of(recorder:html()).subjects[1].fault.message, "agent.none is nil")
+  end)
+
+  it("keeps the priorities and retries that a think had, once they have gone", function()
+    local orc, elf, recorder = { name = "orc" }, { name = "elf" }, whim.recorder()
+    local decisions = { { name = "fight", targets = "agent.foes", retry = 2 } }
+    local packages = { whim.package { name = "p", decisions = decisions } }
+    local brain = recorder:watch(whim.brain { agent = { foes = { orc, elf } }, packages = packages })
+    brain:add_priority { name = "grudge", target = elf, boost = 2, duration = 3 }
+    for now = 1, 9 do
+      brain:think(now)
+      if now == 1 then brain:finish(now, "failure") end
+      recorder:tick()
+    end
+    local changes = recording.entries(recording.of(recorder:html()).subjects[1].changes)
+    assert.same({ "1", "0", "'elf", "w::0:0:2:grudge:2", "2", "'orc", "::0:0:1", "1" }, changes[1][2])
+    assert.same({ "1", "0", "'orc", "w::0:0:1", "1", "'elf", ":retry:0:0:2:grudge:2", "0" }, changes[2][2])
   end)
 
   it("leaves nothing behind when it stops, so another can start", function()
@@ -141,7 +168,12 @@ describe("whim.recorder", function()
       brain:think(2)
     end, "agent.level is nil")
     recorder:tick()
-    expect.mentions(recording.of(recorder:html()).subjects[1].fault.message, "agent.level is nil")
+    local subject = recording.of(recorder:html()).subjects[1]
+    expect.mentions(subject.fault.message, "agent.level is nil")
+    assert.same(
+      { { "best:0:0", "error" }, "c::0:0:1" },
+      { recording.entries(subject.thinks)[1][1], recording.entries(subject.thinks)[1][2][4] }
+    )
   end)
 
   it("ends the timeline of an agent that is unwatched, or no longer called", function()
@@ -180,6 +212,26 @@ describe("whim.recorder", function()
     assert.is_true(size <= 200000 and size > 120000)
     assert.same({ 1, 400 }, { data.first, data.last })
     expect.mentions(data.notes[1], "To fit")
+  end)
+
+  it("reads back every place that it keeps, after thinning and forgetting too", function()
+    local recorder, agent = whim.recorder { bytes = 200000, ticks = 20000 }, { y = 7, level = 0 }
+    recorder:watch(whim.brain { agent = agent, packages = { SEESAW } }):think(1)
+    for tick = 1, 25000 do
+      agent.x = tick + 0.5
+      recorder:tick()
+    end
+    local data = recording.of(recorder:html())
+    local places = recording.entries(data.subjects[1].places)
+    local stride = places[3].tick - places[2].tick
+    assert.is_true(
+      stride > 1 and data.first > 1 and places[1].tick <= data.first and places[2].tick > data.first
+    )
+    for i, place in ipairs(places) do
+      assert.is_true(math.abs(place[1][1] - place.tick - 0.5) <= 0.5 and place[1][2] == "7")
+      assert.is_true(i == 1 or place.tick - places[i - 1].tick < 2 * stride)
+    end
+    assert.is_true(places[#places].tick > 25000 - stride)
   end)
 
   it("keeps the latest ticks", function()

@@ -1,18 +1,13 @@
-/*
- * Thinking and explaining for a crowd, after crowd_begin. Records are those of core/record.h, and
- * that of a fault goes on, from its eighth field, with the row, the column or 0, and the row
- * of the target or 0.
- */
+/* Thinking and explaining for a crowd, after crowd_begin. */
 #include "crowd.h"
 
 #include "../../core/crowd/crowd_think.h"
-#include "../../core/score/record.h"
 
 typedef struct lua_caller {
   whim_caller base;
   whim_crowd_call call;
-  int records, outgrown; /* on the stack: nil, or arrays */
-  int record_count, most_records, pieces;
+  int faults, outgrown; /* on the stack: nil, or arrays */
+  int faults_left, pieces;
   int32_t last_faulty_row, faulty_rows;
 } lua_caller;
 
@@ -38,36 +33,25 @@ static void grow_scratch(whim_caller *base, size_t bytes) {
   base->bytes = bound->scratch_room = bytes;
 }
 
-static void add_record(whim_caller *base, const whim_cell *fields, int count) {
-  lua_caller *caller = (lua_caller *)base;
-  lua_State *L = caller->call.L;
-  if (caller->record_count == caller->most_records) return;
-  bool holds_targets = fields[0] == WHIM_RECORD_OPTION;
-  lua_createtable(L, count, 0);
-  for (int i = 0; i < count; i++) {
-    bool is_target = holds_targets && (i == 3 || i == 4);
-    (is_target ? whim_push_target : whim_push_crowd_cell)(L, caller->call.objects, fields[i]);
-    lua_rawseti(L, -2, i + 1);
-  }
-  append_to(L, caller->records, ++caller->record_count);
-}
-
 static void add_fault(whim_caller *base, const whim_row_fault *fault) {
   lua_caller *caller = (lua_caller *)base;
   caller->faulty_rows += fault->row != caller->last_faulty_row;
   caller->last_faulty_row = fault->row;
-  whim_cell found = fault->problem == WHIM_STRAY_TARGET ? fault->found + 1 : fault->found;
-  whim_cell fields[] = {WHIM_RECORD_FAULT,
-                        fault->term + 1,
-                        fault->target,
-                        fault->problem,
-                        fault->culprit,
-                        found,
-                        whim_tagged(WHIM_TAG_NIL),
-                        fault->row + 1,
-                        fault->column,
-                        fault->target_row + 1};
-  add_record(base, fields, (int)(sizeof fields / sizeof fields[0]));
+  if (caller->faults_left == 0) return;
+  caller->faults_left--;
+  lua_State *L = caller->call.L;
+  whim_fault_record record = {.term = fault->term,
+                              .target = fault->target,
+                              .culprit = fault->culprit,
+                              .problem = fault->problem};
+  whim_add_fault(L, caller->faults, &record);
+  whim_push_crowd_cell(L, caller->call.objects,
+                       fault->problem == WHIM_STRAY_TARGET ? fault->found + 1 : fault->found);
+  lua_setfield(L, -2, "found");
+  whim_set_whole(L, "row", fault->row + 1);
+  whim_set_whole(L, "column_id", fault->column);
+  whim_set_whole(L, "target_row", fault->target_row + 1);
+  lua_pop(L, 1);
 }
 
 static void start_caller(lua_caller *caller, lua_State *L, int arguments) {
@@ -80,14 +64,14 @@ static void start_caller(lua_caller *caller, lua_State *L, int arguments) {
     bound->block_memory = whim_crowd_memory(&caller->call, bound->block_memory, 0, bytes, 1);
     bound->block_room = bytes;
   }
-  whim_caller base = {bound->block_memory, bound->scratch, bound->scratch_room,
-                      grow_scratch,        add_fault,      add_record};
+  whim_caller base = {bound->block_memory, bound->scratch, bound->scratch_room, grow_scratch,
+                      add_fault};
   caller->base = base;
   caller->outgrown = lua_gettop(L) + 1;
-  caller->records = caller->outgrown + 1;
-  caller->most_records = INT32_MAX;
+  caller->faults = caller->outgrown + 1;
+  caller->faults_left = INT32_MAX;
   caller->last_faulty_row = WHIM_NONE;
-  lua_settop(L, caller->records);
+  lua_settop(L, caller->faults);
 }
 
 /* crowd_think(crowd, first, last, most) -> nil or up to `most` faults, and how many rows had any */
@@ -97,13 +81,13 @@ static int crowd_think(lua_State *L) {
   const whim_crowd *crowd = caller.call.crowd;
   int32_t first = (int32_t)whim_check_whole(L, 2, 1, INT32_MAX) - 1;
   int32_t end = (int32_t)whim_check_whole(L, 3, 0, crowd->count);
-  caller.most_records = (int)whim_check_whole(L, 4, 0, INT32_MAX);
+  caller.faults_left = (int)whim_check_whole(L, 4, 0, INT32_MAX);
   whim_crowd_think(crowd, first, end, &caller.base);
   lua_pushinteger(L, caller.faulty_rows);
   return 2;
 }
 
-/* crowd_explain(crowd, row, group, a brain's row, generator, key, now) -> as explain */
+/* crowd_explain(crowd, row, group, a brain's row, generator, key, now) -> trace */
 static int crowd_explain(lua_State *L) {
   lua_caller caller;
   start_caller(&caller, L, 7);
@@ -122,14 +106,12 @@ static int crowd_explain(lua_State *L) {
   rehearsal.key = whim_to_cell(&caller.call, lua_type(L, -1));
   lua_pop(L, 1);
   whim_crowd_explain(crowd, &group->group, row, &rehearsal, &caller.base);
-  int32_t decision = rehearsal.choice.decision;
-  bool has_target =
-      decision != WHIM_NONE && rehearsal.agent.loadout->entries[decision].decision->list;
-  lua_pushinteger(L, decision + 1);
-  lua_pushinteger(L, has_target ? rehearsal.choice.option.target + 1 : 0);
-  lua_pushboolean(L, rehearsal.choice.changed);
-  lua_pushboolean(L, rehearsal.committed);
-  return 5;
+  for (int i = 0, count = whim_push_trace(L, &rehearsal.trace, caller.faults); i < count; i++) {
+    whim_push_target(L, caller.call.objects, rehearsal.values[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_pop(L, 1);
+  return 1;
 }
 
 void whim_open_crowd_think(lua_State *L) {

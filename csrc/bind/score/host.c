@@ -418,26 +418,22 @@ static void grow(whim_host *base, size_t bytes) {
   lua_replace(L, WHIM_AT_SCRATCH);
 }
 
-static void record(whim_host *base, const whim_value *fields, int count) {
+static void add_fault_record(whim_host *base, const whim_fault_record *fault) {
   whim_lua_host *host = lua_host(base);
   lua_State *L = host->L;
-  if (host->records == INT32_MAX) whim_no_memory(L);
-  if (host->records == 0) {
-    lua_newtable(L);
-    lua_replace(L, WHIM_AT_RECORDS);
-  }
-  lua_createtable(L, count, 0);
-  for (int i = 0; i < count; i++) {
-    whim_host_push(host, fields[i]);
-    lua_rawseti(L, -2, i + 1);
-  }
-  lua_rawseti(L, WHIM_AT_RECORDS, ++host->records);
+  whim_add_fault(L, host->faults_at, fault);
+  whim_host_push(host, fault->found);
+  lua_setfield(L, -2, "found");
+  whim_host_push(host, fault->owner);
+  lua_setfield(L, -2, "owner");
+  lua_pop(L, 1);
+  host->has_faults |= host->faults_at == WHIM_AT_FAULTS;
 }
 
 void whim_host_open(whim_lua_host *host, lua_State *L, const whim_loadout *loadout, bool *busy) {
-  static const whim_host_calls calls = {enter, root,         field,   numbers, length,   items,
-                                        call,  apply,        equal,   is_copy, identity, map,
-                                        mark,  highest_mark, uniform, grow,    record};
+  static const whim_host_calls calls = {
+      enter,   root,     field, numbers, length,       items,   call, apply,           equal,
+      is_copy, identity, map,   mark,    highest_mark, uniform, grow, add_fault_record};
   lua_settop(L, WHIM_AT_RNG);
   whim_need_stack(L, FIRST_ROOM - WHIM_AT_RNG + HEADROOM);
   host->L = L;
@@ -447,7 +443,9 @@ void whim_host_open(whim_lua_host *host, lua_State *L, const whim_loadout *loado
   host->top = WHIM_HOST_SLOTS;
   host->room = FIRST_ROOM;
   host->last_list = 0;
-  host->spilled = host->records = 0;
+  host->spilled = 0;
+  host->faults_at = WHIM_AT_FAULTS;
+  host->has_faults = false;
   whim_get_uservalue(L, WHIM_AT_ROW);
   lua_pushnil(L);
   bool pooled = take_from_pool(L, 1 + host->state->nesting) == LUA_TUSERDATA;

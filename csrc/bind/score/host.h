@@ -31,8 +31,9 @@ enum {
   WHIM_AT_CONSTANTS, /* of the plan in hand */
   WHIM_AT_SCRATCH,
   WHIM_AT_SPILL,
-  WHIM_AT_RECORDS, /* nil until there is one */
-  WHIM_HOST_SLOTS = WHIM_AT_RECORDS
+  WHIM_AT_FAULTS, /* nil until there is one */
+  WHIM_AT_TRACED_FAULTS,
+  WHIM_HOST_SLOTS = WHIM_AT_TRACED_FAULTS
 };
 
 typedef struct whim_lua_host {
@@ -41,10 +42,11 @@ typedef struct whim_lua_host {
   whim_state *state;
   bool *busy;
   int stack_load;
-  int top;     /* of the values kept */
-  int room;    /* the highest that `top` may go before the stack must grow */
-  int spilled; /* how many values */
-  int records;
+  int top;       /* of the values kept */
+  int room;      /* the highest that `top` may go before the stack must grow */
+  int spilled;   /* how many values */
+  int faults_at; /* one of those two */
+  bool has_faults;
   size_t scratch_size;
   int last_list; /* the ref of the last one that was read, and its items */
   whim_value last_items;

@@ -9,11 +9,6 @@ static void set_number(lua_State *L, const char *key, double value) {
   lua_setfield(L, -2, key);
 }
 
-static void set_whole(lua_State *L, const char *key, double value) {
-  whim_push_whole(L, value);
-  lua_setfield(L, -2, key);
-}
-
 static void set_flag(lua_State *L, const char *key, bool value) {
   lua_pushboolean(L, value);
   lua_setfield(L, -2, key);
@@ -22,12 +17,12 @@ static void set_flag(lua_State *L, const char *key, bool value) {
 void whim_push_row(lua_State *L, const whim_row *row) {
   whim_row copy = *row; /* allocating may run code that changes it */
   lua_createtable(L, 0, 16);
-  set_whole(L, "current", copy.current + 1);
+  whim_set_whole(L, "current", copy.current + 1);
   set_number(L, "started", copy.started);
   set_number(L, "rank", copy.start_rank);
   set_number(L, "share", copy.start_share);
-  set_whole(L, "seed", copy.seed);
-  set_whole(L, "finishes", copy.finishes);
+  whim_set_whole(L, "seed", copy.seed);
+  whim_set_whole(L, "finishes", copy.finishes);
   set_flag(L, "running", copy.running);
   set_flag(L, "forced", copy.forced);
   lua_newtable(L);

@@ -1,17 +1,13 @@
-/*
- * Thinking, explaining, and evaluating one node. The arguments are laid out in host.h, and
- * `records` is nil or an array of what core/record.h describes.
- */
+/* Thinking, and evaluating one node. host.h lays out the arguments. `faults` is nil or an array. */
 #include "host.h"
 
-#include "../../core/score/record.h"
-#include "../../core/score/trace.h"
+#include <string.h>
 
 WHIM_INLINE void start(whim_scorer *scorer, whim_lua_host *host, lua_State *L,
-                       whim_bound_row *bound, bool *busy) {
+                       whim_bound_row *bound, bool *busy, bool traced) {
   double now = luaL_checknumber(L, WHIM_AT_NOW);
   whim_host_open(host, L, bound->loadout, busy);
-  whim_scorer_start(scorer, whim_agent_of(bound), &host->base, now);
+  whim_scorer_start(scorer, whim_agent_of(bound), &host->base, now, traced);
 }
 
 /* With many brains a row is rarely in the cache, and its lines would be fetched one by one. */
@@ -32,34 +28,52 @@ static int decline(lua_State *L, bool is_busy) {
   return 3;
 }
 
+/* Leaves the trace in place of its faults. */
+static void keep_trace(whim_scorer *scorer, whim_lua_host *host, const whim_scores *scores,
+                       const whim_choice *choice) {
+  lua_State *L = host->L;
+  host->faults_at = WHIM_AT_TRACED_FAULTS;
+  whim_trace trace = whim_trace_think(scorer, scores, choice);
+  for (int i = 0, count = whim_push_trace(L, &trace, WHIM_AT_TRACED_FAULTS); i < count; i++) {
+    whim_host_push(host, ((const whim_value *)trace.values.items)[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_pop(L, 1);
+  lua_replace(L, WHIM_AT_TRACED_FAULTS);
+  host->faults_at = WHIM_AT_FAULTS;
+}
+
 /*
  * think(row, now, agent, world, params, current key, marks, rng)
- *   -> score, target                                     when nothing changes
- *   -> score, target, decision, key, changed, records    after a change or a fault
- *   -> 0, nil, true                                      while an order holds
- *   -> nil, nil, false                                   if the row is thinking already
+ *   -> score, target                                    when nothing changes
+ *   -> score, target, decision, key, changed, faults    after a change or a fault
+ *   -> 0, nil, true                                     while an order holds
+ *   -> nil, nil, false                                  if the row is thinking already
  *
  * The score is nil if there is no option. A fault stops the think of a row that is not tolerant.
+ * `trace` is the same think, which gives all six results and then its trace.
  */
-static int think(lua_State *L) {
+WHIM_INLINE int run_think(lua_State *L, bool traced) {
   prefetch_row(L);
   whim_bound_row *bound = whim_check_object(L, WHIM_AT_ROW, &whim_row_type);
-  if (WHIM_UNLIKELY(bound->busy || bound->row.forced)) return decline(L, bound->busy);
+  if (WHIM_UNLIKELY(bound->busy || (bound->row.forced && !traced))) return decline(L, bound->busy);
+  bool forced = traced && bound->row.forced;
   whim_lua_host host;
   whim_scorer scorer;
-  start(&scorer, &host, L, bound, &bound->busy);
+  start(&scorer, &host, L, bound, &bound->busy, traced);
   uint32_t switches = bound->row.switches;
   whim_scores scores = whim_score_row(&scorer);
   whim_choice choice = {WHIM_NONE, {0, 0, 0}, 0, false};
-  if (host.records == 0 || bound->tolerant) {
+  if (!forced && (!host.has_faults || bound->tolerant)) {
     choice = whim_choose(&scorer.e.agent, &scores, &host.base);
   }
+  if (traced) keep_trace(&scorer, &host, &scores, &choice);
   /* Any allocation may run a finalizer, and the choice would then mix two decisions' targets. */
   if (WHIM_UNLIKELY(bound->row.switches != switches)) {
     lua_pushliteral(L, "a finalizer changed a brain in the middle of its think (do it afterwards)");
     return lua_error(L);
   }
-  whim_value score = whim_plain(WHIM_NIL), target = score, key = score;
+  whim_value target = whim_plain(WHIM_NIL), key = target, score = forced ? whim_number(0) : key;
   if (choice.decision != WHIM_NONE) {
     const whim_decision *decision = whim_enter_decision(&scorer.e, choice.decision);
     score = whim_number(choice.option.score);
@@ -68,47 +82,47 @@ static int think(lua_State *L) {
   }
   whim_host_push(&host, score);
   whim_host_push(&host, target);
-  if (!choice.changed && host.records == 0) {
+  if (!choice.changed && !host.has_faults && !traced) {
     whim_host_close(&host);
     return 2;
   }
   lua_pushinteger(L, choice.decision + 1);
   whim_host_push(&host, key);
   lua_pushboolean(L, choice.changed);
-  lua_pushvalue(L, WHIM_AT_RECORDS);
+  lua_pushvalue(L, WHIM_AT_FAULTS);
+  if (traced) lua_pushvalue(L, WHIM_AT_TRACED_FAULTS);
   whim_host_close(&host);
   if (choice.changed)
     whim_adopt(&choice, &bound->row, whim_row_ending(bound), choice.decision, scorer.e.now);
-  return 6;
+  return 6 + traced;
+}
+
+static int think(lua_State *L) {
+  return run_think(L, false);
+}
+
+static int think_traced(lua_State *L) {
+  return run_think(L, true);
+}
+
+/* trace_numbers(a trace's `numbers`) -> an array of them */
+static int trace_numbers(lua_State *L) {
+  size_t size;
+  const char *packed = luaL_checklstring(L, 1, &size);
+  if (size / sizeof(double) > INT32_MAX) whim_no_memory(L);
+  int count = (int)(size / sizeof(double));
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count; i++) {
+    double number;
+    memcpy(&number, packed + (size_t)i * sizeof number, sizeof number);
+    lua_pushnumber(L, number);
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
 }
 
 /*
- * explain(the arguments of think) -> records, decision, the target's place, changed, committed
- *
- * Goes on after faults, and leaves the row as it is. It may draw from the generator.
- */
-static int explain(lua_State *L) {
-  whim_bound_row *bound = whim_check_object(L, WHIM_AT_ROW, &whim_row_type);
-  whim_lua_host host;
-  whim_scorer scorer;
-  start(&scorer, &host, L, bound, &bound->busy);
-  whim_scores scores = whim_score_row(&scorer);
-  whim_choice choice = whim_choose(&scorer.e.agent, &scores, &host.base);
-  host.records = 0; /* each fault is about to be recorded again, beside its option */
-  whim_record_options(&scorer);
-  bool has_target =
-      choice.decision != WHIM_NONE && whim_enter_decision(&scorer.e, choice.decision)->list;
-  lua_pushvalue(L, WHIM_AT_RECORDS);
-  lua_pushinteger(L, choice.decision + 1);
-  lua_pushinteger(L, has_target ? choice.option.target + 1 : 0);
-  lua_pushboolean(L, choice.changed);
-  lua_pushboolean(L, scores.committed);
-  whim_host_close(&host);
-  return 5;
-}
-
-/*
- * evaluate(row, now, agent, world, params, given, as_input, node) -> value, records
+ * evaluate(row, now, agent, world, params, given, as_input, node) -> value, faults
  *
  * The node is one of the first plan, and does not vary with a list. As an input, it gives a number.
  */
@@ -121,20 +135,23 @@ static int evaluate(lua_State *L) {
   bool as_input = lua_toboolean(L, WHIM_AT_MARKS), busy_already;
   whim_lua_host host;
   whim_scorer scorer;
-  start(&scorer, &host, L, bound, bound->busy ? &busy_already : &bound->busy);
+  start(&scorer, &host, L, bound, bound->busy ? &busy_already : &bound->busy, false);
   whim_enter_part(&scorer.e, 0);
   whim_value value =
       as_input ? whim_evaluate_input(&scorer.e, node, 0) : whim_evaluate(&scorer.e, node, 0);
   if (value.type == WHIM_FAULT) whim_record_fault(&scorer.e, WHIM_NONE, 0, value);
   whim_host_push(&host, value);
-  lua_pushvalue(L, WHIM_AT_RECORDS);
+  lua_pushvalue(L, WHIM_AT_FAULTS);
   whim_host_close(&host);
   return 2;
 }
 
 void whim_open_think(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"think", think}, {"explain", explain}, {"evaluate", evaluate}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"think", think},
+                                       {"trace", think_traced},
+                                       {"trace_numbers", trace_numbers},
+                                       {"evaluate", evaluate},
+                                       {NULL, NULL}};
   lua_newtable(L); /* the pool */
   for (const luaL_Reg *function = functions; function->name; function++) {
     for (int upvalue = 0; upvalue < 3; upvalue++) lua_pushvalue(L, -3);

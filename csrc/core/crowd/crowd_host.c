@@ -7,12 +7,9 @@
  */
 #include "crowd_think.h"
 
-#include "../score/record.h"
-#include "../score/trace.h"
-
 #include <stdlib.h>
 
-enum { FIRST_PIECE = 16384, MOST_FIELDS = 16 };
+enum { FIRST_PIECE = 16384 };
 
 typedef struct column_host {
   whim_host base;
@@ -289,17 +286,19 @@ static void column_grow(whim_host *base, size_t bytes) {
   base->memory_left = caller->bytes;
 }
 
-static void report_fault(column_host *host, const whim_value *fields) {
+static void column_fault(whim_host *base, const whim_fault_record *record) {
+  column_host *host = host_of(base);
+  if (host->muted) return;
   const whim_program *program = host->group->programs[host->base.part];
-  whim_value found = fields[5];
+  whim_value found = record->found;
   whim_row_fault fault;
   fault.row = host->row;
-  fault.term = (int32_t)fields[1].as.number - 1;
+  fault.term = record->term;
   fault.place =
       program->places[fault.term - host->group->loadout->parts[host->base.part].first_term];
-  fault.target = (int32_t)fields[2].as.number;
-  fault.problem = (whim_problem)fields[3].as.number;
-  fault.culprit = (int32_t)fields[4].as.number;
+  fault.target = record->target;
+  fault.problem = record->problem;
+  fault.culprit = record->culprit;
   fault.column = program->columns[fault.culprit];
   fault.found = whim_tagged(WHIM_TAG_NIL);
   if (fault.problem < WHIM_RAISED) {
@@ -328,18 +327,6 @@ static void report_fault(column_host *host, const whim_value *fields) {
   host->caller->fault(host->caller, &fault);
 }
 
-static void column_record(whim_host *base, const whim_value *fields, int count) {
-  column_host *host = host_of(base);
-  if (host->muted) return;
-  if (fields[0].as.number == WHIM_RECORD_FAULT) {
-    report_fault(host, fields);
-    return;
-  }
-  whim_cell cells[MOST_FIELDS];
-  for (int i = 0; i < count; i++) cells[i] = cell_of(host, fields[i]);
-  host->caller->record(host->caller, cells, count);
-}
-
 static const whim_host_calls COLUMN_CALLS = {
     .enter = column_enter,
     .root = column_root,
@@ -357,7 +344,7 @@ static const whim_host_calls COLUMN_CALLS = {
     .highest_mark = column_highest_mark,
     .uniform = column_uniform,
     .grow = column_grow,
-    .record = column_record,
+    .fault = column_fault,
 };
 
 static void open_host(column_host *host, const whim_crowd *crowd, const whim_group *group,
@@ -399,7 +386,7 @@ void whim_crowd_think_alone(const whim_crowd *crowd, const whim_group *group, in
   host.rng = &unit->rng;
   host.key = unit->key;
   whim_scorer scorer;
-  whim_scorer_start(&scorer, agent, &host.base, crowd->now);
+  whim_scorer_start(&scorer, agent, &host.base, crowd->now, false);
   whim_scores scores = whim_score_row(&scorer);
   whim_choice choice = whim_choose(&agent, &scores, &host.base);
   whim_crowd_adopt(crowd, group, row, &choice, aim_of(&host, &scorer, &choice));
@@ -414,12 +401,15 @@ void whim_crowd_explain(const whim_crowd *crowd, const whim_group *group, int32_
   host.key = rehearsal->key;
   host.muted = true; /* each fault is recorded later, beside its option */
   whim_scorer scorer;
-  whim_scorer_start(&scorer, rehearsal->agent, &host.base, rehearsal->now);
+  whim_scorer_start(&scorer, rehearsal->agent, &host.base, rehearsal->now, true);
   whim_scores scores = whim_score_row(&scorer);
-  rehearsal->choice = whim_choose(&rehearsal->agent, &scores, &host.base);
-  rehearsal->committed = scores.committed;
+  whim_choice choice = whim_choose(&rehearsal->agent, &scores, &host.base);
   host.muted = false;
-  whim_record_options(&scorer);
+  rehearsal->trace = whim_trace_think(&scorer, &scores, &choice);
+  const whim_value *values = (const whim_value *)rehearsal->trace.values.items;
+  size_t count = rehearsal->trace.values.size / sizeof *values;
+  rehearsal->values = whim_take(&host.base, count * sizeof(whim_cell));
+  for (size_t i = 0; i < count; i++) rehearsal->values[i] = cell_of(&host, values[i]);
 }
 
 whim_choice whim_crowd_choose(const whim_agent *agent, const whim_scores *scores, whim_rng *rng,

@@ -2,6 +2,7 @@
 #ifndef WHIM_CROWD_THINK_H
 #define WHIM_CROWD_THINK_H
 
+#include "../score/trace.h"
 #include "column.h"
 
 typedef struct whim_row_fault {
@@ -23,7 +24,6 @@ struct whim_caller {
   /* Points `memory` at a new piece of this size. Earlier ones stay good until the think ends. */
   void (*grow)(whim_caller *caller, size_t bytes);
   void (*fault)(whim_caller *caller, const whim_row_fault *fault);
-  void (*record)(whim_caller *caller, const whim_cell *fields, int count); /* only to explain */
 };
 
 /* Thinks for the rows from `first` up to `end`. A fault costs only its own option. */
@@ -34,14 +34,14 @@ WHIM_INTERNAL void whim_crowd_think(const whim_crowd *crowd, int32_t first, int3
 WHIM_INTERNAL void whim_crowd_think_alone(const whim_crowd *crowd, const whim_group *group,
                                           int32_t row, whim_caller *caller);
 
-/* A think that is only recorded (record.h). It reads a row's columns, but not its unit. */
+/* A think that is only traced. It reads a row's columns, but not its unit. */
 typedef struct whim_rehearsal {
   whim_agent agent;
   whim_rng rng;
   whim_cell key;
   double now;
-  whim_choice choice; /* the outcome */
-  bool committed;
+  whim_trace trace;  /* the outcome */
+  whim_cell *values; /* those of the trace */
 } whim_rehearsal;
 
 WHIM_INTERNAL void whim_crowd_explain(const whim_crowd *crowd, const whim_group *group, int32_t row,

@@ -280,7 +280,7 @@ static WHIM_NOINLINE whim_value compute_any(whim_evaluator *e, int32_t node, int
   const whim_node *definition = &e->nodes[node];
   whim_value *kept = &e->values[node];
   if (definition->list) {
-    kept = definition->uses > 1 ? kept_column(e, node) + target : NULL;
+    kept = definition->uses >= e->keep_from ? kept_column(e, node) + target : NULL;
     if (kept && kept->type != WHIM_UNSET) return *kept;
   }
   whim_value value = blame(run_operation(e, definition, target), node);
@@ -342,4 +342,32 @@ whim_value whim_load_targets(whim_evaluator *e, int32_t list) {
     e->values[list].ref = targets.as.list->count;
   }
   return targets;
+}
+
+/* Follows a NaN down through arithmetic to where it began. */
+static int32_t source_of_nan(whim_evaluator *e, int32_t node, int32_t target) {
+  for (int i = 0; i < WHIM_OPERANDS && whim_operation_of(e->nodes[node].op).is_arithmetic; i++) {
+    whim_value operand = whim_evaluate(e, e->nodes[node].operands[i], target);
+    if (operand.type == WHIM_NUMBER && isnan(operand.as.number)) {
+      node = e->nodes[node].operands[i];
+      i = -1;
+    }
+  }
+  return node;
+}
+
+void whim_record_fault(whim_evaluator *e, int32_t term, int32_t target, whim_value fault) {
+  whim_fault_record record = {.term = term == WHIM_NONE ? term : whim_term_number(e, term),
+                              .culprit = fault.as.fault.culprit,
+                              .problem = (whim_problem)fault.as.fault.problem,
+                              .found = {WHIM_OBJECT, fault.ref, {0}},
+                              .owner = whim_plain(WHIM_NIL)};
+  if (record.problem < WHIM_RAISED) {
+    record.culprit = source_of_nan(e, record.culprit, target);
+    record.found = whim_evaluate(e, record.culprit, target);
+    const whim_node *culprit = &e->nodes[record.culprit];
+    if (culprit->op == WHIM_OP_FIELD) record.owner = whim_evaluate(e, culprit->operands[0], target);
+  }
+  record.target = e->nodes[record.culprit].list ? target + 1 : 0;
+  e->host->calls->fault(e->host, &record);
 }

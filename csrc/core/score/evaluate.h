@@ -1,6 +1,7 @@
 /*
  * Evaluates the nodes of a loadout's plans for one think. Each is computed when first needed, and
- * at most once if it is used twice. A fault is a value, which passes up through whatever uses it.
+ * at most once if it is used twice or traced. A fault is a value, which passes up through whatever
+ * uses it.
  */
 #ifndef WHIM_EVALUATE_H
 #define WHIM_EVALUATE_H
@@ -36,6 +37,7 @@ typedef struct whim_evaluator {
   double now;
   int32_t decision;       /* the one in hand, which `elapsed` and `since` are about */
   int32_t current_target; /* where the row's target is in its list, once that is known */
+  uint8_t keep_from; /* the `uses` from which a value is kept for each target: 2, or 0 to trace */
   /* The plan in hand. */
   const whim_plan *plan;
   const whim_node *nodes;
@@ -51,9 +53,9 @@ WHIM_INTERNAL void whim_initial_values(const whim_plan *plan, whim_value *values
 
 /* No plan is in hand until one is entered. */
 WHIM_INLINE void whim_evaluator_start(whim_evaluator *e, whim_agent agent, whim_host *host,
-                                      double now) {
-  whim_evaluator fresh = {agent, host, now,  WHIM_NONE, WHIM_NONE, NULL, NULL,
-                          NULL,  NULL, NULL, NULL,      0,         0};
+                                      double now, bool traced) {
+  whim_evaluator fresh = {agent, host, now,  WHIM_NONE, WHIM_NONE, traced ? 0 : 2, NULL, NULL, NULL,
+                          NULL,  NULL, NULL, 0,         0};
   *e = fresh;
   host->part = WHIM_NONE;
 }
@@ -97,6 +99,10 @@ WHIM_INTERNAL whim_value whim_evaluate_list(whim_evaluator *e, int32_t node, int
 
 /* The same for the targets of a WHIM_OP_TARGET node that has no `column` yet. It gives it one. */
 WHIM_INTERNAL whim_value whim_load_targets(whim_evaluator *e, int32_t list);
+
+/* Tells the host of a fault. The term is one of the plan in hand, or WHIM_NONE. */
+WHIM_INTERNAL void whim_record_fault(whim_evaluator *e, int32_t term, int32_t target,
+                                     whim_value fault);
 
 WHIM_INLINE int32_t whim_target_count(const whim_evaluator *e, int32_t list) {
   return e->values[list].ref;

@@ -1,17 +1,16 @@
 #include "score.h"
 
 #include "target_lanes.h"
-#include "record.h"
 
 #include <float.h>
 
-#define NO_THRESHOLD ((whim_threshold){-HUGE_VAL, 0})
 static const whim_option NO_OPTION = {0, 0, 0};
 
 static WHIM_NOINLINE void report(whim_scorer *s, int32_t term, int32_t target, whim_value fault) {
   /* A field that every target lacks is one mistake. */
   int32_t number = whim_term_number(&s->e, term);
-  if (number != s->last_faulty_term || s->thorough) whim_record_fault(&s->e, term, target, fault);
+  if (number != s->last_faulty_term || s->trace) whim_record_fault(&s->e, term, target, fault);
+  if (s->trace) s->fault_count++;
   s->last_faulty_term = number;
 }
 
@@ -125,8 +124,8 @@ static WHIM_NOINLINE double prioritize(whim_scorer *s, const whim_decision *deci
       continue;
     if (!holds(s, decision, each, target)) continue;
     rules *= each->multiplier;
-    whim_value fields[] = {whim_number(WHIM_RECORD_RULE), whim_number(number_of(s, each) + 1)};
-    if (s->thorough) WHIM_RECORD(&s->e, fields);
+    double term = number_of(s, each) + 1;
+    if (s->trace) whim_append(s->e.host, s->trace, &term, sizeof term);
   }
   return priority * rules;
 }
@@ -138,15 +137,13 @@ whim_option whim_score_option(whim_scorer *s, const whim_decision *decision, int
   whim_option option = {0, decision->rank, target};
   int32_t index = s->e.decision;
   bool current = index == agent->current && target == s->e.current_target;
-  s->momentum =
-      current ? momentum_after(decision, agent->settings->momentum, s->e.now - agent->row->started)
-              : 0;
-  double base = decision->weight + s->momentum, priority = agent->loadout->entries[index].priority;
+  double base = decision->weight + (current ? whim_current_momentum(&s->e) : 0);
+  double priority = agent->loadout->entries[index].priority;
   if (s->e.host->has_marks || whim_has_terms(decision, WHIM_ID) ||
       whim_has_conditions(agent->loadout, index)) {
     priority = prioritize(s, decision, target, priority);
   }
-  if (!(priority > 0) && !s->thorough) return option;
+  if (!(priority > 0) && !s->trace) return option;
 
   for (int32_t i = decision->first[WHIM_RANKS]; i < decision->first[WHIM_ADDS + 1]; i++) {
     whim_value y = evaluate_term(s, i, target);
@@ -159,10 +156,10 @@ whim_option whim_score_option(whim_scorer *s, const whim_decision *decision, int
   }
 
   /* A commitment outlasts min_score, so the current option's score is needed in any case. */
-  double floor = floor_at(threshold, option.rank, current || s->thorough ? 0 : decision->min_score);
+  double floor = floor_at(threshold, option.rank, current || s->trace ? 0 : decision->min_score);
   double score = starting_score(base, priority);
   for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SECTIONS]; i++) {
-    if (!(score >= floor) && !s->thorough) return option;
+    if (!(score >= floor) && !s->trace) return option;
     double y = response_of(s, i, target);
     if (isnan(y)) return option;
     score *= compensate(y, decision->makeup);
@@ -326,7 +323,7 @@ static whim_option score_current(whim_scorer *s) {
   if (target == WHIM_NONE || find_veto(s, decision, WHIM_FILTERS, target) != WHIM_NONE) {
     return NO_OPTION;
   }
-  return whim_score_option(s, decision, target, NO_THRESHOLD);
+  return whim_score_option(s, decision, target, WHIM_NO_THRESHOLD);
 }
 
 whim_scores whim_score_row(whim_scorer *s) {
@@ -338,7 +335,7 @@ whim_scores whim_score_row(whim_scorer *s) {
   scores.options = whim_take(s->e.host, (size_t)loadout->decision_count * sizeof(whim_option));
 
   /* The current option goes first: it usually wins again, so it sets a high threshold. */
-  whim_threshold threshold = NO_THRESHOLD;
+  whim_threshold threshold = WHIM_NO_THRESHOLD;
   scores.held = score_current(s);
   scores.committed = false;
   if (scores.held.score > 0) {

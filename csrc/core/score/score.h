@@ -16,14 +16,23 @@
 typedef struct whim_scorer {
   whim_evaluator e;
   int32_t last_faulty_term; /* WHIM_NONE until there is a fault */
-  bool thorough;   /* no early outs, and every fault and every priority that holds is recorded */
-  double momentum; /* of the last option scored */
+  /* While this is set there are no early outs, and every fault is recorded and counted. */
+  whim_buffer *trace;
+  double fault_count;
 } whim_scorer;
 
-WHIM_INLINE void whim_scorer_start(whim_scorer *s, whim_agent agent, whim_host *host, double now) {
-  whim_evaluator_start(&s->e, agent, host, now);
+/* A think that will be `traced` (trace.h) keeps every value. */
+WHIM_INLINE void whim_scorer_start(whim_scorer *s, whim_agent agent, whim_host *host, double now,
+                                   bool traced) {
+  whim_evaluator_start(&s->e, agent, host, now, traced);
   s->last_faulty_term = WHIM_NONE;
-  s->thorough = false;
+  s->trace = NULL;
+}
+
+/* For a row that has a current option. */
+WHIM_INLINE double whim_current_momentum(const whim_evaluator *e) {
+  return momentum_after(e->agent.loadout->entries[e->agent.current].decision,
+                        e->agent.settings->momentum, e->now - e->agent.row->started);
 }
 
 /* The functions that take a decision want it in hand (whim_enter_decision). */

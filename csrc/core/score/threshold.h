@@ -14,6 +14,8 @@ typedef struct whim_threshold {
   double rank, floor;
 } whim_threshold;
 
+#define WHIM_NO_THRESHOLD ((whim_threshold){-HUGE_VAL, 0})
+
 /* The least score that matters at a rank. Subnormal scores count as 0, as they do on some hosts. */
 WHIM_INLINE double floor_at(whim_threshold threshold, double rank, double min_score) {
   double floor = rank > threshold.rank ? 0 : rank == threshold.rank ? threshold.floor : HUGE_VAL;

@@ -1,10 +1,33 @@
-/* Records every option of a think (record.h), for `explain`. */
+/*
+ * The trace of a think: every option, with all that its score was made of. It is taken after the
+ * choice, from the values that the think has kept, so nothing of the game's runs a second time.
+ *
+ * A recorder keeps thousands, so it is flat numbers, which only lua/whim/explain/trace.lua reads:
+ *
+ *     the think     now; the current decision, target, momentum, start and rank at the start; the
+ *                   chosen decision and target; then each decision
+ *     a decision    when it last ended; the term of its first consideration; its first target in
+ *                   `values`; how many options it has; then each of them, or if none, one for
+ * itself an option     the term of each priority whose condition held, and a 0; how many faults
+ * there have been so far; the term that vetoed it, or -1 for a cooldown if not vetoed its id in
+ * `values`; score; rank; then input, x and y for each consideration
+ *
+ * Decisions, terms and places count from 1, and 0 is none. The y of a fault is NaN.
+ */
 #ifndef WHIM_TRACE_H
 #define WHIM_TRACE_H
 
 #include "score.h"
 
-/* For a row that whim_score_row has scored. */
-WHIM_INTERNAL void whim_record_options(whim_scorer *s);
+/* All of it is in scratch memory. */
+typedef struct whim_trace {
+  whim_buffer numbers; /* doubles */
+  whim_buffer values;  /* whim_values: targets and ids */
+  const char *held;    /* "force" or "commit" if that kept the choice, or NULL */
+} whim_trace;
+
+/* For a scorer that has kept every value. Each option's faults go to the host again. */
+WHIM_INTERNAL whim_trace whim_trace_think(whim_scorer *s, const whim_scores *scores,
+                                          const whim_choice *choice);
 
 #endif

@@ -73,6 +73,16 @@ WHIM_INLINE bool whim_is_true(whim_value value) {
   return value.type >= WHIM_TRUE;
 }
 
+/* A fault, traced to where it began. */
+typedef struct whim_fault_record {
+  int32_t term;   /* of the loadout, or WHIM_NONE */
+  int32_t target; /* its place in the list, from 1; or 0 */
+  int32_t culprit;
+  whim_problem problem;
+  whim_value found; /* the culprit's value; from WHIM_RAISED on, an object with the fault's `ref` */
+  whim_value owner; /* of the culprit, if that is a field */
+} whim_fault_record;
+
 typedef struct whim_host whim_host;
 
 /* Any of these may leave by longjmp: the core holds nothing that needs releasing. */
@@ -110,7 +120,7 @@ typedef struct whim_host_calls {
   double (*uniform)(whim_host *host);
   /* Points `memory` at a new piece of at least `bytes`. Earlier pieces stay good. */
   void (*grow)(whim_host *host, size_t bytes);
-  void (*record)(whim_host *host, const whim_value *fields, int count);
+  void (*fault)(whim_host *host, const whim_fault_record *fault);
 } whim_host_calls;
 
 struct whim_host {
@@ -132,6 +142,23 @@ WHIM_INLINE void *whim_take(whim_host *host, size_t bytes) {
   host->memory += bytes;
   host->memory_left -= bytes;
   return taken;
+}
+
+/* An array in scratch memory that grows. Its sizes are in bytes. */
+typedef struct whim_buffer {
+  char *items;
+  size_t size, room;
+} whim_buffer;
+
+WHIM_INLINE void whim_append(whim_host *host, whim_buffer *buffer, const void *items,
+                             size_t bytes) {
+  if (WHIM_UNLIKELY(bytes > buffer->room - buffer->size)) {
+    buffer->room = 2 * buffer->room + bytes + 1024;
+    char *larger = (char *)whim_take(host, buffer->room);
+    buffer->items = buffer->size ? (char *)memcpy(larger, buffer->items, buffer->size) : larger;
+  }
+  memcpy(buffer->items + buffer->size, items, bytes);
+  buffer->size += bytes;
 }
 
 /* Where a value is among `count` others, as Lua's rawequal has it; or -1. */

@@ -23,7 +23,7 @@ local validate = require "whim.support.validate"
 
 --- A recorder's. None of these may change the agent.
 ---@class whim.Watcher
----@field thinking fun(self: whim.Watcher, brain: whim.Brain, now: number)
+---@field thought fun(self: whim.Watcher, brain: whim.Brain, trace: whim.Trace, had_option: boolean)
 ---@field finishing fun(self: whim.Watcher, agent: whim.Agent) the current option is about to end
 ---@field starting_tree fun(self: whim.Watcher, run: whim.TreeRun) for an action that is a tree
 

@@ -20,7 +20,7 @@ end
 ---@param given? any the target
 ---@param loadout? whim.Loadout the agent's unless given
 ---@return any value
----@return any[][]? faults
+---@return whim.Fault[]? faults
 function targets.evaluate(agent, contents, node, given, loadout)
   local plan = contents.plan --[[@as whim.PackagePlan]]
   loadout = loadout or agent._loadout

@@ -2,7 +2,6 @@
 local activity = require "whim.agent.activity"
 local core = require "whim.backend"
 local failures = require "whim.agent.failures"
-local fault = require "whim.expression.fault"
 local guard = require "whim.agent.guard"
 local loadouts = require "whim.plan.loadout"
 local packages = require "whim.package.class"
@@ -16,24 +15,29 @@ local core_think = core.think
 local function report_faults(brain, loadout, records)
   local seen = {}
   for _, record in ipairs(records) do
-    local term, plan = loadouts.term(loadout, record[2])
-    local message = fault.message(packages.locate(term.owner, term.place), plan.labels, record)
+    local message = loadouts.word_fault(loadout, record)
     if not seen[message] then guard.report(brain, message) end
     seen[message] = true
   end
 end
 
---- Acts on all that `core.think` returned. Returns the name, target and score of the choice.
+local function tell_watcher(brain, trace, had_option, stopped)
+  if stopped then trace.held = "error" end
+  if brain._watcher then brain._watcher:thought(brain, trace, had_option) end
+end
+
+--- Acts on all that `core.think` or `core.trace` returned. Returns the name, target and score of the choice.
 ---@param brain whim.Brain
 ---@param now number
 ---@return string?, any, number?
-function think.conclude(brain, now, score, target, index, key, changed, faults)
+function think.conclude(brain, now, score, target, index, key, changed, faults, trace)
   local loadout, own, decision = brain._loadout, brain._holdings, brain._decision
   if score == 0 then -- an order holds
     brain._thought = now
+    if trace then tell_watcher(brain, trace, true) end
     return decision.name, brain._target or nil, 0
   end
-  local stopped = faults and not brain._options.on_error
+  local stopped, had_option = faults and not brain._options.on_error, decision ~= false
   local old, old_target = changed and brain._activity, brain._target or nil
   -- The row has moved on. The brain follows before any callback, since that can run out of memory.
   if changed then
@@ -43,6 +47,7 @@ function think.conclude(brain, now, score, target, index, key, changed, faults)
   if not stopped then
     brain._thought, brain._target = now, target or false
   end
+  if trace then tell_watcher(brain, trace, had_option, stopped) end
   if own and own.penalized and not stopped then failures.count_think(own) end
   if old then activity.stop(brain, now, "interrupted", old, old_target) end
   if faults then report_faults(brain, loadout, faults) end
@@ -55,24 +60,16 @@ end
 ---@param now number
 ---@return string?, any, number?
 function think.run(brain, now)
+  local ask = core_think
   if now >= brain._due or brain._loadout.reloads ~= packages.reloads then
     refresh.for_think(brain)
-    if brain._watcher then brain._watcher:thinking(brain, now) end
+    if brain._watcher then ask = core.trace end
   end
   local loadout = brain._loadout
   return think.conclude(
     brain,
     now,
-    core_think(
-      brain._row,
-      now,
-      brain.agent,
-      brain.world,
-      loadout.params,
-      brain._key,
-      loadout.marks,
-      brain._rng
-    )
+    ask(brain._row, now, brain.agent, brain.world, loadout.params, brain._key, loadout.marks, brain._rng)
   )
 end
 

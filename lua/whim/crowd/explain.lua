@@ -7,12 +7,12 @@ local sources = require "whim.crowd.sources"
 local function trace(crowd, row, copy)
   sources.read(crowd, false)
   local group = crowd._groups:build(copy._loadout)
-  local outcome =
-    { core.crowd_explain(crowd._core, row, group, copy._row, copy._rng._core, copy._key or nil, copy._now) }
-  for _, record in ipairs(outcome[1] or {}) do
-    if record[1] == 0 then faults.reword(crowd, record) end
+  local traced =
+    core.crowd_explain(crowd._core, row, group, copy._row, copy._rng._core, copy._key or nil, copy._now)
+  for _, record in ipairs(traced.faults or {}) do
+    faults.reword(crowd, record)
   end
-  return outcome
+  return traced
 end
 
 -- In a crowd that is filled by hand, a target is its row.
@@ -47,7 +47,7 @@ return function(crowd, row, member, now)
     local ok, outcome = pcall(trace, crowd, row, copy)
     crowd._groups:let_go(held)
     if not ok then error(outcome, 0) end
-    return outcome[1], outcome[2], outcome[3], outcome[4], outcome[5]
+    return outcome
   end)
   number_targets(crowd, explanation)
   return explanation

@@ -1,34 +1,29 @@
 -- Words the faults of a crowd's think (csrc/bind/crowd/crowd_think.c).
 local core = require "whim.backend"
-local fault = require "whim.expression.fault"
 local layout = require "whim.crowd.layout"
 local loadouts = require "whim.plan.loadout"
-local packages = require "whim.package.class"
 local text = require "whim.support.text"
 
 local faults = {}
 
-local ROW, COLUMN, TARGET_ROW = 8, 9, 10
-
 --- Adds to a fault's record what its words need to know of the crowd.
 ---@param crowd whim.Crowd
----@param record table
+---@param record whim.Fault
 function faults.reword(crowd, record)
-  local column = crowd._groups.layout.list[record[COLUMN]]
+  local column = crowd._groups.layout.list[record.column_id]
   record.column, record.rows = column and column.name, core.crowd_state(crowd._core)
 end
 
 local function message_of(crowd, record)
-  local groups, row = crowd._groups, record[ROW]
+  local groups, row = crowd._groups, record.row
   local group = groups.list[select(4, core.crowd_unit(crowd._core, row))]
-  local term, plan = loadouts.term(group.loadout, record[2])
-  local column, where = groups.layout.list[record[COLUMN]], ""
+  local column, where = groups.layout.list[record.column_id], ""
   if column and column.id > 1 and column.domain == layout.EACH_ENTITY then
-    local owner = record[TARGET_ROW] > 0 and (" of its target in row %d"):format(record[TARGET_ROW]) or ""
+    local owner = record.target_row > 0 and (" of its target in row %d"):format(record.target_row) or ""
     where = (", column %s%s"):format(text.quote(column.name), owner)
   end
   faults.reword(crowd, record)
-  local message = fault.message(packages.locate(term.owner, term.place), plan.labels, record)
+  local message = loadouts.word_fault(group.loadout, record)
   return ("crowd:think: row %d%s: %s"):format(row, where, message)
 end
 
@@ -52,12 +47,12 @@ end
 
 --- Passes each fault to `on_error`, or without one, raises the first.
 ---@param crowd whim.Crowd
----@param records any[][] the first few
+---@param records whim.Fault[] the first few
 ---@param rows integer how many rows had a fault
 function faults.report(crowd, records, rows)
   local on_error, messages, seen = crowd._options.on_error, {}, {}
   for i = 1, on_error and #records or 1 do
-    local message, row = message_of(crowd, records[i]), records[i][ROW]
+    local message, row = message_of(crowd, records[i]), records[i].row
     if not seen[message] then messages[#messages + 1] = message end
     if not seen[row] then rows = rows - 1 end
     seen[message], seen[row] = true, true

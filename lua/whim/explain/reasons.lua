@@ -1,5 +1,7 @@
 -- Gives each explained option its status, and the reason for it in words.
+local merge = require "whim.support.merge"
 local priority = require "whim.package.priority"
+local source = require "whim.expression.source"
 local text = require "whim.support.text"
 
 ---@alias whim.OptionStatus
@@ -21,159 +23,175 @@ local reasons = {}
 
 --- The statuses of options that could have been chosen.
 reasons.COMPETING = { chosen = true, outscored = true, outranked = true, waiting = true }
+--- Those of options that nothing but their score may have ruled out.
+reasons.SCORED = merge(reasons.COMPETING, { zero = true, min_score = true })
+
+local function exclusion(option)
+  local decision = option._decision
+  return option._is_cooling and "cooldown"
+    or option.error and "error"
+    or option._veto and option._veto.kind
+    or decision.targets and option._position == 0 and "no_targets"
+    or (option._retry or option._penalty) and "retry"
+    or option.score <= 0 and "zero"
+    or option.score < decision.min_score and "min_score"
+end
+
+local function loss(option, chosen, held)
+  if not chosen then return "outscored" end
+  local is_ahead = option.rank > chosen.rank or option.rank == chosen.rank and option.score > chosen.score
+  return (held == "force" or held and is_ahead) and "waiting"
+    or option.rank < chosen.rank and "outranked"
+    or "outscored"
+end
+
+---@param option whim.ExplainedOption
+---@param think whim.TracedThink
+---@return whim.OptionStatus
+function reasons.status(option, think)
+  return option == think.chosen and "chosen" or exclusion(option) or loss(option, think.chosen, think.held)
+end
+
+--- The order in which options are shown.
+---@param a whim.ExplainedOption
+---@param b whim.ExplainedOption
+---@return boolean
+function reasons.is_better(a, b)
+  local a_competes, b_competes = reasons.COMPETING[a.status] or false, reasons.COMPETING[b.status] or false
+  if a_competes ~= b_competes then return a_competes end
+  if a_competes and a.rank ~= b.rank then return a.rank > b.rank end
+  if a.score ~= b.score then return a.score > b.score end
+  return a.status == "chosen" and b.status ~= "chosen"
+end
+
+---@param consideration whim.Consideration
+---@param index integer
+---@return string
+function reasons.consideration_name(consideration, index)
+  return consideration.name or source.written(consideration.input) or "consideration " .. index
+end
 
 local function short(number)
   return text.number(number, "%.4g")
-end
-
-local function set(option, status, reason, ...)
-  option.status, option.reason = status, reason:format(...)
 end
 
 local function time_left(left)
   return left == math.huge and "for good" or "for another " .. short(left)
 end
 
----@param option whim.ExplainedOption
----@param ended number
----@param now number
-function reasons.cooldown(option, ended, now)
-  set(option, "cooldown", "it is on cooldown %s", time_left(ended + option._decision.cooldown - now))
-end
-
-local function weakest(option)
-  local found
-  for _, each in ipairs(option.considerations) do
-    local multiplies = each.y and each.y < 1 and not (each.add or each.rank)
-    if multiplies and (not found or each.y < found.y) then found = each end
-  end
-  return found
-end
-
 -- What holds its score down, as clauses that each start with "; ".
 local function handicaps(option)
-  local clauses, least = {}, weakest(option)
+  local clauses, least, name = {}, { y = 1 }, nil
   for _, rule in ipairs(option.priorities) do
-    if rule.multiplier < 1 then
-      clauses[#clauses + 1] = ("; a cut (%s) multiplies it by %s"):format(
-        text.plain(rule.name),
-        short(rule.multiplier)
-      )
+    local clause = ("; a cut (%s) multiplies it by %s"):format(text.plain(rule.name), short(rule.multiplier))
+    clauses[#clauses + 1] = rule.multiplier < 1 and clause or nil
+  end
+  for i, each in ipairs(option.considerations) do
+    local written = option._decision.considerations[i]
+    if each.y and each.y < least.y and not (written.add or written.rank) then
+      least, name = each, reasons.consideration_name(written, i)
     end
   end
-  if least then
-    local clause = "; its weakest consideration is %s, which gives %s for an input of %s"
-    clauses[#clauses + 1] = clause:format(text.quote(least.name), short(least.y), short(least.input))
-  end
+  local clause = "; its weakest consideration is %s, which gives %s for an input of %s"
+  clauses[#clauses + 1] = name and clause:format(text.quote(name), short(least.y), short(least.input))
   return table.concat(clauses)
 end
 
-local function veto_reason(option, veto)
-  if veto.kind == "replaced" then
-    return set(option, "replaced", "it is replaced by the package %s", text.quote(veto.written))
-  end
-  option._condition = veto.condition
-  local condition = veto.written and " " .. text.quote(veto.written) or ""
-  if veto.kind == "asleep" then
-    return set(option, "asleep", "its package sleeps: its when%s is false", condition)
-  end
-  set(option, "when", "its when%s is false", condition)
+local function its_when(option)
+  return "its when" .. (option._veto.written and " " .. text.quote(option._veto.written) or "")
 end
 
-local function sits_out(option, penalty, retry, now)
-  if retry then
-    set(option, "retry", "it failed, and waits to retry %s", time_left(retry.since + retry.duration - now))
-  elseif penalty and penalty.left > 0 then
-    local reason = "its action raised an error, and it sits out %d more think%s"
-    set(option, "retry", reason, penalty.left, penalty.left > 1 and "s" or "")
-  end
-  return option.status
+local function winner(option, think)
+  local chosen = think.chosen
+  return option._decision == chosen._decision and "another of its targets" or text.quote(chosen.decision)
 end
 
---- Gives a status to an option that is out of the running, and leaves the others without.
----@param option whim.ExplainedOption
----@param veto? whim.Term
----@param penalty? whim.DecisionNote
----@param retry? whim.DecisionNote
----@param now number
-function reasons.exclusion(option, veto, penalty, retry, now)
-  local decision = option._decision
-  if option.error then return set(option, "error", "an input failed: %s", option.error) end
-  if veto then return veto_reason(option, veto) end
-  if decision.targets and option._position == 0 then return set(option, "no_targets", "it has no targets") end
-  if sits_out(option, penalty, retry, now) then return end
-  if option.score <= 0 then return set(option, "zero", "it scores 0%s", handicaps(option)) end
-  if option.score < decision.min_score then
-    local reason = "it scores %s, under its min_score of %s%s"
-    set(option, "min_score", reason, short(option.score), short(decision.min_score), handicaps(option))
-  end
+-- For each status, a format and its arguments.
+---@type table<whim.OptionStatus, fun(option: whim.ExplainedOption, think: whim.TracedThink): string, ...>
+local WORDS = {}
+
+function WORDS.chosen(option, think)
+  return think.held == "force" and "it was forced" or "it scores %s", short(option.score)
 end
 
-local function loss(option, chosen, held, elapsed)
-  local winner = option._decision == chosen._decision and "another of its targets"
-    or text.quote(chosen.decision)
-  if held == "force" then return set(option, "waiting", "%s was forced, and has not ended", winner) end
-  if held and (option.rank > chosen.rank or option.rank == chosen.rank and option.score > chosen.score) then
-    local left = chosen._decision.commit - elapsed
-    return set(
-      option,
-      "waiting",
-      "the brain is committed to %s %s",
-      winner,
-      left < math.huge and time_left(left) or "until it ends"
-    )
+function WORDS.outscored(option, think)
+  local chosen, score = think.chosen, short(option.score)
+  -- But for an error, only an input that changes as it is read leaves a live option with no winner.
+  if not chosen then
+    return think.held == "error" and "an error stopped the think" or "its inputs keep changing"
   end
-  if option.rank < chosen.rank then
-    return set(
-      option,
-      "outranked",
-      "its rank of %s is below the %s of %s",
-      short(option.rank),
-      short(chosen.rank),
-      winner
-    )
-  end
-  if option.score >= chosen.score then
-    local reason = option.score == chosen.score and "it ties at %s with %s, which was taken"
-      or "it scores %s, but the selection method took %s"
-    return set(option, "outscored", reason, short(option.score), winner)
+  local other = winner(option, think)
+  if option.score == chosen.score then return "it ties at %s with %s, which was taken", score, other end
+  if option.score > chosen.score then
+    return "it scores %s, but the selection method took %s", score, other
   end
   local momentum = chosen.momentum > 0 and (" (with a momentum of %s)"):format(short(chosen.momentum)) or ""
-  local scores = ("it scores %s and loses by %s"):format(
-    short(option.score),
-    short(chosen.score - option.score)
-  )
-  set(
-    option,
-    "outscored",
-    "%s to %s at %s%s%s",
-    scores,
-    winner,
-    short(chosen.score),
-    momentum,
-    handicaps(option)
-  )
+  local gap, best = short(chosen.score - option.score), short(chosen.score) .. momentum
+  return "it scores %s and loses by %s to %s at %s%s", score, gap, other, best, handicaps(option)
 end
 
---- Gives a status to the chosen option, and to those that lost to it.
----@param options whim.ExplainedOption[]
----@param chosen? whim.ExplainedOption
----@param held? string
----@param elapsed number how long the current option has been
-function reasons.contest(options, chosen, held, elapsed)
-  if chosen then
-    set(chosen, "chosen", held == "force" and "it was forced" or "it scores %s", short(chosen.score))
+function WORDS.outranked(option, think)
+  return "its rank of %s is below the %s of %s",
+    short(option.rank),
+    short(think.chosen.rank),
+    winner(option, think)
+end
+
+function WORDS.waiting(option, think)
+  if think.held == "force" then return "%s was forced, and has not ended", winner(option, think) end
+  local left = think.chosen._decision.commit - (think.now - think.started)
+  return "the brain is committed to %s %s",
+    winner(option, think),
+    left < math.huge and time_left(left) or "until it ends"
+end
+
+function WORDS.zero(option)
+  return "it scores 0%s", handicaps(option)
+end
+
+function WORDS.min_score(option)
+  local least = short(option._decision.min_score)
+  return "it scores %s, under its min_score of %s%s", short(option.score), least, handicaps(option)
+end
+
+function WORDS.when(option)
+  return "%s is false", its_when(option)
+end
+
+function WORDS.no_targets()
+  return "it has no targets"
+end
+
+function WORDS.cooldown(option, think)
+  return "it is on cooldown %s", time_left(option._ended + option._decision.cooldown - think.now)
+end
+
+function WORDS.retry(option, think)
+  local retry, left = option._retry, option._penalty
+  if retry then
+    return "it failed, and waits to retry %s", time_left(retry.since + retry.duration - think.now)
   end
-  for _, option in ipairs(options) do
-    if not option.status then
-      -- Only an input that changes as it is read leaves a live option with no winner.
-      if chosen then
-        loss(option, chosen, held, elapsed)
-      else
-        set(option, "outscored", "its inputs keep changing")
-      end
-    end
-  end
+  return "its action raised an error, and it sits out %d more think%s", left, left > 1 and "s" or ""
+end
+
+function WORDS.asleep(option)
+  return "its package sleeps: %s is false", its_when(option)
+end
+
+function WORDS.replaced(option)
+  return "it is replaced by the package %s", text.quote(option._veto.written)
+end
+
+function WORDS.error(option)
+  return "an input failed: %s", option.error
+end
+
+--- An option's status, as a clause.
+---@param option whim.ExplainedOption
+---@param think whim.TracedThink
+---@return string
+function reasons.reason(option, think)
+  return string.format(WORDS[option.status](option, think))
 end
 
 --- Why a rule reaches none of the decisions, and the word that it may have meant. Nil if it reaches one.

@@ -2,8 +2,6 @@
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 
--- How far outside 0 to 1 an input may be before it looks like a missing range.
-local SLACK = 0.5
 local RULED_OUT =
   { when = true, cooldown = true, retry = true, asleep = true, replaced = true, no_targets = true }
 
@@ -33,7 +31,7 @@ local function show_consideration(each)
   local effect = each.add and " (adds " .. text.number(each.add * (each.y or 0), "%.3g") .. ")"
     or each.rank and each.y and each.y >= 0.5 and " (rank " .. text.number(each.rank) .. ")"
     or ""
-  if each.clamped then effect = " (clamped: no range)" .. effect end
+  if each.clamped then effect = " (clamped: give it a range)" .. effect end
   return ("%s: %s -> %s%s"):format(
     each.name,
     each.input and text.number(each.input, "%.4g") or "?",
@@ -58,23 +56,10 @@ local function show_details(option)
   return table.concat(parts, "; ")
 end
 
-local function add_warnings(lines, seen, option)
-  for i, each in ipairs(option.considerations) do
-    local written = option._decision.considerations[i]
-    local is_default = written.from and not written.range
-    if is_default and each.input and math.abs(each.input - 0.5) > 0.5 + SLACK and not seen[written] then
-      seen[written] = true
-      local warning =
-        "warning: %s: the input is %s, far outside the default range of 0 to 1 (give it a range)"
-      lines[#lines + 1] = warning:format(tostring(written.place), text.number(each.input, "%.4g"))
-    end
-  end
-end
-
 ---@param explanation whim.Explanation
 ---@return string
 function report.table(explanation)
-  local rows, notes, seen = { { "decision", "target", "rank", "score", "status", "why" } }, {}, {}
+  local rows, notes = { { "decision", "target", "rank", "score", "status", "why" } }, {}
   for i, option in ipairs(explanation.options) do
     rows[i + 1] = {
       option.decision,
@@ -84,9 +69,8 @@ function report.table(explanation)
       option.status,
       show_details(option),
     }
-    add_warnings(notes, seen, option)
   end
-  for _, message in ipairs(explanation._warnings or {}) do
+  for _, message in ipairs(explanation._warnings) do
     notes[#notes + 1] = "warning: " .. message
   end
   for _, message in ipairs(explanation.errors) do

@@ -58,12 +58,13 @@ local function context_of(agent, params, target)
 end
 
 local function sharpen_reason(option, input, context)
+  local condition = option._veto and option._veto.condition
   for _, chain in ipairs(nil_fields(input, context, {})) do
     local question, tree = fault.did_you_mean(chain.owner, chain.key), input.tree
-    if input == option._condition and (tree.kind == "field" or tree.kind == "name") then
+    if input == condition and (tree.kind == "field" or tree.kind == "name") then
       option.reason = option.reason:gsub("false$", "nil") .. question
     else
-      local written = option._condition and text.plain(chain.written) or text.quote(chain.written)
+      local written = condition and text.plain(chain.written) or text.quote(chain.written)
       option.reason = ("%s: %s is nil%s"):format(option.reason, written, question)
     end
   end
@@ -95,7 +96,11 @@ function typos.find(agent, options)
     if option.status == "no_targets" then
       explain_no_targets(agent, option, context)
     else
-      sharpen_reason(option, option._condition, option.status == "asleep" and of_package or context)
+      sharpen_reason(
+        option,
+        option._veto and option._veto.condition,
+        option.status == "asleep" and of_package or context
+      )
     end
   end
 end

@@ -1,8 +1,22 @@
--- Words the faults that the core records (csrc/core/score/record.h).
+-- Words the faults that the core records.
 local access = require "whim.support.access"
 local faults = require "whim.support.faults"
 local parser = require "whim.expression.parser"
 local text = require "whim.support.text"
+
+--- What the core gives for a fault (whim_fault_record, in csrc/core/score/value.h).
+---@class whim.Fault
+---@field term integer of the loadout, or 0
+---@field target integer its place in the list, or 0
+---@field problem integer a code of whim.support.faults
+---@field culprit integer a node
+---@field found any the culprit's value, or the error
+---@field owner any of the culprit, if that is a field
+---@field row? integer in a crowd, as are those below
+---@field column_id? integer or 0
+---@field target_row? integer or 0
+---@field column? string the name of that column
+---@field rows? integer how many the crowd has
 
 local fault = {}
 
@@ -67,9 +81,8 @@ local function fix_for_boolean(label)
   return is_chained and ' (comparisons do not chain; write "a < b and b < c")' or ' (write "x and 1 or 0")'
 end
 
--- `record` may name a crowd's `column`, and count its `rows`.
 local function describe(labels, record)
-  local problem, culprit, found = record[4], record[5], record[6]
+  local problem, culprit, found = record.problem, record.culprit, record.found
   local label = labels.written[culprit]
   local written = label and text.plain(type(label) == "string" and label or parser.written(label))
   if problem == faults.RAISED then
@@ -92,7 +105,7 @@ local function describe(labels, record)
     rows = record.rows,
   })
   if not faults[problem].is_need then return words end
-  local fix = found == nil and fix_for_nil(problem, written, labels.field[culprit], record[7])
+  local fix = found == nil and fix_for_nil(problem, written, labels.field[culprit], record.owner)
     or found ~= found and " (is it 0 / 0? share(a, b) and when can guard against that)"
     or type(found) == "boolean" and problem == faults.NEEDS_NUMBER and fix_for_boolean(label)
   return words .. (fix or "")
@@ -100,10 +113,10 @@ end
 
 ---@param place whim.Where
 ---@param labels whim.Labels
----@param record any[]
+---@param record whim.Fault
 ---@return string
 function fault.message(place, labels, record)
-  local target = record[3] > 0 and (", target %d"):format(record[3]) or ""
+  local target = record.target > 0 and (", target %d"):format(record.target) or ""
   return ("%s%s: %s"):format(tostring(place), target, describe(labels, record))
 end
 

@@ -2,6 +2,7 @@
 -- what its priorities do to each decision. Its decisions and terms are numbered from 1, plan after plan.
 -- Making one compiles nothing, so a package that comes or goes costs about a think.
 local core = require "whim.backend"
+local fault = require "whim.expression.fault"
 local marks = require "whim.plan.marks"
 local merge = require "whim.support.merge"
 local packages = require "whim.package.class"
@@ -267,6 +268,16 @@ function loadouts.term(loadout, number)
     if number <= #plan.terms then return plan.terms[number], plan end
     number = number - #plan.terms
   end
+end
+
+--- The message for a fault of a think, and its term.
+---@param loadout whim.Loadout
+---@param record whim.Fault
+---@return string
+---@return whim.Term
+function loadouts.word_fault(loadout, record)
+  local term, plan = loadouts.term(loadout, record.term)
+  return fault.message(packages.locate(term.owner, term.place), plan.labels, record), term
 end
 
 --- The params of a package, or of one of its decisions, with those of any grant.

@@ -13,7 +13,7 @@ local thinks = {}
 local OPS = plans.operations
 local PARAMS, FIELD, CALL, NAMED_CALL = OPS.PARAMS, OPS.FIELD, OPS.CALL, OPS.NAMED_CALL
 local JUST_ONE, EACH_ITEM, EACH_PAIR = 1, 2, 3
-local FAULT, OPTION, SAME_FUNCTION = 0, 3, 4
+local SAME_FUNCTION = 4
 
 local function is_same(a, b)
   return identity.same(proxies.real(a), proxies.real(b))
@@ -122,17 +122,17 @@ local function ask(crowd, question, row, group, state, now, key, rng)
 end
 
 local function row_of_target(crowd, program, record, row)
-  local node, nodes = record[5], program.nodes
-  while record[3] > 0 and nodes[6 * node - 5] == FIELD do
+  local node, nodes = record.culprit, program.nodes
+  while record.target > 0 and nodes[6 * node - 5] == FIELD do
     node = nodes[6 * node - 3]
   end
-  local items = record[3] > 0 and crowd.columns[program.columns[node]]
+  local items = record.target > 0 and crowd.columns[program.columns[node]]
   if not (items and items.parent and items.parent > 1 and items.domain == 0) then return 0 end
-  if not crowd.gathered then return (crowd.cells[proxies.name_of(items)][row] or {})[record[3]] or 0 end
+  if not crowd.gathered then return (crowd.cells[proxies.name_of(items)][row] or {})[record.target] or 0 end
   local holder, key = proxies.locate(crowd, crowd.columns[items.parent], row)
   local target = holder
     and type(rawget(holder, key)) == "table"
-    and proxies.real(rawget(holder[key], record[3]))
+    and proxies.real(rawget(holder[key], record.target))
   for other, agent in ipairs(crowd.agents) do
     if rawequal(agent, target) then return other end
   end
@@ -148,17 +148,13 @@ local function program_of(group, term)
 end
 
 local function finish_record(crowd, group, record, row)
-  if record[1] == OPTION then
-    record[4], record[5] = proxies.real(record[4]), proxies.real(record[5])
-  elseif record[1] == FAULT then
-    local found, program = record[6], program_of(group, record[2])
-    local trouble = getmetatable(found) == proxies.Trouble and found
-    record[6], record[7], record[8] = trouble and trouble.found or proxies.real(found), nil, row
-    record[4], record[9] =
-      trouble and trouble.kind or record[4], trouble and trouble.column or program.columns[record[5]] or 0
-    record[10], record[3] =
-      row_of_target(crowd, program, record, row), trouble and trouble.target or record[3]
-  end
+  local found, program = record.found, program_of(group, record.term)
+  local trouble = getmetatable(found) == proxies.Trouble and found or {}
+  record.found, record.owner, record.row = trouble.found or proxies.real(found), nil, row
+  record.problem = trouble.kind or record.problem
+  record.column_id = trouble.column or program.columns[record.culprit] or 0
+  record.target_row = row_of_target(crowd, program, record, row)
+  record.target = trouble.target or record.target
   return record
 end
 
@@ -202,12 +198,14 @@ end
 function thinks.crowd_explain(crowd, row, group, state, rng, key, now)
   local spare = {}
   generators.rng_write(spare, generators.rng_read(rng))
-  local records, index, place, changed, committed =
-    ask(crowd, thinking.explain, row, group, copy(state), now, key, spare)
-  for _, record in ipairs(records or {}) do
+  local trace = select(7, ask(crowd, thinking.trace, row, group, copy(state), now, key, spare))
+  for _, record in ipairs(trace.faults or {}) do
     finish_record(crowd, group, record, row)
   end
-  return records, index, place, changed, committed
+  for i, value in ipairs(trace.values) do
+    trace.values[i] = proxies.real(value)
+  end
+  return trace
 end
 
 return thinks

@@ -64,7 +64,8 @@ local function add_node(evaluator, node)
     operands[node[2]],
     operands[node[3]]
   )
-  local is_kept = op == "SCRIPTED" or not NEVER_KEPT[op] and (node.uses > 1 or not node.list)
+  local is_kept = op == "SCRIPTED"
+    or not NEVER_KEPT[op] and (node.uses > 1 or not node.list or evaluator.traced)
   if values[op] or node.arithmetic and formulas[op].gives_boolean then
     evaluator.value[id] = is_kept and memo.values(evaluator, compute, node.list) or compute
     evaluator.number[id] = as_number(evaluator, node)
@@ -76,10 +77,12 @@ local function add_node(evaluator, node)
   evaluator.value[id] = op == "RESPONSE" and not node.list and compute or evaluator.number[id]
 end
 
-local function build(plan)
+-- One that is `traced` keeps every value.
+local function build(plan, traced)
   ---@type whim.portable.Evaluator
   local evaluator = {
     plan = plan,
+    traced = traced,
     nodes = plan.nodes,
     constants = plan.constants,
     value = {},
@@ -118,13 +121,13 @@ end
 local idle_think = false ---@type whim.portable.Think|false
 
 ---@return whim.portable.Think
-function evaluators.begin(row, now, agent, world, params, given, marks)
+function evaluators.begin(row, now, agent, world, params, given, marks, traced)
   local think = idle_think
-    or { evaluators = {}, scores = {}, ranks = {}, places = {}, weights = {}, records = false }
+    or { evaluators = {}, scores = {}, ranks = {}, places = {}, weights = {}, faults = false }
   idle_think = false
   think.row, think.loadout, think.now, think.agent, think.world = row, row.loadout, now * 1.0, agent, world
   think.params, think.given, think.marks = params, given, marks
-  think.current_target, think.last_faulty_term, think.thorough = 0, 0, false
+  think.current_target, think.last_faulty_term, think.traced = 0, 0, traced
   return think
 end
 
@@ -133,8 +136,8 @@ end
 ---@return whim.portable.Evaluator
 function evaluators.open(think, part)
   local plan = think.loadout.plans[part]
-  local evaluator = plan.idle or build(plan)
-  plan.idle, think.evaluators[part] = false, evaluator
+  local evaluator = plan.idle[think.traced] or build(plan, think.traced)
+  plan.idle[think.traced], think.evaluators[part] = false, evaluator
   evaluator.tick, evaluator.think, evaluator.row, evaluator.now =
     evaluator.tick + 1, think, think.row, think.now
   evaluator.agent, evaluator.world, evaluator.params, evaluator.given =
@@ -159,6 +162,33 @@ function evaluators.enter(think, index)
   return evaluator, evaluator.plan.decisions[index - before[part]]
 end
 
+local function operand_with_nan(evaluator, node, target)
+  for i = 1, node.arithmetic and 4 or 0 do
+    local value = evaluator.value[node[i]](target)
+    if type(value) == "number" and value ~= value then return evaluator.nodes[node[i]] end
+  end
+end
+
+--- Adds to the think's `faults`. A NaN is followed down through arithmetic to where it began.
+---@param evaluator whim.portable.Evaluator
+---@param term integer
+---@param target integer
+---@param fault table
+function evaluators.record_fault(evaluator, term, target, fault)
+  local think, culprit = evaluator.think, evaluator.nodes[fault.culprit]
+  local record = { term = term, problem = fault.problem, found = fault.raised }
+  if fault.problem < host.RAISED then
+    repeat
+      local source = operand_with_nan(evaluator, culprit, target)
+      culprit = source or culprit
+    until not source
+    record.found = evaluator.value[culprit.id](target)
+    if culprit.op == "FIELD" then record.owner = evaluator.value[culprit[1]](target) end
+  end
+  record.culprit, record.target, think.faults = culprit.id, culprit.list and target or 0, think.faults or {}
+  table.insert(think.faults, record)
+end
+
 local function close(evaluator)
   evaluator.row, evaluator.agent, evaluator.world, evaluator.params, evaluator.given =
     false, false, false, false, false
@@ -171,7 +201,7 @@ local function close(evaluator)
   for i = 1, #lists do
     targets.release(lists[i])
   end
-  evaluator.plan.idle = evaluator
+  evaluator.plan.idle[evaluator.traced] = evaluator
 end
 
 ---@param think whim.portable.Think
@@ -182,7 +212,8 @@ function evaluators.finish(think)
     opened[part] = false
   end
   think.row, think.loadout, think.agent, think.world, think.params = false, false, false, false, false
-  think.given, think.marks, think.records, think.answer, idle_think = false, false, false, false, think
+  think.given, think.marks, think.faults, think.answer, think.trace = false, false, false, false, false
+  idle_think = think
 end
 
 return evaluators

@@ -5,14 +5,11 @@ local floats = require "whim.portable.base.floats"
 local host = require "whim.portable.score.host"
 local limits = require "whim.support.limits"
 local evaluators = require "whim.portable.score.evaluate"
-local record = require "whim.portable.score.record"
 local targets = require "whim.portable.score.targets"
 
 local option = {}
 
 local DOUBLE_MIN, DOUBLE_MAX, huge, type = floats.DOUBLE_MIN, floats.DOUBLE_MAX, math.huge, type
-
-local report = record.report
 
 local NONE, SAME, TOLERANCE = {}, 4, limits.time_tolerance
 
@@ -22,6 +19,25 @@ local NONE, SAME, TOLERANCE = {}, 4, limits.time_tolerance
 ---@return boolean
 function option.has_passed(since, duration, now)
   return not since or now - since >= duration - TOLERANCE
+end
+
+--- The number in the loadout of the i-th term of a section.
+---@param evaluator whim.portable.Evaluator
+---@param section table
+---@param i integer
+---@return integer
+function option.term(evaluator, section, i)
+  return evaluator.think.loadout.terms_before[evaluator.part] + section.before + i
+end
+
+-- A field that every target lacks is one mistake.
+local function report(evaluator, section, i, target, fault)
+  if not fault then return end
+  local term, think = option.term(evaluator, section, i), evaluator.think
+  if term ~= think.last_faulty_term or think.trace then
+    evaluators.record_fault(evaluator, term, target, fault)
+  end
+  think.last_faulty_term = term
 end
 
 --- The term of the first condition that is false or faulty.
@@ -34,7 +50,7 @@ function option.veto(evaluator, conditions, target)
     local holds, fault = evaluator.value[conditions[i]](target)
     if not holds then
       if fault then report(evaluator, conditions, i, target, fault) end
-      return record.number(evaluator, conditions, i)
+      return option.term(evaluator, conditions, i)
     end
   end
 end
@@ -65,7 +81,11 @@ function option.key(evaluator, decision, target)
   return nil
 end
 
-local function momentum_of(evaluator, decision)
+--- What the current option gets.
+---@param evaluator whim.portable.Evaluator
+---@param decision table
+---@return number
+function option.momentum(evaluator, decision)
   local row = evaluator.row
   local left = 1 - (evaluator.now - row.started) / decision.momentum_fade
   return left > 0 and (decision.momentum < 0 and row.momentum or decision.momentum) * left or 0.0
@@ -89,7 +109,7 @@ local function holds(evaluator, decision, condition, target)
   local result, fault = other.value[terms[condition.term]](target)
   report(other, terms, condition.term, target, fault)
   other.index = index
-  return result, record.number(other, terms, condition.term)
+  return result, option.term(other, terms, condition.term)
 end
 
 --- The term of the first condition on the whole decision that is false or faulty.
@@ -137,7 +157,7 @@ local function prioritize(evaluator, decision, target, priority)
     if each.multiplier >= 0 and (each.slot == 0 or mark_of(evaluator, decision, each.slot, key) == 0) then
       local result, term = holds(evaluator, decision, each, target)
       if result then product = product * each.multiplier end
-      if result and evaluator.think.thorough then record.add(evaluator, { record.RULE, term }) end
+      if result and evaluator.think.trace then table.insert(evaluator.think.trace.numbers, term) end
     end
   end
   return priority * mark_of(evaluator, decision, evaluator.index, key) * product
@@ -196,32 +216,31 @@ end
 ---@param target integer
 ---@return number score
 ---@return number rank
----@return number momentum
 function option.score(evaluator, decision, target, top_rank, top_floor)
   local think, index = evaluator.think, evaluator.index
-  local thorough, loadout = think.thorough, think.loadout
+  local tracing, loadout = think.trace, think.loadout
   local current = index == evaluator.row.current and target == think.current_target
-  local momentum = current and momentum_of(evaluator, decision) or 0.0
-  local rank, base = decision.rank, decision.weight + momentum
+  local rank, base =
+    decision.rank, decision.weight + (current and option.momentum(evaluator, decision) or 0.0)
   local priority = loadout.priorities[index] or 1.0
   if decision.has_id or think.marks or loadout.conditions[index] then
     priority = prioritize(evaluator, decision, target, priority)
   end
-  if not (priority > 0 or thorough) then return 0.0, rank, momentum end
+  if not (priority > 0 or tracing) then return 0.0, rank end
   if decision.adjusted then
     rank, base = rank_and_base(evaluator, decision, target, base)
-    if not base then return 0.0, rank, momentum end
+    if not base then return 0.0, rank end
   end
   -- A commitment outlasts min_score, so the current option's score is needed in any case.
-  local least = (current or thorough) and DOUBLE_MIN or decision.least
+  local least = (current or tracing) and DOUBLE_MIN or decision.least
   local floor = rank == top_rank and top_floor or rank > top_rank and least or huge
   if floor < least then floor = least end
   local score = base * priority
   if score > DOUBLE_MAX then score = DOUBLE_MAX end
-  if score >= floor or thorough then
-    score = multiply(evaluator, decision.factors, decision.makeup, target, score, thorough and -huge or floor)
+  if score >= floor or tracing then
+    score = multiply(evaluator, decision.factors, decision.makeup, target, score, tracing and -huge or floor)
   end
-  return score >= floor and score or 0.0, rank, momentum
+  return score >= floor and score or 0.0, rank
 end
 
 return option

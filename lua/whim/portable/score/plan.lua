@@ -17,7 +17,7 @@ local SECTIONS = { "gates", "targets", "id", "filters", "ranks", "adds", "shared
 local SETTINGS =
   { "weight", "rank", "min_score", "momentum", "momentum_fade", "commit", "cooldown", "makeup" }
 
-local SHARED, DECISION_SIZE = 7, #SETTINGS + #SECTIONS + 1
+local RANKS, SHARED, DECISION_SIZE = 5, 7, #SETTINGS + #SECTIONS + 1
 
 local function read_nodes(flat)
   local nodes, depth = { [0] = { 0, 0, 0, 0, id = 0, op = "NIL", uses = 0, depth = 0 } }, 0
@@ -49,7 +49,7 @@ local function work_out_bounds(decision)
   decision.least = math.max(decision.min_score, floats.DOUBLE_MIN)
 end
 
-local NO_TERMS = { amounts = {} }
+local NO_TERMS = { before = 0, amounts = {} }
 
 -- A section is an array of nodes. Its i-th is the term `before + i`.
 local function read_section(terms, before, last)
@@ -69,6 +69,7 @@ local function read_decision(flat, index, terms)
   for i, section in ipairs(SECTIONS) do
     decision[section] = read_section(terms, flat[at + i], flat[at + i + 1])
   end
+  decision.responses = read_section(terms, flat[at + RANKS], flat[at + #SECTIONS + 1])
   decision.factors = read_section(terms, flat[at + SHARED], flat[at + #SECTIONS + 1])
   decision.list, decision.has_id = decision.targets[1] or false, #decision.id > 0
   decision.adjusted = #decision.ranks + #decision.adds > 0
@@ -95,7 +96,7 @@ function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)
     constants = copy(constants),
     decisions = decisions,
     terms = read_section(terms, 0, math.floor(#terms / 2)),
-    idle = false,
+    idle = {},
   }
 end
 

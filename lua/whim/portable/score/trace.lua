@@ -1,54 +1,72 @@
--- Records every option of a row that has been scored, for `explain` (csrc/core/score/record.c).
+-- The trace of a think, as csrc/core/score/trace.h lays it out. Here its numbers are an array.
 local evaluators = require "whim.portable.score.evaluate"
 local option = require "whim.portable.score.option"
-local record = require "whim.portable.score.record"
 local responses = require "whim.portable.score.responses"
 
-local COOLDOWN = -1
-local RESPONDING = { "ranks", "adds", "factors" }
+local COOLDOWN, NAN = -1, math.huge - math.huge
 
-local function trace_terms(evaluator, decision, target)
-  for _, name in ipairs(RESPONDING) do
-    for i, id in ipairs(decision[name]) do
-      local node, y = evaluator.nodes[id], evaluator.value[id](target)
-      if y then
-        local input, x = responses.input(evaluator, node[1], target), responses.x(evaluator, node, target)
-        record.add(evaluator, { record.RESPONSE, record.number(evaluator, decision[name], i), input, x, y })
-      end
-    end
+local function put(array, ...)
+  local size = #array
+  for i = 1, select("#", ...) do
+    array[size + i] = select(i, ...)
   end
 end
 
--- `target` is 0 for a decision that never got as far as having options.
-local function trace_option(evaluator, decision, target, veto)
-  local index, row = evaluator.index, evaluator.row
-  local value, rank, momentum, item, key = 0.0, decision.rank, 0.0, nil, nil
-  if target > 0 then
-    item, veto =
-      evaluator.value[decision.list or 0](target), veto or option.veto(evaluator, decision.filters, target)
+local function put_responses(evaluator, numbers, decision, target)
+  for _, id in ipairs(decision.responses) do
+    local node, y = evaluator.nodes[id], evaluator.value[id](target)
+    local input = y and responses.input(evaluator, node[1], target)
+    put(numbers, input or 0, y and responses.x(evaluator, node, target) or 0, y or NAN)
   end
-  if target > 0 and not veto then
-    key = option.key(evaluator, decision, target)
-    value, rank, momentum = option.score(evaluator, decision, target, -math.huge, 0.0)
-    trace_terms(evaluator, decision, target)
-  end
-  local place, current =
-    decision.list and target or 0, index == row.current and target == evaluator.think.current_target
-  record.add(evaluator, { record.OPTION, index, place, item, key, veto or 0, value, rank, momentum, current })
 end
 
----@param think whim.portable.Think
-return function(think)
-  think.thorough = true
-  for index = 1, think.count do
-    local evaluator, decision = evaluators.enter(think, index)
-    local ready = option.has_passed(evaluator.row.ended[index], decision.cooldown, evaluator.now)
-    local held = index == evaluator.row.current and evaluator.think.current_target or 0
-    local veto = not ready and held == 0 and COOLDOWN or option.gate(evaluator, decision)
-    local count = veto and 0 or option.count(evaluator, decision)
-    if count == 0 then trace_option(evaluator, decision, 0, veto) end
+local function put_option(evaluator, trace, decision, target, veto)
+  local think, values, id = evaluator.think, trace.values, 0
+  veto = veto or option.veto(evaluator, decision.filters, target)
+  if veto then return put(trace.numbers, 0, #think.faults, veto) end
+  local score, rank = option.score(evaluator, decision, target, -math.huge, 0.0)
+  if decision.has_id then
+    local key = option.key(evaluator, decision, target)
+    id = type(key) ~= "nil" and #values + 1 or 0
+    values[#values + 1] = key
+  end
+  put(trace.numbers, 0, #think.faults, 0, id, score, rank)
+  put_responses(evaluator, trace.numbers, decision, target)
+end
+
+-- `places` has, for each list that is in the trace's `values`, where it starts.
+local function put_decision(think, trace, places, index)
+  local evaluator, decision = evaluators.enter(think, index)
+  local ended, list = think.row.ended[index], evaluator.lists[decision.list]
+  local ready = option.has_passed(ended, decision.cooldown, think.now)
+  local current = index == think.row.current and think.current_target or 0
+  local veto = not ready and current == 0 and COOLDOWN or option.gate(evaluator, decision)
+  local count = veto and 0 or option.count(evaluator, decision)
+  if list and count > 0 and not places[list] then
+    places[list] = #trace.values + 1
     for target = 1, count do
-      trace_option(evaluator, decision, target, not ready and target ~= held and COOLDOWN)
+      trace.values[places[list] + target - 1] = list.items[target]
     end
   end
+  local term = option.term(evaluator, decision.responses, 1)
+  put(trace.numbers, ended or -math.huge, term, places[list] or 0, count)
+  if count == 0 then put(trace.numbers, 0, #think.faults, veto or 0) end
+  for target = 1, count do
+    put_option(evaluator, trace, decision, target, not ready and target ~= current and COOLDOWN)
+  end
+end
+
+--- Leaves the trace in the think's `trace`.
+---@param think whim.portable.Think that has made its choice
+return function(think)
+  local row, faults, trace, places = think.row, think.faults, { numbers = {}, values = {} }, {}
+  trace.held = row.forced and "force" or think.committed and not think.changed and "commit" or nil
+  think.trace, think.faults = trace, {}
+  local momentum = row.current > 0 and option.momentum(evaluators.enter(think, row.current)) or 0.0
+  put(trace.numbers, think.now, row.current, think.current_target, momentum, row.started, row.start_rank)
+  put(trace.numbers, think.chosen, think.chosen_place)
+  for index = 1, think.count do
+    put_decision(think, trace, places, index)
+  end
+  trace.faults, think.faults = think.faults[1] and think.faults, faults
 end

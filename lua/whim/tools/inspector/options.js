@@ -22,6 +22,7 @@ function reasonOf(option) {
 }
 
 function explainWin(think, { leaders, winner, favourite }) {
+  if (think.stopped) return "An error stopped this think before it chose.";
   if (!winner) return "Every option scores 0 or is ruled out.";
   if (think.forced) return "It was forced, so the scores do not count.";
   const rival = leaders.find((option) => isCandidate(option) && option.decision !== winner.decision);

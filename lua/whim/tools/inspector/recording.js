@@ -39,7 +39,8 @@ function readThink([[method, hold], ...decisions]) {
   return {
     method: { name, cutoff: Number(cutoff), top: Number(top) },
     forced: hold === "forced",
-    commitRank: hold === NONE || hold === "forced" ? undefined : readNumber(hold),
+    stopped: hold === "error",
+    commitRank: [NONE, "forced", "error"].includes(hold) ? undefined : readNumber(hold),
     decisions: decisions.map(readOptions),
   };
 }

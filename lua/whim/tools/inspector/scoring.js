@@ -69,6 +69,7 @@ function assignChances(rivals, method) {
 function findWinner(think, leaders) {
   const rivals = leaders.filter((option) => isCandidate(option) && option.rank === leaders[0].rank);
   const held = leaders.flatMap((leader) => leader.siblings).find((option) => option.current);
+  if (think.stopped) return undefined;
   if (think.forced) return held;
   if (think.commitRank !== undefined && held?.score > 0 && !(rivals[0]?.rank > think.commitRank)) return held;
   if (think.method.name === "best") return rivals[0];

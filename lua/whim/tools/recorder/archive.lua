@@ -3,7 +3,6 @@ local Budget = require "whim.tools.recorder.budget"
 local Subject = require "whim.tools.recorder.subject"
 local Track = require "whim.tools.recorder.track"
 local Unchosen = require "whim.tools.recorder.unchosen"
-local cells = require "whim.tools.recorder.cells"
 local heat = require "whim.tools.plot.heat"
 local json = require "whim.tools.json"
 local merge = require "whim.support.merge"
@@ -21,6 +20,7 @@ local merge = require "whim.support.merge"
 ---@field notes string[]
 ---@field name? function
 ---@field position? function
+---@field target_names table<any, any> by target, for this tick
 ---@field _clock whim.Track
 ---@field _labels string[]
 ---@field _tokens table<string?, string> by label
@@ -33,6 +33,7 @@ Archive.__index = Archive
 
 -- Room for a decision's line among those never chosen.
 local FLAG_BYTES = 800
+local WEAK_KEYS = { __mode = "k" }
 
 ---@param options whim.RecorderOptions with `ticks` and `bytes`
 ---@param classes table<string, table>
@@ -50,12 +51,13 @@ function Archive.new(options, classes)
     notes = {},
     name = options.name,
     position = options.position,
+    target_names = setmetatable({}, WEAK_KEYS),
     _clock = Track.new(),
     _labels = {},
     _tokens = {},
     _definitions = {},
     _numbers = {},
-    _defined = setmetatable({}, { __mode = "k" }),
+    _defined = setmetatable({}, WEAK_KEYS),
     _count = 0,
   }, Archive)
 end
@@ -106,14 +108,13 @@ function Archive:label(words)
   return tokens[words] or Track.NONE
 end
 
---- The number of `describe(object, detail)` in the recording; false if there is no room for it.
+--- The number of `describe(object)` in the recording; false if there is no room for it.
 ---@param object table
----@param describe fun(object: any, detail: any): table
----@param detail? any
+---@param describe fun(object: any): table
 ---@return integer|false
-function Archive:define(object, describe, detail)
+function Archive:define(object, describe)
   if self._defined[object] == nil then
-    local known, written = self._definitions, json.encode(describe(object, detail))
+    local known, written = self._definitions, json.encode(describe(object))
     if not self._numbers[written] and self.budget:reserve(#written + FLAG_BYTES) then
       known[#known + 1] = json.verbatim(written)
       self._numbers[written] = #known
@@ -121,6 +122,14 @@ function Archive:define(object, describe, detail)
     self._defined[object] = self._numbers[written] or false
   end
   return self._defined[object]
+end
+
+local function track_sets(self)
+  local sets = { { clock = self._clock } }
+  for i, subject in ipairs(self.subjects) do
+    sets[i + 1] = subject.tracks
+  end
+  return sets
 end
 
 function Archive:end_tick()
@@ -133,21 +142,18 @@ function Archive:end_tick()
       kept[#kept + 1] = subject
     end
   end
-  if self.now and self.now ~= tick and budget:is_due("clock", self._clock, tick) then
+  if self.now and self.now ~= tick and budget:is_due("clock", self._clock.last_tick, tick) then
     self._clock:add(tick, { { Track.number(self.now, "%.10g") } })
   end
-  local shelves = { { clock = self._clock } }
-  for i, subject in ipairs(kept) do
-    shelves[i + 1] = subject.tracks
-  end
-  budget:enforce(shelves, tick)
-  self.subjects, self._clock, self.now, self.tick = kept, shelves[1].clock, nil, tick + 1
+  self.subjects, self.target_names, self.now, self.tick = kept, setmetatable({}, WEAK_KEYS), nil, tick + 1
+  budget:fit_memory(track_sets(self), tick)
 end
 
 --- What the inspector's recording.js reads.
 ---@return table
 function Archive:export()
   local budget, subjects, taken, notes = self.budget, {}, {}, merge(self.notes)
+  budget:fit_page(track_sets(self), self.tick - 1)
   for _, subject in ipairs(self.subjects) do
     subjects[#subjects + 1] = subject:export(taken, budget.first)
   end
@@ -163,7 +169,7 @@ function Archive:export()
     bounds = self.bounds,
     never = self.unchosen:export(budget.first),
     notes = notes,
-    levels = cells.LEVELS,
+    levels = self.classes.map.LEVELS,
     ramps = heat.RAMPS,
   }
 end

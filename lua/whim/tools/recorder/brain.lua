@@ -1,7 +1,8 @@
--- Records a brain. Every think is foreseen, and only those that will be kept are explained.
+-- Records a brain. While it is watched, each of its thinks is traced (lua/whim/brain/think.lua).
 local Subject = require "whim.tools.recorder.subject"
-local encode = require "whim.tools.recorder.think"
-local explain = require "whim.explain"
+local Track = require "whim.tools.recorder.track"
+local thinks = require "whim.tools.recorder.think"
+local traces = require "whim.explain.trace"
 
 --- What a brain is doing, for a stretch of ticks.
 ---@class whim.Span
@@ -16,8 +17,10 @@ local explain = require "whim.explain"
 ---@field span? whim.Span
 ---@field earlier? whim.Span the one before that
 ---@field choice? { decision?: whim.Decision, key: any, target: any, displaced: boolean } of this tick's last think
----@field track? whim.Track where `entry` goes when the tick ends
----@field entry? string[][]
+---@field track? whim.Track where `trace` goes when the tick ends
+---@field trace? whim.Trace
+---@field trace_memory integer
+---@field setup? whim.TraceSetup of its last trace
 ---@field trees table<whim.Tree, whim.Subject|false>
 ---@field turns integer how often it has flickered
 ---@field clock? number the brain's, when it was last sampled
@@ -27,6 +30,8 @@ local BrainSubject = Subject.class "brain"
 -- A flicker is A, B, A, B with none of them ended, and the two in the middle lasting this few thinks.
 -- A, B, A alone is just an errand. An agent is flagged once it has flickered a few times.
 local BRIEF_THINKS, FLAGGED_TURNS = 2, 3
+-- A new setup keeps a loadout alive, which weighs about as much as this many items of an array.
+local SETUP_ITEMS = 200
 
 function BrainSubject.is_watched(brain)
   return brain._watcher and true
@@ -55,22 +60,36 @@ function BrainSubject:starting_tree(run)
   if known then known.parent = self end
 end
 
+local function current_of(brain)
+  if not (brain and brain._decision) then return nil end
+  return { decision = brain._decision, key = brain._key or nil, target = brain._target or nil }
+end
+
 local function is_same(a, b)
   return b ~= nil and a.decision == b.decision and rawequal(a.key, b.key)
 end
 
-function BrainSubject:thinking(brain, now)
-  local archive = self.archive
-  local decision, target, key, faults = explain.foresee(brain, now)
-  local choice = { decision = decision, key = key, target = target, displaced = brain._decision ~= false }
-  self.choice, self.agent, archive.now = choice, brain.agent, now
-  self.track = self:track_for(not is_same(choice, self.span))
+--- Called once the brain has its new choice, and before any callback.
+---@param brain whim.Brain
+---@param trace whim.Trace
+---@param displaced boolean whether it had an option before
+function BrainSubject:thought(brain, trace, displaced)
+  local archive, decision = self.archive, brain._decision or nil
+  local choice =
+    { decision = decision, key = brain._key or nil, target = brain._target or nil, displaced = displaced }
+  self.choice, self.agent, archive.now = choice, brain.agent, brain._now
+  self.track, self.trace = self:track_for(not is_same(choice, self.span)), nil
   archive.unchosen:choose(decision)
-  if not (self.track or faults and not self.facts.fault) then return end
-  local explanation = explain.watched(brain, now)
-  if explanation.errors[1] then self:note_fault(explanation.errors[1]) end
-  self.entry = encode(self, brain, explanation)
+  if not (self.track or trace.faults and not self.facts.fault) then return end
+  traces.complete(trace, brain, self.setup)
+  if trace.faults then self:note_fault(trace.faults[1].message) end
+  local setup = trace.setup
+  local own_memory = setup ~= self.setup and Track.array_bytes(SETUP_ITEMS + #setup.decisions + #setup.rules)
+    or 0
+  self.trace, self.trace_memory, self.setup = trace, thinks.detach(archive, trace) + own_memory, setup
 end
+
+BrainSubject.encode = thinks.encode
 
 local function flickers(self, tick, span)
   local left = self.span
@@ -85,11 +104,6 @@ local function flickers(self, tick, span)
   return true
 end
 
-local function current_of(brain)
-  if not (brain and brain._decision) then return nil end
-  return { decision = brain._decision, key = brain._key or nil, target = brain._target or nil }
-end
-
 function BrainSubject:finishing(brain)
   self.finished = current_of(brain)
 end
@@ -99,20 +113,15 @@ function BrainSubject:sample(tick)
   local doing = self.choice or current_of(brain) or self.finished or {}
   if brain and (self.choice or brain._now ~= self.clock) then self:note_activity(tick) end
   self.clock, self.finished = brain and brain._now, nil
-  if self.track and self.entry then self.track:add(tick, self.entry) end
-  self.choice, self.track, self.entry, self.target = nil, nil, nil, doing.target
+  if self.track and self.trace then self.track:add(tick, self.trace, self.trace_memory) end
+  self.choice, self.track, self.trace, self.target = nil, nil, nil, doing.target
   if is_same(doing, self.span) then
     self.span.thinks = self.span.thinks + thought
     return
   end
   local span = doing --[[@as whim.Span]]
   self.archive.unchosen:choose(span.decision)
-  self:begin_span(
-    tick,
-    span.decision and span.decision.name,
-    self:target_token(span.target),
-    flickers(self, tick, span)
-  )
+  self:begin_span(tick, span.decision and span.decision.name, span.target, flickers(self, tick, span))
   span.thinks, self.earlier, self.span = thought, self.span, span
 end
 

@@ -1,8 +1,10 @@
--- Keeps a recording within its bytes and its ticks.
+-- Keeps a recording within its ticks and its memory, and a page within its bytes.
 --
--- Each kind of detail has a stride, and is kept once in that many ticks. When the recording grows too
--- fast for all its ticks to fit, the heaviest kind's stride doubles, in what is held and from then on.
--- The timeline itself is never thinned: if it alone is too large, the oldest ticks go.
+-- Each kind of detail has a stride, and is kept once in that many ticks. When the recording is too large,
+-- the heaviest kind's stride doubles, in what is held and from then on. The timeline itself is never
+-- thinned: if it alone is too large, the oldest ticks go.
+
+---@alias whim.TrackSets table<string, whim.Track>[] each by kind
 
 ---@class whim.Budget
 ---@field first integer the oldest tick that is held
@@ -18,8 +20,11 @@ Budget.__index = Budget
 
 local DETAILS = { "thinks", "places", "cells", "clock", "changes" }
 -- The think behind a change of mind is what people come to see.
-local WORTH = { thinks = 1, places = 1, cells = 1, clock = 1, changes = 8 }
-local SLACK = 1 / 8
+local CHANGES_WORTH = 8
+-- Entries take about this many times as much memory as their text does.
+local MEMORY_PER_BYTE = 16
+-- Old ticks are dropped an eighth of a recording at a time, and memory is added up once in this many ticks.
+local SLACK, CHECK_TICKS = 1 / 8, 8
 
 local ceil = math.ceil
 
@@ -37,7 +42,7 @@ function Budget.new(bytes, ticks)
   )
 end
 
---- Sets bytes aside, up to half of all.
+--- Sets bytes of the page aside, up to half of all.
 ---@param bytes integer negative to give them back
 ---@return boolean granted
 function Budget:reserve(bytes)
@@ -49,85 +54,111 @@ end
 
 --- Whether a track of this kind takes an entry at `tick`.
 ---@param kind string
----@param track { last_tick: integer? }
+---@param last_tick? integer of its last
 ---@param tick integer
 ---@param least_stride? integer
 ---@return boolean
-function Budget:is_due(kind, track, tick, least_stride)
-  local stride = math.max(self._strides[kind], least_stride or 1)
-  return not track.last_tick or ceil(track.last_tick / stride) < ceil(tick / stride)
+function Budget:is_due(kind, last_tick, tick, least_stride)
+  local stride = least_stride and math.max(self._strides[kind], least_stride) or self._strides[kind]
+  return not last_tick or last_tick + stride <= tick or ceil(last_tick / stride) < ceil(tick / stride)
 end
 
-local function weigh(shelves)
-  local sizes, total = {}, 0
-  for _, tracks in ipairs(shelves) do
+local function filter(sets, only, keeps)
+  for _, tracks in ipairs(sets) do
     for kind, track in pairs(tracks) do
-      sizes[kind], total = (sizes[kind] or 0) + track.bytes, total + track.bytes
+      if kind == (only or kind) then track:filter(keeps) end
+    end
+  end
+end
+
+-- The entry that still holds at `first` stays.
+local function forget(self, sets, first)
+  self.first = first
+  filter(sets, nil, function(_, next_tick)
+    return next_tick > first
+  end)
+end
+
+-- In the page's bytes. The order is fixed, since writing a track numbers its labels.
+local function weigh(sets, size_of)
+  local sizes, total = {}, 0
+  for _, tracks in ipairs(sets) do
+    total = total + (tracks.spans and size_of(tracks.spans) or 0)
+    for _, kind in ipairs(DETAILS) do
+      local size = tracks[kind] and size_of(tracks[kind]) or 0
+      sizes[kind], total = (sizes[kind] or 0) + size, total + size
     end
   end
   return total, sizes
 end
 
-local function forget(self, shelves, first)
-  for _, tracks in ipairs(shelves) do
-    for _, track in pairs(tracks) do
-      track:forget_before(first)
+local function heaviest(self, sizes, held)
+  local found, most = nil, 0
+  for _, kind in ipairs(DETAILS) do
+    local size = sizes[kind] / (kind == "changes" and CHANGES_WORTH or 1)
+    if sizes[kind] > (self._bytes - self._reserved) / 32 and self._strides[kind] < held and size > most then
+      found, most = kind, size
     end
   end
-  self.first = first
+  return found
 end
 
--- Returns whether there was anything worth thinning.
-local function thin(self, shelves, sizes, least, held)
-  local heaviest, most = nil, 0
-  for _, kind in ipairs(DETAILS) do
-    local size = sizes[kind] or 0
-    if size > least and self._strides[kind] < held and size / WORTH[kind] > most then
-      heaviest, most = kind, size / WORTH[kind]
-    end
+local function shrink(self, sets, sizes, tick)
+  local kind = heaviest(self, sizes, tick - self.first + 1)
+  if kind then
+    local stride = self._strides[kind] * 2
+    self._strides[kind] = stride
+    filter(sets, kind, function(at, next_tick)
+      return next_tick > ceil(at / stride) * stride
+    end)
+  elseif self.first < tick then
+    self._cut_short = true
+    forget(self, sets, self.first + ceil((tick - self.first) / 4))
+  else
+    self._overflowed = true
+    filter(sets, nil, function()
+      return false
+    end)
   end
-  if not heaviest then return false end
-  self._strides[heaviest] = self._strides[heaviest] * 2
-  for _, tracks in ipairs(shelves) do
-    tracks[heaviest] = tracks[heaviest] and tracks[heaviest]:thinned(self._strides[heaviest])
-  end
-  return true
 end
 
-local function relax(self)
-  for _, kind in ipairs(DETAILS) do
+-- Returns how much of the room is then taken.
+local function fit(self, sets, tick, size_of)
+  local total, sizes = weigh(sets, size_of)
+  while total > self._bytes - self._reserved do
+    shrink(self, sets, sizes, tick)
+    total, sizes = weigh(sets, size_of)
+  end
+  if self._strides.thinks > 1 or self._strides.changes > 1 then self.thinned_until = tick end
+  return total / (self._bytes - self._reserved)
+end
+
+local function likely_bytes(track)
+  return track.memory / MEMORY_PER_BYTE
+end
+
+local function page_bytes(track)
+  return track:page_bytes()
+end
+
+--- Thins and forgets until the recording fits its ticks and its memory.
+---@param sets whim.TrackSets
+---@param tick integer that has just ended
+function Budget:fit_memory(sets, tick)
+  local is_full = tick - self.first >= self._ticks * (1 + SLACK)
+  if not is_full and tick % CHECK_TICKS ~= 0 then return end
+  if is_full then forget(self, sets, tick - self._ticks + 1) end
+  local is_roomy = fit(self, sets, tick, likely_bytes) < 1 / 4
+  for _, kind in ipairs(is_full and is_roomy and DETAILS or {}) do
     self._strides[kind] = ceil(self._strides[kind] / 2)
   end
 end
 
-local function clear(shelves)
-  for _, tracks in ipairs(shelves) do
-    for _, track in pairs(tracks) do
-      track:clear()
-    end
-  end
-end
-
---- Thins and forgets until everything fits.
----@param shelves table<string, whim.Track>[] tracks by kind, which this may replace
----@param tick integer that has just ended
-function Budget:enforce(shelves, tick)
-  local room, is_full = self._bytes - self._reserved, tick - self.first >= self._ticks * (1 + SLACK)
-  if is_full then forget(self, shelves, tick - self._ticks + 1) end
-  local total, sizes = weigh(shelves)
-  local held = tick - self.first + 1
-  local allowed = room * math.min(held / self._ticks + SLACK, 1)
-  while total > allowed and thin(self, shelves, sizes, allowed / 32, held) do
-    total, sizes = weigh(shelves)
-  end
-  while total > room do
-    self._cut_short = true
-    if self.first == tick then clear(shelves) end
-    forget(self, shelves, self.first + ceil((tick - self.first) / 4))
-    total = weigh(shelves)
-  end
-  if self._strides.thinks > 1 or self._strides.changes > 1 then self.thinned_until = tick end
-  if is_full and total < room / 4 then relax(self) end
+--- The same, until its text fits the page.
+---@param sets whim.TrackSets
+---@param tick integer the last that has ended
+function Budget:fit_page(sets, tick)
+  fit(self, sets, tick, page_bytes)
 end
 
 --- Adds a sentence for each thing that was left out.

@@ -1,5 +1,6 @@
 -- Describes a decision, so that the inspector can draw its curves and score it again.
 local curves = require "whim.tools.curves"
+local reasons = require "whim.explain.reasons"
 local source = require "whim.expression.source"
 
 local describe = {}
@@ -32,7 +33,7 @@ local function describe_consideration(each, index, name_counts)
   local spec, input = curves.spec(each.curve), source.written(each.input)
   local domain, range = { curves.domain(each.curve) }, { describe.range(each) }
   return {
-    name = each.name or input or "consideration " .. index,
+    name = reasons.consideration_name(each, index),
     key = name_counts[each.name] == 1 and each.name or index,
     input = input,
     add = each.add,
@@ -46,9 +47,8 @@ local function describe_consideration(each, index, name_counts)
 end
 
 ---@param decision whim.Decision
----@param owner whim.Contents
 ---@return table
-function describe.decision(decision, owner)
+function describe.decision(decision)
   local considerations, name_counts, conditions = {}, {}, {}
   for _, each in ipairs(decision.considerations) do
     if each.name then name_counts[each.name] = (name_counts[each.name] or 0) + 1 end
@@ -61,7 +61,7 @@ function describe.decision(decision, owner)
   end
   return {
     name = decision.name,
-    package = owner.name,
+    package = decision.owner.name,
     description = decision.description,
     weight = decision.weight,
     rank = decision.rank,

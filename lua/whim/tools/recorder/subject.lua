@@ -1,9 +1,11 @@
 -- What the recordings of a brain, a tree and a planner share: a name, a timeline and a trail.
 --
--- A class adds `kind`, `is_watched(object)`, `attach(object)`, `detach(object)` and `sample(tick)`.
+-- A class adds `kind`, `is_watched(object)`, `attach(object)`, `detach(object)` and `sample(tick)`,
+-- and `encode(entry, tick)` if its thinks are not groups of tokens.
 -- Nothing here raises: the game's objects are read under pcall.
 local Track = require "whim.tools.recorder.track"
 local json = require "whim.tools.json"
+local merge = require "whim.support.merge"
 local text = require "whim.support.text"
 
 ---@class whim.Subject
@@ -22,6 +24,7 @@ local text = require "whim.support.text"
 ---@field facts table what else the page is told
 ---@field attach fun(self: whim.Subject, object: any)
 ---@field detach fun(self: whim.Subject, object: any)
+---@field encode? fun(self: whim.Subject, entry: any, tick: integer): whim.Groups?
 ---@field sample fun(self: whim.Subject, tick: integer)
 local Subject = {}
 Subject.__index = Subject
@@ -30,7 +33,7 @@ Subject.__index = Subject
 Subject.BYTES = 1200
 
 local NONE, LONGEST_FACT = Track.NONE, 200
-local NOWHERE = { { NONE, NONE, NONE, NONE } }
+local NOWHERE = { false, false, false, false }
 
 local huge = math.huge
 
@@ -42,14 +45,42 @@ function Subject.class(kind)
   return class
 end
 
+local function encode_span(span)
+  return { { span[1], Subject.target_token(span[2] or nil), span[3] and "f" or NONE } }
+end
+
+-- The page's map has to hold every place.
+local function encode_place(bounds, place)
+  local tokens, x, y = {}, place[1], place[2]
+  if x then
+    bounds[1], bounds[2] = math.min(bounds[1], x), math.min(bounds[2], y)
+    bounds[3], bounds[4] = math.max(bounds[3], x), math.max(bounds[4], y)
+  end
+  for i, coordinate in ipairs(place) do
+    tokens[i] = coordinate and Track.number(coordinate) or NONE
+  end
+  return { tokens }
+end
+
 ---@param class table
 ---@param archive whim.Archive
 ---@param id integer
 ---@param name? string
 ---@return whim.Subject
 function Subject.new(class, archive, id, name)
-  local tracks = { spans = Track.new(), changes = Track.new(), thinks = Track.new(), places = Track.new() }
-  return setmetatable({ archive = archive, id = id, name = name, tracks = tracks, facts = {} }, class)
+  local self = setmetatable({ archive = archive, id = id, name = name, facts = {} }, class)
+  local encode = class.encode and function(entry, tick)
+    return self:encode(entry, tick)
+  end
+  self.tracks = {
+    spans = Track.new(encode_span),
+    changes = Track.new(encode),
+    thinks = Track.new(encode),
+    places = Track.new(function(place)
+      return encode_place(archive.bounds, place)
+    end),
+  }
+  return self
 end
 
 --- Words cut down until their JSON is short, however many need escapes.
@@ -67,25 +98,26 @@ local function own_name(object)
   return object.name or object.id
 end
 
---- What the game calls an agent or a target, if anything.
----@param object any
----@param namer? function
----@return string?
-function Subject.name_of(object, namer)
+local function raw_name(object, namer)
   local name = object
   if type(object) == "table" or type(object) == "userdata" then
     local ok, result = pcall(namer or own_name, object)
     name = ok and result
   end
-  return type(name) == "string" and name or type(name) == "number" and text.number(name) or nil
+  return (type(name) == "string" or type(name) == "number") and name or nil
+end
+
+--- What the game calls an agent, if anything.
+---@param object any
+---@param namer? function
+---@return string?
+function Subject.name_of(object, namer)
+  local name = raw_name(object, namer)
+  return type(name) == "number" and text.number(name) or name
 end
 
 local function own_position(object, second)
   return object.x, object[second]
-end
-
-local function is_finite(value)
-  return type(value) == "number" and value > -huge and value < huge
 end
 
 ---@return any x nil if it has no position
@@ -93,23 +125,35 @@ end
 local function position_of(archive, object)
   if object == nil then return nil end
   local ok, x, y = pcall(archive.position or own_position, object, archive.second)
-  if ok and is_finite(x) and is_finite(y) then return x, y end
+  local are_numbers = ok and type(x) == "number" and type(y) == "number"
+  if are_numbers and x > -huge and x < huge and y > -huge and y < huge then return x, y end
 end
 
---- The token for a target: its name, or where it is, or failing that its place in its list.
+--- What is kept of a target: its name, or where it is, or failing that true. It is read once a tick.
+---@param archive whim.Archive
 ---@param target any
----@param index? integer
+---@return string|number|number[]|true
+function Subject.target_name(archive, target)
+  local name = archive.target_names[target] or raw_name(target, archive.name)
+  if not name then
+    local x, y = position_of(archive, target)
+    name = x and { x, y } or true
+  end
+  if target == target then archive.target_names[target] = name end
+  return name
+end
+
+--- The token for such a name.
+---@param name any nil for no target
+---@param index? integer the target's place in its list
 ---@return string
-function Subject:target_token(target, index)
-  if target == nil then return NONE end
-  local name = Subject.name_of(target, self.archive.name)
-  if name then return Track.optional(name) end
-  local x, y = position_of(self.archive, target)
-  return Track.optional(
-    x and ("(%s, %s)"):format(text.number(x, "%.5g"), text.number(y, "%.5g"))
-      or index and "#" .. index
-      or "a target"
-  )
+function Subject.target_token(name, index)
+  if type(name) == "table" then
+    name = ("(%s, %s)"):format(text.number(name[1], "%.5g"), text.number(name[2], "%.5g"))
+  elseif name == true then
+    name = index and "#" .. index or "a target"
+  end
+  return Track.optional(type(name) == "number" and text.number(name) or name)
 end
 
 --- The track that takes a think in this tick, if any does.
@@ -117,7 +161,7 @@ end
 ---@return whim.Track?
 function Subject:track_for(is_change)
   local kind, archive = is_change and "changes" or "thinks", self.archive
-  return archive.budget:is_due(kind, self.tracks[kind], archive.tick) and self.tracks[kind] or nil
+  return archive.budget:is_due(kind, self.tracks[kind].last_tick, archive.tick) and self.tracks[kind] or nil
 end
 
 --- Keeps the first error, for the page's flags.
@@ -140,24 +184,18 @@ local function mark_departure(self, data)
   if not (tick and tick + 2 * self.longest_pause < self.archive.tick) then return end
   for kind, nothing in pairs { spans = "-,-,-", places = "-,-,-,-" } do
     if (self.tracks[kind].last_tick or huge) < tick then
-      table.insert(data[kind], ("%d|%s"):format(tick, nothing))
+      data[kind] = merge(data[kind], { [#data[kind] + 1] = ("%d|%s"):format(tick, nothing) })
     end
   end
 end
 
 local function sample_place(self, tick)
   local archive, places = self.archive, self.tracks.places
-  if self.parent or not places or not archive.budget:is_due("places", places, tick) then return end
+  if self.parent or not places or not archive.budget:is_due("places", places.last_tick, tick) then return end
   local x, y = position_of(archive, self.agent)
   if not x then return places.last_tick and places:update(tick, NOWHERE) end
-  local bounds, place = archive.bounds, { Track.number(x), Track.number(y), NONE, NONE }
-  bounds[1], bounds[2] = math.min(bounds[1], x), math.min(bounds[2], y)
-  bounds[3], bounds[4] = math.max(bounds[3], x), math.max(bounds[4], y)
-  x, y = position_of(archive, self.target)
-  if x then
-    place[3], place[4] = Track.number(x), Track.number(y)
-  end
-  places:update(tick, { place })
+  local target_x, target_y = position_of(archive, self.target)
+  places:update(tick, { x, y, target_x or false, target_y or false })
 end
 
 ---@param tick integer
@@ -173,12 +211,13 @@ end
 --- Puts what it is doing on the timeline.
 ---@param tick integer
 ---@param label? string nil for nothing
----@param target? string a token
+---@param target? any
 ---@param flickers? boolean
 function Subject:begin_span(tick, label, target, flickers)
   local spans = self.tracks.spans
   if label or spans.last_tick then
-    spans:update(tick, { { self.archive:label(label), target or NONE, flickers and "f" or NONE } })
+    local name = target ~= nil and Subject.target_name(self.archive, target)
+    spans:update(tick, { self.archive:label(label), name, flickers or false })
   end
 end
 

@@ -1,18 +1,38 @@
--- Writes an explanation as an entry of a track:
+-- Keeps the trace of a think, and later writes it as an entry of a track:
 --
 --   method:cutoff:top, what holds the choice
 --   then a group for each decision: its definition, how many targets are left out, and for each option:
 --     target, marks:out:rank:momentum:priority[:rule:multiplier...], score, input[:x[:y]]...
 --
 -- The page works out x and y itself, unless it cannot or the input's rounding would mislead it.
+local Subject = require "whim.tools.recorder.subject"
 local Track = require "whim.tools.recorder.track"
 local describe = require "whim.tools.recorder.decision"
-local loadouts = require "whim.plan.loadout"
+local order = require "whim.support.order"
+local reasons = require "whim.explain.reasons"
+local traces = require "whim.explain.trace"
+
+local thinks = {}
 
 local NONE, number = Track.NONE, Track.number
 local MOST_TARGETS, CLOSE = 4, 1e-5
-local SCORED =
-  { chosen = true, outscored = true, outranked = true, waiting = true, zero = true, min_score = true }
+-- About the memory of a trace's own table, of each aim's hits, and of each fault.
+local TRACE_BYTES = 200
+local HOLDS = { force = "forced", error = "error" }
+
+--- Puts names in place of a trace's targets, which may move or go. Returns about how much memory it holds.
+---@param archive whim.Archive
+---@param trace whim.Trace that is complete
+---@return integer
+function thinks.detach(archive, trace)
+  local values, names, numbers = trace.values, archive.target_names, trace.numbers
+  for i = 1, #values do
+    values[i] = values[i] and (names[values[i]] or Subject.target_name(archive, values[i]))
+  end
+  local tables = 1 + #trace.setup.aims + (trace.faults and #trace.faults or 0)
+  local bytes = type(numbers) == "string" and #numbers or Track.array_bytes(#numbers)
+  return bytes + Track.array_bytes(#values) + TRACE_BYTES * tables
+end
 
 local function reading(consideration, seen)
   local input = number(seen.input, "%.6g")
@@ -27,17 +47,17 @@ local function reading(consideration, seen)
 end
 
 local function out_of(option)
-  if not SCORED[option.status] then return option.error or option.status end
+  if not reasons.SCORED[option.status] then return option.error or option.status end
   for i = 1, #option._decision.considerations do
     if not (option.considerations[i] and option.considerations[i].y) then return "unscored" end
   end
 end
 
-local function add_option(group, subject, option)
+local function add_option(group, option)
   local out = out_of(option)
   local terms = {
     (option.status == "chosen" and "w" or "") .. (option.current and "c" or ""),
-    Track.word(out or ""),
+    out and Track.word(out) or "",
     number(option.rank, "%.15g"),
     number(option.momentum),
     number(option.priority, "%.6g"),
@@ -45,7 +65,7 @@ local function add_option(group, subject, option)
   for _, rule in ipairs(option.priorities) do
     terms[#terms + 1] = Track.word(rule.name) .. ":" .. number(rule.multiplier)
   end
-  group[#group + 1] = subject:target_token(option.target, option._position)
+  group[#group + 1] = Subject.target_token(option.target, option._position)
   group[#group + 1] = table.concat(terms, ":")
   group[#group + 1] = number(option.score, "%.6g")
   for i, consideration in ipairs(option._decision.considerations) do
@@ -53,47 +73,40 @@ local function add_option(group, subject, option)
   end
 end
 
-local function by_decision(options)
-  local lists, chosen = {}, nil
-  for _, option in ipairs(options) do
-    local list = lists[option._decision] or { omitted = 0 }
-    lists[option._decision] = list
-    if option.status == "chosen" then chosen = option end
-    if #list < MOST_TARGETS or option.current or option == chosen then
-      list[#list + 1] = option
+local function write_decision(id, options)
+  local group, omitted = { ("%d"):format(id), NONE }, 0
+  for i, option in ipairs(options) do
+    if i <= MOST_TARGETS or option.current or option.status == "chosen" then
+      add_option(group, option)
     else
-      list.omitted = list.omitted + 1
+      omitted = omitted + 1
     end
   end
-  return lists, chosen
-end
-
-local function heading(brain, explanation)
-  local method, held = brain._options.select, explanation.held
-  local start_rank = brain:_read().rank
-  return {
-    ("%s:%s:%d"):format(method.name, number(method.cutoff), method.top),
-    held == "force" and "forced" or held and number(start_rank, "%.15g") or NONE,
-  }
+  group[2] = ("%d"):format(omitted)
+  return group
 end
 
 ---@param subject whim.Subject
----@param brain whim.Brain
----@param explanation whim.Explanation
----@return string[][]? entry nil if the recording has no room for its decisions
-return function(subject, brain, explanation)
-  local archive, entry = subject.archive, { heading(brain, explanation) }
-  local lists, chosen = by_decision(explanation.options)
-  for i, each in ipairs(loadouts.decisions(brain._loadout)) do
-    local id, options = archive:define(each, describe.decision, each.owner), lists[each]
-    if not (id and options) then return nil end
-    local group = { ("%d"):format(id), ("%d"):format(options.omitted) }
-    for _, option in ipairs(options) do
-      add_option(group, subject, option)
-    end
-    entry[i + 1] = group
-    archive:label(each.name)
-    archive.unchosen:offer(id, options[1], chosen, subject)
+---@param trace whim.Trace that is detached
+---@param tick integer
+---@return whim.Groups? nil if the recording has no room for its decisions
+function thinks.encode(subject, trace, tick)
+  local archive, think, method, lists = subject.archive, traces.read(trace), trace.setup.options.select, {}
+  local hold = HOLDS[think.held] or think.held and number(think.start_rank, "%.15g") or NONE
+  local entry = { { ("%s:%s:%d"):format(method.name, number(method.cutoff), method.top), hold } }
+  for _, option in ipairs(think.options) do
+    lists[option._decision] = lists[option._decision] or {}
+    table.insert(lists[option._decision], option)
+  end
+  for i, decision in ipairs(trace.setup.decisions) do
+    local id, options = archive:define(decision, describe.decision), lists[decision]
+    if not id then return nil end
+    options = options[2] and order.sorted(options, reasons.is_better) or options
+    entry[i + 1] = write_decision(id, options)
+    archive:label(decision.name)
+    archive.unchosen:offer(id, options[1], think, subject, tick)
   end
   return entry
 end
+
+return thinks

@@ -1,21 +1,27 @@
--- A series of entries in order of tick, kept as the compact text that the inspector's track.js reads.
+-- A series of entries in order of tick. They are kept as they came, and become text only for a page.
 --
--- An entry is a list of groups, each a list of tokens. Its line is `tick|group|group`, with commas between
--- tokens. A token or a group that is the same as in the line before is left empty, and the tick is the
--- difference. Lines are joined by ";" into blocks, each of which can be read on its own.
+-- The text is what the inspector's track.js reads. An entry is a list of groups, each a list of tokens, and
+-- its line is `tick|group|group`, with commas between tokens. A token or a group that is the same as in the
+-- line before is left empty, and the tick is the difference. Lines are joined by ";" into blocks, each of
+-- which can be read on its own.
 local text = require "whim.support.text"
 
+---@alias whim.Groups string[][] none of which, nor any token, is empty
+
 ---@class whim.Track
----@field bytes integer what it takes in the page
+---@field memory integer about how many bytes its entries hold
 ---@field last_tick? integer
----@field _blocks string[]
----@field _lines string[] of the block being written
----@field _open_bytes integer
----@field _last? string[][]
+---@field _ticks integer[]
+---@field _entries any[]
+---@field _sizes integer[] the memory of each
+---@field _encode? fun(entry: any, tick: integer): whim.Groups?
+---@field _blocks string[]|false until it changes
 local Track = { NONE = "-" }
 Track.__index = Track
 
-local BLOCK_LINES, BLOCK_BYTES, BLOCK_PUNCTUATION, LONGEST_WORDS = 128, 65536, 2, 200
+local BLOCK_LINES, BLOCK_BYTES, LONGEST_WORDS = 128, 65536, 200
+-- About what a table takes, and each of its items.
+local TABLE_BYTES, ITEM_BYTES = 56, 16
 local NOTHING = {}
 
 local concat = table.concat
@@ -54,13 +60,56 @@ function Track.number(number, format)
   return number > 0 and written:sub(1, 2) == "0." and written:sub(2) or written
 end
 
----@return whim.Track
-function Track.new()
-  return setmetatable({ bytes = 0, _blocks = {}, _lines = {}, _open_bytes = 0 }, Track)
+--- About the memory of an array, without what its items hold.
+---@param count integer
+---@return integer
+function Track.array_bytes(count)
+  return TABLE_BYTES + count * ITEM_BYTES
 end
 
-function Track:clear()
-  self.bytes, self._blocks, self._lines, self._open_bytes, self._last = 0, {}, {}, 0, nil
+---@param encode? fun(entry: any, tick: integer): whim.Groups? without it, entries are groups already
+---@return whim.Track
+function Track.new(encode)
+  local track = { memory = 0, _ticks = {}, _entries = {}, _sizes = {}, _encode = encode, _blocks = false }
+  return setmetatable(track, Track)
+end
+
+local function memory_of(groups)
+  local bytes = Track.array_bytes(#groups)
+  for _, group in ipairs(groups) do
+    bytes = bytes + Track.array_bytes(2 * #group) + #concat(group)
+  end
+  return bytes
+end
+
+--- The entry must not be changed afterwards.
+---@param tick integer
+---@param entry any
+---@param memory? integer for an entry that is not groups
+function Track:add(tick, entry, memory)
+  local at, size = #self._ticks + 1, (memory or memory_of(entry)) + 3 * ITEM_BYTES
+  self._ticks[at], self._entries[at], self._sizes[at] = tick, entry, size
+  self.memory, self.last_tick, self._blocks = self.memory + size, tick, false
+end
+
+--- Adds a short array of plain values, unless it is the same as the last.
+---@param tick integer
+---@param values any[] with no gap
+function Track:update(tick, values)
+  local last = self._entries[#self._entries] or NOTHING
+  for i = 1, #values do
+    if values[i] ~= last[i] then return self:add(tick, values, Track.array_bytes(#values)) end
+  end
+end
+
+--- Drops each entry but those for which `keeps(its tick, the next one's or infinity)`.
+---@param keeps fun(tick: integer, next_tick: number): boolean
+function Track:filter(keeps)
+  local ticks, entries, sizes = self._ticks, self._entries, self._sizes
+  self.memory, self._ticks, self._entries, self._sizes, self._blocks = 0, {}, {}, {}, false
+  for i, tick in ipairs(ticks) do
+    if keeps(tick, ticks[i + 1] or math.huge) then self:add(tick, entries[i], sizes[i] - 3 * ITEM_BYTES) end
+  end
 end
 
 local function difference(group, before)
@@ -78,116 +127,41 @@ local function difference(group, before)
   return #group == 1 and group[1] or concat(tokens, ",")
 end
 
---- No group or token may be empty, and the entry must not be changed afterwards.
----@param tick integer
----@param entry string[][]
-function Track:add(tick, entry)
-  if #self._lines >= BLOCK_LINES or self._open_bytes >= BLOCK_BYTES then
-    self._blocks[#self._blocks + 1], self._lines, self._open_bytes = concat(self._lines, ";"), {}, 0
+local function write_blocks(self)
+  local blocks, lines, bytes, before, last_tick = {}, {}, 0, NOTHING, 0
+  for i, tick in ipairs(self._ticks) do
+    local groups = self._entries[i]
+    if self._encode then groups = self._encode(groups, tick) end
+    if groups then
+      local parts = { ("%d"):format(tick - last_tick) }
+      for k = 1, #groups do
+        parts[k + 1] = difference(groups[k], before[k] or NOTHING)
+      end
+      lines[#lines + 1] = concat(parts, "|")
+      bytes, before, last_tick = bytes + #lines[#lines], groups, tick
+    end
+    if #lines >= BLOCK_LINES or bytes >= BLOCK_BYTES or lines[1] and i == #self._ticks then
+      blocks[#blocks + 1], lines, bytes, before, last_tick = concat(lines, ";"), {}, 0, NOTHING, 0
+    end
   end
-  local continues = #self._lines > 0
-  local before = continues and self._last or NOTHING
-  local parts = { ("%d"):format(continues and tick - self.last_tick or tick) }
-  for i = 1, #entry do
-    parts[i + 1] = difference(entry[i], before[i] or NOTHING)
-  end
-  local line = concat(parts, "|")
-  self._lines[#self._lines + 1], self._last, self.last_tick = line, entry, tick
-  self._open_bytes = self._open_bytes + #line + 1
-  self.bytes = self.bytes + #line + 1 + (continues and 0 or BLOCK_PUNCTUATION)
-end
-
---- Adds the entry unless it is the same as the last.
----@param tick integer
----@param entry string[][]
-function Track:update(tick, entry)
-  local last = self._last or NOTHING
-  local same = #last == #entry
-  for i = 1, #entry do
-    same = same and difference(entry[i], last[i]) == ""
-  end
-  if not same then self:add(tick, entry) end
-end
-
----@return string[]
-function Track:blocks()
-  local blocks = {}
-  for i, block in ipairs(self._blocks) do
-    blocks[i] = block
-  end
-  blocks[#blocks + 1] = self._lines[1] and concat(self._lines, ";")
   return blocks
 end
 
-local function read_group(written, before)
-  if written == "" then return before end
-  local group, count = {}, 0
-  for token in (written .. ","):gmatch "([^,]*)," do
-    count = count + 1
-    group[count] = token == "" and before[count] or token
-  end
-  return group
+--- Its text. The array is not to be changed.
+---@return string[]
+function Track:blocks()
+  self._blocks = self._blocks or write_blocks(self)
+  return self._blocks
 end
 
---- Calls `visit(tick, entry)` for each entry of some blocks.
----@param blocks string[]
----@param visit fun(tick: integer, entry: string[][])
-function Track.read(blocks, visit)
-  for _, block in ipairs(blocks) do
-    local tick, before = 0, NOTHING
-    for elapsed, groups in block:gmatch "(%d+)([^;]*)" do
-      local entry = {}
-      for written in groups:gmatch "|([^|]*)" do
-        entry[#entry + 1] = read_group(written, before[#entry + 1])
-      end
-      tick, before = tick + tonumber(elapsed), entry
-      visit(tick, entry)
-    end
+--- What its text takes in a page, with quotes and commas.
+---@return integer
+function Track:page_bytes()
+  local bytes = 0
+  for _, block in ipairs(self:blocks()) do
+    bytes = bytes + #block + 3
   end
-end
-
--- A new track of the last entry of each stretch that `stretch_of(tick)` tells apart; nil keeps an entry.
-local function condense(blocks, stretch_of)
-  local track, held_tick, held = Track.new(), 0, nil
-  Track.read(blocks, function(tick, entry)
-    local stretch = held and stretch_of(held_tick)
-    if held and (not stretch or stretch ~= stretch_of(tick)) then track:add(held_tick, held) end
-    held_tick, held = tick, entry
-  end)
-  if held then track:add(held_tick, held) end
-  return track
-end
-
---- A copy with one entry for every `stride` ticks.
----@param stride integer
----@return whim.Track
-function Track:thinned(stride)
-  return condense(self:blocks(), function(tick)
-    return math.ceil(tick / stride)
-  end)
-end
-
---- Forgets what is before `first`, except the entry that still holds then.
----@param first integer
-function Track:forget_before(first)
-  local function as_one(tick)
-    return tick < first and 0 or nil
-  end
-  local blocks = self._blocks
-  while blocks[1] and tonumber((blocks[2] or self._lines[1]):match "%d+") < first do
-    self.bytes = self.bytes - #table.remove(blocks, 1) - 1 - BLOCK_PUNCTUATION
-  end
-  if blocks[1] then
-    local rest = condense({ blocks[1] }, as_one)
-    self.bytes = self.bytes - #table.remove(blocks, 1) - 1 - BLOCK_PUNCTUATION + rest.bytes
-    for i, block in ipairs(rest:blocks()) do
-      table.insert(blocks, i, block)
-    end
-  else
-    local rest = condense(self:blocks(), as_one)
-    self.bytes, self._blocks, self._lines, self._open_bytes =
-      rest.bytes, rest._blocks, rest._lines, rest._open_bytes
-  end
+  return bytes
 end
 
 return Track

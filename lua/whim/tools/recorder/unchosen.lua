@@ -22,27 +22,26 @@ end
 -- Above 0 only where scores alone decided.
 local function closeness(option, chosen)
   if option.status == "outscored" and chosen and chosen.score > 0 then return option.score / chosen.score end
-  return reasons.COMPETING[option.status] and 0
-    or (option.status == "zero" or option.status == "min_score") and -1
-    or -2
+  return reasons.COMPETING[option.status] and 0 or reasons.SCORED[option.status] and -1 or -2
 end
 
 ---@param definition integer
 ---@param option whim.ExplainedOption the best of its decision
----@param chosen? whim.ExplainedOption
+---@param think whim.TracedThink
 ---@param subject whim.Subject
-function Unchosen:offer(definition, option, chosen, subject)
+---@param tick integer
+function Unchosen:offer(definition, option, think, subject, tick)
   local uid, archive = option._decision.uid, subject.archive
   if self._chosen[uid] then return end
-  local closest, share = self._closest[uid], closeness(option, chosen)
+  local closest, share = self._closest[uid], closeness(option, think.chosen)
   if not closest then self._order[#self._order + 1] = uid end
   if closest and share <= closest.share and closest.tick >= archive.budget.first then return end
   self._closest[uid] = {
     definition = definition,
     subject = subject.id,
-    tick = archive.tick,
+    tick = tick,
     share = share,
-    reason = Subject.fact(option.reason),
+    reason = Subject.fact(reasons.reason(option, think)),
   }
 end
 
