@@ -1,4 +1,5 @@
 -- What Lua does to a crowd between the game's calls.
+local access = require "whim.support.access"
 local core = require "whim.core"
 local judge = require "spec.fuzz.judge"
 local random_package = require "spec.support.random_package"
@@ -96,15 +97,9 @@ end
 -- After this, only a crash or a hang is a find.
 function moves.tamper(game)
   local crowd, method = game.crowd, pick { "_begin", "_enable", "_decision_id", "_decision_name" }
-  local cohorts, right = crowd._cohorts, crowd[method]
+  local layout, right = crowd._groups.layout, crowd[method]
   local function lay_out()
-    pcall(
-      core.crowd_layout,
-      crowd._core,
-      with_odd_columns(cohorts.layout.list),
-      cohorts.helpers[1],
-      cohorts.helpers[2]
-    )
+    pcall(core.crowd_layout, crowd._core, with_odd_columns(layout.list), access.index, access.length)
   end
   game.tampered = true
   judge.note("tampering with " .. method)
