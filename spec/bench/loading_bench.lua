@@ -133,6 +133,19 @@ local function thinker(options)
   end
 end
 
+local function actor(options)
+  local source = [[return { name = "p", decisions = { { name = "a", action = function(agent, _, run)
+    agent.x = agent.x + run.dt
+    return "running"
+  end } } }]]
+  local brain = whim.brain { agent = { x = 0 }, packages = { whim.load_string(source, options) } }
+  return function()
+    for _ = 1, CALLS do
+      brain:update(0)
+    end
+  end
+end
+
 harness.heading "The sandbox"
 local times = harness.race {
   sandboxed = thinker { sandbox = true },
@@ -147,3 +160,10 @@ for _, mode in ipairs { "confined", "sandboxed" } do
     times.trusted / CALLS
   )
 end
+times = harness.race { confined = actor {}, trusted = actor { trusted = true } }
+harness.speedup(
+  "an update whose confined action reads run",
+  times.confined / CALLS,
+  "trusted",
+  times.trusted / CALLS
+)

@@ -151,6 +151,58 @@ for mode, limits in pairs { confined = false, sandboxed = whim.backend == "c" an
       end
     end)
 
+    it("lists an action's run with pairs, and finds only handles there", function()
+      local source = CRAWLER
+        .. [[
+        local function act(agent, _, run)
+          run.tries = 2
+          for key, field in pairs(run) do agent[key] = field == run[key] and reach(field) end
+          agent.reached = reached
+          return true
+        end
+        return { name = "p", decisions = { { name = "a", action = %s } } }]]
+      for _, action in ipairs { "act", "T.action(act)" } do
+        local agent = {}
+        whim.brain({ agent = agent, world = {}, packages = { load(source:format(action)) } }):update(0)
+        expect_confined(agent.reached, 4)
+        agent.reached = nil
+        assert.same(
+          { now = true, dt = true, brain = true, rng = true, world = true, params = true, tries = true },
+          agent
+        )
+      end
+    end)
+
+    it("finds only functions through a string, and changes nothing with them", function()
+      local function snapshot()
+        local copies = { locale = os.setlocale() }
+        for i, shared in ipairs { string, getmetatable "", _G } do
+          copies[i] = {}
+          for key, value in pairs(shared) do
+            copies[i][key] = tostring(value)
+          end
+        end
+        return copies
+      end
+      local names, before = { "__index", "__metatable", "__name" }, snapshot()
+      for name in pairs(string) do
+        names[#names + 1] = name
+      end
+      local reached = result(CRAWLER .. ([[
+        for name in (%q):gmatch "%%S+" do
+          reach(("")[name])
+          for _, value in ipairs { "", "%%s", print, ("").rep } do
+            reach(select(2, pcall(("")[name], value, value)))
+            pcall(function() value[name] = 1 end)
+          end
+        end
+        for _, change in ipairs { rawset, setmetatable, table.insert } do pcall(change, "", {}, 1) end
+        reach(getmetatable "")
+        return reached]]):format(table.concat(names, " ")))[1]
+      assert.same({}, reached)
+      assert.same(before, snapshot())
+    end)
+
     it("cannot pass a table off as one of whim's objects", function()
       expect.error(function()
         load [[

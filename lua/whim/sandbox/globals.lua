@@ -13,6 +13,16 @@ local BASE = {
   tostring = tostring, type = type, unpack = rawget(_G, "unpack") or ORIGINALS.table.unpack, xpcall = xpcall,
   _VERSION = _VERSION,
 }
+-- Lua 5.1 and LuaJIT ignore __pairs, which an action's `run` needs.
+if _VERSION == "Lua 5.1" then
+  function BASE.pairs(value)
+    if type(value) ~= "table" then
+      error("bad argument #1 to 'pairs' (table expected, got " .. type(value) .. ")", 2)
+    end
+    local metatable = getmetatable(value)
+    return (type(metatable) == "table" and rawget(metatable, "__pairs") or pairs)(value)
+  end
+end
 local LIBRARIES = {
   bit = "arshift band bnot bor bswap bxor lshift rol ror rshift tobit tohex",
   bit32 = "arshift band bnot bor btest bxor extract lrotate lshift replace rrotate rshift",

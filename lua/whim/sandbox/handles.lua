@@ -44,6 +44,14 @@ local function takes_run(work)
   return not (about and about.isvararg == false and about.nparams < 3)
 end
 
+local function pairs_of_view(view)
+  local fields = {}
+  for key in next, getmetatable(view).run do
+    fields[key] = view[key]
+  end
+  return next, fields, nil
+end
+
 local function open_each(...)
   if select("#", ...) > 0 then return open((...)), open_each(select(2, ...)) end
 end
@@ -126,35 +134,36 @@ return function(box)
     return handle
   end
 
-  local function read_run(view, key)
-    local field = getmetatable(view).run[key]
-    if type(field) == "table" then return hide(field) end
-    return field
+  -- An action's `run` holds a brain and a generator, so the mod sees it through a view.
+  local function new_view(run)
+    local function read(_, key)
+      if key == "rng" or key == "brain" then return hide(run[key]) end
+      return run[key]
+    end
+    local function write(_, key, field)
+      if RUN_FIELDS[key] then error(("run.%s is whim's to set (choose another name)"):format(key), 2) end
+      run[key] = field
+    end
+    local view = setmetatable({}, { __index = read, __newindex = write, __pairs = pairs_of_view, run = run })
+    made[run] = view
+    return view
   end
 
-  local function write_run(view, key, field)
-    if RUN_FIELDS[key] then error(("run.%s is whim's to set (choose another name)"):format(key), 2) end
-    getmetatable(view).run[key] = field
-  end
-
-  -- An action's `run` holds a brain and a generator, and a handler gets a brain first.
-  local function with_handles(work, is_handler)
-    return function(first, second, run)
-      local view = made[run]
-      if not view and type(run) == "table" then
-        view = setmetatable({}, { __index = read_run, __newindex = write_run, run = run })
-        made[run] = view
+  local function with_handles(work, key)
+    if key == "on" then
+      return function(brain, data)
+        return work(hide(brain), data)
       end
-      return work(is_handler and hide(first) or first, second, view or run)
+    end
+    if not takes_run(work) then return work end
+    return function(agent, target, run)
+      return work(agent, target, made[run] or type(run) == "table" and new_view(run) or run)
     end
   end
 
   -- `key` is what the value stands under. The entries of a list stand under the list's key.
   local function copy_of(value, key, copies)
-    if type(value) == "function" then
-      return CALLBACKS[key] and (key == "on" or takes_run(value)) and with_handles(value, key == "on")
-        or value
-    end
+    if type(value) == "function" then return CALLBACKS[key] and with_handles(value, key) or value end
     if type(value) ~= "table" or DATA[key] then return value end
     local is_plain = getmetatable(value) == nil
     if not is_plain and kind_of(open(value)) then return open(value) end
