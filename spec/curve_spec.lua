@@ -89,16 +89,16 @@ describe("a curve", function()
     end
   end)
 
-  it("stays in [0, 1] for NaN and infinite x", function()
+  it("stays in [0, 1] for an infinite x", function()
     for _, case in ipairs(formulas) do
       local curve = whim.curve(case[1])
-      assert.same({ curve(0), curve(0), curve(1) }, { curve(0 / 0), curve(-math.huge), curve(math.huge) })
+      assert.same({ curve(0), curve(1) }, { curve(-math.huge), curve(math.huge) })
     end
   end)
 
   it("may be a function, clamped like any other", function()
     local function steep(x)
-      return x == 0.5 and 0 / 0 or 3 * x - 1
+      return 3 * x - 1
     end
     follows(steep, steep)
     expect.error(function()

@@ -27,7 +27,7 @@ static int curve_map(lua_State *L) {
   int count = (int)whim_check_array(L, 2);
   luaL_checktype(L, 3, LUA_TTABLE);
   for (int i = 1; i <= count; i++) {
-    if (whim_rawgeti(L, 2, i) != LUA_TNUMBER) {
+    if (whim_rawgeti(L, 2, i) != LUA_TNUMBER || isnan(lua_tonumber(L, -1))) {
       lua_pushinteger(L, i);
       return 1;
     }

@@ -93,6 +93,25 @@ describe("a function in a when", function()
 end)
 
 describe("a curve refuses", function()
+  it("NaN, as its x or from its function", function()
+    local function broken()
+      return 0 / 0
+    end
+    for _, curve in ipairs { whim.curve "inverse", whim.curve(math.sqrt) } do
+      assert.error_matches(function()
+        curve(0 / 0)
+      end, "x must be a number, not NaN")
+      assert.error_matches(function()
+        curve:map { 0.5, 0 / 0 }
+      end, "entry 2 must be a number, not NaN")
+    end
+    local decisions = { { name = "d", considerations = { { input = "1", curve = broken } } } }
+    local brain = whim.brain { packages = { whim.package { name = "p", decisions = decisions } } }
+    assert.error_matches(function()
+      brain:think(0)
+    end, "what a curve function returns must be a number, not NaN")
+  end)
+
   local bell, line = whim.curve "bell", { { 0, 0 }, { 1, 1 } }
   -- stylua: ignore
   local CASES = {

@@ -248,6 +248,17 @@ describe("a restored run", function()
 end)
 
 describe("a planner's save", function()
+  it("is refused if it has lost a goal", function()
+    local nodes = { all = { children = { "gold", "wood" } }, gold = { value = 1 }, wood = { value = 1 } }
+    local ai =
+      whim.resources({ root = "all", nodes = nodes }):start { goals = { all = { gold = 7, wood = 3 } } }
+    local data = ai:save()
+    table.remove(data.goals)
+    assert.error_matches(function()
+      ai:restore(data)
+    end, "the save is damaged")
+  end)
+
   it("holds its goals to the bit", function()
     local ai = ECONOMY:start():set_goals { total = { troops = 1 / 3, farm = 0.1 } }
     local copy, dropped = ECONOMY:start():restore(saves.through_json(ai:save()))

@@ -33,7 +33,9 @@ end
 local function from_function(place, shape)
   return in_lua(function(x)
     local y = shape(clamp(x))
-    if type(y) ~= "number" then validate.refuse(place, "what a curve function returns", "a number", y) end
+    if type(y) ~= "number" or y ~= y then
+      validate.refuse(place, "what a curve function returns", "a number", y)
+    end
     return clamp(y)
   end)
 end

@@ -21,7 +21,7 @@ fields.guard(Curve, "curve")
 local curve_at = core.curve_at
 
 function Curve:__call(x, extra)
-  if type(x) ~= "number" then validate.refuse("curve", "x", "a number", x) end
+  if type(x) ~= "number" or x ~= x then validate.refuse("curve", "x", "a number", x) end
   if extra ~= nil then validate.fail("curve", "it takes one x (for many, call curve:map with a list)") end
   if self._core then return curve_at(self._core, x) end
   return self._function(x)
@@ -30,7 +30,7 @@ end
 local function map_function(evaluate, array, out)
   local results = {}
   for i = 1, #array do
-    if type(array[i]) ~= "number" then return i end
+    if type(array[i]) ~= "number" or array[i] ~= array[i] then return i end
     results[i] = evaluate(array[i])
   end
   for i, y in ipairs(results) do

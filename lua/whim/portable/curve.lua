@@ -193,7 +193,7 @@ end
 function curve.curve_map(at, array, out)
   local count = #array
   for i = 1, count do
-    if type(rawget(array, i)) ~= "number" then return i end
+    if type(rawget(array, i)) ~= "number" or array[i] ~= array[i] then return i end
   end
   for i = 1, count do
     rawset(out, i, at(array[i]))

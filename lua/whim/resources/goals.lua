@@ -94,7 +94,7 @@ function goals.save(linked, set)
       list[#list + 1] = share and { parent = name, child = linked.children[edge].name, share = share }
     end
   end
-  return { whim = "resources", version = VERSION, goals = list }
+  return { whim = "resources", version = VERSION, goals = list, count = #list }
 end
 
 ---@param place string
@@ -118,6 +118,7 @@ function goals.restore(place, linked, data)
       )
     end
   end
+  if data.count ~= #data.goals then saved.damaged(place, "goals") end
   return divide(linked, given), dropped
 end
 
