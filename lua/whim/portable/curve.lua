@@ -165,7 +165,7 @@ function curve.curve(code, start)
   end
 end
 
---- For a costly curve that only rises or only falls: at `i`, a y that it does not pass while x * `parts`
+--- For a common curve that only rises or only falls: at `i`, a y that it does not pass while x * `parts`
 --- rounds to i - 1.
 ---@param code number[]
 ---@param start integer
@@ -173,9 +173,7 @@ end
 ---@return number[]?
 function curve.ceilings(code, start, parts)
   local kind = NAMES[code[start + 1]]
-  if not (kind == "LOGISTIC" or kind == "LOGIT" or kind == "POWER" and code[start + 5] ~= 2) then
-    return nil
-  end
+  if not (kind == "LINEAR" or kind == "POWER" or kind == "LOGISTIC" or kind == "LOGIT") then return nil end
   local at, ceilings = curve.curve(code, start), {}
   local before = at(0)
   for i = 1, parts + 1 do

@@ -1,4 +1,5 @@
 -- Builds the nodes of considerations: an input, through a range, through a curve.
+local compensate = require("whim.support.compensation").factor
 local curve = require "whim.portable.curve"
 local host = require "whim.portable.score.host"
 
@@ -85,15 +86,11 @@ local function respond(evaluator, node, slot, ceilings)
       if not x then return nil, fault end
     end
     x = (x - from) / span
-    if x >= 1.0 then
-      x = 1.0
-    elseif x <= 0.0 then
-      x = 0.0
-    end
     local y
     if ceilings then
-      y = ceilings[x * 64.0 + 6755399441055745.0 - 6755399441055744.0]
+      y = ceilings[x * 128.0 + 6755399441055745.0 - 6755399441055744.0] or ceilings[x > 0.0 and 129 or 1]
     else
+      x = x >= 1.0 and 1.0 or x > 0.0 and x or 0.0
       y = slope and slope * x + offset or is_square and x * x or shape(x)
       if not (y > 0.0 and y < 1.0) then y = y > 0.0 and 1.0 or 0.0 end
     end
@@ -106,15 +103,21 @@ function responses.of_curve(evaluator, node)
   return respond(evaluator, node, not node.list and node.id) or in_full(evaluator, node)
 end
 
---- A response that looks up a little more than y, where that is much cheaper than working y out.
+--- Looks up a little more than the factor that a response makes, which is cheaper than working that out.
 ---@param evaluator whim.portable.Evaluator
 ---@param node table
+---@param makeup number
 ---@param slot integer|false its place in `known`
 ---@return whim.portable.Node?
-function responses.ceiling(evaluator, node, slot)
-  local tables = evaluator.plan.ceilings
-  tables[node.data] = tables[node.data] or curve.ceilings(evaluator.plan.numbers, node.data, 64)
-  return tables[node.data] and respond(evaluator, node, slot, tables[node.data])
+function responses.ceiling(evaluator, node, makeup, slot)
+  local tables, key = evaluator.plan.ceilings, ("%d %.17g"):format(node.data, makeup)
+  if not tables[key] then
+    tables[key] = curve.ceilings(evaluator.plan.numbers, node.data, 128)
+    for i, y in ipairs(tables[key] or NOTHING) do
+      tables[key][i] = compensate(math.min(y, 1.0), makeup)
+    end
+  end
+  return tables[key] and respond(evaluator, node, slot, tables[key])
 end
 
 function responses.of_function(evaluator, node)

@@ -12,7 +12,7 @@ local selection = require "whim.portable.chance.select"
 local count_options, has_passed, veto = option.count, option.has_passed, option.veto
 local DOUBLE_MAX, huge, rawequal, score_option = floats.DOUBLE_MAX, math.huge, rawequal, option.score
 
-local A_HAIR_UNDER_ONE, SLACK, bound_of = 1 - 2 ^ -50, bounds.SLACK, bounds.apply
+local A_HAIR_UNDER_ONE, SLACK = 1 - 2 ^ -50, bounds.SLACK
 
 local function raised(top_rank, top_floor, rank, floor)
   if rank < top_rank or rank == top_rank and floor <= top_floor then return top_rank, top_floor end
@@ -35,11 +35,15 @@ end
 
 -- Bounds each target from `first` on, starting from `bound`, and scores those that pass.
 local function search(evaluator, decision, first, count, skipped, bound, top_rank, top_floor)
-  local own, makeup, filters = evaluator.bounds[decision.index].own, decision.makeup, decision.filters
+  local own, filters = evaluator.bounds[decision.index].own, decision.filters
   local best, best_rank, place, floor = 0.0, -huge, 0, floor_for(decision, top_rank, top_floor)
   for target = first, count do
     if target ~= skipped and (target == first or not filters[1] or not veto(evaluator, filters, target)) then
-      if bound_of(own, evaluator.known, target, makeup, bound, floor) >= floor then
+      local most, link = bound, own
+      while link and most >= floor do
+        most, link = most * (link[1](target) or huge), link[3]
+      end
+      if not (most < floor) then -- luacheck: ignore 581
         local score, rank = score_option(evaluator, decision, target, top_rank, top_floor)
         if score > 0.0 and (rank > best_rank or score > best) then
           best, best_rank, place, top_rank, top_floor = score, rank, target, rank, score
@@ -72,8 +76,10 @@ local function best_option(evaluator, decision, top_rank, top_floor, skipped)
   -- The factors that all targets share may rely on there being one.
   local count, first = count_options(evaluator, decision), skipped == 1 and 2 or 1
   if decision.filters[1] then first = next_target(evaluator, decision, 0, count, skipped) end
-  local common = first <= count and evaluator.bounds[decision.index].common
-  bound = bound_of(common, evaluator.known, 1, decision.makeup, bound, floor)
+  local link = first <= count and evaluator.bounds[decision.index].common
+  while link and bound >= floor do
+    bound, link = bound * (evaluator.known[link[2]] or link[1](1) or huge), link[3]
+  end
   if bound < floor then return 0.0, 0.0, 0 end
   return search(evaluator, decision, first, count, skipped, bound, top_rank, top_floor)
 end
@@ -133,33 +139,30 @@ end
 ---@param think whim.portable.Think
 return function(think)
   local row, loadout, scores = think.row, think.loadout, think.scores
-  local method, current, priorities, conditions =
-    row.method, row.current, loadout.priorities, loadout.conditions
+  local method, current, priorities = row.method, row.current, loadout.priorities
   local margin = method.kind == selection.BEST and 1.0 or method.cutoff * A_HAIR_UNDER_ONE
   local takes_first = method.kind == selection.FIRST and margin == 0 and method.top == 0
   local top_rank, top_floor = first_threshold(think, row, margin)
-  local leader, best, best_rank, is_tied, is_unmarked, index = 0, 0.0, -huge, false, not think.marks, 0
+  local leader, best, best_rank, is_tied, index = 0, 0.0, -huge, false, 0
+  local is_plain = not think.marks and next(loadout.conditions) == nil
   for part = 1, #loadout.plans do
     local decisions = loadout.plans[part].decisions
     local evaluator = decisions[1] and (think.evaluators[part] or evaluators.open(think, part))
+    local known, all_bounds = evaluator and evaluator.known, evaluator and evaluator.bounds
     for own = 1, #decisions do
       index = index + 1
-      evaluator.index, scores[index] = index, 0.0
+      scores[index] = 0.0
       -- Most decisions fall short on the factors that need no target.
-      local first = evaluator.bounds[own]
-      local is_plain = first[1] == top_rank and index ~= current and is_unmarked and not conditions[index]
-      if
-        not is_plain
-        or bound_of(
-            first[4],
-            evaluator.known,
-            1,
-            first[3],
-            first[2] * (priorities[index] or 1.0),
-            top_floor
-          )
-          >= top_floor
-      then
+      local first, bound = all_bounds[own], huge
+      evaluator.index = index
+      if first[1] == top_rank and index ~= current and is_plain then
+        local link = first[3]
+        bound = first[2] * (priorities[index] or 1.0)
+        while link and bound >= top_floor do
+          bound, link = bound * (known[link[2]] or link[1](1) or huge), link[3]
+        end
+      end
+      if not (bound < top_floor) then -- luacheck: ignore 581
         local find = index == current and best_of_current or best_option
         local score, rank, place = find(evaluator, decisions[own], top_rank, top_floor)
         if score > 0.0 then
