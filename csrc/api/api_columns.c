@@ -71,7 +71,7 @@ static int copy_words(lua_State *L) {
   const wording *request = lua_touserdata(L, 1);
   whim_push_entry(L, request->bound);
   lua_rawgeti(L, -1, WHIM_ENTRY_CORE);
-  whim_crowd_call call = whim_open_shelves(L, request->bound, -1);
+  whim_crowd_call call = whim_open_anchors(L, request->bound, -1);
   request->column->holds_objects = true;
   for (int32_t i = 0; i < request->count; i++) {
     lua_pushstring(L, request->words[i]);

@@ -101,7 +101,7 @@ whim_Choice whim_choice_of(const whim_Crowd *handle, int32_t row) {
   choice.score = unit->score;
   whim_tag tag = whim_tag_of(unit->target);
   if (tag == WHIM_TAG_NIL) return choice;
-  /* Where it was last seen is quicker to check than its seat, which another thread may be in. */
+  /* Where it was last seen is quicker to check than its unit, which another thread may be in. */
   bool unmoved = (uint32_t)unit->entity < (uint32_t)crowd->count &&
                  whim_same_cell(whim_entities(crowd)[unit->entity], unit->target);
   choice.target = unmoved ? unit->entity : whim_target_row(crowd, unit);

@@ -6,8 +6,8 @@
 static void furnish(const whim_crowd_call *call) {
   whim_crowd *crowd = call->crowd;
   size_t rows = (size_t)crowd->capacity;
-  crowd->seats = whim_crowd_memory(call, NULL, 0, rows, sizeof *crowd->seats);
-  crowd->free_seats = whim_crowd_memory(call, NULL, 0, rows, sizeof *crowd->free_seats);
+  crowd->unit_of = whim_crowd_memory(call, NULL, 0, rows, sizeof *crowd->unit_of);
+  crowd->free_units = whim_crowd_memory(call, NULL, 0, rows, sizeof *crowd->free_units);
   crowd->units = whim_crowd_memory(call, NULL, 0, rows, sizeof *crowd->units);
   call->bound->arrivals = whim_crowd_memory(call, NULL, 0, rows, sizeof(int32_t));
   crowd->columns = whim_crowd_memory(call, NULL, 0, 2, sizeof *crowd->columns);
@@ -34,10 +34,10 @@ static int crowd_new(lua_State *L) {
   bound->crowd.settings.momentum = momentum;
   bound->crowd.settings.method = method;
   bound->crowd.now = WHIM_NEVER;
-  lua_createtable(L, WHIM_SHELVES, 0);
-  for (int shelf = 1; shelf <= WHIM_SHELVES; shelf++) {
+  lua_createtable(L, WHIM_ANCHORS, 0);
+  for (int anchor = 1; anchor <= WHIM_ANCHORS; anchor++) {
     lua_newtable(L);
-    lua_rawseti(L, -2, shelf);
+    lua_rawseti(L, -2, anchor);
   }
   whim_set_uservalue(L, -2);
   lua_replace(L, 1);

@@ -1,5 +1,5 @@
 /*
- * What the bindings of crowds share. Lua counts rows, seats, ids and groups from 1.
+ * What the bindings of crowds share. Lua counts rows, units, ids and groups from 1.
  *
  * Each piece of a crowd's memory is a userdata of its own, anchored in the crowd's user value.
  * A function that allocates, or runs Lua code, has the crowd to itself: meanwhile it is busy, and
@@ -36,22 +36,22 @@ typedef struct whim_bound_group {
 
 WHIM_EXTERN const whim_type whim_crowd_type, whim_group_type;
 
-/* The tables in a crowd's user value. */
-typedef enum whim_crowd_shelf {
-  WHIM_SHELF_OBJECTS = 1,
-  WHIM_SHELF_MEMORY,
-  WHIM_SHELF_COLUMNS, /* what crowd_layout was given */
-  WHIM_SHELF_NAMES,
-  WHIM_SHELF_GROUPS,
-  WHIM_SHELVES = WHIM_SHELF_GROUPS
-} whim_crowd_shelf;
+/* The tables in a crowd's user value, which keep its Lua values and memory alive. */
+typedef enum whim_crowd_anchor {
+  WHIM_ANCHOR_OBJECTS = 1,
+  WHIM_ANCHOR_MEMORY,
+  WHIM_ANCHOR_COLUMNS, /* what crowd_layout was given */
+  WHIM_ANCHOR_NAMES,
+  WHIM_ANCHOR_GROUPS,
+  WHIM_ANCHORS = WHIM_ANCHOR_GROUPS
+} whim_crowd_anchor;
 
 /* One call of a function whose first argument is a crowd. */
 typedef struct whim_crowd_call {
   lua_State *L;
   whim_bound_crowd *bound;
   whim_crowd *crowd;
-  int shelves, objects; /* on the stack */
+  int anchors, objects; /* on the stack */
 } whim_crowd_call;
 
 /* For a function that only reads and writes what is there. */
@@ -64,7 +64,7 @@ WHIM_INTERNAL void whim_register_exclusive(lua_State *L, const luaL_Reg *functio
 WHIM_INTERNAL whim_crowd_call whim_start_call(lua_State *L, int arguments);
 
 /* Pushes just those two, for the crowd at `index`. */
-WHIM_INTERNAL whim_crowd_call whim_open_shelves(lua_State *L, whim_bound_crowd *bound, int index);
+WHIM_INTERNAL whim_crowd_call whim_open_anchors(lua_State *L, whim_bound_crowd *bound, int index);
 
 WHIM_INLINE int32_t whim_check_row(lua_State *L, int index, const whim_crowd *crowd) {
   return (int32_t)whim_check_whole(L, index, 1, crowd->count) - 1;
@@ -100,7 +100,7 @@ WHIM_INLINE int32_t whim_find_object(const whim_crowd_call *call, int type) {
 /* The value on top of the stack, which stays there. */
 WHIM_INTERNAL whim_cell whim_to_cell(const whim_crowd_call *call, int type);
 
-/* `objects` is where that shelf is on the stack. What has no value in Lua is nil. */
+/* `objects` is where that table is on the stack. What has no value in Lua is nil. */
 WHIM_INTERNAL void whim_push_crowd_cell(lua_State *L, int objects, whim_cell cell);
 
 /* The same, but a whole number is an integer, as a target or an id most likely was. */

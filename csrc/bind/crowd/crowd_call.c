@@ -35,18 +35,18 @@ void whim_register_exclusive(lua_State *L, const luaL_Reg *functions) {
   }
 }
 
-whim_crowd_call whim_open_shelves(lua_State *L, whim_bound_crowd *bound, int index) {
+whim_crowd_call whim_open_anchors(lua_State *L, whim_bound_crowd *bound, int index) {
   int top = lua_gettop(L);
   whim_crowd_call call = {L, bound, &bound->crowd, top + 1, top + 2};
   whim_get_uservalue(L, index);
-  lua_rawgeti(L, -1, WHIM_SHELF_OBJECTS);
+  lua_rawgeti(L, -1, WHIM_ANCHOR_OBJECTS);
   return call;
 }
 
 whim_crowd_call whim_start_call(lua_State *L, int arguments) {
   whim_bound_crowd *bound = whim_check_object(L, 1, &whim_crowd_type);
   lua_settop(L, arguments);
-  return whim_open_shelves(L, bound, 1);
+  return whim_open_anchors(L, bound, 1);
 }
 
 /* Addresses of userdata are far enough apart to stay different as doubles. */
@@ -60,7 +60,7 @@ void *whim_crowd_memory(const whim_crowd_call *call, const void *old, size_t kep
                         size_t size) {
   lua_State *L = call->L;
   void *memory = NULL;
-  lua_rawgeti(L, call->shelves, WHIM_SHELF_MEMORY);
+  lua_rawgeti(L, call->anchors, WHIM_ANCHOR_MEMORY);
   if (size > 0) {
     if (count > SIZE_MAX / 2 / size) whim_no_memory(L);
     memory = lua_newuserdata(L, count * size);

@@ -118,7 +118,7 @@ static void renew_column(const whim_crowd_call *call, int32_t id) {
   column->domain = (whim_domain)whole_field(L, "domain", WHIM_EACH_PAIR);
   column->parent = whole_field(L, "parent", call->crowd->column_count - 1);
   get_raw_field(L, "name");
-  lua_rawgeti(L, call->shelves, WHIM_SHELF_NAMES);
+  lua_rawgeti(L, call->anchors, WHIM_ANCHOR_NAMES);
   const char *name = luaL_checkstring(L, lua_gettop(L) - 1);
   lua_insert(L, -2);
   lua_rawseti(L, -2, id);
@@ -203,16 +203,16 @@ static int crowd_layout(lua_State *L) {
     crowd->column_count = (int32_t)count;
   }
   part_families(crowd); /* first, since what follows may raise */
-  lua_rawgeti(L, call.shelves, WHIM_SHELF_COLUMNS);
-  int shelf = lua_gettop(L);
+  lua_rawgeti(L, call.anchors, WHIM_ANCHOR_COLUMNS);
+  int anchor = lua_gettop(L);
   bool by_hand = !call.bound->gathered;
   for (int i = 3; i <= 4; i++) {
     lua_pushvalue(L, i);
-    lua_rawseti(L, shelf, 2 - i);
+    lua_rawseti(L, anchor, 2 - i);
   }
   for (int32_t id = WHIM_UNITS + 1; id < crowd->column_count; id++) {
     whim_crowd_column *column = &crowd->columns[id];
-    lua_rawgeti(L, shelf, id);
+    lua_rawgeti(L, anchor, id);
     lua_rawgeti(L, 2, id);
     if (lua_istable(L, -1) && flag_field(L, "dropped")) {
       column->parent = 0;
@@ -226,7 +226,7 @@ static int crowd_layout(lua_State *L) {
       column->at_gather = flag_field(L, "at_gather");
       column->optional = !flag_field(L, "needed");
     }
-    lua_rawseti(L, shelf, id);
+    lua_rawseti(L, anchor, id);
     lua_pop(L, 1);
   }
   for (int32_t id = WHIM_UNITS + 1; id < crowd->column_count; id++) {

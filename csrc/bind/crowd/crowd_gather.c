@@ -10,7 +10,7 @@ enum {
   KEYS_ON_STACK = 64, /* the keys of the first columns, which are quicker to get from there */
   SLOTS_FOR_A_LEVEL = 24,
   MOST_UNPOPPED = 8,
-  INDEX_FUNCTION = -1, /* on the shelf of columns */
+  INDEX_FUNCTION = -1, /* in the table of columns */
   LENGTH_FUNCTION = -2
 };
 
@@ -57,7 +57,7 @@ static reader start_reading(lua_State *L, int arguments, int world) {
   r.columns = r.call.crowd->columns;
   r.world = world;
   whim_need_stack(L, KEYS_ON_STACK + 3 * SLOTS_FOR_A_LEVEL);
-  lua_rawgeti(L, r.call.shelves, WHIM_SHELF_COLUMNS);
+  lua_rawgeti(L, r.call.anchors, WHIM_ANCHOR_COLUMNS);
   r.keys = r.definitions = lua_gettop(L);
   for (int32_t id = 1; id < KEYS_ON_STACK && id < r.call.crowd->column_count; id++) {
     push_part(&r, id, "value");
@@ -375,30 +375,30 @@ static int32_t meet_units(reader *r, int32_t count, int32_t *twin) {
   return WHIM_NONE;
 }
 
-/* A unit that was there before keeps its seat. Nothing here can fail. */
-static void seat_units(whim_bound_crowd *bound, int32_t count) {
+/* A unit that was there before keeps its index. Nothing here can fail. */
+static void place_units(whim_bound_crowd *bound, int32_t count) {
   whim_crowd *crowd = &bound->crowd;
   whim_cell *entities = whim_entities(crowd);
-  int32_t same = 0, fewer = count < crowd->count ? count : crowd->count, *seats = bound->arrivals;
-  while (same < fewer && whim_same_cell(entities[same], crowd->objects[seats[same]].cell)) same++;
+  int32_t same = 0, fewer = count < crowd->count ? count : crowd->count, *indexes = bound->arrivals;
+  while (same < fewer && whim_same_cell(entities[same], crowd->objects[indexes[same]].cell)) same++;
   int32_t staying = same;
   for (int32_t row = same; row < crowd->count; row++) {
     bool known = whim_tag_of(entities[row]) != WHIM_TAG_UNIT;
     const whim_object *object = known ? &crowd->objects[whim_payload(entities[row])] : NULL;
     if (object && object->stamp == bound->stamp) {
       whim_unit_at(crowd, row)->row = object->entity;
-      crowd->seats[staying++] = crowd->seats[row];
+      crowd->unit_of[staying++] = crowd->unit_of[row];
     } else {
-      whim_crowd_leave(crowd, crowd->seats[row]);
+      whim_crowd_leave(crowd, crowd->unit_of[row]);
     }
   }
   for (int32_t row = same; row < count; row++) {
-    entities[row] = crowd->objects[seats[row]].cell;
-    seats[row] = WHIM_NONE;
+    entities[row] = crowd->objects[indexes[row]].cell;
+    indexes[row] = WHIM_NONE;
   }
-  for (int32_t i = same; i < staying; i++) seats[whim_unit_at(crowd, i)->row] = crowd->seats[i];
+  for (int32_t i = same; i < staying; i++) indexes[whim_unit_at(crowd, i)->row] = crowd->unit_of[i];
   for (int32_t row = same; row < count; row++) {
-    crowd->seats[row] = seats[row] == WHIM_NONE ? whim_crowd_join(crowd, row) : seats[row];
+    crowd->unit_of[row] = indexes[row] == WHIM_NONE ? whim_crowd_join(crowd, row) : indexes[row];
   }
   crowd->count = crowd->entity_count = crowd->columns[WHIM_UNITS].length = count;
   bound->gathered = crowd->columns[WHIM_UNITS].holds_objects = true;
@@ -424,7 +424,7 @@ static int crowd_gather(lua_State *L) {
     if (twin == WHIM_NONE) lua_pop(L, 1);
     return twin == WHIM_NONE ? 1 : 2;
   }
-  seat_units(r.call.bound, (int32_t)count);
+  place_units(r.call.bound, (int32_t)count);
   for (int32_t id = WHIM_UNITS + 1; id < crowd->column_count; id++) {
     whim_clear_column(&r.columns[id]);
   }

@@ -1,7 +1,7 @@
 /* A crowd's programs and groups. */
 #include "crowd.h"
 
-#include "../../core/crowd/block.h"
+#include "../../core/crowd/row_lanes.h"
 
 #include <stdlib.h>
 
@@ -34,7 +34,7 @@ static int crowd_id(lua_State *L) {
     crowd->ended[id] = whim_crowd_memory(&call, NULL, 0, (size_t)crowd->capacity, sizeof(double));
     crowd->id_count++;
   }
-  for (int32_t seat = 0; seat < crowd->seats_used; seat++) crowd->ended[id][seat] = WHIM_NEVER;
+  for (int32_t index = 0; index < crowd->units_used; index++) crowd->ended[id][index] = WHIM_NEVER;
   return 0;
 }
 
@@ -43,7 +43,7 @@ static int crowd_ending(lua_State *L) {
   const whim_crowd *crowd = whim_start_call(L, 2).crowd;
   const double *ended = crowd->ended[whim_check_whole(L, 2, 1, crowd->id_count) - 1];
   double last = WHIM_NEVER;
-  for (int32_t row = 0; row < crowd->count; row++) last = fmax(last, ended[crowd->seats[row]]);
+  for (int32_t row = 0; row < crowd->count; row++) last = fmax(last, ended[crowd->unit_of[row]]);
   lua_pushnumber(L, last);
   return 1;
 }
@@ -223,7 +223,7 @@ static int crowd_install(lua_State *L) {
     crowd->groups = whim_crowd_memory(&call, (const void *)crowd->groups, (size_t)index * size,
                                       2 * (size_t)index + 1, size);
   }
-  lua_rawgeti(L, call.shelves, WHIM_SHELF_GROUPS);
+  lua_rawgeti(L, call.anchors, WHIM_ANCHOR_GROUPS);
   lua_pushvalue(L, 3);
   lua_rawseti(L, -2, index + 1);
   crowd->groups[index] = bound ? &bound->group : NULL;

@@ -25,10 +25,10 @@ static void grow_scratch(whim_caller *base, size_t bytes) {
   lua_State *L = caller->call.L;
   whim_bound_crowd *bound = caller->call.bound;
   if (bytes > SIZE_MAX / 2) whim_no_memory(L);
-  lua_rawgeti(L, caller->call.shelves, 0);
+  lua_rawgeti(L, caller->call.anchors, 0);
   append_to(L, caller->outgrown, ++caller->pieces);
   char *memory = lua_newuserdata(L, bytes);
-  lua_rawseti(L, caller->call.shelves, 0);
+  lua_rawseti(L, caller->call.anchors, 0);
   base->memory = bound->scratch = memory;
   base->bytes = bound->scratch_room = bytes;
 }

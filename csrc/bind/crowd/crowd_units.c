@@ -46,7 +46,7 @@ static int crowd_choice(lua_State *L) {
   int32_t target_row = is_by_hand ? whim_target_row(crowd, unit) : 0;
   if (unit->state.current == WHIM_NONE || target_row == WHIM_NONE) return 0;
   whim_get_uservalue(L, 1);
-  lua_rawgeti(L, -1, WHIM_SHELF_OBJECTS);
+  lua_rawgeti(L, -1, WHIM_ANCHOR_OBJECTS);
   int objects = lua_gettop(L);
   lua_pushinteger(L, unit->state.current + 1);
   whim_push_target(L, objects, is_by_hand ? target_row + 1 : unit->target);
@@ -68,13 +68,13 @@ static int crowd_changed(lua_State *L) {
   return 1;
 }
 
-/* crowd_unit(crowd, row) -> its serial, its seat, its current id or 0, its group */
+/* crowd_unit(crowd, row) -> its serial, its index, its current id or 0, its group */
 static int crowd_unit(lua_State *L) {
   const whim_crowd *crowd = &whim_check_crowd(L)->crowd;
   int32_t row = whim_check_row(L, 2, crowd);
   const whim_unit *unit = whim_unit_at(crowd, row);
   whim_push_whole(L, unit->serial);
-  lua_pushinteger(L, crowd->seats[row] + 1);
+  lua_pushinteger(L, crowd->unit_of[row] + 1);
   lua_pushinteger(L, unit->state.current + 1);
   lua_pushinteger(L, unit->group + 1);
   return 4;
@@ -88,10 +88,10 @@ static int crowd_agent(lua_State *L) {
   return 1;
 }
 
-/* crowd_row(crowd, seat, serial) -> the unit's row and switches, or nothing if it has left */
+/* crowd_row(crowd, index, serial) -> the unit's row and switches, or nothing if it has left */
 static int crowd_row(lua_State *L) {
   const whim_crowd *crowd = &whim_check_crowd(L)->crowd;
-  const whim_unit *unit = &crowd->units[whim_check_whole(L, 2, 1, crowd->seats_used) - 1];
+  const whim_unit *unit = &crowd->units[whim_check_whole(L, 2, 1, crowd->units_used) - 1];
   if (unit->row == WHIM_NONE || unit->serial != luaL_checknumber(L, 3)) return 0;
   lua_pushinteger(L, unit->row + 1);
   whim_push_whole(L, unit->state.switches);
@@ -166,11 +166,11 @@ static int crowd_force(lua_State *L) {
  * `score` */
 static int crowd_read(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, 2);
-  int32_t seat = call.crowd->seats[whim_check_row(L, 2, call.crowd)];
-  const whim_unit *unit = &call.crowd->units[seat];
+  int32_t index = call.crowd->unit_of[whim_check_row(L, 2, call.crowd)];
+  const whim_unit *unit = &call.crowd->units[index];
   whim_push_row(L, &unit->state);
   for (int32_t id = 0; id < call.crowd->id_count; id++)
-    whim_push_ending(L, id, call.crowd->ended[id][seat]);
+    whim_push_ending(L, id, call.crowd->ended[id][index]);
   lua_pop(L, 1);
   whim_push_target(L, call.objects, unit->target);
   lua_setfield(L, -2, "target");
@@ -185,7 +185,7 @@ static int crowd_read(lua_State *L) {
 static int crowd_write(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, 4);
   const whim_crowd *crowd = call.crowd;
-  int32_t seat = crowd->seats[whim_check_row(L, 2, crowd)];
+  int32_t index = crowd->unit_of[whim_check_row(L, 2, crowd)];
   whim_row state = whim_read_row(L, 3, crowd->id_count);
   whim_aim aim = whim_no_aim();
   aim.entity = (int32_t)whim_check_whole(L, 4, 0, crowd->count) - 1;
@@ -194,13 +194,14 @@ static int crowd_write(lua_State *L) {
   lua_getfield(L, 3, "key");
   aim.key = pop_cell(&call);
   lua_getfield(L, 3, "score");
-  whim_unit *unit = &crowd->units[seat];
+  whim_unit *unit = &crowd->units[index];
   unit->score = lua_tonumber(L, -1);
   lua_pop(L, 1);
   unit->state = state;
   unit->key = aim.key;
   whim_aim_unit(crowd, unit, aim);
-  for (int32_t id = 0; id < crowd->id_count; id++) crowd->ended[id][seat] = whim_read_ending(L, id);
+  for (int32_t id = 0; id < crowd->id_count; id++)
+    crowd->ended[id][index] = whim_read_ending(L, id);
   return 0;
 }
 

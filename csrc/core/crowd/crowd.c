@@ -2,14 +2,14 @@
 #include "crowd.h"
 
 static void forget_option(whim_unit *unit) {
-  unit->entity = unit->target_seat = WHIM_NONE;
+  unit->entity = unit->target_unit = WHIM_NONE;
   unit->target = unit->key = whim_tagged(WHIM_TAG_NIL);
   unit->score = 0;
 }
 
 int32_t whim_crowd_join(whim_crowd *crowd, int32_t row) {
-  int32_t seat = crowd->free_count ? crowd->free_seats[--crowd->free_count] : crowd->seats_used++;
-  whim_unit *unit = &crowd->units[seat];
+  int32_t index = crowd->free_count ? crowd->free_units[--crowd->free_count] : crowd->units_used++;
+  whim_unit *unit = &crowd->units[index];
   memset(unit, 0, sizeof *unit);
   forget_option(unit);
   unit->state.current = WHIM_NONE;
@@ -18,44 +18,44 @@ int32_t whim_crowd_join(whim_crowd *crowd, int32_t row) {
   unit->changed_at = unit->faulted_at = crowd->thinks - 1;
   whim_rng_seed_number(&unit->rng, &crowd->rng, unit->serial);
   unit->state.seed = whim_rng_next(&unit->rng);
-  for (int32_t id = 0; id < crowd->id_count; id++) crowd->ended[id][seat] = WHIM_NEVER;
-  return seat;
+  for (int32_t id = 0; id < crowd->id_count; id++) crowd->ended[id][index] = WHIM_NEVER;
+  return index;
 }
 
-void whim_crowd_leave(whim_crowd *crowd, int32_t seat) {
-  crowd->units[seat].row = WHIM_NONE;
-  crowd->free_seats[crowd->free_count++] = seat;
+void whim_crowd_leave(whim_crowd *crowd, int32_t index) {
+  crowd->units[index].row = WHIM_NONE;
+  crowd->free_units[crowd->free_count++] = index;
   crowd->departures++;
 }
 
 static void join_by_hand(whim_crowd *crowd, int32_t row) {
-  crowd->seats[row] = whim_crowd_join(crowd, row);
+  crowd->unit_of[row] = whim_crowd_join(crowd, row);
   uint64_t serial = (uint64_t)crowd->joined & ((UINT64_C(1) << WHIM_PAYLOAD_BITS) - 1);
   whim_entities(crowd)[row] = whim_box(WHIM_TAG_UNIT, serial);
 }
 
 void whim_crowd_resize(whim_crowd *crowd, int32_t count) {
-  while (crowd->count > count) whim_crowd_leave(crowd, crowd->seats[--crowd->count]);
+  while (crowd->count > count) whim_crowd_leave(crowd, crowd->unit_of[--crowd->count]);
   while (crowd->count < count) join_by_hand(crowd, crowd->count++);
   crowd->entity_count = crowd->columns[WHIM_UNITS].length = count;
 }
 
 void whim_crowd_reset(whim_crowd *crowd, int32_t row) {
-  whim_crowd_leave(crowd, crowd->seats[row]);
+  whim_crowd_leave(crowd, crowd->unit_of[row]);
   if (whim_tag_of(whim_entities(crowd)[row]) == WHIM_TAG_UNIT) {
     join_by_hand(crowd, row);
   } else {
-    crowd->seats[row] = whim_crowd_join(crowd, row);
+    crowd->unit_of[row] = whim_crowd_join(crowd, row);
   }
 }
 
 void whim_crowd_swap(whim_crowd *crowd, int32_t a, int32_t b) {
   whim_cell *entities = whim_entities(crowd), entity = entities[a];
-  int32_t seat = crowd->seats[a];
+  int32_t index = crowd->unit_of[a];
   entities[a] = entities[b];
   entities[b] = entity;
-  crowd->seats[a] = crowd->seats[b];
-  crowd->seats[b] = seat;
+  crowd->unit_of[a] = crowd->unit_of[b];
+  crowd->unit_of[b] = index;
   whim_unit_at(crowd, a)->row = a;
   whim_unit_at(crowd, b)->row = b;
 }
@@ -64,10 +64,10 @@ void whim_crowd_advance(whim_crowd *crowd, double now) {
   double from = crowd->now;
   crowd->now = now;
   if (!(now < from)) return;
-  for (int32_t seat = 0; seat < crowd->seats_used; seat++) {
-    crowd->units[seat].state.started = crowd->units[seat].state.started - from + now;
+  for (int32_t index = 0; index < crowd->units_used; index++) {
+    crowd->units[index].state.started = crowd->units[index].state.started - from + now;
     for (int32_t id = 0; id < crowd->id_count; id++) {
-      crowd->ended[id][seat] = crowd->ended[id][seat] - from + now;
+      crowd->ended[id][index] = crowd->ended[id][index] - from + now;
     }
   }
 }
@@ -80,8 +80,8 @@ void whim_crowd_stop(const whim_crowd *crowd, int32_t row, bool finished) {
 }
 
 int32_t whim_target_row(const whim_crowd *crowd, const whim_unit *unit) {
-  if (unit->target_seat == WHIM_NONE) return WHIM_NONE;
-  int32_t row = crowd->units[unit->target_seat].row;
+  if (unit->target_unit == WHIM_NONE) return WHIM_NONE;
+  int32_t row = crowd->units[unit->target_unit].row;
   bool there = row != WHIM_NONE && whim_same_cell(whim_entities(crowd)[row], unit->target);
   return there ? row : WHIM_NONE;
 }
@@ -90,7 +90,7 @@ void whim_aim_unit(const whim_crowd *crowd, whim_unit *unit, whim_aim aim) {
   bool is_row = aim.entity != WHIM_NONE && aim.entity < crowd->count;
   unit->target = aim.target;
   unit->entity = aim.entity;
-  unit->target_seat = is_row ? crowd->seats[aim.entity] : WHIM_NONE;
+  unit->target_unit = is_row ? crowd->unit_of[aim.entity] : WHIM_NONE;
 }
 
 void whim_crowd_adopt(const whim_crowd *crowd, const whim_group *group, int32_t row,

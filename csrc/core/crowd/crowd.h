@@ -2,7 +2,8 @@
  * A crowd: many rows that are scored from columns, with no Lua running.
  *
  * An entity is whatever has a place in the columns: first the rows, then the targets that are not
- * in the crowd. A unit is what one agent remembers. It keeps its seat while rows come, go and move.
+ * in the crowd. A unit is what one agent remembers. It keeps its index while rows come, go and
+ * move.
  *
  * Units whose loadouts and marks are alike are one group. It has a program for each of its plans,
  * which gives the column for each thing that the plan reads. Loadouts differ, so the crowd has
@@ -145,7 +146,7 @@ typedef struct whim_unit {
   int32_t entity;                  /* where its target was last seen */
   uint32_t changed_at, faulted_at; /* values of `thinks` */
   int32_t row;                     /* WHIM_NONE once it has left */
-  int32_t target_seat;
+  int32_t target_unit;
   double serial; /* it was the crowd's serial-th */
   whim_rng rng;
 } whim_unit;
@@ -167,7 +168,7 @@ typedef struct whim_object {
 typedef struct whim_crowd {
   int32_t capacity, count, entity_count;
   int32_t column_count, group_count, id_count, object_count;
-  int32_t seats_used, free_count;
+  int32_t units_used, free_count;
   uint32_t thinks, departures;
   double now, joined;
   whim_settings settings;
@@ -175,17 +176,17 @@ typedef struct whim_crowd {
   whim_simd simd;
   whim_rng rng;
   size_t block_bytes; /* the most that any of its groups needs */
-  int32_t *seats;     /* for each row */
-  int32_t *free_seats;
-  whim_unit *units; /* for each seat */
-  double **ended;   /* for each id and seat */
+  int32_t *unit_of;   /* the index of each row's */
+  int32_t *free_units;
+  whim_unit *units;
+  double **ended; /* for each id and unit */
   whim_crowd_column *columns;
   const whim_group **groups; /* the first stands in for any that is NULL */
   whim_object *objects;
 } whim_crowd;
 
 WHIM_INLINE whim_unit *whim_unit_at(const whim_crowd *crowd, int32_t row) {
-  return &crowd->units[crowd->seats[row]];
+  return &crowd->units[crowd->unit_of[row]];
 }
 
 WHIM_INLINE whim_cell *whim_entities(const whim_crowd *crowd) {
@@ -215,7 +216,7 @@ WHIM_INLINE int32_t whim_likeness(const whim_crowd *crowd, whim_cell cell) {
 /* Where the time goes when a unit's current decision ends. */
 WHIM_INLINE double *whim_unit_ending(const whim_crowd *crowd, int32_t row) {
   int32_t id = whim_unit_at(crowd, row)->state.current;
-  return id == WHIM_NONE ? NULL : &crowd->ended[id][crowd->seats[row]];
+  return id == WHIM_NONE ? NULL : &crowd->ended[id][crowd->unit_of[row]];
 }
 
 WHIM_INLINE const whim_map *whim_map_in(const whim_crowd *crowd, whim_cell cell) {
@@ -224,9 +225,9 @@ WHIM_INLINE const whim_map *whim_map_in(const whim_crowd *crowd, whim_cell cell)
   return known ? crowd->objects[whim_payload(cell)].map : NULL;
 }
 
-/* Seats a fresh unit for a row, and returns the seat. The crowd has room. */
+/* Gives a row a fresh unit, and returns its index. The crowd has room. */
 WHIM_INTERNAL int32_t whim_crowd_join(whim_crowd *crowd, int32_t row);
-WHIM_INTERNAL void whim_crowd_leave(whim_crowd *crowd, int32_t seat);
+WHIM_INTERNAL void whim_crowd_leave(whim_crowd *crowd, int32_t index);
 
 /* The column of units has room for `count` cells, which is at most the capacity. */
 WHIM_INTERNAL void whim_crowd_resize(whim_crowd *crowd, int32_t count);

@@ -375,14 +375,14 @@ static whim_aim aim_of(const column_host *host, whim_scorer *scorer, const whim_
 
 void whim_crowd_think_alone(const whim_crowd *crowd, const whim_group *group, int32_t row,
                             whim_caller *caller) {
-  int32_t seat = crowd->seats[row], count = group->loadout->decision_count;
-  whim_unit *unit = &crowd->units[seat];
+  int32_t index = crowd->unit_of[row], count = group->loadout->decision_count;
+  whim_unit *unit = &crowd->units[index];
   column_host host;
   open_host(&host, crowd, group, row, caller);
   double *ended = whim_take(&host.base, (size_t)count * sizeof *ended);
   whim_agent agent = {group->loadout, &crowd->settings, &unit->state, ended,
                       whim_current_in(crowd, group, row)};
-  for (int32_t i = 0; i < count; i++) ended[i] = crowd->ended[group->ids[i]][seat];
+  for (int32_t i = 0; i < count; i++) ended[i] = crowd->ended[group->ids[i]][index];
   host.rng = &unit->rng;
   host.key = unit->key;
   whim_scorer scorer;

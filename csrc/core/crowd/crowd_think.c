@@ -1,5 +1,5 @@
 /* Sorts a range of rows into blocks of one group. */
-#include "block.h"
+#include "row_lanes.h"
 
 enum {
   WINDOW = 4 * WHIM_BLOCK_ROWS, /* how far to look for rows of the same group */

@@ -121,9 +121,9 @@ function guard.leave(agent)
     problem, pending.problem, agent._pending = pending.problem, nil, pending[1] and pending or false
   end
   local own = agent._holdings
-  local unsettled = own and (own.dirty or own.appended or own.waiting or own.penalized)
-  unsettled = unsettled or agent._pending or agent._watcher or agent._busy and is_live(agent._busy)
-  agent._due = unsettled and NEVER or own and own.due or math.huge
+  local needs_care = own and (own.dirty or own.appended or own.waiting or own.penalized)
+  needs_care = needs_care or agent._pending or agent._watcher or agent._busy and is_live(agent._busy)
+  agent._due = needs_care and NEVER or own and own.due or math.huge
   if problem then error(problem[1], 0) end
 end
 

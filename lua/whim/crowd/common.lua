@@ -6,7 +6,7 @@ local merge = require "whim.support.merge"
 
 ---@class whim.Common: whim.Agent
 ---@field _holdings whim.Holdings
----@field _unsettled boolean whether the crowd's first group is behind it
+---@field _changed boolean whether the crowd's first group is behind it
 local Common = merge(Row)
 Common.__index = Common
 
@@ -17,14 +17,14 @@ Common.__index = Common
 function Common.new(options, own, now)
   holdings.review(own)
   local common =
-    { _options = options, _holdings = own, _loadout = loadouts.draft {}, _now = now, _unsettled = true }
+    { _options = options, _holdings = own, _loadout = loadouts.draft {}, _now = now, _changed = true }
   common._decision, common._activity, common._busy = false, false, false
   return setmetatable(common, Common)
 end
 
 ---@param loadout whim.Loadout
 function Common:_equip(loadout)
-  self._loadout, self._unsettled = loadout, true
+  self._loadout, self._changed = loadout, true
 end
 
 function Common._is_thinking()

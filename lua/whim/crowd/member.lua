@@ -21,7 +21,7 @@ local validate = require "whim.support.validate"
 ---@class whim.Member: whim.Brain
 ---@field _crowd whim.Crowd
 ---@field _serial integer
----@field _seat integer|false false if it had left before the crowd was restored
+---@field _index integer|false false if it had left before the crowd was restored
 ---@field _switches integer the unit's count, when last pulled
 ---@field _group whim.Group|false
 ---@field _regroup boolean whether its loadout has changed since it took that
@@ -55,14 +55,14 @@ function Member._new(crowd, row)
     _updated = NEVER,
     _due = NEVER,
     _serial = 0,
-    _seat = false,
+    _index = false,
     _switches = -1,
     _group = false,
     _regroup = false,
     _watched = false,
   }
   if row then
-    member._serial, member._seat = core.crowd_unit(crowd._core, row)
+    member._serial, member._index = core.crowd_unit(crowd._core, row)
   end
   return setmetatable(member, Member)
 end
@@ -70,7 +70,7 @@ end
 --- Its row, and its unit's count of switches; nothing once it has left.
 ---@return integer?, integer?
 function Member:_find()
-  if self._seat then return core.crowd_row(self._crowd._core, self._seat, self._serial) end
+  if self._index then return core.crowd_row(self._crowd._core, self._index, self._serial) end
 end
 
 -- An action may have yielded, and the crowd moved on without it.

@@ -199,7 +199,7 @@ local function read_all(crowd, reader, data)
   return state
 end
 
-local function seat_units(crowd, state)
+local function place_units(crowd, state)
   local agents, row_of = {}, {}
   for row, unit in ipairs(state.units) do
     agents[row] = unit.agent
@@ -271,7 +271,7 @@ function saves.restore(crowd, data, options)
     state.common, state.rng, state.common._now, state.updated
   crowd._watched, crowd._departed, crowd._welcomed = {}, {}, state.welcomed
   upkeep.install_common(crowd)
-  local row_of = seat_units(crowd, state)
+  local row_of = place_units(crowd, state)
   for row, unit in ipairs(state.units) do
     revive(crowd, row, unit, row_of)
   end

@@ -21,9 +21,9 @@ end
 --- Gives the units that have nothing of their own what the whole crowd now holds.
 ---@param crowd whim.Crowd
 function upkeep.install_common(crowd)
-  if not crowd._common._unsettled then return end
+  if not crowd._common._changed then return end
   crowd._groups:set_common(crowd._common._loadout)
-  crowd._common._unsettled = false
+  crowd._common._changed = false
 end
 
 --- All that comes before the core thinks for the rows from `first` to `last`.

@@ -1,4 +1,4 @@
--- A crowd's units (csrc/bind/crowd/crowd.c, crowd_units.c, and the seating in crowd_gather.c).
+-- A crowd's units (csrc/bind/crowd/crowd.c, crowd_units.c, and the placing of units in crowd_gather.c).
 local generators = require "whim.portable.chance.rng"
 local rows = require "whim.portable.score.row"
 local proxies = require "whim.portable.crowd.proxies"
@@ -101,7 +101,7 @@ function crowds.crowd_swap(crowd, a, b)
   units[a].row, units[b].row, crowd.stale = a, b, true
 end
 
-local function seat_units(crowd, agents)
+local function place_units(crowd, agents)
   local old = {}
   for row, unit in ipairs(crowd.units) do
     old[crowd.agents[row]] = unit
@@ -136,7 +136,7 @@ function crowds.crowd_gather(crowd, units, world)
     if row_of[agent] then return row, row_of[agent] end
     agents[row], row_of[agent] = agent, row
   end
-  seat_units(check(crowd), agents)
+  place_units(check(crowd), agents)
   exclusively(crowd, proxies.gather, world)
 end
 
@@ -175,7 +175,7 @@ function crowds.crowd_changed(crowd, first, last)
   return changed
 end
 
--- A unit's serial is as good as a seat.
+-- A unit's serial is as good as an index.
 function crowds.crowd_unit(crowd, row)
   local unit = check(crowd).units[row]
   return unit.serial, unit.serial, unit.state.current, unit.group

@@ -1,5 +1,5 @@
 /* Compiles the block executor's loops once for each vector width. */
-#include "block_kernels.h"
+#include "row_lanes_kernels.h"
 
 #include "../score/threshold.h"
 #include "../curve/curve_lanes.h"
@@ -21,7 +21,7 @@ static WHIM_NOINLINE bool calculate_singly(int op, const double *a, const double
   }
 }
 
-#define WHIM_KERNELS "../crowd/block_kernels_width.h"
+#define WHIM_KERNELS "../crowd/row_lanes_kernels_width.h"
 #include "../simd/each_width.h"
 
 const whim_block_kernels *whim_block_kernels_for(whim_simd simd) {

@@ -10,10 +10,10 @@
  * Vector code never finds out why something is not a number. It marks the member as doubtful, and
  * the scalar executor thinks for that row instead.
  */
-#ifndef WHIM_BLOCK_H
-#define WHIM_BLOCK_H
+#ifndef WHIM_ROW_LANES_H
+#define WHIM_ROW_LANES_H
 
-#include "block_kernels.h"
+#include "row_lanes_kernels.h"
 #include "crowd_think.h"
 
 /* The options being scored, all of one decision. A member's lanes are together and in order. */

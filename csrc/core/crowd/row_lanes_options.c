@@ -1,5 +1,5 @@
 /* Makes lanes of the options of one decision, and scores them as whim_score_option does one. */
-#include "block_tally.h"
+#include "row_lanes_scorer.h"
 
 int whim_list_running(const whim_block *b, const double *floors, const double *scores, int count,
                       int32_t *out) {
@@ -15,7 +15,7 @@ int whim_list_running(const whim_block *b, const double *floors, const double *s
 }
 
 /* Call it once the lanes have been written. */
-static void close_lanes(whim_tally *t, int count) {
+static void close_lanes(whim_block_scorer *t, int count) {
   whim_lanes *lanes = &t->b.lanes;
   lanes->count = count;
   for (int i = 0; i < WHIM_WIDEST_DOUBLES; i++) {
@@ -25,7 +25,7 @@ static void close_lanes(whim_tally *t, int count) {
   whim_block_forget_lanes(&t->b);
 }
 
-bool whim_thin_lanes(whim_tally *t) {
+bool whim_thin_lanes(whim_block_scorer *t) {
   whim_lanes *lanes = &t->b.lanes;
   int32_t running[WHIM_BLOCK_ROWS];
   int count = whim_list_running(&t->b, lanes->floor, lanes->score, lanes->count, running), kept = 0;
@@ -47,7 +47,7 @@ bool whim_thin_lanes(whim_tally *t) {
   return kept > 0;
 }
 
-const whim_cell *whim_condition_cells(whim_tally *t, const whim_condition *condition,
+const whim_cell *whim_condition_cells(whim_block_scorer *t, const whim_condition *condition,
                                       bool for_lanes) {
   whim_block *b = &t->b;
   whim_block_enter_part(b, condition->part);
@@ -59,7 +59,7 @@ const whim_cell *whim_condition_cells(whim_tally *t, const whim_condition *condi
   return cells;
 }
 
-bool whim_filter_lanes(whim_tally *t, const whim_decision *decision, whim_section section) {
+bool whim_filter_lanes(whim_block_scorer *t, const whim_decision *decision, whim_section section) {
   whim_lanes *lanes = &t->b.lanes;
   WHIM_EACH_CONDITION(each, t->loadout, t->b.decision) {
     if (section != WHIM_GATES || each->multiplier >= 0) break;
@@ -75,7 +75,7 @@ bool whim_filter_lanes(whim_tally *t, const whim_decision *decision, whim_sectio
   return true;
 }
 
-bool whim_multiply_lanes(whim_tally *t, const whim_decision *decision, whim_section first) {
+bool whim_multiply_lanes(whim_block_scorer *t, const whim_decision *decision, whim_section first) {
   whim_lanes *lanes = &t->b.lanes;
   int32_t end = decision->first[WHIM_SECTIONS];
   for (int32_t i = decision->first[first]; i < end; i++) {
@@ -90,14 +90,14 @@ bool whim_multiply_lanes(whim_tally *t, const whim_decision *decision, whim_sect
   return whim_thin_lanes(t);
 }
 
-const whim_cell *whim_keys_of_lanes(whim_tally *t, const whim_decision *decision) {
+const whim_cell *whim_keys_of_lanes(whim_block_scorer *t, const whim_decision *decision) {
   bool has_id = whim_has_terms(decision, WHIM_ID);
   int32_t node = has_id ? term_at(t, decision->first[WHIM_ID])->node : decision->list;
   return whim_block_cells(&t->b, node, true);
 }
 
 /* Multiplies by the marks of a slot. Telling a copy of a target is left to the scalar executor. */
-static void mark_lanes(whim_tally *t, int32_t index, const whim_cell *keys, double *out) {
+static void mark_lanes(whim_block_scorer *t, int32_t index, const whim_cell *keys, double *out) {
   whim_slot slot = whim_slot_at(t->b.group, index);
   for (int32_t m = slot.first; keys && m < slot.end; m++) {
     whim_mark mark = t->b.group->marks[m];
@@ -110,7 +110,7 @@ static void mark_lanes(whim_tally *t, int32_t index, const whim_cell *keys, doub
 }
 
 /* As `prioritize` in score.c, with NaN for a doubt. */
-static void prioritize_lanes(whim_tally *t, int32_t index, double *priorities) {
+static void prioritize_lanes(whim_block_scorer *t, int32_t index, double *priorities) {
   const whim_decision *decision = decision_at(t, index);
   int count = t->b.lanes.count;
   bool has_keys =
@@ -136,7 +136,7 @@ static void prioritize_lanes(whim_tally *t, int32_t index, double *priorities) {
   for (int i = 0; i < count; i++) priorities[i] *= rules[i];
 }
 
-void whim_open_lanes(whim_tally *t, int32_t index, bool held) {
+void whim_open_lanes(whim_block_scorer *t, int32_t index, bool held) {
   const whim_decision *decision = decision_at(t, index);
   const whim_crowd *crowd = t->b.crowd;
   whim_lanes *lanes = &t->b.lanes;
@@ -173,7 +173,7 @@ void whim_open_lanes(whim_tally *t, int32_t index, bool held) {
   }
 }
 
-const whim_cell *whim_choose_list(whim_tally *t, const whim_decision *decision) {
+const whim_cell *whim_choose_list(whim_block_scorer *t, const whim_decision *decision) {
   whim_block *b = &t->b;
   t->ranked = false;
   b->lanes.items = &b->crowd->columns[b->program->columns[decision->list]];
@@ -186,7 +186,7 @@ const whim_cell *whim_choose_list(whim_tally *t, const whim_decision *decision) 
 }
 
 /* Checks the entities of the lanes that have been written, and hands them over. */
-static void use_lanes(whim_tally *t, int32_t index, int count, whim_lanes_user *use) {
+static void use_lanes(whim_block_scorer *t, int32_t index, int count, whim_lanes_user *use) {
   whim_lanes *lanes = &t->b.lanes;
   uint32_t end = (uint32_t)lanes->entity_end, strays = 0;
   for (int i = 0; i < WHIM_WIDEST_DOUBLES; i++) lanes->entity[count + i] = 0;
@@ -205,7 +205,8 @@ static void use_lanes(whim_tally *t, int32_t index, int count, whim_lanes_user *
 }
 
 /* Writes whole groups of lanes, past those that are wanted. */
-WHIM_INLINE void write_lanes(whim_tally *t, int at, int32_t member, int32_t first, int count) {
+WHIM_INLINE void write_lanes(whim_block_scorer *t, int at, int32_t member, int32_t first,
+                             int count) {
   whim_lanes *lanes = &t->b.lanes;
   double score = t->score[member], floor = t->floor[member];
   for (int i = 0; i < count; i += WHIM_WIDEST_DOUBLES) {
@@ -226,7 +227,7 @@ WHIM_INLINE void copy_entities(int32_t *to, const int32_t *from, int count) {
   for (; i < count; i++) to[i] = from[i];
 }
 
-void whim_each_target(whim_tally *t, int32_t index, const int32_t *members, int member_count,
+void whim_each_target(whim_block_scorer *t, int32_t index, const int32_t *members, int member_count,
                       whim_lanes_user *use) {
   whim_block *b = &t->b;
   whim_lanes *lanes = &b->lanes;
@@ -253,7 +254,7 @@ void whim_each_target(whim_tally *t, int32_t index, const int32_t *members, int 
   if (used > 0) use_lanes(t, index, used, use);
 }
 
-void whim_one_lane_each(whim_tally *t, const int32_t *members, int count, bool current) {
+void whim_one_lane_each(whim_block_scorer *t, const int32_t *members, int count, bool current) {
   whim_lanes *lanes = &t->b.lanes;
   for (int i = 0; i < count; i++) {
     /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the caller counted them */

@@ -1,8 +1,8 @@
 /* Finds and scores each member's current option, which sets the threshold for the rest. */
-#include "block_tally.h"
+#include "row_lanes_scorer.h"
 
 /* A member's current target is the first whose key matches. */
-static void match_keys(whim_tally *t, int32_t index) {
+static void match_keys(whim_block_scorer *t, int32_t index) {
   whim_block *b = &t->b;
   const whim_cell *keys = whim_keys_of_lanes(t, decision_at(t, index));
   for (int i = 0; i < b->lanes.count; i++) {
@@ -17,7 +17,8 @@ static void match_keys(whim_tally *t, int32_t index) {
 }
 
 /* A target that is the same entity as last time is found without a look at the others. */
-static void find_held_targets(whim_tally *t, int32_t index, const int32_t *members, int count) {
+static void find_held_targets(whim_block_scorer *t, int32_t index, const int32_t *members,
+                              int count) {
   const whim_decision *decision = decision_at(t, index);
   whim_block *b = &t->b;
   const whim_cell *lists = whim_choose_list(t, decision), *entities = whim_entities(b->crowd);
@@ -49,7 +50,7 @@ static void find_held_targets(whim_tally *t, int32_t index, const int32_t *membe
   if (unsure_count > 0) whim_each_target(t, index, unsure, unsure_count, match_keys);
 }
 
-static void hold(whim_tally *t, const whim_decision *decision) {
+static void hold(whim_block_scorer *t, const whim_decision *decision) {
   const whim_crowd *crowd = t->b.crowd;
   const whim_lanes *lanes = &t->b.lanes;
   double margin = margin_of(&crowd->settings.method);
@@ -68,7 +69,7 @@ static void hold(whim_tally *t, const whim_decision *decision) {
   }
 }
 
-void whim_score_held(whim_tally *t, int32_t index) {
+void whim_score_held(whim_block_scorer *t, int32_t index) {
   whim_block *b = &t->b;
   const whim_decision *decision = whim_block_enter(b, index);
   int32_t members[WHIM_BLOCK_ROWS];

@@ -1,11 +1,11 @@
 /* The scores of a block as they are worked out, and the steps that its files share. */
-#ifndef WHIM_BLOCK_TALLY_H
-#define WHIM_BLOCK_TALLY_H
+#ifndef WHIM_ROW_LANES_SCORER_H
+#define WHIM_ROW_LANES_SCORER_H
 
 #include "../score/threshold.h"
-#include "block.h"
+#include "row_lanes.h"
 
-typedef struct whim_tally {
+typedef struct whim_block_scorer {
   whim_block b;
   const whim_loadout *loadout;
   /* For each member. */
@@ -27,24 +27,25 @@ typedef struct whim_tally {
   /* For each decision. */
   int32_t *first_holder;
   double *weights;
-} whim_tally;
+} whim_block_scorer;
 
-WHIM_INLINE const whim_decision *decision_at(const whim_tally *t, int32_t index) {
+WHIM_INLINE const whim_decision *decision_at(const whim_block_scorer *t, int32_t index) {
   return t->loadout->entries[index].decision;
 }
 
 /* One of the plan in hand. */
-WHIM_INLINE const whim_term *term_at(const whim_tally *t, int32_t term) {
+WHIM_INLINE const whim_term *term_at(const whim_block_scorer *t, int32_t term) {
   return &t->b.program->plan->terms[term];
 }
 
 /* No decision can reach such a threshold. */
-WHIM_INLINE void doubt(whim_tally *t, int32_t member) {
+WHIM_INLINE void doubt(whim_block_scorer *t, int32_t member) {
   t->doubtful[member] = true;
   t->threshold_rank[member] = HUGE_VAL;
 }
 
-WHIM_INLINE void raise_threshold_of(whim_tally *t, int32_t member, double rank, double floor) {
+WHIM_INLINE void raise_threshold_of(whim_block_scorer *t, int32_t member, double rank,
+                                    double floor) {
   whim_threshold threshold = {t->threshold_rank[member], t->threshold_floor[member]};
   raise_threshold(&threshold, rank, floor);
   t->threshold_rank[member] = threshold.rank;
@@ -56,7 +57,7 @@ WHIM_INLINE bool is_sound_key(whim_cell key) {
 }
 
 /* None, if there is any doubt about them. */
-WHIM_INLINE whim_targets targets_for(whim_tally *t, const whim_cell *lists, int32_t member) {
+WHIM_INLINE whim_targets targets_for(whim_block_scorer *t, const whim_cell *lists, int32_t member) {
   whim_targets targets = whim_targets_of(t->b.lanes.items, t->b.rows[member]);
   if (WHIM_UNLIKELY(!whim_has_fields(lists[member]) ||
                     (uint32_t)targets.count > WHIM_MAX_TARGETS)) {
@@ -66,44 +67,46 @@ WHIM_INLINE whim_targets targets_for(whim_tally *t, const whim_cell *lists, int3
   return targets;
 }
 
-typedef void whim_lanes_user(whim_tally *t, int32_t index);
+typedef void whim_lanes_user(whim_block_scorer *t, int32_t index);
 
 /* Lists the indexes of the scores that are in the running. */
 WHIM_INTERNAL int whim_list_running(const whim_block *b, const double *floors, const double *scores,
                                     int count, int32_t *out);
 
 /* Drops the lanes that are out of the running, and those in doubt. Returns whether any is left. */
-WHIM_INTERNAL bool whim_thin_lanes(whim_tally *t);
+WHIM_INTERNAL bool whim_thin_lanes(whim_block_scorer *t);
 
-WHIM_INTERNAL bool whim_filter_lanes(whim_tally *t, const whim_decision *decision,
+WHIM_INTERNAL bool whim_filter_lanes(whim_block_scorer *t, const whim_decision *decision,
                                      whim_section section);
 
 /* A condition's cells for each lane, or else for each member. */
-WHIM_INTERNAL const whim_cell *whim_condition_cells(whim_tally *t, const whim_condition *condition,
-                                                    bool for_lanes);
+WHIM_INTERNAL const whim_cell *
+whim_condition_cells(whim_block_scorer *t, const whim_condition *condition, bool for_lanes);
 
 /* Thinning pays only before a factor that has to be computed for each lane. */
-WHIM_INTERNAL bool whim_multiply_lanes(whim_tally *t, const whim_decision *decision,
+WHIM_INTERNAL bool whim_multiply_lanes(whim_block_scorer *t, const whim_decision *decision,
                                        whim_section first);
 
-WHIM_INTERNAL const whim_cell *whim_keys_of_lanes(whim_tally *t, const whim_decision *decision);
+WHIM_INTERNAL const whim_cell *whim_keys_of_lanes(whim_block_scorer *t,
+                                                  const whim_decision *decision);
 
 /* Works out each lane's rank and floor, and its score before the factors. */
-WHIM_INTERNAL void whim_open_lanes(whim_tally *t, int32_t index, bool held);
+WHIM_INTERNAL void whim_open_lanes(whim_block_scorer *t, int32_t index, bool held);
 
 /* Readies the lanes for a decision's list. Returns what each member has for a list, or NULL. */
-WHIM_INTERNAL const whim_cell *whim_choose_list(whim_tally *t, const whim_decision *decision);
+WHIM_INTERNAL const whim_cell *whim_choose_list(whim_block_scorer *t,
+                                                const whim_decision *decision);
 
 /* Gives every target of some members a lane, with the member's `score` and `floor`. The current
  * target gets a score of 0. */
-WHIM_INTERNAL void whim_each_target(whim_tally *t, int32_t index, const int32_t *members,
+WHIM_INTERNAL void whim_each_target(whim_block_scorer *t, int32_t index, const int32_t *members,
                                     int member_count, whim_lanes_user *use);
 
 /* Gives some members one lane each, for the current target or for none. */
-WHIM_INTERNAL void whim_one_lane_each(whim_tally *t, const int32_t *members, int count,
+WHIM_INTERNAL void whim_one_lane_each(whim_block_scorer *t, const int32_t *members, int count,
                                       bool current);
 
 /* Scores the current option of the members that are on one decision. */
-WHIM_INTERNAL void whim_score_held(whim_tally *t, int32_t index);
+WHIM_INTERNAL void whim_score_held(whim_block_scorer *t, int32_t index);
 
 #endif

@@ -1,5 +1,5 @@
 /* Evaluates a plan's nodes for a block. Short of memory, a value is unknown. */
-#include "block.h"
+#include "row_lanes.h"
 
 #include "../curve/curve.h"
 
@@ -150,7 +150,7 @@ static const double *read_state(whim_block *b, const whim_node *node, bool for_l
       out[i] = whim_luck(&unit->state, node->data, position + 1);
     } else if (node->op == WHIM_OP_SINCE) {
       const double *ended = crowd->ended[b->group->ids[b->decision]];
-      out[i] = whim_since(ended[crowd->seats[b->rows[member]]], crowd->now);
+      out[i] = whim_since(ended[crowd->unit_of[b->rows[member]]], crowd->now);
     } else {
       bool current = b->current[member] == b->decision &&
                      (!for_lanes || position == b->current_target[member]);

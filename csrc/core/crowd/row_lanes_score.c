@@ -1,5 +1,5 @@
-/* Scores a block's decisions as score.c does a row's, and has `choose` settle every contest. */
-#include "block_tally.h"
+/* Scores a block's decisions as score.c does a row's, and has `choose` decide every contest. */
+#include "row_lanes_scorer.h"
 
 enum { MOST_ARRAYS = 1024, MOST_OPTIONS = 32768, FEWEST_ROWS = 8, CACHE_LINE = 64 };
 
@@ -17,7 +17,7 @@ static size_t array_count(const whim_loadout *loadout) {
 size_t whim_block_bytes(const whim_loadout *loadout) {
   enum { PARTS = 8 };
   size_t decisions = (size_t)loadout->decision_count, rows = (size_t)whim_block_rows(loadout);
-  return sizeof(whim_tally) + (size_t)PARTS * CACHE_LINE +
+  return sizeof(whim_block_scorer) + (size_t)PARTS * CACHE_LINE +
          array_count(loadout) * WHIM_BLOCK_ROOM * sizeof(double) +
          (size_t)loadout->node_count * (sizeof(double *) + sizeof(uint32_t)) +
          decisions *
@@ -30,10 +30,10 @@ static void *carve_part(char **memory, size_t bytes) {
   return part;
 }
 
-static whim_tally *lay_out(char *memory, const whim_loadout *loadout, int count) {
+static whim_block_scorer *lay_out(char *memory, const whim_loadout *loadout, int count) {
   size_t decisions = (size_t)loadout->decision_count, nodes = (size_t)loadout->node_count;
   size_t doubles_free = array_count(loadout) * WHIM_BLOCK_ROOM;
-  whim_tally *t = carve_part(&memory, sizeof *t);
+  whim_block_scorer *t = carve_part(&memory, sizeof *t);
   whim_block *b = &t->b;
   b->all_values =
       memset(carve_part(&memory, nodes * sizeof(double *)), 0, nodes * sizeof(double *));
@@ -50,9 +50,9 @@ static whim_tally *lay_out(char *memory, const whim_loadout *loadout, int count)
   return t;
 }
 
-static whim_tally *start_block(const whim_crowd *crowd, const whim_group *group,
-                               const int32_t *rows, int count, void *memory) {
-  whim_tally *t = lay_out(memory, group->loadout, count);
+static whim_block_scorer *start_block(const whim_crowd *crowd, const whim_group *group,
+                                      const int32_t *rows, int count, void *memory) {
+  whim_block_scorer *t = lay_out(memory, group->loadout, count);
   whim_block *b = &t->b;
   t->loadout = group->loadout;
   b->crowd = crowd;
@@ -84,7 +84,7 @@ static whim_tally *start_block(const whim_crowd *crowd, const whim_group *group,
 }
 
 /* A member's options, which start out as just its current one. */
-WHIM_INLINE whim_option *options_of(whim_tally *t, int32_t member) {
+WHIM_INLINE whim_option *options_of(whim_block_scorer *t, int32_t member) {
   size_t count = (size_t)t->loadout->decision_count;
   whim_option *options = t->options + (size_t)member * count;
   if (t->contested[member]) return options;
@@ -99,7 +99,7 @@ WHIM_INLINE whim_option *options_of(whim_tally *t, int32_t member) {
 }
 
 /* Targets come in order, so a tie stays with the current one, or else the first. */
-WHIM_INLINE bool offer_to(whim_tally *t, int32_t member, int32_t index, whim_option option) {
+WHIM_INLINE bool offer_to(whim_block_scorer *t, int32_t member, int32_t index, whim_option option) {
   whim_option *best = options_of(t, member) + index;
   if (best->score > 0 &&
       (option.rank < best->rank || (option.rank == best->rank && option.score <= best->score))) {
@@ -113,14 +113,14 @@ WHIM_INLINE bool offer_to(whim_tally *t, int32_t member, int32_t index, whim_opt
 }
 
 /* A lane of an exact decision starts with its member's score, which holds the shared factors. */
-WHIM_INLINE bool is_exact(const whim_tally *t, int32_t index) {
+WHIM_INLINE bool is_exact(const whim_block_scorer *t, int32_t index) {
   return whim_slot_at(t->b.group, index).highest == 0 && !whim_has_conditions(t->loadout, index) &&
          is_plain(decision_at(t, index));
 }
 
 /* Lists the first of each member's best lanes, with no branch to mispredict. Ranks may differ from
  * lane to lane, and then all are listed. */
-static int list_leaders(const whim_tally *t, int32_t *leaders) {
+static int list_leaders(const whim_block_scorer *t, int32_t *leaders) {
   const whim_lanes *lanes = &t->b.lanes;
   int32_t last = 0, member = lanes->member[0], leader = leaders[0] = 0;
   uint64_t best = whim_bits_of(lanes->score[0]);
@@ -137,7 +137,7 @@ static int list_leaders(const whim_tally *t, int32_t *leaders) {
   return last + 1;
 }
 
-static void score_rivals(whim_tally *t, int32_t index) {
+static void score_rivals(whim_block_scorer *t, int32_t index) {
   const whim_decision *decision = decision_at(t, index);
   whim_lanes *lanes = &t->b.lanes;
   bool exact = is_exact(t, index);
@@ -162,7 +162,7 @@ static void score_rivals(whim_tally *t, int32_t index) {
 }
 
 /* Bounds each member's score by all that does not vary with a target. */
-static bool bound_members(whim_tally *t, int32_t index) {
+static bool bound_members(whim_block_scorer *t, int32_t index) {
   const whim_decision *decision = decision_at(t, index);
   whim_block *b = &t->b;
   const whim_term *terms = b->program->plan->terms;
@@ -174,7 +174,7 @@ static bool bound_members(whim_tally *t, int32_t index) {
   if (any && decision->cooldown > 0) {
     const double *ended = b->crowd->ended[b->group->ids[index]];
     for (int i = 0; i < b->count; i++) {
-      double since = ended[b->crowd->seats[b->rows[i]]];
+      double since = ended[b->crowd->unit_of[b->rows[i]]];
       t->score[i] = whim_has_passed(since, decision->cooldown, b->crowd->now) ? reach : 0;
     }
   }
@@ -194,7 +194,7 @@ static bool bound_members(whim_tally *t, int32_t index) {
 }
 
 /* For a decision whose bound is its score. */
-static void offer_bounds(whim_tally *t, int32_t index, const int32_t *members, int count) {
+static void offer_bounds(whim_block_scorer *t, int32_t index, const int32_t *members, int count) {
   for (int i = 0; i < count; i++) {
     whim_option option = {t->score[members[i]], decision_at(t, index)->rank, 0};
     if (WHIM_UNLIKELY(isnan(option.score))) {
@@ -205,7 +205,7 @@ static void offer_bounds(whim_tally *t, int32_t index, const int32_t *members, i
   }
 }
 
-static void score_challengers(whim_tally *t, int32_t index) {
+static void score_challengers(whim_block_scorer *t, int32_t index) {
   whim_block *b = &t->b;
   const whim_decision *decision = whim_block_enter(b, index);
   if (!bound_members(t, index)) return;
@@ -237,7 +237,8 @@ static void score_challengers(whim_tally *t, int32_t index) {
   }
 }
 
-static whim_aim aim_of_choice(const whim_tally *t, int32_t member, const whim_choice *choice) {
+static whim_aim aim_of_choice(const whim_block_scorer *t, int32_t member,
+                              const whim_choice *choice) {
   const whim_block *b = &t->b;
   if (choice->decision == WHIM_NONE) return whim_no_aim();
   const whim_decision *decision = decision_at(t, choice->decision);
@@ -253,7 +254,7 @@ static whim_aim aim_of_choice(const whim_tally *t, int32_t member, const whim_ch
   return aim;
 }
 
-static WHIM_NOINLINE void decide_contest(whim_tally *t, int32_t member) {
+static WHIM_NOINLINE void decide_contest(whim_block_scorer *t, int32_t member) {
   const whim_block *b = &t->b;
   whim_unit *unit = b->units[member];
   whim_scores scores = {options_of(t, member), t->held[member], t->committed[member]};
@@ -264,7 +265,7 @@ static WHIM_NOINLINE void decide_contest(whim_tally *t, int32_t member) {
 }
 
 /* Every method keeps an option that has no rival, and that leaves nothing to note but its score. */
-WHIM_INLINE bool stays(const whim_tally *t, int32_t member) {
+WHIM_INLINE bool stays(const whim_block_scorer *t, int32_t member) {
   double score = t->held[member].score;
   if (t->contested[member] || !(score > 0)) return false;
   const whim_decision *decision = decision_at(t, t->b.current[member]);
@@ -273,7 +274,7 @@ WHIM_INLINE bool stays(const whim_tally *t, int32_t member) {
 
 void whim_block_think(const whim_crowd *crowd, const whim_group *group, const int32_t *rows,
                       int count, whim_caller *caller) {
-  whim_tally *t = start_block(crowd, group, rows, count, caller->block_memory);
+  whim_block_scorer *t = start_block(crowd, group, rows, count, caller->block_memory);
   for (int32_t index = 0; index < t->loadout->decision_count; index++) {
     if (t->first_holder[index] != WHIM_NONE) whim_score_held(t, index);
   }
