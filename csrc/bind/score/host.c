@@ -418,6 +418,20 @@ static void grow(whim_host *base, size_t bytes) {
   lua_replace(L, WHIM_AT_SCRATCH);
 }
 
+void whim_add_fault(lua_State *L, int list, const whim_fault_record *fault) {
+  if (lua_isnil(L, list)) {
+    lua_newtable(L);
+    lua_replace(L, list);
+  }
+  lua_createtable(L, 0, 8);
+  whim_set_whole(L, "term", fault->term + 1);
+  whim_set_whole(L, "target", fault->target);
+  whim_set_whole(L, "problem", fault->problem);
+  whim_set_whole(L, "culprit", fault->culprit);
+  lua_pushvalue(L, -1);
+  lua_rawseti(L, list, (int)whim_rawlen(L, list) + 1);
+}
+
 static void add_fault_record(whim_host *base, const whim_fault_record *fault) {
   whim_lua_host *host = lua_host(base);
   lua_State *L = host->L;

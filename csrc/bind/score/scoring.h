@@ -52,41 +52,11 @@ WHIM_INLINE void whim_set_whole(lua_State *L, const char *key, double value) {
 
 /* Pushes a fault's record (lua/whim/expression/fault.lua), but for its values. It is also added to
  * the array at `list`, which is made if that is nil. */
-WHIM_INLINE void whim_add_fault(lua_State *L, int list, const whim_fault_record *fault) {
-  if (lua_isnil(L, list)) {
-    lua_newtable(L);
-    lua_replace(L, list);
-  }
-  lua_createtable(L, 0, 8);
-  whim_set_whole(L, "term", fault->term + 1);
-  whim_set_whole(L, "target", fault->target);
-  whim_set_whole(L, "problem", fault->problem);
-  whim_set_whole(L, "culprit", fault->culprit);
-  lua_pushvalue(L, -1);
-  lua_rawseti(L, list, (int)whim_rawlen(L, list) + 1);
-}
+WHIM_INTERNAL void whim_add_fault(lua_State *L, int list, const whim_fault_record *fault);
 
 /* Pushes a trace (lua/whim/explain/trace.lua) whose faults are at `faults`, and above it its empty
  * `values`. Returns how many belong there. */
-WHIM_INLINE int whim_push_trace(lua_State *L, const whim_trace *trace, int faults) {
-  size_t count = trace->values.size / sizeof(whim_value);
-  if (count > INT32_MAX) whim_no_memory(L);
-  lua_createtable(L, 0, 4);
-  lua_pushlstring(L, trace->numbers.items, trace->numbers.size);
-  lua_setfield(L, -2, "numbers");
-  if (trace->held) {
-    lua_pushstring(L, trace->held);
-    lua_setfield(L, -2, "held");
-  }
-  if (!lua_isnil(L, faults)) {
-    lua_pushvalue(L, faults);
-    lua_setfield(L, -2, "faults");
-  }
-  lua_createtable(L, (int)count, 0);
-  lua_pushvalue(L, -1);
-  lua_setfield(L, -3, "values");
-  return (int)count;
-}
+WHIM_INTERNAL int whim_push_trace(lua_State *L, const whim_trace *trace, int faults);
 
 /* Every plan's constants start with Lua functions for what may run a metamethod. */
 enum { WHIM_INDEX_FUNCTION = 1, WHIM_LENGTH_FUNCTION, WHIM_EQUAL_FUNCTION, WHIM_SAME_FUNCTION };

@@ -28,6 +28,26 @@ static int decline(lua_State *L, bool is_busy) {
   return 3;
 }
 
+int whim_push_trace(lua_State *L, const whim_trace *trace, int faults) {
+  size_t count = trace->values.size / sizeof(whim_value);
+  if (count > INT32_MAX) whim_no_memory(L);
+  lua_createtable(L, 0, 4);
+  lua_pushlstring(L, trace->numbers.items, trace->numbers.size);
+  lua_setfield(L, -2, "numbers");
+  if (trace->held) {
+    lua_pushstring(L, trace->held);
+    lua_setfield(L, -2, "held");
+  }
+  if (!lua_isnil(L, faults)) {
+    lua_pushvalue(L, faults);
+    lua_setfield(L, -2, "faults");
+  }
+  lua_createtable(L, (int)count, 0);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, -3, "values");
+  return (int)count;
+}
+
 /* Leaves the trace in place of its faults. */
 static void keep_trace(whim_scorer *scorer, whim_lua_host *host, const whim_scores *scores,
                        const whim_choice *choice) {

@@ -162,7 +162,7 @@ whim_option whim_score_option(whim_scorer *s, const whim_decision *decision, int
     if (!(score >= floor) && !s->trace) return option;
     double y = response_of(s, i, target);
     if (isnan(y)) return option;
-    score *= compensate(y, decision->makeup);
+    score *= WHIM_COMPENSATED(y, decision->makeup);
   }
   if (score >= floor) option.score = score;
   return option;
@@ -231,7 +231,8 @@ WHIM_INLINE double shared_bound(whim_scorer *s, const whim_decision *decision, d
                                 double floor) {
   for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SHARED + 1]; i++) {
     if (!(bound >= floor)) return 0;
-    bound *= compensate(response_of(s, i, 0), decision->makeup);
+    double y = response_of(s, i, 0);
+    bound *= WHIM_COMPENSATED(y, decision->makeup);
   }
   return bound >= floor ? bound : 0;
 }

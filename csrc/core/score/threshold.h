@@ -44,12 +44,8 @@ WHIM_INLINE double starting_score(double base, double priority) {
   return product > DBL_MAX ? DBL_MAX : product;
 }
 
-/* A macro, so that it takes vectors too. */
+/* What a consideration's y multiplies the score by. A macro, so that it takes vectors too. */
 #define WHIM_COMPENSATED(y, makeup) ((y) + (1 - (y)) * (makeup) * (y))
-
-WHIM_INLINE double compensate(double y, double makeup) {
-  return WHIM_COMPENSATED(y, makeup);
-}
 
 WHIM_INLINE double momentum_after(const whim_decision *decision, double usual, double elapsed) {
   double full = decision->momentum < 0 ? usual : decision->momentum;

@@ -27,7 +27,7 @@ local targets = require "whim.agent.targets"
 ---@class whim.TraceSetup
 ---@field loadout whim.Loadout
 ---@field core userdata the loadout's, which more priorities would replace
----@field options whim.AgentOptions
+---@field method whim.Method
 ---@field decisions whim.Decision[]
 ---@field rules whim.Rule[]
 ---@field retries whim.DecisionNote[]
@@ -57,7 +57,7 @@ local function new_setup(agent)
   local setup = {
     loadout = loadout,
     core = loadout.core,
-    options = agent._options,
+    method = agent._options.select,
     decisions = loadouts.decisions(loadout),
     rules = holdings.rules(own, agent._now),
     retries = merge(own.retries),
@@ -209,7 +209,7 @@ end
 ---@param setup? whim.TraceSetup that of the agent's last trace
 function traces.complete(trace, agent, setup)
   local loadout = agent._loadout
-  local is_good = setup and setup.core == loadout.core and setup.options == agent._options
+  local is_good = setup and setup.core == loadout.core and setup.method == agent._options.select
   trace.setup = is_good and not next(setup.penalties) and setup or new_setup(agent)
   for i, each in ipairs(trace.faults or NONE) do
     local message, term = loadouts.word_fault(loadout, each)

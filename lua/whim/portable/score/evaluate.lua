@@ -64,10 +64,10 @@ local function add_node(evaluator, node)
     operands[node[2]],
     operands[node[3]]
   )
-  local is_kept = op == "SCRIPTED"
-    or not NEVER_KEPT[op] and (node.uses > 1 or not node.list or evaluator.traced)
-  if values[op] or node.arithmetic and formulas[op].gives_boolean then
-    evaluator.value[id] = is_kept and memo.values(evaluator, compute, node.list) or compute
+  local is_kept = not NEVER_KEPT[op] and (node.uses > 1 or not node.list or evaluator.traced)
+  if values[op] or op == "SCRIPTED" or node.arithmetic and formulas[op].gives_boolean then
+    evaluator.value[id] = (is_kept or op == "SCRIPTED") and memo.values(evaluator, compute, node.list)
+      or compute
     evaluator.number[id] = as_number(evaluator, node)
     return
   end
@@ -83,6 +83,7 @@ local function build(plan, traced)
   local evaluator = {
     plan = plan,
     traced = traced,
+    home = traced and plan.traced or plan,
     nodes = plan.nodes,
     constants = plan.constants,
     value = {},
@@ -123,7 +124,7 @@ local idle_think = false ---@type whim.portable.Think|false
 ---@return whim.portable.Think
 function evaluators.begin(row, now, agent, world, params, given, marks, traced)
   local think = idle_think
-    or { evaluators = {}, scores = {}, ranks = {}, places = {}, weights = {}, faults = false }
+    or { evaluators = {}, scores = {}, ranks = {}, places = {}, weights = {}, faults = false, trace = false }
   idle_think = false
   think.row, think.loadout, think.now, think.agent, think.world = row, row.loadout, now * 1.0, agent, world
   think.params, think.given, think.marks = params, given, marks
@@ -136,8 +137,9 @@ end
 ---@return whim.portable.Evaluator
 function evaluators.open(think, part)
   local plan = think.loadout.plans[part]
-  local evaluator = plan.idle[think.traced] or build(plan, think.traced)
-  plan.idle[think.traced], think.evaluators[part] = false, evaluator
+  local home = think.traced and plan.traced or plan
+  local evaluator = home.idle or build(plan, think.traced)
+  home.idle, think.evaluators[part] = false, evaluator
   evaluator.tick, evaluator.think, evaluator.row, evaluator.now =
     evaluator.tick + 1, think, think.row, think.now
   evaluator.agent, evaluator.world, evaluator.params, evaluator.given =
@@ -201,7 +203,7 @@ local function close(evaluator)
   for i = 1, #lists do
     targets.release(lists[i])
   end
-  evaluator.plan.idle[evaluator.traced] = evaluator
+  evaluator.home.idle = evaluator
 end
 
 ---@param think whim.portable.Think
@@ -212,8 +214,7 @@ function evaluators.finish(think)
     opened[part] = false
   end
   think.row, think.loadout, think.agent, think.world, think.params = false, false, false, false, false
-  think.given, think.marks, think.faults, think.answer, think.trace = false, false, false, false, false
-  idle_think = think
+  think.given, think.marks, think.faults, think.answer, idle_think = false, false, false, false, think
 end
 
 return evaluators

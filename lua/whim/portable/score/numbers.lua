@@ -77,52 +77,25 @@ function numbers.GAP(evaluator, node)
   end
 end
 
-local function unary(operate)
-  return function(_, _, operand)
+for name, formula in pairs(formulas) do
+  local count, operate = formula[1], formula[2]
+  numbers[name] = function(evaluator, node, first, second, third)
+    local known, first_id, second_id = evaluator.known, node[1], node[2]
     return function(target)
-      local a, fault = operand(target)
-      if not a then return nil, fault end
-      return operate(a)
-    end
-  end
-end
-
-local function binary(operate)
-  return function(evaluator, node, left, right)
-    local known, first, second = evaluator.known, node[1], node[2]
-    return function(target)
-      local a, b = known[first], known[second]
-      local fault
+      local a, b, c, fault = known[first_id], known[second_id], nil, nil
       if not a then
-        a, fault = left(target)
-        if not a then return nil, fault end
+        a, fault = first(target)
       end
-      if not b then
-        b, fault = right(target)
-        if not b then return nil, fault end
+      if a and not b and count > 1 then
+        b, fault = second(target)
       end
-      return (operate(a, b))
-    end
-  end
-end
-
-local function ternary(operate)
-  return function(_, _, first, second, third)
-    return function(target)
-      local a, b, c, fault
-      a, fault = first(target)
-      if not a then return nil, fault end
-      b, fault = second(target)
-      if not b then return nil, fault end
-      c, fault = third(target)
-      if not c then return nil, fault end
+      if a and b and count > 2 then
+        c, fault = third(target)
+      end
+      if fault then return nil, fault end
       return (operate(a, b, c))
     end
   end
-end
-
-for name, formula in pairs(formulas) do
-  numbers[name] = ({ unary, binary, ternary })[formula[1]](formula[2])
 end
 
 local distance_in_full = numbers.DISTANCE

@@ -96,7 +96,8 @@ function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)
     constants = copy(constants),
     decisions = decisions,
     terms = read_section(terms, 0, math.floor(#terms / 2)),
-    idle = {},
+    idle = false, -- an evaluator that no think is using
+    traced = { idle = false },
   }
 end
 

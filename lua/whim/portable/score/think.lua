@@ -20,7 +20,7 @@ end
 local function run(row, now, agent, world, params, current_key, marks, rng, traced)
   if row.busy then return nil, nil, false end
   if row.forced and not traced then return 0, nil, true end
-  local think = begin(row, now, agent, world, params, current_key, marks, traced or false)
+  local think = begin(row, now, agent, world, params, current_key, marks, traced == true)
   protect(score_row, think)
   local index, changed, place, score, rank, share, target, key = 0, false, 0, nil, nil, nil, nil, nil
   if row.forced then
@@ -41,7 +41,7 @@ local function run(row, now, agent, world, params, current_key, marks, rng, trac
     end
   end
   if traced then protect(trace, think) end
-  local faults, its_trace = think.faults or nil, traced and think.trace
+  local faults, its_trace = think.faults or nil, traced and think.answer
   finish(think)
   if changed then
     rows.row_switch(row, index, now)

@@ -56,7 +56,7 @@ local function put_decision(think, trace, places, index)
   end
 end
 
---- Leaves the trace in the think's `trace`.
+--- Leaves the trace in the think's `answer`.
 ---@param think whim.portable.Think that has made its choice
 return function(think)
   local row, faults, trace, places = think.row, think.faults, { numbers = {}, values = {} }, {}
@@ -69,4 +69,5 @@ return function(think)
     put_decision(think, trace, places, index)
   end
   trace.faults, think.faults = think.faults[1] and think.faults, faults
+  think.answer, think.trace = trace, false
 end

@@ -17,6 +17,12 @@ local function constant(value)
   end
 end
 
+local function literal(value)
+  return function()
+    return constant(value)
+  end
+end
+
 local function root(name)
   return function(evaluator)
     return function()
@@ -25,19 +31,8 @@ local function root(name)
   end
 end
 
+values.NIL, values.FALSE, values.TRUE = literal(nil), literal(false), literal(true)
 values.AGENT, values.WORLD, values.GIVEN = root "agent", root "world", root "given"
-
-function values.NIL()
-  return constant(nil)
-end
-
-function values.FALSE()
-  return constant(false)
-end
-
-function values.TRUE()
-  return constant(true)
-end
 
 function values.CONSTANT(evaluator, node)
   return constant(evaluator.constants[node.data])

@@ -29,8 +29,6 @@ function scaleInput({ range }, input) {
 
 /** The terms of an option's score under `decision`, which may have been tuned since the recording. */
 function rescore(option, decision) {
-  const multiplying = decision.considerations.filter((each) => each.add === undefined && each.rank === undefined);
-  const makeup = decision.compensate ? 1 - 1 / multiplying.length : 0;
   let base = decision.weight + option.momentum, product = 1, rank = decision.rank;
   const readings = decision.considerations.map((consideration, i) => {
     const original = option.decision.considerations[i];
@@ -38,7 +36,7 @@ function rescore(option, decision) {
     const { range, curve } = consideration;
     if (range !== original.range) x = scaleInput(consideration, input);
     if (curve && (range !== original.range || curve !== original.curve)) y = curveAt(curve, x);
-    const factor = y + (1 - y) * makeup * y;
+    const factor = y + (1 - y) * decision.makeup * y;
     if (consideration.add !== undefined) base += consideration.add * y;
     else if (consideration.rank === undefined) product *= factor;
     else if (y >= 0.5) rank = Math.max(rank, consideration.rank);

@@ -1,6 +1,5 @@
 -- Records a brain. While it is watched, each of its thinks is traced (lua/whim/brain/think.lua).
 local Subject = require "whim.tools.recorder.subject"
-local Track = require "whim.tools.recorder.track"
 local thinks = require "whim.tools.recorder.think"
 local traces = require "whim.explain.trace"
 
@@ -30,8 +29,6 @@ local BrainSubject = Subject.class "brain"
 -- A flicker is A, B, A, B with none of them ended, and the two in the middle lasting this few thinks.
 -- A, B, A alone is just an errand. An agent is flagged once it has flickered a few times.
 local BRIEF_THINKS, FLAGGED_TURNS = 2, 3
--- A new setup keeps a loadout alive, which weighs about as much as this many items of an array.
-local SETUP_ITEMS = 200
 
 function BrainSubject.is_watched(brain)
   return brain._watcher and true
@@ -74,19 +71,16 @@ end
 ---@param trace whim.Trace
 ---@param displaced boolean whether it had an option before
 function BrainSubject:thought(brain, trace, displaced)
-  local archive, decision = self.archive, brain._decision or nil
-  local choice =
-    { decision = decision, key = brain._key or nil, target = brain._target or nil, displaced = displaced }
+  local archive, choice = self.archive, current_of(brain) or {}
+  choice.displaced = displaced
   self.choice, self.agent, archive.now = choice, brain.agent, brain._now
   self.track, self.trace = self:track_for(not is_same(choice, self.span)), nil
-  archive.unchosen:choose(decision)
+  archive.unchosen:choose(choice.decision)
   if not (self.track or trace.faults and not self.facts.fault) then return end
   traces.complete(trace, brain, self.setup)
   if trace.faults then self:note_fault(trace.faults[1].message) end
-  local setup = trace.setup
-  local own_memory = setup ~= self.setup and Track.array_bytes(SETUP_ITEMS + #setup.decisions + #setup.rules)
-    or 0
-  self.trace, self.trace_memory, self.setup = trace, thinks.detach(archive, trace) + own_memory, setup
+  self.trace_memory = thinks.detach(archive, trace, trace.setup ~= self.setup)
+  self.trace, self.setup = trace, trace.setup
 end
 
 BrainSubject.encode = thinks.encode

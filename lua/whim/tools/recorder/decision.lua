@@ -1,4 +1,5 @@
 -- Describes a decision, so that the inspector can draw its curves and score it again.
+local compensation = require "whim.support.compensation"
 local curves = require "whim.tools.curves"
 local reasons = require "whim.explain.reasons"
 local source = require "whim.expression.source"
@@ -66,7 +67,7 @@ function describe.decision(decision)
     weight = decision.weight,
     rank = decision.rank,
     min_score = decision.min_score,
-    compensate = decision.compensate,
+    makeup = compensation.makeup(decision),
     when = #conditions > 1 and "(" .. table.concat(conditions, ") and (") .. ")" or conditions[1],
     considerations = considerations,
   }

@@ -49,13 +49,8 @@ local function encode_span(span)
   return { { span[1], Subject.target_token(span[2] or nil), span[3] and "f" or NONE } }
 end
 
--- The page's map has to hold every place.
-local function encode_place(bounds, place)
-  local tokens, x, y = {}, place[1], place[2]
-  if x then
-    bounds[1], bounds[2] = math.min(bounds[1], x), math.min(bounds[2], y)
-    bounds[3], bounds[4] = math.max(bounds[3], x), math.max(bounds[4], y)
-  end
+local function encode_place(place)
+  local tokens = {}
   for i, coordinate in ipairs(place) do
     tokens[i] = coordinate and Track.number(coordinate) or NONE
   end
@@ -76,9 +71,7 @@ function Subject.new(class, archive, id, name)
     spans = Track.new(encode_span),
     changes = Track.new(encode),
     thinks = Track.new(encode),
-    places = Track.new(function(place)
-      return encode_place(archive.bounds, place)
-    end),
+    places = Track.new(encode_place),
   }
   return self
 end
@@ -194,7 +187,9 @@ local function sample_place(self, tick)
   if self.parent or not places or not archive.budget:is_due("places", places.last_tick, tick) then return end
   local x, y = position_of(archive, self.agent)
   if not x then return places.last_tick and places:update(tick, NOWHERE) end
-  local target_x, target_y = position_of(archive, self.target)
+  local bounds, target_x, target_y = archive.bounds, position_of(archive, self.target)
+  bounds[1], bounds[2] = math.min(bounds[1], x), math.min(bounds[2], y)
+  bounds[3], bounds[4] = math.max(bounds[3], x), math.max(bounds[4], y)
   places:update(tick, { x, y, target_x or false, target_y or false })
 end
 

@@ -16,22 +16,27 @@ local thinks = {}
 
 local NONE, number = Track.NONE, Track.number
 local MOST_TARGETS, CLOSE = 4, 1e-5
--- About the memory of a trace's own table, of each aim's hits, and of each fault.
-local TRACE_BYTES = 200
+-- About the memory of a trace's own table, and for each of its aims, its faults and a new setup's decisions.
+local TABLE_BYTES = 200
 local HOLDS = { force = "forced", error = "error" }
 
 --- Puts names in place of a trace's targets, which may move or go. Returns about how much memory it holds.
 ---@param archive whim.Archive
 ---@param trace whim.Trace that is complete
+---@param has_own_setup boolean
 ---@return integer
-function thinks.detach(archive, trace)
+function thinks.detach(archive, trace, has_own_setup)
   local values, names, numbers = trace.values, archive.target_names, trace.numbers
   for i = 1, #values do
     values[i] = values[i] and (names[values[i]] or Subject.target_name(archive, values[i]))
   end
-  local tables = 1 + #trace.setup.aims + (trace.faults and #trace.faults or 0)
+  local setup = trace.setup
+  local tables = 1
+    + #setup.aims
+    + (trace.faults and #trace.faults or 0)
+    + (has_own_setup and #setup.decisions or 0)
   local bytes = type(numbers) == "string" and #numbers or Track.array_bytes(#numbers)
-  return bytes + Track.array_bytes(#values) + TRACE_BYTES * tables
+  return bytes + Track.array_bytes(#values) + TABLE_BYTES * tables
 end
 
 local function reading(consideration, seen)
@@ -91,7 +96,7 @@ end
 ---@param tick integer
 ---@return whim.Groups? nil if the recording has no room for its decisions
 function thinks.encode(subject, trace, tick)
-  local archive, think, method, lists = subject.archive, traces.read(trace), trace.setup.options.select, {}
+  local archive, think, method, lists = subject.archive, traces.read(trace), trace.setup.method, {}
   local hold = HOLDS[think.held] or think.held and number(think.start_rank, "%.15g") or NONE
   local entry = { { ("%s:%s:%d"):format(method.name, number(method.cutoff), method.top), hold } }
   for _, option in ipairs(think.options) do
