@@ -1,4 +1,4 @@
--- Imports point one way. docs/architecture.md draws the same layers.
+-- Imports point one way.
 local bundle = dofile "tools/bundle.lua"
 local shell = require "spec.support.shell"
 local tokens = require "whim.script.tokens"
