@@ -36,9 +36,10 @@ end
 --- A decimal number. `tonumber` alone takes "nan" and "inf" on some Luas and not on others.
 ---@param word string
 ---@return number?
+---@return string wanted so that it is a `read` too
 function arguments.number(word)
   local number = word:find "^[-+]?[%d.]+[eE]?[-+]?%d*$" and tonumber(word) or nil
-  return number and math.abs(number) < math.huge and number or nil
+  return number and math.abs(number) < math.huge and number or nil, "a number"
 end
 
 --- A `read` for a whole number within bounds.
@@ -53,23 +54,29 @@ function arguments.whole(least, most)
   end
 end
 
---- A `read` for any finite number.
----@param word string
----@return number?, string
-function arguments.finite(word)
-  return arguments.number(word), "a number"
-end
-
 --- A `read` for one of a few words.
 ---@param words string[]
 ---@return fun(word: string): string?, string
 function arguments.one_of(words)
   return function(word)
-    local found
     for _, known in ipairs(words) do
-      found = found or word == known
+      if word == known then return word, "" end
     end
-    return found and word or nil, text.choices(words)
+    return nil, text.choices(words)
+  end
+end
+
+--- A `read` for words with commas between them.
+---@param read? fun(word: string): string?, string for each
+---@return fun(word: string): string[]?, string
+function arguments.list(read)
+  return function(word)
+    local list = {}
+    for each in word:gmatch "[^,]+" do
+      if read and not read(each) then return read(each) end
+      list[#list + 1] = each
+    end
+    return list[1] and list, "names with commas between them"
   end
 end
 

@@ -5,13 +5,6 @@ local text = require "whim.support.text"
 
 local curves = {}
 
---- The curve as a table with `kind` and every key; nil if a Lua function is part of it.
----@param curve whim.Curve
----@return table?
-function curves.spec(curve)
-  return curve._spec
-end
-
 --- Such as "logistic" and "midpoint 0.3, inverted". Keys at their defaults are left out.
 ---@param curve whim.Curve
 ---@return string name

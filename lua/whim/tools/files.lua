@@ -91,36 +91,6 @@ function files.folder(path)
   return path:match "^(.+)[/\\]" or path:match "^[/\\]" or "."
 end
 
---- Lets `require` find the modules beside a user's file, before any others.
----@param folder string
-function files.search_first(folder)
-  package.path = ("%s/?.lua;%s/?/init.lua;%s"):format(folder, folder, package.path)
-end
-
---- Calls `work(...)` as if the file at `path` were the only one loaded: `require` looks in its folder,
---- and forgets what it found there afterwards, since another folder may use the same names.
----@param path string
----@param work function
----@param ... any
----@return any
----@return any
-function files.beside(path, work, ...)
-  local folder, search_path, loaded = files.folder(path), package.path, {}
-  for name in pairs(package.loaded) do
-    loaded[name] = true
-  end
-  files.search_first(folder)
-  local ok, result, second = pcall(work, ...)
-  package.path = search_path
-  for name in pairs(package.loaded) do
-    if not loaded[name] and files.read(("%s/%s.lua"):format(folder, (name:gsub("%.", "/")))) then
-      package.loaded[name] = nil
-    end
-  end
-  if not ok then error(result, 0) end
-  return result, second
-end
-
 --- The scenario.lua of a folder, if `path` is a folder that has one.
 ---@param path string
 ---@return string?

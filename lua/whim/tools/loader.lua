@@ -1,18 +1,60 @@
 -- Loads the files named on a command line, where a patch changes a package that was named before it.
 local Source = require "whim.load.source"
 local files = require "whim.tools.files"
+local merge = require "whim.support.merge"
 local sandbox = require "whim.sandbox"
 local text = require "whim.support.text"
 local whim = require "whim"
 
 local loader = {}
 
+local search_path, loaded_at_start = package.path, merge(package.loaded)
+
+--- Lets `require` find the modules beside a user's file before any others, and forget those of the last file,
+--- whose folder may use the same names.
+---@param path string
+function loader.enter(path)
+  local folder = files.folder(path)
+  package.path = ("%s/?.lua;%s/?/init.lua;%s"):format(folder, folder, search_path)
+  for name in pairs(package.loaded) do
+    if not (loaded_at_start[name] or name:find "^whim%.") then package.loaded[name] = nil end
+  end
+end
+
 --- The options of `whim.load` for a command: limits, where they can be enforced, unless --trust is given.
 ---@param trust? boolean
----@param packages? whim.Package[]
 ---@return whim.LoadOptions
-function loader.options(trust, packages)
-  return { packages = packages, trusted = trust, sandbox = not (trust or sandbox.lack()) }
+function loader.options(trust)
+  return { trusted = trust, sandbox = not (trust or sandbox.lack()) }
+end
+
+--- Reads a file. From now on `print` does nothing, so that it cannot spoil the command's output.
+---@param path string
+---@param trust? boolean
+---@param earlier any[] a patch may name the packages among these
+---@return whim.File
+function loader.read(path, trust, earlier)
+  local known = {}
+  for _, value in ipairs(earlier) do
+    known[#known + 1] = text.kind(value) == "package" and value or nil
+  end
+  rawset(_G, "print", function() end)
+  loader.enter(path)
+  return Source.from_file(whim, path, merge(loader.options(trust), { packages = known }))
+end
+
+--- Adds what a file defines to `earlier`. A patch takes the place of its package.
+---@param earlier any[]
+---@param source whim.File
+---@return any
+function loader.build(earlier, source)
+  local value, base = source:build()
+  local position = 1
+  while earlier[position] and earlier[position] ~= base do
+    position = position + 1
+  end
+  earlier[position] = value
+  return value
 end
 
 --- An error, with the way out if it comes from those limits.
@@ -20,30 +62,6 @@ end
 ---@return string
 function loader.advise(message)
   return (message:gsub("(the sandbox's [^\n]*)", "%1 (--trust lifts the limits)", 1))
-end
-
---- Gives a `value` to each subject that has a `path`. A patch is merged into its package's subject.
----@param subjects { path?: string, value?: any }[]
----@param trust? boolean
----@param build fun(source: whim.File): any, whim.Package? as `source:build()`
----@return { path?: string, value: any }[]
-function loader.load_all(subjects, trust, build)
-  local loaded = {}
-  for _, subject in ipairs(subjects) do
-    local known, position, patched = {}, {}, nil
-    for i, earlier in ipairs(loaded) do
-      if text.kind(earlier.value) == "package" then
-        known[#known + 1], position[earlier.value] = earlier.value, i
-      end
-    end
-    if subject.path then
-      subject.value, patched = files.beside(subject.path, function()
-        return build(Source.from_file(whim, subject.path, loader.options(trust, known)))
-      end)
-    end
-    loaded[position[patched] or #loaded + 1] = subject
-  end
-  return loaded
 end
 
 return loader

@@ -1,6 +1,7 @@
--- Loads a scenario and plays it.
+-- Loads a scenario, and calls its functions.
 local Source = require "whim.load.source"
 local files = require "whim.tools.files"
+local loader = require "whim.tools.loader"
 local script = require "whim.script"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -16,7 +17,7 @@ local scenario = {}
 
 scenario.MOST_TICKS = 1000000000
 
-local DEFAULT_TICKS = 100
+local TICKS = { default = 100, whole = true, min = 0, max = scenario.MOST_TICKS }
 local KEYS = { "ticks", "setup", "step", "summary" }
 
 local own_folder = debug.getinfo(1, "S").source:match "^(.*)tools[/\\]scenario%.lua$" or "\0"
@@ -37,7 +38,13 @@ local function with_trace(problem)
   return table.concat(lines, "\n")
 end
 
-local function call(stage, work, state, tick)
+--- Calls one of a scenario's functions. An error says at what stage, and in which of the user's calls.
+---@param stage string
+---@param work function
+---@param state? any
+---@param tick? integer
+---@return any
+function scenario.call(stage, work, state, tick)
   local ok, result = xpcall(function()
     return work(state, tick)
   end, with_trace)
@@ -52,12 +59,8 @@ function scenario.check(place, definition)
   if text.kind(definition) == "package" then
     validate.fail(place, "this is a package, not a scenario (try it with `whim explain` or `whim plot`)")
   elseif type(definition) ~= "table" or text.kind(definition) then
-    local returned = definition == nil and "nothing" or text.show(definition)
-    validate.fail(
-      place,
-      "a scenario ends with `return { setup = ..., step = ... }`, but this returns %s",
-      returned
-    )
+    local message = "a scenario ends with `return { setup = ..., step = ... }`, but this returns %s"
+    validate.fail(place, message, definition == nil and "nothing" or text.show(definition))
   end
   validate.keys(place, definition, KEYS, "a scenario")
   if type(definition.setup) ~= "function" then
@@ -65,48 +68,28 @@ function scenario.check(place, definition)
   end
   validate.optional(place, "step", definition.step, "function")
   validate.optional(place, "summary", definition.summary, "function")
-  validate.number(
-    place,
-    "ticks",
-    definition.ticks,
-    { default = 0, whole = true, min = 0, max = scenario.MOST_TICKS }
-  )
+  validate.number(place, "ticks", definition.ticks, TICKS)
 end
-
---- A scenario that has been set up.
----@class whim.Game
----@field state any
----@field ticks integer how many steps to take
----@field step fun(tick: integer): boolean whether to go on
----@field summary fun()
 
 --- Loads a scenario, and sets it up.
 ---@param file string
 ---@param seed number|string
 ---@param ticks? integer in place of the scenario's
----@return whim.Game
+---@return whim.Scenario
+---@return any state
+---@return integer ticks how many steps to take
 function scenario.start(file, seed, ticks)
-  local folder = files.folder(file)
   local chunk, problem = script.compile(Source.document(file), _G)
   if not chunk then error(problem, 0) end
-  files.search_first(folder)
+  loader.enter(file)
   -- Before loading too, for generators that are made at the top of a file.
   whim.seed(seed)
-  local definition = call("while loading", chunk)
+  local definition = scenario.call("while loading", chunk)
   scenario.check(text.plain(file), definition)
-  ticks = math.floor(ticks or definition.ticks or DEFAULT_TICKS)
+  ticks = math.floor(ticks or definition.ticks or TICKS.default)
   whim.seed(seed)
-  local state = call("in setup", definition.setup, { seed = seed, ticks = ticks, folder = folder })
-  return {
-    state = state,
-    ticks = definition.step and ticks or 0,
-    step = function(tick)
-      return call("at tick", definition.step, state, tick) ~= false
-    end,
-    summary = function()
-      if definition.summary then call("in summary", definition.summary, state) end
-    end,
-  }
+  local options = { seed = seed, ticks = ticks, folder = files.folder(file) }
+  return definition, scenario.call("in setup", definition.setup, options), definition.step and ticks or 0
 end
 
 return scenario

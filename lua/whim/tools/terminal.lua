@@ -37,19 +37,6 @@ function terminal.painter(stream)
   end
 end
 
---- Calls `work(...)` with `print` doing nothing, so that a user's file cannot spoil a command's output.
----@param work function
----@param ... any
----@return any
-function terminal.silently(work, ...)
-  local real_print = print
-  rawset(_G, "print", function() end)
-  local ok, result = pcall(work, ...)
-  rawset(_G, "print", real_print)
-  if not ok then error(result, 0) end
-  return result
-end
-
 local write_problem
 
 --- Writes to standard output, and returns what has gone wrong there, now or earlier. Lua's `print` never says.

@@ -39,8 +39,9 @@ local function is_add_on(contents)
 end
 
 local function is_replaced(state, owner, name)
-  for contents in pairs(state.replacers[name] or {}) do
-    if contents ~= owner then return true end
+  for _, contents in ipairs(state.company) do
+    local rival = contents ~= owner and contents.by_name[name]
+    if rival and rival.replace then return true end
   end
   return false
 end
@@ -105,7 +106,7 @@ end
 
 local function read_options(place, options)
   options = validate.keys(place, options == nil and {} or options, { "select", "ignore" }, "the options")
-  local state = { ignored = {}, decisions = {}, problems = {}, reaches = {}, replacers = {} }
+  local state = { ignored = {}, decisions = {}, problems = {}, reaches = {}, company = {} }
   for _, kind in ipairs(validate.list(place, "ignore", options.ignore)) do
     state.ignored[validate.word(place, "warning", kind, warnings.KINDS)] = true
   end
@@ -121,10 +122,6 @@ local function survey(state, company)
       local reach = reach_of(decision, contents, company)
       state.reaches[index][i], state.has_fallback =
         reach, state.has_fallback or reach.is_sure and not contents.when
-      if decision.replace then
-        state.replacers[decision.name] = state.replacers[decision.name] or {}
-        state.replacers[decision.name][contents] = true
-      end
     end
   end
 end
@@ -133,7 +130,8 @@ end
 ---@param options? whim.CheckOptions
 ---@return whim.Warning[]
 function warnings.of(held, options)
-  local state, company = read_options("whim.check", options), {}
+  local state = read_options("whim.check", options)
+  local company = state.company
   for i, package in ipairs(held) do
     company[i] = packages.contents(package)
   end

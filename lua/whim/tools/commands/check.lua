@@ -1,46 +1,24 @@
 local arguments = require "whim.tools.arguments"
 local file = require "whim.tools.check.file"
 local json = require "whim.tools.json"
-local loader = require "whim.tools.loader"
 local order = require "whim.support.order"
 local terminal = require "whim.tools.terminal"
 local text = require "whim.support.text"
 local warnings = require "whim.tools.check.warnings"
 
-local function read_kinds(word)
-  local kinds = {}
-  for kind in word:gmatch "[^,]+" do
-    kinds[#kinds + 1] = arguments.one_of(warnings.KINDS)(kind)
-    if kinds[#kinds] ~= kind then return nil, "one or more of " .. table.concat(warnings.KINDS, ",") end
-  end
-  return kinds[1] and kinds, "a kind of warning"
-end
-
 local function find_problems(paths, options)
-  local findings, problems = file.findings(), {}
   for _, path in ipairs(paths) do
-    file.examine(findings, path, options.trust)
+    file.examine(path, options.trust)
   end
-  for i, each in ipairs(findings.errors) do
-    problems[i] = {
-      file = each.file,
-      line = each.line,
-      severity = "error",
-      kind = "error",
-      message = loader.advise(each.message),
-    }
-  end
-  if #findings.packages == 0 then return problems end
-  for _, each in ipairs(warnings.of(findings.packages, { select = options.select, ignore = options.ignore })) do
-    local path = findings.origins[each.index]
+  local is_whole = not file.problems[1]
+  for _, each in ipairs(warnings.of(file.packages, { select = options.select, ignore = options.ignore })) do
     -- A package that failed to load may hold the fallback, or the decision that a priority is for.
-    if #findings.errors == 0 or each.kind == "dead" or each.kind == "constant" then
-      local line = file.line(path, each)
-      problems[#problems + 1] =
-        { file = path, line = line, severity = "warning", kind = each.kind, message = each.message }
+    if is_whole or each.kind == "dead" or each.kind == "constant" then
+      file.note(file.origins[file.packages[each.index]] --[[@as string]], each)
     end
   end
-  return problems
+  file.find_lines()
+  return file.problems
 end
 
 -- By file and line, each once.
@@ -89,16 +67,16 @@ It prints nothing if all is well, and otherwise exits with 1.]],
       name = "ignore",
       value = "KINDS",
       help = "leave out these warnings, as in constant,fallback",
-      read = read_kinds,
+      read = arguments.list(arguments.one_of(warnings.KINDS)),
     },
     arguments.TRUST,
     arguments.JSON,
   },
   run = function(operands, options)
-    local problems = arrange(terminal.silently(find_problems, operands, options))
-    if options.json then print(json.encode(problems)) end
+    local problems = arrange(find_problems(operands, options))
+    if options.json then terminal.print(json.encode(problems)) end
     for _, problem in ipairs(options.json and {} or problems) do
-      print(show(problem, terminal.painter(io.stdout)))
+      terminal.print(show(problem, terminal.painter(io.stdout)))
     end
     return #problems > 0 and 1 or 0
   end,

@@ -12,6 +12,8 @@ local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 local whim = require "whim"
 
+local print = terminal.print
+
 local function do_nothing() end
 
 local function read_object(name, word)
@@ -24,18 +26,10 @@ local function read_object(name, word)
   arguments.misuse("%s", (tostring(result):gsub("^(%-%-%l+):1:", "%1:")))
 end
 
-local function build_package(source)
-  local package, patched = source:build()
-  if text.kind(package) ~= "package" then
-    validate.refuse(source.name, "what it defines", "a package", package)
-  end
-  return package, patched
-end
-
 local function make_brain(paths, options)
   local agent, world = read_object("agent", options.agent), read_object("world", options.world)
   local params = options.params and read_object("params", options.params)
-  local actions, subjects = {}, {}
+  local actions, packages = {}, {}
   local brain = whim.brain {
     agent = agent,
     world = world,
@@ -43,14 +37,17 @@ local function make_brain(paths, options)
     select = options.select,
     seed = options.seed or 1,
   }
-  for i, path in ipairs(paths) do
-    subjects[i] = { path = path }
+  for _, path in ipairs(paths) do
+    local value = loader.build(packages, loader.read(path, options.trust, packages))
+    if text.kind(value) ~= "package" then
+      validate.refuse(text.plain(path), "what it defines", "a package", value)
+    end
   end
-  for _, subject in ipairs(loader.load_all(subjects, options.trust, build_package)) do
-    for _, name in ipairs(marks.names(subject.value)) do
+  for _, package in ipairs(packages) do
+    for _, name in ipairs(marks.names(package)) do
       actions[name] = do_nothing
     end
-    brain:add_package(subject.value, { params = params })
+    brain:add_package(package, { params = params })
   end
   return brain
 end
@@ -100,7 +97,7 @@ A patch comes after its package. JSON is written out, or is @FILE to read it fro
     { name = "agent", value = "JSON", help = "what expressions call agent" },
     { name = "world", value = "JSON", help = "what expressions call world" },
     { name = "params", value = "JSON", help = "params, as a grant would give them" },
-    { name = "now", value = "TIME", help = "the game's time (default 0)", read = arguments.finite },
+    { name = "now", value = "TIME", help = "the game's time (default 0)", read = arguments.number },
     { name = "why-not", value = "DECISION", help = "say only what keeps this decision from winning" },
     arguments.SELECT,
     arguments.SEED,
@@ -108,7 +105,7 @@ A patch comes after its package. JSON is written out, or is @FILE to read it fro
     arguments.JSON,
   },
   run = function(operands, options)
-    local brain, now = terminal.silently(make_brain, operands, options), options.now or 0
+    local brain, now = make_brain(operands, options), options.now or 0
     local explanation = brain:explain(now)
     local asked = options["why-not"]
     -- Here no package comes and goes, so a decision that is not held is a typo.

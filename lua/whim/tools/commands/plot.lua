@@ -55,28 +55,24 @@ local function read_subjects(words, trust)
   return subjects
 end
 
-local function build_file(source)
+local function add_file(values, source)
   local value = source.value
-  if type(value) == "function" then return whim.curve(value) end
-  if type(value) == "table" and not text.kind(value) and kinds[value.kind or value[1]] then
-    return whim.curve(value)
+  local is_spec = type(value) == "table" and not text.kind(value) and kinds[value.kind or value[1]]
+  if is_spec or type(value) == "function" then value = whim.curve(value) end
+  if text.kind(value) == "map" or text.kind(value) == "curve" then return table.insert(values, value) end
+  value = loader.build(values, source)
+  if text.kind(value) ~= "package" then
+    validate.refuse(source.name, "what it defines", "a package, a curve or a map", value)
   end
-  if text.kind(value) == "map" or text.kind(value) == "curve" then return value end
-  local built, patched = source:build()
-  if text.kind(built) == "package" then return built, patched end
-  validate.refuse(source.name, "what it defines", "a package, a curve or a map", built)
 end
 
-local function panels_of(subjects, wanted)
+local function panels_of(values, titles, wanted)
   local list, names = {}, {}
-  for _, subject in ipairs(subjects) do
-    local kind = text.kind(subject.value)
+  for _, value in ipairs(values) do
+    local kind = text.kind(value)
     if kind == "map" then arguments.misuse "a map must be plotted on its own" end
-    if kind == "curve" then
-      list[#list + 1] =
-        panels.of_curve(subject.value, subject.spec and (subject.spec.kind or subject.spec[1]))
-    end
-    for _, decision in ipairs(kind == "package" and packages.contents(subject.value).decisions or {}) do
+    if kind == "curve" then list[#list + 1] = panels.of_curve(value, titles[value]) end
+    for _, decision in ipairs(kind == "package" and packages.contents(value).decisions or {}) do
       names[#names + 1], names[decision.name] = decision.name, true
       if (wanted or decision.name) == decision.name then panels.add_decision(list, decision) end
     end
@@ -95,7 +91,7 @@ local function as_data(list)
     data[i] = {
       title = panel.title,
       input = panel.axis,
-      curve = curves.spec(panel.curve),
+      curve = panel.curve._spec,
       from = panel.from,
       to = panel.to,
       y = y,
@@ -105,17 +101,24 @@ local function as_data(list)
 end
 
 local function draw(subjects, options)
-  local first = subjects[1]
-  if #subjects == 1 and text.kind(first.value) == "map" then
-    local map = first.value
+  local values, titles = {}, {}
+  for _, subject in ipairs(subjects) do
+    if subject.path then
+      add_file(values, loader.read(subject.path, options.trust, values))
+    else
+      values[#values + 1], titles[subject.value] = subject.value, subject.spec.kind or subject.spec[1]
+    end
+  end
+  if #values == 1 and text.kind(values[1]) == "map" then
+    local map = values[1]
     if options.decision then arguments.misuse "--decision is for a package, not a map" end
     if options.json then
       return json.encode { width = map.width, height = map.height, cells = map:to_array() } .. "\n"
     end
-    return options.svg and svg.map(first.path, map)
+    return options.svg and svg.map(subjects[1].path, map)
       or heat.render(map, not options.ascii and terminal.has_colour(io.stdout))
   end
-  local list = panels_of(subjects, options.decision)
+  local list = panels_of(values, titles, options.decision)
   if options.json then return json.encode(as_data(list)) .. "\n" end
   return options.svg and svg.curves(list) or braille.render(list, terminal.painter(io.stdout), options.ascii)
 end
@@ -147,6 +150,6 @@ A patch comes after its package.
     local ok, subjects = pcall(read_subjects, operands, options.trust)
     if arguments.is_misuse(subjects) then error(subjects) end
     if not ok then arguments.misuse("%s", (tostring(subjects):gsub("^whim%.curve: ", ""))) end
-    write(draw(terminal.silently(loader.load_all, subjects, options.trust, build_file), options))
+    write(draw(subjects, options))
   end,
 }

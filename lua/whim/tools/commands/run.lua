@@ -4,14 +4,6 @@ local scenario = require "whim.tools.scenario"
 local terminal = require "whim.tools.terminal"
 local text = require "whim.support.text"
 
-local function read_names(word)
-  local names = {}
-  for name in word:gmatch "[^,]+" do
-    names[#names + 1] = name
-  end
-  return names[1] and names, "names with commas between them"
-end
-
 -- The name of the file, or of a scenario.lua's folder. Only the shell can tell that of ".".
 local function title_of(path)
   local names = {}
@@ -32,16 +24,16 @@ local function play(path, options)
   end
   local write = options.html and files.output(options.html, { file })
   local capture = write and require("whim.tools.capture").new(options.watch)
-  local game = scenario.start(file, options.seed or 1, options.ticks)
+  local game, state, ticks = scenario.start(file, options.seed or 1, options.ticks)
   if capture then
     local bytes = options.megabytes and options.megabytes * 1000000
-    capture:start(game.state, { title = title_of(path), ticks = math.max(game.ticks, 1), bytes = bytes })
+    capture:start(state, { title = title_of(path), ticks = math.max(ticks, 1), bytes = bytes })
   end
-  local report, tick, ok, result = terminal.progress("ticks", game.ticks), 0, true, true
-  while ok and result and tick < game.ticks do
+  local report, tick, ok, result = terminal.progress("ticks", ticks), 0, true, true
+  while ok and result ~= false and tick < ticks do
     tick = tick + 1
     -- The page of a run that failed is the one most wanted, up to the tick that failed.
-    ok, result = pcall(game.step, tick)
+    ok, result = pcall(scenario.call, "at tick", game.step, state, tick)
     if capture then capture:end_tick(tick) end
     report(tick)
   end
@@ -55,7 +47,7 @@ local function play(path, options)
     write(capture.recorder:html())
   end
   if not ok then error(result, 0) end
-  game.summary()
+  if game.summary then scenario.call("in summary", game.summary, state) end
 end
 
 ---@type whim.Command
@@ -80,7 +72,12 @@ Plays a scenario: a Lua file, or a folder with a scenario.lua, that returns
     },
     arguments.SEED,
     { name = "html", value = "FILE", help = "record the run, and write the inspector's page" },
-    { name = "watch", value = "NAMES", help = "record only these agents, as in Ada,Bram", read = read_names },
+    {
+      name = "watch",
+      value = "NAMES",
+      help = "record only these agents, as in Ada,Bram",
+      read = arguments.list(),
+    },
     {
       name = "megabytes",
       value = "N",

@@ -31,7 +31,7 @@ local function samples_of(curve, from, to)
 end
 
 local function describe_consideration(each, index, name_counts)
-  local spec, input = curves.spec(each.curve), source.written(each.input)
+  local spec, input = each.curve._spec, source.written(each.input)
   local domain, range = { curves.domain(each.curve) }, { describe.range(each) }
   return {
     name = reasons.consideration_name(each, index),
