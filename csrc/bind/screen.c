@@ -22,14 +22,22 @@ static const char *after_long_brackets(const char *at) {
   return NULL;
 }
 
-/* What follows a word, a string, a comment or one other byte. NULL if a string is left open. */
-static const char *after_token(const char *at, bool is_json) {
-  const char first = *at, *after = NULL;
-  if (!is_json && first == '-' && at[1] == '-') {
-    after = after_long_brackets(at + 2);
-    return after ? after : at + strcspn(at, "\n");
+/* What follows a comment, if one starts at `at`. */
+static const char *after_comment(const char *at, bool is_json) {
+  const char *after = NULL;
+  if (is_json && *at == '/' && at[1] == '*') {
+    after = strstr(at + 2, "*/");
+    return after ? after + 2 : NULL;
   }
-  if (!is_json && (after = after_long_brackets(at)) != NULL) return after;
+  if (*at != (is_json ? '/' : '-') || at[1] != *at) return NULL;
+  if (!is_json) after = after_long_brackets(at + 2);
+  return after ? after : at + strcspn(at, "\n");
+}
+
+/* What follows a word, a string or one other byte. NULL if a string is left open. */
+static const char *after_token(const char *at, bool is_json) {
+  const char first = *at, *after = is_json ? NULL : after_long_brackets(at);
+  if (after) return after;
   if (first == '"' || first == '\'') {
     for (at++; *at != first; at += *at == '\\' && at[1] ? 2 : 1) {
       if (*at == '\n' || !*at) return NULL;
@@ -59,41 +67,47 @@ static bool is_new_key(lua_State *L, int depth, int table, const char *key, size
 }
 
 /*
- * screen_text(text, is_json, most_tables) -> true if it surely gives no key twice, and is within
- * the limits. JSON must also have no comment and no trailing comma.
+ * screen_text(text, is_json, most_tables) -> nothing, unless the text surely gives no key twice and
+ * is within the limits. Then the text, with spaces for comments and JSON's trailing commas.
  */
 static int screen_text(lua_State *L) {
-  const char *at = luaL_checkstring(L, 1), *key = at, *after;
-  bool is_json = lua_toboolean(L, 2), is_good = true;
+  size_t size = strlen(luaL_checkstring(L, 1)), length = 0;
+  bool is_json = lua_toboolean(L, 2);
   int most_tables = (int)whim_check_whole(L, 3, 0, INT32_MAX - 1), tables = 0, depth = 0;
   int table[DEEPEST_SCREENED + 1] = {0}, blocks[DEEPEST_SCREENED + 1] = {0};
-  size_t length = 0;
+  char *text = (char *)lua_newuserdata(L, size + 1), *previous = text, *at = text;
+  const char *key = (char *)memcpy(text, lua_tostring(L, 1), size + 1), *after;
+  lua_replace(L, 1);
   lua_settop(L, 1);
   whim_need_stack(L, DEEPEST_SCREENED + LUA_MINSTACK);
-  for (char previous = ' '; is_good && *(at += strspn(at, " \t\n")); at = after) {
+  while (*(at += strspn(at, " \t\n"))) {
     char c = *at;
-    if ((after = after_token(at, is_json)) == NULL) return 0;
+    if ((after = after_comment(at, is_json)) != NULL) {
+      for (; at < after; at++) *at = *at == '\n' ? '\n' : ' ';
+      continue;
+    }
+    if ((after = after_token(at, is_json)) == NULL || (is_json && c == '/')) return 0;
     if (c == '"' || c == '\'') {
       key = at + 1, length = (size_t)(after - at) - 2;
     } else if (is_word_byte(c)) {
       key = at, length = (size_t)(after - at);
-      blocks[depth] += nesting_of(key, length);
+      blocks[depth] += is_json ? 0 : nesting_of(key, length);
     } else if (c == '{' || (is_json && c == '[')) {
       if (++depth > DEEPEST_SCREENED || ++tables > most_tables) return 0;
       table[depth] = tables, blocks[depth] = 0;
     } else if (c == '}' || (is_json && c == ']')) {
-      is_good = depth-- > 0 && !(is_json && previous == ',');
-    } else if (is_json ? c == ':' : c == '=' && at[1] != '=' && !strchr("=~<>", previous)) {
+      if (depth-- == 0) return 0;
+      if (is_json && *previous == ',') *previous = ' ';
+    } else if (is_json ? c == ':' : c == '=' && at[1] != '=' && !strchr("=~<>", *previous)) {
       /* A number as a key may be the position of another entry. */
-      bool is_number = !is_json && *key >= '0' && *key <= '9';
-      is_good = depth == 0 || blocks[depth] > 0 ||
-                (!is_number && is_new_key(L, depth, table[depth], key, length));
-    } else {
-      is_good = !is_json || c != '/';
+      bool is_key = depth > 0 && blocks[depth] == 0,
+           is_number = !is_json && *key >= '0' && *key <= '9';
+      if (is_key && (is_number || !is_new_key(L, depth, table[depth], key, length))) return 0;
     }
-    previous = c;
+    previous = at;
+    at += after - at;
   }
-  lua_pushboolean(L, is_good);
+  lua_pushlstring(L, text, size);
   return 1;
 }
 

@@ -88,7 +88,7 @@ local function blank(document)
     end
     at = after or mark == '"' and after_string(document, first) or first + 1
   end
-  document.content = table.concat(pieces) .. content:sub(copied)
+  return table.concat(pieces) .. content:sub(copied)
 end
 
 -- Drops nulls, and makes whole numbers integers: newer Luas print and concatenate 3.0 differently from 3.
@@ -133,11 +133,10 @@ return function(document)
   local decoder = cjson.new()
   decoder.decode_invalid_numbers(false)
   document.decode = decoder.decode
-  if not outline.is_needless(document) then
-    blank(document)
-    if not outline.is_needless(document) then outline.of(document) end
-  end
-  local json = document.content
+  local screened = outline.screen(document)
+  local json = screened or blank(document)
+  document.content = json
+  if not screened then outline.of(document) end
   local first = json:match "^%s*()"
   if json:sub(first, first) ~= "{" then
     unexpected(document, first, 'a definition in braces, such as { "name": ... }')

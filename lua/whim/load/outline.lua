@@ -100,10 +100,11 @@ function outline.of(document)
   return document.outline
 end
 
---- Whether the C module vouches that `outline.of` would refuse nothing, and that JSON has nothing to blank.
+--- The text, with JSON's comments and trailing commas blanked, if the C module vouches that `outline.of` would
+--- refuse nothing.
 ---@param document whim.Document
----@return boolean?
-function outline.is_needless(document)
+---@return string?
+function outline.screen(document)
   return core.screen_text and core.screen_text(document.content, document.decode ~= nil, limits.file_tables)
 end
 

@@ -103,7 +103,7 @@ function Source:_run(whim)
       or tostring(problem):find "near '[\128-\255]"
     error(self:locate(problem) .. (foreign and ONLY_ASCII or ""), 0)
   end
-  if not outline.is_needless(self._document) then outline.of(self._document) end
+  if not outline.screen(self._document) then outline.of(self._document) end
   local value, second = self:_try(prepare and prepare(chunk) or chunk)
   if type(second) == "table" then
     self._document:fail(nil, "the file returns two things (give each a file of its own)")
