@@ -76,7 +76,7 @@ if release then
   for _, case in ipairs {
     { "JSON", file(JSON_FILE, JSON, LARGE), { at_least = 3 } },
     { "Lua", file(LUA_FILE, LUA, LARGE), { at_least = 3 } },
-    { "JSON with comments", file(JSON_FILE, "// job N\n" .. JSON, LARGE) },
+    { "JSON with comments", file(JSON_FILE, "// job N\n" .. JSON, LARGE), { at_least = 3 } },
   } do
     local best = {}
     for _ = 1, 7 do

@@ -1,6 +1,7 @@
 -- Builds what a file defines, by its top-level `kind`.
 local Package = require "whim.package.class"
 local Resources = require "whim.resources"
+local merge = require "whim.support.merge"
 local new_package = require "whim.define"
 local new_tree = require "whim.tree.data"
 local new_weighted = require "whim.chance.weighted.data"
@@ -11,14 +12,6 @@ local validate = require "whim.support.validate"
 local KINDS = { "package", "patch", "weighted", "tree", "resources" }
 local BUILDERS = { weighted = new_weighted, tree = new_tree, resources = Resources._new }
 local LOADABLE = { package = true, weighted = true, tree = true, resources = true }
-
-local function without(definition, keys)
-  local rest = {}
-  for key, value in pairs(definition) do
-    if not keys[key] then rest[key] = value end
-  end
-  return rest
-end
 
 local function patched(definition, packages)
   local name, names, by_name = validate.name("patch", "package", definition.package), {}, {}
@@ -32,8 +25,9 @@ local function patched(definition, packages)
       or " (name the package's file first, or give it to whim.load in packages)"
     validate.blame("patch", "package", name, "package %s is not loaded%s", text.quote(name), hint)
   end
-  local others = without(definition, { kind = true, package = true, decisions = true })
-  return patch(base, definition.decisions == nil and {} or definition.decisions, others), base
+  local decisions = definition.decisions
+  definition.package, definition.decisions = nil, nil
+  return patch(base, decisions == nil and {} or decisions, definition), base
 end
 
 local function kind_of(definition)
@@ -65,11 +59,13 @@ return function(value, file, packages)
   end
   local kind = kind_of(value)
   if BUILDERS[kind] then return (BUILDERS[kind](kind, value)) end
+  local definition = merge(value)
+  definition.kind = nil
   local package, base
   if kind == "patch" then
-    package, base = patched(value, packages)
+    package, base = patched(definition, packages)
   else
-    package = new_package(without(value, { kind = true }))
+    package = new_package(definition)
   end
   local base_file = base and Package.contents(base).file
   Package.contents(package).file = base_file and base_file .. " + " .. file or file

@@ -11,13 +11,8 @@ local function check_name(place, name, dialect)
     validate.blame(place, name, nil, "%s cannot name an input (use letters, digits and _)", text.show(name))
   end
   if dialect.names[name] or lexer.KEYWORDS[name] then
-    validate.blame(
-      place,
-      name,
-      nil,
-      "%s already means something in expressions (rename the input)",
-      text.quote(name)
-    )
+    local message = "%s already means something in expressions (rename the input)"
+    validate.blame(place, name, nil, message, text.quote(name))
   end
   return true
 end

@@ -2,6 +2,7 @@
 -- half way through anything, so none of its code runs again.
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
+local merge = require "whim.support.merge"
 local metered = require "whim.sandbox.metered"
 local rewrite = require "whim.sandbox.rewrite"
 local script = require "whim.script"
@@ -19,11 +20,7 @@ local LONGEST_ERROR = 4096
 -- What `("text"):method()` finds while a mod runs. The host's code runs then too, so methods that the
 -- host has added must stay.
 local function string_methods(library, host_methods)
-  local methods = {}
-  for name, work in next, library do
-    methods[name] = work
-  end
-  return setmetatable(methods, {
+  return setmetatable(merge(library), {
     __index = function(_, name)
       if name ~= "dump" and name ~= "gfind" and type(host_methods) == "table" then
         return host_methods[name]

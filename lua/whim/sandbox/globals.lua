@@ -1,4 +1,5 @@
 -- A mod's own copy of the part of Lua's library that needs no rights.
+local merge = require "whim.support.merge"
 local text = require "whim.support.text"
 
 local globals = {}
@@ -100,10 +101,7 @@ end
 ---@param box whim.Box
 ---@return table
 function globals.new(box)
-  local own = {}
-  for name, value in pairs(BASE) do
-    own[name] = value
-  end
+  local own = merge(BASE)
   for library, names in pairs(LIBRARIES) do
     local original = ORIGINALS[library] or rawget(_G, library)
     own[library] = original and globals.withhold_rest({}, original, library .. ".")
