@@ -3,14 +3,15 @@ local Column = require "whim.crowd.column"
 local Member = require "whim.crowd.member"
 local catalogue = require "whim.crowd.catalogue"
 local core = require "whim.backend"
+local dispatch = require "whim.crowd.dispatch"
 local faults = require "whim.crowd.faults"
 local fields = require "whim.support.fields"
 local holdings = require "whim.agent.holdings"
 local layout = require "whim.crowd.layout"
 local limits = require "whim.support.limits"
 local loadouts = require "whim.plan.loadout"
-local members = require "whim.crowd.members"
 local orders = require "whim.crowd.orders"
+local roster = require "whim.crowd.roster"
 local rows = require "whim.crowd.rows"
 local saves = require "whim.crowd.saves"
 local status = require "whim.support.status"
@@ -92,7 +93,7 @@ function Crowd:gather(units)
   end
   self._groups.layout.lacking = false
   note_moves(self)
-  members.sweep(self)
+  roster.sweep(self)
 end
 
 --- The names of the columns and of the lists that the packages read from units.
@@ -138,7 +139,7 @@ function Crowd:reset(row)
   validate.self("crowd:reset", self, Crowd)
   upkeep.refuse_reentry("crowd:reset", self)
   core.crowd_reset(self._core, rows.check("crowd:reset", self, row))
-  members.sweep(self)
+  roster.sweep(self)
 end
 
 --- The units of two rows change places, in a crowd that is filled by hand. The columns stay.
@@ -199,7 +200,7 @@ function Crowd:dispatch(now)
       "the crowd has no units to pass to actions (gather them, or act on crowd:choice)"
     )
   end
-  orders.dispatch(self, now)
+  dispatch(self, now)
 end
 
 --- Gives one of the crowd's packages to some rows, or takes it away.
@@ -250,7 +251,7 @@ function Crowd:emit(row, event, data)
   if not select(5, core.crowd_state(self._core)) then
     validate.fail(place, "the crowd has no units to pass to handlers (gather them)")
   end
-  members.at(self, row):emit(event, data)
+  roster.at(self, row):emit(event, data)
 end
 
 --- What a think at `now` would choose for a row, and why. It changes nothing.

@@ -1,12 +1,11 @@
 -- What the game tells a crowd's units: packages, priorities and endings.
-local activity = require "whim.agent.activity"
 local catalogue = require "whim.crowd.catalogue"
 local core = require "whim.backend"
 local grants = require "whim.agent.grants"
 local loadouts = require "whim.plan.loadout"
-local members = require "whim.crowd.members"
 local priorities = require "whim.agent.priorities"
 local priority = require "whim.package.priority"
+local roster = require "whim.crowd.roster"
 local rows = require "whim.crowd.rows"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
@@ -20,7 +19,7 @@ local function tell(place, crowd, given, work, value)
     told[#told + 1] = member._holdings and member or nil
   end
   for i, row in ipairs(given ~= nil and rows.list(place, crowd, given) or {}) do
-    told[i] = members.at(crowd, row)
+    told[i] = roster.at(crowd, row)
   end
   for _, member in ipairs(told) do
     local was_instructed = member._holdings and member._holdings.instructed
@@ -119,50 +118,10 @@ end
 function orders.finish(crowd, row, now, ending)
   local serial, _, id = core.crowd_unit(crowd._core, row)
   if crowd._members[serial] or ending ~= "success" and id > 0 and crowd._groups.decisions[id].retry > 0 then
-    return members.at(crowd, row):finish(now, ending)
+    return roster.at(crowd, row):finish(now, ending)
   end
   crowd:_advance(now)
   core.crowd_stop(crowd._core, row, true)
-end
-
-local function stop_departed(member, now)
-  activity.switch(member, now, "interrupted")
-end
-
-local function act(member, now, dt)
-  if member._decision and not (member._pending and member._pending.problem) then
-    activity.act(member, now, dt)
-  end
-end
-
---- One unit's error does not hold up the rest. The first is raised at the end.
----@param crowd whim.Crowd
----@param now number
-function orders.dispatch(crowd, now)
-  crowd:_advance(now)
-  members.sweep(crowd)
-  local dt, problem = crowd._updated > -math.huge and now - crowd._updated or 0, nil
-  local departed, decisions = crowd._departed, crowd._groups.decisions
-  crowd._updated = now
-  if #departed > 0 then crowd._departed = {} end
-  for _, member in ipairs(departed) do
-    local ok, raised = member:_try(stop_departed, now)
-    problem = problem or not ok and { raised }
-  end
-  local row = 1
-  while row <= core.crowd_state(crowd._core) do
-    local serial, _, id = core.crowd_unit(crowd._core, row)
-    local member, current = crowd._members[serial], decisions[id]
-    if current and current.has_callbacks or member and member._activity then
-      local ok, raised = (member or members.at(crowd, row)):_try(act, now, dt)
-      if not ok and type(raised) == "string" then
-        raised = ("crowd:dispatch: row %d: %s"):format(row, raised)
-      end
-      problem = problem or not ok and { raised }
-    end
-    row = row + 1
-  end
-  if problem then error(problem[1], 0) end
 end
 
 return orders

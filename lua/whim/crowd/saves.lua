@@ -9,11 +9,11 @@ local catalogue = require "whim.crowd.catalogue"
 local core = require "whim.backend"
 local format = require "whim.agent.format"
 local loadouts = require "whim.plan.loadout"
-local members = require "whim.crowd.members"
 local merge = require "whim.support.merge"
 local migrate = require "whim.crowd.migrate"
 local references = require "whim.agent.references"
 local refresh = require "whim.agent.refresh"
+local roster = require "whim.crowd.roster"
 local rows = require "whim.crowd.rows"
 local saved = require "whim.support.saved"
 local text = require "whim.support.text"
@@ -70,7 +70,7 @@ function saves.save(crowd, options)
   local writer, units, departed, rng = Writer.new("crowd:save", options), {}, {}, crowd._rng:_copy()
   local count, _, joined, _, gathered = core.crowd_state(crowd._core)
   catalogue.refresh(crowd)
-  members.sweep(crowd)
+  roster.sweep(crowd)
   for row = 1, count do
     units[row] = write_unit(writer, crowd, row, rng, gathered)
   end
@@ -237,7 +237,7 @@ local function revive(crowd, row, unit, row_of)
   core.crowd_push(crowd._core, row, unit.rng._core)
   local is_begun = unit.begun and numbered.current > 0 and state.decision.has_callbacks
   if not (unit.own or unit.owed or is_begun or next(unit.ended)) then return end
-  local member = members.at(crowd, row)
+  local member = roster.at(crowd, row)
   if unit.own or next(unit.ended) then
     member._holdings = unit.own or member:_first_holdings()
     member._holdings.ended, member._holdings.instructed = unit.ended, unit.instructed or false
@@ -266,7 +266,7 @@ function saves.restore(crowd, data, options)
   local state = read_all(crowd, reader, data)
   catalogue.add(reader.place, crowd, state.needed)
   core.crowd_resize(crowd._core, 0)
-  members.sweep(crowd)
+  roster.sweep(crowd)
   crowd._common, crowd._rng, crowd._now, crowd._updated =
     state.common, state.rng, state.common._now, state.updated
   crowd._watched, crowd._departed, crowd._welcomed = {}, {}, state.welcomed

@@ -2,8 +2,8 @@
 local catalogue = require "whim.crowd.catalogue"
 local faults = require "whim.crowd.faults"
 local guard = require "whim.agent.guard"
-local members = require "whim.crowd.members"
 local refresh = require "whim.agent.refresh"
+local roster = require "whim.crowd.roster"
 local sources = require "whim.crowd.sources"
 local validate = require "whim.support.validate"
 
@@ -35,10 +35,10 @@ end
 function upkeep.begin(crowd, now, first, last)
   catalogue.refresh(crowd)
   crowd:_advance(now)
-  members.sweep(crowd)
-  members.welcome(crowd)
+  roster.sweep(crowd)
+  roster.welcome(crowd)
   refresh.for_think(crowd._common)
-  local problem = members.prepare(crowd, first, last)
+  local problem = roster.prepare(crowd, first, last)
   upkeep.install_common(crowd)
   sources.read(crowd, true)
   crowd._first, crowd._last = first, last

@@ -6,7 +6,7 @@ local holdings = require "whim.agent.holdings"
 local loadouts = require "whim.plan.loadout"
 local refresh = require "whim.agent.refresh"
 
-local members = {}
+local roster = {}
 
 local NONE = {}
 
@@ -17,7 +17,7 @@ end
 ---@param crowd whim.Crowd
 ---@param row integer
 ---@return whim.Member
-function members.at(crowd, row)
+function roster.at(crowd, row)
   local serial = core.crowd_unit(crowd._core, row)
   local member = crowd._members[serial]
   if member then return member end
@@ -41,7 +41,7 @@ end
 
 --- Forgets the members whose units have left. Those that are owed a stop wait for `dispatch`.
 ---@param crowd whim.Crowd
-function members.sweep(crowd)
+function roster.sweep(crowd)
   local departures = select(4, core.crowd_state(crowd._core))
   if departures == crowd._departures then return end
   holdings.remove_if(crowd._roster, has_left)
@@ -51,7 +51,7 @@ end
 
 --- A package's timed priorities count from each unit's first think, so later units need own clocks.
 ---@param crowd whim.Crowd
-function members.welcome(crowd)
+function roster.welcome(crowd)
   local count, _, joined = core.crowd_state(crowd._core)
   if joined == crowd._welcomed then return end
   local timed = false
@@ -59,7 +59,7 @@ function members.welcome(crowd)
     timed = timed or holding.since ~= nil and holding.contents.is_timed
   end
   for row = 1, timed and count or 0 do
-    if core.crowd_unit(crowd._core, row) > crowd._welcomed then holdings.of(members.at(crowd, row)) end
+    if core.crowd_unit(crowd._core, row) > crowd._welcomed then holdings.of(roster.at(crowd, row)) end
   end
   crowd._welcomed = joined
 end
@@ -122,7 +122,7 @@ end
 ---@param first integer
 ---@param last integer
 ---@return { [1]: any }? problem the first thing that a callback raised
-function members.prepare(crowd, first, last)
+function roster.prepare(crowd, first, last)
   local due, problem = nil, nil
   for _, member in ipairs(crowd._watched) do
     if is_apart(member) and needs_care(member) then
@@ -140,4 +140,4 @@ function members.prepare(crowd, first, last)
   return problem
 end
 
-return members
+return roster
