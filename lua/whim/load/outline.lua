@@ -32,6 +32,7 @@ local function read_key(document, word, at)
   local content = document.content
   if document.decode then
     if not (word:find '^"' and content:find("^%s*:", at + #word)) then return nil end
+    if not word:find("\\", 1, true) then return word:sub(2, -2) end
     local ok, list = try(document.decode, "[" .. word .. "]")
     return ok and list and list[1] or false
   end
