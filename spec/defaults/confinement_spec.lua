@@ -102,6 +102,15 @@ for mode, limits in pairs { confined = false, sandboxed = whim.backend == "c" an
       assert.same({ 1 }, { agent.secret, agent.found })
     end)
 
+    it("may give a class its metamethods after its first objects", function()
+      local source = [[
+        local Vector = {}
+        local a, b = setmetatable({}, Vector), setmetatable({}, Vector)
+        function Vector.__eq() return true end
+        return { name = "p", decisions = { { name = "equal", when = function() return a == b end } } }]]
+      assert.equal("equal", (whim.brain({ packages = { load(source) } }):think(0)))
+    end)
+
     it("reaches nothing of whim's through what it makes", function()
       local reached = result(CRAWLER .. [[
         local map, rng, bump = whim.map { width = 2, height = 2 }, whim.rng(1), whim.template { radius = 1 }

@@ -78,7 +78,8 @@ local function copy_metamethods(copy, metatable)
   return copy
 end
 
--- A table gets a copy of the mod's metatable, so that nothing can be added to it afterwards.
+-- A table gets a copy of the mod's metatable, so that it cannot come to pass for one of whim's objects.
+-- Returns a function that brings the copies up to date.
 local function add_metatables(own)
   local original, copies = {}, setmetatable({}, { __mode = "kv" })
   local function get(value)
@@ -96,10 +97,16 @@ local function add_metatables(own)
     copies[metatable] = copy
     return setmetatable(value, copy_metamethods(copy, metatable))
   end
+  return function()
+    for metatable, copy in pairs(copies) do
+      copy_metamethods(copy, metatable)
+    end
+  end
 end
 
 ---@param box whim.Box
 ---@return table
+---@return function update_metatables
 function globals.new(box)
   local own = merge(BASE)
   for library, names in pairs(LIBRARIES) do
@@ -110,7 +117,7 @@ function globals.new(box)
     end
   end
   own._G, own.table.unpack = own, own.unpack
-  add_metatables(own)
+  local update_metatables = add_metatables(own)
   function own.print(...)
     local words = {}
     for i = 1, select("#", ...) do
@@ -120,7 +127,7 @@ function globals.new(box)
     box.spend(1000 + #line * 10)
     if print then print(line) end
   end
-  return globals.withhold_rest(own, _G, "")
+  return globals.withhold_rest(own, _G, ""), update_metatables
 end
 
 return globals

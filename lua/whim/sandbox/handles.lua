@@ -52,6 +52,10 @@ local function pairs_of_view(view)
   return next, fields, nil
 end
 
+local function length_of_view(view)
+  return #getmetatable(view).run
+end
+
 local function open_each(...)
   if select("#", ...) > 0 then return open((...)), open_each(select(2, ...)) end
 end
@@ -144,7 +148,10 @@ return function(box)
       if RUN_FIELDS[key] then error(("run.%s is whim's to set (choose another name)"):format(key), 2) end
       run[key] = field
     end
-    local view = setmetatable({}, { __index = read, __newindex = write, __pairs = pairs_of_view, run = run })
+    local view = setmetatable(
+      {},
+      { __index = read, __newindex = write, __pairs = pairs_of_view, __len = length_of_view, run = run }
+    )
     made[run] = view
     return view
   end

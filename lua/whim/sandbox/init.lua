@@ -124,7 +124,7 @@ function sandbox.new(document, whim, limits)
     document:fail(nil, "the sandbox's limits need %s, which this host lacks (use a JSON mod)", lack)
   end
   local box = limits and new_box(document.name, limits) or NO_LIMITS
-  local own, handles = globals.new(box), new_handles(box)
+  local handles, own, update_metatables = new_handles(box), globals.new(box)
   local own_whim = new_whim(whim, box, handles, document.name)
   own.whim = own_whim
   function own.require(name)
@@ -134,6 +134,7 @@ function sandbox.new(document, whim, limits)
   local function prepare(chunk)
     return function()
       local value, second = (box.limit and box.limit(document, own) or chunk)()
+      update_metatables() -- a class may make an object before it has all its metamethods
       return box.trusted(handles.definition)(value), second
     end
   end
