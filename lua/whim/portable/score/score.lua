@@ -1,18 +1,244 @@
--- Scores a row's options, as far as choosing needs (csrc/core/score/score.c). The threshold is what an option
--- must reach to matter: a higher rank, or its rank and at least its floor.
+-- Scores a row's options (csrc/core/score/score.c). A function that takes a decision wants its evaluator to have
+-- that in hand. The threshold, `top_rank` and `top_floor`, is the best so far: what cannot reach it is skipped.
 --
 -- A call costs Lua as much as a dozen operators, so the common case is written out in few functions.
+local bounds = require "whim.portable.score.evaluate.bounds"
+local compensate = require("whim.support.compensation").factor
+local evaluators = require "whim.portable.score.evaluate"
 local floats = require "whim.portable.base.floats"
 local host = require "whim.portable.score.host"
-local evaluators = require "whim.portable.score.evaluate"
-local option = require "whim.portable.score.option"
-local bounds = require "whim.portable.score.bounds"
+local limits = require "whim.support.limits"
 local selection = require "whim.portable.chance.select"
+local targets = require "whim.portable.score.evaluate.targets"
 
-local count_options, has_passed, veto = option.count, option.has_passed, option.veto
-local DOUBLE_MAX, huge, rawequal, score_option = floats.DOUBLE_MAX, math.huge, rawequal, option.score
+local DOUBLE_MIN, DOUBLE_MAX, huge, rawequal, type =
+  floats.DOUBLE_MIN, floats.DOUBLE_MAX, math.huge, rawequal, type
 
+local NONE, IS_COPY, TOLERANCE = {}, 4, limits.time_tolerance
 local A_HAIR_UNDER_ONE, SLACK = 1 - 2 ^ -50, bounds.SLACK
+
+---@param since? number nil for never
+---@param duration number
+---@param now number
+---@return boolean
+local function has_passed(since, duration, now)
+  return not since or now - since >= duration - TOLERANCE
+end
+
+--- The number in the loadout of the i-th term of a section.
+---@param evaluator whim.portable.Evaluator
+---@param section table
+---@param i integer
+---@return integer
+local function term_number(evaluator, section, i)
+  return evaluator.think.loadout.terms_before[evaluator.part] + section.before + i
+end
+
+-- A field that every target lacks is one mistake.
+local function report(evaluator, section, i, target, fault)
+  if not fault then return end
+  local term, think = term_number(evaluator, section, i), evaluator.think
+  if term ~= think.last_faulty_term or think.trace then
+    evaluators.record_fault(evaluator, term, target, fault)
+  end
+  think.last_faulty_term = term
+end
+
+--- The term of the first condition that is false or faulty.
+---@param evaluator whim.portable.Evaluator
+---@param conditions table a section
+---@param target integer
+---@return integer?
+local function find_veto(evaluator, conditions, target)
+  for i = 1, #conditions do
+    local holds, fault = evaluator.value[conditions[i]](target)
+    if not holds then
+      if fault then report(evaluator, conditions, i, target, fault) end
+      return term_number(evaluator, conditions, i)
+    end
+  end
+end
+
+--- Loads a decision's targets, and returns how many options it has.
+---@param evaluator whim.portable.Evaluator
+---@param decision table
+---@return integer
+local function count_options(evaluator, decision)
+  local list = evaluator.lists[decision.list]
+  if not list then return 1 end
+  if list.stamp == evaluator.tick then return list.count end
+  local count, fault = targets.load(evaluator, list)
+  if not count then report(evaluator, decision.targets, 1, 1, fault) end
+  return count or 0
+end
+
+--- What tells a target from the others: its id, or itself. Nil after a fault, which is recorded.
+---@param evaluator whim.portable.Evaluator
+---@param decision table
+---@param target integer
+---@return any
+local function target_key(evaluator, decision, target)
+  if not decision.has_id then return evaluator.value[decision.list or 0](target) end
+  local id, fault = evaluator.value[decision.id[1]](target)
+  if type(id) ~= "nil" and (type(id) ~= "number" or id == id) then return id end
+  report(evaluator, decision.id, 1, target, select(2, host.refuse(fault, host.NEEDS_ID, decision.id[1])))
+  return nil
+end
+
+--- What the current option gets.
+---@param evaluator whim.portable.Evaluator
+---@param decision table
+---@return number
+local function current_momentum(evaluator, decision)
+  local row = evaluator.think.row
+  local left = 1 - (evaluator.think.now - row.started) / decision.momentum_fade
+  return left > 0 and (decision.momentum < 0 and row.momentum or decision.momentum) * left or 0.0
+end
+
+-- A condition may be in another plan, which then borrows the decision's targets.
+local function holds(evaluator, decision, condition, target)
+  local think = evaluator.think
+  local other = think.evaluators[condition.part] or evaluators.open(think, condition.part)
+  local terms, index = other.plan.terms, other.index
+  local list = other.lists[other.varies[terms[condition.term]]]
+  if list and list.stamp ~= other.tick then targets.borrow(other, list, evaluator.lists[decision.list]) end
+  other.index = evaluator.index
+  local result, fault = other.value[terms[condition.term]](target)
+  report(other, terms, condition.term, target, fault)
+  other.index = index
+  return result, term_number(other, terms, condition.term)
+end
+
+--- The term of the first condition on the whole decision that is false or faulty.
+---@param evaluator whim.portable.Evaluator
+---@param decision table
+---@return integer?
+local function find_gate(evaluator, decision)
+  local conditions = evaluator.think.loadout.conditions[evaluator.index] or NONE
+  for i = 1, #conditions do
+    if conditions[i].multiplier >= 0 then break end
+    local result, term = holds(evaluator, decision, conditions[i], 1)
+    if not result then return term end
+  end
+  return find_veto(evaluator, decision.gates, 1)
+end
+
+local function is_listed(evaluator, decision, object)
+  local items = evaluator.lists[decision.list].items
+  for target = 1, count_options(evaluator, decision) do
+    if rawequal(items[target], object) then return true end
+  end
+  return false
+end
+
+local function mark_of(evaluator, decision, slot, key)
+  local marks = decision.list and evaluator.think.marks
+  local marked = marks and marks[slot]
+  if not marked or marked[key] or not marks[0] or host.PLAIN[type(key)] then
+    return marked and marked[key] or 1
+  end
+  local product = 1.0
+  for _, mark in ipairs(host.call(evaluator, 0, marks[0], slot, key) or NONE) do
+    if not is_listed(evaluator, decision, mark.key) then product = product * mark.multiplier end
+  end
+  return product
+end
+
+-- NaN after a fault in the id. A priority whose condition faults only fails to apply.
+local function prioritize(evaluator, decision, target, priority)
+  local key, product = target_key(evaluator, decision, target), 1.0
+  if decision.has_id and type(key) == "nil" then return huge - huge end
+  local conditions = evaluator.think.loadout.conditions[evaluator.index] or NONE
+  for i = 1, #conditions do
+    local each = conditions[i]
+    if each.multiplier >= 0 and (each.slot == 0 or mark_of(evaluator, decision, each.slot, key) == 0) then
+      local result, term = holds(evaluator, decision, each, target)
+      if result then product = product * each.multiplier end
+      if result and evaluator.think.trace then table.insert(evaluator.think.trace.numbers, term) end
+    end
+  end
+  return priority * mark_of(evaluator, decision, evaluator.index, key) * product
+end
+
+local function respond(evaluator, section, i, target)
+  local known = evaluator.known[section[i]]
+  if known then return known end
+  local y, fault = evaluator.value[section[i]](target)
+  if fault then report(evaluator, section, i, target, fault) end
+  return y
+end
+
+-- The base is nil after a fault.
+local function rank_and_base(evaluator, decision, target, base)
+  local rank, ranks, adds = decision.rank, decision.ranks, decision.adds
+  for i = 1, #ranks do
+    local y = respond(evaluator, ranks, i, target)
+    if not y then return rank, nil end
+    if y >= 0.5 and ranks.amounts[i] > rank then rank = ranks.amounts[i] end
+  end
+  for i = 1, #adds do
+    local y = respond(evaluator, adds, i, target)
+    if not y then return rank, nil end
+    base = base + adds.amounts[i] * y
+  end
+  return rank, base
+end
+
+--- `score` times each of `factors`; or 0, after a fault or once it is below `floor`.
+---@param evaluator whim.portable.Evaluator
+---@param factors table a section
+---@return number
+local function multiply(evaluator, factors, makeup, target, score, floor)
+  local known = evaluator.known
+  for i = 1, #factors do
+    local id = factors[i]
+    local y = known[id]
+    if not y then
+      local fault
+      y, fault = evaluator.value[id](evaluator.varies[id] and target or 1)
+      if not y then
+        report(evaluator, factors, i, target, fault)
+        return 0.0
+      end
+    end
+    score = score * compensate(y, makeup)
+    if score < floor then return 0.0 end
+  end
+  return score
+end
+
+--- An option that no condition vetoes. Its score is 0 if it faults or cannot reach the threshold.
+---@param evaluator whim.portable.Evaluator
+---@param decision table
+---@param target integer
+---@return number score
+---@return number rank
+local function score_option(evaluator, decision, target, top_rank, top_floor)
+  local think, index = evaluator.think, evaluator.index
+  local tracing, loadout = think.trace, think.loadout
+  local current = index == think.row.current and target == think.current_target
+  local rank, base =
+    decision.rank, decision.weight + (current and current_momentum(evaluator, decision) or 0.0)
+  local priority = loadout.priorities[index] or 1.0
+  if decision.has_id or think.marks or loadout.conditions[index] then
+    priority = prioritize(evaluator, decision, target, priority)
+  end
+  if not (priority > 0 or tracing) then return 0.0, rank end
+  if decision.adjusted then
+    rank, base = rank_and_base(evaluator, decision, target, base)
+    if not base then return 0.0, rank end
+  end
+  -- A commitment outlasts min_score, so the current option's score is needed in any case.
+  local least = (current or tracing) and DOUBLE_MIN or decision.least
+  local floor = rank == top_rank and top_floor or rank > top_rank and least or huge
+  if floor < least then floor = least end
+  local score = base * priority
+  if score > DOUBLE_MAX then score = DOUBLE_MAX end
+  if score >= floor or tracing then
+    score = multiply(evaluator, decision.factors, decision.makeup, target, score, tracing and -huge or floor)
+  end
+  return score >= floor and score or 0.0, rank
+end
 
 local function raised(top_rank, top_floor, rank, floor)
   if rank < top_rank or rank == top_rank and floor <= top_floor then return top_rank, top_floor end
@@ -23,7 +249,7 @@ end
 local function next_target(evaluator, decision, target, count, skipped)
   repeat
     target = target + 1
-  until target > count or target ~= skipped and not veto(evaluator, decision.filters, target)
+  until target > count or target ~= skipped and not find_veto(evaluator, decision.filters, target)
   return target
 end
 
@@ -38,10 +264,12 @@ local function search(evaluator, decision, first, count, skipped, bound, top_ran
   local own, filters = evaluator.bounds[decision.index].own, decision.filters
   local best, best_rank, place, floor = 0.0, -huge, 0, floor_for(decision, top_rank, top_floor)
   for target = first, count do
-    if target ~= skipped and (target == first or not filters[1] or not veto(evaluator, filters, target)) then
-      local most, link = bound, own
-      while link and most >= floor do
-        most, link = most * (link[1](target) or huge), link[3]
+    if
+      target ~= skipped and (target == first or not filters[1] or not find_veto(evaluator, filters, target))
+    then
+      local most, factor = bound, own
+      while factor and most >= floor do
+        most, factor = most * (factor[1](target) or huge), factor[3]
       end
       if not (most < floor) then -- luacheck: ignore 581
         local score, rank = score_option(evaluator, decision, target, top_rank, top_floor)
@@ -65,8 +293,8 @@ local function best_option(evaluator, decision, top_rank, top_floor, skipped)
   if bound > DOUBLE_MAX then bound = DOUBLE_MAX end
   if bound < floor then return 0.0, 0.0, 0 end
   if decision.guarded or conditions then
-    local is_ready = has_passed(evaluator.row.ended[index], decision.cooldown, evaluator.now)
-    if not is_ready or option.gate(evaluator, decision) then return 0.0, 0.0, 0 end
+    local is_ready = has_passed(think.row.ended[index], decision.cooldown, think.now)
+    if not is_ready or find_gate(evaluator, decision) then return 0.0, 0.0, 0 end
   end
   if not decision.list then
     local score, rank = score_option(evaluator, decision, 1, top_rank, top_floor)
@@ -76,9 +304,9 @@ local function best_option(evaluator, decision, top_rank, top_floor, skipped)
   -- The factors that all targets share may rely on there being one.
   local count, first = count_options(evaluator, decision), skipped == 1 and 2 or 1
   if decision.filters[1] then first = next_target(evaluator, decision, 0, count, skipped) end
-  local link = first <= count and evaluator.bounds[decision.index].common
-  while link and bound >= floor do
-    bound, link = bound * (evaluator.known[link[2]] or link[1](1) or huge), link[3]
+  local factor = first <= count and evaluator.bounds[decision.index].common
+  while factor and bound >= floor do
+    bound, factor = bound * (evaluator.known[factor[2]] or factor[1](1) or huge), factor[3]
   end
   if bound < floor then return 0.0, 0.0, 0 end
   return search(evaluator, decision, first, count, skipped, bound, top_rank, top_floor)
@@ -100,23 +328,26 @@ end
 
 local function find_current_target(evaluator, decision)
   if not decision.list then return 1 end
-  local wanted, items, has_id = evaluator.given, evaluator.lists[decision.list].items, decision.has_id
+  local wanted, items, has_id = evaluator.think.given, evaluator.lists[decision.list].items, decision.has_id
   for target = 1, count_options(evaluator, decision) do
     local key = items[target]
-    if has_id then key = option.key(evaluator, decision, target) end
+    if has_id then key = target_key(evaluator, decision, target) end
     if rawequal(key, wanted) and (key or key == false) then return target end
   end
   for target = 1, host.PLAIN[type(wanted)] and 0 or count_options(evaluator, decision) do
-    if option.is_copy(evaluator, option.key(evaluator, decision, target), wanted) then return target end
+    local key = target_key(evaluator, decision, target)
+    if host.call(evaluator, 0, evaluator.constants[IS_COPY], key, wanted) == true then return target end
   end
   return 0
 end
 
 local function score_current(evaluator, decision)
-  if option.gate(evaluator, decision) then return 0.0, 0.0 end
+  if find_gate(evaluator, decision) then return 0.0, 0.0 end
   local target = find_current_target(evaluator, decision)
   evaluator.think.current_target = target
-  if target == 0 or decision.filters[1] and veto(evaluator, decision.filters, target) then return 0.0, 0.0 end
+  if target == 0 or decision.filters[1] and find_veto(evaluator, decision.filters, target) then
+    return 0.0, 0.0
+  end
   return score_option(evaluator, decision, target, -huge, 0.0)
 end
 
@@ -137,7 +368,7 @@ end
 --- Leaves the best option of each decision in the think's `scores`, `ranks` and `places`, and sets
 --- `count`, `leader`, the first of the best, `is_tied`, `held_score`, `held_rank` and `committed`.
 ---@param think whim.portable.Think
-return function(think)
+local function score_row(think)
   local row, loadout, scores = think.row, think.loadout, think.scores
   local method, current, priorities = row.method, row.current, loadout.priorities
   local margin = method.kind == selection.BEST and 1.0 or method.cutoff * A_HAIR_UNDER_ONE
@@ -156,10 +387,10 @@ return function(think)
       local first, bound = all_bounds[own], huge
       evaluator.index = index
       if first[1] == top_rank and index ~= current and is_plain then
-        local link = first[3]
+        local factor = first[3]
         bound = first[2] * (priorities[index] or 1.0)
-        while link and bound >= top_floor do
-          bound, link = bound * (known[link[2]] or link[1](1) or huge), link[3]
+        while factor and bound >= top_floor do
+          bound, factor = bound * (known[factor[2]] or factor[1](1) or huge), factor[3]
         end
       end
       if not (bound < top_floor) then -- luacheck: ignore 581
@@ -179,3 +410,15 @@ return function(think)
   end
   think.count, think.leader, think.is_tied = index, leader > 0 and leader, is_tied
 end
+
+return {
+  has_passed = has_passed,
+  term_number = term_number,
+  find_veto = find_veto,
+  find_gate = find_gate,
+  count_options = count_options,
+  target_key = target_key,
+  current_momentum = current_momentum,
+  score_option = score_option,
+  score_row = score_row,
+}

@@ -1,7 +1,7 @@
 -- The trace of a think, as csrc/core/score/trace.h lays it out. Here its numbers are an array.
 local evaluators = require "whim.portable.score.evaluate"
-local option = require "whim.portable.score.option"
-local responses = require "whim.portable.score.responses"
+local scoring = require "whim.portable.score.score"
+local responses = require "whim.portable.score.evaluate.responses"
 
 local COOLDOWN, NAN = -1, math.huge - math.huge
 
@@ -22,11 +22,11 @@ end
 
 local function put_option(evaluator, trace, decision, target, veto)
   local think, values, id = evaluator.think, trace.values, 0
-  veto = veto or option.veto(evaluator, decision.filters, target)
+  veto = veto or scoring.find_veto(evaluator, decision.filters, target)
   if veto then return put(trace.numbers, 0, #think.faults, veto) end
-  local score, rank = option.score(evaluator, decision, target, -math.huge, 0.0)
+  local score, rank = scoring.score_option(evaluator, decision, target, -math.huge, 0.0)
   if decision.has_id then
-    local key = option.key(evaluator, decision, target)
+    local key = scoring.target_key(evaluator, decision, target)
     id = type(key) ~= "nil" and #values + 1 or 0
     values[#values + 1] = key
   end
@@ -38,17 +38,17 @@ end
 local function put_decision(think, trace, places, index)
   local evaluator, decision = evaluators.enter(think, index)
   local ended, list = think.row.ended[index], evaluator.lists[decision.list]
-  local ready = option.has_passed(ended, decision.cooldown, think.now)
+  local ready = scoring.has_passed(ended, decision.cooldown, think.now)
   local current = index == think.row.current and think.current_target or 0
-  local veto = not ready and current == 0 and COOLDOWN or option.gate(evaluator, decision)
-  local count = veto and 0 or option.count(evaluator, decision)
+  local veto = not ready and current == 0 and COOLDOWN or scoring.find_gate(evaluator, decision)
+  local count = veto and 0 or scoring.count_options(evaluator, decision)
   if list and count > 0 and not places[list] then
     places[list] = #trace.values + 1
     for target = 1, count do
       trace.values[places[list] + target - 1] = list.items[target]
     end
   end
-  local term = option.term(evaluator, decision.responses, 1)
+  local term = scoring.term_number(evaluator, decision.responses, 1)
   put(trace.numbers, ended or -math.huge, term, places[list] or 0, count)
   if count == 0 then put(trace.numbers, 0, #think.faults, veto or 0) end
   for target = 1, count do
@@ -62,7 +62,7 @@ return function(think)
   local row, faults, trace, places = think.row, think.faults, { numbers = {}, values = {} }, {}
   trace.held = row.forced and "force" or think.committed and not think.changed and "commit" or nil
   think.trace, think.faults = trace, {}
-  local momentum = row.current > 0 and option.momentum(evaluators.enter(think, row.current)) or 0.0
+  local momentum = row.current > 0 and scoring.current_momentum(evaluators.enter(think, row.current)) or 0.0
   put(trace.numbers, think.now, row.current, think.current_target, momentum, row.started, row.start_rank)
   put(trace.numbers, think.chosen, think.chosen_place)
   for index = 1, think.count do

@@ -87,7 +87,7 @@ local function respond(evaluator, node, slot, ceilings)
     end
     x = (x - from) / span
     local y
-    if ceilings then
+    if ceilings then -- the sum rounds x to a whole number
       y = ceilings[x * 128.0 + 6755399441055745.0 - 6755399441055744.0] or ceilings[x > 0.0 and 129 or 1]
     else
       x = x >= 1.0 and 1.0 or x > 0.0 and x or 0.0

@@ -3,7 +3,7 @@
 local formulas = require "whim.portable.score.operations"
 local grid = require "whim.portable.map.grid"
 local host = require "whim.portable.score.host"
-local responses = require "whim.portable.score.responses"
+local responses = require "whim.portable.score.evaluate.responses"
 local words = require "whim.portable.chance.words"
 
 local numbers = { RESPONSE = responses.of_curve, SCRIPTED = responses.of_function }
@@ -22,31 +22,30 @@ end
 
 function numbers.NOW(evaluator)
   return function()
-    return evaluator.now
+    return evaluator.think.now
   end
 end
 
 function numbers.ELAPSED(evaluator, node)
   local varies = node.list
   return function(target)
-    local row = evaluator.row
-    local current = row.current == evaluator.index
-      and (not varies or target == evaluator.think.current_target)
-    return current and evaluator.now - row.started or 0.0
+    local think = evaluator.think
+    local current = think.row.current == evaluator.index and (not varies or target == think.current_target)
+    return current and think.now - think.row.started or 0.0
   end
 end
 
 function numbers.SINCE(evaluator)
   return function()
-    local ended = evaluator.row.ended[evaluator.index] or NEVER
-    return ended == NEVER and SINCE_NEVER or evaluator.now - ended
+    local ended = evaluator.think.row.ended[evaluator.index] or NEVER
+    return ended == NEVER and SINCE_NEVER or evaluator.think.now - ended
   end
 end
 
 function numbers.RANDOM(evaluator, node)
   local place, varies = mix(node.data), node.list
   return function(target)
-    local row = evaluator.row
+    local row = evaluator.think.row
     local hash = mix((mix(xor(row.seed, place)) + (varies and target or 0)) % WORD)
     return mix(xor(hash, mix(row.finishes))) / WORD
   end

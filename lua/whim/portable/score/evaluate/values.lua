@@ -2,7 +2,7 @@
 -- the node, and the closures of its first two operands.
 local grid = require "whim.portable.map.grid"
 local host = require "whim.portable.score.host"
-local memo = require "whim.portable.score.memo"
+local memo = require "whim.portable.score.evaluate.memo"
 
 local values = {}
 
@@ -26,7 +26,7 @@ end
 local function root(name)
   return function(evaluator)
     return function()
-      return evaluator[name]
+      return evaluator.think[name]
     end
   end
 end
@@ -41,8 +41,8 @@ end
 function values.PARAMS(evaluator, node)
   local slot = node.data
   return function()
-    if slot == 0 then return evaluator.params end
-    return evaluator.params[evaluator.part][slot]
+    if slot == 0 then return evaluator.think.params end
+    return evaluator.think.params[evaluator.part][slot]
   end
 end
 

@@ -2,9 +2,9 @@
 -- each at least the true one. What passes is then scored exactly. A fault makes the bound infinite
 -- or NaN, so that it passes and is reported.
 --
--- Factors are chains of links, { the function that gives one, its slot in `known`, next link }, which Lua walks fastest.
+-- A factor is { the function that gives it, its slot in `known`, the next }, since Lua walks a chain fastest.
 local compensate = require("whim.support.compensation").factor
-local responses = require "whim.portable.score.responses"
+local responses = require "whim.portable.score.evaluate.responses"
 
 local bounds = {}
 
@@ -26,11 +26,11 @@ local function bounding(evaluator, id, makeup)
 end
 
 local function chain(evaluator, ids, makeup)
-  local links, first = evaluator.links[makeup] or {}, false ---@type table, table|false
-  evaluator.links[makeup] = links
+  local made, first = evaluator.factors[makeup] or {}, false ---@type table, table|false
+  evaluator.factors[makeup] = made
   for i = #ids, 1, -1 do
-    local factor = links[ids[i]] or bounding(evaluator, ids[i], makeup)
-    links[ids[i]], first = factor, { factor[1], factor[2], first }
+    local factor = made[ids[i]] or bounding(evaluator, ids[i], makeup)
+    made[ids[i]], first = factor, { factor[1], factor[2], first }
   end
   return first
 end

@@ -2,11 +2,11 @@
 -- think. It is taken from its plan and put back at the end, so a think inside a think builds another.
 local formulas = require "whim.portable.score.operations"
 local host = require "whim.portable.score.host"
-local memo = require "whim.portable.score.memo"
-local numbers = require "whim.portable.score.numbers"
-local bounds = require "whim.portable.score.bounds"
-local targets = require "whim.portable.score.targets"
-local values = require "whim.portable.score.values"
+local memo = require "whim.portable.score.evaluate.memo"
+local numbers = require "whim.portable.score.evaluate.numbers"
+local bounds = require "whim.portable.score.evaluate.bounds"
+local targets = require "whim.portable.score.evaluate.targets"
+local values = require "whim.portable.score.evaluate.values"
 
 --- Takes a target's place, and gives a value; or nil and a fault.
 ---@alias whim.portable.Node fun(target: integer): any, table|false|nil
@@ -39,18 +39,11 @@ end
 local NEVER_KEPT = set_of "NIL FALSE TRUE NUMBER CONSTANT AGENT WORLD GIVEN PARAMS NOW TARGET CALL NAMED_CALL"
 
 local function as_number(evaluator, node)
-  local id, value_of, varies = node.id, evaluator.value[node.id], node.list
-  local owners, key = node.op == "FIELD" and evaluator.plain_tables[node[1]], evaluator.constants[node.data]
+  local id, value_of = node.id, evaluator.value[node.id]
   return function(target)
-    local owner = owners and owners[varies and target or 1]
-    local number, fault
-    if owner then
-      number = owner[key]
-    else
-      number, fault = value_of(target)
-    end
+    local number, fault = value_of(target)
     if type(number) == "number" then return number * 1.0 end
-    return refuse(select(2, host.value(id, number, fault)), host.NEEDS_NUMBER, id)
+    return refuse(fault, host.NEEDS_NUMBER, id)
   end
 end
 
@@ -100,7 +93,7 @@ local function build(plan, traced)
     held_count = 0,
     tick = 0,
     bounds = {},
-    links = {},
+    factors = {},
   }
   for id = 0, #plan.nodes do
     local node = plan.nodes[id]
@@ -140,10 +133,8 @@ function evaluators.open(think, part)
   local home = think.traced and plan.traced or plan
   local evaluator = home.idle or build(plan, think.traced)
   home.idle, think.evaluators[part] = false, evaluator
-  evaluator.tick, evaluator.think, evaluator.row, evaluator.now =
-    evaluator.tick + 1, think, think.row, think.now
-  evaluator.agent, evaluator.world, evaluator.params, evaluator.given =
-    think.agent, think.world, think.params, think.given
+  evaluator.tick, evaluator.think, evaluator.agent, evaluator.world =
+    evaluator.tick + 1, think, think.agent, think.world
   evaluator.part, evaluator.index, evaluator.pcall = part, -1, think.pcall
   evaluator.plain_agent[1] = plain_table(evaluator, think.agent)
   return evaluator
@@ -192,9 +183,8 @@ function evaluators.record_fault(evaluator, term, target, fault)
 end
 
 local function close(evaluator)
-  evaluator.row, evaluator.agent, evaluator.world, evaluator.params, evaluator.given =
-    false, false, false, false, false
-  evaluator.plain_class, evaluator.plain_agent[1] = false, false
+  evaluator.agent, evaluator.world, evaluator.plain_class, evaluator.plain_agent[1] =
+    false, false, false, false
   memo.release(evaluator)
   local known, to_forget, lists = evaluator.known, evaluator.to_forget, evaluator.all_lists
   for i = 1, #to_forget do
