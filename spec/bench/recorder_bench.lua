@@ -6,7 +6,7 @@ local skirmish = require "spec.bench.skirmish"
 local whim = require "whim"
 
 local AGENTS, ROUNDS = 40, 9
-local AT_MOST = { at_most = 10 }
+local AT_MOST, ROOMY = { at_most = 10 }, { bytes = 3e7 }
 
 local function random_scene()
   local rng = whim.rng(4)
@@ -72,7 +72,7 @@ end
 
 harness.heading "The recorder: a think, beside one that was never watched"
 compare("after recorder:stop()", random_scene, {}, nil, true)
-time_page(compare("every think kept", random_scene, {}, AT_MOST))
+time_page(compare("every think kept", random_scene, ROOMY, AT_MOST))
 compare("most thinned out", random_scene, { ticks = 1e6, bytes = 300000 }, AT_MOST)
-time_page(compare("54 options that keep changing", changing_skirmish, {}, AT_MOST))
-compare("the same, one target boosted", with_boosted_target, {}, AT_MOST)
+time_page(compare("54 options that keep changing", changing_skirmish, ROOMY, AT_MOST))
+compare("the same, one target boosted", with_boosted_target, ROOMY, AT_MOST)

@@ -157,6 +157,7 @@ inspect("a resource tree shows its shares against its goals", () => record("exam
 inspect("an agent that has chosen nothing yet shows why", () => record("spec/browser/stumble.lua"), async () => {
   await pick("Nod", 1);
   assert.match(await text("#details"), /agent\.fatigue is nil/);
+  assert.match(await text(".verdict"), /nothing.*An error stopped this think/s);
   await pick("Nod", 3);
   assert.equal(await text("#winner b"), "rest");
 });

@@ -15,7 +15,7 @@ local targets = require "whim.agent.targets"
 ---@class whim.Trace
 ---@field numbers string|number[]
 ---@field values any[] targets and ids, and last, the target of an order
----@field faults? whim.Fault[] which `complete` replaces by their `message` and their term's `kind`
+---@field faults? table[] each a whim.Fault, until `complete` replaces it by its `message` and its term's `kind`
 ---@field held? "commit"|"force"|"error" what kept the choice
 ---@field setup whim.TraceSetup
 ---@field hits? table<whim.Aim, table<integer, boolean>> the places in `values` of its very target (true), and of copies
