@@ -45,7 +45,8 @@ function Tripwire:check(brain, x, y, extra)
     validate.no_more("wire:check", y)
     x, y = x.x, x[self._second]
   end
-  local inside = self._contains(validate.number(place, "x", x), validate.number(place, self._second, y))
+  x, y = validate.number(place, "x", x), validate.number(place, self._second, y)
+  local inside = self._contains(x, y)
   local grant = grants.find(brain, name, self._grant.source)
   if inside and not grant then
     grant = grants.add(

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { EDGE_SIZE = 5, MOST_IDS = 1 << 20 };
+enum { EDGE_SIZE = 5, MOST_IDS = 1 << 20, MOST_MARKS = 1 << 24 };
 
 typedef struct bound_program {
   whim_program program;
@@ -177,7 +177,7 @@ static int crowd_group(lua_State *L) {
   size_t marks = whim_check_array(L, MARKS), parts = (size_t)loadout->part_count;
   size_t slots = marks ? (size_t)push_mark(L, (int32_t)marks - 1, 1, MOST_IDS) : 0;
   size_t decisions = (size_t)loadout->decision_count, ids = (size_t)call.crowd->id_count;
-  if (marks > MOST_IDS * 16) whim_no_memory(L);
+  if (marks > MOST_MARKS) whim_no_memory(L);
   whim_bound_group *bound =
       whim_new_object(L, &whim_group_type,
                       sizeof *bound + slots * sizeof(whim_slot) + marks * sizeof(whim_mark) +

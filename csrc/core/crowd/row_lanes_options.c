@@ -97,12 +97,13 @@ const whim_cell *whim_keys_of_lanes(whim_block_scorer *t, const whim_decision *d
 }
 
 /* Multiplies by the marks of a slot. Telling a copy of a target is left to the scalar executor. */
-static void mark_lanes(whim_block_scorer *t, int32_t index, const whim_cell *keys, double *out) {
+static void mark_lanes(whim_block_scorer *t, int32_t index, const whim_cell *keys, double *out,
+                       int count) {
   whim_slot slot = whim_slot_at(t->b.group, index);
   for (int32_t m = slot.first; keys && m < slot.end; m++) {
     whim_mark mark = t->b.group->marks[m];
     bool has_copies = whim_likeness(t->b.crowd, mark.key) < 0;
-    for (int i = 0; i < t->b.lanes.count; i++) {
+    for (int i = 0; i < count; i++) {
       if (has_copies || whim_same_cell(keys[i], mark.key))
         out[i] *= has_copies ? NAN : mark.multiplier;
     }
@@ -118,7 +119,7 @@ static void prioritize_lanes(whim_block_scorer *t, int32_t index, double *priori
   const whim_cell *keys = has_keys ? whim_keys_of_lanes(t, decision) : NULL;
   for (int i = 0; i < count; i++)
     priorities[i] = !keys || is_sound_key(keys[i]) ? t->loadout->entries[index].priority : NAN;
-  mark_lanes(t, index, keys, priorities);
+  mark_lanes(t, index, keys, priorities, count);
   if (!whim_has_conditions(t->loadout, index)) return;
   double rules[WHIM_BLOCK_ROWS], marks[WHIM_BLOCK_ROWS];
   for (int i = 0; i < count; i++) rules[i] = 1;
@@ -127,7 +128,7 @@ static void prioritize_lanes(whim_block_scorer *t, int32_t index, double *priori
     const whim_cell *conditions = whim_condition_cells(t, each, true);
     const double amounts[3] = {1, each->multiplier, NAN};
     for (int i = 0; i < count; i++) marks[i] = each->slot != WHIM_NONE;
-    if (each->slot != WHIM_NONE) mark_lanes(t, each->slot, keys, marks);
+    if (each->slot != WHIM_NONE) mark_lanes(t, each->slot, keys, marks, count);
     for (int i = 0; i < count; i++) {
       int outcome = (whim_tag_of(conditions[i]) > WHIM_TAG_FALSE) + whim_is_doubtful(conditions[i]);
       rules[i] *= marks[i] == 0 ? amounts[outcome] : marks[i]; /* which is then 1, or NaN */

@@ -38,10 +38,12 @@ typedef struct whim_loadout {
   const whim_condition *conditions;
 } whim_loadout;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name that it declares */
 #define WHIM_EACH_CONDITION(each, loadout, index)                                                  \
   for (const whim_condition *each =                                                                \
            (loadout)->conditions + (loadout)->entries[index].first_condition;                      \
        each < (loadout)->conditions + (loadout)->entries[(index) + 1].first_condition; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 WHIM_INLINE bool whim_has_conditions(const whim_loadout *loadout, int32_t index) {
   return loadout->entries[index].first_condition < loadout->entries[index + 1].first_condition;

@@ -146,7 +146,7 @@ function grants.remove(agent, name, source)
   if not holding or source ~= nil and not grant then return false end
   holdings.instruct(agent)
   local is_gone = source == nil or not holding.last
-  own.dirty = own.dirty or is_gone or grant.params ~= nil or holding.last.params ~= nil
+  own.dirty = own.dirty or is_gone or grant and grant.params ~= nil or holding.last.params ~= nil
   if not is_gone then return true end
   table.remove(own.packages, position)
   agent:_run(stop_if_current, name)

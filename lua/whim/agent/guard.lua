@@ -98,13 +98,14 @@ end
 ---@param agent whim.Agent
 function guard.catch_up(agent)
   local queue = agent._pending
-  if queue then queue.ends = nil end
-  for _ = 1, queue and limits.queued_calls or 0 do
+  if not queue then return end
+  queue.ends = nil
+  for _ = 1, limits.queued_calls do
     local call = table.remove(queue, 1)
     if not call then return end
     call.work(agent, call[1], call[2], call[3])
   end
-  if not (queue and queue[1]) then return end
+  if not queue[1] then return end
   agent._pending = { problem = queue.problem }
   local message =
     "brain: callbacks asked for more calls in a row than the limit of %d (does a handler emit its own event?)"

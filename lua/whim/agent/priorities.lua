@@ -59,7 +59,7 @@ local function find_earlier(own, rule, now)
     if identity.same(added.rule.target, rule.target) then
       local outlasts = time_left(added, now) > (rule.duration or math.huge)
       if added.rule.multiplier == rule.multiplier then return added, outlasts end
-      found = found or not outlasts and added
+      found = found or not outlasts and added or nil
     end
   end
   return found, false
@@ -75,11 +75,11 @@ end
 
 local function put(agent, rule)
   local own = holdings.of(agent)
-  local added, stays = own.added.by_key[rule.name], false
+  local added, stays = own.added.by_key[rule.name], false ---@type table?, boolean
   if not rule.name then
     added, stays = find_earlier(own, rule, agent._now)
   end
-  if stays then return added.key end
+  if added and stays then return added.key end
   if added then
     own.dirty = own.dirty or not has_same_effect(added.rule, rule)
     local is_waiting = added.duration and not added.since
@@ -114,16 +114,12 @@ end
 ---@return boolean removed
 function priorities.remove(agent, key)
   local own = holdings.of(agent)
-  if type(key) == "table" then
-    local added = find_earlier(own, key, agent._now)
-    key = added and added.key
-  end
-  local added = own.added.by_key[key or NONE]
+  local added = type(key) == "table" and find_earlier(own, key, agent._now) or own.added.by_key[key]
   if not added then return false end
   local rivals = own.matching and not added.rule.name and rivals_of(own, added.rule)
   holdings.instruct(agent).dirty = true
   if rivals then holdings.remove_if(rivals, rawequal, added) end
-  ordered.remove(own.added, key)
+  ordered.remove(own.added, added.key)
   return true
 end
 

@@ -44,14 +44,14 @@ local function draft(own)
 end
 
 local function rebuild(agent, own)
-  local loadout, rules = agent._loadout, own.appended
+  local loadout, rules = agent._loadout, own.appended or {}
   local extends = not own.dirty and loadout.draft
   -- If memory runs out on the way, the next call starts again.
   own.dirty, own.appended = true, false
   if not extends then
     loadout, rules = draft(own), holdings.rules(own, agent._now)
   end
-  loadouts.prioritize(loadout, rules --[[@as whim.Rule[] ]], function(decision, target)
+  loadouts.prioritize(loadout, rules, function(decision, target)
     return targets.key(agent, decision, target, loadout)
   end)
   agent:_equip(loadouts.seal(loadout))

@@ -27,12 +27,14 @@ local loadouts = require "whim.plan.loadout"
 ---@field _due number the time until which a think can go straight to the core
 ---@field _pending whim.Pending|false
 ---@field _watcher whim.Watcher|false
+---@field _crowd? whim.Crowd
 local Row = { _pending = false, _watcher = false }
 Row.__index = Row
 
 --- All that a row remembers.
 ---@class whim.RowState
 ---@field decision? whim.Decision
+---@field current integer its number
 ---@field target? any
 ---@field key? any
 ---@field started number
@@ -118,7 +120,7 @@ function Row:_write(loadout, state)
   end)
   core.row_write(row, numbered)
   self._row, self._loadout = row, loadout
-  self._decision = numbered.current > 0 and loadouts.decision(loadout, numbered.current)
+  self._decision = loadouts.decision(loadout, numbered.current) or false
 end
 
 -- Keeps the time that a decision ended while it is not held, for as long as that can matter.

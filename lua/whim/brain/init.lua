@@ -100,8 +100,8 @@ return function(options)
   validate.keys(PLACE, options, KEYS)
   local own_options, list = settings.read(PLACE, options), validate.list(PLACE, "packages", options.packages)
   local known = find_loadout(list)
-  for part = 1, known and known.size or 0 do
-    grants.check_names(own_options.actions, known.plans[part].contents)
+  for _, package in ipairs(known and list or NONE) do
+    grants.check_names(own_options.actions, contents_of(package))
   end
   local rng = streams.from_options(PLACE, options)
   local brain = show_settings({

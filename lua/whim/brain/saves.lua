@@ -71,7 +71,7 @@ function saves.restore(brain, data, options)
   end
   local reader = Reader.new("brain:restore", options, known, brain._options.actions)
   format.open(reader.place, "brain", data)
-  local copy, current = read(reader, brain, data, present.made_with), false
+  local copy, current = read(reader, brain, data, present.made_with), nil
   format.check_count(reader.place, data)
   if copy._decision and copy._decision.has_callbacks then
     current = activity.new(copy, copy._decision, copy._now)
@@ -80,7 +80,7 @@ function saves.restore(brain, data, options)
   for _, key in ipairs(FIELDS) do
     brain[key] = copy[key]
   end
-  brain._activity, brain._busy, brain._due = current, false, NEVER
+  brain._activity, brain._busy, brain._due = current or false, false, NEVER
   if brain._pending then brain._pending = false end
   return reader.absent
 end

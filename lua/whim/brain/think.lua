@@ -35,13 +35,13 @@ function think.conclude(brain, now, score, target, index, key, changed, faults, 
   if score == 0 then -- an order holds
     brain._thought = now
     if trace then tell_watcher(brain, trace, true) end
-    return decision.name, brain._target or nil, 0
+    return decision and decision.name or nil, brain._target or nil, 0
   end
   local stopped, had_option = faults and not brain._options.on_error, decision ~= false
   local old, old_target = changed and brain._activity, brain._target or nil
   -- The row has moved on. The brain follows before any callback, since that can run out of memory.
   if changed then
-    decision = index > 0 and loadouts.decision(loadout, index)
+    decision = loadouts.decision(loadout, index) or false
     brain._decision, brain._key, brain._activity = decision, key or false, false
   end
   if not stopped then

@@ -116,7 +116,7 @@ end
 ---@param crowd whim.Crowd
 ---@param newcomers whim.Contents[]
 function catalogue.add(place, crowd, newcomers)
-  local old, is_known = crowd._catalogue and catalogue.refresh(crowd), crowd._catalogue
+  local old, is_known = crowd._catalogue and catalogue.refresh(crowd), crowd._catalogue ~= false
   for _, contents in ipairs(old and newcomers or {}) do
     is_known = is_known and old.plans[old.part_of[contents.name]] == contents.plan
   end

@@ -11,7 +11,7 @@ local faults = {}
 ---@param record whim.Fault
 function faults.reword(crowd, record)
   local column = crowd._groups.layout.list[record.column_id]
-  record.column, record.rows = column and column.name, core.crowd_state(crowd._core)
+  record.column, record.rows = column and column.name or nil, core.crowd_state(crowd._core)
 end
 
 local function message_of(crowd, record)
@@ -52,7 +52,7 @@ end
 function faults.report(crowd, records, rows)
   local on_error, messages, seen = crowd._options.on_error, {}, {}
   for i = 1, on_error and #records or 1 do
-    local message, row = message_of(crowd, records[i]), records[i].row
+    local message, row = message_of(crowd, records[i]), records[i].row --[[@as integer]]
     if not seen[message] then messages[#messages + 1] = message end
     if not seen[row] then rows = rows - 1 end
     seen[message], seen[row] = true, true

@@ -227,7 +227,7 @@ end
 ---@param now number
 ---@return whim.Explanation
 function Member:_explain(place, now)
-  local row = self:_find() or validate.fail(place, "this unit has left its crowd")
+  local row = self:_find() or validate.fail(place, "this unit has left its crowd") --[[@as integer]]
   local view = Member._new(self._crowd, row)
   view._holdings, view._loadout = self._holdings, self._loadout
   follow_common(view)

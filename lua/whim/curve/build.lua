@@ -167,7 +167,7 @@ function build(place, spec, depth)
     local value = kind.fixed and kind.fixed[i]
       or key.words and validate.word(place, key[1], keys[key[1]], key.words, key.words[1])
       or validate.number(place, key[1], keys[key[1]], key)
-    full[key[1]], code[HEADER_SIZE + i] = value, value
+    full[key[1]], code[HEADER_SIZE + i] = value, value --[[@as integer]]
     for position = 1, key.words and #key.words or 0 do
       if key.words[position] == value then code[HEADER_SIZE + i] = position - 1 end
     end

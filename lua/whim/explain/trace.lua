@@ -119,6 +119,7 @@ local function read_score(reader, option, first_term, place)
   option._key, option.score, option.rank = reader.values[option._place], take(), take()
   for i = 1, #decision.considerations do
     local index, input, x, y = loadouts.term(reader.loadout, first_term + i - 1).index, take(), take(), take()
+    ---@cast index integer
     option.considerations[index] = y == y and { input = input, x = x, y = y } or {}
   end
 end
@@ -180,7 +181,9 @@ local function reaches_copy(loadout, aim, copy)
   local _, index = loadouts.find(loadout, aim.decision.owner.name, aim.decision.name)
   local marked = loadout.marks and loadout.marks[index]
   if not (marked and marked[aim.key]) then return true end
-  for _, mark in ipairs(not marked[copy] and marks.like(loadout.marks, index, copy) or NONE) do
+  for _, mark in
+    ipairs(not marked[copy] and marks.like(loadout.marks, index --[[@as integer]], copy) or NONE)
+  do
     if rawequal(mark.key, aim.key) then return true end
   end
   return false
@@ -210,7 +213,7 @@ end
 function traces.complete(trace, agent, setup)
   local loadout = agent._loadout
   local is_good = setup and setup.core == loadout.core and setup.method == agent._options.select
-  trace.setup = is_good and not next(setup.penalties) and setup or new_setup(agent)
+  trace.setup = setup and is_good and not next(setup.penalties) and setup or new_setup(agent)
   for i, each in ipairs(trace.faults or NONE) do
     local message, term = loadouts.word_fault(loadout, each)
     trace.faults[i] = { message = message, kind = term.kind }

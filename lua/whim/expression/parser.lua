@@ -176,7 +176,7 @@ function parser.parse(place, source, dialect)
   take(state)
   local tree = parse_expression(state, 0)
   if state.kind ~= "end" then expected(state, "an operator") end
-  return tree
+  return tree --[[@as whim.Syntax]]
 end
 
 return parser

@@ -238,7 +238,7 @@ end
 
 --- What was given for an input.
 ---@param input whim.Source
----@return whim.InputSpec|number
+---@return any
 function source.spec(input)
   return input.fn or input.tree.source or input.tree.value
 end

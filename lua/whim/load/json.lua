@@ -112,7 +112,7 @@ local function tidy(values)
 end
 
 local function refuse_gap(document, gap)
-  local part = outline.of(document)
+  local part = outline.of(document) ---@type any
   for i = #gap, 1, -1 do
     part = part[gap[i]]
   end

@@ -156,7 +156,7 @@ function plans.of(contents)
   contents.plan = contents.plan or build(function(state)
     add_package(state, contents)
   end)
-  return contents.plan
+  return contents.plan --[[@as whim.PackagePlan]]
 end
 
 -- The small plans, for as long as some agent has them. Equal priorities that are added apart share theirs.

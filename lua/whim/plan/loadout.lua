@@ -261,13 +261,14 @@ end
 --- The term of a number, and its plan.
 ---@param loadout whim.Loadout
 ---@param number integer
----@return whim.Term?
----@return whim.Plan?
+---@return whim.Term
+---@return whim.Plan
 function loadouts.term(loadout, number)
-  for _, plan in ipairs(loadout.plans) do
-    if number <= #plan.terms then return plan.terms[number], plan end
-    number = number - #plan.terms
+  local list, part = loadout.plans, 1
+  while number > #list[part].terms do
+    number, part = number - #list[part].terms, part + 1
   end
+  return list[part].terms[number], list[part]
 end
 
 --- The message for a fault of a think, and its term.
@@ -286,7 +287,7 @@ end
 ---@param decision? whim.Decision
 ---@return table
 function loadouts.params(loadout, contents, decision)
-  local plan, part = contents.plan, loadout.part_of[contents.name]
+  local plan, part = plans.of(contents), loadout.part_of[contents.name]
   local params = loadout.plans[part] == plan and loadout.params[part] or plan.params
   return params[plan.slot_of[decision] or plan.slot_of[contents]]
 end

@@ -49,9 +49,9 @@ return function(content, is_json)
       after = after_long_brackets(content, at + 2) or match(content, "^[^\n\r]*()", at)
       return next_token()
     else
-      after = first == "[" and not is_json and after_long_brackets(content, at)
-      kind = after and "string" or "symbol"
-      after = after
+      local after_string = first == "[" and not is_json and after_long_brackets(content, at)
+      kind = after_string and "string" or "symbol"
+      after = after_string
         or second == "=" and match(content, "^[=~<>]=()", at)
         or second == "." and match(content, "^%.%.%.?()", at)
         or at + 1

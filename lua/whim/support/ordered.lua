@@ -51,7 +51,8 @@ end
 
 --- For `for record in`. The record in hand may be removed.
 ---@param map whim.Ordered
----@return fun(map: whim.Ordered, record?: table): table?, whim.Ordered
+---@return fun(map: whim.Ordered, record?: table): table?
+---@return whim.Ordered
 function ordered.each(map)
   return step, map
 end

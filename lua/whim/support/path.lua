@@ -7,6 +7,7 @@ local path = {}
 ---@field words string|fun(step: whim.Path): string what it adds to its parent's text, such as `, decision "flee"`
 ---@field key? string|integer in its parent's table; nil if it is that table
 ---@field name? string finds it where `key` does not: in a patch, or in a Lua variable
+---@field inherited? integer in a list: how many entries come from a base
 ---@operator concat(any): string
 local Path = {}
 

@@ -73,7 +73,7 @@ function arguments.list(read)
   return function(word)
     local list = {}
     for each in word:gmatch "[^,]+" do
-      if read and not read(each) then return read(each) end
+      if read and not read(each) then return nil, select(2, read(each)) end
       list[#list + 1] = each
     end
     return list[1] and list, "names with commas between them"

@@ -18,7 +18,7 @@ local T = { check = branches.check }
 local define = nodes.define
 
 --- The Random Selector: runs one branch, drawn by weight, and draws another if it fails.
----@type fun(definition: whim.RandomSelectorKeys): whim.Tree
+---@type fun(definition: whim.RandomSelectorKeys, extra?: nil): whim.Tree
 T.random = define { kind = "random", list = branches, options = { "fail_weight" } }
 
 --- Runs its children in order while they succeed.

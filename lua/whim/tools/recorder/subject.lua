@@ -24,7 +24,7 @@ local text = require "whim.support.text"
 ---@field facts table what else the page is told
 ---@field attach fun(self: whim.Subject, object: any)
 ---@field detach fun(self: whim.Subject, object: any)
----@field encode? fun(self: whim.Subject, entry: any, tick: integer): whim.Groups?
+---@field encode? fun(self: whim.Subject, entry: any, tick: integer): whim.TokenGroups?
 ---@field sample fun(self: whim.Subject, tick: integer)
 local Subject = {}
 Subject.__index = Subject

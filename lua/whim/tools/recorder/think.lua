@@ -94,7 +94,7 @@ end
 ---@param subject whim.Subject
 ---@param trace whim.Trace that is detached
 ---@param tick integer
----@return whim.Groups? nil if the recording has no room for its decisions
+---@return whim.TokenGroups? nil if the recording has no room for its decisions
 function thinks.encode(subject, trace, tick)
   local archive, think, method, lists = subject.archive, traces.read(trace), trace.setup.method, {}
   local hold = HOLDS[think.held] or think.held and number(think.start_rank, "%.15g") or NONE

@@ -6,7 +6,7 @@
 -- which can be read on its own.
 local text = require "whim.support.text"
 
----@alias whim.Groups string[][] none of which, nor any token, is empty
+---@alias whim.TokenGroups string[][] none of which, nor any token, is empty
 
 ---@class whim.Track
 ---@field memory integer about how many bytes its entries hold
@@ -14,7 +14,7 @@ local text = require "whim.support.text"
 ---@field _ticks integer[]
 ---@field _entries any[]
 ---@field _sizes integer[] the memory of each
----@field _encode? fun(entry: any, tick: integer): whim.Groups?
+---@field _encode? fun(entry: any, tick: integer): whim.TokenGroups?
 ---@field _blocks string[]|false until it changes
 local Track = { NONE = "-" }
 Track.__index = Track
@@ -67,7 +67,7 @@ function Track.array_bytes(count)
   return TABLE_BYTES + count * ITEM_BYTES
 end
 
----@param encode? fun(entry: any, tick: integer): whim.Groups? without it, entries are groups already
+---@param encode? fun(entry: any, tick: integer): whim.TokenGroups? without it, entries are groups already
 ---@return whim.Track
 function Track.new(encode)
   local track = { memory = 0, _ticks = {}, _entries = {}, _sizes = {}, _encode = encode, _blocks = false }
@@ -151,7 +151,7 @@ end
 ---@return string[]
 function Track:blocks()
   self._blocks = self._blocks or write_blocks(self)
-  return self._blocks
+  return self._blocks --[[@as string[] ]]
 end
 
 --- What its text takes in a page, with quotes and commas.
