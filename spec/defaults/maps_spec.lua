@@ -12,6 +12,8 @@ describe("an argument too many", function()
   -- stylua: ignore
   local CALLS = {
     { noise, "at", 1, 2, 3 }, { noise, "at", here }, { noise, "fill", whim.map { like = map } },
+    { whim.brain { seed = 1 }, "think", 0 }, { whim.brain { seed = 1 }, "update", 0 },
+    { whim.brain { seed = 1 }, "finish", 0, true }, { whim.brain { seed = 1 }, "explain", 0 },
     { whim.drift { seed = 1 }, "at", 1 }, { walk, "at", 1 }, { walk, "pin", 1, 2 },
     { rng, "random", 1, 2 }, { rng, "chance", 1 }, { rng, "normal", 0, 1 }, { rng, "bounded_normal", 0, 1 },
     { rng, "scatter", 1 }, { rng, "split", 1 }, { rng, "pick", { 1 }, "best" }, { rng, "shuffle", {} },

@@ -293,10 +293,10 @@ static void try_reloads(lua_State *L) {
   OK(whim_take_crowd(L, -1, &crowd, &error));
   lua_pop(L, 1);
   OK(whim_resize(crowd, ROWS, &error));
+  OK(whim_bind(crowd, "z", at[2], sizeof(float), WHIM_FLOAT, &error)); /* nothing reads it yet */
   FAILS(think_as(L, crowd, worker, FAR), WHIM_ERROR_UNBOUND, "not bound");
   OK(whim_bind(crowd, "x", at[0], sizeof(float), WHIM_FLOAT, &error));
   OK(whim_bind(crowd, "y", at[1], sizeof(float), WHIM_FLOAT, &error));
-  OK(whim_bind(crowd, "z", at[2], sizeof(float), WHIM_FLOAT, &error));
   OK(whim_bind(crowd, "mood()", &mood, 0, WHIM_FLOAT, &error));
   OK(whim_bind_words(L, crowd, "state", &units->state, sizeof *units, WHIM_UINT8, states, 3,
                      &error));

@@ -46,12 +46,13 @@ end
 
 --- Chooses the best option, and calls `on_stop` and `on_start` if that is a change.
 ---@param now number the game's time
+---@param extra? nil
 ---@return string? name nil if no option is left
 ---@return any target
 ---@return number? score
-function Brain:think(now)
+function Brain:think(now, extra)
   local name, target, score
-  if getmetatable(self) ~= Brain then validate.self("brain:think", self, Brain) end
+  if getmetatable(self) ~= Brain or extra then validate.self("brain:think", self, Brain, extra) end
   local loadout = self._loadout
   if
     type(now) == "number"
@@ -80,11 +81,12 @@ end
 
 --- Thinks if `interval` has passed or nothing is current, then runs the action.
 ---@param now number the game's time
+---@param extra? nil
 ---@return string? name nil if no option is left
 ---@return any target
 ---@return whim.Status? status
-function Brain:update(now)
-  if getmetatable(self) ~= Brain then validate.self("brain:update", self, Brain) end
+function Brain:update(now, extra)
+  if getmetatable(self) ~= Brain or extra then validate.self("brain:update", self, Brain, extra) end
   if type(now) == "number" and now >= self._now and now < self._due and not core.row_busy(self._row) then
     self._now = now
   else

@@ -45,7 +45,9 @@ local DROPPED = { dropped = true }
 ---@return whim.Layout
 function layout.new()
   local units = { id = 1, name = "", domain = layout.EACH_ENTITY, depth = 0, users = 1, family = {} }
-  return { list = { units }, units = units, roots = {}, changed = true, lacking = false }
+  -- `distance` does without a z, so nothing would tell a game that had offered one before a package read it.
+  local z = { id = 2, name = "z", source = layout.FIELD, domain = layout.EACH_ENTITY, parent = 0, users = 1 }
+  return { list = { units, z }, units = units, roots = {}, changed = true, lacking = false }
 end
 
 local function note_change(columns, column)
@@ -65,11 +67,11 @@ local function add(columns, parent, column)
       limits.nesting
     )
   end
-  column.id = columns.first_free or 2
+  column.id = columns.first_free or 3
   while list[column.id] do
     column.id = column.id + 1
   end
-  if column.id > limits.crowd_columns then
+  if column.id - 2 > limits.crowd_columns then
     validate.fail("whim.crowd", "the packages read more values than the limit of %d", limits.crowd_columns)
   end
   column.in_gathered_list = parent and (parent.at_gather or parent.in_gathered_list)
@@ -139,7 +141,7 @@ function layout.named(columns)
   if not columns.named then
     local values, lists = {}, {}
     for id, column in ipairs(columns.list) do
-      if column and id > 1 and column.domain == layout.EACH_ENTITY and not column.is_one then
+      if column and id > 2 and column.domain == layout.EACH_ENTITY and not column.is_one then
         local names = column.source == layout.ITEMS and lists or values
         names[column.name] = names[column.name] or {}
         table.insert(names[column.name], column)

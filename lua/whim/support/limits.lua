@@ -25,7 +25,7 @@ return {
   recipe_steps = 16384,
   recipe_normalizes = 64,
   crowd_rows = 4194304,
-  crowd_columns = 16383,
+  crowd_columns = 16381,
   crowd_faults = 100,
   branches = 64,
   file_bytes = 8388608,
