@@ -16,7 +16,7 @@
 
 typedef struct whim_bound_crowd {
   whim_crowd crowd;
-  bool busy, gathered;
+  bool busy, gathered, lists_only_units;
   uint32_t stamp;    /* counts gathers */
   int32_t *arrivals; /* scratch for a gather: a number for each row */
   /* Objects are found by identity in `places`, a hash table of their indexes from 1. */

@@ -156,6 +156,7 @@ WHIM_INLINE int32_t entity_for(reader *r, int type) {
   whim_crowd *crowd = r->call.crowd;
   int32_t index = whim_find_object(&r->call, type);
   whim_object *object = &crowd->objects[index];
+  object->listed = true;
   if (WHIM_LIKELY(object->stamp == r->call.bound->stamp)) return object->entity;
   whim_put(&r->call, &r->columns[WHIM_UNITS], crowd->entity_count, object->cell);
   object->stamp = r->call.bound->stamp;
@@ -214,6 +215,8 @@ static whim_extent read_list(reader *r, whim_crowd_column *items, int list, int 
     if (WHIM_UNLIKELY(item <= LUA_TNIL)) return failed_list(r, items, item);
     if (shared) {
       put_value(r, items, i, item);
+      whim_object *object = whim_object_in(r->call.crowd, items->cells[i]);
+      if (object) object->listed = true;
     } else {
       items->pool[span.first + i] = entity_for(r, item);
     }
@@ -371,6 +374,7 @@ static int32_t meet_units(reader *r, int32_t count, int32_t *twin) {
     }
     object->stamp = bound->stamp;
     object->entity = row;
+    object->listed = false;
   }
   return WHIM_NONE;
 }

@@ -96,8 +96,8 @@ int32_t whim_add_object(const whim_crowd_call *call, int type) {
     whim_make_object_room(call);
   }
   int32_t index = bound->first_free_object ? bound->first_free_object - 1 : crowd->object_count;
-  whim_object object = {identity, NULL, first_cell(L, kind, index), 0, bound->stamp - 1, kind,
-                        0,        false};
+  whim_object object = {identity, NULL, first_cell(L, kind, index), 0, bound->stamp - 1, kind, 0,
+                        false,    false};
   if (kind == LUA_TUSERDATA) object.map = whim_test_object(L, -1, &whim_map_type);
   lua_pushvalue(L, -1);
   lua_rawseti(L, call->objects, index + 1);
@@ -232,14 +232,15 @@ void whim_collect_objects(const whim_crowd_call *call) {
   if (bound->objects_live < before) place_all_objects(bound);
 }
 
+/* A unit that no list has may have a copy in one, unless the lists hold nothing but units. */
 WHIM_INLINE bool is_seen(const whim_crowd_call *call, const whim_object *object) {
-  return object->reached || object->stamp == call->bound->stamp;
+  if (object->stamp != call->bound->stamp) return object->reached;
+  return object->listed || call->bound->lists_only_units;
 }
 
 WHIM_INLINE bool is_absent(const whim_crowd_call *call, whim_cell key) {
-  bool has_fields = whim_tag_of(key) == WHIM_TAG_OBJECT || whim_tag_of(key) == WHIM_TAG_CUSTOM;
-  return has_fields && whim_payload(key) < (uint64_t)call->crowd->object_count &&
-         !is_seen(call, &call->crowd->objects[whim_payload(key)]);
+  const whim_object *object = whim_object_in(call->crowd, key);
+  return object && !is_seen(call, object);
 }
 
 WHIM_INLINE void note_absent(const whim_crowd_call *call, whim_cell key, bool *found) {
@@ -257,17 +258,16 @@ static void list_absent(const whim_crowd_call *call, whim_cell key, bool *found)
   *found = true;
 }
 
-/* A crowd that is filled by hand has objects for targets only in the lists that its rows share. */
-static bool may_aim_at_objects(const whim_bound_crowd *bound) {
-  bool found = bound->gathered;
-  for (int32_t i = 1; i < bound->crowd.column_count; i++)
-    found |= bound->crowd.columns[i].domain == WHIM_EACH_ITEM;
+static bool has_shared_list(const whim_crowd *crowd) {
+  bool found = false;
+  for (int32_t i = 1; i < crowd->column_count; i++)
+    found |= crowd->columns[i].domain == WHIM_EACH_ITEM;
   return found;
 }
 
 /*
  * crowd_absent(crowd) -> nothing, or two tables of objects by index: the targets that are
- * remembered but in no column, and the objects that are in one. It takes back what crowd_liken has
+ * remembered but not to be seen, and the objects that are. It takes back what crowd_liken has
  * said.
  */
 static int crowd_absent(lua_State *L) {
@@ -276,7 +276,10 @@ static int crowd_absent(lua_State *L) {
   for (int32_t i = 0; crowd->has_copies && i < crowd->object_count; i++)
     crowd->objects[i].likeness = 0;
   crowd->has_copies = false;
-  if (!may_aim_at_objects(call.bound) || !each_key(&call, note_absent)) return 0;
+  bool shares = has_shared_list(crowd);
+  call.bound->lists_only_units = !shares && crowd->entity_count == crowd->count;
+  /* A crowd that is filled by hand has objects for targets only in lists that its rows share. */
+  if (!(call.bound->gathered || shares) || !each_key(&call, note_absent)) return 0;
   for (int32_t i = 0; i < crowd->object_count; i++) crowd->objects[i].reached = false;
   reach_columns(crowd);
   bool any = each_key(&call, note_absent);

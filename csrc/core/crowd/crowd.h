@@ -163,6 +163,7 @@ typedef struct whim_object {
    */
   int32_t likeness;
   bool reached;
+  bool listed; /* as a target, since it was last gathered as a unit */
 } whim_object;
 
 typedef struct whim_crowd {
@@ -206,11 +207,16 @@ WHIM_INLINE whim_slot whim_slot_at(const whim_group *group, int32_t slot) {
   return slot < group->slot_count ? group->slots[slot] : none;
 }
 
+/* The object that a cell stands for, if that has fields; or NULL. */
+WHIM_INLINE whim_object *whim_object_in(const whim_crowd *crowd, whim_cell cell) {
+  bool has_fields = whim_tag_of(cell) == WHIM_TAG_OBJECT || whim_tag_of(cell) == WHIM_TAG_CUSTOM;
+  bool is_known = has_fields && whim_payload(cell) < (uint64_t)crowd->object_count;
+  return is_known ? &crowd->objects[whim_payload(cell)] : NULL;
+}
+
 WHIM_INLINE int32_t whim_likeness(const whim_crowd *crowd, whim_cell cell) {
-  bool is_object = whim_tag_of(cell) == WHIM_TAG_OBJECT || whim_tag_of(cell) == WHIM_TAG_CUSTOM;
-  bool is_known =
-      crowd->has_copies && is_object && whim_payload(cell) < (uint64_t)crowd->object_count;
-  return is_known ? crowd->objects[whim_payload(cell)].likeness : 0;
+  const whim_object *object = crowd->has_copies ? whim_object_in(crowd, cell) : NULL;
+  return object ? object->likeness : 0;
 }
 
 /* Where the time goes when a unit's current decision ends. */
@@ -220,9 +226,8 @@ WHIM_INLINE double *whim_unit_ending(const whim_crowd *crowd, int32_t row) {
 }
 
 WHIM_INLINE const whim_map *whim_map_in(const whim_crowd *crowd, whim_cell cell) {
-  bool known =
-      whim_tag_of(cell) == WHIM_TAG_OBJECT && whim_payload(cell) < (uint64_t)crowd->object_count;
-  return known ? crowd->objects[whim_payload(cell)].map : NULL;
+  const whim_object *object = whim_object_in(crowd, cell);
+  return object && whim_tag_of(cell) == WHIM_TAG_OBJECT ? object->map : NULL;
 }
 
 /* Gives a row a fresh unit, and returns its index. The crowd has room. */
