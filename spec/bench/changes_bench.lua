@@ -162,6 +162,23 @@ local GROWTH = {
     end,
   },
   {
+    "resetting %d rows that had a package of their own",
+    1000,
+    function(count)
+      return function()
+        local crowd = whim.crowd { capacity = count, optional = { TAVERN } }
+        crowd:resize(count)
+        for row = 1, count do
+          crowd:enable(row, TAVERN)
+        end
+        for row = 1, count do
+          crowd:reset(row)
+        end
+        crowd:think(0)
+      end
+    end,
+  },
+  {
     "%d updates that leave a retry",
     2000,
     function(count)

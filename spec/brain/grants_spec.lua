@@ -248,3 +248,12 @@ describe("a tripwire", function()
     end, 'tripwire "door"', "x must be")
   end)
 end)
+
+it("the hint for an unknown decision lists once a name that two packages have", function()
+  local function package(name)
+    return whim.package { name = name, decisions = { { name = "rest" } } }
+  end
+  local brain = whim.brain { packages = { package "inn", package "camp" } }
+  local _, message = pcall(brain.force, brain, 0, "attack")
+  assert.equal(1, select(2, message:gsub('"rest"', "")), message)
+end)

@@ -110,3 +110,21 @@ describe("a priority", function()
     assert.equal(1, brains.score(brain))
   end)
 end)
+
+it("a priority that has been removed does not keep its target alive", function()
+  local brain, targets = tagged(), setmetatable({}, { __mode = "k" })
+  for now = 1, 20 do
+    local target = {}
+    targets[target] = true
+    brain:remove_priority(brain:add_priority { target = target, boost = 2 })
+    brain:think(now)
+  end
+  collectgarbage()
+  collectgarbage()
+  local alive = 0
+  for _ in pairs(targets) do
+    alive = alive + 1
+  end
+  -- The stack may still have the last.
+  assert(alive <= 1, alive .. " targets are alive")
+end)

@@ -10,13 +10,17 @@ local KINDS = {
   crowd = { version = 2, "common", "units", "departed" },
 }
 
+-- Deeper than anything that a save has, so perhaps a cycle.
+local DEEPEST = 4 * limits.nesting
+local HUGE, pairs, type = math.huge, pairs, type
+
 local function count_values(value, depth)
   if type(value) ~= "table" then return value == nil and 0 or 1 end
+  if depth > DEEPEST then return HUGE end
   local count = 1
   for _, inner in pairs(value) do
-    -- Deeper than anything that a save has, so perhaps a cycle.
-    if depth > 4 * limits.nesting or count == math.huge then return math.huge end
-    count = count + count_values(inner, depth + 1)
+    count = count + (type(inner) == "table" and count_values(inner, depth + 1) or 1)
+    if count == HUGE then break end
   end
   return count
 end

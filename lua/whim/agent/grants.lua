@@ -131,15 +131,13 @@ function grants.find(agent, name, source)
   return holding and not holding.contents.is_missing and holding.by_key[source] or nil
 end
 
-local function stop_if_current(agent, name)
-  if agent._decision and agent._decision.owner.name == name then refresh.apply(agent) end
-end
-
+--- Takes back one source's grant of a package, or all of them. It runs no callbacks.
 ---@param agent whim.Agent
 ---@param name string
 ---@param source? any
 ---@return boolean removed
-function grants.remove(agent, name, source)
+---@return boolean? is_gone whether the package went too
+function grants.take_back(agent, name, source)
   local own = holdings.of(agent)
   local holding, position = find_holding(own, name)
   local grant = holding and source ~= nil and ordered.remove(holding, source)
@@ -147,8 +145,22 @@ function grants.remove(agent, name, source)
   holdings.instruct(agent)
   local is_gone = source == nil or not holding.last
   own.dirty = own.dirty or is_gone or grant and grant.params ~= nil or holding.last.params ~= nil
-  if not is_gone then return true end
-  table.remove(own.packages, position)
+  if is_gone then table.remove(own.packages, position) end
+  return true, is_gone
+end
+
+local function stop_if_current(agent, name)
+  if agent._decision and agent._decision.owner.name == name then refresh.apply(agent) end
+end
+
+--- The same, and stops the current option if it goes with the package.
+---@param agent whim.Agent
+---@param name string
+---@param source? any
+---@return boolean removed
+function grants.remove(agent, name, source)
+  local removed, is_gone = grants.take_back(agent, name, source)
+  if not is_gone then return removed end
   agent:_run(stop_if_current, name)
   if agent._decision and agent._decision.owner.name == name then activity.cut_short(agent) end
   return true
@@ -162,13 +174,13 @@ end
 ---@return string[]
 function grants.look_up(place, agent, name)
   validate.name(place, "the decision's name", name)
-  local found, names = nil, {}
+  local latest, names = {}, {}
   for _, holding in ipairs(agent:_held().packages) do
     for _, each in ipairs(packages.latest(holding.contents).decisions) do
-      found, names[#names + 1] = each.name == name and each or found, each.name
+      names[#names + 1], latest[each.name] = not latest[each.name] and each.name or nil, each
     end
   end
-  return found, names
+  return latest[name], names
 end
 
 --- Like `look_up`, but raises if there is none.

@@ -49,7 +49,8 @@ local function rebuild(agent, own)
   -- If memory runs out on the way, the next call starts again.
   own.dirty, own.appended = true, false
   if not extends then
-    loadout, rules = draft(own), holdings.rules(own, agent._now)
+    -- The index is made again on demand, without the targets of priorities that have gone.
+    loadout, rules, own.matching = draft(own), holdings.rules(own, agent._now), nil
   end
   loadouts.prioritize(loadout, rules, function(decision, target)
     return targets.key(agent, decision, target, loadout)

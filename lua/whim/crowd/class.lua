@@ -139,7 +139,6 @@ function Crowd:reset(row)
   validate.self("crowd:reset", self, Crowd)
   upkeep.refuse_reentry("crowd:reset", self)
   core.crowd_reset(self._core, rows.check("crowd:reset", self, row))
-  roster.sweep(self)
 end
 
 --- The units of two rows change places, in a crowd that is filled by hand. The columns stay.

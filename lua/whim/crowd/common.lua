@@ -27,8 +27,4 @@ function Common:_equip(loadout)
   self._loadout, self._changed = loadout, true
 end
 
-function Common._is_thinking()
-  return false
-end
-
 return Common

@@ -107,6 +107,7 @@ end
 function Groups:number(loadout, leaving)
   for id, decision in ipairs(self.decisions) do
     if decision and leaving[decision.owner.name] then
+      core.crowd_id(self.core, id) -- so that no unit remembers when it ended
       self.decisions[id], self.id_of[decision.uid] = false, nil
     end
   end

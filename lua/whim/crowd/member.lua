@@ -21,11 +21,11 @@ local validate = require "whim.support.validate"
 ---@class whim.Member: whim.Brain
 ---@field _crowd whim.Crowd
 ---@field _serial integer
----@field _index integer|false false if it had left before the crowd was restored
+---@field _index integer|false false once it is known to have left
 ---@field _switches integer the unit's count, when last pulled
 ---@field _group whim.Group|false
 ---@field _regroup boolean whether its loadout has changed since it took that
----@field _watched boolean
+---@field _watched number|false when a think must next look at it, if it is in the crowd's list of those
 local Member = merge(Brain, { __name = "whim.crowd member", _stands_for = Brain })
 Member.__index = Member
 fields.guard(Member, "crowd", settings.KEYS)
@@ -150,6 +150,12 @@ function Member:current()
   return Brain.current(self)
 end
 
+--- A unit that has left starts nothing, since nothing would stop it.
+function Member:force(...)
+  validate.self("brain:force", self, Member)
+  if self:_find() then Brain.force(self, ...) end
+end
+
 ---@return whim.RowState
 function Member:_read()
   return Row._name(core.crowd_read(self._crowd._core, self:_find()), rawget, self._crowd._groups.decisions)
@@ -196,16 +202,17 @@ function Member:_first_holdings()
     own.packages[i].since = nil
     holdings.await_think(own, own.packages[i])
   end
-  own.instructed = false
+  -- The unit has thought with the common loadout, which may have changed since the last pull.
+  own.instructed, self._loadout = false, crowd._common._loadout
   return own
 end
 
 --- Has the next think look at it, if it is apart.
 function Member:_disturb()
   self._now = self._crowd._now
-  if self._watched or not self._holdings then return end
-  table.insert(self._crowd._watched, self)
-  self._watched = true
+  if not (self._holdings and self._index) then return end
+  if not self._watched then table.insert(self._crowd._watched, self) end
+  self._watched = NEVER
 end
 
 function Member:_admit(place, contents, grant)

@@ -12,24 +12,29 @@ local validate = require "whim.support.validate"
 
 local orders = {}
 
+-- What every unit is told sets none apart. So `work` may run no callback, which could.
+local function tell_all(crowd, work, value)
+  local any = work(crowd._common, value)
+  for _, member in ipairs(crowd._roster) do
+    local own = member._holdings
+    if own then
+      local was_instructed = own.instructed
+      any, own.instructed = work(member, value) or any, was_instructed
+    end
+  end
+  return any
+end
+
 -- Does `work(agent, value)` for some rows, or with none given, for all and those still to join.
 local function tell(place, crowd, given, work, value)
-  local told, any, problem = {}, given == nil and work(crowd._common, value), nil
-  for _, member in ipairs(given == nil and crowd._roster or {}) do
-    told[#told + 1] = member._holdings and member or nil
-  end
-  for i, row in ipairs(given ~= nil and rows.list(place, crowd, given) or {}) do
-    told[i] = roster.at(crowd, row)
-  end
-  for _, member in ipairs(told) do
-    local was_instructed = member._holdings and member._holdings.instructed
-    local ok, result = pcall(work, member, value)
-    -- What every unit is told sets none apart.
-    if given == nil then member._holdings.instructed = was_instructed end
+  if given == nil then return tell_all(crowd, work, value) end
+  local any, problem = false, nil
+  for _, row in ipairs(rows.list(place, crowd, given)) do
+    local ok, result = pcall(work, roster.at(crowd, row), value)
     any, problem = any or ok and result, problem or not ok and { result }
   end
   if problem then error(problem[1], 0) end
-  return any or false
+  return any
 end
 
 local function find_package(place, crowd, package)
@@ -48,14 +53,12 @@ local function grant(agent, contents)
   grants.add("crowd:enable", agent, contents, {})
 end
 
-local function stop_followers(crowd, name)
-  local decisions = crowd._groups.decisions
+-- The stops come at the next dispatch.
+local function take_from_all(crowd, name)
+  tell_all(crowd, grants.take_back, name)
   for row = 1, core.crowd_state(crowd._core) do
-    local serial, _, id = core.crowd_unit(crowd._core, row)
-    local member = crowd._members[serial]
-    if id > 0 and decisions[id].owner.name == name and not (member and member._holdings) then
-      core.crowd_stop(crowd._core, row, false)
-    end
+    local current = crowd._groups.decisions[select(3, core.crowd_unit(crowd._core, row))]
+    if current and current.owner.name == name then core.crowd_stop(crowd._core, row, false) end
   end
 end
 
@@ -68,9 +71,10 @@ function orders.enable(crowd, given, package, on)
   local contents = find_package(place, crowd, package)
   if validate.boolean(place, "the third argument", on, true) then
     tell(place, crowd, given, grant, contents)
+  elseif given == nil then
+    take_from_all(crowd, contents.name)
   else
     tell(place, crowd, given, grants.remove, contents.name)
-    if given == nil then stop_followers(crowd, contents.name) end
   end
 end
 

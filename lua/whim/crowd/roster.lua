@@ -3,12 +3,9 @@ local Member = require "whim.crowd.member"
 local core = require "whim.backend"
 local failures = require "whim.agent.failures"
 local holdings = require "whim.agent.holdings"
-local loadouts = require "whim.plan.loadout"
 local refresh = require "whim.agent.refresh"
 
 local roster = {}
-
-local NONE = {}
 
 local function by_serial(a, b)
   return a._serial < b._serial
@@ -34,7 +31,8 @@ local function has_left(member)
     if member._activity then table.insert(crowd._departed, member) end
     crowd._members[member._serial] = nil
   end
-  member._group = false
+  -- A restore may give its place and its serial to a unit that has another member.
+  member._index, member._group, member._watched = false, false, member._watched and -math.huge
   crowd._groups:release(group)
   return true
 end
@@ -90,31 +88,19 @@ local function bring_up_to_date(member, thinks)
     local group = not free and crowd._groups:take(member._loadout)
     core.crowd_assign(crowd._core, row, group and group.index or 1)
     member._group, member._regroup, member._holdings = group, false, not free and own
+    if group then
+      -- One serves them all, so none may add to it.
+      member._loadout, group.loadout.draft = group.loadout, false
+    end
     crowd._groups:release(old)
   end
   if thinks and own.penalized and not member:_read().forced then failures.count_think(own) end
 end
 
-local function needs_care(member)
-  local own = member._holdings
-  return own.dirty
-    or own.appended
-    or own.waiting
-    or own.penalized
-    or member._regroup
-    or member._crowd._now >= own.due
-    or loadouts.is_stale(member._loadout)
-    or is_free(member)
-end
-
-local function is_apart(member)
-  return member._holdings and member._crowd._members[member._serial] == member
-end
-
 local function is_at_rest(member)
-  member._watched = is_apart(member) and (member._holdings.due < math.huge or needs_care(member)) and true
-    or false
-  return not member._watched
+  if member._watched ~= math.huge then return false end
+  member._watched = false
+  return true
 end
 
 --- Gives the members that are apart their groups, before a think of the rows from `first` to `last`.
@@ -123,20 +109,24 @@ end
 ---@param last integer
 ---@return { [1]: any }? problem the first thing that a callback raised
 function roster.prepare(crowd, first, last)
-  local due, problem = nil, nil
-  for _, member in ipairs(crowd._watched) do
-    if is_apart(member) and needs_care(member) then
+  local watched, now, due, problem = crowd._watched, crowd._now, nil, nil
+  for i = 1, #watched do
+    if watched[i]._watched <= now then
       due = due or {}
-      due[#due + 1] = member
+      due[#due + 1] = watched[i]
     end
   end
-  if due then table.sort(due, by_serial) end
-  for _, member in ipairs(due or NONE) do
-    local row = member:_find()
-    local ok, raised = member:_try(bring_up_to_date, row >= first and row <= last)
+  if not due then return nil end
+  table.sort(due, by_serial)
+  for _, member in ipairs(due) do
+    local row, ok, raised = member._holdings and member:_find(), true, nil
+    if row then
+      ok, raised = member:_try(bring_up_to_date, row >= first and row <= last)
+    end
+    if ok and not (row and member._regroup) then member._watched = row and member._due or math.huge end
     problem = problem or not ok and { raised } or nil
   end
-  holdings.remove_if(crowd._watched, is_at_rest)
+  holdings.remove_if(watched, is_at_rest)
   return problem
 end
 

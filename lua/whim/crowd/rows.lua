@@ -1,6 +1,5 @@
 -- Checks row numbers, and changes how many rows there are.
 local core = require "whim.backend"
-local roster = require "whim.crowd.roster"
 local text = require "whim.support.text"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
@@ -70,7 +69,6 @@ function rows.resize(place, crowd, count)
   rows.check_room(place, crowd, count)
   if count > 0 then rows.by_hand(place, crowd) end
   core.crowd_resize(crowd._core, count)
-  roster.sweep(crowd)
 end
 
 return rows

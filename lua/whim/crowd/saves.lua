@@ -63,6 +63,11 @@ local function write_unit(writer, crowd, row, rng, gathered)
   return record
 end
 
+local function write_departed(writer, member)
+  local unit, owed = writer:value("a unit that has left", member.agent), write_owed(writer, member)
+  return { unit = unit, owed = owed, serial = member._serial, rng = member._rng:save() }
+end
+
 ---@param crowd whim.Crowd
 ---@param options? { id?: function }
 ---@return table
@@ -74,10 +79,8 @@ function saves.save(crowd, options)
   for row = 1, count do
     units[row] = write_unit(writer, crowd, row, rng, gathered)
   end
-  for i, member in ipairs(crowd._departed) do
-    departed[i] =
-      { unit = writer:value("a unit that has left", member.agent), owed = write_owed(writer, member) }
-    departed[i].serial, departed[i].rng = member._serial, member._rng:save()
+  for _, member in ipairs(crowd._departed) do
+    departed[#departed + 1] = member._activity and write_departed(writer, member) or nil
   end
   return format.seal("crowd", {
     rng = crowd._rng:save(),
@@ -116,7 +119,7 @@ end
 local function read_owed(state, record)
   local reader = state.reader
   reader:expect("owed stop", type(record) == "table")
-  local decision, target = reader:option(record)
+  local decision, target = reader:option(merge(record, { forced = true })) -- any may have a target
   local run = reader:value("run", record.run)
   reader:expect("run", run == nil or type(run) == "table")
   -- The stop is owed even if its target is gone.
@@ -238,6 +241,7 @@ local function revive(crowd, row, unit, row_of)
   local is_begun = unit.begun and numbered.current > 0 and state.decision.has_callbacks
   if not (unit.own or unit.owed or is_begun or next(unit.ended)) then return end
   local member = roster.at(crowd, row)
+  member._rng = unit.rng -- it may leave before its first pull
   if unit.own or next(unit.ended) then
     member._holdings = unit.own or member:_first_holdings()
     member._holdings.ended, member._holdings.instructed = unit.ended, unit.instructed or false
