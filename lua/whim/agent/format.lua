@@ -25,10 +25,7 @@ local function count_values(value, depth)
   return count
 end
 
----@param data table a save
----@param parts? string[] those of its kind's latest version unless given
----@return number
-function format.count(data, parts)
+local function count_parts(data, parts)
   local count = 0
   for _, part in ipairs(parts or KINDS[data.whim]) do
     count = count + count_values(data[part], 1)
@@ -42,7 +39,7 @@ end
 ---@return table data
 function format.seal(kind, data)
   data.whim, data.version = kind, KINDS[kind].version
-  data.count = format.count(data)
+  data.count = count_parts(data)
   return data
 end
 
@@ -58,9 +55,9 @@ end
 --- Raises unless a save has as many values as it was sealed with. It comes last, as it cannot say which.
 ---@param place string
 ---@param data table that has been opened
----@param parts? string[] as for `count`
+---@param parts? string[] those of its kind's latest version unless given
 function format.check_count(place, data, parts)
-  if data.count == format.count(data, parts) then return end
+  if data.count == count_parts(data, parts) then return end
   validate.fail(place, "the save is damaged: parts of it are missing, or have been added")
 end
 

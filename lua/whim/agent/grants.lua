@@ -81,7 +81,7 @@ function grants.enter(place, own, actions, contents, grant)
   if holding and is_new and not holding.contents.is_missing then grants.refuse_namesake(place, contents) end
   if is_new then check_newcomer(place, own, actions, contents) end
   own.dirty = own.dirty or is_new or grant.params ~= nil or holding.last.params ~= nil
-  holdings.await_think(own, grant)
+  holdings.await_think(grant, own)
   if holding then
     ordered.put(holding, holdings.source_key(grant), grant)
     holding.contents = is_new and contents or holding.contents
@@ -89,7 +89,7 @@ function grants.enter(place, own, actions, contents, grant)
     holding = holdings.holding(contents, grant)
     table.insert(own.packages, holding)
   end
-  if is_new then holdings.await_think(own, holding) end
+  if is_new then holdings.await_think(holding, own) end
   return holding
 end
 

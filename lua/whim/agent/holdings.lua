@@ -53,20 +53,20 @@ local holdings = {}
 local TOLERANCE = limits.time_tolerance
 local NONE = {}
 
---- What stands for no source among a package's grants.
-holdings.NO_SOURCE = {}
+-- What stands for no source among a package's grants.
+local NO_SOURCE = {}
 
 ---@param grant whim.Grant
 ---@return any
 function holdings.source_key(grant)
-  if grant.source == nil then return holdings.NO_SOURCE end
+  if grant.source == nil then return NO_SOURCE end
   return grant.source
 end
 
 --- Has the next think start a clock, if there is one and it has not started.
----@param own whim.Holdings
 ---@param timed whim.Timed|whim.Holding
-function holdings.await_think(own, timed)
+---@param own whim.Holdings
+function holdings.await_think(timed, own)
   if timed.since or not (timed.duration or timed.contents and timed.contents.is_timed) then return end
   own.waiting = own.waiting or {}
   own.waiting[#own.waiting + 1] = timed
@@ -103,7 +103,7 @@ function holdings.new(made_with)
   }
   for i, contents in ipairs(made_with) do
     own.packages[i] = holdings.holding(contents, {})
-    holdings.await_think(own, own.packages[i])
+    holdings.await_think(own.packages[i], own)
   end
   return own
 end
@@ -271,15 +271,11 @@ function holdings.ending_lasts(own, decision)
   return not decision.owner.plan.reads_since[decision.index] and decision.cooldown or nil
 end
 
-local function await_think(timed, own)
-  holdings.await_think(own, timed)
-end
-
 --- Has the loadout made again and every clock looked at, after the records have been written directly.
 ---@param own whim.Holdings
 function holdings.review(own)
   own.dirty, own.due, own.waiting, own.appended, own.matching = true, -math.huge, false, false, nil
-  each_clock(own, await_think, own)
+  each_clock(own, holdings.await_think, own)
 end
 
 local function copy_each(originals)

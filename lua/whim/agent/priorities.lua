@@ -84,7 +84,7 @@ local function put(agent, rule)
     own.dirty = own.dirty or not has_same_effect(added.rule, rule)
     local is_waiting = added.duration and not added.since
     added.rule, added.duration, added.since = rule, rule.duration, nil
-    if not is_waiting then holdings.await_think(own, added) end
+    if not is_waiting then holdings.await_think(added, own) end
     return added.key
   end
   local serial, matching, was_dirty = rule.name and own.serial or own.serial + 1, own.matching, own.dirty
@@ -92,7 +92,7 @@ local function put(agent, rule)
   local rivals = not rule.name and find_rivals(own, rule) or {}
   -- If memory runs out on the way, what follows from `added` is worked out again.
   own.dirty, own.matching, own.appended = true, nil, own.appended or {}
-  holdings.await_think(own, added)
+  holdings.await_think(added, own)
   table.insert(rivals, added)
   table.insert(own.appended, rule)
   ordered.put(own.added, added.key, added)

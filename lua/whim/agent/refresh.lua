@@ -17,7 +17,7 @@ local function follow_reloads(agent)
     if old.successor then
       own.dirty, own.due, holding.since = true, -math.huge, old.is_timed and holding.since or nil
       holding.contents = packages.latest(old)
-      holdings.await_think(own, holding)
+      holdings.await_think(holding, own)
     end
   end
 end

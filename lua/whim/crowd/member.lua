@@ -200,7 +200,7 @@ function Member:_first_holdings()
   -- A package's timed priorities count from each unit's own first think.
   for i = 1, self._serial > crowd._welcomed and #own.packages or 0 do
     own.packages[i].since = nil
-    holdings.await_think(own, own.packages[i])
+    holdings.await_think(own.packages[i], own)
   end
   -- The unit has thought with the common loadout, which may have changed since the last pull.
   own.instructed, self._loadout = false, crowd._common._loadout
