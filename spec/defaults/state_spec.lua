@@ -128,6 +128,7 @@ describe("packages that are granted, used and removed", function()
   it("leave nothing in the brain or in its save", function()
     local brain, fresh = new_brain(), #cjson.encode(new_brain():save())
     local function kilobytes()
+      if jit then jit.flush() end -- its traces count too
       collectgarbage()
       collectgarbage()
       return collectgarbage "count"

@@ -107,7 +107,7 @@ describe("loading whim", function()
             if kept[debug.getinfo(2, "f").func] then names[#names + 1] = select(2, debug.getlocal(3, 1)) .. "\n" end
           end, "c")
           %s
-          require "spec.support.shell"
+          require "spec.support.words"
           table.sort(names)
           io.write(table.concat(names))]]
           return (shell.script(script:format(arch, version, loading)))

@@ -156,12 +156,12 @@ end
 
 --- A record of an agent's row.
 ---@param state whim.RowState
----@param rng whim.Rng
+---@param rng table the save of its generator
 ---@param own? whim.Holdings|false for the endings of decisions that are not held
 ---@return table
 function Writer:row(state, rng, own)
   return {
-    rng = rng:save(),
+    rng = rng,
     seed = state.seed,
     finishes = state.finishes,
     current = state.decision and write_current(self, state) or false,

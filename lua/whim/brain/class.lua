@@ -218,8 +218,8 @@ end
 --- Plain data that `restore` takes.
 ---@param options? { id?: fun(object: any): string|number? } `object.id` unless given
 ---@return table
-function Brain:save(options)
-  validate.self("brain:save", self, Brain)
+function Brain:save(options, ...)
+  validate.self("brain:save", self, Brain, ...)
   return saves.save(self, options)
 end
 
@@ -228,8 +228,8 @@ end
 ---@param options? { find?: (fun(id: any): any), packages?: whim.Package[] } beside those that it holds
 ---@return whim.Brain self
 ---@return string[] absent the names of the saved packages that it does not have in force
-function Brain:restore(data, options)
-  validate.self("brain:restore", self, Brain)
+function Brain:restore(data, options, ...)
+  validate.self("brain:restore", self, Brain, ...)
   if guard.is_busy(self) then guard.refuse_reentry "brain:restore" end
   return self, saves.restore(self, data, options)
 end

@@ -28,7 +28,7 @@ function saves.save(brain, options)
       "a callback's call to this brain is still waiting (save after the think or update)"
     )
   end
-  local data = writer:holdings(own, writer:row(brain:_read(), brain._rng, own))
+  local data = writer:holdings(own, writer:row(brain:_read(), brain._rng:save(), own))
   data.now, data.thought, data.updated =
     writer:number(brain._now), writer:number(brain._thought), writer:number(brain._updated)
   return format.seal("brain", data)

@@ -251,10 +251,26 @@ function Rng:save()
   return { whim = "rng", version = SAVE_VERSION, state = { a, b, c, d }, origin = { e, f, g, h } }
 end
 
-local function saved_words(data, name)
-  local words = saved.read_numbers("rng:restore", name, data[name], WORD)
-  if #words ~= 4 then saved.damaged("rng:restore", name) end
+local function saved_words(place, name, list)
+  local words = saved.read_numbers(place, name, list, WORD)
+  if #words ~= 4 then saved.damaged(place, name) end
   return words[1], words[2], words[3], words[4]
+end
+
+local function saved_state(place, list)
+  local a, b, c, d = saved_words(place, "state", list)
+  if a + b + c + d == 0 then validate.fail(place, "the save is damaged: its state is all zero") end
+  return a, b, c, d
+end
+
+--- Goes on from the `state` of a save of this same stream.
+---@param place string
+---@param state any
+---@return whim.Rng self
+function Rng:_resume(place, state)
+  local a, b, c, d = saved_state(place, state)
+  core.rng_write(self._core, a, b, c, d, select(5, core.rng_read(self._core)))
+  return self
 end
 
 --- Goes on from where `save` was called.
@@ -263,9 +279,8 @@ end
 function Rng:restore(data)
   validate.self("rng:restore", self, Rng)
   validate.save("rng:restore", data, "rng", SAVE_VERSION)
-  local a, b, c, d = saved_words(data, "state")
-  if a + b + c + d == 0 then validate.fail("rng:restore", "the save is damaged: its state is all zero") end
-  core.rng_write(self._core, a, b, c, d, saved_words(data, "origin"))
+  local a, b, c, d = saved_state("rng:restore", data.state)
+  core.rng_write(self._core, a, b, c, d, saved_words("rng:restore", "origin", data.origin))
   if self:_matches(self._fork) then self._fork._core = self._core end
   return self
 end

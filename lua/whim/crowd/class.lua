@@ -51,8 +51,8 @@ fields.guard(
 
 local FIRST, LAST = { whole = true, min = 1 }, { whole = true, min = 0 }
 
-local function enter(place, self, now)
-  validate.self(place, self, Crowd)
+local function enter(place, self, now, extra)
+  validate.self(place, self, Crowd, extra)
   validate.number(place, "now", now)
   upkeep.refuse_reentry(place, self)
 end
@@ -70,9 +70,9 @@ end
 
 --- Copies what the packages read from each unit. Row i is `units[i]`, and its state goes with it.
 ---@param units any[] tables or userdata
-function Crowd:gather(units)
+function Crowd:gather(units, ...)
   local place = "crowd:gather"
-  validate.self(place, self, Crowd)
+  validate.self(place, self, Crowd, ...)
   upkeep.refuse_reentry(place, self)
   rows.check_room(place, self, Column._count(place, "the units", units))
   local count, _, _, _, gathered = core.crowd_state(self._core)
@@ -121,22 +121,22 @@ end
 ---@param name string
 ---@param row integer
 ---@param targets integer[] rows
-function Crowd:link(name, row, targets)
-  validate.self("crowd:link", self, Crowd)
+function Crowd:link(name, row, targets, ...)
+  validate.self("crowd:link", self, Crowd, ...)
   Column._link(self, name, row, targets)
 end
 
 --- Drops rows from the end, or adds fresh units there, in a crowd that is filled by hand.
 ---@param count integer
-function Crowd:resize(count)
-  validate.self("crowd:resize", self, Crowd)
+function Crowd:resize(count, ...)
+  validate.self("crowd:resize", self, Crowd, ...)
   rows.resize("crowd:resize", self, count)
 end
 
 --- Gives a row to a fresh unit. Its columns stay.
 ---@param row integer
-function Crowd:reset(row)
-  validate.self("crowd:reset", self, Crowd)
+function Crowd:reset(row, ...)
+  validate.self("crowd:reset", self, Crowd, ...)
   upkeep.refuse_reentry("crowd:reset", self)
   core.crowd_reset(self._core, rows.check("crowd:reset", self, row))
 end
@@ -144,9 +144,9 @@ end
 --- The units of two rows change places, in a crowd that is filled by hand. The columns stay.
 ---@param a integer
 ---@param b integer
-function Crowd:swap(a, b)
+function Crowd:swap(a, b, ...)
   local place = "crowd:swap"
-  validate.self(place, self, Crowd)
+  validate.self(place, self, Crowd, ...)
   upkeep.refuse_reentry(place, self)
   rows.by_hand(place, self)
   core.crowd_swap(self._core, rows.check(place, self, a), rows.check(place, self, b))
@@ -157,9 +157,9 @@ end
 ---@param now number the game's time
 ---@param first? integer
 ---@param last? integer which may be past the end
-function Crowd:think(now, first, last)
+function Crowd:think(now, first, last, ...)
   local place = "crowd:think"
-  enter(place, self, now)
+  enter(place, self, now, ...)
   local count = core.crowd_state(self._core)
   first = first == nil and 1 or math.min(validate.number(place, "first", first, FIRST), count + 1)
   last = last == nil and count or math.min(validate.number(place, "last", last, LAST), count)
@@ -183,15 +183,15 @@ end
 
 --- The rows whose choice changed in the last think.
 ---@return integer[]
-function Crowd:changed()
-  validate.self("crowd:changed", self, Crowd)
+function Crowd:changed(...)
+  validate.self("crowd:changed", self, Crowd, ...)
   return core.crowd_changed(self._core, self._first, math.min(self._last, (core.crowd_state(self._core))))
 end
 
 --- Runs `on_stop`, `on_start` and the action of each gathered unit.
 ---@param now number
-function Crowd:dispatch(now)
-  enter("crowd:dispatch", self, now)
+function Crowd:dispatch(now, ...)
+  enter("crowd:dispatch", self, now, ...)
   local count, _, _, _, gathered = core.crowd_state(self._core)
   if count > 0 and not gathered then
     validate.fail(
@@ -206,8 +206,8 @@ end
 ---@param given? integer|integer[] nil for all, and those that join later
 ---@param package string|whim.Package
 ---@param on? boolean true unless given
-function Crowd:enable(given, package, on)
-  validate.self("crowd:enable", self, Crowd)
+function Crowd:enable(given, package, on, ...)
+  validate.self("crowd:enable", self, Crowd, ...)
   orders.enable(self, given, package, on)
 end
 
@@ -215,16 +215,16 @@ end
 ---@param rule whim.PriorityDefinition
 ---@param given? integer|integer[] the rows; nil for all, and those that join later
 ---@return string|table key for `remove_priority`
-function Crowd:add_priority(rule, given)
-  validate.self("crowd:add_priority", self, Crowd)
+function Crowd:add_priority(rule, given, ...)
+  validate.self("crowd:add_priority", self, Crowd, ...)
   return orders.add_priority(self, rule, given)
 end
 
 ---@param key string|table what `add_priority` returned
 ---@param given? integer|integer[] the rows; nil for all
 ---@return boolean removed whether any had it
-function Crowd:remove_priority(key, given)
-  validate.self("crowd:remove_priority", self, Crowd)
+function Crowd:remove_priority(key, given, ...)
+  validate.self("crowd:remove_priority", self, Crowd, ...)
   return orders.remove_priority(self, key, given)
 end
 
@@ -232,9 +232,9 @@ end
 ---@param row integer
 ---@param now number
 ---@param ending? whim.Status|boolean "success" unless given
-function Crowd:finish(row, now, ending)
+function Crowd:finish(row, now, ending, ...)
   local place = "crowd:finish"
-  validate.self(place, self, Crowd)
+  validate.self(place, self, Crowd, ...)
   row, now = rows.check(place, self, row), validate.number(place, "now", now)
   orders.finish(self, row, now, status.ending(place, ending))
 end
@@ -243,9 +243,9 @@ end
 ---@param row integer
 ---@param event string
 ---@param data? any
-function Crowd:emit(row, event, data)
+function Crowd:emit(row, event, data, ...)
   local place = "crowd:emit"
-  validate.self(place, self, Crowd)
+  validate.self(place, self, Crowd, ...)
   row, event = rows.check(place, self, row), validate.name(place, "the event", event)
   if not select(5, core.crowd_state(self._core)) then
     validate.fail(place, "the crowd has no units to pass to handlers (gather them)")
@@ -257,9 +257,9 @@ end
 ---@param row integer
 ---@param now number
 ---@return whim.Explanation
-function Crowd:explain(row, now)
+function Crowd:explain(row, now, ...)
   local place = "crowd:explain"
-  validate.self(place, self, Crowd)
+  validate.self(place, self, Crowd, ...)
   row, now = rows.check(place, self, row), validate.number(place, "now", now)
   return (self._members[core.crowd_unit(self._core, row)] or Member._new(self, row)):_explain(place, now)
 end
@@ -267,8 +267,8 @@ end
 --- Plain data that `restore` takes: all that the units remember, but no columns.
 ---@param options? { id?: fun(object: any): string|number? } `object.id` unless given
 ---@return table
-function Crowd:save(options)
-  validate.self("crowd:save", self, Crowd)
+function Crowd:save(options, ...)
+  validate.self("crowd:save", self, Crowd, ...)
   upkeep.refuse_reentry("crowd:save", self)
   return saves.save(self, options)
 end
@@ -278,8 +278,8 @@ end
 ---@param options? { find?: (fun(id: any): any), packages?: whim.Package[] } beside those that it has
 ---@return whim.Crowd self
 ---@return string[] absent the names of the saved packages that it does not have in force
-function Crowd:restore(data, options)
-  validate.self("crowd:restore", self, Crowd)
+function Crowd:restore(data, options, ...)
+  validate.self("crowd:restore", self, Crowd, ...)
   upkeep.refuse_reentry("crowd:restore", self)
   local absent = saves.restore(self, data, options)
   note_moves(self)

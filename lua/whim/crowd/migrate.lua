@@ -10,7 +10,7 @@ local function holdings_of(reader, save)
   return save
 end
 
-local function migrate_unit(reader, old, decisions, rng)
+local function migrate_unit(reader, old, decisions)
   local function named(number, record)
     reader:expect("decision", type(decisions[number]) == "table")
     return merge(record, decisions[number])
@@ -20,8 +20,7 @@ local function migrate_unit(reader, old, decisions, rng)
     type(old.words) == "table" and type(old.current or {}) == "table" and old.ended ~= nil
   )
   local unit, words = merge(old, { ended = {} }), old.words
-  unit.rng = rng:split(reader:whole("serial", old.serial, { whole = true, min = 1 })):save()
-  unit.rng.state, unit.seed, unit.finishes = { words[1], words[2], words[3], words[4] }, words[5], words[6]
+  unit.rng, unit.seed, unit.finishes = { words[1], words[2], words[3], words[4] }, words[5], words[6]
   for i = 1, #validate.list(reader.place, "the save is damaged: its ended", old.ended), 2 do
     table.insert(unit.ended, named(old.ended[i], { time = old.ended[i + 1] }))
   end
@@ -33,15 +32,12 @@ end
 --- The same save in version 2.
 ---@param reader whim.Reader
 ---@param old table
----@param rng whim.Rng a spare one
 ---@return table
-return function(reader, old, rng)
+return function(reader, old)
   reader:expect("decisions", type(old.decisions) == "table")
-  reader:expect("rng", type(old.rng) == "table")
   local data = merge(old, { units = {}, departed = {}, now = holdings_of(reader, old.common).now })
-  rng:restore(old.rng)
   for i, unit in reader:records("units", old.units) do
-    data.units[i] = migrate_unit(reader, unit, old.decisions, rng)
+    data.units[i] = migrate_unit(reader, unit, old.decisions)
   end
   format.check_count(reader.place, old, { "decisions", "units" })
   return format.seal("crowd", data)

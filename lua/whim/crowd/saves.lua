@@ -44,7 +44,7 @@ local function write_unit(writer, crowd, row, rng, gathered)
     crowd._members[serial], Row._name(core.crowd_read(crowd._core, row), rawget, crowd._groups.decisions)
   local _, _, _, switches = core.crowd_pull(crowd._core, row, rng._core)
   local own, decision = member and member._holdings, state.decision
-  local record = writer:row(state, rng, own)
+  local record = writer:row(state, rng:save().state, own)
   record.serial, record.own, record.instructed =
     serial, own and writer:holdings(own, {}) or nil, own and own.instructed or nil
   record.unit = gathered
@@ -65,7 +65,7 @@ end
 
 local function write_departed(writer, member)
   local unit, owed = writer:value("a unit that has left", member.agent), write_owed(writer, member)
-  return { unit = unit, owed = owed, serial = member._serial, rng = member._rng:save() }
+  return { unit = unit, owed = owed, serial = member._serial, rng = member._rng:save().state }
 end
 
 ---@param crowd whim.Crowd
@@ -93,12 +93,6 @@ function saves.save(crowd, options)
     units = units,
     departed = departed,
   })
-end
-
-local function read_rng(state, record)
-  local rng = state.crowd._rng:_copy()
-  state.reader:expect("rng", type(record.rng) == "table")
-  return rng:restore(record.rng)
 end
 
 local function need(state, contents)
@@ -131,8 +125,8 @@ end
 -- What every unit has, whether or not it has left. Nil if `find` does not find it.
 local function read_member(state, record, has_agent)
   local reader = state.reader
-  local unit =
-    { serial = reader:whole("serial", record.serial, state.serials), rng = read_rng(state, record) }
+  local serial = reader:whole("serial", record.serial, state.serials)
+  local unit = { serial = serial, rng = state.rng:split(serial):_resume(reader.place, record.rng) }
   reader:expect("serial", not state.seen[unit.serial])
   reader:expect("unit", has_agent == (type(record.unit) == "table" and record.unit.id ~= nil))
   state.seen[unit.serial], unit.owed = true, record.owed ~= nil and read_owed(state, record.owed)
@@ -179,12 +173,13 @@ end
 local function read_all(crowd, reader, data)
   local state =
     { crowd = crowd, reader = reader, needed = {}, mentioned = {}, seen = {}, units = {}, departed = {} }
+  reader:expect("rng", type(data.rng) == "table")
   reader:expect("gathered", type(data.gathered) == "boolean")
   state.joined = reader:whole("joined", data.joined, { whole = true, min = 0, max = MOST_SERIALS })
   state.serials = { whole = true, min = 1, max = state.joined }
   state.welcomed = reader:whole("welcomed", data.welcomed, { whole = true, min = 0, max = state.joined })
   state.gathered, state.rng, state.updated =
-    data.gathered, read_rng(state, data), reader:time("updated", data.updated)
+    data.gathered, crowd._rng:_copy():restore(data.rng), reader:time("updated", data.updated)
   state.common = Common.new(crowd._options, read_holdings(state, data.common), reader:time("now", data.now))
   for _, record in reader:records("units", data.units) do
     state.units[#state.units + 1] = read_unit(state, record)
@@ -266,7 +261,7 @@ function saves.restore(crowd, data, options)
   for _, contents in ipairs(catalogue.packages(crowd)) do
     reader.known[contents.name] = contents
   end
-  if format.open(reader.place, "crowd", data) == 1 then data = migrate(reader, data, crowd._rng:_copy()) end
+  if format.open(reader.place, "crowd", data) == 1 then data = migrate(reader, data) end
   local state = read_all(crowd, reader, data)
   catalogue.add(reader.place, crowd, state.needed)
   core.crowd_resize(crowd._core, 0)

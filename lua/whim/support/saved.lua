@@ -78,7 +78,8 @@ function saved.read_numbers(place, name, list, rule)
   if list == nil then saved.damaged(place, name) end
   local numbers = {}
   for i, value in ipairs(validate.list(place, "the save is damaged: its " .. name, list)) do
-    numbers[i] = saved.read_number(place, ("%s[%d]"):format(name, i), value, rule)
+    local ok, number = pcall(saved.read_number, place, name, value, rule)
+    numbers[i] = ok and number or saved.read_number(place, ("%s[%d]"):format(name, i), value, rule)
   end
   return numbers
 end
