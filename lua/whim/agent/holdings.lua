@@ -236,8 +236,9 @@ function holdings.expire(own, now)
   for uid, note in pairs(own.ended) do
     if is_over(note, now) then own.ended[uid] = nil end
   end
-  own.due = math.huge
-  each_clock(own, holdings.note_due, own, now)
+  local soonest = { due = math.huge } -- apart, in case memory runs out on the way
+  each_clock(own, holdings.note_due, soonest, now)
+  own.due = soonest.due
 end
 
 --- The priorities in force: those that packages declare, then those that were added.

@@ -119,8 +119,8 @@ function Row:_write(loadout, state)
     return (select(2, loadouts.find(loadout, decision.owner.name, decision.name)))
   end)
   core.row_write(row, numbered)
-  self._row, self._loadout = row, loadout
-  self._decision = loadouts.decision(loadout, numbered.current) or false
+  self._row, self._loadout, self._decision =
+    row, loadout, loadouts.decision(loadout, numbered.current) or false
 end
 
 -- Keeps the time that a decision ended while it is not held, for as long as that can matter.

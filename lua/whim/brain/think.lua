@@ -39,9 +39,13 @@ function think.conclude(brain, now, score, target, index, key, changed, faults, 
   end
   local stopped, had_option = faults and not brain._options.on_error, decision ~= false
   local old, old_target = changed and brain._activity, brain._target or nil
-  -- The row has moved on. The brain follows before any callback, since that can run out of memory.
+  -- The row has moved on. The brain follows before any call, since even that can run out of memory.
   if changed then
-    decision = loadouts.decision(loadout, index) or false
+    local offsets, part = loadout.offsets, 1
+    while index > offsets[part + 1] do
+      part = part + 1
+    end
+    decision = loadout.plans[part].contents.decisions[index - offsets[part]] or false
     brain._decision, brain._key, brain._activity = decision, key or false, false
   end
   if not stopped then
