@@ -9,6 +9,7 @@ local Handle = {
 }
 
 local map = whim.map { text = "9.5\n...\n..3" }
+local ground = whim.map { text = "9.5\n...\n..3", plane = "xz" }
 
 -- Each gives a fresh list of two or more, and changes at `tick` what must not matter.
 local SOURCES = {
@@ -17,6 +18,13 @@ local SOURCES = {
     function(tick)
       map:set(0.5, 0.5, 9 + tick)
       return map:top(3)
+    end,
+  },
+  {
+    "places from a map of x and z",
+    function(tick)
+      ground:set(0.5, 0.5, 9 + tick)
+      return ground:top(3)
     end,
   },
   {
@@ -102,7 +110,7 @@ minds.each(describe, "a fresh copy of a target", function(new)
       seen = target.health
       return "running"
     end
-    scene(SOURCES[5][2], { commit = 100, action = note })(1, 5)
+    scene(SOURCES[6][2], { commit = 100, action = note })(1, 5)
     assert.equal(5, seen)
   end)
 
@@ -137,7 +145,7 @@ minds.each(describe, "a fresh copy of a target", function(new)
   end)
 
   it("is found by why_not", function()
-    local play, mind = scene(SOURCES[5][2], {})
+    local play, mind = scene(SOURCES[6][2], {})
     play(1, 1)
     assert.matches('^"go" is chosen', mind.brain():why_not(1, "go", { id = "ogre" }))
     assert.matches('^"go" is not chosen: it ties', mind.brain():why_not(1, "go", { id = 7 }))

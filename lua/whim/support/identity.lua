@@ -64,7 +64,8 @@ function identity.same(a, b)
 end
 
 local function summarize(data)
-  if type(data.x) == "number" and type(data.y) == "number" then return data.x * 65599.0 + data.y end
+  local second = data.y or data.z
+  if type(data.x) == "number" and type(second) == "number" then return data.x * 65599.0 + second end
   local sum, word = 0, ""
   for _, value in next, data do
     -- Whole and small, so that the order of the sum does not matter.
