@@ -54,6 +54,33 @@ minds.each(describe, "an added priority", function(new)
     assert.same({ 6, 2 }, { score(mind, 0), score(mind, 1) })
   end)
 
+  local function when(key)
+    return function(_, _, world)
+      return world[key]
+    end
+  end
+
+  it("that lasts is not erased by one whose when is another function", function()
+    local mind = new({ { name = "attack" }, IDLE }, { world = { night = true } })
+    local ban = { decision = "attack", cut = 0, when = when "night" }
+    mind.whole:add_priority(ban)
+    mind.whole:add_priority(ban)
+    expect.error(function()
+      mind.whole:add_priority { decision = "attack", cut = 0, when = when "rain" }
+    end, "add_priority", "give each a name")
+    assert.equal("idle", (mind.update(0)))
+  end)
+
+  it("that passes applies beside such a one, and does not pile up from fresh closures", function()
+    local mind = new({ { name = "attack" } }, { world = { night = true, rain = true } })
+    mind.whole:add_priority { decision = "attack", boost = 2, when = when "night" }
+    for now = 1, 5 do
+      mind.whole:add_priority { decision = "attack", boost = 2, when = when "rain", duration = 3 }
+      assert.equal(4, score(mind, now))
+    end
+    assert.equal(2, score(mind, 8))
+  end)
+
   it("leaves one with another when", function()
     local mind = new({ { name = "attack" } }, { world = { night = true, rain = true } })
     mind.brain():add_priority { decision = "attack", boost = 2, when = "world.night" }

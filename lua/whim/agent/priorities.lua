@@ -7,6 +7,7 @@ local identity = require "whim.support.identity"
 local ordered = require "whim.support.ordered"
 local priority = require "whim.package.priority"
 local source = require "whim.expression.source"
+local validate = require "whim.support.validate"
 
 local priorities = {}
 
@@ -52,13 +53,35 @@ local function time_left(added, now)
   return added.since and added.since + added.duration - now or added.duration or math.huge
 end
 
+-- A game may make a closure afresh for each repeat, so two functions may or may not be one condition.
+local function has_other_function(added, rule)
+  return rule.when and added.rule.when.fn ~= rule.when.fn
+end
+
+--- Raises if a rule may be a repeat of a lasting one, or may be another that would cost the agent that one.
+---@param agent whim.Agent
+---@param rule whim.Rule
+function priorities.check(agent, rule)
+  if rule.name or not (rule.when and rule.when.fn) then return end
+  for _, added in ipairs(find_rivals(agent:_held(), rule)) do
+    local is_doubtful = not (added.duration or rule.duration) and has_other_function(added, rule)
+    if is_doubtful and identity.same(added.rule.target, rule.target) then
+      validate.fail(
+        rule.place,
+        "one like it has another function as its when (give each a name, or both the same one)"
+      )
+    end
+  end
+end
+
 -- The added priority that a rule with no name repeats or replaces, and whether that is to stay as it is.
 local function find_earlier(own, rule, now)
   local found
   for _, added in ipairs(find_rivals(own, rule)) do
     if identity.same(added.rule.target, rule.target) then
       local outlasts = time_left(added, now) > (rule.duration or math.huge)
-      if added.rule.multiplier == rule.multiplier then return added, outlasts end
+      local is_equal = added.rule.multiplier == rule.multiplier and not has_other_function(added, rule)
+      if is_equal then return added, outlasts end
       found = found or not outlasts and added or nil
     end
   end

@@ -166,6 +166,7 @@ function Brain:add_priority(rule, ...)
   validate.self("brain:add_priority", self, Brain, ...)
   local read = priorities.read("brain:add_priority", rule)
   self:_admit_rule(read)
+  priorities.check(self, read)
   return priorities.add(self, read)
 end
 

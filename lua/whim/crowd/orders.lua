@@ -99,6 +99,7 @@ function orders.add_priority(crowd, definition, given)
   local rule = priorities.read(place, definition)
   aim_by_hand(place, crowd, rule)
   catalogue.check_rule(crowd, rule)
+  if rule.when and rule.when.fn then tell(place, crowd, given, priorities.check, rule) end
   tell(place, crowd, given, priorities.add, rule)
   return rule.name or rule
 end
