@@ -7,7 +7,6 @@ local order = require "whim.support.order"
 local priority = require "whim.package.priority"
 local saved = require "whim.support.saved"
 local text = require "whim.support.text"
-local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 local references = {}
@@ -35,16 +34,6 @@ local function write_scalar(value)
   return { number = saved.write_number(value) }
 end
 
-local function id_field(object)
-  return object.id
-end
-
--- Functions, and some userdata, raise when they are indexed.
-local function own_id(object)
-  local ok, id = try(id_field, object)
-  if ok then return id end
-end
-
 local function write_pairs(place, name, value, id, depth)
   local keys, stray = order.keys(value)
   if stray ~= nil or depth > limits.nesting then
@@ -69,7 +58,7 @@ function references.write(place, name, value, id, depth)
   if kind == "nil" or kind == "string" or kind == "boolean" or kind == "number" then
     return write_scalar(value)
   end
-  local found = (id or own_id)(value)
+  local found = (id or identity.id_field)(value)
   if type(found) == "string" or type(found) == "number" then return { id = write_scalar(found) } end
   if found ~= nil then validate.refuse(place, "the id of " .. name, "a string or a number", found) end
   if depth and kind == "table" and not getmetatable(value) then

@@ -25,7 +25,6 @@ end
 local function forbid(loadout, note)
   local _, index = loadouts.find(loadout, note.package, note.decision)
   if index then loadouts.multiply(loadout, index, note.key, 0) end
-  return index
 end
 
 local function draft(own)

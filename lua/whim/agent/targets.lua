@@ -49,23 +49,16 @@ local function index(agent, decision)
   if not decision.targets then return nil end
   local list, faults = targets.evaluate(agent, decision.owner, decision.owner.plan.lists[decision])
   if faults then return nil end
-  local keys, by_hash = {}, {}
+  local keys, copies = {}, {}
   for i = 1, list and #list or 0 do
     local key = targets.key(agent, decision, list[i])
-    local hash = identity.hash(key)
     if key ~= nil then keys[key] = true end
-    if hash then
-      by_hash[hash] = by_hash[hash] or {}
-      table.insert(by_hash[hash], key)
-    end
+    identity.put(copies, key, true)
   end
-  return function(key)
-    for _, other in ipairs(not keys[key] and by_hash[identity.hash(key)] or NONE) do
-      if identity.same(key, other) then return true end
-    end
-    return keys[key] == true
-  end,
-    keys
+  local function is_listed(key)
+    return keys[key] or identity.get(copies, key) or false
+  end
+  return is_listed, keys
 end
 
 --- A function that says whether a key is among a decision's targets now; nil if they cannot be read.

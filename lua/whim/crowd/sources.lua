@@ -13,28 +13,18 @@ local function gather_again(crowd)
   if gathered then core.crowd_gather(crowd._core, units, crowd.world) end
 end
 
-local function class_of(by_hash, object)
-  for _, class in ipairs(by_hash[identity.hash(object) or by_hash] or {}) do
-    if identity.same(class.object, object) then return class end
-  end
-end
-
 -- No Lua runs in a think. So where a target that is remembered is nowhere to be seen, the objects
 -- that are the same as it get a number, by which the core knows them.
 local function find_copies(crowd)
   local absent, present = core.crowd_absent(crowd._core)
   if not absent then return end
-  local by_hash, classes, likenesses = {}, {}, {}
+  local originals, classes, likenesses = {}, {}, {}
   for index, object in pairs(absent) do
-    local hash = identity.hash(object)
-    classes[index] = hash and class_of(by_hash, object)
-    if hash and not classes[index] then
-      by_hash[hash], classes[index] = by_hash[hash] or {}, { object = object, number = index }
-      table.insert(by_hash[hash], classes[index])
-    end
+    classes[index] = identity.get(originals, object) or { number = index }
+    if classes[index].number == index then identity.put(originals, object, classes[index]) end
   end
-  for index, object in pairs(next(by_hash) and present or by_hash) do
-    local class = class_of(by_hash, object)
+  for index, object in pairs(next(originals) and present or originals) do
+    local class = identity.get(originals, object)
     if class then
       likenesses[index], class.has_copies = class.number, true
     end

@@ -1,5 +1,7 @@
 -- When two values are the same target. Games hand targets over as fresh tables and handles, so being
 -- the very same value is too much to ask.
+local try = require "whim.support.try"
+
 local identity = {}
 
 --- The metatable of what a map's `top` and `regions` give. Such a place goes by its cell.
@@ -7,18 +9,27 @@ identity.Place = {}
 
 local getmetatable, next, rawequal, type = getmetatable, next, rawequal, type
 
+local NONE = {}
 local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true }
 
-local function id_field(object)
+local function read_id(object)
   return object.id
 end
 
 --- An object's `id` field. Functions, and some userdata, raise when they are indexed, and have none.
 ---@param object any
+---@return any
+function identity.id_field(object)
+  local ok, id = try(read_id, object)
+  if ok then return id end
+end
+
+--- The same, if it is a string or a number.
+---@param object any
 ---@return string|number|nil
 function identity.id(object)
-  local ok, id = pcall(id_field, object)
-  return ok and (type(id) == "string" or type(id) == "number") and id or nil
+  local id = identity.id_field(object)
+  return (type(id) == "string" or type(id) == "number") and id or nil
 end
 
 local function is_data(value)
@@ -87,6 +98,27 @@ function identity.hash(object)
   end
   if hash then return hash ~= hash or hash end
   return metatable ~= nil and (type(metatable) ~= "table" or rawget(metatable, "__eq") ~= nil) or nil
+end
+
+--- What `put` has kept for an object that is the same as this one.
+---@param map table
+---@param object any
+---@return any
+function identity.get(map, object)
+  for _, entry in ipairs(map[identity.hash(object) or map] or NONE) do
+    if identity.same(entry.object, object) then return entry.value end
+  end
+end
+
+--- Keeps a value for an object's copies, unless it can have none.
+---@param map table
+---@param object any
+---@param value any
+function identity.put(map, object, value)
+  local hash = identity.hash(object)
+  if not hash then return end
+  map[hash] = map[hash] or {}
+  table.insert(map[hash], { object = object, value = value })
 end
 
 return identity
