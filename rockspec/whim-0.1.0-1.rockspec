@@ -262,6 +262,7 @@ build = {
     ["whim.support.validate"] = "lua/whim/support/validate.lua",
     ["whim.tools.arguments"] = "lua/whim/tools/arguments.lua",
     ["whim.tools.capture"] = "lua/whim/tools/capture.lua",
+    ["whim.tools.cases.inputs"] = "lua/whim/tools/cases/inputs.lua",
     ["whim.tools.check.bounds"] = "lua/whim/tools/check/bounds.lua",
     ["whim.tools.check.errors"] = "lua/whim/tools/check/errors.lua",
     ["whim.tools.check.file"] = "lua/whim/tools/check/file.lua",
