@@ -64,3 +64,18 @@ void whim_register_codes(lua_State *L, const char *field, const char *const *nam
   }
   lua_setfield(L, -4, field);
 }
+
+int whim_inherit(lua_State *L, int key) {
+  enum { MOST_CLASSES = 8 }; /* Lua itself follows a longer chain */
+  for (int depth = 0; depth < MOST_CLASSES; depth++) {
+    bool has_class = luaL_getmetafield(L, -1, "__index");
+    if (!has_class) lua_pushnil(L);
+    lua_replace(L, -2);
+    if (!lua_istable(L, -1)) return has_class ? LUA_TNONE : LUA_TNIL;
+    lua_pushvalue(L, key);
+    int type = whim_rawget(L, -2);
+    lua_remove(L, type == LUA_TNIL ? -1 : -2);
+    if (type != LUA_TNIL) return type;
+  }
+  return LUA_TNONE;
+}

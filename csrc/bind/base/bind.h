@@ -74,6 +74,13 @@ WHIM_INTERNAL size_t whim_check_array(lua_State *L, int index);
 /* Copies the first `count` numbers of the array at `index`, which is positive. */
 WHIM_INTERNAL void whim_read_numbers(lua_State *L, int index, double *out, size_t count);
 
+/*
+ * Replaces the table on top of the stack with what its classes have under the key at `key`, which
+ * is not counted from the top, and returns that value's type. It runs no Lua code: with LUA_TNONE
+ * only Lua can tell, and the value is of no use. It needs two free places on the stack.
+ */
+WHIM_INTERNAL int whim_inherit(lua_State *L, int key);
+
 WHIM_INLINE whim_state *whim_get_state(lua_State *L) {
   return (whim_state *)lua_touserdata(L, WHIM_STATE);
 }

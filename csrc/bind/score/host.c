@@ -7,7 +7,6 @@ enum {
   STACK_STEP = 40, /* slots asked for at a time */
   FIRST_ROOM = WHIM_HOST_SLOTS + 2 * STACK_STEP,
   MOST_ON_STACK = 400, /* a coroutine keeps the stack that it once needed */
-  MOST_CLASSES = 8,    /* Lua itself follows a longer chain */
   FIRST_SCRATCH = 8192
 };
 
@@ -152,26 +151,17 @@ static whim_value root(whim_host *base, whim_op op, int32_t data) {
   }
 }
 
-/* A field that the owner itself lacks. Classes are followed raw for as long as they are tables. */
+/* A field that the owner itself lacks. */
 static WHIM_NOINLINE whim_value inherited(whim_lua_host *host, whim_value owner, int32_t key) {
   lua_State *L = host->L;
-  whim_host_push(host, owner);
-  for (int depth = 0; owner.type == WHIM_TABLE && depth < MOST_CLASSES; depth++) {
-    if (!luaL_getmetafield(L, -1, "__index")) {
-      lua_pop(L, 1);
-      return whim_plain(WHIM_NIL);
-    }
-    lua_replace(L, -2);
-    if (!lua_istable(L, -1)) break;
+  if (owner.type == WHIM_TABLE) {
     lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
-    int type = whim_rawget(L, -2);
-    if (type != LUA_TNIL) {
-      lua_replace(L, -2);
-      return take_value(host, type);
-    }
+    whim_host_push(host, owner);
+    int type = whim_inherit(L, host->top + 1);
+    lua_replace(L, -2);
+    if (type != LUA_TNONE) return take_value(host, type);
     lua_pop(L, 1);
   }
-  lua_pop(L, 1);
   push_call(host, WHIM_INDEX_FUNCTION, owner);
   lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
   return result_of_call(host, 2);
@@ -185,8 +175,9 @@ static whim_value field(whim_host *base, whim_value owner, int32_t key) {
     lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
     int type = whim_rawget(L, owner.ref < 0 ? -2 : owner.ref);
     if (WHIM_UNLIKELY(owner.ref < 0)) lua_remove(L, -2);
-    if (WHIM_LIKELY(type != LUA_TNIL)) return take_value(host, type);
-    lua_pop(L, 1);
+    if (WHIM_LIKELY(type != LUA_TNIL) || (owner.ref > 0 && !lua_getmetatable(L, owner.ref)))
+      return take_value(host, type);
+    lua_settop(L, host->top);
   }
   return inherited(host, owner, key);
 }

@@ -6,8 +6,6 @@
 
 #include <math.h>
 
-enum { MOST_INDEX_CLASSES = 8 };
-
 /* The upvalues of what reads positions, after the metatable. They spare looking up the keys. */
 enum { UP_KEYS = 2, UP_CORE_KEY = UP_KEYS + 3, UP_CHECKED };
 
@@ -55,23 +53,6 @@ static int space_new(lua_State *L) {
   return 1;
 }
 
-/* Pushes what the table at `at` inherits from plain classes under the key at `key`, and returns its
- * type; LUA_TNONE if only Lua can tell. It replaces the value at the top. */
-static int push_inherited(lua_State *L, int at, int key) {
-  lua_pushvalue(L, at);
-  lua_replace(L, -2);
-  for (int i = 0; i < MOST_INDEX_CLASSES; i++) {
-    if (!luaL_getmetafield(L, -1, "__index")) return LUA_TNIL;
-    lua_replace(L, -2);
-    if (!lua_istable(L, -1)) break;
-    lua_pushvalue(L, key);
-    int type = whim_rawget(L, -2);
-    if (type != LUA_TNIL) return type;
-    lua_pop(L, 1);
-  }
-  return LUA_TNONE;
-}
-
 /* Reads a position from the table at `at`. It leaves values on the stack. */
 WHIM_INLINE bool read_coordinates(lua_State *L, int at, whim_plane plane, whim_point *point) {
   double read[3] = {0, 0, NAN};
@@ -79,8 +60,11 @@ WHIM_INLINE bool read_coordinates(lua_State *L, int at, whim_plane plane, whim_p
     if (axis == 1 && plane == WHIM_PLANE_XZ) continue;
     lua_pushvalue(L, lua_upvalueindex(UP_KEYS + axis));
     int type = whim_rawget(L, at);
-    if (type == LUA_TNIL && lua_getmetatable(L, at))
-      type = push_inherited(L, at, lua_upvalueindex(UP_KEYS + axis));
+    if (type == LUA_TNIL && lua_getmetatable(L, at)) {
+      lua_pop(L, 2);
+      lua_pushvalue(L, at);
+      type = whim_inherit(L, lua_upvalueindex(UP_KEYS + axis));
+    }
     if (type == LUA_TNIL && axis == 2 && plane == WHIM_PLANE_ANY) break;
     if (type != LUA_TNUMBER) return false;
     read[axis] = lua_tonumber(L, -1);
