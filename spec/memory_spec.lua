@@ -20,6 +20,28 @@ local function cast()
 end
 
 describe("a memory", function()
+  it("keeps things of one id and different kinds apart, and so does a priority on one", function()
+    local function thing(kind)
+      return { id = 1, kind = kind, x = 0, y = 0 }
+    end
+    local memory = whim.memory()
+    for now, kind in ipairs { "berry", "bed", "bed" } do
+      memory:note(thing(kind), now)
+    end
+    assert.equal("1 0, 1 2", recalled(memory, 3))
+    for targets, original in pairs {
+      ["recall(agent.memory)"] = memory:recall(3)[2],
+      ["agent.all"] = thing "berry",
+    } do
+      local package = whim.package { name = "p", decisions = { { name = "go", targets = targets } } }
+      local brain = whim.brain { agent = { memory = memory, all = { thing "bed" } }, packages = { package } }
+      brain:add_priority { decision = "go", target = original, multiplier = 0.5 }
+      memory:forget(thing "berry")
+      assert.equal(1, select(3, brain:think(3)))
+    end
+    assert.equal("bed", memory:recall(3)[1].thing.kind)
+  end)
+
   it("recalls where things were, newest first, until they are older than its span", function()
     local memory, ann, bob = whim.memory { span = 0.3 }, cast()
     memory:note(ann, 0.1)

@@ -204,6 +204,41 @@ for kind, new_team in pairs(TEAMS) do
       )
     end)
 
+    local Berry, Bed = { __index = {} }, { __index = {} }
+    for sign, make in pairs {
+      kind = function(name)
+        return { id = 1, kind = name }
+      end,
+      type = function(name)
+        return { id = 1, type = name }
+      end,
+      class = function(name)
+        return setmetatable({ id = 1 }, name == "berry" and Berry or Bed)
+      end,
+    } do
+      it("tell apart things of one id by their " .. sign, function()
+        local function fresh(wanted)
+          return function()
+            return { make(wanted) }
+          end
+        end
+        local agents = agents_of(4)
+        local team = new(
+          agents,
+          {},
+          { name = "eat", weight = 2, targets = fresh "berry", claim = true, when = "not agent.full" },
+          { name = "sleep", targets = fresh "bed", claim = true, commit = true }
+        )
+        assert.equal("eat 1, sleep 1, wait, wait", names(team.think(0)))
+        for _, agent in ipairs(agents) do
+          agent.full = true
+        end
+        assert.equal("wait, sleep 1, wait, wait", names(team.think(1)))
+        assert.same({ 0, 1 }, { claims:count(make "berry"), claims:count(make "bed") })
+        assert.same({ agents[2] }, claims:holders { id = 1 })
+      end)
+    end
+
     it("are counted by claimed, without the agent's own", function()
       local berries = {}
       for i = 1, 3 do

@@ -35,8 +35,9 @@ WHIM_INLINE double count_others(whim_lua_host *host, int object, int name) {
   if (whim_rawget(L, host->top + 1) != LUA_TTABLE) {
     lua_pushvalue(L, host->claims_at + ID_KEY);
     int type = whim_rawget(L, object);
-    if (type != LUA_TSTRING && type != LUA_TNUMBER) return 0;
-    if (whim_rawget(L, host->top + 1) != LUA_TTABLE) return 0;
+    /* What has its id may be a copy of it, or of another kind. */
+    bool has_id = type == LUA_TSTRING || type == LUA_TNUMBER;
+    return has_id && whim_rawget(L, host->top + 1) == LUA_TTABLE ? -1 : 0;
   }
   double count = (double)whim_rawlen(L, -1);
   for (int i = 1; lua_istable(L, own) && whim_rawgeti(L, own, i) == LUA_TTABLE; i++) {

@@ -12,6 +12,7 @@ local validate = require "whim.support.validate"
 ---@field home table<any, whim.Holders>
 ---@field key any its own, in `home`
 ---@field object any what was claimed first. It is a key of `home` too, in case its `id` changes
+---@field next? whim.Holders those of an object that has the same key, and is of another kind
 
 --- Its array part is the lists that it is in, each once for every ticket that puts it there.
 ---@class whim.Holder
@@ -65,9 +66,17 @@ local function key_of(self, object)
   return ok and equal or object, true
 end
 
+-- Of the lists that have one key, the first that may be of an object's kind.
+local function first_for(object, holders)
+  while holders and identity.kinds_differ(object, holders.object) do
+    holders = holders.next
+  end
+  return holders
+end
+
 local function holders_of(self, object, name)
   local home = self._held[name or NO_NAME]
-  return home and (home[object] or home[key_of(self, object)]) or NONE
+  return home and (home[object] or first_for(object, home[key_of(self, object)])) or NONE
 end
 
 local function position_of(list, value)
@@ -89,12 +98,14 @@ end
 local function join(self, ticket, object)
   if not object or object ~= object then return end
   local home, holder, key, is_handle = self._held[ticket.name] or {}, ticket.holder, key_of(self, object)
-  local holders = home[object] or home[key] or { home = home, key = key, object = object }
+  local holders = home[object] or first_for(object, home[key])
+  if not holders then
+    holders = { home = home, key = key, object = object, next = home[key] }
+    home[key], home[object] = holders, holders
+  end
   key = holders.key
   if not position_of(holder, holders) then holders[#holders + 1] = holder end
-  self._held[ticket.name], home[key], ticket[#ticket + 1], holder[#holder + 1] =
-    home, holders, holders, holders
-  home[holders.object] = holders
+  self._held[ticket.name], ticket[#ticket + 1], holder[#holder + 1] = home, holders, holders
   if not holders.handles and (is_handle or self._handles[key]) then
     holders.handles, self._handles[key] = self._handles, (self._handles[key] or 0) + 1
   end
@@ -107,17 +118,24 @@ local function enter(ticket)
   join(claims, ticket, ticket.id)
 end
 
+local function drop(holders)
+  local home, handles, key = holders.home, holders.handles, holders.key
+  if handles then handles[key] = handles[key] > 1 and handles[key] - 1 or nil end
+  local owner, link = home, key
+  while owner[link] and owner[link] ~= holders do
+    owner, link = owner[link], "next"
+  end
+  owner[link] = holders.next
+  if not rawequal(holders.object, key) then home[holders.object] = nil end
+end
+
 local function leave(ticket)
   local holder = ticket.holder
   for i = #ticket, 1, -1 do
     local holders = table.remove(ticket, i)
     table.remove(holder, position_of(holder, holders))
     if not position_of(holder, holders) then table.remove(holders, position_of(holders, holder)) end
-    if not holders[1] then
-      local handles, key = holders.handles, holders.key
-      if handles then handles[key] = handles[key] > 1 and handles[key] - 1 or nil end
-      holders.home[key], holders.home[holders.object] = nil, nil
-    end
+    if not holders[1] then drop(holders) end
   end
 end
 

@@ -27,7 +27,7 @@ local validate = require "whim.support.validate"
 ---@class whim.Memory
 ---@field _span number with the tolerance of times
 ---@field _ring whim.MemoryEntry holds no record: the newest entry is `older` than it, and the oldest `newer`
----@field _entries table<any, whim.MemoryEntry> by `identity.key`
+---@field _entries table<any, whim.MemoryEntry> by `key_of`
 ---@field _records table<any, whim.Record> the same. Weak, so a dropped record comes back if the game kept it
 ---@field _now number the time of the last note
 ---@field _list whim.Record[]
@@ -41,7 +41,17 @@ local AXES = { "x", "y", "z" }
 
 fields.guard(Memory, "memory", KEYS)
 
-local getmetatable, key_of, type = getmetatable, identity.key, type
+local getmetatable, type = getmetatable, type
+
+-- Where things of several kinds have one id, each has the record before it for its key.
+local function key_of(self, thing)
+  local key, records = identity.key(thing), self._records
+  local record = records[key]
+  while record and identity.kinds_differ(record.thing, thing) do
+    key, record = record, records[record]
+  end
+  return key
+end
 
 local function new_ring()
   local ring = {}
@@ -60,7 +70,7 @@ end
 
 -- Makes a thing's entry the newest, and returns its record.
 local function enter(self, thing, time)
-  local key, ring = key_of(thing), self._ring
+  local key, ring = key_of(self, thing), self._ring
   local entry = self._entries[key]
   if entry then
     unlink(entry)
@@ -99,7 +109,7 @@ local function read_position(place, thing, position)
   if is_finite(x) and is_finite(y or z) and (z == nil or is_finite(z)) then return x, y or nil, z end
   local wording =
     "the position of %s needs a finite x, and y or z, and has %s, %s and %s (pass one that does)"
-  validate.fail(place, wording, text.show(key_of(thing)), text.show(x), text.show(y), text.show(z))
+  validate.fail(place, wording, text.show(identity.key(thing)), text.show(x), text.show(y), text.show(z))
 end
 
 --- Remembers that a thing is somewhere now.
@@ -129,7 +139,7 @@ end
 ---@param thing any or its record
 function Memory:forget(thing, extra)
   validate.self("memory:forget", self, Memory, extra)
-  local entry = self._entries[key_of(check_thing("memory:forget", thing))]
+  local entry = self._entries[key_of(self, check_thing("memory:forget", thing))]
   if entry then drop(self, entry) end
   self._listed_at = false
 end

@@ -15,23 +15,28 @@ local getmetatable, next, rawequal, type = getmetatable, next, rawequal, type
 local NONE = {}
 local PLAIN = { ["nil"] = true, boolean = true, number = true, string = true }
 
-local function read_id(object)
-  return object.id
+local function index(object, key)
+  return object[key]
 end
 
---- An object's `id` field. Functions, and some userdata, raise when they are indexed, and have none.
+-- Functions, and some userdata, raise when they are indexed.
+local function read(object, key)
+  local ok, value = try(index, object, key)
+  if ok then return value end
+end
+
+--- An object's `id` field, if it has one.
 ---@param object any
 ---@return any
 function identity.id_field(object)
-  local ok, id = try(read_id, object)
-  if ok then return id end
+  return read(object, "id")
 end
 
 --- The same, if it is a string or a number.
 ---@param object any
 ---@return string|number|nil
 function identity.id(object)
-  local id = identity.id_field(object)
+  local id = read(object, "id")
   return (type(id) == "string" or type(id) == "number") and id or nil
 end
 
@@ -47,6 +52,30 @@ local function is_record(value)
   return getmetatable(value) == identity.Record
 end
 
+-- A table that has the id itself is no class, but what a proxy stands for.
+local function class_of(object)
+  local metatable = type(object) == "table" and getmetatable(object)
+  local class = type(metatable) == "table" and rawget(metatable, "__index")
+  return type(class) == "table" and not rawget(class, "id") and class
+end
+
+local function differ(a, b, wanted)
+  return type(a) == wanted and type(b) == wanted and not rawequal(a, b)
+end
+
+--- Whether two objects show that they are of different kinds, which games often number apart: by their
+--- classes, or by a `kind` or `type` field.
+---@param a any
+---@param b any
+---@return boolean
+function identity.kinds_differ(a, b)
+  a, b = is_record(a) and a.thing or a, is_record(b) and b.thing or b
+  if rawequal(a, b) or PLAIN[type(a)] or PLAIN[type(b)] then return false end
+  return differ(class_of(a), class_of(b), "table")
+    or differ(read(a, "kind"), read(b, "kind"), "string")
+    or differ(read(a, "type"), read(b, "type"), "string")
+end
+
 local function is_data(value)
   return type(value) == "table" and (getmetatable(value) or identity.Place) == identity.Place
 end
@@ -55,9 +84,11 @@ end
 local function compare(a, b, met)
   if PLAIN[type(a)] or PLAIN[type(b)] then return rawequal(a, b) end
   if a == b then return true end
-  if is_record(a) and is_record(b) then return identity.key(a.thing) == identity.key(b.thing) end
   local id, other = identity.id(a), identity.id(b)
-  if id or other then return id == other end
+  if is_record(a) and is_record(b) then
+    id, other = identity.key(a.thing), identity.key(b.thing)
+  end
+  if id or other then return id == other and not identity.kinds_differ(a, b) end
   -- An empty target has no contents to go by, and is most likely a token.
   if not (is_data(a) and is_data(b)) or next(a) == nil and not met then return false end
   if getmetatable(a) or getmetatable(b) then return a.x == b.x and a.y == b.y and a.z == b.z end
@@ -81,7 +112,7 @@ local function compare(a, b, met)
   return true
 end
 
---- Whether two values are `==`, have one `id`, are places in one cell or records of one thing, or are plain
+--- Whether two values are `==`, have one `id` and kind, are places in one cell or records of one thing, or are plain
 --- tables with equal contents.
 ---@param a any
 ---@param b any
