@@ -159,3 +159,35 @@ describe("explain says of a time that is an input", function()
     end
   end)
 end)
+
+describe("a misspelt on of a claim", function()
+  local function package(on)
+    local attack = { name = "attack", when = "agent.squad", params = { door = 1 }, claim = { on = on } }
+    return { name = "p", decisions = { { name = "idle", weight = 0.1 }, attack } }
+  end
+
+  it("is shown by explain", function()
+    local function explain(on)
+      local packages = { whim.package(package(on)) }
+      return whim.brain({ agent = { squad = {} }, packages = packages, claims = whim.claims() }):explain(0)
+    end
+    assert.same({ "agent.sqad" }, explain("agent.sqad").options[1].missing)
+    expect.mentions(tostring(explain "agent.sqad"), 'claim: agent.sqad is nil (did you mean "squad"?)')
+    assert.is_nil(explain("agent.squad").options[1].missing)
+  end)
+
+  it("is found by whim.check, once", function()
+    for on, words in pairs {
+      ["agent.sqad.leader"] = 'nothing else has agent.sqad (did you mean "squad"?)',
+      ["params.dor"] = 'nothing else has params.dor (did you mean "door"?)',
+      ["agnt.squad"] = 'unknown name "agnt"',
+    } do
+      local messages = whim.check(package(on))
+      assert.equal(1, #messages)
+      expect.mentions(messages[1], 'decision "attack", claim, on', words)
+    end
+    for _, on in ipairs { "agent.squad", "agent.squad.leader", "agent.home", "params.door" } do
+      assert.same({}, (whim.check(package(on))))
+    end
+  end)
+end)

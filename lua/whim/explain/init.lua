@@ -40,7 +40,8 @@ local validate = require "whim.support.validate"
 ---@field priorities { name: string, multiplier: number }[]
 ---@field considerations whim.ExplainedConsideration[]
 ---@field error? string
----@field missing? string[] the fields in its `when` that were nil
+---@field missing? string[] the fields in its `when`, or its claim's `on`, that were nil
+---@field _typos? string[] the same, in words
 ---@field _key any its target's
 ---@field _place? integer of that in the trace's values
 ---@field _decision whim.Decision

@@ -93,8 +93,8 @@ local function show_details(option)
     parts[#parts + 1] = ("x%s (%s)"):format(text.number(rule.multiplier, "%.3g"), rule.name)
   end
   if RULED_OUT[option.status] then return option.reason end
-  for _, written in ipairs(option.missing or {}) do
-    parts[#parts + 1] = ("when: %s is nil"):format(text.plain(written))
+  for _, typo in ipairs(option._typos or {}) do
+    parts[#parts + 1] = typo
   end
   return table.concat(parts, "; ")
 end

@@ -1,4 +1,4 @@
--- Finds the fields that were nil in an option's `when` and `targets`, which is legal but often a typo.
+-- Finds the fields that were nil in an option's `when`, `targets` and claim, which is legal but often a typo.
 -- The core tells only whether a condition held, so this reads the game's state again.
 local access = require "whim.support.access"
 local fault = require "whim.expression.fault"
@@ -130,6 +130,15 @@ local function explain_no_targets(agent, option, context)
   end
 end
 
+local function add_missing(option, key, found)
+  for _, chain in ipairs(found) do
+    local question = fault.did_you_mean(chain.owner, chain.key)
+    option.missing, option._typos = option.missing or {}, option._typos or {}
+    table.insert(option.missing, chain.written)
+    table.insert(option._typos, ("%s: %s is nil%s"):format(key, text.plain(chain.written), question))
+  end
+end
+
 --- Gives options their `missing`, and adds those fields to the reasons that they are part of.
 ---@param agent whim.Agent the copy that was explained
 ---@param options whim.ExplainedOption[]
@@ -145,10 +154,8 @@ function typos.find(agent, options)
     for _, condition in ipairs(option.current and NONE or decision.start_conditions) do
       nil_fields(condition, context, found)
     end
-    for i, chain in ipairs(found) do
-      option.missing = option.missing or {}
-      option.missing[i] = chain.written
-    end
+    add_missing(option, "when", found)
+    add_missing(option, "claim", nil_fields(decision.claim and decision.claim.on, context, {}))
     if option.status == "no_targets" then
       explain_no_targets(agent, option, context)
     elseif option.status ~= "error" then

@@ -9,6 +9,7 @@ local validate = require "whim.support.validate"
 ---@field name? string
 ---@field limit number|whim.Source
 ---@field on? whim.Source
+---@field has_on boolean even if `whim check` has gone on past an error in it
 
 local claim = {}
 
@@ -41,7 +42,8 @@ function claim.read(place, key, value, _, reading)
     validate.refuse(place, key, 'true, or a table such as { name = "melee", limit = 2 }', value)
   end
   local here = path.key(place, key)
-  return fields.read(claim.FIELDS, here, value == true and NONE or value, reading, { place = here })
+  local built = { place = here, has_on = value ~= true and value.on ~= nil }
+  return fields.read(claim.FIELDS, here, value == true and NONE or value, reading, built)
 end
 
 return claim

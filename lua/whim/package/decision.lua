@@ -249,7 +249,7 @@ end
 
 local function finish_claim(built, reading)
   local on, limit = built.claim.on, built.claim.limit
-  if built.lacks_targets and not on then reading.attempt(refuse_claim, built) end
+  if built.lacks_targets and not built.claim.has_on then reading.attempt(refuse_claim, built) end
   if on then finish(built, reading, on, "claim") end
   if type(limit) == "table" then finish(built, reading, limit, "claim") end
 end

@@ -9,7 +9,7 @@ local warnings = require "whim.tools.check.warnings"
 ---@field ignore? string[] kinds of warning to leave out
 
 ---@class whim.Problem
----@field kind "error"|"dead"|"unmatched"|"constant"|"fallback"
+---@field kind "error"|"dead"|"unmatched"|"constant"|"typo"|"fallback"
 ---@field message string
 ---@field index integer of its package, in the list that was checked
 

@@ -1,7 +1,10 @@
 -- What is legal in a package, but cannot be what its author meant.
 local bounds = require "whim.tools.check.bounds"
+local fault = require "whim.expression.fault"
+local merge = require "whim.support.merge"
 local method = require "whim.chance.method"
 local packages = require "whim.package.class"
+local parser = require "whim.expression.parser"
 local reach_of = require "whim.tools.check.reach"
 local reasons = require "whim.explain.reasons"
 local text = require "whim.support.text"
@@ -11,7 +14,7 @@ local validate = require "whim.support.validate"
 
 local warnings = {}
 
-warnings.KINDS = { "dead", "unmatched", "constant", "fallback" }
+warnings.KINDS = { "dead", "unmatched", "constant", "typo", "fallback" }
 
 -- MARGIN covers rounding, and FLAT is the least change in y that could matter to anyone.
 local MARGIN, FLAT = 1 + 1e-6, 1e-4
@@ -96,6 +99,47 @@ local function check_considerations(state, decision)
   end
 end
 
+-- Counts the fields that an expression reads: by how their owner is written, and then by key.
+local function count_fields(counts, tree)
+  if tree.kind == "field" then
+    local owner = parser.written(tree[1])
+    counts[owner] = counts[owner] or {}
+    counts[owner][tree.name] = (counts[owner][tree.name] or 0) + 1
+  end
+  for _, operand in ipairs(tree) do
+    count_fields(counts, operand)
+  end
+  return counts
+end
+
+local function fields_of(state, scope)
+  if not state.fields[scope] then
+    state.fields[scope] = {}
+    for _, tree in pairs(scope.trees) do
+      count_fields(state.fields[scope], tree)
+    end
+  end
+  return state.fields[scope]
+end
+
+-- A misspelt `on` is nil, which holds nothing and is no error, so no think would show it.
+local function check_claim(state, decision)
+  local on = decision.claim and decision.claim.on
+  if not (on and on.tree) then return end
+  local own, all = count_fields({}, on.tree), fields_of(state, on.scope)
+  for _, owner in ipairs(text.names(own)) do
+    for _, key in ipairs(text.names(own[owner])) do
+      local known = merge(all[owner])
+      if known[key] == own[owner][key] then known[key] = nil end
+      if owner == "params" then known = merge(known, merge(decision.owner.params, decision.params)) end
+      local question = known[key] == nil and fault.did_you_mean(known, key) or ""
+      if question ~= "" then
+        warn(state, "typo", on.place, "nothing else has %s.%s%s", owner, key, question)
+      end
+    end
+  end
+end
+
 local function check_rule(state, rule)
   local reason, nearest = reasons.unmatched(rule, state.decisions)
   if not (reason and (nearest or state.has_base)) then return end
@@ -106,7 +150,7 @@ end
 
 local function read_options(place, options)
   options = validate.keys(place, options == nil and {} or options, { "select", "ignore" }, "the options")
-  local state = { ignored = {}, decisions = {}, problems = {}, reaches = {}, company = {} }
+  local state = { ignored = {}, decisions = {}, problems = {}, reaches = {}, company = {}, fields = {} }
   for _, kind in ipairs(validate.list(place, "ignore", options.ignore)) do
     state.ignored[validate.word(place, "warning", kind, warnings.KINDS)] = true
   end
@@ -146,6 +190,7 @@ function warnings.of(held, options)
       local cause = cause_of_death(state, reach, champion)
       if cause then warn(state, "dead", reach.decision.place, "it can never win: %s", cause) end
       check_considerations(state, reach.decision)
+      check_claim(state, reach.decision)
     end
     for _, rule in ipairs(contents.rules) do
       check_rule(state, rule)

@@ -13,7 +13,7 @@ local function find_problems(paths, options)
   local is_whole = not file.problems[1]
   for _, each in ipairs(warnings.of(file.packages, { select = options.select, ignore = options.ignore })) do
     -- A package that failed to load may hold the fallback, or the decision that a priority is for.
-    if is_whole or each.kind == "dead" or each.kind == "constant" then
+    if is_whole or each.kind ~= "fallback" and each.kind ~= "unmatched" then
       file.note(file.origins[file.packages[each.index]] --[[@as string]], each)
     end
   end
@@ -56,6 +56,7 @@ Lists every error in Lua or JSON files, and warns of what is legal but looks wro
   dead       a decision that can never win
   unmatched  a priority that matches no decision
   constant   a consideration that gives the same for every input
+  typo       a claim that is on what looks like a misspelt field
   fallback   packages that may leave a brain with nothing to choose
 
 Packages that are checked together are taken to be held together. A scenario stands for the
