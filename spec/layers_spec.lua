@@ -26,10 +26,12 @@ local LAYERS = {
 -- Every import that waits for a call, and why. A name that ends in a dot is completed at run time.
 local LATE = {
   ["whim > whim.selfcheck"] = "it uses whim as a game does, and few games call it",
+  ["whim > whim.tools.cases"] = "a game may ship without the tools",
   ["whim > whim.tools.check"] = "a game may ship without the tools",
   ["whim > whim.tools.recorder"] = "a game may ship without the tools",
   ["whim.backend > whim.core"] = "there may be no C module",
   ["whim.backend > whim.portable"] = "it is loaded only in place of the C module",
+  ["whim.brain.class > whim.tools.cases.capture"] = "a game may ship without the tools",
   ["whim.load.json > cjson"] = "only JSON needs it",
   ["whim.selfcheck > whim.selfcheck."] = "the record names each part's module",
   ["whim.tools.cli > whim.tools.commands."] = "one command runs at a time",

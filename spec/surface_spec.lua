@@ -64,6 +64,7 @@ local function objects()
     { s.resources, "trees", "economy" },
     { s.planner, "trees", "ai" },
     { whim.recorder(), "inspector", "recorder" },
+    { whim.load "spec/fixtures/mods/cases.json", "tuning", "cases" },
     { explanation, "tuning" },
     { explanation.options[1], "tuning" },
     { planning, "trees" },

@@ -38,7 +38,7 @@ end
 
 function bundle.needs_no_files(name)
   local tool = name:match "^whim%.tools%.(.*)"
-  return not tool or tool:find "^check" and tool ~= "check.file"
+  return not tool or tool:find "^check" and tool ~= "check.file" or tool:find "^cases" or tool:find "^tune"
 end
 
 return bundle

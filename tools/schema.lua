@@ -12,6 +12,7 @@ local text = require "whim.support.text"
 
 require "whim.tree" -- which defines the kinds
 
+local CASES = require "whim.load.cases"
 local PACKAGE = require("whim.package.build").FIELDS
 local DECISION = require("whim.package.decision").FIELDS
 local CLAIM = require("whim.package.claim").FIELDS
@@ -101,6 +102,14 @@ local TYPES = {
   target = { "any", { ["not"] = { const = false } } },
   text = { "string", STRING },
   time = { "number", number },
+  -- These are only in cases, whose annotations are not written here.
+  captured = { nil, map(map(ref "captured_decision")) },
+  names = { nil, any_of(NAME, list(NAME, 1)) },
+  options = { nil, list(ref "captured_option", 1) },
+  position = { nil, { type = "integer", minimum = 1 } },
+  readings = { nil, map(any_of({ type = "number" }, { enum = { "inf", "-inf" } })) },
+  times = { nil, map(number { min = 0 }) },
+  word = { nil, function(field) return { enum = field.words } end },
 }
 
 local function type_of(field)
@@ -305,6 +314,14 @@ local function add_resources(definitions)
   definitions.resources = object(file_keys("resources", keys), { "kind", "root", "nodes" })
 end
 
+local function add_cases(definitions)
+  definitions.captured_decision, definitions.captured_option =
+    definition(CASES.DECISION), definition(CASES.OPTION)
+  definitions.case =
+    merge(definition(CASES.CASE), any_of({ required = { "should" } }, { required = { "should_not" } }))
+  definitions.cases = object(file_keys("cases", { cases = list(ref "case", 1) }), { "kind", "cases" })
+end
+
 -- On one line if it fits after the `used` columns, and otherwise with a line for each entry.
 local function lay_out(value, indent, used)
   local flat = json.encode(value)
@@ -324,10 +341,10 @@ local function schema()
     switch = any_of(BOOLEAN, EXPRESSION),
     amount = any_of(number { min = 0 }, EXPRESSION),
   }
-  for _, add in ipairs { add_packages, add_curves, add_trees, add_weighted, add_resources } do
+  for _, add in ipairs { add_packages, add_curves, add_trees, add_weighted, add_resources, add_cases } do
     add(definitions)
   end
-  local kinds = { "package", "patch", "weighted", "loot", "tree", "resources" }
+  local kinds = { "package", "patch", "weighted", "loot", "tree", "resources", "cases" }
   local cases = { { ["if"] = { required = { "kind" } }, ["else"] = ref "package" } }
   for i, kind in ipairs(kinds) do
     cases[i + 1] = if_kind(kind, ref(kind))
@@ -335,7 +352,7 @@ local function schema()
   local root = {
     ["$schema"] = "http://json-schema.org/draft-07/schema#",
     title = "A whim file",
-    description = "A package, a patch, a weighted table, loot, a behaviour tree or a resource tree.",
+    description = "A package, a patch, a weighted table, loot, a behaviour tree, a resource tree or cases.",
     type = "object",
     properties = { kind = { enum = kinds, default = "package" } },
     allOf = cases,

@@ -6,6 +6,7 @@ local strip = dofile "tools/strip.lua"
 -- docs/hosts.md says what the parts hold.
 local PARTS = {
   brains = "portable.map.grid",
+  cases = "tools.cases tools.tune",
   chance = "chance.data chance.drift chance.filter chance.loot chance.noise chance.walk chance.weighted"
     .. " portable.chance.nest portable.chance.weighted portable.noise",
   check = "tools",
@@ -23,6 +24,7 @@ local PARTS = {
   tripwires = "tripwire",
 }
 local NEEDS = {
+  cases = "explain load patch",
   crowds = "explain loops",
   selfcheck = "chance crowds maps patch resources saves spatial trees tripwires",
   spatial = "loops",

@@ -53,7 +53,7 @@ function whim.seed(seed, extra)
   streams.default:_seed("whim.seed", "the seed", seed)
 end
 
---- Reads a package, weighted table, loot, tree or resource tree from a Lua or JSON file.
+--- Reads a package, weighted table, loot, tree, resource tree or cases from a Lua or JSON file.
 ---@param path string
 ---@param options? whim.LoadOptions
 ---@return any
@@ -85,6 +85,17 @@ end
 ---@return whim.Problem[] problems
 function whim.check(packages, options)
   return require "whim.tools.check"(packages, options)
+end
+
+--- Whether a brain that holds the packages chooses as the cases say. In a spec: `assert(whim.test(...))`.
+---@param packages whim.Package|whim.Package[]
+---@param cases whim.Cases|whim.Case[] what `whim.load` read, or a list
+---@return boolean ok
+---@return string report
+---@return whim.CaseResult[] results
+function whim.test(packages, cases, extra)
+  validate.no_more("whim.test", extra)
+  return require("whim.tools.cases").test(packages, cases)
 end
 
 --- Records brains, trees, resource trees and maps, for the inspector.

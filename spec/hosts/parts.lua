@@ -17,6 +17,11 @@ end
 -- A use of each part, and what it gives.
 -- stylua: ignore
 local USES = {
+  cases = { true, function(whim)
+    local case = brain_of(whim):capture(0)
+    case.should = "eat"
+    return (whim.test(package_of(whim, {}), { case }))
+  end },
   chance = { "gold", function(whim) return whim.loot({ { whim.weighted { { "gold", 1 } } } }):roll()[1].item end },
   check = { 1, function(whim) return #whim.check { name = "a", decisions = { { name = "b", wieght = 1 } } } end },
   crowds = { "eat", function(whim)

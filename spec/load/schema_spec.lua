@@ -22,6 +22,8 @@ local BEYOND_A_SCHEMA = {
   "unknown root",
   "to remove",
   "is not loaded",
+  "speaks of the current decision",
+  "only a captured case",
   -- A patch's entry is a change or a new thing, by what the package has.
   'package "veteran", decision "sing"',
   'package "veteran", decision "attack", consideration 3: slope',

@@ -114,6 +114,12 @@ add("whim.patch", S.guard, {
   on = { alarm = false },
   priorities = { { tag = "combat", cut = "small" } },
 })
+add("whim.test", S.tavern, { { should = "drink", current = "drink", since = { drink = 2 } } })
+add(
+  "whim.test",
+  { S.tavern },
+  { { should = "drink", captured = { tavern = { drink = { options = { {} } } } } } }
+)
 add("whim.check", from(define.tavern))
 add("whim.check", { S.tavern }, { ignore = {} })
 add("whim.brain", {
@@ -192,6 +198,7 @@ add("veteran:add_priority", { target = { x = 1, y = 2 }, cut = 0.5 })
 add("veteran:remove_priority", "grudge")
 add("veteran:explain", S.now, { top = 2 })
 add("brain:why_not", S.now, "flee")
+add("veteran:capture", S.now)
 add("veteran:save", {})
 
 add("whim.crowd", from(define.crowd))

@@ -5,7 +5,7 @@ local values = require "spec.support.values"
 
 local json = {}
 
-json.FIXTURES = { "package", "patch", "weighted", "loot", "tree", "resources" }
+json.FIXTURES = { "package", "patch", "weighted", "loot", "tree", "resources", "cases" }
 
 function json.fixture(name)
   return cjson.decode(shell.read("spec/fixtures/mods/" .. name .. ".json"))

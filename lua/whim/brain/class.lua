@@ -273,6 +273,14 @@ function Brain:explain(now, options, ...)
   return explain.narrow("brain:explain", self:_explain("brain:explain", now), options)
 end
 
+--- A case for `whim.test` and `whim.tune`, yet to be marked: what the inputs give at `now`, as plain data.
+---@param now number
+---@return whim.Case
+function Brain:capture(now, ...)
+  check("brain:capture", self, now, ...)
+  return require "whim.tools.cases.capture"(self, now)
+end
+
 function Brain:_hold()
   if not self._holder then
     self._holder = Claims._new_holder(self._options, self)

@@ -81,6 +81,7 @@ function collect(found, tree, scope, context)
   local last = tree[2] and tree[2].kind == "constant" and tree[2]
   local is_meant = tree.kind == "binary"
     and (tree.operator == "or" and (last or context.has_list) or last and last.value == nil)
+    and not (context.is_strict and tree[1].operator == "and")
   local outer = context.it
   for i, operand in ipairs(is_meant and NONE or named and { named.tree } or tree) do
     if tree.callee and i == tree.callee.body then
@@ -166,6 +167,21 @@ function typos.find(agent, options)
       )
     end
   end
+end
+
+--- The first field that an input reads and finds nil, also as the `a` of `a and 1 or 0`.
+---@param agent whim.Agent the copy that was explained
+---@param target any
+---@param input whim.Source
+---@param owner whim.Contents
+---@param decision? whim.Decision
+---@return { owner: any, key: any, written: string }?
+function typos.missing(agent, target, input, owner, decision)
+  local context = context_of(agent, loadouts.params(agent._loadout, owner, decision), target)
+  context.is_strict, context.has_list = true, decision and input == decision.targets
+  -- A list leaves a nil out, which is how it says that there is no target.
+  if input.tree and input.tree.kind == "list" then return nil end
+  return nil_fields(input, context, {})[1]
 end
 
 return typos

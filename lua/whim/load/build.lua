@@ -1,6 +1,7 @@
 -- Builds what a file defines, by its top-level `kind`.
 local Package = require "whim.package.class"
 local Resources = require "whim.resources"
+local cases = require "whim.load.cases"
 local merge = require "whim.support.merge"
 local new_chance = require "whim.chance.data"
 local new_package = require "whim.define"
@@ -9,8 +10,14 @@ local patch = require "whim.patch"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
-local KINDS = { "package", "patch", "weighted", "loot", "tree", "resources" }
-local BUILDERS = { weighted = new_chance, loot = new_chance, tree = new_tree, resources = Resources._new }
+local KINDS = { "package", "patch", "weighted", "loot", "tree", "resources", "cases" }
+local BUILDERS = {
+  weighted = new_chance,
+  loot = new_chance,
+  tree = new_tree,
+  resources = Resources._new,
+  cases = cases.build,
+}
 local LOADABLE = { package = true, weighted = true, loot = true, tree = true, resources = true }
 
 local function patched(definition, packages)
@@ -35,7 +42,13 @@ local function kind_of(definition)
     for _, key in ipairs(text.names(definition)) do
       if key:lower() == "kind" then validate.keys("definition", { [key] = definition[key] }, { "kind" }) end
     end
-    if definition.entries or definition.pools or definition.root or definition.package then
+    if
+      definition.entries
+      or definition.pools
+      or definition.root
+      or definition.package
+      or definition.cases
+    then
       validate.refuse("definition", "kind", text.choices(KINDS), nil)
     end
   end

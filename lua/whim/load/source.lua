@@ -127,6 +127,7 @@ end
 ---@return whim.Package? base what it is a patch of
 function Source:build()
   local object, base = self:_try(self._box and self._box.trusted(build_marked) or build_marked, self)
+  if text.kind(object) == "cases" then object._document = self._document end
   return object, base
 end
 

@@ -15,7 +15,7 @@ local supplied = {}
 functions.ABSENT = setmetatable({}, {
   __index = function(_, name)
     return function()
-      error(("only the game has the function %s (call explain there)"):format(text.quote(name)), 0)
+      error(("only the game has the function %s (call explain or capture there)"):format(text.quote(name)), 0)
     end
   end,
 })

@@ -61,6 +61,24 @@ function loader.build(earlier, source)
   return value
 end
 
+--- Loads packages, their patches, and last a file of cases.
+---@param paths string[]
+---@param trust? boolean
+---@return whim.Package[]
+---@return whim.Cases
+function loader.with_cases(paths, trust)
+  local loaded = {}
+  for i, path in ipairs(paths) do
+    local value = loader.build(loaded, loader.read(path, trust, loaded))
+    if text.kind(value) ~= (i < #paths and "package" or "cases") then
+      local message = "%s defines %s (name the packages and their patches first, and the cases last)"
+      arguments.misuse(message, text.plain(path), text.show(value))
+    end
+  end
+  local cases = table.remove(loaded)
+  return loaded, cases
+end
+
 --- The value of an option that is JSON, or @FILE; an empty table if it is not given.
 ---@param name string
 ---@param word? string

@@ -28,7 +28,7 @@ local file = {
   problems = {},
 }
 
-local DEFINING_KEYS = { "kind", "name", "decisions", "priorities", "entries", "pools", "root" }
+local DEFINING_KEYS = { "kind", "name", "decisions", "priorities", "entries", "pools", "root", "cases" }
 
 -- The file that was named, and the one that it is loading, if any.
 local named, inner
@@ -121,7 +121,8 @@ local function is_bare_package(value)
   return type(value) == "table"
     and (
       value.kind == "package"
-      or value.kind == nil and not (value.entries or value.pools or value.root or value.package)
+      or value.kind == nil
+        and not (value.entries or value.pools or value.root or value.package or value.cases)
     )
 end
 

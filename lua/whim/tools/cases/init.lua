@@ -1,0 +1,233 @@
+-- Judges cases by what a real brain chooses in them. whim.test reports that, and whim.tune goes by it.
+local locate = require "whim.load.locate"
+local packages = require "whim.package.class"
+local read_cases = require("whim.load.cases").read
+local reasons = require "whim.explain.reasons"
+local replay = require "whim.tools.cases.replay"
+local situation = require "whim.tools.cases.situation"
+local text = require "whim.support.text"
+local validate = require "whim.support.validate"
+
+---@class whim.CaseResult
+---@field name string the case's, or its number
+---@field status "pass"|"fail"|"error"
+---@field message? string why it did not pass, after its file, line and name
+
+--- A result, and what tuning needs.
+---@class whim.Verdict: whim.CaseResult
+---@field case table
+---@field why? string the message alone
+---@field explanation? whim.Explanation
+
+local cases = {}
+
+local NONE = {}
+
+--- The packages that were given, one or a list. The result has their names as keys too.
+---@param place string
+---@param given any
+---@return whim.Contents[]
+function cases.packages(place, given)
+  local is_list, list = type(given) == "table" and not text.kind(given) and given[1] ~= nil, {}
+  for i, package in ipairs(is_list and validate.list(place, "the packages", given) or { given or false }) do
+    local contents = packages.check(place, is_list and "package " .. i or "the package", package or given)
+    if list[contents.name] then
+      validate.fail(place, "two packages are named %s, and a brain holds one", text.quote(contents.name))
+    end
+    list[i], list[contents.name] = contents, contents
+  end
+  return list
+end
+
+--- What whim.load gave, or a plain list of cases.
+---@param place string
+---@param given any
+---@return whim.Cases
+function cases.read(place, given)
+  if text.kind(given) == "cases" then return given end
+  if type(given) ~= "table" or text.kind(given) then
+    validate.refuse(place, "the cases", "a list, or what whim.load reads from a file of cases", given)
+  end
+  return read_cases(given.kind == "cases" and given.cases or given)
+end
+
+local function check_name(case, key, name, given)
+  local names = {}
+  for _, contents in ipairs(given) do
+    local decision = contents.by_name[name]
+    if decision and not decision.targets and case.target and key:find "^should" then
+      validate.blame(case.place, "target", nil, "%s takes no target (remove it)", text.quote(name))
+    end
+    if decision then return end
+    for _, each in ipairs(contents.decisions) do
+      names[#names + 1] = each.name
+    end
+  end
+  validate.blame(
+    case.place,
+    key,
+    name,
+    "%s names no decision: %s%s",
+    key,
+    text.quote(name),
+    text.hint(name, names)
+  )
+end
+
+local function explain(case, given)
+  local named = { should = case.should, should_not = case.should_not, current = { case.current } }
+  named.since = case.since and text.names(case.since)
+  for _, key in ipairs(text.names(named)) do
+    for _, name in ipairs(named[key]) do
+      check_name(case, key, name, given)
+    end
+  end
+  return (case.captured and replay or situation.explain)(case, given)
+end
+
+local function is_named(case, names, option)
+  for _, name in ipairs(names) do
+    if option.decision == name then return not case.target or option._position == case.target end
+  end
+  return false
+end
+
+--- Whether a case would pass if this option were chosen.
+---@param case table
+---@param option whim.ExplainedOption
+---@return boolean
+function cases.allows(case, option)
+  return (not case.should or is_named(case, case.should, option))
+    and not is_named(case, case.should_not or NONE, option)
+end
+
+-- The option that a mark speaks of.
+local function find(case, options, name)
+  if case.target then return situation.find(case, options, name, "target") end
+  local best
+  for _, option in ipairs(options) do
+    if option.decision == name and (not best or option.status == "chosen" or best.status == "replaced") then
+      best = option
+    end
+  end
+  return best
+end
+
+local function why_not(case, options, name)
+  local option, subject = find(case, options, name), case.target and " for target " .. case.target or ""
+  local reason = option and option.reason or "the brain did not hold its package"
+  return ("%s is not chosen%s: %s."):format(text.quote(name), subject, reason)
+end
+
+-- A tie between decisions is drawn, so it passes only if each of them would.
+local function find_tie(case, options, chosen)
+  local seen = { [chosen._decision] = true }
+  for _, option in ipairs(chosen.current and NONE or options) do
+    local is_tied = option.status == "outscored"
+      and option.rank == chosen.rank
+      and option.score == chosen.score
+    if is_tied and not seen[option._decision] and not cases.allows(case, option) then
+      local message = "%s ties with %s at %s, so the choice is left to chance."
+      return message:format(
+        text.quote(chosen.decision),
+        text.quote(option.decision),
+        text.number(chosen.score, "%.4g")
+      )
+    end
+    seen[option._decision] = seen[option._decision] or is_tied
+  end
+end
+
+-- Why a case fails; nil if it passes.
+local function find_fault(case, options)
+  local chosen, lines = nil, {}
+  for _, option in ipairs(options) do
+    chosen = chosen or option.status == "chosen" and option or nil
+  end
+  for _, name in ipairs(case.should_not or NONE) do
+    find(case, options, name) -- which refuses a target that is not there
+  end
+  for i, name in ipairs(case.should or NONE) do
+    lines[i] = why_not(case, options, name)
+  end
+  if not chosen then return case.should and table.concat(lines, " ") end
+  if cases.allows(case, chosen) then return find_tie(case, options, chosen) end
+  if case.should and not is_named(case, case.should, chosen) then return table.concat(lines, " ") end
+  for _, option in ipairs(options) do
+    if reasons.SCORED[option.status] and cases.allows(case, option) and not lines.next then
+      lines.next = " " .. reasons.why_not(option.decision, option)
+    end
+  end
+  local held = case.held == "commit" and "the brain was committed to it"
+  return ("%s should not be chosen, but is: %s.%s"):format(
+    text.quote(chosen.decision),
+    held or chosen.reason,
+    lines.next or ""
+  )
+end
+
+--- A message about a case, after its file and line if it has them.
+---@param all whim.Cases
+---@param failure whim.Failure
+---@return string
+function cases.locate(all, failure)
+  local document = all._document
+  if not document then return failure.message end
+  local position = locate(document, failure)
+  return ("%s%s: %s"):format(
+    document.name,
+    position and ":" .. document:line(position) or "",
+    failure.message
+  )
+end
+
+---@param all whim.Cases
+---@param index integer
+---@param given whim.Contents[]
+---@return whim.Verdict
+function cases.judge(all, index, given)
+  local case = all._list[index]
+  local verdict = { case = case, name = case.name or "case " .. index, status = "pass" }
+  local ok, problem = pcall(function()
+    verdict.explanation = explain(case, given)
+    verdict.why = find_fault(case, verdict.explanation.options)
+  end)
+  if not ok then
+    verdict.status, verdict.message =
+      "error", cases.locate(all, validate.failure(problem) or error(problem, 0))
+  elseif verdict.why then
+    verdict.status = "fail"
+    verdict.message = cases.locate(all, { place = case.place, message = case.place .. ": " .. verdict.why })
+  end
+  return verdict
+end
+
+--- "1 case", "2 cases".
+---@param count integer
+---@param noun string
+---@return string
+function cases.count(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+--- whim.test
+---@param given any
+---@param list any
+---@return boolean ok
+---@return string report
+---@return whim.CaseResult[]
+function cases.test(given, list)
+  local held, all = cases.packages("whim.test", given), cases.read("whim.test", list)
+  local results, lines, counts = {}, {}, { pass = 0, fail = 0, error = 0 }
+  for i = 1, #all._list do
+    local verdict = cases.judge(all, i, held)
+    results[i] = { name = verdict.name, status = verdict.status, message = verdict.message }
+    lines[#lines + 1], counts[verdict.status] = verdict.message, counts[verdict.status] + 1
+  end
+  lines[#lines + 1] = ("%s: %d passed"):format(cases.count(#results, "case"), counts.pass)
+    .. (counts.fail > 0 and (", %d failed"):format(counts.fail) or "")
+    .. (counts.error > 0 and ", " .. cases.count(counts.error, "error") or "")
+  return counts.pass == #results, table.concat(lines, "\n"), results
+end
+
+return cases

@@ -1,0 +1,252 @@
+local cjson = require "cjson"
+local expect = require "spec.support.expect"
+local random_package = require "spec.support.random_package"
+local shell = require "spec.support.shell"
+local whim = require "whim"
+
+local GUARD = [[
+return {
+  name = "guard",
+  decisions = {
+    { name = "patrol", weight = 0.3, momentum = 0.2 },
+    { name = "flee", cooldown = 5, considerations = { { name = "hurt", input = "agent.health", range = { 100, 0 } } } },
+    { name = "shoot", when = "agent.armed", targets = "agent.foes", commit = 2,
+      considerations = { { input = "target.distance", range = { 10, 0 } } } },
+  },
+}]]
+local guard = whim.load_string(GUARD)
+
+local function agent(health, ...)
+  local foes = {}
+  for i, distance in ipairs { ... } do
+    foes[i] = { distance = distance }
+  end
+  return { health = health, armed = #foes > 0, foes = foes }
+end
+
+local function judge(case, packages)
+  local _, _, results = whim.test(packages or guard, { case })
+  return results[1].status, results[1].message
+end
+
+local function expect_status(status, case, ...)
+  local found, message = judge(case)
+  assert.equal(status, found, message)
+  if ... then expect.mentions(message, ...) end
+end
+
+local function through_json(case)
+  return whim.load_string(cjson.encode { kind = "cases", cases = { case } })
+end
+
+describe("a written case", function()
+  it("passes if the brain chooses as it says, and otherwise says why not", function()
+    expect_status("pass", { agent = agent(10), should = "flee" })
+    expect_status("pass", { agent = agent(10), should = { "patrol", "flee" }, should_not = "shoot" })
+    expect_status(
+      "fail",
+      { agent = agent(80), should = "flee" },
+      'it scores 0.2 and loses by 0.1 to "patrol"'
+    )
+    expect_status("fail", { agent = agent(80), should = "shoot" }, 'its when "agent.armed" is false')
+    expect_status(
+      "fail",
+      { agent = agent(10), should_not = "flee" },
+      "should not be chosen",
+      '"patrol" is not'
+    )
+  end)
+
+  it("may speak of one target", function()
+    expect_status("pass", { agent = agent(100, 5, 1), should = "shoot", target = 2 })
+    expect_status("pass", { agent = agent(100, 5, 1), should_not = "shoot", target = 1 })
+    expect_status(
+      "fail",
+      { agent = agent(100, 5, 1), should = "shoot", target = 1 },
+      "another of its targets"
+    )
+    expect_status(
+      "error",
+      { agent = agent(100, 5), should_not = "shoot", target = 2 },
+      "no target 2 (it has 1)"
+    )
+    expect_status("error", { agent = agent(10), should = "flee", target = 1 }, "takes no target")
+  end)
+
+  it("may give what is current, and what has ended", function()
+    expect_status("pass", { agent = agent(60), should = "flee" })
+    expect_status("pass", { agent = agent(60), current = "patrol", should = "patrol" })
+    expect_status(
+      "fail",
+      { agent = agent(0, 5), current = "shoot", elapsed = 1, should = "flee" },
+      "another 1"
+    )
+    expect_status("pass", { agent = agent(0, 5), current = "shoot", elapsed = 2, should = "flee" })
+    expect_status(
+      "fail",
+      { agent = agent(0), since = { flee = 2 }, should = "flee" },
+      "cooldown for another 3"
+    )
+  end)
+
+  it("does not pass by the luck of a tie", function()
+    local twins = whim.package { name = "twins", decisions = { { name = "a" }, { name = "b" } } }
+    assert.equal("fail", (judge({ should = "a" }, twins)))
+    assert.equal("fail", (judge({ should = "b" }, twins)))
+    assert.equal("pass", (judge({ should = { "a", "b" } }, twins)))
+  end)
+
+  it("is an error if it names an unknown decision, or lacks a field that is read", function()
+    expect_status("error", { agent = agent(90), should_not = "flea" }, 'did you mean "flee"')
+    expect_status(
+      "error",
+      { agent = agent(90), current = "fly", should = "patrol" },
+      "current names no decision"
+    )
+    expect_status("error", { agent = { armed = false }, should_not = "flee" }, "agent.health")
+    expect_status(
+      "error",
+      { agent = { health = 90, armd = true }, should_not = "shoot" },
+      "agent.armed is missing"
+    )
+    expect_status(
+      "error",
+      { agent = { health = 90, armed = true }, should_not = "shoot" },
+      "agent.foes is missing"
+    )
+    expect_status("pass", { agent = { health = 90, armed = false }, should_not = "shoot" })
+    for _, extra in ipairs {
+      { when = "not world.night" },
+      { priorities = { { boost = 2, when = "world.night" } } },
+      { decisions = { { name = "a", weight = "world.night and 2 or 1" } } },
+    } do
+      extra.name, extra.decisions = "p", extra.decisions or { { name = "a" } }
+      expect.mentions(select(2, judge({ should = "a" }, whim.package(extra))), "world.night is missing")
+    end
+  end)
+
+  it("is refused if it is malformed", function()
+    for message, case in pairs {
+      ['did you mean "should"'] = { shuold = "flee" },
+      ["asks for nothing"] = { agent = {} },
+      ["a captured case reads no agent"] = { should = "flee", captured = {}, agent = {} },
+      ["speaks of the current decision"] = { should = "flee", elapsed = 1 },
+    } do
+      expect.error(function()
+        whim.test(guard, { case })
+      end, "case 1", message)
+    end
+    expect.error(function()
+      whim.test(guard, {})
+    end, "there are none")
+  end)
+end)
+
+describe("a captured case", function()
+  local function capture(subject, mark, name)
+    local case = whim.brain({ agent = subject, packages = { guard } }):capture(0)
+    case[mark] = name
+    return case
+  end
+
+  it("is judged by today's weights, ranges and curves", function()
+    local case = capture(agent(80), "should", "flee")
+    assert.equal("fail", (judge(case)))
+    for _, change in ipairs {
+      { weight = 2 },
+      { considerations = { hurt = { range = { 100, 50 } } } },
+      { considerations = { hurt = { curve = { "power", exponent = 0.5 } } } },
+    } do
+      assert.equal("pass", (judge(case, whim.patch(guard, { flee = change }))))
+    end
+  end)
+
+  it("is an error once the package reads what it does not hold", function()
+    local case = capture(agent(80), "should", "patrol")
+    for message, changes in pairs {
+      ['no value for the input "agent.fear"'] = {
+        flee = { considerations = { hurt = { input = "agent.fear" } } },
+      },
+      ['its when was "agent.armed", and is now "true"'] = { shoot = { when = true } },
+      ['nothing on the decision "dance"'] = { dance = {} },
+      ["has no such decision"] = { shoot = false },
+      ["no weight, which is now an input"] = { flee = { weight = "agent.fear" } },
+    } do
+      local status, said = judge(case, whim.patch(guard, changes))
+      assert.equal("error", status)
+      expect.mentions(said, message)
+    end
+  end)
+
+  it("says what ruled an option out, or held the choice", function()
+    expect_status("fail", capture(agent(80), "should", "shoot"), "ruled out when this was captured (when)")
+    local brain = whim.brain { agent = agent(100, 1), packages = { guard } }
+    brain:think(0)
+    brain.agent.health = 0
+    local case = brain:capture(1)
+    case.should = "flee"
+    expect_status("fail", case, 'committed to "shoot"')
+  end)
+
+  it("keeps an infinite input through JSON", function()
+    assert(whim.test(guard, through_json(capture(agent(-math.huge), "should", "flee"))))
+  end)
+
+  it("gives the brain's own choice, on random packages in play", function()
+    local choices = 0
+    for seed = 1, tonumber(os.getenv "WHIM_SEEDS") or 8 do
+      local rng, packages = whim.rng(seed), {}
+      local agents, world = random_package.scene(rng, 5)
+      for i = 1, rng:random(2) do
+        packages[i] =
+          whim.package(random_package.definition(rng, { name = "p" .. i, functions = seed % 2 == 0 }))
+      end
+      local brain =
+        whim.brain { agent = agents[1], world = world, packages = packages, seed = seed, momentum = 0.2 }
+      for now = 1, 6 do
+        local case, name = brain:capture(now), brain:think(now)
+        case.should = name
+        local status, message = "none", nil
+        if name then
+          status, message = judge(case, packages)
+        end
+        assert(
+          not message or message:find " ties ",
+          ("seed %d at %d: %s"):format(seed, now, tostring(message))
+        )
+        choices = choices + (status == "pass" and 1 or 0)
+        if rng:chance(0.2) then brain:finish(now, "failure") end
+        if rng:chance(0.2) then brain:add_priority(random_package.priority(rng, agents)) end
+        random_package.stir(rng, agents, world)
+      end
+    end
+    assert.is_true(choices > 24)
+  end)
+end)
+
+describe("whim test", function()
+  it("passes the fixture, which every later release must read", function()
+    local output, status = shell.whim "test spec/fixtures/mods/package.json spec/fixtures/mods/cases.json"
+    assert.same({ "2 cases: 2 passed\n", 0 }, { output, status })
+  end)
+
+  it("gives the line of each case that does not pass", function()
+    local cases = [[
+return { kind = "cases", cases = {
+  { agent = { health = 10, armed = false }, should = "flee" },
+  { name = "calm", agent = { health = 80, armed = false }, should = "flee" },
+  { agent = {},
+    should = "flea" },
+} }]]
+    shell.with_files({ ["guard.lua"] = GUARD, ["cases.lua"] = cases }, function(folder)
+      local output, status = shell.whim(("test %s/guard.lua %s/cases.lua"):format(folder, folder))
+      expect.mentions(
+        output,
+        'cases.lua:3: case 2 "calm": "flee" is not',
+        "cases.lua:5: case 3: should names no"
+      )
+      expect.mentions(output, "3 cases: 1 passed, 1 failed, 1 error")
+      assert.equal(1, status)
+    end)
+  end)
+end)
