@@ -35,7 +35,7 @@ describe("a memory", function()
     } do
       local package = whim.package { name = "p", decisions = { { name = "go", targets = targets } } }
       local brain = whim.brain { agent = { memory = memory, all = { thing "bed" } }, packages = { package } }
-      brain:add_priority { decision = "go", target = original, multiplier = 0.5 }
+      brain:add_priority { decision = "go", target = original, cut = 0.5 }
       memory:forget(thing "berry")
       assert.equal(1, select(3, brain:think(3)))
     end
