@@ -3,6 +3,8 @@ local shell = require "spec.support.shell"
 
 -- For each limit, words from its row of the page.
 local ROWS = {
+  all_loop_steps = "that the loops of",
+  all_target_steps = "that its targets share",
   branches = "Random Selector",
   cell_value = "a cell's value",
   considerations = "considerations in a decision",
@@ -20,7 +22,7 @@ local ROWS = {
   index_things = "things in an index",
   json_brackets = "brackets",
   kept_place = "current target",
-  loop_steps = "steps of the [loops]",
+  loop_steps = "steps of a [loop]",
   loot_draws = "roll of loot",
   loot_steps = "exact means",
   map_cells = "| cells",
@@ -38,6 +40,7 @@ local ROWS = {
   sandbox_nodes = "sandboxed",
   targets = "targets of a decision",
   template_radius_cells = "template's radius",
+  think_faults = "faults that one think of a brain",
   time_tolerance = "count as the same",
   top_places = "`top`",
   walk_steps = "steps of a walk",

@@ -107,32 +107,6 @@ minds.each(describe, "an expression", function(new)
     says(failure(holds, deep, {}, { all = all }), "past the limit of 1000000 steps")
   end)
 
-  it("counts the values that it lists as steps, and reads no list once past the limit", function()
-    local reads, world = 0, { keyed = {}, all = {} }
-    world.long = setmetatable({}, {
-      __len = function()
-        reads = reads + 1
-        return 0
-      end,
-    })
-    for i = 1, 1001 do
-      world.keyed[2 * i], world.all[i] = i, "keyed"
-    end
-    local errors = {}
-    local function on_error(message)
-      errors[#errors + 1] = message
-    end
-    local decisions = {
-      { name = "a", weight = 2, when = "count(world.all, #values(world[it]) > 0) > 0" },
-      { name = "b", when = "count(world[agent.key]) == 0" },
-    }
-    assert.is_nil(
-      (new(decisions, { agent = { key = "long" }, world = world, on_error = on_error }).update(0))
-    )
-    says(errors[1], "past the limit of 1000000 steps")
-    assert.equal(0, reads)
-  end)
-
   it("reads the index and the memory that a confined mod has made", function()
     local agent = at(0, 0, { z = 0 })
     local fill = [[

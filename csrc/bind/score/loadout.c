@@ -78,6 +78,21 @@ static void read_entries(lua_State *L, const whim_loadout *loadout, whim_entry *
   entries[loadout->decision_count].first_condition = used;
 }
 
+static void share_steps(whim_loadout *loadout) {
+  int64_t loops = 0, breadth = 0;
+  for (int32_t i = 0; i < loadout->part_count; i++) {
+    loops += loadout->parts[i].plan->loop_count;
+    breadth += loadout->parts[i].plan->breadth;
+  }
+  for (const whim_entry *entry = loadout->entries;
+       entry < loadout->entries + loadout->decision_count; entry++) {
+    if (entry->decision->list) breadth += entry[1].first_condition - entry->first_condition;
+  }
+  bool is_broad = breadth > WHIM_ALL_TARGET_STEPS / WHIM_MAX_TARGETS;
+  loadout->most_targets = is_broad ? (int32_t)(WHIM_ALL_TARGET_STEPS / breadth) : WHIM_MAX_TARGETS;
+  loadout->loop_steps = (int32_t)(WHIM_ALL_LOOP_STEPS / (loops ? loops : 1));
+}
+
 /*
  * loadout(plans, priorities, conditions) -> loadout
  *
@@ -108,10 +123,12 @@ static int loadout_new(lua_State *L) {
   whim_condition *conditions = (whim_condition *)((char *)loadout + head);
   whim_entry *entries = (whim_entry *)(conditions + condition_count);
   whim_part *parts = (whim_part *)(entries + decision_count + 1);
-  whim_loadout made = {part_count, decision_count, 0, 0, 0, false, parts, entries, conditions};
+  whim_loadout made = {part_count, decision_count, 0,          0, 0, false,
+                       parts,      entries,        conditions, 0, 0};
   lua_createtable(L, part_count, 1);
   read_parts(L, &made, parts, entries);
   read_entries(L, &made, entries, conditions, condition_count);
+  share_steps(&made);
   lua_pushvalue(L, -2);
   lua_rawseti(L, -2, 0);
   whim_set_uservalue(L, -2);

@@ -65,7 +65,7 @@ WHIM_INLINE bool is_sound_key(whim_cell key) {
 WHIM_INLINE whim_targets targets_for(whim_block_scorer *t, const whim_cell *lists, int32_t member) {
   whim_targets targets = whim_targets_of(t->b.lanes.items, t->b.rows[member]);
   if (WHIM_UNLIKELY(!whim_has_fields(lists[member]) ||
-                    (uint32_t)targets.count > WHIM_MAX_TARGETS)) {
+                    (uint32_t)targets.count > (uint32_t)t->loadout->most_targets)) {
     if (whim_tag_of(lists[member]) > WHIM_TAG_FALSE) doubt(t, member);
     targets.count = 0;
   }

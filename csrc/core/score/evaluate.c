@@ -133,8 +133,10 @@ static whim_value look_up_key(whim_host *host, const whim_node *node, const whim
   if (owner.type >= WHIM_TABLE) return host->calls->index(host, owner, key);
   if (owner.type != WHIM_LIST) return whim_fault(WHIM_NEEDS_FIELDS, node->operands[0]);
   double at = key.type == WHIM_NUMBER ? key.as.number : 0;
-  bool is_there = at >= 1 && at <= owner.as.list->count && at == floor(at);
-  return is_there ? owner.as.list->items[(int32_t)at - 1] : whim_plain(WHIM_NIL);
+  if (!(at >= 1 && at <= owner.as.list->count && at == floor(at))) return whim_plain(WHIM_NIL);
+  /* As from a table, an integer becomes a double. */
+  whim_value item = owner.as.list->items[(int32_t)at - 1];
+  return item.type == WHIM_NUMBER ? whim_number(item.as.number) : item;
 }
 
 static WHIM_NOINLINE whim_value run_worldly(whim_evaluator *e, const whim_node *node,
@@ -142,11 +144,8 @@ static WHIM_NOINLINE whim_value run_worldly(whim_evaluator *e, const whim_node *
   switch (node->op) {
   case WHIM_OP_GROUP: return whim_plain(WHIM_NIL);
   case WHIM_OP_SEES: return sees(e, node, target);
-  case WHIM_OP_NEAREST: return find_nearest(e, node, target);
-  case WHIM_OP_KEEP: return keep_current(e, node, target);
   default: break;
   }
-  if (whim_is_loop(node->op)) return fold_once(e, node, target);
   whim_value operands[WHIM_OPERANDS];
   int count = 0;
   for (int i = 0; i < WHIM_OPERANDS; i++) {
@@ -204,6 +203,55 @@ static WHIM_NOINLINE whim_value call_once(whim_evaluator *e, const whim_node *no
   return answer->value;
 }
 
+WHIM_INLINE whim_value loop_value(whim_evaluator *e, const whim_node *node, int32_t target) {
+  switch (node->op) {
+  case WHIM_OP_VALUES: return list_values(e, node, target);
+  case WHIM_OP_JOIN: return join(e, node, target);
+  case WHIM_OP_NEAREST: return find_nearest(e, node, target);
+  case WHIM_OP_KEEP: return keep_current(e, node, target);
+  default: return fold_once(e, node, target);
+  }
+}
+
+/* What tells a loop that other plans may have too (lua/whim/expression/graph.lua), or 0. */
+WHIM_INLINE int32_t signature_of(const whim_evaluator *e, const whim_node *node) {
+  if (e->agent.loadout->part_count == 1 || node->list) return 0;
+  if (node->op == WHIM_OP_NEAREST) return operand_of(e, node, 3)->data;
+  return whim_is_loop(node->op) && node->op != WHIM_OP_KEEP ? node->data : 0;
+}
+
+/* A loop that uses another's `it` spends that one's steps, and only once for each item. While its
+ * value is unset, `column` has the last that it gave, and `ref` says for which visit. */
+static whim_value run_inner_loop(whim_evaluator *e, const whim_node *node, int32_t target) {
+  whim_value *last = &e->values[node - e->nodes];
+  if (last->as.column && last->ref == loops_of(e)->visit) return *last->as.column;
+  if (!last->as.column) last->as.column = (whim_value *)whim_take(e->host, sizeof *last);
+  last->ref = loops_of(e)->visit;
+  whim_value value = *last->as.column = loop_value(e, node, target);
+  if (value.type == WHIM_FAULT && value.as.fault.problem == WHIM_TOO_MANY_STEPS)
+    e->loops->steps = -1;
+  return value;
+}
+
+static WHIM_NOINLINE whim_value run_loop(whim_evaluator *e, const whim_node *node, int32_t target) {
+  if (node->steps) return run_inner_loop(e, node, target);
+  whim_answer like = {(uint64_t)signature_of(e, node), WHIM_NONE, 0, 0, WHIM_NIL, {0, 0, {0}}};
+  const whim_answer *known = like.identity && e->answers ? find_answer(e, &like) : NULL;
+  if (known && known->target_type) return known->value;
+  int32_t outer = loops_of(e)->steps, options = node->list ? whim_target_count(e, node->list) : 1;
+  int32_t share = e->agent.loadout->loop_steps / (options > 1 ? options : 1);
+  e->loops->steps = share < WHIM_MAX_STEPS ? share : WHIM_MAX_STEPS;
+  like.value = loop_value(e, node, target);
+  if (e->loops->steps < 0) like.value = refuse(like.value, WHIM_TOO_MANY_STEPS, 0); /* past a TRY */
+  e->loops->steps = outer;
+  if (like.identity && like.value.type != WHIM_FAULT) {
+    make_room_for_answer(e);
+    *find_answer(e, &like) = like;
+    e->answer_count++;
+  }
+  return like.value;
+}
+
 static double elapsed(const whim_evaluator *e, const whim_node *node, int32_t target) {
   bool is_current = e->decision != WHIM_NONE && e->decision == e->agent.current;
   return is_current && (!node->list || target == e->current_target) ? e->now - e->agent.row->started
@@ -229,15 +277,11 @@ WHIM_INLINE whim_value apply_to(whim_evaluator *e, const whim_node *node, int32_
   case WHIM_OP_LENGTH:
     if (a.type == WHIM_LIST) return whim_number(a.as.list->count);
     return a.type < WHIM_TEXT ? whim_fault(WHIM_NEEDS_LENGTH, first) : host->calls->length(host, a);
-  case WHIM_OP_VALUES:
-    if (a.type >= WHIM_TABLE) return list_values(e, node, a);
-    return whim_is_true(a) ? whim_fault(WHIM_NEEDS_FIELDS, first) : a;
   case WHIM_OP_ONE: {
     whim_value list = whim_new_list(host, whim_is_true(a));
     if (whim_is_true(a)) list.as.list->items[0] = a;
     return list;
   }
-  case WHIM_OP_JOIN: return join(e, a, whim_evaluate(e, second, target));
   case WHIM_OP_NOT: return whim_boolean(!whim_is_true(a));
   case WHIM_OP_AND: return whim_is_true(a) ? whim_evaluate(e, second, target) : a;
   case WHIM_OP_OR: return whim_is_true(a) ? a : whim_evaluate(e, second, target);
@@ -265,6 +309,8 @@ WHIM_INLINE whim_value run_operation(whim_evaluator *e, const whim_node *node, i
   case WHIM_OP_SINCE: return whim_number(since(e));
   case WHIM_OP_RANDOM:
     return whim_number(whim_luck(e->agent.row, node->data, node->list ? target + 1 : 0));
+  case WHIM_OP_VALUES:
+  case WHIM_OP_JOIN: return run_loop(e, node, target);
   case WHIM_OP_EQUAL: return test_equality(e, node, target);
   case WHIM_OP_SAMPLE: return sample(e, node, target);
   case WHIM_OP_TRY:
@@ -282,7 +328,8 @@ WHIM_INLINE whim_value run_operation(whim_evaluator *e, const whim_node *node, i
     return whim_number(value.type == WHIM_NUMBER ? whim_clamp_unit(value.as.number) : 0);
   default:
     if (whim_operation_of(node->op).is_arithmetic) return arithmetic(e, node, target);
-    if (whim_is_worldly(node->op)) return run_worldly(e, node, target);
+    if (whim_is_worldly(node->op))
+      return whim_is_loop(node->op) ? run_loop(e, node, target) : run_worldly(e, node, target);
     value = whim_evaluate(e, node->operands[0], target);
     return value.type == WHIM_FAULT ? value : apply_to(e, node, target, value);
   }
@@ -351,7 +398,8 @@ double whim_respond(whim_evaluator *e, int32_t node, int32_t target) {
 
 whim_value whim_load_targets(whim_evaluator *e, int32_t list) {
   int32_t source = e->nodes[list].operands[0];
-  whim_value targets = list_of(e, source, whim_evaluate(e, source, 0));
+  whim_value targets =
+      list_of(e, source, whim_evaluate(e, source, 0), e->agent.loadout->most_targets);
   if (targets.type == WHIM_LIST) {
     e->values[list].as.column = targets.as.list->items;
     e->values[list].ref = targets.as.list->count;
@@ -380,8 +428,10 @@ void whim_record_fault(whim_evaluator *e, int32_t term, int32_t target, whim_val
   if (fault.as.fault.visit) {
     record.visit = ((const whim_visit *)e->loops->faulty.items)[fault.as.fault.visit - 1];
     e->loops->item = record.visit.item;
+    e->loops->visit = ++e->loops->visits;
+    e->loops->steps = WHIM_MAX_STEPS;
   }
-  if (record.problem < WHIM_RAISED) {
+  if (record.problem < WHIM_TOO_MANY_STEPS) {
     record.culprit = source_of_nan(e, record.culprit, target);
     record.found = whim_evaluate(e, record.culprit, target);
     const whim_node *culprit = &e->nodes[record.culprit];

@@ -9,7 +9,8 @@
 #include "loadout.h"
 #include "row.h"
 
-/* What a named function gave for one target, and the node of its params. */
+/* What a named function gave for one target, and the node of its params. Or, with no part, what a
+ * loop gave: `identity` is then its signature. */
 typedef struct whim_answer {
   uint64_t identity;
   int32_t part, function, params, target_type;
@@ -60,6 +61,7 @@ WHIM_INLINE void whim_evaluator_start(whim_evaluator *e, whim_agent agent, whim_
                           NULL,           NULL, 0,    0,         NULL};
   *e = fresh;
   host->part = WHIM_NONE;
+  host->most_items = WHIM_MAX_TARGETS;
 }
 
 WHIM_INTERNAL void whim_enter_part(whim_evaluator *e, int32_t part);

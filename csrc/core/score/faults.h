@@ -19,7 +19,7 @@
   X(GAVE_FUNCTION, VALUE, "$it is a function, but a value is needed (an expression calls nothing; call it in a function input)") \
   X(NOT_A_LIST, VALUE, "$it is not a list from 1 up with no gap and no other key (write values($x) for a keyed table, or { $x } for one object)") \
   X(TOO_MANY_TARGETS, TARGET, "$it has more targets than the limit of 65536 (list only the near ones, or search a whim.index)") \
-  X(TOO_MANY_STEPS, VALUE, "$it takes the loops of this think past the limit of 1000000 steps (nest fewer, or search a whim.index with nearest or within)") \
+  X(TOO_MANY_STEPS, VALUE, "$it is past the limit of 1000000 steps for a loop, or past its share of a think's steps (have fewer loops, decisions or targets, or search a whim.index with nearest or within)") \
   X(RAISED, VALUE, "Lua could not give $it (crowd:explain says why)") \
   X(UNBOUND_COLUMN, UNBOUND, "the column is not bound, and has no value here (fill crowd:column($column), gather, or call whim_bind)") \
   X(UNBOUND_LIST, UNBOUND, "the list is not bound (call crowd:link($column, row, rows), gather, or call whim_bind_targets)") \

@@ -4,6 +4,9 @@
  *
  * Its decisions and terms are numbered plan after plan. A plan with no decisions is there for its
  * terms, which are the conditions of priorities.
+ *
+ * The steps of a think are shared out here, and not spent from one purse. So whether a list or a
+ * loop is too long never depends on which others an executor has skipped.
  */
 #ifndef WHIM_LOADOUT_H
 #define WHIM_LOADOUT_H
@@ -37,6 +40,8 @@ typedef struct whim_loadout {
   const whim_part *parts;
   const whim_entry *entries; /* with one more at the end */
   const whim_condition *conditions;
+  int32_t most_targets; /* of each decision */
+  int32_t loop_steps;   /* of each loop. One that varies divides them among its targets */
 } whim_loadout;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name that it declares */

@@ -12,9 +12,10 @@
 
 /* What the loops of one think share. */
 typedef struct whim_loops {
-  whim_value item; /* `it` */
-  double steps;
-  whim_buffer faulty; /* whim_visits */
+  whim_value item;       /* `it` */
+  int32_t visit, visits; /* the number of that item's visit, and how many there have been */
+  int32_t steps;         /* that are left to the loop in hand */
+  whim_buffer faulty;    /* whim_visits */
 } whim_loops;
 
 enum { STEPS_OF_A_QUERY = 16, FIRST_WITHIN = 16 };
@@ -43,9 +44,9 @@ WHIM_INLINE whim_loops *loops_of(whim_evaluator *e) {
   return e->loops;
 }
 
-/* Returns whether the think is now past its limit. */
-WHIM_INLINE bool overspends(whim_evaluator *e, double steps) {
-  return (loops_of(e)->steps += steps) > WHIM_MAX_STEPS;
+/* Returns whether the loop in hand is now past its limit. */
+WHIM_INLINE bool overspends(whim_evaluator *e, int32_t steps) {
+  return e->loops->steps < 0 || (e->loops->steps -= steps) < 0;
 }
 
 /* Has a fault that came from an item say which. */
@@ -56,47 +57,66 @@ static WHIM_NOINLINE whim_value note_visit(whim_evaluator *e, whim_value fault, 
   return fault;
 }
 
-WHIM_INLINE whim_value evaluate_body(whim_evaluator *e, int32_t body, int32_t target,
-                                     whim_visit visit, whim_problem needs) {
-  if (WHIM_UNLIKELY(overspends(e, e->nodes[body].steps))) return whim_fault(WHIM_TOO_MANY_STEPS, 0);
+WHIM_INLINE whim_value evaluate_for(whim_evaluator *e, int32_t body, int32_t target,
+                                    whim_visit visit, whim_problem needs) {
   whim_value outer = e->loops->item;
+  int32_t outer_visit = e->loops->visit;
   e->loops->item = visit.item;
+  e->loops->visit = ++e->loops->visits;
   whim_value value = whim_evaluate(e, body, target);
   e->loops->item = outer;
+  e->loops->visit = outer_visit;
   bool is_unfit =
       value.type != WHIM_NUMBER || (needs == WHIM_NEEDS_COORDINATE && !isfinite(value.as.number));
   if (needs && is_unfit) value = refuse(value, needs, body);
   return WHIM_UNLIKELY(value.type == WHIM_FAULT) ? note_visit(e, value, visit) : value;
 }
 
-/* A node's value as a WHIM_LIST, or a fault. */
-WHIM_INLINE whim_value list_of(whim_evaluator *e, int32_t node, whim_value of) {
+WHIM_INLINE whim_value evaluate_body(whim_evaluator *e, int32_t body, int32_t target,
+                                     whim_visit visit, whim_problem needs) {
+  if (WHIM_UNLIKELY(overspends(e, e->nodes[body].steps))) return whim_fault(WHIM_TOO_MANY_STEPS, 0);
+  return evaluate_for(e, body, target, visit, needs);
+}
+
+/* A node's value as a WHIM_LIST of up to `most` items, or a fault. */
+WHIM_INLINE whim_value list_of(whim_evaluator *e, int32_t node, whim_value of, int32_t most) {
+  whim_host *host = e->host;
   if (WHIM_LIKELY(of.type >= WHIM_TABLE || of.type == WHIM_LIST)) {
-    return blame(e->host->calls->items(e->host, of), node);
+    if (of.type != WHIM_LIST && most < WHIM_MAX_TARGETS) host->most_items = most;
+    whim_value list = host->calls->items(host, of);
+    host->most_items = WHIM_MAX_TARGETS;
+    bool is_too_long = list.type == WHIM_LIST && list.as.list->count > most;
+    return blame(WHIM_UNLIKELY(is_too_long) ? whim_fault(WHIM_TOO_MANY_STEPS, 0) : list, node);
   }
   /* False is empty too, so that "agent.armed and agent.enemies" works. */
-  if (of.type == WHIM_NIL || of.type == WHIM_FALSE) return whim_new_list(e->host, 0);
+  if (of.type == WHIM_NIL || of.type == WHIM_FALSE) return whim_new_list(host, 0);
   return refuse(of, WHIM_NEEDS_LIST, node);
 }
 
 /* The items of a loop. Unlike targets, those of a list in braces stay the values that they were. */
 static whim_value read_loop_list(whim_evaluator *e, int32_t node, whim_value of) {
-  if (overspends(e, 0)) return whim_fault(WHIM_TOO_MANY_STEPS, 0);
-  if (of.type != WHIM_LIST) of = list_of(e, node, of);
+  if (of.type != WHIM_LIST) of = list_of(e, node, of, e->loops->steps > 0 ? e->loops->steps : 0);
   bool is_too_long = of.type == WHIM_LIST && overspends(e, of.as.list->count);
-  return is_too_long ? whim_fault(WHIM_TOO_MANY_STEPS, 0) : of;
+  return is_too_long ? whim_fault(WHIM_TOO_MANY_STEPS, node) : of;
 }
 
-static WHIM_NOINLINE whim_value list_values(whim_evaluator *e, const whim_node *node,
-                                            whim_value of) {
-  if (overspends(e, 0)) return whim_fault(WHIM_TOO_MANY_STEPS, 0);
-  whim_value list = e->host->calls->apply(e->host, node->data, &of, 1);
+/* The function gives false for a table that has more values than it is allowed. */
+static whim_value list_values(whim_evaluator *e, const whim_node *node, int32_t target) {
+  whim_value of = whim_evaluate(e, node->operands[0], target);
+  if (of.type < WHIM_TABLE)
+    return whim_is_true(of) ? whim_fault(WHIM_NEEDS_FIELDS, node->operands[0]) : of;
+  whim_value arguments[2] = {of, whim_number(e->loops->steps)};
+  whim_value list = e->host->calls->apply(e->host, node->data, arguments, 2);
   whim_value count = list.type >= WHIM_TABLE ? e->host->calls->length(e->host, list) : list;
-  bool is_too_long = count.type == WHIM_NUMBER && overspends(e, count.as.number);
+  bool is_too_long = list.type == WHIM_FALSE ||
+                     (count.type == WHIM_NUMBER &&
+                      overspends(e, (int32_t)fmax(0, fmin(count.as.number, INT32_MAX))));
   return is_too_long ? whim_fault(WHIM_TOO_MANY_STEPS, 0) : list;
 }
 
-static WHIM_NOINLINE whim_value join(whim_evaluator *e, whim_value a, whim_value b) {
+static whim_value join(whim_evaluator *e, const whim_node *node, int32_t target) {
+  whim_value a = whim_evaluate(e, node->operands[0], target);
+  whim_value b = a.type == WHIM_FAULT ? a : whim_evaluate(e, node->operands[1], target);
   if (a.type != WHIM_LIST || b.type != WHIM_LIST) return refuse(b, WHIM_NEEDS_LIST, 0);
   const whim_list *first = a.as.list, *second = b.as.list;
   if (overspends(e, first->count + second->count)) return whim_fault(WHIM_TOO_MANY_STEPS, 0);
@@ -132,18 +152,16 @@ static whim_value fold(whim_evaluator *e, const whim_node *node, int32_t target)
   return has_total ? whim_number(total) : whim_plain(WHIM_NIL);
 }
 
-/* Each row is charged its steps, so that the limit does not depend on which row came first. */
 static whim_value fold_once(whim_evaluator *e, const whim_node *node, int32_t target) {
   whim_totals *totals = e->host->totals;
   if (!totals || node->is_personal || node->steps) return fold(e, node, target);
   size_t count = sizeof totals->by_node / sizeof *totals->by_node;
   struct whim_total *total = &totals->by_node[(uintptr_t)node / sizeof *node % count];
-  if (total->node == node) {
-    return overspends(e, total->steps) ? whim_fault(WHIM_TOO_MANY_STEPS, 0) : total->value;
-  }
-  double before = loops_of(e)->steps;
+  int32_t steps = e->agent.loadout->loop_steps;
+  if (total->node == node && total->steps == steps) return total->value;
   whim_value value = fold(e, node, target);
-  if (value.type != WHIM_FAULT) *total = (struct whim_total){node, value, e->loops->steps - before};
+  if (value.type != WHIM_FAULT && e->loops->steps >= 0)
+    *total = (struct whim_total){node, value, steps};
   return value;
 }
 
@@ -192,10 +210,10 @@ static WHIM_NOINLINE whim_value read_coordinate(whim_evaluator *e, const near_wa
                                                 int32_t target, int32_t slot, int axis) {
   whim_visit visit = {w->list->items[slot], w->query->operands[0], slot + 1};
   int32_t node = operand_of(e, w->query, 3)->operands[1 + axis];
-  if (axis == 2 && evaluate_body(e, node, target, visit, WHIM_NO_PROBLEM).type != WHIM_NUMBER) {
+  if (axis == 2 && evaluate_for(e, node, target, visit, WHIM_NO_PROBLEM).type != WHIM_NUMBER) {
     return whim_number(NAN);
   }
-  return evaluate_body(e, node, target, visit, WHIM_NEEDS_COORDINATE);
+  return evaluate_for(e, node, target, visit, WHIM_NEEDS_COORDINATE);
 }
 
 static whim_value measure_list(whim_evaluator *e, near_walk *w, int32_t target) {
@@ -282,6 +300,7 @@ static bool look_further(whim_evaluator *e, near_walk *w) {
     w->sorted = whim_keep_nearest(w->neighbours, w->listed, w->wanted);
     w->has_all = w->sorted == w->listed;
   } else {
+    if (w->wanted > e->loops->steps) w->wanted = e->loops->steps + 1;
     size_t room = (size_t)w->wanted + WHIM_SPACE_SLACK;
     w->neighbours = (whim_neighbour *)whim_take(host, room * sizeof *w->neighbours);
     const whim_space *space = host->calls->space(host, w->source).space;

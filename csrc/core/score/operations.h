@@ -46,14 +46,14 @@
 
 /* Those that only the scalar executor does. A place is a GROUP of an object and its x, y and z. */
 #define WHIM_WORLD_OPERATIONS(X)                                                                   \
-  X(GROUP, 4, ANY)      /* more operands for the node above it */                                  \
+  X(GROUP, 4, ANY)      /* more operands for the node above it; that node's signature */           \
   X(INDEX, 2, ANY)      /* owner, key */                                                           \
   X(APPLY, 4, ANY)      /* the arguments; constant, a function */                                  \
   X(CLAIMED, 2, NUMBER) /* object, name */                                                         \
   X(SEES, 3, BOOLEAN)   /* map, place, place */                                                    \
   X(ITEM, 1, ANY)       /* `it`: the list of its loop, which only crowds look at */                \
-  X(COUNT, 2,                                                                                      \
-    NUMBER) /* list, body. From here on they are loops, whose last operand is the body */          \
+  X(COUNT, 2, NUMBER) /* list, body; signature. From here on they are loops, whose last operand is \
+                         the body */                                                               \
   X(ANY, 2, BOOLEAN)                                                                               \
   X(SUM, 2, NUMBER)                                                                                \
   X(LEAST, 2, ANY)                                                                                 \
@@ -112,6 +112,10 @@ WHIM_INLINE bool whim_is_worldly(int op) {
 
 WHIM_INLINE bool whim_is_loop(int op) {
   return op >= WHIM_OP_COUNT && op <= WHIM_OP_KEEP;
+}
+
+WHIM_INLINE bool whim_takes_steps(int op) {
+  return whim_is_loop(op) || op == WHIM_OP_VALUES || op == WHIM_OP_JOIN;
 }
 
 /* The formula of an arithmetic operation. A boolean is 1 or 0. */

@@ -8,6 +8,15 @@ static void count_use(whim_node *node) {
   if (node->uses < 2) node->uses++;
 }
 
+/* What a loop would ask for at each item has to be kept. A GROUP is not itself evaluated. */
+static void keep_operands(whim_plan *plan, const whim_node *node) {
+  for (int i = 0; i < WHIM_OPERANDS; i++) {
+    whim_node *operand = &plan->nodes[node->operands[i]];
+    operand->uses = 2;
+    if (operand->op == WHIM_OP_GROUP && node->op != WHIM_OP_GROUP) keep_operands(plan, operand);
+  }
+}
+
 static bool has_valid_data(const whim_plan *plan, const whim_node *node) {
   if (node->data < 0) return false;
   switch (node->op) {
@@ -59,6 +68,9 @@ static bool prepare_node(whim_plan *plan, int32_t index) {
     if (node->list) return false;
     node->list = index;
   }
+  if (node->steps || whim_is_loop(node->op)) keep_operands(plan, node);
+  plan->loop_count += whim_takes_steps(node->op) && !node->steps;
+  plan->breadth += node->list != 0;
   if (node->op == WHIM_OP_TARGET || node->op == WHIM_OP_CALL || node->op == WHIM_OP_NAMED_CALL) {
     node->uses = 2;
   }
@@ -120,6 +132,8 @@ static bool prepare_decision(whim_plan *plan, whim_decision *decision) {
     }
   }
   decision->is_plain = is_plain(decision);
+  if (decision->list && plan->breadth < WHIM_ALL_TARGET_STEPS)
+    plan->breadth += decision->first[WHIM_SECTIONS] - decision->first[WHIM_TARGETS];
   return true;
 }
 

@@ -9,8 +9,10 @@ static const whim_option NO_OPTION = {0, 0, 0}, LOST_TARGET = {0, 0, WHIM_NONE};
 static WHIM_NOINLINE void report(whim_scorer *s, int32_t term, int32_t target, whim_value fault) {
   /* A field that every target lacks is one mistake. */
   int32_t number = whim_term_number(&s->e, term);
-  if (number != s->last_faulty_term || s->trace) whim_record_fault(&s->e, term, target, fault);
-  if (s->trace) s->fault_count++;
+  if (s->trace || (number != s->last_faulty_term && s->fault_count < WHIM_MAX_FAULTS)) {
+    whim_record_fault(&s->e, term, target, fault);
+    s->fault_count++;
+  }
   s->last_faulty_term = number;
 }
 

@@ -16,7 +16,7 @@
 typedef struct whim_scorer {
   whim_evaluator e;
   int32_t last_faulty_term; /* WHIM_NONE until there is a fault */
-  /* While this is set there are no early outs, and every fault is recorded and counted. */
+  /* While this is set there are no early outs, and every fault is recorded. */
   whim_buffer *trace;
   double fault_count;
 } whim_scorer;
@@ -27,6 +27,7 @@ WHIM_INLINE void whim_scorer_start(whim_scorer *s, whim_agent agent, whim_host *
   whim_evaluator_start(&s->e, agent, host, now, traced);
   s->last_faulty_term = WHIM_NONE;
   s->trace = NULL;
+  s->fault_count = 0;
 }
 
 /* For a row that has a current option. */

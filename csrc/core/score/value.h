@@ -163,7 +163,7 @@ typedef struct whim_totals {
   struct whim_total {
     const whim_node *node;
     whim_value value;
-    double steps;
+    int32_t steps; /* that it was allowed, which may differ from one loadout to another */
   } by_node[31];
 } whim_totals;
 
@@ -171,7 +171,8 @@ struct whim_host {
   const whim_host_calls *calls;
   char *memory; /* scratch, aligned for a double */
   size_t memory_left;
-  int32_t part; /* of the loadout, whose plan is being evaluated */
+  int32_t part;       /* of the loadout, whose plan is being evaluated */
+  int32_t most_items; /* of the next list that is made, so that one too long is never read */
   bool has_marks;
   whim_simd simd;
   whim_totals *totals; /* or NULL */
@@ -219,7 +220,8 @@ WHIM_INLINE int32_t whim_position_of(whim_host *host, whim_value value, const wh
 
 /* A list whose items are yet to be written, or a fault if they would be too many. */
 WHIM_INLINE whim_value whim_new_list(whim_host *host, double count) {
-  if (WHIM_UNLIKELY(count > WHIM_MAX_TARGETS)) return whim_fault(WHIM_TOO_MANY_TARGETS, 0);
+  if (WHIM_UNLIKELY(count > host->most_items))
+    return whim_fault(count > WHIM_MAX_TARGETS ? WHIM_TOO_MANY_TARGETS : WHIM_TOO_MANY_STEPS, 0);
   int32_t whole = count > 0 ? (int32_t)count : 0;
   whim_value value = whim_plain(WHIM_LIST);
   value.as.list = (whim_list *)whim_take(host, sizeof(whim_list) + (size_t)whole * sizeof value);

@@ -17,11 +17,11 @@ local function coordinate(graph, owner, written, key)
   )
 end
 
-local function group(graph, first, owner, written)
+local function group(graph, first, owner, written, data)
   local function along(key)
     return coordinate(graph, owner, written, key)
   end
-  return graph:node("GROUP", 0, first, along "x", along "y", along "z")
+  return graph:node("GROUP", data, first, along "x", along "y", along "z")
 end
 
 -- The x, y and z of a - b. That of z is 0 unless both have one.
@@ -140,7 +140,8 @@ end
 ---@return whim.Builder
 function builders.fold(op)
   return function(graph, _, operands)
-    return graph:node(op, 0, operands[1], operands[2] or graph:literal(true))
+    local list, body = operands[1], operands[2] or graph:literal(true)
+    return graph:node(op, graph:signature(op, { list, body }), list, body)
   end
 end
 
@@ -150,7 +151,9 @@ end
 
 local function search(graph, tree, source, from, n, radius, test)
   local limits = graph:node("GROUP", 0, n, radius)
-  local body = group(graph, test or graph:literal(true), graph:item(source), "it")
+  test = test or graph:literal(true)
+  local signature = graph:signature("NEAREST", { source, from, limits, test })
+  local body = group(graph, test, graph:item(source), "it", signature)
   return graph:node(
     "NEAREST",
     graph:constant(locate),

@@ -8,6 +8,7 @@ local identity = require "whim.support.identity"
 ---@class whim.Labels
 ---@field written table<integer, string|whim.Syntax>
 ---@field field table<integer, string> the key that a node reads
+---@field signatures? table<any, { number: integer }|false> by node. Here they last as long as the plan
 
 ---@class whim.Graph
 ---@field nodes number[]
@@ -123,6 +124,61 @@ end
 ---@return integer
 function Graph:item(list)
   return self:label(self:node("ITEM", 0, list), "it")
+end
+
+local function set_of(names)
+  local set = {}
+  for name in names:gmatch "%S+" do
+    set[Graph.OPS[name]] = true
+  end
+  return set
+end
+
+local OF_ITS_PLAN = set_of "TARGET GIVEN PARAMS ELAPSED SINCE RANDOM CALL NAMED_CALL"
+local OF_A_CONSTANT = set_of "CONSTANT FIELD VALUES APPLY"
+
+local signatures, signature_count = setmetatable({}, { __mode = "v" }), 0
+
+local function intern(self, words, operands)
+  for _, id in ipairs(operands) do
+    local signature = self:signature_of(id)
+    if not signature then return false end
+    words = words .. " " .. signature.number
+  end
+  local signature = signatures[words]
+  if not signature then
+    signature_count = signature_count % 2147483647 + 1
+    signature = { number = signature_count }
+    signatures[words] = signature
+  end
+  return signature
+end
+
+---@private
+function Graph:signature_of(id)
+  local known, nodes, at = self.labels.signatures, self.nodes, 6 * id - 5
+  if known[id] == nil then
+    local op, data = nodes[at], nodes[at + 1]
+    local value = OF_A_CONSTANT[op] and self.constants[data]
+      or op == Graph.OPS.NUMBER and self.numbers[data + 1]
+    local words = type(value) == "number" and ("%.17g"):format(value) or type(value) .. tostring(value)
+    known[id] = not OF_ITS_PLAN[op]
+      and intern(self, op .. " " .. words, { nodes[at + 2], nodes[at + 3], nodes[at + 4], nodes[at + 5] })
+  end
+  return known[id]
+end
+
+--- A number that is the same for equal loops in any plan, so that a think can run just one of them. It is 0 for
+--- one that reads what belongs to its own package or option.
+---@param op string
+---@param operands integer[]
+---@return integer
+function Graph:signature(op, operands)
+  local known = self.labels.signatures or { [0] = { number = 0 } }
+  self.labels.signatures = known
+  local signature = intern(self, "loop " .. op, operands)
+  known[signature] = signature
+  return signature and signature.number or 0
 end
 
 --- A node's operation, as a code, and its first three operands.

@@ -65,6 +65,14 @@ function access.length(of)
   return count
 end
 
+local function has_more(map, most)
+  for _ in next, map do
+    most = most - 1
+    if most < 0 then return true end
+  end
+  return false
+end
+
 local function sort_values(map, list)
   local keys, stray = order.keys(map)
   if stray ~= nil then
@@ -95,8 +103,10 @@ end
 
 --- A table's values in the order of its keys: numbers, then strings. The list is to be read at once.
 ---@param map any
----@return any[]
-function access.values(map)
+---@param most? number
+---@return any[]|false list false if there are more than `most`, which are then not all visited
+function access.values(map, most)
+  most = most or math.huge
   if type(map) ~= "table" then error("values needs a table, not a userdata (use a function input)", 0) end
   local metatable = getmetatable(map)
   if metatable and text.kind(validate.open(map)) == "index" then return map end
@@ -104,11 +114,14 @@ function access.values(map)
   if iterate then
     local plain = {}
     for key, value in iterate(map) do
-      plain[key] = value
+      plain[key], most = value, most - 1
+      if most < 0 then return false end
     end
     return sort_values(plain, {}).list
   end
-  if not (orders[map] and refill(orders[map], map)) then
+  local known = orders[map]
+  if not (known and known.count <= most and refill(known, map)) then
+    if has_more(map, most) then return false end
     orders[map] = sort_values(map, setmetatable({}, WEAK_VALUES))
   end
   return orders[map].list

@@ -44,9 +44,10 @@ local faults = {
   },
   {
     name = "TOO_MANY_STEPS",
-    words = "$it takes the loops of this think past the limit of "
+    words = "$it is past the limit of "
       .. limits.loop_steps
-      .. " steps (nest fewer, or search a whim.index with nearest or within)",
+      .. " steps for a loop, or past its share of a think's steps"
+      .. " (have fewer loops, decisions or targets, or search a whim.index with nearest or within)",
   },
   -- From here on, a fault brings what it is about: an error, or in a crowd a column.
   { name = "RAISED", words = "Lua could not give $it (crowd:explain says why)" },

@@ -68,10 +68,10 @@ return function(crowd, source)
 
   function view.list(evaluator, node)
     local array_of = opened(node, evaluator.value[node[1]], true)
-    return function(target)
+    return function(target, most)
       local array, count, fault
       array, fault = array_of(target)
-      count, fault = targets.measure(evaluator, node[1], array, fault)
+      count, fault = targets.measure(evaluator, node[1], most, array, fault)
       local list = {}
       for i = 1, count or 0 do
         list[i], fault = as_proxy(host.field(evaluator, node[1], array, i))

@@ -1,5 +1,6 @@
 -- Puts plans together into a loadout (csrc/bind/score/loadout.c).
 local copy = require "whim.support.merge"
+local limits = require "whim.support.limits"
 
 local loadouts = {}
 
@@ -11,6 +12,20 @@ local function read_conditions(flat)
     list.most = list.most * math.max(flat[at + 2], 1)
   end
   return list
+end
+
+-- The most targets of each decision, and steps of each loop.
+local function share_steps(plans, decisions_before, conditions)
+  local loops, breadth = 0, 0
+  for part, plan in ipairs(plans) do
+    loops, breadth = loops + plan.loop_count, breadth + plan.breadth
+    for own = 1, next(conditions) and #plan.decisions or 0 do
+      local list = plan.decisions[own].list and conditions[decisions_before[part] + own]
+      if list then breadth = breadth + #list end
+    end
+  end
+  local most_targets = math.min(math.floor(limits.all_target_steps / math.max(breadth, 1)), limits.targets)
+  return most_targets, math.floor(limits.all_loop_steps / math.max(loops, 1))
 end
 
 function loadouts.loadout(plans, priorities, conditions)
@@ -27,7 +42,10 @@ function loadouts.loadout(plans, priorities, conditions)
   for _, priority in pairs(priorities) do
     if priority > most_priority then most_priority = priority end
   end
+  local most_targets, loop_steps = share_steps(plans, decisions, lists)
   return {
+    most_targets = most_targets,
+    loop_steps = loop_steps,
     plans = copy(plans),
     decisions_before = decisions,
     terms_before = terms,

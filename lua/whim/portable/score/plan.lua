@@ -26,6 +26,31 @@ local FILTERS, STARTS, RANKS, SHARED, DECISION_SIZE = 4, 5, 7, 9, #SETTINGS + #S
 -- Which operand of a loop is its body.
 local BODIES = { COUNT = 2, ANY = 2, SUM = 2, LEAST = 2, MOST = 2, NEAREST = 4, KEEP = 2 }
 
+-- What a loop would ask for at each item has to be kept. A GROUP is not itself evaluated.
+local function keep_operands(nodes, node)
+  for i = 1, 4 do
+    local operand = nodes[node[i]]
+    operand.uses = operand.uses + 1
+    if operand.op == "GROUP" then keep_operands(nodes, operand) end
+  end
+end
+
+-- A plan's `loop_count` and `breadth`.
+local function measure(nodes, decisions)
+  local loops, breadth = 0, 0
+  for _, node in ipairs(nodes) do
+    local takes_steps = BODIES[node.op] or node.op == "VALUES" or node.op == "JOIN"
+    if takes_steps and not node.steps then loops = loops + 1 end
+    if node.list then breadth = breadth + 1 end
+  end
+  for _, decision in ipairs(decisions) do
+    for section = 2, decision.list and #SECTIONS or 0 do
+      breadth = breadth + #decision[SECTIONS[section]]
+    end
+  end
+  return loops, breadth
+end
+
 local function read_nodes(flat)
   local nodes, depth = { [0] = { 0, 0, 0, 0, id = 0, op = "NIL", uses = 0, depth = 0 } }, 0
   for id = 1, #flat / 6 do
@@ -45,6 +70,7 @@ local function read_nodes(flat)
     if node.op == "ITEM" then
       node.steps, node.depth = 1, 0
     end
+    if node.steps or BODIES[node.op] then keep_operands(nodes, node) end
     nodes[node.id], depth = node, math.max(depth, node.depth)
   end
   return nodes, depth
@@ -112,7 +138,10 @@ function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)
   end
   -- One more, that falls short: LuaJIT's traces then meet at the loop over them, and do not each run on past it.
   bounds[#bounds + 1] = -1.0
+  local loop_count, breadth = measure(nodes, decisions)
   return {
+    loop_count = loop_count,
+    breadth = breadth,
     ceilings = {},
     nodes = nodes,
     depth = depth,

@@ -116,6 +116,8 @@ local function build(plan, traced)
     named = {},
     held = {},
     held_count = 0,
+    steps = 0,
+    visits = 0,
     tick = 0,
     index = -1,
     lent = false,
@@ -147,7 +149,7 @@ local idle_think = false ---@type whim.portable.Think|false
 ---@return whim.portable.Think
 function evaluators.begin(row, now, agent, world, params, given, marks, thinker, is_fast)
   local think = idle_think
-    or { evaluators = {}, indexes = {}, scores = {}, ranks = {}, places = {}, weights = {}, steps = 0 }
+    or { evaluators = {}, indexes = {}, scores = {}, ranks = {}, places = {}, weights = {} }
   idle_think = false
   think.row = row
   think.loadout = row.loadout
@@ -185,7 +187,6 @@ end
 ---@param think whim.portable.Think
 function evaluators.fall_back(think)
   think.is_fast = false
-  if think.steps <= limits.loop_steps then think.steps = 0 end -- a loop that was cut short starts again
   for part = 1, #think.loadout.plans do
     local evaluator = think.evaluators[part]
     if evaluator then
@@ -227,10 +228,13 @@ end
 function evaluators.record_fault(evaluator, term, target, fault)
   if evaluator.think.is_fast then host.decline() end
   local think, culprit = evaluator.think, evaluator.nodes[fault.culprit]
+  if think.faults and #think.faults >= limits.think_faults and not think.trace then return end
   local record = { term = term, problem = fault.problem, found = fault.raised }
   record.position, record.list, record.item, evaluator.item =
     fault.position, fault.list, fault.item, fault.item
-  if fault.problem < host.RAISED then
+  if fault.problem < host.TOO_MANY_STEPS then
+    evaluator.visits = evaluator.visits + 1
+    evaluator.steps, evaluator.visit = limits.loop_steps, evaluator.visits
     repeat
       local source = operand_with_nan(evaluator, culprit, target)
       culprit = source or culprit
@@ -275,7 +279,6 @@ function evaluators.finish(think)
   think.faults = false
   think.answer = false
   think.traced = false
-  think.steps = 0
   idle_think = think
 end
 

@@ -25,11 +25,10 @@ function loops.ITEM(evaluator)
   end
 end
 
--- Gives nil and a fault once the think is past its limit.
-local function spend(evaluator, node, steps)
-  local think = evaluator.think
-  think.steps = think.steps + steps
-  if think.steps > MOST_STEPS then return refuse(nil, host.TOO_MANY_STEPS, node.id) end
+-- Gives nil and a fault once the loop in hand is past its limit.
+local function spend(evaluator, culprit, steps)
+  evaluator.steps = evaluator.steps - steps
+  if evaluator.steps < 0 then return refuse(nil, host.TOO_MANY_STEPS, culprit) end
 end
 
 local function is_finite(value)
@@ -37,16 +36,16 @@ local function is_finite(value)
 end
 
 -- Makes a function that gives a body's value for an item and its position. A fault says which item.
-local function body_of(evaluator, loop, id, needs)
-  local steps, source = evaluator.nodes[id].steps or 0, loop[1]
+local function body_of(evaluator, loop, id, needs, is_free)
+  local steps, source = not is_free and evaluator.nodes[id].steps or 0, loop[1]
   return function(target, item, position)
-    local _, fault = spend(evaluator, loop, steps)
+    local _, fault = spend(evaluator, loop.id, steps)
     if fault then return nil, fault end
-    local outer = evaluator.item
-    evaluator.item = item
+    local outer, outer_visit, visit = evaluator.item, evaluator.visit, evaluator.visits + 1
+    evaluator.item, evaluator.visit, evaluator.visits = item, visit, visit
     local value
     value, fault = evaluator.ask[id](target)
-    evaluator.item = outer
+    evaluator.item, evaluator.visit = outer, outer_visit
     if needs and not (needs == host.NEEDS_NUMBER and type(value) == "number" or is_finite(value)) then
       value, fault = refuse(fault, needs, id)
     end
@@ -58,16 +57,14 @@ local function body_of(evaluator, loop, id, needs)
 end
 
 local function read_list(evaluator, node, array_of, target)
-  local _, fault = spend(evaluator, node, 0)
-  if fault then return nil, fault end
-  local items = lend(evaluator)
-  local count, problem = targets.copy(evaluator, node[1], items, array_of(target))
-  if not count then return nil, problem end
-  return items, select(2, spend(evaluator, node, count))
+  local items, most = lend(evaluator), math.min(math.max(evaluator.steps, 0), limits.targets)
+  local count, fault = targets.copy(evaluator, node[1], items, most, array_of(target, most))
+  if not count then return nil, fault end
+  return items, select(2, spend(evaluator, node[1], count))
 end
 
 local function charged(evaluator, node, list, count)
-  local _, fault = spend(evaluator, node, count)
+  local _, fault = spend(evaluator, node.id, count)
   return not fault and list or nil, fault
 end
 
@@ -77,10 +74,8 @@ function loops.VALUES(evaluator, node, operand)
     map, fault = operand(target)
     if not map then return map, fault end
     if PLAIN[type(map)] then return refuse(nil, host.NEEDS_FIELDS, node[1]) end
-    list, fault = spend(evaluator, node, 0)
-    if not fault then
-      list, fault = host.call(evaluator, node.id, evaluator.constants[node.data], map)
-    end
+    list, fault = host.call(evaluator, node.id, evaluator.constants[node.data], map, evaluator.steps)
+    if list == false then return refuse(nil, host.TOO_MANY_STEPS, node.id) end
     if type(list) ~= "table" or rawget(list, 1) == nil then return list, fault end
     return charged(evaluator, node, list, host.length(evaluator, node.id, list) or 0)
   end
@@ -173,12 +168,12 @@ local function new_walk(evaluator, loop, query)
     array_of = targets.array_of(evaluator, query),
     test = body_of(evaluator, query, body[1]),
     has_test = evaluator.nodes[body[1]].steps ~= nil,
-    has_z = body_of(evaluator, query, body[4]),
+    has_z = body_of(evaluator, query, body[4], nil, true),
     slots = {},
     squares = {},
   }
   for axis = 1, 3 do
-    walk[axis] = body_of(evaluator, query, body[1 + axis], host.NEEDS_COORDINATE)
+    walk[axis] = body_of(evaluator, query, body[1 + axis], host.NEEDS_COORDINATE, true)
   end
   walk.key_x, walk.key_y =
     evaluator.constants[evaluator.nodes[body[2]].data], evaluator.constants[evaluator.nodes[body[3]].data]
@@ -267,12 +262,13 @@ local function start_walk(evaluator, walk, target, wanted)
 end
 
 local function look_further(evaluator, walk)
-  local _, fault = spend(evaluator, walk.loop, 0)
+  local _, fault = spend(evaluator, walk.loop.id, 0)
   if fault then return nil, fault end
   local space = not walk.items and space_of(evaluator, walk)
   if walk.items then
     walk.sorted = spaces.keep_nearest(walk.slots, walk.squares, walk.listed, walk.wanted)
   else
+    walk.wanted = math.min(walk.wanted, evaluator.steps + 1)
     walk.sorted = space
         and spaces.nearest(space, walk.x, walk.y, walk.z, walk.wanted, walk.radius, walk.slots)
       or 0
@@ -286,7 +282,7 @@ local function look_further(evaluator, walk)
   end
   walk.has_all, walk.wanted =
     walk.sorted < walk.wanted or walk.items and walk.sorted == walk.listed, 4 * walk.wanted
-  return spend(evaluator, walk.loop, walk.sorted + (walk.items and 0 or STEPS_OF_A_QUERY))
+  return spend(evaluator, walk.loop.id, walk.sorted + (walk.items and 0 or STEPS_OF_A_QUERY))
 end
 
 -- The position of the next nearest but for `from`, and the item; or nil after the last, with any fault.
@@ -377,6 +373,49 @@ function loops.KEEP(evaluator, node, nearest_of)
       end
     end
     return finish(walk, search(nearest, passes))
+  end
+end
+
+-- A loop that uses another's `it` spends that one's steps, and only once for each item.
+local function once_a_visit(evaluator, compute)
+  local last, visit, tick = {}, nil, nil
+  return function(target)
+    if visit ~= evaluator.visit then
+      local value, fault = compute(target)
+      if fault and fault.problem == host.TOO_MANY_STEPS then evaluator.steps = -1 end
+      visit, last[1], last[2] = evaluator.visit, value, fault
+      if tick ~= evaluator.tick then
+        tick = evaluator.tick
+        memo.hold(evaluator, last, 1)
+        memo.hold(evaluator, last, 2)
+      end
+    end
+    return last[1], last[2]
+  end
+end
+
+local function with_steps(evaluator, node, compute)
+  return function(target)
+    local outer, share = evaluator.steps, evaluator.think.loadout.loop_steps
+    if node.list then share = math.floor(share / math.max(evaluator.lists[node.list].count, 1)) end
+    evaluator.steps = share < MOST_STEPS and share or MOST_STEPS
+    local value, fault = compute(target)
+    if evaluator.steps < 0 then -- past a TRY
+      value, fault = refuse(fault, host.TOO_MANY_STEPS, node.id)
+    end
+    evaluator.steps = outer
+    return value, fault
+  end
+end
+
+for op in ("VALUES JOIN COUNT ANY SUM LEAST MOST NEAREST KEEP"):gmatch "%S+" do
+  local build, is_signed = loops[op], op ~= "VALUES" and op ~= "JOIN" and op ~= "KEEP"
+  loops[op] = function(evaluator, node, ...)
+    local compute = build(evaluator, node, ...)
+    if node.steps then return once_a_visit(evaluator, compute) end
+    compute = with_steps(evaluator, node, compute)
+    local signature = is_signed and (op == "NEAREST" and evaluator.nodes[node[4]] or node).data or 0
+    return signature > 0 and memo.shared(evaluator, compute, signature) or compute
   end
 end
 

@@ -5,7 +5,7 @@ local memo = {}
 
 local rawequal, type = rawequal, type
 
-local MOST_PLAIN_KEYS, MOST_LISTS = 4096, 4096
+local MOST_PLAIN_KEYS, MOST_LISTS, NONE = 4096, 4096, {}
 
 --- Has `array[at]` cleared when the think ends, so that no object of the game's is kept alive.
 ---@param evaluator whim.portable.Evaluator
@@ -15,6 +15,7 @@ local function hold(evaluator, array, at)
   local held, count = evaluator.held, evaluator.held_count
   held[count + 1], held[count + 2], evaluator.held_count = array, at, count + 2
 end
+memo.hold = hold
 
 ---@param evaluator whim.portable.Evaluator
 function memo.release(evaluator)
@@ -38,7 +39,10 @@ end
 
 ---@param evaluator whim.portable.Evaluator that has lent some
 function memo.take_back(evaluator)
-  local lent = evaluator.lent
+  local lent, shared = evaluator.lent, evaluator.think.shared
+  for signature in next, shared or NONE do
+    shared[signature] = nil
+  end
   for i = 1, lent.count do
     local list = lent[i]
     for k = #list, 1, -1 do
@@ -46,6 +50,26 @@ function memo.take_back(evaluator)
     end
   end
   evaluator.lent, lent.count, evaluator.item = lent.count <= MOST_LISTS and lent, 0, nil
+end
+
+--- For a loop that other plans may have too. A fault is each plan's own.
+---@param evaluator whim.portable.Evaluator
+---@param compute whim.portable.Node
+---@param signature integer
+---@return whim.portable.Node
+function memo.shared(evaluator, compute, signature)
+  return function(target)
+    local think = evaluator.think
+    if not think.loadout.plans[2] then return compute(target) end
+    think.shared = think.shared or {}
+    local known = think.shared[signature]
+    if known then return known[1] end
+    local value, fault = compute(target)
+    if fault then return nil, fault end
+    known = memo.lend(evaluator)
+    think.shared[signature], known[1] = known, value
+    return value
+  end
 end
 
 --- For a node that gives numbers. A fault is found again each time.

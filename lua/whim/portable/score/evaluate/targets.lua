@@ -18,15 +18,17 @@ end
 --- How long a node's value is as a list; or nil and a fault.
 ---@param evaluator whim.portable.Evaluator
 ---@param source integer the node
+---@param most number
 ---@return integer?
 ---@return table? fault
-function targets.measure(evaluator, source, array, fault)
+function targets.measure(evaluator, source, most, array, fault)
   if not array then return not fault and 0 or nil, fault end
   if host.PLAIN[type(array)] then return refuse(nil, host.NEEDS_LIST, source) end
   local length
   length, fault = host.length(evaluator, source, array)
   if type(length) ~= "number" then return refuse(fault, host.NEEDS_LIST, source) end
   if length > MOST_TARGETS then return refuse(nil, host.TOO_MANY_TARGETS, source) end
+  if length > most then return refuse(nil, host.TOO_MANY_STEPS, source) end
   return length > 0 and math.floor(length) or 0
 end
 
@@ -34,13 +36,14 @@ end
 ---@param evaluator whim.portable.Evaluator
 ---@param source integer the node
 ---@param items any[]
+---@param most number no more than the limit on targets
 ---@return integer?
 ---@return table? fault
-function targets.copy(evaluator, source, items, array, fault)
+function targets.copy(evaluator, source, items, most, array, fault)
   local count = type(array) == "table" and getmetatable(array) == nil and #array or nil
-  local plain = count and count <= MOST_TARGETS and is_list(array, count) and array or NONE
+  local plain = count and count <= most and is_list(array, count) and array or NONE
   if plain == NONE then
-    count, fault = targets.measure(evaluator, source, array, fault)
+    count, fault = targets.measure(evaluator, source, most, array, fault)
   end
   for i = 1, count or 0 do
     local item = plain[i]
@@ -59,9 +62,10 @@ function targets.copy(evaluator, source, items, array, fault)
 end
 
 --- What gives the list that a node goes through. In a crowd, that may be the game's own and not a proxy.
+--- After the target, it takes the most items that are worth reading.
 ---@param evaluator whim.portable.Evaluator
 ---@param node table
----@return whim.portable.Node
+---@return function
 function targets.array_of(evaluator, node)
   local view = evaluator.plan.view
   if view and view.live_lists[node.id] then return view.list(evaluator, node) end
@@ -75,7 +79,8 @@ end
 ---@param evaluator whim.portable.Evaluator
 ---@param list table
 function targets.load(evaluator, list)
-  local count, fault = targets.copy(evaluator, list.source, list.items, list.array_of(1))
+  local most = evaluator.think.loadout.most_targets
+  local count, fault = targets.copy(evaluator, list.source, list.items, most, list.array_of(1, most))
   if count then
     list.count, list.stamp = count, evaluator.tick
   end

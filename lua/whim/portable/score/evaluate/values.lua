@@ -73,7 +73,6 @@ function values.INDEX(evaluator, node, owner_of, key_of)
     if fault then return nil, fault end
     key, fault = key_of(target)
     if fault or PLAIN[type(owner)] then return refuse(fault, host.NEEDS_FIELDS, node[1]) end
-    if type(key) == "number" then key = key * 1.0 end
     return as_value(node.id, field(evaluator, node.id, owner, key))
   end
 end
