@@ -134,4 +134,47 @@ describe("nearest and within", function()
     end
     assert.is_true(with_targets > 50)
   end)
+
+  -- A list is always searched whole, and an index only while another target has a chance.
+  it("hold on to a target alike in a list and an index, among twins and faulty things", function()
+    local switches = 0
+    for seed = 1, tonumber(os.getenv "WHIM_SEEDS") or backend.rounds(25, 8) do
+      local rng, things, agent = whim.rng(seed), {}, { x = 0, y = 0 }
+      for i = 1, 45 do
+        things[i] = { x = rng:random(-3, 3), y = rng:random(-3, 3), worth = rng:random(3), name = i }
+        if seed % 2 == 0 then things[i].id = rng:random(30) end
+      end
+      local go = {
+        name = "go",
+        targets = ("nearest(world.all, agent, %d, %d, it.worth > 1)"):format(rng:random(4), rng:random(3, 9)),
+        id = seed % 3 == 0 and "target.name" or nil,
+        momentum = rng:random(0, 4) / 2,
+        commit = rng:random(0, 1) * 5,
+        min_score = rng:random(0, 1) / 4,
+        considerations = {
+          { input = "distance(agent, target)", range = { 9, 0 } },
+          { input = "target.worth", range = { 0, 3 }, rank = seed % 5 == 0 and 1 or nil },
+        },
+      }
+      local package = whim.package { name = "p", decisions = { { name = "idle", weight = 0.3 }, go } }
+      local function brain_of(all)
+        return whim.brain {
+          agent = agent,
+          world = { all = all },
+          packages = { package },
+          seed = 1,
+          on_error = function() end,
+        }
+      end
+      local listed, indexed, last = brain_of(things), brain_of(whim.index():update(things)), nil
+      for now = 1, 30 do
+        agent.x, agent.y = rng:random(-4, 4), rng:random(-4, 4)
+        things[rng:random(#things)].worth = rng:chance(0.8) and rng:random(3) or nil
+        local expected, actual = { listed:think(now) }, { indexed:think(now) }
+        assert(expected[2] == actual[2] and expected[3] == actual[3], ("seed %d, at %d"):format(seed, now))
+        switches, last = switches + (actual[2] ~= last and 1 or 0), actual[2]
+      end
+    end
+    assert.is_true(switches > 40)
+  end)
 end)

@@ -314,6 +314,26 @@ for kind, as_source in pairs(SOURCES) do
       end)
     end
 
+    it("keeps the current target when the test of another thing is faulty", function()
+      for _, momentum in ipairs { 0, 5 } do
+        local all, errors = { at(1, 0, { size = 1 }), at(2, 0, { size = 1 }), at(3, 0, { size = 1 }) }, {}
+        local eat = { name = "eat", momentum = momentum, considerations = NEAR }
+        eat.targets = "nearest(world.all, agent, 3, 9, it.size > 0)"
+        local function on_error(message)
+          errors[#errors + 1] = message
+        end
+        local mind = new({ eat }, { agent = at(0, 0), world = { all = as_source(all) }, on_error = on_error })
+        assert.same({ "eat", all[1] }, { mind.update(0) })
+        all[2].size = nil
+        assert.same({ "eat", all[1] }, { mind.update(1) })
+        if momentum == 0 then says(errors[1], "item 2 of world.all: it.size is nil") end
+        local explanation = mind.brain():explain(1)
+        assert.same({ "chosen", 1 }, { explanation.options[1].status, #explanation.errors })
+        all[1].size = 0
+        assert.is_nil((mind.update(2)))
+      end
+    end)
+
     it("is not upset by a test that counts its source", function()
       local all = { at(1, 0), at(2, 0), at(3, 0, { ripe = true }), at(4, 0) }
       local source, gone = as_source(all), all[1]
@@ -425,6 +445,29 @@ describe("a decision that searches", function()
     if require("spec.support.backend").is_c then assert.equal(0, reads) end
     assert.equal("eat", think({ x = 0, y = 0, needs = { hunger = 0.6 } }, { bush }))
     assert(reads > 0)
+  end)
+
+  it("in C tests no other thing, while its current target is beyond them all", function()
+    local tested, things, agent = 0, {}, at(0, 0)
+    for i = 1, 9 do
+      things[i] = at(10 * i, 0)
+    end
+    local function is_fit()
+      tested = tested + 1
+      return true
+    end
+    local near = { input = "distance(agent, target)", range = { 100, 0 } }
+    local go = { name = "go", momentum = 0.25, considerations = { near } }
+    go.targets = "nearest(world.all, agent, 3, nil, is_fit(it))"
+    local package = whim.package { name = "p", functions = { is_fit = is_fit }, decisions = { go } }
+    local brain =
+      whim.brain { agent = agent, world = { all = whim.index():update(things) }, packages = { package } }
+    brain:think(0)
+    tested, agent.x = 0, 20
+    assert.same({ "go", things[1], 1.25 * 0.9 }, { brain:think(1) })
+    if require("spec.support.backend").is_c then assert.equal(1, tested) end
+    agent.x = 40
+    assert.same({ "go", things[4], 1 }, { brain:think(2) })
   end)
 
   it("meets a fault in a consideration only if it finds something", function()

@@ -97,6 +97,7 @@ WHIM_INLINE bool protected_call(whim_lua_host *host, int arguments) {
   }
   state->nesting++;
   state->stack_load += host->stack_load;
+  host->last_source = 0;
   *host->busy = true;
   int status = lua_pcall(host->L, arguments, 1, 0);
   *host->busy = false;
@@ -228,10 +229,13 @@ static whim_value index_by(whim_host *base, whim_value owner, whim_value key) {
 
 static whim_source_space space_of(whim_host *base, whim_value source) {
   whim_lua_host *host = lua_host(base);
+  if (source.ref && source.ref == host->last_source) return host->last_space;
   whim_host_push(host, source);
-  whim_source_space found = whim_space_at(host->L, host->top + 1);
-  lua_settop(host->L, host->top);
-  return found;
+  host->last_space = whim_push_space(host->L, host->top + 1);
+  host->last_source = source.ref;
+  lua_replace(host->L, WHIM_AT_SPACE);
+  lua_pop(host->L, 1);
+  return host->last_space;
 }
 
 static whim_value item_in(whim_host *base, whim_value source, int32_t slot) {
@@ -362,7 +366,20 @@ static whim_value equal(whim_host *base, whim_value a, whim_value b, bool raw) {
   return result_of_call(host, 2);
 }
 
+/* Pushes the id of a table that has one and no metatable. Otherwise it may leave a value behind. */
+static bool push_plain_id(lua_State *L, whim_value of) {
+  if (of.type != WHIM_TABLE || of.ref <= 0 || lua_getmetatable(L, of.ref)) return false;
+  lua_pushliteral(L, "id");
+  int type = whim_rawget(L, of.ref);
+  return type == LUA_TSTRING || type == LUA_TNUMBER;
+}
+
+/* Most are told apart by their ids, with no need of Lua. */
 static bool is_copy(whim_host *base, whim_value object, whim_value of) {
+  lua_State *L = lua_host(base)->L;
+  bool differs = push_plain_id(L, object) && push_plain_id(L, of) && !lua_rawequal(L, -1, -2);
+  lua_settop(L, lua_host(base)->top);
+  if (differs) return false;
   push_call(lua_host(base), WHIM_SAME_FUNCTION, object);
   whim_host_push(lua_host(base), of);
   return result_of_call(lua_host(base), 2).type == WHIM_TRUE;
@@ -504,7 +521,7 @@ void whim_host_open(whim_lua_host *host, lua_State *L, const whim_loadout *loado
   host->stack_load = WHIM_LOAD_OF_A_THINK + loadout->depth;
   host->top = WHIM_HOST_SLOTS;
   host->room = FIRST_ROOM;
-  host->last_list = 0;
+  host->last_list = host->last_source = 0;
   host->claims_at = 0;
   host->spilled = 0;
   host->faults_at = WHIM_AT_FAULTS;

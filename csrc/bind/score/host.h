@@ -31,6 +31,7 @@ enum {
   WHIM_AT_CONSTANTS, /* of the plan in hand */
   WHIM_AT_SCRATCH,
   WHIM_AT_SPILL,
+  WHIM_AT_SPACE,  /* `last_space` */
   WHIM_AT_FAULTS, /* nil until there is one */
   WHIM_AT_TRACED_FAULTS,
   WHIM_HOST_SLOTS = WHIM_AT_TRACED_FAULTS
@@ -55,6 +56,8 @@ typedef struct whim_lua_host {
   int claims_at; /* where what `claimed` reads is kept; 0 until it is asked */
   int last_list; /* the ref of the last one that was read, and its items */
   whim_value last_items;
+  int last_source; /* the same for a search, until the game's code runs */
+  whim_source_space last_space;
 } whim_lua_host;
 
 /* The length of a string, or of a table that a quick look shows to be a list with no `__len`. Else

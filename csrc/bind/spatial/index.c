@@ -11,29 +11,23 @@ enum { UP_KEYS = 2, UP_CORE_KEY = UP_KEYS + 3, UP_CHECKED };
 
 static const whim_type index_type = {"space"};
 
-/* Pushes a field of the index at `at`, which a mod may hold by a handle (sandbox/handles.lua). */
-static int push_own_field(lua_State *L, int at, const char *key) {
-  if (!luaL_getmetafield(L, at, "__whim_object")) lua_pushvalue(L, at);
-  if (!lua_istable(L, -1)) return LUA_TNONE;
-  lua_pushstring(L, key);
-  int type = whim_rawget(L, -2);
-  lua_remove(L, -2);
-  return type;
-}
-
-const whim_space *whim_index_space(lua_State *L, int at) {
-  if (lua_type(L, at) != LUA_TTABLE) return NULL;
-  bool has_core = push_own_field(L, at, "_core") == LUA_TUSERDATA;
-  const whim_space *space = has_core ? whim_test_object(L, -1, &index_type) : NULL;
+/* A mod may hold the index by a handle (sandbox/handles.lua), which has no fields of its own. */
+whim_source_space whim_push_space(lua_State *L, int at) {
+  whim_source_space found = {NULL, false};
+  lua_pushliteral(L, "_core");
+  if (!lua_istable(L, at)) return found;
+  int own = at;
+  if (whim_rawget(L, at) == LUA_TNIL && luaL_getmetafield(L, at, "__whim_object")) {
+    lua_replace(L, -2);
+    if (!lua_istable(L, own = lua_gettop(L))) return found;
+    lua_pushliteral(L, "_core");
+    lua_rawget(L, own);
+  }
+  found.space = whim_test_object(L, -1, &index_type);
+  lua_pushliteral(L, "_position");
+  found.locates = whim_rawget(L, own) == LUA_TFUNCTION && found.space;
   lua_pop(L, 1);
-  return space;
-}
-
-whim_source_space whim_space_at(lua_State *L, int at) {
-  whim_source_space found = {whim_index_space(L, at), false};
-  if (!found.space) return found;
-  found.locates = push_own_field(L, at, "_position") == LUA_TFUNCTION;
-  lua_pop(L, 1);
+  if (own != at) lua_replace(L, own);
   return found;
 }
 

@@ -238,9 +238,7 @@ static WHIM_NOINLINE whim_value run_loop(whim_evaluator *e, const whim_node *nod
   whim_answer like = {(uint64_t)signature_of(e, node), WHIM_NONE, 0, 0, WHIM_NIL, {0, 0, {0}}};
   const whim_answer *known = like.identity && e->answers ? find_answer(e, &like) : NULL;
   if (known && known->target_type) return known->value;
-  int32_t outer = loops_of(e)->steps, options = node->list ? whim_target_count(e, node->list) : 1;
-  int32_t share = e->agent.loadout->loop_steps / (options > 1 ? options : 1);
-  e->loops->steps = share < WHIM_MAX_STEPS ? share : WHIM_MAX_STEPS;
+  int32_t outer = allow_steps(e, node);
   like.value = loop_value(e, node, target);
   if (e->loops->steps < 0) like.value = refuse(like.value, WHIM_TOO_MANY_STEPS, 0); /* past a TRY */
   e->loops->steps = outer;
@@ -396,15 +394,44 @@ double whim_respond(whim_evaluator *e, int32_t node, int32_t target) {
   return y.type == WHIM_NUMBER ? y.as.number : NAN;
 }
 
-whim_value whim_load_targets(whim_evaluator *e, int32_t list) {
-  int32_t source = e->nodes[list].operands[0];
-  whim_value targets =
-      list_of(e, source, whim_evaluate(e, source, 0), e->agent.loadout->most_targets);
+WHIM_INLINE whim_value set_targets(whim_evaluator *e, int32_t list, whim_value from) {
+  whim_value targets = list_of(e, e->nodes[list].operands[0], from, e->agent.loadout->most_targets);
   if (targets.type == WHIM_LIST) {
     e->values[list].as.column = targets.as.list->items;
     e->values[list].ref = targets.as.list->count;
   }
   return targets;
+}
+
+static WHIM_NOINLINE bool load_current(whim_evaluator *e, int32_t list) {
+  const whim_node *keep = operand_of(e, &e->nodes[list], 0);
+  if (keep->op != WHIM_OP_KEEP || e->decision != e->agent.current) return false;
+  whim_value current = find_current(e, keep), one = whim_new_list(e->host, 1);
+  one.as.list->items[0] = current;
+  return current.type != WHIM_UNSET && set_targets(e, list, one).type == WHIM_LIST;
+}
+
+whim_value whim_load_targets(whim_evaluator *e, int32_t list) {
+  int32_t source = e->nodes[list].operands[0];
+  if (e->values[list].as.column) return e->values[source];
+  whim_value targets = set_targets(e, list, whim_evaluate(e, source, 0));
+  if (WHIM_UNLIKELY(targets.type == WHIM_FAULT) && load_current(e, list))
+    e->values[source] = targets;
+  return targets;
+}
+
+bool whim_load_current(whim_evaluator *e, int32_t list) {
+  const whim_node *query = operand_of(e, operand_of(e, &e->nodes[list], 0), 0);
+  whim_value source = whim_evaluate(e, query->operands[0], 0);
+  return source.type >= WHIM_TABLE && e->host->calls->space(e->host, source).space &&
+         load_current(e, list);
+}
+
+void whim_unload_targets(whim_evaluator *e, int32_t list) {
+  for (int32_t node = list; node < e->plan->node_count; node++) {
+    if (e->nodes[node].list == list)
+      e->values[node] = (whim_value){WHIM_UNSET, 0, {.column = NULL}};
+  }
 }
 
 /* Follows a NaN down through arithmetic to where it began. */

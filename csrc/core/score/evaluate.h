@@ -97,8 +97,14 @@ WHIM_INTERNAL whim_value whim_evaluate_input(whim_evaluator *e, int32_t node, in
 WHIM_INTERNAL whim_value whim_evaluate_x(whim_evaluator *e, const whim_node *response,
                                          int32_t target);
 
-/* The targets of a WHIM_OP_TARGET node that has no `column` yet, which it gives one; or a fault. */
+/* Gives a WHIM_OP_TARGET node its `column`, unless it has one. Returns a fault, or anything else. A
+ * faulty `nearest` may still leave the current target there, alone. */
 WHIM_INTERNAL whim_value whim_load_targets(whim_evaluator *e, int32_t list);
+
+/* For the list of a `nearest`: loads just the current target, if that is quick and it is sure to be
+ * among the targets. The second undoes that, and forgets what was worked out for it. */
+WHIM_INTERNAL bool whim_load_current(whim_evaluator *e, int32_t list);
+WHIM_INTERNAL void whim_unload_targets(whim_evaluator *e, int32_t list);
 
 /* Tells the host of a fault. The term is one of the plan in hand, or WHIM_NONE. */
 WHIM_INTERNAL void whim_record_fault(whim_evaluator *e, int32_t term, int32_t target,

@@ -18,7 +18,7 @@ typedef struct whim_loops {
   whim_buffer faulty;    /* whim_visits */
 } whim_loops;
 
-enum { STEPS_OF_A_QUERY = 16, FIRST_WITHIN = 16 };
+enum { STEPS_OF_A_QUERY = 16, FIRST_WITHIN = 16, FIRST_FOR_CURRENT = 2 };
 
 /* A fault that the host made is blamed on the node that asked. */
 WHIM_INLINE whim_value blame(whim_value value, int32_t node) {
@@ -42,6 +42,14 @@ WHIM_INLINE whim_loops *loops_of(whim_evaluator *e) {
   e->loops = (whim_loops *)memset(whim_take(e->host, sizeof *e->loops), 0, sizeof *e->loops);
   e->loops->item.type = WHIM_NIL;
   return e->loops;
+}
+
+/* Gives a loop its share of the think's steps, and returns what the one around it has left. */
+WHIM_INLINE int32_t allow_steps(whim_evaluator *e, const whim_node *node) {
+  int32_t outer = loops_of(e)->steps, share = e->agent.loadout->loop_steps;
+  if (node->list && whim_target_count(e, node->list) > 1) share /= whim_target_count(e, node->list);
+  e->loops->steps = share < WHIM_MAX_STEPS ? share : WHIM_MAX_STEPS;
+  return outer;
 }
 
 /* Returns whether the loop in hand is now past its limit. */
@@ -423,6 +431,32 @@ static whim_value keep_current(whim_evaluator *e, const whim_node *node, int32_t
     }
   }
   return outcome.type == WHIM_FAULT ? outcome : nearest;
+}
+
+/* The current target, if it is among the first things that a search visits, and passes the test.
+ * keep_current is then sure to give it, unless something else is faulty. Otherwise unset. */
+static whim_value find_current(whim_evaluator *e, const whim_node *keep) {
+  const whim_node *query = operand_of(e, keep, 0);
+  whim_value wanted = e->host->calls->root(e->host, WHIM_OP_GIVEN, 0),
+             none = whim_plain(WHIM_UNSET);
+  whim_value n = read_limit(e, query, 0, 0);
+  near_walk w;
+  whim_visit visit;
+  allow_steps(e, keep);
+  if (n.type == WHIM_FAULT || start_walk(e, query, 0, FIRST_FOR_CURRENT, &w).type == WHIM_FAULT)
+    return none;
+  do {
+    visit = walk_on(e, &w);
+    if (visit.item.type <= WHIM_FAULT || w.next > WHIM_MAX_ALONE_PLACE) return none;
+  } while (!is_wanted(e, keep, visit, wanted, false));
+  /* If it may be past the count, a nearer copy may take its place. */
+  int32_t place = w.next;
+  for (w.next = 0; place > n.as.number && wanted.type >= WHIM_TABLE;) {
+    whim_visit nearer = walk_on(e, &w);
+    if (w.next == place) break;
+    if (is_wanted(e, keep, nearer, wanted, true)) return none;
+  }
+  return whim_is_true(test_item(e, &w, 0, visit)) && e->loops->steps >= 0 ? visit.item : none;
 }
 
 #endif

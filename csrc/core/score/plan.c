@@ -45,6 +45,12 @@ static bool reads_the_row(int op) {
   }
 }
 
+/* Luck goes by a target's place, and a loop's steps by their count. The rest call the game. */
+static bool minds_the_list(int op) {
+  return op == WHIM_OP_RANDOM || whim_takes_steps(op) || op == WHIM_OP_CALL ||
+         op == WHIM_OP_NAMED_CALL || op == WHIM_OP_APPLY || op == WHIM_OP_SCRIPTED;
+}
+
 static bool prepare_node(whim_plan *plan, int32_t index) {
   whim_node *node = &plan->nodes[index];
   if (node->op >= WHIM_OPS) return false;
@@ -56,6 +62,7 @@ static bool prepare_node(whim_plan *plan, int32_t index) {
     if (operand->list && node->list && operand->list != node->list) return false;
     if (operand->list) node->list = operand->list;
     node->is_personal |= operand->is_personal;
+    node->needs_list |= operand->needs_list;
     if (node->op == WHIM_OP_ITEM) continue; /* which never evaluates it */
     if (operand->depth >= node->depth) node->depth = operand->depth + 1U;
     bool is_body = whim_is_loop(node->op) && i == whim_operation_of(node->op).operands - 1;
@@ -71,6 +78,7 @@ static bool prepare_node(whim_plan *plan, int32_t index) {
   if (node->steps || whim_is_loop(node->op)) keep_operands(plan, node);
   plan->loop_count += whim_takes_steps(node->op) && !node->steps;
   plan->breadth += node->list != 0;
+  node->needs_list |= node->list && minds_the_list(node->op);
   if (node->op == WHIM_OP_TARGET || node->op == WHIM_OP_CALL || node->op == WHIM_OP_NAMED_CALL) {
     node->uses = 2;
   }
@@ -95,8 +103,9 @@ static bool prepare_term(whim_plan *plan, whim_decision *decision, whim_section 
   case WHIM_TARGETS:
     if (node->op != WHIM_OP_TARGET || decision->list) return false;
     decision->list = term->node;
-    decision->searches = plan->nodes[node->operands[0]].op == WHIM_OP_KEEP ||
-                         plan->nodes[node->operands[0]].op == WHIM_OP_NEAREST;
+    decision->may_stand_alone = plan->nodes[node->operands[0]].op == WHIM_OP_KEEP;
+    decision->searches =
+        decision->may_stand_alone || plan->nodes[node->operands[0]].op == WHIM_OP_NEAREST;
     break;
   case WHIM_INPUTS:
     if (!prepare_input(plan, decision, term)) return false;
@@ -107,6 +116,7 @@ static bool prepare_term(whim_plan *plan, whim_decision *decision, whim_section 
     break;
   default: break;
   }
+  if (node->needs_list && section != WHIM_STARTS) decision->may_stand_alone = false;
   if (section >= WHIM_RANKS && node->op != WHIM_OP_RESPONSE && node->op != WHIM_OP_SCRIPTED) {
     return false;
   }

@@ -23,14 +23,17 @@ enum {
   WHIM_MAX_STEPS = 1000000,      /* of a loop, with those inside it */
   WHIM_ALL_LOOP_STEPS = 5000000, /* of a think (loadout.h) */
   WHIM_ALL_TARGET_STEPS = 20000000,
-  WHIM_MAX_FAULTS = 4096,    /* that a think reports */
-  WHIM_MAX_KEPT_PLACE = 4096 /* how far down the nearest a current target is looked for */
+  WHIM_MAX_FAULTS = 4096,     /* that a think reports */
+  WHIM_MAX_KEPT_PLACE = 4096, /* how far down the nearest a current target is looked for */
+  WHIM_MAX_ALONE_PLACE = 32   /* and how far, to do without the rest of the search */
 };
 
 typedef struct whim_node {
   uint8_t op;
   uint8_t uses;             /* 2 stands for more, and has a node's value kept for each target */
-  unsigned depth : 15;      /* of the longest chain of operands */
+  unsigned depth : 14;      /* of the longest chain of operands */
+  unsigned needs_list : 1;  /* whether it must be asked only once, or only of a target in its whole
+                               list */
   unsigned is_personal : 1; /* whether it can differ between the rows of a crowd */
   int32_t list;             /* the WHIM_OP_TARGET node that it varies with, or 0 */
   int32_t steps;            /* how many nodes it computes for each item; 0 unless it uses `it` */
@@ -82,6 +85,7 @@ typedef struct whim_decision {
   bool
       is_plain; /* whether a score is only the weight, its priority and factors that call nothing */
   bool searches;               /* whether its targets come from `nearest` or `within` */
+  bool may_stand_alone;        /* whether its current target can be scored before that search */
   double most_base, most_rank; /* bounds for an option that is not current */
 } whim_decision;
 

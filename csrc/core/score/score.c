@@ -140,7 +140,7 @@ int32_t whim_find_filter(whim_scorer *s, const whim_decision *decision, int32_t 
 
 int32_t whim_count_options(whim_scorer *s, const whim_decision *decision) {
   if (!decision->list) return 1;
-  if (!s->e.values[decision->list].as.column) {
+  if (!s->e.values[decision->list].as.column || s->trace) {
     whim_value outcome = whim_load_targets(&s->e, decision->list);
     if (outcome.type == WHIM_FAULT) report(s, decision->first[WHIM_TARGETS], 0, outcome);
   }
@@ -410,16 +410,57 @@ double whim_read_retry(whim_scorer *s) {
   return target == WHIM_NONE ? 0 : read_time(s, s->e.agent.current, WHIM_KEY_RETRY, target);
 }
 
+WHIM_INLINE whim_option score_held(whim_scorer *s, const whim_decision *decision) {
+  int32_t target = s->e.current_target;
+  if (find_veto(s, decision, WHIM_FILTERS, WHIM_FILTERS, target) != WHIM_NONE) return NO_OPTION;
+  return whim_score_option(s, decision, target, WHIM_NO_THRESHOLD);
+}
+
+/* Momentum or a commitment often puts the current option beyond every other target, and there is
+ * then no need to search for them. Otherwise this leaves no mark, and gives no option. */
+static WHIM_NOINLINE whim_option score_alone(whim_scorer *s, const whim_decision *decision) {
+  whim_evaluator *e = &s->e;
+  const whim_agent *agent = &e->agent;
+  bool committed = !decision->inputs[WHIM_KEY_COMMIT] &&
+                   !whim_has_passed(agent->row->started, decision->commit, e->now);
+  bool has_rules =
+      whim_has_conditions(agent->loadout, agent->current) ||
+      (e->host->has_marks && e->host->calls->highest_mark(e->host, agent->current) > 0);
+  bool is_traced = e->keep_from == 0;
+  if (is_traced || has_rules || !(committed || whim_current_momentum(e) > 0) ||
+      !whim_load_current(e, decision->list)) {
+    return NO_OPTION;
+  }
+  /* A fault is left for later, when the target's place in its list is known. */
+  double fault_count = s->fault_count;
+  int32_t last_faulty_term = s->last_faulty_term;
+  s->fault_count = WHIM_MAX_FAULTS;
+  e->current_target = 0;
+  whim_option held = score_held(s, decision);
+  s->fault_count = fault_count;
+  s->last_faulty_term = last_faulty_term;
+
+  search f = {decision, 0, WHIM_NO_THRESHOLD, NULL, false};
+  if (committed) raise_threshold(&f.threshold, agent->row->start_rank, HUGE_VAL);
+  if (held.score >= decision->min_score) raise_threshold(&f.threshold, held.rank, held.score);
+  double reach =
+      starting_score(decision->most_base, agent->loadout->entries[agent->current].priority);
+  if (held.score > 0 && falls_short(s, &f, reach)) return held;
+  e->current_target = WHIM_NONE;
+  whim_unload_targets(e, decision->list);
+  return NO_OPTION;
+}
+
 static whim_option score_current(whim_scorer *s) {
   if (s->e.agent.current == WHIM_NONE) return NO_OPTION;
   const whim_decision *decision = whim_enter_decision(&s->e, s->e.agent.current);
   if (find_gate(s, decision) != WHIM_NONE) return NO_OPTION;
-  int32_t target = s->e.current_target = find_current_target(s, decision);
-  if (target == WHIM_NONE) return LOST_TARGET;
-  if (find_veto(s, decision, WHIM_FILTERS, WHIM_FILTERS, target) != WHIM_NONE) {
-    return NO_OPTION;
+  if (WHIM_UNLIKELY(decision->may_stand_alone)) {
+    whim_option held = score_alone(s, decision);
+    if (held.score > 0) return held;
   }
-  return whim_score_option(s, decision, target, WHIM_NO_THRESHOLD);
+  s->e.current_target = find_current_target(s, decision);
+  return s->e.current_target == WHIM_NONE ? LOST_TARGET : score_held(s, decision);
 }
 
 whim_scores whim_score_row(whim_scorer *s) {

@@ -106,8 +106,10 @@ local function read_conditions(reader, option)
   end
   local faults_before, fault_count, veto = reader.fault_count, take(), take()
   for i = faults_before + 1, fault_count do
-    -- A rule whose condition faults only fails to apply.
-    if reader.faults[i].kind ~= "rule" then option.error = option.error or reader.faults[i].message end
+    -- A rule whose condition faults only fails to apply, and a faulty search may leave the current target.
+    local kind = reader.faults[i].kind
+    local is_spared = kind == "rule" or kind == "targets" and option._position > 0
+    if not is_spared then option.error = option.error or reader.faults[i].message end
   end
   reader.fault_count, option._is_cooling = fault_count, veto == COOLDOWN
   option._veto = veto > 0 and loadouts.term(loadout, veto) or nil

@@ -21,6 +21,7 @@ end
 
 -- Functions, and some userdata, raise when they are indexed.
 local function read(object, key)
+  if type(object) == "table" and not getmetatable(object) then return object[key] end
   local ok, value = try(index, object, key)
   if ok then return value end
 end

@@ -12,6 +12,7 @@ return {
   all_target_steps = 20000000,
   think_faults = 4096,
   kept_place = 4096,
+  alone_place = 32,
   function_arguments = 4,
   curve_numbers = 1000000,
   queued_calls = 1000,

@@ -126,9 +126,9 @@ end
 local function count_options(evaluator, decision)
   local list = evaluator.lists[decision.list]
   if not list then return 1 end
-  if list.stamp == evaluator.tick then return list.count end
+  if list.stamp == evaluator.tick and not (list.fault and evaluator.think.trace) then return list.count end
   local count, fault = targets.load(evaluator, list)
-  if not count then report(evaluator, decision.targets, 1, 1, fault) end
+  if fault then report(evaluator, decision.targets, 1, 1, fault) end
   return count or 0
 end
 

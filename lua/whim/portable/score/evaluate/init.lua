@@ -114,6 +114,7 @@ local function build(plan, traced)
     lists = {},
     all_lists = {},
     named = {},
+    finders = {},
     held = {},
     held_count = 0,
     steps = 0,

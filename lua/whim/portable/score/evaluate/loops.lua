@@ -13,6 +13,7 @@ local loops = {}
 local PLAIN, huge, lend, rawequal, refuse, sqrt, type =
   host.PLAIN, math.huge, memo.lend, rawequal, host.refuse, math.sqrt, type
 
+local FIRST_FOR_CURRENT = 2
 local STEPS_OF_A_QUERY, FIRST_WITHIN, IS_COPY, MOST_STEPS = 16, 16, 4, limits.loop_steps
 
 function loops.GROUP()
@@ -29,6 +30,21 @@ end
 local function spend(evaluator, culprit, steps)
   evaluator.steps = evaluator.steps - steps
   if evaluator.steps < 0 then return refuse(nil, host.TOO_MANY_STEPS, culprit) end
+end
+
+-- Gives a loop its share of the think's steps.
+local function with_steps(evaluator, node, compute)
+  return function(target)
+    local outer, share = evaluator.steps, evaluator.think.loadout.loop_steps
+    if node.list then share = math.floor(share / math.max(evaluator.lists[node.list].count, 1)) end
+    evaluator.steps = share < MOST_STEPS and share or MOST_STEPS
+    local value, fault = compute(target)
+    if evaluator.steps < 0 then -- past a TRY
+      value, fault = refuse(fault, host.TOO_MANY_STEPS, node.id)
+    end
+    evaluator.steps = outer
+    return value, fault
+  end
 end
 
 local function is_finite(value)
@@ -360,6 +376,24 @@ function loops.KEEP(evaluator, node, nearest_of)
     end
     return nearest, fault
   end
+  -- As find_current, in loops.h.
+  local function find_current()
+    local n = read_limit(evaluator, walk.limits[1], 1)
+    local position, item
+    if not n or start_walk(evaluator, walk, 1, FIRST_FOR_CURRENT) then return nil end
+    repeat
+      position, item = walk_on(evaluator, walk)
+      if not position or walk.next > limits.alone_place then return nil end
+    until is_wanted(item, false)
+    for place = 1, walk.next > n and not PLAIN[type(evaluator.think.given)] and walk.next - 1 or 0 do
+      local nearer = walk.things[place]
+      if not rawequal(nearer, walk.from) and is_wanted(nearer, true) then return nil end
+    end
+    return walk.test(1, item, position) and { item } or nil
+  end
+  evaluator.finders[node.id] = with_steps(evaluator, node, function()
+    return finish(walk, find_current())
+  end)
   return function(target)
     local nearest, fault = nearest_of(target)
     local is_current = nearest and evaluator.think.row.current == evaluator.index
@@ -391,20 +425,6 @@ local function once_a_visit(evaluator, compute)
       end
     end
     return last[1], last[2]
-  end
-end
-
-local function with_steps(evaluator, node, compute)
-  return function(target)
-    local outer, share = evaluator.steps, evaluator.think.loadout.loop_steps
-    if node.list then share = math.floor(share / math.max(evaluator.lists[node.list].count, 1)) end
-    evaluator.steps = share < MOST_STEPS and share or MOST_STEPS
-    local value, fault = compute(target)
-    if evaluator.steps < 0 then -- past a TRY
-      value, fault = refuse(fault, host.TOO_MANY_STEPS, node.id)
-    end
-    evaluator.steps = outer
-    return value, fault
   end
 end
 

@@ -75,14 +75,22 @@ function targets.array_of(evaluator, node)
   end
 end
 
---- Returns how many targets there are; or nil and a fault.
+--- Returns how many targets there are; or nil and a fault. A faulty `nearest` may still leave the current
+--- target, alone: it then returns both, and keeps the `fault`.
 ---@param evaluator whim.portable.Evaluator
 ---@param list table
 function targets.load(evaluator, list)
   local most = evaluator.think.loadout.most_targets
   local count, fault = targets.copy(evaluator, list.source, list.items, most, list.array_of(1, most))
+  local find_current = fault
+    and evaluator.index == evaluator.think.row.current
+    and evaluator.finders[list.source]
+  local alone = find_current and most > 0 and find_current()
+  if alone then
+    count, list.items[1] = 1, alone[1]
+  end
   if count then
-    list.count, list.stamp = count, evaluator.tick
+    list.count, list.stamp, list.fault = count, evaluator.tick, fault
   end
   return count, fault
 end
