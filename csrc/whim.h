@@ -177,12 +177,67 @@ WHIM_API whim_Status whim_reset(whim_Crowd *crowd, int32_t row, whim_Error *erro
  * tell that a row there means the unit that has moved. */
 WHIM_API whim_Status whim_swap(whim_Crowd *crowd, int32_t a, int32_t b, whim_Error *error);
 
+/* ---- Orders. None of these may overlap with any other call on the crowd. ----
+ *
+ * `row` may be WHIM_ALL_ROWS, but for whim_force and whim_fail. A `duration` counts from the next
+ * whim_begin.
+ */
+
 /* Every row, and those that join later. It is not -1, which is what a choice has for no target. */
 #define WHIM_ALL_ROWS INT32_MIN
+#define WHIM_NO_SOURCE INT32_MIN
+#define WHIM_FOREVER 1e308
 
-/* Gives one of the crowd's packages to a row or to WHIM_ALL_ROWS, or takes it away. */
+/* Grants one of the crowd's packages. The row holds it while any `source`, a number of the game's
+ * own, still grants it. A second grant from one source replaces the first. */
+WHIM_API whim_Status whim_grant(struct lua_State *L, whim_Crowd *crowd, int32_t row,
+                                const char *package, int32_t source, double duration,
+                                whim_Error *error);
+
+/* Takes back one source's grant, or with WHIM_NO_SOURCE, all of them. */
+WHIM_API whim_Status whim_revoke(struct lua_State *L, whim_Crowd *crowd, int32_t row,
+                                 const char *package, int32_t source, whim_Error *error);
+
+/* Short for whim_grant or whim_revoke, with no source and for ever. */
 WHIM_API whim_Status whim_enable(struct lua_State *L, whim_Crowd *crowd, int32_t row,
                                  const char *package, bool on, whim_Error *error);
+
+/* Multiplies the scores of the decisions that have a tag and a name, of which NULL is any. Below 1
+ * it is a cut, and 0 forbids. It is a priority with no name, so repeats do not pile up. */
+WHIM_API whim_Status whim_boost(struct lua_State *L, whim_Crowd *crowd, int32_t row,
+                                const char *tag, const char *decision, double multiplier,
+                                double duration, whim_Error *error);
+
+/* Takes back the boosts and cuts on just that tag and name. */
+WHIM_API whim_Status whim_unboost(struct lua_State *L, whim_Crowd *crowd, int32_t row,
+                                  const char *tag, const char *decision, whim_Error *error);
+
+/* Makes a decision that the row holds current until it ends, whatever its score, from the time of
+ * whim_begin. `target` is a row, or -1. */
+WHIM_API whim_Status whim_force(struct lua_State *L, whim_Crowd *crowd, int32_t row,
+                                int32_t decision, int32_t target, whim_Error *error);
+
+/* As whim_finish, but the decision has failed, which starts its `retry`. */
+WHIM_API whim_Status whim_fail(struct lua_State *L, whim_Crowd *crowd, int32_t row,
+                               whim_Error *error);
+
+/* ---- Rollback. None of these may overlap with any other call on the crowd. ---- */
+
+/* The bytes that a snapshot would take now. It changes with the rows and their orders. */
+WHIM_API size_t whim_snapshot_size(const whim_Crowd *crowd);
+
+/* Copies all that the rows remember to `size` bytes of any alignment, which must be enough. A
+ * snapshot is for this crowd, in this process, until its packages change: saves are for keeping. */
+WHIM_API whim_Status whim_snapshot(struct lua_State *L, whim_Crowd *crowd, void *memory,
+                                   size_t size, whim_Error *error);
+
+/* Goes back to a snapshot, which stays good. First put your own arrays back, and whim_resize to as
+ * many rows as there were. One that does not fit is refused, and the crowd is as it was. */
+WHIM_API whim_Status whim_rewind(struct lua_State *L, whim_Crowd *crowd, const void *memory,
+                                 size_t size, whim_Error *error);
+
+/* Of all that the rows remember. Peers that are in step have the same, on any machines. */
+WHIM_API uint32_t whim_checksum(const whim_Crowd *crowd);
 
 /* ---- Thinking ---- */
 
@@ -205,6 +260,10 @@ WHIM_API void whim_free_worker(whim_Worker *worker);
  */
 WHIM_API whim_Status whim_think(whim_Crowd *crowd, whim_Worker *worker, int32_t first,
                                 int32_t count, whim_Error *error);
+
+/* The same for a list of rows, in any order, each once. In ascending order it is fastest. */
+WHIM_API whim_Status whim_think_rows(whim_Crowd *crowd, whim_Worker *worker, const int32_t *rows,
+                                     int32_t count, whim_Error *error);
 
 /* Ends a frame's thinking, on Lua's thread, once every whim_think has returned. A row that needs
  * Lua (for a claim, t[k], a whim.index or one of the game's functions) keeps its old choice until

@@ -22,6 +22,7 @@ local ROWS = {
   function_arguments = "arguments of one",
   index_things = "things in an index",
   json_brackets = "brackets",
+  kept_snapshots = "snapshots",
   kept_place = "current target",
   loop_steps = "steps of a [loop]",
   loot_draws = "roll of loot",

@@ -45,6 +45,7 @@ local function objects()
     { s.member, "brains", "brain" },
     { s.wire, "brains", "wire" },
     { s.crowd, "crowds", "crowd" },
+    { s.snapshot, "crowds", "snapshot" },
     { s.column, "crowds", "column" },
     { s.curve, "packages", "curve" },
     { s.rng, "chance", "rng" },

@@ -87,5 +87,5 @@ static int register_whim(lua_State *L) {
 }
 
 whim_Status whim_open(lua_State *L, whim_Error *error) {
-  return L ? whim_protect(L, register_whim, NULL, 0, error) : whim_fail_null(error, "whim_open");
+  return L ? whim_protect(L, register_whim, NULL, 0, error) : whim_report_null(error, "whim_open");
 }

@@ -6,8 +6,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-whim_Status whim_fail(whim_Error *error, whim_Status status, int32_t row, const char *column,
-                      const char *format, ...) {
+whim_Status whim_report(whim_Error *error, whim_Status status, int32_t row, const char *column,
+                        const char *format, ...) {
   if (!error) return status;
   /* Apart, since the game may have passed `error->column` as a name. */
   whim_Error filled = {status, row, 0, "", ""};
@@ -21,8 +21,8 @@ whim_Status whim_fail(whim_Error *error, whim_Status status, int32_t row, const 
   return status;
 }
 
-whim_Status whim_fail_null(whim_Error *error, const char *function) {
-  return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, NULL, "%s: an argument is NULL", function);
+whim_Status whim_report_null(whim_Error *error, const char *function) {
+  return whim_report(error, WHIM_ERROR_ARGUMENT, -1, NULL, "%s: an argument is NULL", function);
 }
 
 /* Their addresses are keys in the registry. */
@@ -67,7 +67,7 @@ static int fixed_index(lua_State *L, int index) {
 whim_Status whim_protect(lua_State *L, lua_CFunction function, void *data, int index,
                          whim_Error *error) {
   if (!lua_checkstack(L, 4))
-    return whim_fail(error, WHIM_ERROR_MEMORY, -1, NULL, "not enough memory");
+    return whim_report(error, WHIM_ERROR_MEMORY, -1, NULL, "not enough memory");
   index = fixed_index(L, index);
   int top = lua_gettop(L), status = push_function(L, function);
   if (status == 0) {
@@ -84,7 +84,7 @@ whim_Status whim_protect(lua_State *L, lua_CFunction function, void *data, int i
       lua_type(L, -1) == LUA_TSTRING ? lua_tostring(L, -1) : "a script raised a value";
   bool no_memory = status == LUA_ERRMEM || strcmp(message, "not enough memory") == 0;
   whim_Status outcome =
-      whim_fail(error, no_memory ? WHIM_ERROR_MEMORY : WHIM_ERROR_LUA, -1, NULL, "%s", message);
+      whim_report(error, no_memory ? WHIM_ERROR_MEMORY : WHIM_ERROR_LUA, -1, NULL, "%s", message);
   lua_settop(L, top);
   return outcome;
 }
@@ -177,22 +177,22 @@ static int take_object(lua_State *L) {
 static whim_Status take_handle(lua_State *L, int index, taking *request, const char *kind,
                                whim_Error *error) {
   if (!L || (request->type == &whim_shape_type && !request->map)) {
-    return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, NULL, "whim_take_%s: an argument is NULL",
-                     kind);
+    return whim_report(error, WHIM_ERROR_ARGUMENT, -1, NULL, "whim_take_%s: an argument is NULL",
+                       kind);
   }
   whim_Status status = whim_protect(L, take_object, request, index, error);
   if (status != WHIM_OK || request->handle) return status;
   const char *problem = request->needs_lua
                             ? "needs Lua to pick (give it only numbers for weights)"
                             : "is something else, or comes from another copy of whim";
-  return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, NULL,
-                   "whim_take_%s: the value at index %d should be made by whim.%s, but %s", kind,
-                   index, kind, problem);
+  return whim_report(error, WHIM_ERROR_ARGUMENT, -1, NULL,
+                     "whim_take_%s: the value at index %d should be made by whim.%s, but %s", kind,
+                     index, kind, problem);
 }
 
 #define TAKE(out, core_type, for_map, kind)                                                        \
   taking request = {&(core_type), for_map, NULL, false};                                           \
-  if (!(out)) return whim_fail_null(error, "whim_take_" kind);                                     \
+  if (!(out)) return whim_report_null(error, "whim_take_" kind);                                   \
   whim_Status status = take_handle(L, index, &request, kind, error);                               \
   *(out) = request.handle;                                                                         \
   return status
@@ -232,6 +232,6 @@ static int release_object(lua_State *L) {
 }
 
 whim_Status whim_release(lua_State *L, const void *handle, whim_Error *error) {
-  if (!L) return whim_fail_null(error, "whim_release");
+  if (!L) return whim_report_null(error, "whim_release");
   return handle ? whim_protect(L, release_object, (void *)handle, 0, error) : WHIM_OK;
 }

@@ -11,11 +11,11 @@
 __attribute__((format(printf, 5, 6)))
 #endif
 WHIM_INTERNAL whim_Status
-whim_fail(whim_Error *error, whim_Status status, int32_t row, const char *column,
-          const char *format, ...);
+whim_report(whim_Error *error, whim_Status status, int32_t row, const char *column,
+            const char *format, ...);
 
 /* Refuses a NULL. */
-WHIM_INTERNAL whim_Status whim_fail_null(whim_Error *error, const char *function);
+WHIM_INTERNAL whim_Status whim_report_null(whim_Error *error, const char *function);
 
 /* Calls `function` protected, with `data` and the value at `index`, or nil if that is 0. */
 WHIM_INTERNAL whim_Status whim_protect(lua_State *L, lua_CFunction function, void *data, int index,
@@ -34,6 +34,10 @@ WHIM_INTERNAL whim_Status whim_check_idle(const whim_Crowd *handle, const char *
 /* The same, and also one whose rows were gathered. Any other is readied to be filled by hand. */
 WHIM_INTERNAL whim_Status whim_check_by_hand(whim_Crowd *handle, const char *function,
                                              whim_Error *error);
+
+/* As whim_check_idle, and it refuses a row that the crowd lacks. */
+WHIM_INTERNAL whim_Status whim_check_row_used(const whim_Crowd *handle, int32_t row,
+                                              const char *function, whim_Error *error);
 
 WHIM_INLINE whim_crowd *whim_crowd_of(const whim_Crowd *handle) {
   return &((whim_bound_crowd *)handle)->crowd;

@@ -22,20 +22,21 @@ bool whim_describe_column(const whim_Crowd *handle, int32_t index, whim_Column *
 
 static whim_Status check_name(whim_Crowd *handle, const char *name, bool is_list,
                               const char *function, whim_Error *error) {
-  if (!name) return whim_fail_null(error, function);
+  if (!name) return whim_report_null(error, function);
   whim_Status status = whim_check_by_hand(handle, function, error);
   if (status != WHIM_OK || whim_next_named(whim_crowd_of(handle), NULL, name, is_list))
     return status;
-  return whim_fail(error, WHIM_ERROR_NAME, -1, name,
-                   "%s: the packages read no %s \"%s\" (whim_describe_column lists what they do)",
-                   function, is_list ? "list" : "column", name);
+  return whim_report(error, WHIM_ERROR_NAME, -1, name,
+                     "%s: the packages read no %s \"%s\" (whim_describe_column lists what they do)",
+                     function, is_list ? "list" : "column", name);
 }
 
 static whim_Status check_type(whim_Type type, whim_Type first, whim_Type last, const char *function,
                               const char *name, whim_Error *error) {
   if (type >= first && type <= last) return WHIM_OK;
-  return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, name, "%s: column \"%s\": %d is no %s", function,
-                   name, (int)type, first == WHIM_FLOAT ? "whim_Type" : "type of integer");
+  return whim_report(error, WHIM_ERROR_ARGUMENT, -1, name, "%s: column \"%s\": %d is no %s",
+                     function, name, (int)type,
+                     first == WHIM_FLOAT ? "whim_Type" : "type of integer");
 }
 
 static void point_column(const whim_crowd *crowd, whim_crowd_column *column, const void *first,
@@ -97,14 +98,14 @@ whim_Status whim_bind_words(lua_State *L, whim_Crowd *handle, const char *name, 
                             size_t stride, whim_Type type, const char *const *words,
                             int32_t word_count, whim_Error *error) {
   const char *function = "whim_bind_words";
-  if (!L || !first || !words) return whim_fail_null(error, function);
+  if (!L || !first || !words) return whim_report_null(error, function);
   whim_Status status = check_name(handle, name, false, function, error);
   if (status == WHIM_OK) status = check_type(type, WHIM_INT8, WHIM_UINT64, function, name, error);
   if (status != WHIM_OK) return status;
   if (word_count < 1 || word_count > WHIM_MAX_ROWS) {
-    return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, name,
-                     "%s: column \"%s\": the count of words is %d", function, name,
-                     (int)word_count);
+    return whim_report(error, WHIM_ERROR_ARGUMENT, -1, name,
+                       "%s: column \"%s\": the count of words is %d", function, name,
+                       (int)word_count);
   }
   const whim_crowd *crowd = whim_crowd_of(handle);
   for (whim_crowd_column *column = NULL; (column = whim_next_named(crowd, column, name, false));) {
@@ -126,14 +127,15 @@ whim_Status whim_bind_words(lua_State *L, whim_Crowd *handle, const char *name, 
 static whim_Status bind_lists(whim_Crowd *handle, const char *name, whim_lists lists,
                               const char *function, whim_Error *error) {
   if (!lists.firsts.data || !lists.counts.data || (!lists.items.data && lists.limit > 0)) {
-    return whim_fail_null(error, function);
+    return whim_report_null(error, function);
   }
   whim_Status status = check_name(handle, name, true, function, error);
   if (status != WHIM_OK) return status;
   if (lists.limit < 0 || ((uintptr_t)lists.items.data | lists.items.stride) % sizeof(int32_t)) {
-    return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, name,
-                     "%s: list \"%s\": the rows must be an aligned array, of a size of at least 0",
-                     function, name);
+    return whim_report(
+        error, WHIM_ERROR_ARGUMENT, -1, name,
+        "%s: list \"%s\": the rows must be an aligned array, of a size of at least 0", function,
+        name);
   }
   const whim_crowd *crowd = whim_crowd_of(handle);
   lists.length = crowd->capacity;

@@ -1,12 +1,12 @@
-/* A crowd's rows, their choices, and what goes through the crowd's Lua object. */
+/* A crowd's rows, and their choices. */
 #include "api.h"
 
 whim_Status whim_check_idle(const whim_Crowd *handle, const char *function, whim_Error *error) {
-  if (!handle) return whim_fail_null(error, function);
+  if (!handle) return whim_report_null(error, function);
   if (!((const whim_bound_crowd *)handle)->busy) return WHIM_OK;
-  return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, NULL,
-                   "%s: called from inside one of the crowd's own inputs (call it afterwards)",
-                   function);
+  return whim_report(error, WHIM_ERROR_ARGUMENT, -1, NULL,
+                     "%s: called from inside one of the crowd's own inputs (call it afterwards)",
+                     function);
 }
 
 whim_Status whim_check_by_hand(whim_Crowd *handle, const char *function, whim_Error *error) {
@@ -14,20 +14,21 @@ whim_Status whim_check_by_hand(whim_Crowd *handle, const char *function, whim_Er
   if (status != WHIM_OK) return status;
   whim_bound_crowd *bound = (whim_bound_crowd *)handle;
   if (bound->gathered && bound->crowd.count > 0) {
-    return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, NULL,
-                     "%s: the crowd's rows were gathered in Lua (resize it to 0 first)", function);
+    return whim_report(error, WHIM_ERROR_ARGUMENT, -1, NULL,
+                       "%s: the crowd's rows were gathered in Lua (resize it to 0 first)",
+                       function);
   }
   whim_leave_gathering(bound);
   return WHIM_OK;
 }
 
-static whim_Status check_row_used(const whim_Crowd *handle, int32_t row, const char *function,
-                                  whim_Error *error) {
+whim_Status whim_check_row_used(const whim_Crowd *handle, int32_t row, const char *function,
+                                whim_Error *error) {
   whim_Status status = whim_check_idle(handle, function, error);
   if (status != WHIM_OK || (row >= 0 && row < whim_row_count(handle))) return status;
-  return whim_fail(error, WHIM_ERROR_ARGUMENT, row, NULL,
-                   "%s: row %d: the crowd has %d rows, from 0", function, (int)row,
-                   (int)whim_row_count(handle));
+  return whim_report(error, WHIM_ERROR_ARGUMENT, row, NULL,
+                     "%s: row %d: the crowd has %d rows, from 0", function, (int)row,
+                     (int)whim_row_count(handle));
 }
 
 int32_t whim_row_count(const whim_Crowd *handle) {
@@ -41,14 +42,14 @@ whim_Status whim_resize(whim_Crowd *handle, int32_t count, whim_Error *error) {
   if (status != WHIM_OK) return status;
   whim_crowd *crowd = whim_crowd_of(handle);
   if (count < 0) {
-    return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, NULL, "%s: the count is %d", function,
-                     (int)count);
+    return whim_report(error, WHIM_ERROR_ARGUMENT, -1, NULL, "%s: the count is %d", function,
+                       (int)count);
   }
   if (count > crowd->capacity) {
-    return whim_fail(error, WHIM_ERROR_FULL, crowd->capacity, NULL,
-                     "%s: the crowd is full: row %d is past its capacity of %d (make it with a "
-                     "capacity of at least %d)",
-                     function, (int)crowd->capacity, (int)crowd->capacity, (int)count);
+    return whim_report(error, WHIM_ERROR_FULL, crowd->capacity, NULL,
+                       "%s: the crowd is full: row %d is past its capacity of %d (make it with a "
+                       "capacity of at least %d)",
+                       function, (int)crowd->capacity, (int)crowd->capacity, (int)count);
   }
   whim_leave_gathering((whim_bound_crowd *)handle);
   whim_crowd_resize(crowd, count);
@@ -56,28 +57,28 @@ whim_Status whim_resize(whim_Crowd *handle, int32_t count, whim_Error *error) {
 }
 
 whim_Status whim_reset(whim_Crowd *handle, int32_t row, whim_Error *error) {
-  whim_Status status = check_row_used(handle, row, "whim_reset", error);
+  whim_Status status = whim_check_row_used(handle, row, "whim_reset", error);
   if (status == WHIM_OK) whim_crowd_reset(whim_crowd_of(handle), row);
   return status;
 }
 
 whim_Status whim_swap(whim_Crowd *handle, int32_t a, int32_t b, whim_Error *error) {
   whim_Status status = whim_check_by_hand(handle, "whim_swap", error);
-  if (status == WHIM_OK) status = check_row_used(handle, a, "whim_swap", error);
-  if (status == WHIM_OK) status = check_row_used(handle, b, "whim_swap", error);
+  if (status == WHIM_OK) status = whim_check_row_used(handle, a, "whim_swap", error);
+  if (status == WHIM_OK) status = whim_check_row_used(handle, b, "whim_swap", error);
   if (status == WHIM_OK) whim_crowd_swap(whim_crowd_of(handle), a, b);
   return status;
 }
 
 whim_Status whim_finish(whim_Crowd *handle, int32_t row, whim_Error *error) {
-  whim_Status status = check_row_used(handle, row, "whim_finish", error);
+  whim_Status status = whim_check_row_used(handle, row, "whim_finish", error);
   if (status == WHIM_OK) whim_crowd_stop(whim_crowd_of(handle), row, true);
   return status;
 }
 
 static int32_t find_item(const whim_crowd *crowd, const whim_unit *unit) {
-  const whim_group *group = whim_group_at(crowd, unit->group);
-  int32_t local = whim_local_of(group, unit->state.current);
+  const whim_group *group = crowd->catalogue;
+  int32_t local = group ? whim_local_of(group, unit->state.current) : WHIM_NONE;
   if (local == WHIM_NONE) return WHIM_NONE;
   const whim_entry *entry = &group->loadout->entries[local];
   const whim_crowd_column *items =
@@ -111,84 +112,4 @@ whim_Choice whim_choice_of(const whim_Crowd *handle, int32_t row) {
     choice.score = 0;
   }
   return choice;
-}
-
-/* A call of one of the crowd's methods, with a number, up to two strings and a boolean. */
-typedef struct method_call {
-  whim_Crowd *handle;
-  const char *method;
-  double number;
-  const char *first, *second;
-  bool flag;
-  double number_result;
-  const char *text_result;
-} method_call;
-
-static int run_method(lua_State *L) {
-  method_call *call = lua_touserdata(L, 1);
-  whim_push_entry(L, call->handle);
-  lua_rawgeti(L, -1, WHIM_ENTRY_OBJECT);
-  lua_getfield(L, -1, call->method);
-  lua_insert(L, -2);
-  lua_pushnumber(L, isnan(call->number) ? (double)NAN : call->number);
-  lua_pushstring(L, call->first);
-  lua_pushstring(L, call->second);
-  lua_pushboolean(L, call->flag);
-  lua_call(L, 5, 1);
-  if (lua_type(L, -1) == LUA_TNUMBER) call->number_result = lua_tonumber(L, -1);
-  if (lua_type(L, -1) != LUA_TSTRING) return 0;
-  /* A script could let go of the text, so the entry keeps the first copy of each. */
-  lua_pushvalue(L, -1);
-  if (whim_rawget(L, -3) == LUA_TNIL) {
-    lua_pop(L, 1);
-    lua_pushvalue(L, -1);
-    lua_pushvalue(L, -1);
-    lua_rawset(L, -4);
-  }
-  call->text_result = lua_tostring(L, -1);
-  return 0;
-}
-
-static whim_Status call_method(lua_State *L, method_call *call, const char *function,
-                               whim_Error *error) {
-  whim_Status status =
-      L ? whim_check_idle(call->handle, function, error) : whim_fail_null(error, function);
-  return status == WHIM_OK ? whim_protect(L, run_method, call, 0, error) : status;
-}
-
-whim_Status whim_begin(lua_State *L, whim_Crowd *handle, double now, whim_Error *error) {
-  method_call call = {handle, "_begin", now, NULL, NULL, false, 0, NULL};
-  return call_method(L, &call, "whim_begin", error);
-}
-
-whim_Status whim_end(lua_State *L, whim_Crowd *handle, whim_Error *error) {
-  method_call call = {handle, "_end", 0, NULL, NULL, false, 0, NULL};
-  return call_method(L, &call, "whim_end", error);
-}
-
-whim_Status whim_enable(lua_State *L, whim_Crowd *handle, int32_t row, const char *package, bool on,
-                        whim_Error *error) {
-  whim_Status status =
-      row == WHIM_ALL_ROWS ? WHIM_OK : check_row_used(handle, row, "whim_enable", error);
-  method_call call = {handle, "_enable", row + 1.0, package, NULL, on, 0, NULL};
-  return status == WHIM_OK ? call_method(L, &call, "whim_enable", error) : status;
-}
-
-whim_Status whim_find_decision(lua_State *L, whim_Crowd *handle, const char *package,
-                               const char *name, int32_t *decision, whim_Error *error) {
-  const char *function = "whim_find_decision";
-  if (!name || !decision) return whim_fail_null(error, function);
-  method_call call = {handle, "_decision_id", 0, package, name, false, 0, NULL};
-  whim_Status status = call_method(L, &call, function, error);
-  bool found = call.number_result >= 1 && call.number_result <= INT32_MAX;
-  *decision = found ? (int32_t)call.number_result - 1 : WHIM_NONE;
-  if (status != WHIM_OK || found) return status;
-  return whim_fail(error, WHIM_ERROR_NAME, -1, NULL, "%s: the crowd has no decision \"%s\"%s%s",
-                   function, name, package ? " in the package " : "", package ? package : "");
-}
-
-const char *whim_decision_name(lua_State *L, whim_Crowd *handle, int32_t decision) {
-  method_call call = {handle, "_decision_name", decision + 1.0, NULL, NULL, false, 0, NULL};
-  call_method(L, &call, "whim_decision_name", NULL);
-  return call.text_result;
 }

@@ -24,9 +24,9 @@ void whim_clear(whim_Map *map) {
 whim_Status whim_add_stamp(whim_Map *handle, const whim_Template *shape, double x, double y,
                            double strength, whim_Error *error) {
   whim_map *map = (whim_map *)handle;
-  if (!map || !shape) return whim_fail_null(error, "whim_add_stamp");
+  if (!map || !shape) return whim_report_null(error, "whim_add_stamp");
   if (!isfinite(x) || !isfinite(y) || !(fabs(strength) <= FLT_MAX)) {
-    return whim_fail(
+    return whim_report(
         error, WHIM_ERROR_ARGUMENT, -1, NULL,
         "whim_add_stamp: x is %g, y is %g and the strength is %g, but all must be finite", x, y,
         strength);
@@ -58,9 +58,9 @@ int32_t whim_pick(whim_Weighted *handle, whim_Rng *rng) {
 whim_Status whim_set_weight(whim_Weighted *handle, int32_t entry, double weight,
                             whim_Error *error) {
   whim_weighted *table = (whim_weighted *)handle;
-  if (!table) return whim_fail_null(error, "whim_set_weight");
+  if (!table) return whim_report_null(error, "whim_set_weight");
   if (entry < 0 || (size_t)entry >= table->count || !(weight >= 0 && weight <= DBL_MAX)) {
-    return whim_fail(
+    return whim_report(
         error, WHIM_ERROR_ARGUMENT, -1, NULL,
         "whim_set_weight: entry %d of %d, weight %g: entries count from 0, and a weight "
         "is finite and at least 0",

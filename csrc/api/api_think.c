@@ -16,6 +16,7 @@ typedef union piece {
 struct whim_Worker {
   whim_caller caller;
   whim_totals totals;
+  void *block_memory;
   size_t block_room;
   piece *newest;
   jmp_buf out_of_memory;
@@ -31,6 +32,17 @@ static void grow_worker(whim_caller *caller, size_t bytes) {
   worker->newest = fresh;
   caller->memory = (char *)(fresh + 1);
   caller->bytes = bytes;
+}
+
+static void *reserve_for_worker(whim_caller *caller, size_t bytes) {
+  whim_Worker *worker = (whim_Worker *)caller;
+  if (worker->block_room >= bytes) return worker->block_memory;
+  bytes += worker->block_room ? bytes / 8 : 0;
+  free(worker->block_memory);
+  worker->block_memory = malloc(bytes);
+  worker->block_room = worker->block_memory ? bytes : 0;
+  if (!worker->block_memory) longjmp(worker->out_of_memory, 1);
+  return worker->block_memory;
 }
 
 static void free_pieces(piece **first) {
@@ -52,6 +64,7 @@ static void note_fault(whim_caller *caller, const whim_row_fault *fault) {
 whim_Worker *whim_new_worker(void) {
   whim_Worker *worker = calloc(1, sizeof *worker);
   if (!worker) return NULL;
+  worker->caller.reserve = reserve_for_worker;
   worker->caller.grow = grow_worker;
   worker->caller.fault = note_fault;
   return worker;
@@ -60,7 +73,7 @@ whim_Worker *whim_new_worker(void) {
 void whim_free_worker(whim_Worker *worker) {
   if (!worker) return;
   free_pieces(&worker->newest);
-  free(worker->caller.block_memory);
+  free(worker->block_memory);
   free(worker);
 }
 
@@ -91,7 +104,7 @@ static void word_fault(const char *words, const char *const values[][2], char *o
 }
 
 static whim_Status report_faults(const whim_crowd *crowd, const whim_Worker *worker,
-                                 whim_Error *error) {
+                                 const char *function, whim_Error *error) {
 #define X(name, status, words) {WHIM_ERROR_##status, words},
   static const struct {
     whim_Status status;
@@ -119,53 +132,72 @@ static whim_Status report_faults(const whim_crowd *crowd, const whim_Worker *wor
   }
   if (name) (void)snprintf(where, sizeof where, ", column %s%s", column, owner);
   whim_Status status = problems[fault->problem - 1].status;
-  whim_fail(error, status, fault->row, name, "whim_think: row %d%s: %.220s: %s", (int)fault->row,
-            where, fault->place, problem);
+  whim_report(error, status, fault->row, name, "%s: row %d%s: %.220s: %s", function,
+              (int)fault->row, where, fault->place, problem);
   if (error) error->faulty_rows = worker->faulty_rows;
   return status;
 }
 
 /* On its own, so that no variable is live across setjmp. */
-static WHIM_NOINLINE bool think_rows(const whim_crowd *crowd, whim_Worker *worker, int32_t first,
-                                     int32_t end) {
+static WHIM_NOINLINE bool try_to_think(const whim_crowd *crowd, whim_Worker *worker,
+                                       whim_row_set rows) {
   if (setjmp(worker->out_of_memory)) return false;
-  whim_crowd_think(crowd, first, end, &worker->caller);
+  whim_crowd_think(crowd, rows, &worker->caller);
   return true;
 }
 
-whim_Status whim_think(whim_Crowd *handle, whim_Worker *worker, int32_t first, int32_t count,
-                       whim_Error *error) {
-  const char *function = "whim_think";
+static whim_Status check_rows_used(const whim_crowd *crowd, whim_row_set rows, const char *function,
+                                   whim_Error *error) {
+  if (rows.first < 0 || rows.count < 0 || (!rows.list && rows.first > crowd->count - rows.count)) {
+    return whim_report(error, WHIM_ERROR_ARGUMENT, rows.first, NULL,
+                       "%s: %d rows from row %d: the crowd has %d rows, from 0", function,
+                       (int)rows.count, (int)rows.first, (int)crowd->count);
+  }
+  int32_t bad = rows.list ? whim_find_bad_row(crowd, rows) : WHIM_NONE;
+  if (bad == WHIM_NONE) return WHIM_OK;
+  return whim_report(
+      error, WHIM_ERROR_ARGUMENT, rows.list[bad], NULL,
+      "%s: rows[%d] is %d: the crowd has %d rows, from 0, and each may be listed once", function,
+      (int)bad, (int)rows.list[bad], (int)crowd->count);
+}
+
+static whim_Status think_for(whim_Crowd *handle, whim_Worker *worker, whim_row_set rows,
+                             const char *function, whim_Error *error) {
   whim_Status status =
-      worker ? whim_check_idle(handle, function, error) : whim_fail_null(error, function);
+      worker ? whim_check_idle(handle, function, error) : whim_report_null(error, function);
   if (status != WHIM_OK || !worker) return status;
   const whim_crowd *crowd = whim_crowd_of(handle);
-  if (first < 0 || count < 0 || first > crowd->count - count) {
-    return whim_fail(error, WHIM_ERROR_ARGUMENT, first, NULL,
-                     "%s: %d rows from row %d: the crowd has %d rows, from 0", function, (int)count,
-                     (int)first, (int)crowd->count);
-  }
-  if (crowd->now == WHIM_NEVER || crowd->group_count == 0) {
-    return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, NULL, "%s: call whim_begin first", function);
-  }
-  if (worker->block_room < crowd->block_bytes) {
-    free(worker->caller.block_memory);
-    worker->caller.block_memory = malloc(crowd->block_bytes);
-    worker->block_room = worker->caller.block_memory ? crowd->block_bytes : 0;
+  status = check_rows_used(crowd, rows, function, error);
+  if (status != WHIM_OK) return status;
+  if (crowd->now == WHIM_NEVER || !crowd->catalogue) {
+    return whim_report(error, WHIM_ERROR_ARGUMENT, -1, NULL, "%s: call whim_begin first", function);
   }
   worker->faulty_rows = 0;
   worker->caller.found_waiting = false;
   worker->caller.totals = memset(&worker->totals, 0, sizeof worker->totals);
   worker->last_faulty_row = WHIM_NONE;
-  bool done = worker->caller.block_memory && think_rows(crowd, worker, first, first + count);
+  bool done = try_to_think(crowd, worker, rows);
   if (worker->newest) free_pieces(&worker->newest->older);
   if (!done)
-    return whim_fail(error, WHIM_ERROR_MEMORY, -1, NULL, "%s: not enough memory", function);
+    return whim_report(error, WHIM_ERROR_MEMORY, -1, NULL, "%s: not enough memory", function);
   if (worker->caller.found_waiting) {
-    return whim_fail(error, WHIM_ERROR_ARGUMENT, -1, NULL,
-                     "%s: rows that need Lua still wait from the last frame (call whim_end after "
-                     "each frame's thinks)",
-                     function);
+    return whim_report(error, WHIM_ERROR_ARGUMENT, -1, NULL,
+                       "%s: rows that need Lua still wait from the last frame (call whim_end after "
+                       "each frame's thinks)",
+                       function);
   }
-  return worker->faulty_rows ? report_faults(crowd, worker, error) : WHIM_OK;
+  return worker->faulty_rows ? report_faults(crowd, worker, function, error) : WHIM_OK;
+}
+
+whim_Status whim_think(whim_Crowd *handle, whim_Worker *worker, int32_t first, int32_t count,
+                       whim_Error *error) {
+  whim_row_set rows = {NULL, first, count};
+  return think_for(handle, worker, rows, "whim_think", error);
+}
+
+whim_Status whim_think_rows(whim_Crowd *handle, whim_Worker *worker, const int32_t *list,
+                            int32_t count, whim_Error *error) {
+  if (!list && count != 0) return whim_report_null(error, "whim_think_rows");
+  whim_row_set rows = {list, 0, count};
+  return think_for(handle, worker, rows, "whim_think_rows", error);
 }

@@ -48,14 +48,10 @@ function Tripwire:check(brain, x, y, extra)
   end
   x, y = validate.number(place, "x", x), validate.number(place, self._second, y)
   local inside = self._contains(x, y)
-  local grant = grants.find(brain, name, self._grant.source)
+  local grant = brain:_find_grant(name, self._grant.source)
   if inside and not grant then
-    grant = grants.add(
-      place,
-      brain,
-      packages.check(place, "package", self._package),
-      grants.read(place, self._grant)
-    )
+    grant =
+      brain:_grant(place, packages.check(place, "package", self._package), grants.read(place, self._grant))
   end
   if inside then
     grant.wire = self
@@ -64,7 +60,7 @@ function Tripwire:check(brain, x, y, extra)
     if grant.wire and grant.wire ~= self and grant.wire._contains(x, y) then
       validate.fail(place, "another wire has this name and grants the same package here (rename one)")
     end
-    grants.remove(brain, name, self._grant.source)
+    brain:_revoke(name, self._grant.source)
   end
   return inside and true or false
 end

@@ -162,6 +162,16 @@ ATTEMPT(resize, whim_resize(HANDLE(1), INT(2), a.error))
 ATTEMPT(reset, whim_reset(HANDLE(1), INT(2), a.error))
 ATTEMPT(swap, whim_swap(HANDLE(1), INT(2), INT(3), a.error))
 ATTEMPT(enable, whim_enable(a.state, HANDLE(1), INT(2), TEXT(3), lua_toboolean(L, 4), a.error))
+ATTEMPT(grant, whim_grant(a.state, HANDLE(1), INT(2), TEXT(3), INT(4), NUMBER(5), a.error))
+ATTEMPT(revoke, whim_revoke(a.state, HANDLE(1), INT(2), TEXT(3), INT(4), a.error))
+ATTEMPT(boost,
+        whim_boost(a.state, HANDLE(1), INT(2), TEXT(3), TEXT(4), NUMBER(5), NUMBER(6), a.error))
+ATTEMPT(unboost, whim_unboost(a.state, HANDLE(1), INT(2), TEXT(3), TEXT(4), a.error))
+ATTEMPT(force, whim_force(a.state, HANDLE(1), INT(2), INT(3), INT(4), a.error))
+ATTEMPT(fail, whim_fail(a.state, HANDLE(1), INT(2), a.error))
+ATTEMPT(snapshot, whim_snapshot(a.state, HANDLE(1), memory_at(L, 2), SIZE(4), a.error))
+ATTEMPT(rewind_to, whim_rewind(a.state, HANDLE(1), memory_at(L, 2), SIZE(4), a.error))
+ATTEMPT(think_rows, whim_think_rows(HANDLE(1), HANDLE(2), memory_at(L, 3), INT(5), a.error))
 ATTEMPT(begin, whim_begin(a.state, HANDLE(1), NUMBER(2), a.error))
 ATTEMPT(think, whim_think(HANDLE(1), HANDLE(2), INT(3), INT(4), a.error))
 ATTEMPT(end, whim_end(a.state, HANDLE(1), a.error))
@@ -260,6 +270,8 @@ static int clear(lua_State *L) {
     return 1;                                                                                      \
   }
 
+ASK(snapshot_size, (double)whim_snapshot_size(HANDLE(1)))
+ASK(checksum, whim_checksum(HANDLE(1)))
 ASK(sample, whim_sample(HANDLE(1), NUMBER(2), NUMBER(3)))
 ASK(uniform, whim_random(HANDLE(1)))
 ASK(between, whim_random_between(HANDLE(1), INT(2), INT(3)))
@@ -284,6 +296,17 @@ int luaopen_whim_h(lua_State *L) {
                                        {"reset", reset},
                                        {"swap", swap},
                                        {"enable", enable},
+                                       {"grant", grant},
+                                       {"revoke", revoke},
+                                       {"boost", boost},
+                                       {"unboost", unboost},
+                                       {"force", force},
+                                       {"fail", fail},
+                                       {"snapshot_size", snapshot_size},
+                                       {"snapshot", snapshot},
+                                       {"rewind", rewind_to},
+                                       {"checksum", checksum},
+                                       {"think_rows", think_rows},
                                        {"begin", begin},
                                        {"end", end},
                                        {"new_worker", new_worker},

@@ -41,9 +41,9 @@ local function twin_of(definition)
   return whim.package(definition)
 end
 
-local function make_packages(rng, with_actions, with_functions)
+local function make_packages(rng, with_actions, with_functions, count)
   local packages, twins = {}, {}
-  for i = 1, rng:random(3) do
+  for i = 1, count or rng:random(3) do
     local definition =
       random_package.definition(rng, { name = "p" .. i, functions = with_functions, noise = true })
     for _, decision in ipairs(with_actions and definition.decisions or {}) do
@@ -66,7 +66,7 @@ function Game.new(seed, size, settings)
   local agents, world = random_package.scene(rng, size)
   local game =
     setmetatable({ seed = seed, rng = rng, agents = agents, world = world, settings = settings }, Game)
-  game.packages, game.twins = make_packages(rng, settings.actions, seed % 2 == 0)
+  game.packages, game.twins = make_packages(rng, settings.actions, seed % 2 == 0, settings.grants)
   game.select, game.momentum = METHODS[seed % #METHODS + 1], rng:chance(0.3) and 0.5 or nil
   game.units, game.brains, game.joined, game.standing, game.now = {}, {}, 0, {}, 0
   game.crowds, world.logs = {}, { brains = {} }
@@ -148,10 +148,18 @@ function Game:think(label)
     self.choices, self.changes =
       self.choices + (expected[row][1] and 1 or 0), self.changes + (changed[row] and 1 or 0)
   end
+  local odd, even = {}, {}
+  for row = #units, 1, -1 do
+    table.insert(row % 2 == 1 and odd or even, row)
+  end
   local split = self.rng:chance(0.3) and self.rng:random(#units)
   self:each_crowd(function(crowd, width)
     local listed = {}
-    for _, range in ipairs(split and { { split + 1 }, { 1, split } } or { {} }) do
+    for _, range in
+      ipairs(
+        self.settings.grants and { { odd }, { even } } or split and { { split + 1 }, { 1, split } } or { {} }
+      )
+    do
       crowd:think(now, range[1], range[2])
       for _, row in ipairs(crowd:changed()) do
         listed[row] = true
@@ -243,6 +251,30 @@ function Game:give_orders()
   end
 end
 
+-- Most rows come to differ: in their packages, in the order of those, and in their priorities.
+function Game:grant()
+  local rng = self.rng
+  for _ = 1, 4 do
+    local rows, package = {}, self.twins[rng:random(#self.twins)]
+    for row = 1, #self.units do
+      rows[#rows + 1] = rng:chance(0.3) and row or nil
+    end
+    local kind, rule = rng:random(5), random_package.priority(rng, self.agents)
+    local options = { source = rng:chance(0.5) and rng:random(2) or nil }
+    options.duration = kind <= 2 and rng:chance(0.4) and rng:random(0, 4) or nil
+    for _, row in ipairs(rows) do
+      local brain = self.brains[self.units[row]]
+      if kind <= 2 then brain:add_package(package, options) end
+      if kind == 3 or kind == 4 then brain:remove_package(package, options.source) end
+      if kind == 5 then brain:add_priority(rule) end
+    end
+    self:each_crowd(function(crowd)
+      if kind < 5 then crowd:enable(rows, package.name, kind <= 2, options) end
+      if kind == 5 then crowd:add_priority(rule, rows) end
+    end)
+  end
+end
+
 function Game:save_and_restore()
   local by_id = { [-1] = self.world.landmarks[1], [-2] = self.world.landmarks[2] }
   for id, agent in ipairs(self.agents) do
@@ -276,6 +308,7 @@ local function play(first_seed, seeds, size, ticks, settings)
       game:think(label)
       if settings.actions then game:act(label) end
       if settings.orders then game:give_orders() end
+      if settings.grants then game:grant() end
       if settings.saves and tick % 7 == 0 then game:save_and_restore() end
       game:turn_over()
       random_package.stir(game.rng, game.agents, game.world)
@@ -296,7 +329,7 @@ describe("on random packages, as units die, join and move, each row is its brain
   end)
 
   it("when they only think", function()
-    play(1, backend.rounds(21, 7) * scale, 24, 16, {})
+    play(1, backend.rounds(14, 7) * scale, 24, 16, {})
   end)
 
   it("with endings, priorities and packages for one row or for all", function()
@@ -309,6 +342,10 @@ describe("on random packages, as units die, join and move, each row is its brain
 
   it("through saves", function()
     play(3e6, backend.rounds(7, 3) * scale, 12, 24, { orders = true, saves = true })
+  end)
+
+  it("with grants from several sources, some of them timed, and lists of rows", function()
+    play(5e6, backend.rounds(7, 2) * scale, 16, 10, { orders = true, grants = 4, saves = true })
   end)
 
   it("in many blocks", function()

@@ -16,7 +16,7 @@ describe("an argument too many", function()
     { whim.brain { seed = 1 }, "think", 0 }, { whim.brain { seed = 1 }, "update", 0 },
     { whim.brain { seed = 1 }, "finish", 0, true }, { whim.brain { seed = 1 }, "explain", 0, {} },
     { crowd, "gather", { {} } }, { crowd, "think", 0, 1, 1 }, { crowd, "dispatch", 0 }, { crowd, "changed" },
-    { crowd, "enable", 1, "p", true }, { crowd, "add_priority", { boost = 2 }, 1 }, { crowd, "finish", 1, 0, true },
+    { crowd, "enable", 1, "p", true, {} }, { crowd, "add_priority", { boost = 2 }, 1 }, { crowd, "finish", 1, 0, true },
     { whim.drift { seed = 1 }, "at", 1 }, { walk, "at", 1 }, { walk, "pin", 1, 2 },
     { rng, "random", 1, 2 }, { rng, "chance", 1 }, { rng, "normal", 0, 1 }, { rng, "bounded_normal", 0, 1 },
     { rng, "scatter", 1 }, { rng, "split", 1 }, { rng, "pick", { 1 }, "best" }, { rng, "shuffle", {} },

@@ -374,7 +374,9 @@ static void try_odd_arguments(lua_State *L) {
 static void try_meddling(lua_State *L) {
   static const char *const states[] = {"up"};
   whim_Crowd *crowd = take_small_crowd(L), *again;
-  run(L, "function crowd._decision_name() return ('made up '):rep(9) end return crowd");
+  run(L,
+      "crowd._embedding = setmetatable({}, { __index = crowd._embedding })\n"
+      "function crowd._embedding.whim_decision_name() return ('made up '):rep(9) end return crowd");
   const char *first = whim_decision_name(L, crowd, 0), *second = whim_decision_name(L, crowd, 0);
   OK(whim_take_crowd(L, -1, &again, &error));
   OK(whim_release(L, again, &error));

@@ -26,7 +26,7 @@ local function lacks(files)
         cc -E -P -undef -nostdinc -w -I. -I HEADERS -D_MSC_VER=1930 -D_WIN32 -D_M_X64 -DLUA_VERSION_NUM=504 -]]
     local output, status = shell.run((command:gsub("%u+", { HEADERS = headers, FILES = files })))
     assert.equal(0, status, output)
-    output = output:gsub("__declspec", ""):gsub('"[^"\n]*"', "0")
+    output = output:gsub("__declspec", ""):gsub("__func__", ""):gsub('"[^"\n]*"', "0")
     for what, pattern in pairs(MSVC_LACKS) do
       found[what] = output:match(pattern)
     end

@@ -218,6 +218,9 @@ add(
   true
 add("crowd:dispatch", S.now).plays = true
 add("crowd:enable", { 1, 2 }, S.tavern, true)
+add("crowd:enable", 2, "tavern", true, { source = "song", duration = 3 })
+add("crowd:force", 2, S.now, "flee").plays = true
+add("herd:force", 2, S.now, "follow", 4).plays = true
 add("crowd:enable", nil, "guard", false)
 add("crowd:add_priority", { tag = "combat", cut = "large", when = "agent.gold > 1", duration = 3 })
 add("crowd:add_priority", { decision = "attack", target = S.agent, boost = 2 }, { 2, 3 })
@@ -226,6 +229,8 @@ add("crowd:emit", 1, "alarm", 1).plays = true
 for _, crowd in ipairs { "crowd", "herd" } do
   add(crowd .. ":think", S.now, 1, 3).plays = true
   add(crowd .. ":think", 9).plays = true
+  add(crowd .. ":think", S.now, { 3, 1 }).plays = true
+  add(crowd .. ":checksum")
   add(crowd .. ":finish", 1, S.now, "failure").plays = true
   add(crowd .. ":explain", 1, S.now, { top = 2 })
   add(crowd .. ":choice", 1)
@@ -239,6 +244,9 @@ add("herd:link", "friends", 2, { 1, 3 })
 add("herd:resize", 9)
 add("herd:resize", 3)
 add("herd:swap", 1, 2)
+add "herd:snapshot"
+add("herd:snapshot", S.snapshot)
+add("herd:rewind", S.snapshot)
 add("column:get", 1)
 add("column:set", 2, 8)
 add("column:fill", { 5, 6, 7, 8, 9 })

@@ -275,6 +275,12 @@ function make.herd()
   return herd
 end
 
+function make.snapshot(s)
+  local snapshot = s.herd:snapshot()
+  s.herd:finish(1, 0)
+  return snapshot
+end
+
 function make.column(s)
   return s.herd:column "x"
 end

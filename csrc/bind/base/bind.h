@@ -22,8 +22,9 @@
 /* What one lua_State's functions share. */
 typedef struct whim_state {
   whim_simd simd;
-  int nesting;    /* how many thinks are waiting for Lua code that they called */
-  int stack_load; /* a measure of the C stack that those hold */
+  int nesting;     /* how many thinks are waiting for Lua code that they called */
+  uint32_t crowds; /* how many have been made */
+  int stack_load;  /* a measure of the C stack that those hold */
 } whim_state;
 
 /* A kind of object. Its address is its identity. */

@@ -20,6 +20,9 @@ static void furnish(const whim_crowd_call *call) {
   units->compared = true;
   whim_clear_column(units);
   whim_make_object_room(call);
+  whim_reserve_holds(call, 0);
+  crowd->holds.words[crowd->holds.used++] = 0;
+  whim_set_holds(crowd, WHIM_COMMON, NULL, 0);
 }
 
 /* crowd(capacity, generator, momentum, the four parts of a method) -> a crowd with no rows */
@@ -29,6 +32,7 @@ static int crowd_new(lua_State *L) {
   double momentum = luaL_checknumber(L, 3);
   whim_method method = whim_check_method(L, 4);
   whim_bound_crowd *bound = whim_new_object(L, &whim_crowd_type, sizeof *bound);
+  bound->serial = ++whim_get_state(L)->crowds;
   bound->crowd.capacity = capacity;
   bound->crowd.rng = rng;
   bound->crowd.settings.momentum = momentum;
@@ -47,7 +51,8 @@ static int crowd_new(lua_State *L) {
   return 1;
 }
 
-/* crowd_state(crowd) -> rows, the time, units that have joined, and left, whether it is gathered */
+/* crowd_state(crowd) -> rows, the time, units that have joined, and left, whether it is gathered,
+ * units that had joined at the last think, the last serial of a priority */
 static int crowd_state(lua_State *L) {
   const whim_bound_crowd *bound = whim_check_crowd(L);
   lua_pushinteger(L, bound->crowd.count);
@@ -55,17 +60,25 @@ static int crowd_state(lua_State *L) {
   whim_push_whole(L, bound->crowd.joined);
   whim_push_whole(L, bound->crowd.departures);
   lua_pushboolean(L, bound->gathered && bound->crowd.count > 0);
-  return 5;
+  whim_push_whole(L, bound->crowd.holds.welcomed);
+  whim_push_whole(L, bound->crowd.holds.serial);
+  return 7;
 }
 
-/* crowd_resume(crowd, time, joined, generator): replaces these, and moves nothing */
+/* crowd_resume(crowd, time, joined, generator, welcomed, serial): replaces these, and moves nothing
+ */
 static int crowd_resume(lua_State *L) {
-  whim_crowd *crowd = &whim_check_crowd(L)->crowd;
-  double now = luaL_checknumber(L, 2);
+  whim_bound_crowd *bound = whim_check_crowd(L);
+  whim_crowd *crowd = &bound->crowd;
+  double now = luaL_checknumber(L, 2), serial = luaL_checknumber(L, 6);
   double joined = (double)whim_check_whole(L, 3, 0, (INT64_C(1) << WHIM_PAYLOAD_BITS) - 1);
+  double welcomed = (double)whim_check_whole(L, 5, 0, (int64_t)joined);
   crowd->rng = *(const whim_rng *)whim_check_object(L, 4, &whim_rng_type);
   crowd->now = now;
   crowd->joined = joined;
+  crowd->holds.welcomed = welcomed;
+  crowd->holds.serial = serial;
+  bound->edition++;
   return 0;
 }
 
@@ -84,8 +97,11 @@ void whim_open_crowd(lua_State *L) {
   whim_register(L, functions);
   whim_open_crowd_columns(L);
   whim_open_crowd_gather(L);
+  whim_open_crowd_holds(L);
+  whim_open_crowd_modifiers(L);
   whim_open_crowd_objects(L);
   whim_open_crowd_program(L);
+  whim_open_crowd_snapshot(L);
   whim_open_crowd_think(L);
   whim_open_crowd_units(L);
 }

@@ -1,5 +1,5 @@
 /*
- * What the bindings of crowds share. Lua counts rows, units, ids and groups from 1.
+ * What the bindings of crowds share. Lua counts rows, units, ids and modifiers from 1.
  *
  * Each piece of a crowd's memory is a userdata of its own, anchored in the crowd's user value.
  * A function that allocates, or runs Lua code, has the crowd to itself: meanwhile it is busy, and
@@ -12,7 +12,10 @@
 
 #include "../score/scoring.h"
 
+#include "../../core/crowd/checksum.h"
 #include "../../core/crowd/column.h"
+
+enum { WHIM_KEPT_SNAPSHOTS = 256 };
 
 typedef struct whim_bound_crowd {
   whim_crowd crowd;
@@ -22,6 +25,14 @@ typedef struct whim_bound_crowd {
   /* Objects are found by identity in `places`, a hash table of their indexes from 1. */
   int32_t *places;
   int32_t object_room, objects_live, objects_kept, first_free_object;
+  uint32_t serial;      /* tells it from a crowd that was at its address */
+  uint32_t edition;     /* counts the changes that no snapshot outlasts */
+  uint32_t snapshots;   /* how many have been taken */
+  uint32_t last_spoilt; /* of those, by what it refers to being let go */
+  void *lent;           /* the game's memory, during whim_snapshot and whim_rewind */
+  size_t lent_size;
+  int32_t *listed; /* scratch for a list of rows */
+  size_t listed_room;
   /* Scratch for thinks that Lua asks for. */
   void *block_memory;
   char *scratch;
@@ -43,8 +54,8 @@ typedef enum whim_crowd_anchor {
   WHIM_ANCHOR_MEMORY,
   WHIM_ANCHOR_COLUMNS, /* what crowd_layout was given */
   WHIM_ANCHOR_NAMES,
-  WHIM_ANCHOR_GROUPS,
-  WHIM_ANCHORS = WHIM_ANCHOR_GROUPS
+  WHIM_ANCHOR_MODIFIERS, /* and at 0, the catalogue */
+  WHIM_ANCHORS = WHIM_ANCHOR_MODIFIERS
 } whim_crowd_anchor;
 
 /* One call of a function whose first argument is a crowd. */
@@ -71,6 +82,24 @@ WHIM_INLINE int32_t whim_check_row(lua_State *L, int index, const whim_crowd *cr
   return (int32_t)whim_check_whole(L, index, 1, crowd->count) - 1;
 }
 
+/* The array of rows at `index`, as it is; what is no whole number is some row out of range. */
+WHIM_INTERNAL whim_row_set whim_read_rows(const whim_crowd_call *call, int index);
+
+/* The same, or one row, or nil for all. It refuses any that is out of range. */
+WHIM_INTERNAL whim_row_set whim_check_rows(const whim_crowd_call *call, int index);
+
+/* Makes room for changes to holds, by their whim_holds_growth. */
+WHIM_INTERNAL void whim_reserve_holds(const whim_crowd_call *call, int64_t growth);
+
+/* Whether what the rows no longer refer to can go, by the last snapshot that did. */
+WHIM_INLINE bool whim_let_go(whim_bound_crowd *bound, uint32_t saved_at) {
+  if (saved_at && bound->snapshots - saved_at < WHIM_KEPT_SNAPSHOTS) return false;
+  if (saved_at > bound->last_spoilt) bound->last_spoilt = saved_at;
+  return true;
+}
+
+WHIM_INTERNAL size_t whim_snapshot_bytes(const whim_bound_crowd *bound);
+
 /* New memory for `count` things, which is not cleared. It starts with `kept` bytes of `old`, which
  * may be NULL and is let go. With a size of 0, there is no new memory. */
 WHIM_INTERNAL void *whim_crowd_memory(const whim_crowd_call *call, const void *old, size_t kept,
@@ -78,6 +107,12 @@ WHIM_INTERNAL void *whim_crowd_memory(const whim_crowd_call *call, const void *o
 
 /* Gives every unit a place for an id's length. */
 WHIM_INTERNAL void whim_need_lengths(const whim_crowd_call *call, int32_t id);
+
+WHIM_INLINE uint64_t whim_hash_text(const char *text, size_t length) {
+  uint64_t hash = length;
+  for (size_t i = 0; i < length; i++) hash = hash * 1099511628211U + (unsigned char)text[i];
+  return hash;
+}
 
 /* The index among the crowd's objects of the value on top of the stack, which is not nil. */
 WHIM_INTERNAL int32_t whim_add_object(const whim_crowd_call *call, int type);
@@ -106,6 +141,12 @@ WHIM_INTERNAL int32_t whim_keep_error(const whim_crowd_call *call);
 
 /* The value on top of the stack, which stays there. */
 WHIM_INTERNAL whim_cell whim_to_cell(const whim_crowd_call *call, int type);
+
+WHIM_INLINE whim_cell whim_pop_cell(const whim_crowd_call *call) {
+  whim_cell cell = whim_to_cell(call, lua_type(call->L, -1));
+  lua_pop(call->L, 1);
+  return cell;
+}
 
 /* `objects` is where that table is on the stack. What has no value in Lua is nil. */
 WHIM_INTERNAL void whim_push_crowd_cell(lua_State *L, int objects, whim_cell cell);
@@ -157,8 +198,11 @@ WHIM_INTERNAL void whim_extend_pool(const whim_crowd_call *call, whim_crowd_colu
 
 WHIM_INTERNAL void whim_open_crowd_columns(lua_State *L);
 WHIM_INTERNAL void whim_open_crowd_gather(lua_State *L);
+WHIM_INTERNAL void whim_open_crowd_holds(lua_State *L);
+WHIM_INTERNAL void whim_open_crowd_modifiers(lua_State *L);
 WHIM_INTERNAL void whim_open_crowd_objects(lua_State *L);
 WHIM_INTERNAL void whim_open_crowd_program(lua_State *L);
+WHIM_INTERNAL void whim_open_crowd_snapshot(lua_State *L);
 WHIM_INTERNAL void whim_open_crowd_think(lua_State *L);
 WHIM_INTERNAL void whim_open_crowd_units(lua_State *L);
 

@@ -58,16 +58,55 @@ static void anchor_memory(lua_State *L, const void *memory) {
 
 void whim_need_lengths(const whim_crowd_call *call, int32_t id) {
   whim_crowd *crowd = call->crowd;
-  if (id >= crowd->length_count) {
-    size_t size = sizeof *crowd->lengths;
-    crowd->lengths = whim_crowd_memory(call, crowd->lengths, (size_t)crowd->length_count * size,
-                                       (size_t)id + 1, size);
-    while (crowd->length_count <= id) crowd->lengths[crowd->length_count++] = NULL;
-  }
-  if (crowd->lengths[id]) return;
+  if (crowd->ids[id].lengths) return;
   double *lengths = whim_crowd_memory(call, NULL, 0, (size_t)crowd->capacity, sizeof(double));
   for (int32_t index = 0; index < crowd->capacity; index++) lengths[index] = NAN;
-  crowd->lengths[id] = lengths;
+  crowd->ids[id].lengths = lengths;
+  crowd->has_lengths = true;
+}
+
+void whim_reserve_holds(const whim_crowd_call *call, int64_t growth) {
+  whim_holds *holds = &call->crowd->holds;
+  int64_t room = whim_room_for_holds(holds, growth);
+  if (WHIM_LIKELY(room == 0)) return;
+  if (room > INT32_MAX / 2) whim_no_memory(call->L);
+  size_t size = sizeof *holds->words;
+  holds->words =
+      whim_crowd_memory(call, holds->words, (size_t)holds->used * size, (size_t)room, size);
+  holds->room = (int32_t)room;
+}
+
+whim_row_set whim_read_rows(const whim_crowd_call *call, int index) {
+  lua_State *L = call->L;
+  whim_bound_crowd *bound = call->bound;
+  size_t count = whim_check_array(L, index);
+  if (count >= bound->listed_room) {
+    size_t room = count + count / 2 + 1;
+    bound->listed = whim_crowd_memory(call, bound->listed, 0, room, sizeof *bound->listed);
+    bound->listed_room = room;
+  }
+  for (size_t i = 0; i < count; i++) {
+    double row = whim_rawgeti(L, index, (int)i + 1) == LUA_TNUMBER ? lua_tonumber(L, -1) : 0;
+    bool is_whole = row >= 1 && row <= WHIM_MAX_ROWS && row == (int32_t)row;
+    bound->listed[i] = is_whole ? (int32_t)row - 1 : WHIM_NONE;
+    lua_pop(L, 1);
+  }
+  whim_row_set rows = {bound->listed, 0, (int32_t)count};
+  return rows;
+}
+
+whim_row_set whim_check_rows(const whim_crowd_call *call, int index) {
+  whim_row_set rows = {NULL, 0, call->crowd->count};
+  if (lua_istable(call->L, index)) {
+    rows = whim_read_rows(call, index);
+  } else if (!lua_isnil(call->L, index)) {
+    rows.first = whim_check_row(call->L, index, call->crowd);
+    rows.count = 1;
+  }
+  for (int32_t i = 0; rows.list && i < rows.count; i++) {
+    if ((uint32_t)rows.list[i] >= (uint32_t)call->crowd->count) whim_refuse(call->L, index, "rows");
+  }
+  return rows;
 }
 
 void *whim_crowd_memory(const whim_crowd_call *call, const void *old, size_t kept, size_t count,

@@ -9,7 +9,7 @@
 
 #define LARGEST_WHOLE 9007199254740992.0 /* 2^53 */
 
-enum { FIRST_OBJECT_ROOM = 64, LARGE_INTEGER = 64 /* a kind, beside Lua's types */ };
+enum { FIRST_OBJECT_ROOM = 64 };
 
 static const char UNIT_PREFIX[] = "<whim unit ";
 enum { UNIT_PREFIX_LENGTH = sizeof UNIT_PREFIX - 1 };
@@ -52,14 +52,11 @@ static bool is_large_integer(lua_State *L) {
 static uint64_t identify(lua_State *L, int kind) {
   size_t length = 0;
   const char *text = kind == LUA_TSTRING ? lua_tolstring(L, -1, &length) : NULL;
-  uint64_t hash = length;
   switch (kind) {
   case LUA_TBOOLEAN: return (uint64_t)lua_toboolean(L, -1);
   case LUA_TNUMBER: return whim_bits_of(lua_tonumber(L, -1) + 0.0);
-  case LARGE_INTEGER: return (uint64_t)lua_tointeger(L, -1);
-  case LUA_TSTRING:
-    for (size_t i = 0; i < length; i++) hash = hash * 1099511628211U + (unsigned char)text[i];
-    return hash;
+  case WHIM_LARGE_INTEGER: return (uint64_t)lua_tointeger(L, -1);
+  case LUA_TSTRING: return whim_hash_text(text, length);
   default: return (uintptr_t)lua_topointer(L, -1);
   }
 }
@@ -85,7 +82,7 @@ int32_t whim_add_object(const whim_crowd_call *call, int type) {
   lua_State *L = call->L;
   whim_bound_crowd *bound = call->bound;
   whim_crowd *crowd = call->crowd;
-  int kind = type == LUA_TNUMBER && is_large_integer(L) ? LARGE_INTEGER : type;
+  int kind = type == LUA_TNUMBER && is_large_integer(L) ? WHIM_LARGE_INTEGER : type;
   uint64_t identity = identify(L, kind);
   uint32_t last = 2 * (uint32_t)bound->object_room - 1;
   for (uint32_t i = whim_first_place(bound, identity); bound->places[i]; i = (i + 1) & last) {
@@ -144,11 +141,6 @@ whim_cell whim_to_cell(const whim_crowd_call *call, int type) {
   return call->crowd->objects[index].cell;
 }
 
-static bool is_object(whim_cell cell) {
-  whim_tag tag = whim_tag_of(cell);
-  return (tag >= WHIM_TAG_TEXT && tag <= WHIM_TAG_CUSTOM) || tag == WHIM_TAG_RAISED;
-}
-
 static void push_unit(lua_State *L, whim_cell cell) {
   char name[UNIT_PREFIX_LENGTH + 24];
   memcpy(name, UNIT_PREFIX, UNIT_PREFIX_LENGTH);
@@ -161,7 +153,7 @@ void whim_push_crowd_cell(lua_State *L, int objects, whim_cell cell) {
   if (tag == WHIM_TAG_NUMBER || tag == WHIM_TAG_NAN) {
     /* LuaJIT keeps its own tags in NaNs. */
     lua_pushnumber(L, isnan(cell) ? (double)NAN : cell);
-  } else if (is_object(cell)) {
+  } else if (whim_is_object(cell)) {
     lua_rawgeti(L, objects, (int)(whim_payload(cell) & (INT32_MAX / 2)) + 1);
   } else if (tag == WHIM_TAG_FALSE || tag == WHIM_TAG_TRUE || tag == WHIM_TAG_OWNER) {
     lua_pushboolean(L, tag != WHIM_TAG_FALSE);
@@ -181,7 +173,7 @@ void whim_push_target(lua_State *L, int objects, whim_cell cell) {
 }
 
 WHIM_INLINE void reach_object(const whim_crowd *crowd, whim_cell cell) {
-  if (is_object(cell) && whim_payload(cell) < (uint64_t)crowd->object_count) {
+  if (whim_is_object(cell) && whim_payload(cell) < (uint64_t)crowd->object_count) {
     crowd->objects[whim_payload(cell)].reached = true;
   }
 }
@@ -203,23 +195,45 @@ static void reach_columns(const whim_crowd *crowd) {
 
 typedef void key_visitor(const whim_crowd_call *call, whim_cell key, bool *found);
 
-/* Visits the keys of the targets that units and marks remember. */
-WHIM_INLINE bool each_key(const whim_crowd_call *call, key_visitor *visit) {
+/* Visits the keys of the targets that some rows, and any priorities, remember. */
+WHIM_INLINE bool each_key(const whim_crowd_call *call, whim_row_set rows, key_visitor *visit) {
   const whim_crowd *crowd = call->crowd;
   bool found = false;
-  for (int32_t row = 0; row < crowd->count; row++)
-    visit(call, whim_unit_at(crowd, row)->key, &found);
-  for (int32_t i = 0; i < crowd->group_count; i++) {
-    const whim_group *group = crowd->groups[i];
-    for (int32_t m = 0; group && m < group->mark_count; m++)
-      visit(call, group->marks[m].key, &found);
+  for (int32_t i = -1; i < rows.count; i++) {
+    int32_t unit = i < 0 ? WHIM_COMMON : crowd->unit_of[whim_row_in(rows, i)];
+    if (i >= 0) visit(call, crowd->units[unit].key, &found);
+    if (i >= 0 && !crowd->units[unit].holds) continue;
+    whim_hold hold;
+    for (const uint32_t *at = whim_holds_of(crowd, unit); whim_next_hold(&at, &hold);) {
+      if (hold.kind == WHIM_RETRY) visit(call, hold.value, &found);
+    }
+  }
+  for (int32_t i = 0; i < crowd->modifier_count; i++) {
+    const whim_modifier *each = crowd->modifiers[i];
+    for (int32_t k = 0; each && each->detail_count && k < each->effect_count; k++) {
+      visit(call, each->effects[k].key, &found);
+    }
   }
   return found;
 }
 
-static void reach_key(const whim_crowd_call *call, whim_cell key, bool *found) {
-  reach_object(call->crowd, key);
-  *found = true;
+static void reach_remembered(const whim_crowd *crowd) {
+  for (int32_t row = 0; row < crowd->count; row++) {
+    reach_object(crowd, whim_unit_at(crowd, row)->target);
+    reach_object(crowd, whim_unit_at(crowd, row)->key);
+  }
+  whim_hold hold;
+  for (const uint32_t *at = crowd->holds.words; whim_next_of_all(&crowd->holds, &at, &hold);) {
+    reach_object(crowd, hold.value);
+  }
+  for (int32_t i = 0; i < crowd->modifier_count; i++) {
+    const whim_modifier *each = crowd->modifiers[i];
+    if (!each) continue;
+    reach_object(crowd, each->match);
+    reach_object(crowd, each->target);
+    reach_object(crowd, each->when);
+    for (int32_t k = 0; k < each->effect_count; k++) reach_object(crowd, each->effects[k].key);
+  }
 }
 
 void whim_collect_objects(const whim_crowd_call *call) {
@@ -227,14 +241,12 @@ void whim_collect_objects(const whim_crowd_call *call) {
   whim_crowd *crowd = call->crowd;
   int32_t before = bound->objects_live;
   reach_columns(crowd);
-  each_key(call, reach_key);
-  for (int32_t row = 0; row < crowd->count; row++)
-    reach_object(crowd, whim_unit_at(crowd, row)->target);
+  reach_remembered(crowd);
   for (int32_t i = crowd->object_count - 1; i >= 0; i--) {
     whim_object *object = &crowd->objects[i];
     bool needed = object->reached || object->stamp == bound->stamp; /* as an entity */
     object->reached = false;
-    if (needed || !object->kind) continue;
+    if (needed || !object->kind || !whim_let_go(bound, object->saved_at)) continue;
     /* False, since nil would have the table rehashed. */
     lua_pushboolean(call->L, false);
     lua_rawseti(call->L, call->objects, i + 1);
@@ -282,26 +294,29 @@ static bool has_shared_list(const whim_crowd *crowd) {
 }
 
 /*
- * crowd_absent(crowd) -> nothing, or two tables of objects by index: the targets that are
- * remembered but not to be seen, and the objects that are. It takes back what crowd_liken has
- * said.
+ * crowd_absent(crowd, first, last) -> nothing, or two tables of objects by index: the targets that
+ * those rows remember but that are not to be seen, and the objects that are. It takes back what
+ * crowd_liken has said.
  */
 static int crowd_absent(lua_State *L) {
-  whim_crowd_call call = whim_start_call(L, 1);
+  whim_crowd_call call = whim_start_call(L, 3);
   whim_crowd *crowd = call.crowd;
+  whim_row_set rows = {NULL, (int32_t)whim_check_whole(L, 2, 1, INT32_MAX) - 1, 0};
+  rows.count = (int32_t)whim_check_whole(L, 3, 0, crowd->count) - rows.first;
+  if (rows.count < 0) rows.count = 0;
   for (int32_t i = 0; crowd->has_copies && i < crowd->object_count; i++)
     crowd->objects[i].likeness = 0;
   crowd->has_copies = false;
   bool shares = has_shared_list(crowd);
   call.bound->lists_only_units = !shares && crowd->entity_count == crowd->count;
   /* A crowd that is filled by hand has objects for targets only in lists that its rows share. */
-  if (!(call.bound->gathered || shares) || !each_key(&call, note_absent)) return 0;
+  if (!(call.bound->gathered || shares) || !each_key(&call, rows, note_absent)) return 0;
   for (int32_t i = 0; i < crowd->object_count; i++) crowd->objects[i].reached = false;
   reach_columns(crowd);
-  bool any = each_key(&call, note_absent);
+  bool any = each_key(&call, rows, note_absent);
   if (any) {
     lua_newtable(L);
-    each_key(&call, list_absent);
+    each_key(&call, rows, list_absent);
     lua_newtable(L);
   }
   for (int32_t i = 0; i < crowd->object_count; i++) {

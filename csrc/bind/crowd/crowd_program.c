@@ -1,8 +1,6 @@
 /* A crowd's programs and groups. */
 #include "crowd.h"
 
-#include "../../core/crowd/row_lanes.h"
-
 #include <stdlib.h>
 
 enum { EDGE_SIZE = 5, MOST_IDS = 1 << 20, MOST_MARKS = 1 << 24 };
@@ -23,18 +21,26 @@ static int32_t whole_at(lua_State *L, int array, size_t i, int64_t least, int64_
   return (int32_t)number;
 }
 
-/* crowd_id(crowd, id): readies one that is new or free, for a decision that has never ended */
+/* crowd_id(crowd, id, its package's modifier, its name): readies one that is new or free, for a
+ * decision that has never ended */
 static int crowd_id(lua_State *L) {
-  whim_crowd_call call = whim_start_call(L, 2);
+  whim_crowd_call call = whim_start_call(L, 4);
   whim_crowd *crowd = call.crowd;
   int32_t id = (int32_t)whim_check_whole(L, 2, 1, crowd->id_count + 1) - 1;
+  int32_t package = (int32_t)whim_check_whole(L, 3, 1, crowd->modifier_count) - 1;
+  size_t length, size = sizeof *crowd->ids;
+  const char *name = luaL_checklstring(L, 4, &length);
   if (id == crowd->id_count) {
-    size_t size = sizeof *crowd->ended;
-    crowd->ended = whim_crowd_memory(&call, crowd->ended, (size_t)id * size, (size_t)id + 1, size);
-    crowd->ended[id] = whim_crowd_memory(&call, NULL, 0, (size_t)crowd->capacity, sizeof(double));
+    crowd->ids = whim_crowd_memory(&call, crowd->ids, (size_t)id * size, (size_t)id + 1, size);
+    crowd->ids[id].lengths = NULL;
+    crowd->ids[id].ended =
+        whim_crowd_memory(&call, NULL, 0, (size_t)crowd->capacity, sizeof(double));
     crowd->id_count++;
   }
-  for (int32_t index = 0; index < crowd->units_used; index++) crowd->ended[id][index] = WHIM_NEVER;
+  crowd->ids[id].package = package;
+  crowd->ids[id].digest = whim_mix((uint32_t)whim_hash_text(name, length));
+  for (int32_t index = 0; index < crowd->units_used; index++)
+    crowd->ids[id].ended[index] = WHIM_NEVER;
   return 0;
 }
 
@@ -44,7 +50,7 @@ static int crowd_ending(lua_State *L) {
   int32_t id = (int32_t)whim_check_whole(L, 2, 1, crowd->id_count) - 1;
   double last = WHIM_NEVER, longest = 0;
   for (int32_t row = 0; row < crowd->count; row++) {
-    double ended = crowd->ended[id][crowd->unit_of[row]];
+    double ended = crowd->ids[id].ended[crowd->unit_of[row]];
     if (ended == WHIM_NEVER) continue;
     const double *length = whim_unit_length(crowd, id, row);
     last = fmax(last, ended);
@@ -146,7 +152,7 @@ static void read_marks(const whim_crowd_call *call, whim_group *group) {
     whim_slot *slot = &group->slots[index - 1];
     int at = lua_gettop(L);
     whim_mark mark = {whim_to_cell(call, whim_rawgeti(L, at, 2)), mark_field(L, at, 3),
-                      mark_field(L, at, 4)};
+                      mark_field(L, at, 4), whim_tagged(WHIM_TAG_NIL)};
     group->marks[i] = mark;
     if (slot->end == 0) slot->first = i;
     slot->end = i + 1;
@@ -202,6 +208,7 @@ static int crowd_group(lua_State *L) {
   for (size_t id = 0; id < ids; id++) group->locals[id] = WHIM_NONE;
   for (size_t i = 0; i < decisions; i++) {
     group->ids[i] = whole_at(L, IDS, i, 1, (int64_t)ids) - 1;
+    if (group->locals[group->ids[i]] != WHIM_NONE) whim_refuse(L, IDS, "different ids");
     group->locals[group->ids[i]] = (int32_t)i;
     if (whim_has_times(loadout->entries[i].decision)) whim_need_lengths(&call, group->ids[i]);
   }
@@ -211,31 +218,20 @@ static int crowd_group(lua_State *L) {
   lua_pushvalue(L, LOADOUT);
   lua_rawseti(L, -2, 0);
   whim_set_uservalue(L, -2);
-  size_t block_bytes = whim_block_bytes(loadout);
-  if (block_bytes > call.crowd->block_bytes) call.crowd->block_bytes = block_bytes;
   bound->crowd = call.crowd;
   return 1;
 }
 
-/* crowd_install(crowd, index, group or nil). New units are in the first, which is never nil. */
+/* crowd_install(crowd, group, whether its packages are others than before): as the catalogue */
 static int crowd_install(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, 3);
-  whim_crowd *crowd = call.crowd;
-  int32_t index = (int32_t)whim_check_whole(L, 2, 1, crowd->group_count + 1) - 1;
-  const whim_bound_group *bound =
-      index > 0 && lua_isnil(L, 3) ? NULL : whim_check_object(L, 3, &whim_group_type);
-  if (bound && bound->crowd != crowd) whim_refuse(L, 3, "group of this crowd");
-  /* The room doubles whenever the count reaches a power of two. */
-  if (index == crowd->group_count && (index & (index - 1)) == 0) {
-    size_t size = sizeof(whim_group *);
-    crowd->groups = whim_crowd_memory(&call, (const void *)crowd->groups, (size_t)index * size,
-                                      2 * (size_t)index + 1, size);
-  }
-  lua_rawgeti(L, call.anchors, WHIM_ANCHOR_GROUPS);
-  lua_pushvalue(L, 3);
-  lua_rawseti(L, -2, index + 1);
-  crowd->groups[index] = bound ? &bound->group : NULL;
-  if (index == crowd->group_count) crowd->group_count++;
+  const whim_bound_group *bound = whim_check_object(L, 2, &whim_group_type);
+  if (bound->crowd != call.crowd) whim_refuse(L, 2, "group of this crowd");
+  lua_rawgeti(L, call.anchors, WHIM_ANCHOR_MODIFIERS);
+  lua_pushvalue(L, 2);
+  lua_rawseti(L, -2, 0);
+  call.crowd->catalogue = &bound->group;
+  call.bound->edition += lua_toboolean(L, 3);
   return 0;
 }
 

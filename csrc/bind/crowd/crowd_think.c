@@ -36,6 +36,17 @@ static void grow_scratch(whim_caller *base, size_t bytes) {
   base->bytes = bound->scratch_room = bytes;
 }
 
+static void *reserve_block(whim_caller *base, size_t bytes) {
+  const whim_crowd_call *call = &((lua_caller *)base)->call;
+  whim_bound_crowd *bound = call->bound;
+  if (bound->block_room < bytes) {
+    bytes += bound->block_room ? bytes / 8 : 0;
+    bound->block_memory = whim_crowd_memory(call, bound->block_memory, 0, bytes, 1);
+    bound->block_room = bytes;
+  }
+  return bound->block_memory;
+}
+
 static void add_fault(whim_caller *base, const whim_row_fault *fault) {
   lua_caller *caller = (lua_caller *)base;
   caller->faulty_rows += fault->row != caller->last_faulty_row;
@@ -130,16 +141,10 @@ static void start_caller(lua_caller *caller, lua_State *L, int arguments) {
   memset(caller, 0, sizeof *caller);
   caller->call = whim_start_call(L, arguments);
   whim_bound_crowd *bound = caller->call.bound;
-  if (bound->crowd.group_count == 0) whim_refuse(L, 1, "crowd with a group");
-  if (bound->block_room < bound->crowd.block_bytes) {
-    size_t bytes = bound->crowd.block_bytes;
-    bound->block_memory = whim_crowd_memory(&caller->call, bound->block_memory, 0, bytes, 1);
-    bound->block_room = bytes;
-  }
-  whim_caller base = {bound->block_memory, bound->scratch,
-                      bound->scratch_room, grow_scratch,
-                      add_fault,           lua_toboolean(L, arguments) ? &lua : NULL,
-                      &bound->totals,      false};
+  if (!bound->crowd.catalogue) whim_refuse(L, 1, "crowd with a catalogue");
+  whim_caller base = {reserve_block,  bound->scratch, bound->scratch_room,
+                      grow_scratch,   add_fault,      lua_toboolean(L, arguments) ? &lua : NULL,
+                      &bound->totals, false};
   caller->base = base;
   caller->thinker = arguments;
   caller->outgrown = lua_gettop(L) + 1;
@@ -150,15 +155,21 @@ static void start_caller(lua_caller *caller, lua_State *L, int arguments) {
 }
 
 /* crowd_think(crowd, first, last, most, thinker) -> nil or up to `most` faults, and how many rows
- * had any */
+ * had any. `first` may be an array of rows. */
 static int crowd_think(lua_State *L) {
   lua_caller caller;
   start_caller(&caller, L, 5);
   const whim_crowd *crowd = caller.call.crowd;
-  int32_t first = (int32_t)whim_check_whole(L, 2, 1, INT32_MAX) - 1;
-  int32_t end = (int32_t)whim_check_whole(L, 3, 0, crowd->count);
+  whim_row_set rows = {NULL, 0, 0};
+  if (lua_istable(L, 2)) {
+    rows = whim_read_rows(&caller.call, 2);
+    if (whim_find_bad_row(crowd, rows) != WHIM_NONE) whim_refuse(L, 2, "different rows");
+  } else {
+    rows.first = (int32_t)whim_check_whole(L, 2, 1, INT32_MAX) - 1;
+    rows.count = (int32_t)whim_check_whole(L, 3, 0, crowd->count) - rows.first;
+  }
   caller.faults_left = (int)whim_check_whole(L, 4, 0, INT32_MAX);
-  whim_crowd_think(crowd, first, end, &caller.base);
+  whim_crowd_think(crowd, rows, &caller.base);
   lua_pushinteger(L, caller.faulty_rows);
   return 2;
 }
@@ -183,7 +194,7 @@ static int crowd_waiting(lua_State *L) {
 }
 
 /* crowd_explain(crowd, row, group, a brain's row, generator, key, now, only_retry, thinker) ->
- * trace */
+ * trace, whose `rows` has the row of each unit among its values that was filled by hand */
 static int crowd_explain(lua_State *L) {
   lua_caller caller;
   start_caller(&caller, L, 9);
@@ -203,10 +214,19 @@ static int crowd_explain(lua_State *L) {
   rehearsal.key = whim_to_cell(&caller.call, lua_type(L, -1));
   lua_pop(L, 1);
   whim_crowd_explain(crowd, &group->group, row, &rehearsal, &caller.base);
-  for (int i = 0, count = whim_push_trace(L, &rehearsal.trace, caller.faults); i < count; i++) {
-    whim_push_target(L, caller.call.objects, rehearsal.values[i]);
-    lua_rawseti(L, -2, i + 1);
+  int count = whim_push_trace(L, &rehearsal.trace, caller.faults);
+  lua_newtable(L);
+  for (int i = 0; i < count; i++) {
+    whim_aim aim = rehearsal.values[i];
+    whim_push_target(L, caller.call.objects, aim.target);
+    if (whim_tag_of(aim.target) == WHIM_TAG_UNIT && aim.entity != WHIM_NONE) {
+      lua_pushvalue(L, -1);
+      lua_pushinteger(L, aim.entity + 1);
+      lua_rawset(L, -4);
+    }
+    lua_rawseti(L, -3, i + 1);
   }
+  lua_setfield(L, -3, "rows");
   lua_pop(L, 1);
   return 1;
 }

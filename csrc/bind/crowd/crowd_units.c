@@ -1,6 +1,8 @@
 /* A crowd's units, one row at a time. */
 #include "crowd.h"
 
+#include "../../core/crowd/crowd_think.h"
+
 /* crowd_resize(crowd, count): a crowd that was gathered has no rows, or is left with none */
 static int crowd_resize(lua_State *L) {
   whim_bound_crowd *bound = whim_check_crowd(L);
@@ -68,7 +70,7 @@ static int crowd_changed(lua_State *L) {
   return 1;
 }
 
-/* crowd_unit(crowd, row) -> its serial, its index, its current id or 0, its group */
+/* crowd_unit(crowd, row) -> its serial, its index, its current id or 0, whether it has own holds */
 static int crowd_unit(lua_State *L) {
   const whim_crowd *crowd = &whim_check_crowd(L)->crowd;
   int32_t row = whim_check_row(L, 2, crowd);
@@ -76,8 +78,26 @@ static int crowd_unit(lua_State *L) {
   whim_push_whole(L, unit->serial);
   lua_pushinteger(L, crowd->unit_of[row] + 1);
   lua_pushinteger(L, unit->state.current + 1);
-  lua_pushinteger(L, unit->group + 1);
+  lua_pushboolean(L, unit->holds);
   return 4;
+}
+
+/* crowd_find_rows(crowd, array, whether each may come only once) -> the least and the greatest;
+ * or nil, and the place of the first that will not do */
+static int crowd_find_rows(lua_State *L) {
+  whim_crowd_call call = whim_start_call(L, 3);
+  whim_row_set rows = whim_read_rows(&call, 2);
+  int32_t least = call.crowd->count, greatest = WHIM_NONE, bad = WHIM_NONE;
+  for (int32_t i = rows.count - 1; i >= 0; i--) {
+    if ((uint32_t)rows.list[i] >= (uint32_t)call.crowd->count) bad = i;
+    least = rows.list[i] < least ? rows.list[i] : least;
+    greatest = rows.list[i] > greatest ? rows.list[i] : greatest;
+  }
+  if (lua_toboolean(L, 3)) bad = whim_find_bad_row(call.crowd, rows);
+  lua_pushinteger(L, least + 1);
+  if (bad != WHIM_NONE) lua_pushnil(L);
+  lua_pushinteger(L, (bad == WHIM_NONE ? greatest : bad) + 1);
+  return 2;
 }
 
 /* crowd_agent(crowd, row) -> what was gathered there, or what stands for a row by hand */
@@ -91,7 +111,8 @@ static int crowd_agent(lua_State *L) {
 /* crowd_row(crowd, index, serial) -> the unit's row and switches, or nothing if it has left */
 static int crowd_row(lua_State *L) {
   const whim_crowd *crowd = &whim_check_crowd(L)->crowd;
-  const whim_unit *unit = &crowd->units[whim_check_whole(L, 2, 1, crowd->units_used) - 1];
+  const whim_unit *unit = &crowd->units[whim_check_whole(L, 2, 1, crowd->capacity) - 1];
+  if (unit >= crowd->units + crowd->units_used) return 0; /* after a rewind */
   if (unit->row == WHIM_NONE || unit->serial != luaL_checknumber(L, 3)) return 0;
   lua_pushinteger(L, unit->row + 1);
   whim_push_whole(L, unit->state.switches);
@@ -103,19 +124,22 @@ static whim_unit *check_unit(lua_State *L) {
   return whim_unit_at(crowd, whim_check_row(L, 2, crowd));
 }
 
-/* crowd_pull(crowd, row, generator, takes) -> its current id or 0, target, key, switches, reason.
- * It copies the unit's generator, and if it `takes` the reason, the unit no longer has that. */
+/* crowd_pull(crowd, row, generator, takes) -> its current id or 0, target, key, switches, reason,
+ * whether it has lost that decision's package. It copies the unit's generator, and if it `takes`
+ * the reason, the unit no longer has that. */
 static int crowd_pull(lua_State *L) {
   whim_unit *original = check_unit(L), unit = *original;
   *(whim_rng *)whim_check_object(L, 3, &whim_rng_type) = unit.rng;
   if (unit.state.reason && lua_toboolean(L, 4)) original->state.reason = WHIM_NO_REASON;
-  int objects = whim_start_call(L, 1).objects;
+  whim_crowd_call call = whim_start_call(L, 1);
+  int objects = call.objects;
   lua_pushinteger(L, unit.state.current + 1);
   whim_push_target(L, objects, unit.target);
   whim_push_target(L, objects, unit.key);
   whim_push_whole(L, unit.state.switches);
   lua_pushinteger(L, unit.state.reason);
-  return 5;
+  lua_pushboolean(L, whim_has_lost_package(call.crowd, (int32_t)(original - call.crowd->units)));
+  return 6;
 }
 
 /* crowd_push(crowd, row, generator): copies it back */
@@ -131,30 +155,17 @@ static int crowd_running(lua_State *L) {
   return 0;
 }
 
-/* crowd_assign(crowd, row, group) */
-static int crowd_assign(lua_State *L) {
-  whim_unit *unit = check_unit(L);
-  unit->group = (int32_t)whim_check_whole(L, 3, 1, whim_check_crowd(L)->crowd.group_count) - 1;
-  return 0;
-}
-
-/* Pops the value on top of the stack. */
-static whim_cell pop_cell(const whim_crowd_call *call) {
-  whim_cell cell = whim_to_cell(call, lua_type(call->L, -1));
-  lua_pop(call->L, 1);
-  return cell;
-}
-
-/* crowd_force(crowd, row, id, restart, target, key) */
+/* crowd_force(crowd, row, id, restart, target, key, the row of the target or 0) */
 static int crowd_force(lua_State *L) {
-  whim_crowd_call call = whim_start_call(L, 6);
+  whim_crowd_call call = whim_start_call(L, 7);
   int32_t row = whim_check_row(L, 2, call.crowd);
   int32_t id = (int32_t)whim_check_whole(L, 3, 1, call.crowd->id_count) - 1;
   whim_aim aim = whim_no_aim();
+  aim.entity = (int32_t)whim_check_whole(L, 7, 0, call.crowd->count) - 1;
   lua_pushvalue(L, 5);
-  aim.target = pop_cell(&call);
+  aim.target = whim_pop_cell(&call);
   lua_pushvalue(L, 6);
-  aim.key = pop_cell(&call);
+  aim.key = whim_pop_cell(&call);
   whim_unit *unit = whim_unit_at(call.crowd, row);
   unit->state.reason = WHIM_NO_REASON;
   whim_forget_lengths(call.crowd, row, id);
@@ -184,7 +195,7 @@ static int crowd_cooldown(lua_State *L) {
 static int crowd_recall(lua_State *L) {
   const whim_crowd *crowd = whim_start_call(L, 4).crowd;
   int32_t index = crowd->unit_of[whim_check_row(L, 2, crowd)];
-  crowd->ended[whim_check_whole(L, 3, 1, crowd->id_count) - 1][index] = luaL_checknumber(L, 4);
+  crowd->ids[whim_check_whole(L, 3, 1, crowd->id_count) - 1].ended[index] = luaL_checknumber(L, 4);
   return 0;
 }
 
@@ -196,11 +207,11 @@ static int crowd_read(lua_State *L) {
   const whim_unit *unit = &call.crowd->units[index];
   whim_push_row(L, &unit->state);
   for (int32_t id = 0; id < call.crowd->id_count; id++)
-    whim_push_ending(L, id, call.crowd->ended[id][index]);
+    whim_push_ending(L, id, call.crowd->ids[id].ended[index]);
   lua_pop(L, 1);
-  for (int32_t id = 0; id < call.crowd->length_count; id++) {
+  for (int32_t id = 0; call.crowd->has_lengths && id < call.crowd->id_count; id++) {
     const double *length = whim_unit_length(call.crowd, id, row);
-    bool has_run = id == unit->state.current || call.crowd->ended[id][index] != WHIM_NEVER;
+    bool has_run = id == unit->state.current || call.crowd->ids[id].ended[index] != WHIM_NEVER;
     if (length && has_run) whim_push_length(L, id, *length);
   }
   whim_push_target(L, call.objects, unit->target);
@@ -219,15 +230,15 @@ static int crowd_write(lua_State *L) {
   int32_t row = whim_check_row(L, 2, crowd), index = crowd->unit_of[row];
   whim_row state = whim_read_row(L, 3, crowd->id_count);
   lua_getfield(L, 3, "lengths");
-  int32_t lengths = lua_isnil(L, -1) ? crowd->length_count : crowd->id_count;
+  int32_t lengths = lua_isnil(L, -1) && !crowd->has_lengths ? 0 : crowd->id_count;
   lua_pop(L, 1);
   for (int32_t id = 0; id < lengths; id++) set_length(&call, row, id, whim_read_length(L, 3, id));
   whim_aim aim = whim_no_aim();
   aim.entity = (int32_t)whim_check_whole(L, 4, 0, crowd->count) - 1;
   lua_getfield(L, 3, "target");
-  aim.target = pop_cell(&call);
+  aim.target = whim_pop_cell(&call);
   lua_getfield(L, 3, "key");
-  aim.key = pop_cell(&call);
+  aim.key = whim_pop_cell(&call);
   lua_getfield(L, 3, "score");
   whim_unit *unit = &crowd->units[index];
   unit->score = lua_tonumber(L, -1);
@@ -236,7 +247,7 @@ static int crowd_write(lua_State *L) {
   unit->key = aim.key;
   whim_aim_unit(crowd, unit, aim);
   for (int32_t id = 0; id < crowd->id_count; id++)
-    crowd->ended[id][index] = whim_read_ending(L, id);
+    crowd->ids[id].ended[index] = whim_read_ending(L, id);
   return 0;
 }
 
@@ -252,22 +263,25 @@ static int crowd_revive(lua_State *L) {
 
 void whim_open_crowd_units(lua_State *L) {
   static const luaL_Reg plain[] = {
-      {"crowd_resize", crowd_resize},   {"crowd_reset", crowd_reset},
-      {"crowd_swap", crowd_swap},       {"crowd_stop", crowd_stop},
-      {"crowd_choice", crowd_choice},   {"crowd_unit", crowd_unit},
-      {"crowd_agent", crowd_agent},     {"crowd_row", crowd_row},
-      {"crowd_pull", crowd_pull},       {"crowd_push", crowd_push},
-      {"crowd_running", crowd_running}, {"crowd_assign", crowd_assign},
-      {"crowd_revive", crowd_revive},   {NULL, NULL},
+      {"crowd_resize", crowd_resize},
+      {"crowd_reset", crowd_reset},
+      {"crowd_swap", crowd_swap},
+      {"crowd_stop", crowd_stop},
+      {"crowd_choice", crowd_choice},
+      {"crowd_unit", crowd_unit},
+      {"crowd_agent", crowd_agent},
+      {"crowd_row", crowd_row},
+      {"crowd_pull", crowd_pull},
+      {"crowd_push", crowd_push},
+      {"crowd_running", crowd_running},
+      {"crowd_revive", crowd_revive},
+      {NULL, NULL},
   };
   static const luaL_Reg exclusive[] = {
-      {"crowd_changed", crowd_changed},
-      {"crowd_cooldown", crowd_cooldown},
-      {"crowd_recall", crowd_recall},
-      {"crowd_force", crowd_force},
-      {"crowd_read", crowd_read},
-      {"crowd_write", crowd_write},
-      {NULL, NULL},
+      {"crowd_changed", crowd_changed},   {"crowd_find_rows", crowd_find_rows},
+      {"crowd_cooldown", crowd_cooldown}, {"crowd_recall", crowd_recall},
+      {"crowd_force", crowd_force},       {"crowd_read", crowd_read},
+      {"crowd_write", crowd_write},       {NULL, NULL},
   };
   whim_register(L, plain);
   whim_register_exclusive(L, exclusive);

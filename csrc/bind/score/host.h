@@ -25,7 +25,7 @@ enum {
   WHIM_AT_PARAMS, /* an array of tables for each plan; or for one that only asks for number 0, the
                      table */
   WHIM_AT_GIVEN,
-  WHIM_AT_MARKS,   /* nil, or as lua/whim/plan/marks.lua lays them out */
+  WHIM_AT_MARKS,   /* nil, or as lua/whim/support/marks.lua lays them out */
   WHIM_AT_THINKER, /* a table whose `_rng._core` is the generator, and which holds its claims */
   WHIM_AT_PLANS,
   WHIM_AT_CONSTANTS, /* of the plan in hand */

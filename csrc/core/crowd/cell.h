@@ -54,6 +54,12 @@ WHIM_INLINE bool whim_has_fields(whim_cell cell) {
   return (unsigned)whim_tag_of(cell) - WHIM_TAG_OBJECT <= WHIM_TAG_UNIT - WHIM_TAG_OBJECT;
 }
 
+/* Whether its payload is a place among the crowd's objects. */
+WHIM_INLINE bool whim_is_object(whim_cell cell) {
+  whim_tag tag = whim_tag_of(cell);
+  return (tag >= WHIM_TAG_TEXT && tag <= WHIM_TAG_CUSTOM) || tag == WHIM_TAG_RAISED;
+}
+
 WHIM_INLINE bool whim_is_doubtful(whim_cell cell) {
   return (int64_t)whim_bits_of(cell) >= (int64_t)whim_bits_of(whim_tagged(WHIM_TAG_UNBOUND));
 }

@@ -1,5 +1,5 @@
 /* The lives of a crowd's units. */
-#include "crowd.h"
+#include "holds.h"
 
 static void forget_option(whim_unit *unit) {
   unit->entity = unit->target_unit = WHIM_NONE;
@@ -19,11 +19,12 @@ int32_t whim_crowd_join(whim_crowd *crowd, int32_t row) {
   unit->waits_at = crowd->thinks - 2;
   whim_rng_seed_number(&unit->rng, &crowd->rng, unit->serial);
   unit->state.seed = whim_rng_next(&unit->rng);
-  for (int32_t id = 0; id < crowd->id_count; id++) crowd->ended[id][index] = WHIM_NEVER;
+  for (int32_t id = 0; id < crowd->id_count; id++) crowd->ids[id].ended[index] = WHIM_NEVER;
   return index;
 }
 
 void whim_crowd_leave(whim_crowd *crowd, int32_t index) {
+  whim_drop_holds(crowd, index);
   crowd->units[index].row = WHIM_NONE;
   crowd->free_units[crowd->free_count++] = index;
   crowd->departures++;
@@ -65,10 +66,11 @@ void whim_crowd_advance(whim_crowd *crowd, double now) {
   double from = crowd->now;
   crowd->now = now;
   if (!(now < from)) return;
+  whim_shift_holds(&crowd->holds, from, now);
   for (int32_t index = 0; index < crowd->units_used; index++) {
     crowd->units[index].state.started = crowd->units[index].state.started - from + now;
     for (int32_t id = 0; id < crowd->id_count; id++) {
-      crowd->ended[id][index] = crowd->ended[id][index] - from + now;
+      crowd->ids[id].ended[index] = crowd->ids[id].ended[index] - from + now;
     }
   }
 }

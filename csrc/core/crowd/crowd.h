@@ -5,9 +5,10 @@
  * in the crowd. A unit is what one agent remembers. It keeps its index while rows come, go and
  * move.
  *
- * Units whose loadouts and marks are alike are one group. It has a program for each of its plans,
- * which gives the column for each thing that the plan reads. Loadouts differ, so the crowd has
- * numbers of its own for decisions, called ids. The binding owns all the memory.
+ * A group is a loadout and its marks, with a program for each plan, which gives the column for each
+ * thing that the plan reads. The catalogue is the group of every package, and a think makes each
+ * unit's from that and its holds (holds.h). Loadouts differ, so the crowd has numbers of its own
+ * for decisions, called ids. The binding owns all the memory.
  */
 #ifndef WHIM_CROWD_H
 #define WHIM_CROWD_H
@@ -19,7 +20,8 @@ enum {
   WHIM_MAX_ROWS = 1 << 22,
   WHIM_MAX_COLUMNS = 1 << 14,
   WHIM_MAX_PATH = 72,
-  WHIM_UNITS = 1 /* the column of the entities themselves; column 0 is none */
+  WHIM_LARGE_INTEGER = 64, /* a kind of object, beside Lua's types */
+  WHIM_UNITS = 1           /* the column of the entities themselves; column 0 is none */
 };
 
 /* lua/whim/crowd/layout.lua numbers them the same way. */
@@ -125,6 +127,7 @@ typedef struct whim_program {
 typedef struct whim_mark {
   whim_cell key;
   double multiplier, for_copies;
+  whim_cell match; /* of boosts with one that is not nil, a copy gets only the last; so with cuts */
 } whim_mark;
 
 /* The marks of one decision or condition. */
@@ -143,15 +146,59 @@ typedef struct whim_group {
   int32_t local_count, slot_count, mark_count;
 } whim_group;
 
+/* What a priority, or a `replace`, does to one decision. */
+typedef struct whim_effect {
+  whim_cell key;      /* of the only target that it reaches, or nil */
+  double multiplier;  /* in a package; below 0 for a gate, as in a whim_condition */
+  double duration;    /* in a package */
+  int32_t id;         /* of the decision */
+  int32_t part, term; /* of its condition, in the catalogue; or WHIM_NONE for a term */
+  uint32_t bucket;    /* equal for keys that may be the same target */
+} whim_effect;
+
+/* A package, or the match of an added priority: what a hold can be of. */
+typedef struct whim_modifier {
+  whim_cell match, target;       /* equal for priorities of which one may replace the other */
+  whim_cell when;                /* if that is a function */
+  const char *name;              /* of a package in the catalogue, which it stays for; or NULL */
+  double longest;                /* of a package's timed priorities, or below 0 */
+  int32_t first, decision_count; /* a package's, in the catalogue */
+  int32_t effect_count, detail_count;
+  uint32_t saved_at; /* as in a whim_object */
+  bool is_named, is_used;
+  whim_effect effects[];
+} whim_modifier;
+
+typedef struct whim_holds {
+  uint32_t *words;
+  int32_t used, live, room;     /* of those */
+  int32_t longest;              /* that any list has been */
+  int32_t common, common_words; /* where that list is, and its length */
+  double due;                   /* when something may next run out */
+  double serial;                /* the last that a priority was given */
+  double welcomed;              /* how many units had joined at the last think */
+  bool has_waiting;             /* whether the next think has clocks to start */
+  bool has_dropped;             /* whether a modifier may have fallen out of use */
+} whim_holds;
+
+/* What a crowd keeps for an id. The arrays have a place for each unit. */
+typedef struct whim_id {
+  double *ended;
+  double *lengths; /* as in row.h, but NULL if it has never had times */
+  int32_t package; /* its modifier */
+  uint32_t digest; /* of its name */
+} whim_id;
+
 typedef struct whim_unit {
   whim_row state; /* its `current` is an id */
   whim_cell target, key;
   double score;
-  int32_t group;
+  int32_t holds;                             /* where its own list is, or 0 */
   int32_t entity;                            /* where its target was last seen */
   uint32_t changed_at, faulted_at, waits_at; /* values of `thinks` */
   int32_t row;                               /* WHIM_NONE once it has left */
   int32_t target_unit;
+  bool is_seen;  /* scratch, for finding a row that is listed twice */
   double serial; /* it was the crowd's serial-th */
   whim_rng rng;
 } whim_unit;
@@ -167,6 +214,7 @@ typedef struct whim_object {
   /* Below 0 for a target that is remembered but nowhere to be seen; its copies have the opposite.
    */
   int32_t likeness;
+  uint32_t saved_at; /* the last snapshot that refers to it, or 0 */
   bool reached;
   bool is_index;
   bool is_loose; /* whether a think has had it from Lua */
@@ -175,23 +223,23 @@ typedef struct whim_object {
 
 typedef struct whim_crowd {
   int32_t capacity, count, entity_count;
-  int32_t column_count, group_count, id_count, object_count;
-  int32_t length_count; /* of the ids that `lengths` has room for */
+  int32_t column_count, modifier_count, id_count, object_count;
   int32_t units_used, free_count;
   uint32_t thinks, departures;
   double now, joined;
   whim_settings settings;
-  bool has_copies; /* whether any object has a likeness */
+  bool has_copies;  /* whether any object has a likeness */
+  bool has_lengths; /* whether any id does */
   whim_simd simd;
   whim_rng rng;
-  size_t block_bytes; /* the most that any of its groups needs */
-  int32_t *unit_of;   /* the index of each row's */
+  int32_t *unit_of; /* the index of each row's */
   int32_t *free_units;
   whim_unit *units;
-  double **ended;   /* for each id and unit */
-  double **lengths; /* the same (row.h), but NULL for an id that has never had times */
+  whim_id *ids;
+  whim_holds holds;
   whim_crowd_column *columns;
-  const whim_group **groups; /* the first stands in for any that is NULL */
+  const whim_group *catalogue;
+  whim_modifier **modifiers; /* any may be NULL */
   whim_object *objects;
 } whim_crowd;
 
@@ -203,8 +251,19 @@ WHIM_INLINE whim_cell *whim_entities(const whim_crowd *crowd) {
   return crowd->columns[WHIM_UNITS].cells;
 }
 
-WHIM_INLINE const whim_group *whim_group_at(const whim_crowd *crowd, int32_t index) {
-  return crowd->groups[index] ? crowd->groups[index] : crowd->groups[0];
+/* `count` rows: those of a list, or if that is NULL, from `first` on. */
+typedef struct whim_row_set {
+  const int32_t *list;
+  int32_t first, count;
+} whim_row_set;
+
+WHIM_INLINE int32_t whim_row_in(whim_row_set rows, int32_t i) {
+  return rows.list ? rows.list[i] : rows.first + i;
+}
+
+/* Whether it is more than a multiplier on a whole decision. */
+WHIM_INLINE bool whim_is_detail(const whim_effect *effect) {
+  return effect->term != WHIM_NONE || whim_tag_of(effect->key) != WHIM_TAG_NIL;
 }
 
 WHIM_INLINE int32_t whim_local_of(const whim_group *group, int32_t id) {
@@ -231,19 +290,19 @@ WHIM_INLINE int32_t whim_likeness(const whim_crowd *crowd, whim_cell cell) {
 /* Where the time goes when a unit's current decision ends. */
 WHIM_INLINE double *whim_unit_ending(const whim_crowd *crowd, int32_t row) {
   int32_t id = whim_unit_at(crowd, row)->state.current;
-  return id == WHIM_NONE ? NULL : &crowd->ended[id][crowd->unit_of[row]];
+  return id == WHIM_NONE ? NULL : &crowd->ids[id].ended[crowd->unit_of[row]];
 }
 
 /* Where a row keeps an id's length, or NULL. Each decision of a group that has times has a place.
  */
 WHIM_INLINE double *whim_unit_length(const whim_crowd *crowd, int32_t id, int32_t row) {
-  bool has_place = (uint32_t)id < (uint32_t)crowd->length_count && crowd->lengths[id];
-  return has_place ? &crowd->lengths[id][crowd->unit_of[row]] : NULL;
+  bool has_place = id != WHIM_NONE && crowd->ids[id].lengths;
+  return has_place ? &crowd->ids[id].lengths[crowd->unit_of[row]] : NULL;
 }
 
 /* Comes before each switch of a row to `id`, which may be WHIM_NONE. */
 WHIM_INLINE void whim_forget_lengths(const whim_crowd *crowd, int32_t row, int32_t id) {
-  if (WHIM_LIKELY(crowd->length_count == 0)) return;
+  if (WHIM_LIKELY(!crowd->has_lengths)) return;
   double *left = whim_unit_length(crowd, whim_unit_at(crowd, row)->state.current, row);
   double *taken = whim_unit_length(crowd, id, row);
   if (left) *left = NAN;

@@ -388,21 +388,39 @@ static const whim_map *column_map(whim_host *base, whim_value of) {
   return whim_map_in(host_of(base)->crowd, cell_of(host_of(base), of));
 }
 
+/* Among gathered targets, an original that has copies is in no list. */
+static bool marks_copy(whim_host *base, const whim_mark *mark, whim_value key,
+                       const whim_value *targets, int32_t count) {
+  whim_value original = loose_value(mark->key);
+  return column_is_copy(base, key, original) &&
+         (key.ref != LOOSE || whim_position_of(base, original, targets, count) < 0);
+}
+
+static bool are_alike(const whim_mark *a, const whim_mark *b) {
+  return whim_tag_of(a->match) != WHIM_TAG_NIL && whim_same_cell(a->match, b->match) &&
+         (a->multiplier < 1) == (b->multiplier < 1);
+}
+
 static double column_mark(whim_host *base, int32_t index, whim_value key, const whim_value *targets,
                           int32_t count) {
   column_host *host = host_of(base);
   whim_slot slot = whim_slot_at(host->group, index);
+  const whim_mark *marks = host->group->marks;
   whim_cell wanted = cell_of(host, key);
   double product = 1;
+  bool is_marked = false;
   for (int32_t i = slot.first; i < slot.end; i++) {
-    const whim_mark *mark = &host->group->marks[i];
-    if (whim_same_cell(mark->key, wanted)) return mark->multiplier;
-    /* Among gathered targets, an original that has copies is in no list. */
-    whim_value original = loose_value(mark->key);
-    if (key.type >= WHIM_TABLE && column_is_copy(base, key, original) &&
-        (key.ref != LOOSE || whim_position_of(base, original, targets, count) < 0)) {
-      product *= mark->for_copies;
+    if (!whim_same_cell(marks[i].key, wanted)) continue;
+    product *= marks[i].multiplier;
+    is_marked = true;
+  }
+  for (int32_t i = slot.first; !is_marked && key.type >= WHIM_TABLE && i < slot.end; i++) {
+    bool applies = marks_copy(base, &marks[i], key, targets, count);
+    for (int32_t later = i + 1; applies && later < slot.end; later++) {
+      applies = !(are_alike(&marks[i], &marks[later]) &&
+                  marks_copy(base, &marks[later], key, targets, count));
     }
+    if (applies) product *= marks[i].for_copies;
   }
   return product;
 }

@@ -21,7 +21,7 @@ void whim_crowd_think_alone(const whim_crowd *crowd, const whim_group *group, in
   double *ended = whim_take(&host.base, (size_t)(count + lengths) * sizeof *ended);
   whim_agent agent = {group->loadout, &crowd->settings, &unit->state, ended,
                       whim_current_in(crowd, group, row)};
-  for (int32_t i = 0; i < count; i++) ended[i] = crowd->ended[group->ids[i]][index];
+  for (int32_t i = 0; i < count; i++) ended[i] = crowd->ids[group->ids[i]].ended[index];
   for (int32_t i = 0; i < lengths; i++) {
     const double *length = whim_unit_length(crowd, group->ids[i], row);
     ended[count + i] = length ? *length : NAN;
@@ -70,7 +70,7 @@ void whim_crowd_explain(const whim_crowd *crowd, const whim_group *group, int32_
   rehearsal->trace = whim_trace_think(&scorer, &scores, &choice);
   const whim_value *values = (const whim_value *)rehearsal->trace.values.items;
   size_t count = rehearsal->trace.values.size / sizeof *values;
-  rehearsal->values = whim_take(&host.base, count * sizeof(whim_cell));
+  rehearsal->values = whim_take(&host.base, count * sizeof(whim_aim));
   for (size_t i = 0; i < count; i++)
-    rehearsal->values[i] = whim_aim_of(&host, values[i], values[i]).target;
+    rehearsal->values[i] = whim_aim_of(&host, values[i], values[i]);
 }

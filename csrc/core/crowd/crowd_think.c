@@ -1,63 +1,80 @@
-/* Sorts a range of rows into blocks of one group. */
+/* Sorts rows into blocks, of those that follow the common holds and of those that have their own.
+ */
+#include "group.h"
 #include "row_lanes.h"
 
-enum {
-  WINDOW = 4 * WHIM_BLOCK_ROWS, /* how far to look for rows of the same group */
-  FEWEST_FOR_A_BLOCK = 4
-};
+enum { FEWEST_FOR_A_BLOCK = 4, MOST_GROUP_BYTES = 1 << 20 };
 
-static void think_together(const whim_crowd *crowd, int32_t index, const int32_t *rows, int count,
-                           whim_caller *caller) {
-  const whim_group *group = whim_group_at(crowd, index);
-  int most = whim_block_rows(group->loadout);
-  for (; count >= FEWEST_FOR_A_BLOCK; rows += most, count -= most) {
-    if (count < most) most = count;
-    whim_block_think(crowd, group, rows, most, caller);
+typedef struct row_batch {
+  int32_t rows[WHIM_BLOCK_ROWS];
+  int count;
+  size_t bytes; /* of their own groups */
+} row_batch;
+
+static void think_together(const whim_crowd *crowd, row_batch *batch, whim_caller *caller) {
+  const uint32_t *common = whim_holds_of(crowd, WHIM_COMMON);
+  size_t bytes = batch->bytes ? batch->bytes : whim_group_bytes(crowd, common);
+  size_t block_bytes = whim_block_bytes(crowd->catalogue->loadout);
+  char *block = caller->reserve(caller, block_bytes + bytes), *memory = block + block_bytes;
+  const whim_group *groups[WHIM_BLOCK_ROWS];
+  const whim_group *shared = batch->bytes ? NULL : whim_build_group(crowd, common, &memory);
+  for (int i = 0; !shared && i < batch->count; i++) {
+    const uint32_t *holds = whim_holds_of(crowd, crowd->unit_of[batch->rows[i]]);
+    groups[i] = whim_build_group(crowd, holds, &memory);
   }
-  for (int i = 0; i < count; i++) whim_crowd_think_alone(crowd, group, rows[i], caller);
+  int first = 0, most = whim_block_rows((shared ? shared : crowd->catalogue)->loadout);
+  for (; batch->count - first >= FEWEST_FOR_A_BLOCK; first += most) {
+    if (batch->count - first < most) most = batch->count - first;
+    whim_members members = {batch->rows + first, most, shared, groups + first};
+    whim_block_think(crowd, members, block, caller);
+  }
+  for (; first < batch->count; first++) {
+    whim_crowd_think_alone(crowd, shared ? shared : groups[first], batch->rows[first], caller);
+  }
+  batch->count = 0;
+  batch->bytes = 0;
 }
 
-static void think_mixed(const whim_crowd *crowd, int32_t first, int32_t end, whim_caller *caller) {
-  int32_t waiting[WINDOW], groups[WINDOW], rows[WINDOW];
-  int left = 0;
-  for (int32_t row = first; row < end; row++) {
+/* An order does not outlast its decision. */
+static WHIM_NOINLINE bool obeys(const whim_crowd *crowd, int32_t row) {
+  whim_current_in(crowd, crowd->catalogue, row);
+  return whim_unit_at(crowd, row)->state.forced &&
+         !whim_has_lost_package(crowd, crowd->unit_of[row]);
+}
+
+void whim_crowd_think(const whim_crowd *crowd, whim_row_set rows, whim_caller *caller) {
+  row_batch common, own;
+  common.count = own.count = 0;
+  common.bytes = own.bytes = 0;
+  for (int32_t i = 0; i < rows.count; i++) {
+    int32_t row = whim_row_in(rows, i);
     const whim_unit *unit = whim_unit_at(crowd, row);
-    waiting[left] = row;
-    groups[left] = unit->group;
-    /* An order does not outlast its decision. */
-    if (unit->state.forced) whim_current_in(crowd, whim_group_at(crowd, unit->group), row);
-    left += !unit->state.forced;
-  }
-  while (left > 0) {
-    int32_t group = groups[0];
-    int count = 0, kept = 0;
-    for (int i = 0; i < left; i++) {
-      bool member = groups[i] == group;
-      rows[count] = waiting[kept] = waiting[i];
-      groups[kept] = groups[i];
-      count += member;
-      kept += !member;
+    if (WHIM_UNLIKELY(unit->state.forced) && obeys(crowd, row)) continue;
+    if (WHIM_LIKELY(!unit->holds)) {
+      common.rows[common.count++] = row;
+      if (common.count == WHIM_BLOCK_ROWS) think_together(crowd, &common, caller);
+      continue;
     }
-    left = kept;
-    think_together(crowd, group, rows, count, caller);
+    own.rows[own.count++] = row;
+    own.bytes += whim_group_bytes(crowd, crowd->holds.words + unit->holds);
+    if (own.count == WHIM_BLOCK_ROWS || own.bytes > MOST_GROUP_BYTES) {
+      think_together(crowd, &own, caller);
+    }
   }
+  if (common.count > 0) think_together(crowd, &common, caller);
+  if (own.count > 0) think_together(crowd, &own, caller);
 }
 
-void whim_crowd_think(const whim_crowd *crowd, int32_t first, int32_t end, whim_caller *caller) {
-  while (first < end) {
-    int32_t rows[WHIM_BLOCK_ROWS], group = whim_unit_at(crowd, first)->group, unlike = 0;
-    int count = end - first < WHIM_BLOCK_ROWS ? end - first : WHIM_BLOCK_ROWS;
-    for (int i = 0; i < count; i++) {
-      const whim_unit *unit = whim_unit_at(crowd, first + i);
-      rows[i] = first + i;
-      unlike |= (unit->group ^ group) | unit->state.forced;
-    }
-    if (unlike) {
-      count = end - first < WINDOW ? end - first : WINDOW;
-      think_mixed(crowd, first, first + count, caller);
-    } else {
-      think_together(crowd, group, rows, count, caller);
-    }
-    first += count;
+int32_t whim_find_bad_row(const whim_crowd *crowd, whim_row_set rows) {
+  bool ascends = true;
+  for (int32_t i = 0; i < rows.count; i++) {
+    if ((uint32_t)rows.list[i] >= (uint32_t)crowd->count) return i;
+    ascends &= i == 0 || rows.list[i] > rows.list[i - 1];
   }
+  int32_t seen = 0;
+  for (; !ascends && seen < rows.count && !whim_unit_at(crowd, rows.list[seen])->is_seen; seen++) {
+    whim_unit_at(crowd, rows.list[seen])->is_seen = true;
+  }
+  for (int32_t i = 0; i < seen; i++) whim_unit_at(crowd, rows.list[i])->is_seen = false;
+  return ascends || seen == rows.count ? WHIM_NONE : seen;
 }

@@ -32,8 +32,9 @@ typedef struct whim_lua_calls {
 } whim_lua_calls;
 
 struct whim_caller {
-  void *block_memory; /* the crowd's `block_bytes` */
-  char *memory;       /* scratch for the scalar executor */
+  /* Scratch for a block. It is good until the next call. */
+  void *(*reserve)(whim_caller *caller, size_t bytes);
+  char *memory; /* scratch for the scalar executor */
   size_t bytes;
   /* Points `memory` at a new piece of this size. Earlier ones stay good until the think ends. */
   void (*grow)(whim_caller *caller, size_t bytes);
@@ -49,8 +50,11 @@ WHIM_INLINE void whim_make_wait(const whim_crowd *crowd, whim_unit *unit, whim_c
   unit->waits_at = crowd->thinks;
 }
 
-/* Thinks for the rows from `first` up to `end`. A fault costs only its own option. */
-WHIM_INTERNAL void whim_crowd_think(const whim_crowd *crowd, int32_t first, int32_t end,
+/* The place in a list of the first row that is out of range or repeated, or WHIM_NONE. */
+WHIM_INTERNAL int32_t whim_find_bad_row(const whim_crowd *crowd, whim_row_set rows);
+
+/* A fault costs only its own option. */
+WHIM_INTERNAL void whim_crowd_think(const whim_crowd *crowd, whim_row_set rows,
                                     whim_caller *caller);
 
 /* The same for one row, through the scalar executor. */
@@ -63,9 +67,9 @@ typedef struct whim_rehearsal {
   whim_rng rng;
   whim_cell key;
   double now;
-  bool only_retry;   /* whether the trace is to be one number: what whim_read_retry gives */
-  whim_trace trace;  /* the outcome */
-  whim_cell *values; /* those of the trace */
+  bool only_retry;  /* whether the trace is to be one number: what whim_read_retry gives */
+  whim_trace trace; /* the outcome */
+  whim_aim *values; /* those of the trace */
 } whim_rehearsal;
 
 WHIM_INTERNAL void whim_crowd_explain(const whim_crowd *crowd, const whim_group *group, int32_t row,

@@ -1,6 +1,7 @@
 /*
- * The block executor: thinks for a few hundred rows of one group together, and gives the bits of
- * the scalar executor.
+ * The block executor: thinks for a few hundred rows together, and gives the bits of the scalar
+ * executor. It goes through the decisions of the group that they share. If each has its own, it
+ * goes through those of the catalogue, and a member's priority is 0 for one that it lacks.
  *
  * A node that is the same for all of a row's targets is computed once, for every member of the
  * block. Each member has a threshold, as in score.c. Where a decision can still reach it, the
@@ -51,11 +52,18 @@ typedef struct whim_block {
 /* The most rows in a block. */
 WHIM_INTERNAL int whim_block_rows(const whim_loadout *loadout);
 
-/* The memory that a block needs. */
+/* The memory that a block needs, for the catalogue or for any part of it. */
 WHIM_INTERNAL size_t whim_block_bytes(const whim_loadout *loadout);
 
-WHIM_INTERNAL void whim_block_think(const whim_crowd *crowd, const whim_group *group,
-                                    const int32_t *rows, int count, whim_caller *caller);
+typedef struct whim_members {
+  const int32_t *rows;
+  int count;
+  const whim_group *shared;        /* or NULL */
+  const whim_group *const *groups; /* and then one for each */
+} whim_members;
+
+WHIM_INTERNAL void whim_block_think(const whim_crowd *crowd, whim_members members, void *memory,
+                                    whim_caller *caller);
 
 WHIM_INLINE void whim_block_enter_part(whim_block *b, int32_t index) {
   const whim_part *part = &b->group->loadout->parts[index];

@@ -85,8 +85,7 @@ void whim_score_held(whim_block_scorer *t, int32_t index) {
     members[count++] = member;
     member = t->next_alike[member];
   }
-  if (whim_has_terms(decision, WHIM_GATES) || whim_has_conditions(t->loadout, index) ||
-      !decision->list) {
+  if (whim_has_terms(decision, WHIM_GATES) || t->is_detailed[index] || !decision->list) {
     whim_one_lane_each(t, members, count, false);
     if (!whim_filter_lanes(t, decision, WHIM_GATES)) return;
     count = b->lanes.count;

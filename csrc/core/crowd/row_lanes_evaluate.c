@@ -149,7 +149,7 @@ static const double *read_state(whim_block *b, const whim_node *node, bool for_l
     if (node->op == WHIM_OP_RANDOM) {
       out[i] = whim_luck(&unit->state, node->data, position + 1);
     } else if (node->op == WHIM_OP_SINCE) {
-      const double *ended = crowd->ended[b->group->ids[b->decision]];
+      const double *ended = crowd->ids[b->group->ids[b->decision]].ended;
       out[i] = whim_since(ended[crowd->unit_of[b->rows[member]]], crowd->now);
     } else {
       bool current = b->current[member] == b->decision &&

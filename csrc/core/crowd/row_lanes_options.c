@@ -47,8 +47,22 @@ bool whim_thin_lanes(whim_block_scorer *t) {
   return kept > 0;
 }
 
-const whim_cell *whim_condition_cells(whim_block_scorer *t, const whim_condition *condition,
-                                      bool for_lanes) {
+enum { KEPT_CONDITIONS = 16 };
+
+/* The cells of the first few conditions, since members that differ mostly have the same ones. */
+typedef struct kept_conditions {
+  int count;
+  const whim_condition *conditions[KEPT_CONDITIONS];
+  const whim_cell *cells[KEPT_CONDITIONS];
+} kept_conditions;
+
+/* A condition's cells for each lane, or else for each member. */
+static const whim_cell *condition_cells(whim_block_scorer *t, kept_conditions *kept,
+                                        const whim_condition *condition, bool for_lanes) {
+  for (int i = 0; i < kept->count; i++) {
+    const whim_condition *known = kept->conditions[i];
+    if (known->part == condition->part && known->term == condition->term) return kept->cells[i];
+  }
   whim_block *b = &t->b;
   whim_block_enter_part(b, condition->part);
   int32_t node = term_at(t, condition->term)->node;
@@ -56,15 +70,33 @@ const whim_cell *whim_condition_cells(whim_block_scorer *t, const whim_condition
   const whim_cell *cells =
       b->nodes[node].list && !has_targets ? b->unknown : whim_block_cells(b, node, for_lanes);
   whim_block_enter(b, b->decision);
+  if (kept->count < KEPT_CONDITIONS) {
+    kept->conditions[kept->count] = condition;
+    kept->cells[kept->count++] = cells;
+  }
   return cells;
+}
+
+void whim_pass_gates(whim_block_scorer *t, double *scores, bool for_lanes) {
+  kept_conditions kept = {0};
+  for (whim_run run = {0}; next_run(t, for_lanes, &run);) {
+    if (run.local == WHIM_NONE) continue;
+    WHIM_EACH_CONDITION(each, run.group->loadout, run.local) {
+      if (each->multiplier >= 0) break;
+      const whim_cell *cells = condition_cells(t, &kept, each, for_lanes);
+      for (int i = run.first; i < run.end; i++) {
+        if (!(scores[i] > 0)) continue;
+        if (whim_tag_of(cells[i]) <= WHIM_TAG_FALSE) scores[i] = 0;
+        if (whim_is_doubtful(cells[i])) scores[i] = NAN;
+      }
+    }
+  }
 }
 
 bool whim_filter_lanes(whim_block_scorer *t, const whim_decision *decision, whim_section section) {
   whim_lanes *lanes = &t->b.lanes;
-  WHIM_EACH_CONDITION(each, t->loadout, t->b.decision) {
-    if (section != WHIM_GATES || each->multiplier >= 0) break;
-    t->b.kernels->admit(whim_condition_cells(t, each, true), lanes->floor, lanes->score,
-                        lanes->count);
+  if (section == WHIM_GATES && t->is_detailed[t->b.decision]) {
+    whim_pass_gates(t, lanes->score, true);
     if (!whim_thin_lanes(t)) return false;
   }
   for (int32_t i = decision->first[section]; i < decision->first[section + 1]; i++) {
@@ -96,45 +128,58 @@ const whim_cell *whim_keys_of_lanes(whim_block_scorer *t, const whim_decision *d
   return whim_block_cells(&t->b, node, true);
 }
 
-/* Multiplies by the marks of a slot. Telling a copy of a target is left to the scalar executor. */
-static void mark_lanes(whim_block_scorer *t, int32_t index, const whim_cell *keys, double *out,
-                       int count) {
-  whim_slot slot = whim_slot_at(t->b.group, index);
+/* Writes the product of a slot's marks. Telling a copy of a target is left to the scalar executor.
+ */
+static void mark_lanes(const whim_block_scorer *t, whim_run run, int32_t index,
+                       const whim_cell *keys, double *out) {
+  whim_slot slot = whim_slot_at(run.group, index);
+  for (int i = run.first; i < run.end; i++) out[i] = 1;
   for (int32_t m = slot.first; keys && m < slot.end; m++) {
-    whim_mark mark = t->b.group->marks[m];
+    whim_mark mark = run.group->marks[m];
     bool has_copies = whim_likeness(t->b.crowd, mark.key) < 0;
-    for (int i = 0; i < count; i++) {
+    for (int i = run.first; i < run.end; i++) {
       if (has_copies || whim_same_cell(keys[i], mark.key))
         out[i] *= has_copies ? NAN : mark.multiplier;
     }
   }
 }
 
+static void detail_lanes(whim_block_scorer *t, whim_run run, kept_conditions *kept,
+                         const whim_cell *keys, double *priorities) {
+  double rules[WHIM_BLOCK_ROWS], marks[WHIM_BLOCK_ROWS];
+  mark_lanes(t, run, run.local, keys, marks);
+  for (int i = run.first; i < run.end; i++) {
+    priorities[i] *= marks[i];
+    rules[i] = 1;
+  }
+  WHIM_EACH_CONDITION(each, run.group->loadout, run.local) {
+    if (each->multiplier < 0) continue;
+    const whim_cell *conditions = condition_cells(t, kept, each, true);
+    const double amounts[3] = {1, each->multiplier, NAN};
+    if (each->slot != WHIM_NONE) mark_lanes(t, run, each->slot, keys, marks);
+    for (int i = run.first; i < run.end; i++) {
+      int outcome = (whim_tag_of(conditions[i]) > WHIM_TAG_FALSE) + whim_is_doubtful(conditions[i]);
+      bool is_meant = each->slot == WHIM_NONE || marks[i] == 0;
+      rules[i] *= is_meant ? amounts[outcome] : marks[i]; /* which is then 1, or NaN */
+    }
+  }
+  for (int i = run.first; i < run.end; i++) priorities[i] *= rules[i];
+}
+
 /* As `prioritize` in score.c, with NaN for a doubt. */
 static void prioritize_lanes(whim_block_scorer *t, int32_t index, double *priorities) {
   const whim_decision *decision = decision_at(t, index);
-  int count = t->b.lanes.count;
-  bool has_keys =
-      whim_has_terms(decision, WHIM_ID) || (decision->list && t->b.group->mark_count > 0);
+  bool has_keys = whim_has_terms(decision, WHIM_ID) ||
+                  (decision->list && t->has_marks && t->is_detailed[index]);
   const whim_cell *keys = has_keys ? whim_keys_of_lanes(t, decision) : NULL;
-  for (int i = 0; i < count; i++)
-    priorities[i] = !keys || is_sound_key(keys[i]) ? t->loadout->entries[index].priority : NAN;
-  mark_lanes(t, index, keys, priorities, count);
-  if (!whim_has_conditions(t->loadout, index)) return;
-  double rules[WHIM_BLOCK_ROWS], marks[WHIM_BLOCK_ROWS];
-  for (int i = 0; i < count; i++) rules[i] = 1;
-  WHIM_EACH_CONDITION(each, t->loadout, index) {
-    if (each->multiplier < 0) continue;
-    const whim_cell *conditions = whim_condition_cells(t, each, true);
-    const double amounts[3] = {1, each->multiplier, NAN};
-    for (int i = 0; i < count; i++) marks[i] = each->slot != WHIM_NONE;
-    if (each->slot != WHIM_NONE) mark_lanes(t, each->slot, keys, marks, count);
-    for (int i = 0; i < count; i++) {
-      int outcome = (whim_tag_of(conditions[i]) > WHIM_TAG_FALSE) + whim_is_doubtful(conditions[i]);
-      rules[i] *= marks[i] == 0 ? amounts[outcome] : marks[i]; /* which is then 1, or NaN */
-    }
+  kept_conditions kept;
+  kept.count = 0;
+  for (whim_run run = {0}; next_run(t, true, &run);) {
+    double priority = run.group->loadout->entries[run.local].priority;
+    for (int i = run.first; i < run.end; i++)
+      priorities[i] = !keys || is_sound_key(keys[i]) ? priority : NAN;
+    if (t->is_detailed[index]) detail_lanes(t, run, &kept, keys, priorities);
   }
-  for (int i = 0; i < count; i++) priorities[i] *= rules[i];
 }
 
 /* Takes in a weight or a rank that is an input. A base of NaN is a doubt. */

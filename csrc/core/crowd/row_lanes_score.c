@@ -15,13 +15,15 @@ static size_t array_count(const whim_loadout *loadout) {
 
 /* Every part starts on a cache line, which costs less than one line each. */
 size_t whim_block_bytes(const whim_loadout *loadout) {
-  enum { PARTS = 8 };
-  size_t decisions = (size_t)loadout->decision_count, rows = (size_t)whim_block_rows(loadout);
-  return sizeof(whim_block_scorer) + (size_t)PARTS * PART_ALIGNMENT +
-         array_count(loadout) * WHIM_BLOCK_ROOM * sizeof(double) +
-         (size_t)loadout->node_count * (sizeof(double *) + sizeof(uint32_t)) +
-         decisions *
-             (sizeof(int32_t) + sizeof(double) + rows * (sizeof(whim_option) + sizeof(whim_cell)));
+  enum { PARTS = 11 };
+  size_t decisions = (size_t)loadout->decision_count, options = decisions * WHIM_BLOCK_ROWS;
+  if (options > MOST_OPTIONS) options = MOST_OPTIONS + decisions * FEWEST_ROWS;
+  size_t bytes = sizeof(whim_block_scorer) + (size_t)PARTS * PART_ALIGNMENT +
+                 array_count(loadout) * WHIM_BLOCK_ROOM * sizeof(double) +
+                 (size_t)loadout->node_count * (sizeof(double *) + sizeof(uint32_t)) +
+                 decisions * (sizeof(int32_t) + sizeof(double) + sizeof(bool) + sizeof(double *)) +
+                 options * (sizeof(whim_option) + sizeof(whim_cell) + sizeof(double));
+  return bytes / PART_ALIGNMENT * PART_ALIGNMENT + PART_ALIGNMENT;
 }
 
 static void *carve_part(char **memory, size_t bytes) {
@@ -30,7 +32,31 @@ static void *carve_part(char **memory, size_t bytes) {
   return part;
 }
 
-static whim_block_scorer *lay_out(char *memory, const whim_loadout *loadout, int count) {
+/* Notes what a group does to each of its decisions. `spare` has room for the priorities of all. */
+WHIM_INLINE void survey(whim_block_scorer *t, int32_t member, double **spare) {
+  const whim_group *group = group_of(t, member);
+  const whim_loadout *loadout = group->loadout;
+  bool is_plain = group->slot_count == 0;
+  t->has_marks |= group->mark_count > 0;
+  for (int32_t local = 0; local < loadout->decision_count; local++) {
+    int32_t index = t->groups ? t->b.group->locals[group->ids[local]] : local;
+    double priority = loadout->entries[local].priority;
+    if (!is_plain) {
+      double mark = whim_slot_at(group, local).highest;
+      t->is_detailed[index] |= mark > 0 || whim_has_conditions(loadout, local);
+      priority = whim_most_priority(loadout, local, mark);
+    }
+    if (!t->priorities[index]) {
+      size_t count = t->groups ? (size_t)t->b.count : 1;
+      t->priorities[index] = memset(*spare, 0, count * sizeof **spare);
+      *spare += count;
+    }
+    t->priorities[index][member] = priority;
+  }
+}
+
+static whim_block_scorer *lay_out(char *memory, const whim_loadout *loadout, int count,
+                                  double **spare) {
   size_t decisions = (size_t)loadout->decision_count, nodes = (size_t)loadout->node_count;
   size_t doubles_free = array_count(loadout) * WHIM_BLOCK_ROOM;
   whim_block_scorer *t = carve_part(&memory, sizeof *t);
@@ -41,6 +67,10 @@ static whim_block_scorer *lay_out(char *memory, const whim_loadout *loadout, int
       memset(carve_part(&memory, nodes * sizeof(uint32_t)), 0, nodes * sizeof(uint32_t));
   t->first_holder = carve_part(&memory, decisions * sizeof(int32_t));
   t->weights = carve_part(&memory, decisions * sizeof(double));
+  t->is_detailed = memset(carve_part(&memory, decisions), 0, decisions);
+  t->priorities =
+      memset(carve_part(&memory, decisions * sizeof(double *)), 0, decisions * sizeof(double *));
+  *spare = carve_part(&memory, (size_t)count * decisions * sizeof(double));
   t->options = carve_part(&memory, (size_t)count * decisions * sizeof(whim_option));
   t->keys = carve_part(&memory, (size_t)count * decisions * sizeof(whim_cell));
   b->low = carve_part(&memory, doubles_free * sizeof(double));
@@ -50,10 +80,15 @@ static whim_block_scorer *lay_out(char *memory, const whim_loadout *loadout, int
   return t;
 }
 
-static whim_block_scorer *start_block(const whim_crowd *crowd, const whim_group *group,
-                                      const int32_t *rows, int count, void *memory) {
-  whim_block_scorer *t = lay_out(memory, group->loadout, count);
+static whim_block_scorer *start_block(const whim_crowd *crowd, whim_members members, void *memory) {
+  const whim_group *group = members.shared ? members.shared : crowd->catalogue;
+  const int32_t *rows = members.rows;
+  int count = members.count;
+  double *spare;
+  whim_block_scorer *t = lay_out(memory, group->loadout, count, &spare);
   whim_block *b = &t->b;
+  t->groups = members.shared ? NULL : members.groups;
+  t->has_marks = false;
   t->loadout = group->loadout;
   b->crowd = crowd;
   b->group = group;
@@ -71,6 +106,8 @@ static whim_block_scorer *start_block(const whim_crowd *crowd, const whim_group 
   memset(t->committed, 0, sizeof t->committed);
   memset(t->moved, 0, sizeof t->moved);
   for (int32_t d = 0; d < t->loadout->decision_count; d++) t->first_holder[d] = WHIM_NONE;
+  for (int i = 0; i < (t->groups ? count : 1); i++) survey(t, i, &spare);
+  for (int i = 0; t->groups && i < count; i++) whim_current_in(crowd, t->groups[i], rows[i]);
   for (int i = count - 1; i >= 0; i--) {
     int32_t current = b->current[i] = whim_current_in(crowd, group, rows[i]);
     b->units[i] = whim_unit_at(crowd, rows[i]);
@@ -83,24 +120,23 @@ static whim_block_scorer *start_block(const whim_crowd *crowd, const whim_group 
   return t;
 }
 
-/* A member's options, which start out as just its current one. */
+/* A member's options, in the order of its own group. They start out as just its current one. */
 WHIM_INLINE whim_option *options_of(whim_block_scorer *t, int32_t member) {
-  size_t count = (size_t)t->loadout->decision_count;
-  whim_option *options = t->options + (size_t)member * count;
+  whim_option *options = t->options + (size_t)member * (size_t)t->loadout->decision_count;
   if (t->contested[member]) return options;
   t->contested[member] = true;
-  memset(options, 0, count * sizeof *options);
+  memset(options, 0, (size_t)group_of(t, member)->loadout->decision_count * sizeof *options);
   const whim_option *held = &t->held[member];
   int32_t current = t->b.current[member];
   if (held->score > 0 && held->score >= decision_at(t, current)->min_score) {
-    options[current] = *held;
+    options[local_of(t, member, current)] = *held;
   }
   return options;
 }
 
 /* Targets come in order, so a tie stays with the current one, or else the first. */
 WHIM_INLINE bool offer_to(whim_block_scorer *t, int32_t member, int32_t index, whim_option option) {
-  whim_option *best = options_of(t, member) + index;
+  whim_option *best = options_of(t, member) + local_of(t, member, index);
   if (best->score > 0 &&
       (option.rank < best->rank || (option.rank == best->rank && option.score <= best->score))) {
     return false;
@@ -114,8 +150,7 @@ WHIM_INLINE bool offer_to(whim_block_scorer *t, int32_t member, int32_t index, w
 
 /* A lane of an exact decision starts with its member's score, which holds the shared factors. */
 WHIM_INLINE bool is_exact(const whim_block_scorer *t, int32_t index) {
-  return whim_slot_at(t->b.group, index).highest == 0 && !whim_has_conditions(t->loadout, index) &&
-         decision_at(t, index)->is_plain;
+  return !t->is_detailed[index] && decision_at(t, index)->is_plain;
 }
 
 /* Lists the first of each member's best lanes, with no branch to mispredict. Ranks may differ from
@@ -156,8 +191,8 @@ static void score_rivals(whim_block_scorer *t, int32_t index) {
     int32_t i = leaders[k]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): none is skipped */
     whim_option option = {lanes->score[i], exact ? decision->rank : t->rank[i], lanes->position[i]};
     if (offer_to(t, lanes->member[i], index, option) && keys) {
-      t->keys[(size_t)lanes->member[i] * (size_t)t->loadout->decision_count + (size_t)index] =
-          keys[i];
+      size_t first = (size_t)lanes->member[i] * (size_t)t->loadout->decision_count;
+      t->keys[first + (size_t)local_of(t, lanes->member[i], index)] = keys[i];
     }
   }
 }
@@ -165,10 +200,23 @@ static void score_rivals(whim_block_scorer *t, int32_t index) {
 /* As weighed_reach in score.c. */
 static void weigh_members(whim_block_scorer *t, int32_t index, int32_t node) {
   const double *weights = whim_block_numbers(&t->b, node, false);
-  double priority = whim_most_priority(t->loadout, index, whim_slot_at(t->b.group, index).highest);
   for (int i = 0; i < t->b.count; i++) {
-    double reach = starting_score(weights[i], priority);
+    double reach = starting_score(weights[i], t->priorities[index][t->groups ? i : 0]);
     if (suits_key(WHIM_KEY_WEIGHT, weights[i]) && reach < t->score[i]) t->score[i] = reach;
+  }
+}
+
+static void cool_members(whim_block_scorer *t, int32_t index) {
+  const whim_decision *decision = decision_at(t, index);
+  const whim_block *b = &t->b;
+  const double *ended = b->crowd->ids[b->group->ids[index]].ended;
+  bool is_input = decision->inputs[WHIM_KEY_COOLDOWN];
+  for (int i = 0; i < b->count; i++) {
+    double since = ended[b->crowd->unit_of[b->rows[i]]], now = b->crowd->now;
+    bool is_ready = whim_has_passed(since, decision->cooldown, now) ||
+                    (is_input && (b->current[i] == index ||
+                                  whim_has_passed(since, length_at(t, index, i), now)));
+    t->score[i] = is_ready ? t->score[i] : 0;
   }
 }
 
@@ -177,28 +225,16 @@ static bool bound_members(whim_block_scorer *t, int32_t index) {
   const whim_decision *decision = decision_at(t, index);
   whim_block *b = &t->b;
   const whim_term *terms = b->program->plan->terms;
-  double reach =
-      starting_score(decision->most_base,
-                     whim_most_priority(t->loadout, index, whim_slot_at(b->group, index).highest));
+  const double *priorities = t->priorities[index];
+  double reach = t->groups ? DBL_MAX : starting_score(decision->most_base, priorities[0]);
   bool any = b->kernels->open(t->threshold_rank, t->threshold_floor, decision, reach, t->floor,
                               t->score, b->count);
-  if (any && decision->cooldown > 0) {
-    const double *ended = b->crowd->ended[b->group->ids[index]];
-    for (int i = 0; i < b->count; i++) {
-      double since = ended[b->crowd->unit_of[b->rows[i]]];
-      t->score[i] = whim_has_passed(since, decision->cooldown, b->crowd->now) ? reach : 0;
-    }
-    for (int i = 0; decision->inputs[WHIM_KEY_COOLDOWN] && i < b->count; i++) {
-      double since = ended[b->crowd->unit_of[b->rows[i]]];
-      if (b->current[i] == index || whim_has_passed(since, length_at(t, index, i), b->crowd->now)) {
-        t->score[i] = reach;
-      }
-    }
+  for (int i = 0; t->groups && i < b->count; i++) {
+    double most = starting_score(decision->most_base, priorities[i]);
+    t->score[i] = priorities[i] == 0 ? 0 : most;
   }
-  WHIM_EACH_CONDITION(each, t->loadout, index) {
-    if (!any || each->multiplier >= 0) break;
-    any = b->kernels->admit(whim_condition_cells(t, each, false), t->floor, t->score, b->count);
-  }
+  if (any && decision->cooldown > 0) cool_members(t, index);
+  if (any && t->is_detailed[index]) whim_pass_gates(t, t->score, false);
   for (int32_t i = decision->first[WHIM_GATES]; any && i < decision->first[WHIM_GATES + 1]; i++) {
     any =
         b->kernels->admit(whim_block_cells(b, terms[i].node, false), t->floor, t->score, b->count);
@@ -227,7 +263,7 @@ static void offer_bounds(whim_block_scorer *t, int32_t index, const int32_t *mem
 static void score_challengers(whim_block_scorer *t, int32_t index) {
   whim_block *b = &t->b;
   const whim_decision *decision = whim_block_enter(b, index);
-  if (!bound_members(t, index)) return;
+  if (!t->priorities[index] || !bound_members(t, index)) return;
   int32_t members[WHIM_BLOCK_ROWS];
   int count = whim_list_running(b, t->floor, t->score, b->count, members);
   t->offered_count = 0;
@@ -247,12 +283,13 @@ static void score_challengers(whim_block_scorer *t, int32_t index) {
       score_rivals(t, index);
     }
   }
-  bool first_wins = takes_first(&b->crowd->settings.method);
+  /* A member's own order may have a later decision first. */
+  bool first_wins = takes_first(&b->crowd->settings.method) && !t->groups;
   double margin = margin_of(&b->crowd->settings.method);
   for (int i = 0; i < t->offered_count; i++) {
-    const whim_option *option = options_of(t, t->offered[i]) + index;
-    raise_threshold_of(t, t->offered[i], option->rank,
-                       first_wins ? HUGE_VAL : option->score * margin);
+    int32_t member = t->offered[i];
+    const whim_option *option = options_of(t, member) + local_of(t, member, index);
+    raise_threshold_of(t, member, option->rank, first_wins ? HUGE_VAL : option->score * margin);
   }
 }
 
@@ -260,9 +297,10 @@ static whim_aim aim_of_choice(const whim_block_scorer *t, int32_t member,
                               const whim_choice *choice) {
   const whim_block *b = &t->b;
   if (choice->decision == WHIM_NONE) return whim_no_aim();
-  const whim_decision *decision = decision_at(t, choice->decision);
+  const whim_entry *entry = &group_of(t, member)->loadout->entries[choice->decision];
+  const whim_decision *decision = entry->decision;
   if (!decision->list) return whim_no_aim();
-  const whim_program *program = b->group->programs[t->loadout->entries[choice->decision].part];
+  const whim_program *program = b->group->programs[entry->part];
   const whim_crowd_column *items = &b->crowd->columns[program->columns[decision->list]];
   whim_aim aim =
       whim_aim_at(b->crowd, items, whim_targets_of(items, b->rows[member]), choice->option.target);
@@ -277,18 +315,19 @@ static whim_aim aim_of_choice(const whim_block_scorer *t, int32_t member,
 static void doubt_unread_times(whim_block_scorer *t, int32_t index) {
   const whim_block *b = &t->b;
   const whim_decision *decision = decision_at(t, index);
-  const double *ended = b->crowd->ended[b->group->ids[index]];
+  const double *ended = b->crowd->ids[b->group->ids[index]].ended;
   for (int32_t member = 0; whim_has_times(decision) && member < b->count; member++) {
     bool has_ended = ended[b->crowd->unit_of[b->rows[member]]] != WHIM_NEVER;
     bool runs = b->current[member] == index ? decision->inputs[WHIM_KEY_COMMIT]
                                             : decision->inputs[WHIM_KEY_COOLDOWN] && has_ended;
-    if (runs && isnan(length_at(t, index, member))) doubt(t, member);
+    if (runs && isnan(length_at(t, index, member)) && local_of(t, member, index) != WHIM_NONE)
+      doubt(t, member);
   }
 }
 
-static bool begins_times(const whim_block_scorer *t, int32_t left, int32_t taken) {
-  return (left != WHIM_NONE && decision_at(t, left)->inputs[WHIM_KEY_COOLDOWN]) ||
-         (taken != WHIM_NONE && decision_at(t, taken)->inputs[WHIM_KEY_COMMIT]);
+static bool begins_times(const whim_entry *entries, int32_t left, int32_t taken) {
+  return (left != WHIM_NONE && entries[left].decision->inputs[WHIM_KEY_COOLDOWN]) ||
+         (taken != WHIM_NONE && entries[taken].decision->inputs[WHIM_KEY_COMMIT]);
 }
 
 static WHIM_NOINLINE void decide_contest(whim_block_scorer *t, int32_t member,
@@ -302,15 +341,18 @@ static WHIM_NOINLINE void decide_contest(whim_block_scorer *t, int32_t member,
     whim_option none = {0, 0, is_lost ? WHIM_NONE : 0};
     scores.held = none;
   }
-  whim_agent agent = {t->loadout, &b->crowd->settings, &unit->state, NULL, b->current[member]};
+  const whim_group *group = group_of(t, member);
+  whim_agent agent = {group->loadout, &b->crowd->settings, &unit->state, NULL,
+                      whim_local_of(group, unit->state.current)};
   whim_rng before = unit->rng;
   whim_choice choice = whim_crowd_choose(&agent, &scores, &unit->rng, t->weights);
-  if (t->loadout->has_times && choice.changed && begins_times(t, agent.current, choice.decision)) {
+  if (t->loadout->has_times && choice.changed &&
+      begins_times(group->loadout->entries, agent.current, choice.decision)) {
     unit->rng = before;
-    whim_crowd_think_alone(b->crowd, b->group, b->rows[member], caller);
+    whim_crowd_think_alone(b->crowd, group, b->rows[member], caller);
     return;
   }
-  whim_crowd_adopt(b->crowd, b->group, b->rows[member], &choice, aim_of_choice(t, member, &choice));
+  whim_crowd_adopt(b->crowd, group, b->rows[member], &choice, aim_of_choice(t, member, &choice));
 }
 
 /* Every method keeps an option that has no rival, and that leaves nothing to note but its score. */
@@ -321,17 +363,17 @@ WHIM_INLINE bool stays(const whim_block_scorer *t, int32_t member) {
   return (score >= decision->min_score) && !t->moved[member];
 }
 
-void whim_block_think(const whim_crowd *crowd, const whim_group *group, const int32_t *rows,
-                      int count, whim_caller *caller) {
-  whim_block_scorer *t = start_block(crowd, group, rows, count, caller->block_memory);
+void whim_block_think(const whim_crowd *crowd, whim_members members, void *memory,
+                      whim_caller *caller) {
+  whim_block_scorer *t = start_block(crowd, members, memory);
   for (int32_t index = 0; index < t->loadout->decision_count; index++) {
     if (WHIM_UNLIKELY(t->loadout->has_times)) doubt_unread_times(t, index);
     if (t->first_holder[index] != WHIM_NONE) whim_score_held(t, index);
   }
   for (int32_t index = 0; index < t->loadout->decision_count; index++) score_challengers(t, index);
-  for (int32_t member = 0; member < count; member++) {
+  for (int32_t member = 0; member < members.count; member++) {
     if (WHIM_UNLIKELY(t->doubtful[member])) {
-      whim_crowd_think_alone(crowd, group, rows[member], caller);
+      whim_crowd_think_alone(crowd, group_of(t, member), members.rows[member], caller);
     } else if (stays(t, member)) {
       t->b.units[member]->score = t->held[member].score;
     } else {

@@ -8,6 +8,8 @@
 typedef struct whim_block_scorer {
   whim_block b;
   const whim_loadout *loadout;
+  const whim_group *const *groups; /* the members' own, or NULL */
+  bool has_marks;
   /* For each member. */
   double threshold_rank[WHIM_BLOCK_ROOM], threshold_floor[WHIM_BLOCK_ROOM];
   double score[WHIM_BLOCK_ROOM], floor[WHIM_BLOCK_ROOM]; /* of the decision in hand */
@@ -27,7 +29,38 @@ typedef struct whim_block_scorer {
   /* For each decision. */
   int32_t *first_holder;
   double *weights;
+  bool *is_detailed;   /* whether it has marks or conditions for any member */
+  double **priorities; /* a bound on each group's, or NULL if no member holds it */
 } whim_block_scorer;
+
+WHIM_INLINE const whim_group *group_of(const whim_block_scorer *t, int32_t member) {
+  return t->groups ? t->groups[member] : t->b.group;
+}
+
+/* The number of one of the block's decisions in a member's group, or WHIM_NONE. */
+WHIM_INLINE int32_t local_of(const whim_block_scorer *t, int32_t member, int32_t index) {
+  return t->groups ? t->groups[member]->locals[t->b.group->ids[index]] : index;
+}
+
+/* Lanes or members in a row that have one group, and its number for the decision in hand. */
+typedef struct whim_run {
+  int first, end;
+  const whim_group *group;
+  int32_t local;
+} whim_run;
+
+/* Moves on from a run, which begins as all 0. Returns false after the last. */
+WHIM_INLINE bool next_run(const whim_block_scorer *t, bool for_lanes, whim_run *run) {
+  const int32_t *members = t->b.lanes.member;
+  int count = for_lanes ? t->b.lanes.count : t->b.count, first = run->first = run->end;
+  if (first >= count) return false;
+  int32_t member = for_lanes ? members[first] : first;
+  run->end = t->groups ? first + 1 : count;
+  while (for_lanes && run->end < count && members[run->end] == member) run->end++;
+  run->group = group_of(t, member);
+  run->local = local_of(t, member, t->b.decision);
+  return true;
+}
 
 WHIM_INLINE const whim_decision *decision_at(const whim_block_scorer *t, int32_t index) {
   return t->loadout->entries[index].decision;
@@ -40,7 +73,7 @@ WHIM_INLINE const whim_term *term_at(const whim_block_scorer *t, int32_t term) {
 
 /* Of a decision that has times. */
 WHIM_INLINE double length_at(const whim_block_scorer *t, int32_t index, int32_t member) {
-  return t->b.crowd->lengths[t->b.group->ids[index]][t->b.crowd->unit_of[t->b.rows[member]]];
+  return t->b.crowd->ids[t->b.group->ids[index]].lengths[t->b.crowd->unit_of[t->b.rows[member]]];
 }
 
 /* No decision can reach such a threshold. */
@@ -84,9 +117,8 @@ WHIM_INTERNAL bool whim_thin_lanes(whim_block_scorer *t);
 WHIM_INTERNAL bool whim_filter_lanes(whim_block_scorer *t, const whim_decision *decision,
                                      whim_section section);
 
-/* A condition's cells for each lane, or else for each member. */
-WHIM_INTERNAL const whim_cell *
-whim_condition_cells(whim_block_scorer *t, const whim_condition *condition, bool for_lanes);
+/* Applies the gates that other packages put on the decision in hand, to lanes or to members. */
+WHIM_INTERNAL void whim_pass_gates(whim_block_scorer *t, double *scores, bool for_lanes);
 
 /* Thinning pays only before a factor that has to be computed for each lane. */
 WHIM_INTERNAL bool whim_multiply_lanes(whim_block_scorer *t, const whim_decision *decision,

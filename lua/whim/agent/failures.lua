@@ -6,28 +6,50 @@ local targets = require "whim.agent.targets"
 
 local failures = {}
 
+local NONE = {}
 local WORTH_A_RETRY = { failure = true, blocked = true, timeout = true, authority_mismatch = true }
 
--- Without this, an agent that fails at one passing target after another would remember them all.
-local function forget_gone(agent, own, decision)
-  local is_listed = targets.listed(agent, decision)
-  if not is_listed then return end
-  holdings.remove_if(own.retries, function(retry)
+--- Those of an agent's retries of a decision whose targets are gone, once there are many. Without this, an
+--- agent that fails at one passing target after another would remember them all.
+---@param agent whim.Agent
+---@param decision whim.Decision
+---@param retries whim.DecisionNote[]
+---@return table<whim.DecisionNote, boolean>
+function failures.find_gone(agent, decision, retries)
+  local is_listed = decision.targets
+    and #retries >= limits.pending_retries
+    and targets.listed(agent, decision)
+  local gone = is_listed and {} or NONE
+  for _, retry in ipairs(is_listed and retries or NONE) do
     local is_its = retry.decision == decision.name and retry.package == decision.owner.name
-    return is_its and retry.key ~= nil and not is_listed(retry.key)
-  end)
+    gone[retry] = is_its and retry.key ~= nil and not is_listed(retry.key) or nil
+  end
+  return gone
 end
 
-local function add_retry(agent, decision, now)
-  local duration = decision.retry --[[@as number]]
-  if type(duration) == "table" then duration = agent:_read_time(decision, "retry") or 0 end
-  if duration == 0 then return end
+local function is_among(retry, gone)
+  return gone[retry]
+end
+
+--- Has an option sit out, in an agent that keeps its own holdings.
+---@param agent whim.Agent
+---@param decision whim.Decision
+---@param key any
+---@param now number
+---@param duration number
+function failures.add_retry(agent, decision, key, now, duration)
   local own = holdings.of(agent)
-  if decision.targets and #own.retries >= limits.pending_retries then forget_gone(agent, own, decision) end
+  holdings.remove_if(own.retries, is_among, failures.find_gone(agent, decision, own.retries))
   local retry = { package = decision.owner.name, decision = decision.name, since = now, duration = duration }
-  retry.key, own.dirty = decision.targets and agent._key or nil, true
+  retry.key, own.dirty = key, true
   holdings.note_due(retry, own, now)
   table.insert(own.retries, retry)
+end
+
+local function begin_retry(agent, decision, now)
+  local duration = decision.retry --[[@as number]]
+  if type(duration) == "table" then duration = agent:_read_time(decision, "retry") or 0 end
+  if duration ~= 0 then agent:_add_retry(decision, decision.targets and agent._key or nil, now, duration) end
 end
 
 local function add_penalty(agent, decision)
@@ -46,7 +68,7 @@ end
 ---@param raised? boolean whether one of its callbacks did
 function failures.note(agent, now, ending, raised)
   local decision = agent._decision --[[@as whim.Decision]]
-  if WORTH_A_RETRY[ending] and decision.retry ~= 0 then add_retry(agent, decision, now) end
+  if WORTH_A_RETRY[ending] and decision.retry ~= 0 then begin_retry(agent, decision, now) end
   local penalty = agent._holdings and agent._holdings.penalties[decision.uid]
   if raised then
     add_penalty(agent, decision)

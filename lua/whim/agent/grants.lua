@@ -110,13 +110,12 @@ function grants.read(place, options)
   return grant
 end
 
----@param place string
 ---@param agent whim.Agent
+---@param place string
 ---@param contents whim.Contents
 ---@param grant whim.Grant
 ---@return whim.Grant grant
-function grants.add(place, agent, contents, grant)
-  agent:_admit(place, contents, grant)
+function grants.add(agent, place, contents, grant)
   Claims._require(agent._options, contents)
   grants.enter(place, holdings.of(agent), agent._options.actions, contents, grant)
   holdings.instruct(agent)
@@ -170,14 +169,14 @@ end
 
 --- The decision of this name in the package that was added last, and the names of all that are held.
 ---@param place string
----@param agent whim.Agent
+---@param own whim.Holdings
 ---@param name string
 ---@return whim.Decision?
 ---@return string[]
-function grants.look_up(place, agent, name)
+function grants.look_up(place, own, name)
   validate.name(place, "the decision's name", name)
   local latest, names = {}, {}
-  for _, holding in ipairs(agent:_held().packages) do
+  for _, holding in ipairs(own.packages) do
     for _, each in ipairs(packages.latest(holding.contents).decisions) do
       names[#names + 1], latest[each.name] = not latest[each.name] and each.name or nil, each
     end
@@ -191,7 +190,7 @@ end
 ---@param name any
 ---@return whim.Decision
 function grants.find_decision(place, agent, name)
-  local found, names = grants.look_up(place, agent, name)
+  local found, names = grants.look_up(place, agent:_held(), name)
   if not found then
     validate.fail(place, "the brain holds no decision %s%s", text.quote(name), text.hint(name, names))
   end

@@ -49,7 +49,6 @@ local ordered = require "whim.support.ordered"
 ---@field appended whim.Rule[]|false priorities that the loadout lacks, and that come after all it has
 ---@field waiting (whim.Timed|whim.Holding)[]|false clocks that the next think starts
 ---@field penalized boolean whether any decision has thinks left to sit out
----@field instructed? boolean whether packages or priorities have been given to this agent by itself
 
 local holdings = {}
 
@@ -103,7 +102,6 @@ function holdings.new(made_with)
     appended = false,
     waiting = false,
     penalized = false,
-    instructed = false,
   }
   for i, contents in ipairs(made_with) do
     own.packages[i] = holdings.holding(contents, {})
@@ -126,7 +124,7 @@ end
 ---@return whim.Holdings
 function holdings.instruct(agent)
   local own = holdings.of(agent)
-  own.instructed, agent._thought = true, -math.huge
+  agent._thought = -math.huge
   return own
 end
 

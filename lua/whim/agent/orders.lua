@@ -6,7 +6,6 @@ local identity = require "whim.support.identity"
 local loadouts = require "whim.plan.loadout"
 local named_actions = require "whim.support.named_actions"
 local packages = require "whim.package.class"
-local refresh = require "whim.agent.refresh"
 local targets = require "whim.agent.targets"
 local text = require "whim.support.text"
 
@@ -33,15 +32,16 @@ function orders.is_current(agent, decision, target)
   return not select(2, targets.listed(agent, agent._decision))[current]
 end
 
+--- Makes a decision current until it ends, without starting it.
 ---@param agent whim.Agent
 ---@param now number
 ---@param wanted whim.Decision
 ---@param target? any
-function orders.force(agent, now, wanted, target)
+---@return boolean is_held false if its package has run out
+function orders.choose(agent, now, wanted, target)
   agent:_advance(now)
-  refresh.apply(agent)
-  local decision = loadouts.find(agent._loadout, wanted.owner.name, wanted.name)
-  if not decision then return end -- its package has run out
+  local decision = loadouts.find(agent:_refresh(), wanted.owner.name, wanted.name)
+  if not decision then return false end
   local restart = not orders.is_current(agent, decision, target)
   local key = restart and targets.key(agent, decision, target) or not restart and agent._key or nil
   local old = agent._decision
@@ -49,7 +49,16 @@ function orders.force(agent, now, wanted, target)
   agent:_force(decision, now, restart, cooldown, target, key)
   if restart then activity.switch(agent, now, "forced", decision, target, key) end
   agent._target = target or false
-  activity.start(agent, now)
+  return true
+end
+
+--- The same, and starts it.
+---@param agent whim.Agent
+---@param now number
+---@param wanted whim.Decision
+---@param target? any
+function orders.force(agent, now, wanted, target)
+  if orders.choose(agent, now, wanted, target) then activity.start(agent, now) end
 end
 
 local function is_awake(agent, contents)
@@ -72,9 +81,8 @@ end
 ---@param event string
 ---@param data any
 function orders.emit(agent, event, data)
-  refresh.apply(agent)
   -- Who hears is settled first, since a handler may change what the agent holds.
-  local loadout, listeners = agent._loadout, nil
+  local loadout, listeners = agent:_refresh(), nil
   for part = 1, loadout.size do
     local contents = loadout.plans[part].contents
     if contents.on[event] and is_awake(agent, contents) then

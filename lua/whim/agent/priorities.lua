@@ -24,8 +24,10 @@ function priorities.read(place, definition)
   return priority.read(place, definition, scope)
 end
 
--- Two plain tables that look alike may be two targets, so each keeps its own priority.
-local function target_key(target)
+--- Two plain tables that look alike may be two targets, so each keeps its own priority.
+---@param target any
+---@return any
+function priorities.target_key(target)
   if target == nil then return NONE end
   local id = type(target) ~= "string" and identity.id(target)
   return id and id == id and id or getmetatable(target) and identity.hash(target) or target
@@ -33,7 +35,7 @@ end
 
 -- The added priorities with no name that may be of a rule's kind and on its target.
 local function rivals_of(own, rule)
-  local kind, key = priority.kind(rule), target_key(rule.target)
+  local kind, key = priority.kind(rule), priorities.target_key(rule.target)
   own.matching[kind] = own.matching[kind] or {}
   own.matching[kind][key] = own.matching[kind][key] or {}
   return own.matching[kind][key]
@@ -58,13 +60,19 @@ local function has_other_function(added, rule)
   return rule.when and added.rule.when.fn ~= rule.when.fn
 end
 
---- Raises if a rule may be a repeat of a lasting one, or may be another that would cost the agent that one.
----@param agent whim.Agent
+--- Whether a rule needs `check`.
 ---@param rule whim.Rule
-function priorities.check(agent, rule)
-  if rule.name or not (rule.when and rule.when.fn) then return end
-  for _, added in ipairs(find_rivals(agent:_held(), rule)) do
-    local is_doubtful = not (added.duration or rule.duration) and has_other_function(added, rule)
+---@return boolean
+function priorities.may_clash(rule)
+  return not (rule.name or rule.duration) and (rule.when and rule.when.fn) ~= nil
+end
+
+--- Raises if a rule may be a repeat of a lasting one, or may be another that would cost the agent that one.
+---@param own whim.Holdings
+---@param rule whim.Rule
+function priorities.check(own, rule)
+  for _, added in ipairs(find_rivals(own, rule)) do
+    local is_doubtful = not added.duration and has_other_function(added, rule)
     if is_doubtful and identity.same(added.rule.target, rule.target) then
       validate.fail(
         rule.place,
@@ -127,17 +135,18 @@ end
 ---@param rule whim.Rule
 ---@return string|integer key
 function priorities.add(agent, rule)
+  if priorities.may_clash(rule) then priorities.check(agent:_held(), rule) end
   local key = put(agent, rule)
   holdings.instruct(agent)
   return key
 end
 
 ---@param agent whim.Agent
----@param key string|integer|whim.Rule what `add` returned, or the rule that it was given
+---@param key string|integer what `add` returned
 ---@return boolean removed
 function priorities.remove(agent, key)
   local own = holdings.of(agent)
-  local added = type(key) == "table" and find_earlier(own, key, agent._now) or own.added.by_key[key]
+  local added = own.added.by_key[key]
   if not added then return false end
   local rivals = own.matching and not added.rule.name and rivals_of(own, added.rule)
   holdings.instruct(agent).dirty = true

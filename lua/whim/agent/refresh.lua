@@ -52,8 +52,8 @@ local function rebuild(agent, own)
     -- The index is made again on demand, without the targets of priorities that have gone.
     loadout, rules, own.matching = draft(own), holdings.rules(own, agent._now), nil
   end
-  loadouts.prioritize(loadout, rules, function(decision, target)
-    return targets.key(agent, decision, target, loadout)
+  loadouts.prioritize(loadout, rules, function(decision, rule)
+    return targets.key(agent, decision, rule.target, loadout)
   end)
   local old = agent._decision
   local is_lost = old

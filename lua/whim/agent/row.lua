@@ -2,6 +2,7 @@
 -- row (csrc/core/score/row.h) only through these methods. A brain's row is its own; a crowd's members
 -- have the same methods over their units.
 local core = require "whim.backend"
+local failures = require "whim.agent.failures"
 local guard = require "whim.agent.guard"
 local holdings = require "whim.agent.holdings"
 local loadouts = require "whim.plan.loadout"
@@ -31,6 +32,7 @@ local times = require "whim.agent.times"
 ---@field _holder whim.Holder|false
 ---@field _ticket whim.Ticket|false for its decision's claim
 ---@field _crowd? whim.Crowd
+---@field _refresh fun(self: whim.Agent): whim.Loadout drops what has run out, and gives what is left
 local Row = { _pending = false, _watcher = false, _holder = false, _ticket = false }
 Row.__index = Row
 
@@ -278,15 +280,7 @@ function Row:_hold()
   return self._holder --[[@as whim.Holder]]
 end
 
---- Raises if it cannot take a grant. A brain takes any.
----@param _place string
----@param _contents whim.Contents
----@param _grant whim.Grant
-function Row:_admit(_place, _contents, _grant) end -- luacheck: ignore 212
-
---- The same for a priority.
----@param _rule whim.Rule
-function Row:_admit_rule(_rule) end -- luacheck: ignore 212
+Row._add_retry = failures.add_retry
 
 --- Does `work(agent, a, b, c)`, which may run callbacks.
 Row._run = guard.run

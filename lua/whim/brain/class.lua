@@ -207,11 +207,19 @@ end
 function Brain:force(now, name, target, ...)
   local place = "brain:force"
   check(place, self, now, ...)
-  local decision = grants.find_decision(place, self, name)
+  self:_order(place, now, grants.find_decision(place, self, name), target, true)
+end
+
+---@param place string
+---@param now number
+---@param decision whim.Decision
+---@param target any
+---@param starts boolean whether its callbacks do at once
+function Brain:_order(place, now, decision, target, starts)
   if decision.targets and (not target or target ~= target) then
-    validate.fail(place, "%s needs a target (call brain:force(now, name, target))", text.quote(name))
+    validate.fail(place, "%s needs a target (give one after its name)", text.quote(decision.name))
   end
-  self:_run(orders.force, now, decision, target)
+  self:_run(starts and orders.force or orders.choose, now, decision, target)
   if self._pending and not orders.is_current(self, decision, target) then activity.cut_short(self) end
 end
 
@@ -221,7 +229,7 @@ end
 function Brain:add_package(package, options, ...)
   local place = "brain:add_package"
   validate.self(place, self, Brain, ...)
-  grants.add(place, self, packages.check(place, "the package", package), grants.read(place, options))
+  self:_grant(place, packages.check(place, "the package", package), grants.read(place, options))
 end
 
 --- Takes back one source's grant of a package, or with no source, all of them.
@@ -232,7 +240,7 @@ function Brain:remove_package(package, source, ...)
   local place = "brain:remove_package"
   validate.self(place, self, Brain, ...)
   local name = text.kind(package) == "package" and package.name or package
-  return grants.remove(self, validate.name(place, "the package's name", name), source)
+  return self:_revoke(validate.name(place, "the package's name", name), source)
 end
 
 --- Adds a boost or a cut, in place of an added one with the same name or, without names, one that it repeats.
@@ -240,10 +248,7 @@ end
 ---@return string|integer key for `remove_priority`
 function Brain:add_priority(rule, ...)
   validate.self("brain:add_priority", self, Brain, ...)
-  local read = priorities.read("brain:add_priority", rule)
-  self:_admit_rule(read)
-  priorities.check(self, read)
-  return priorities.add(self, read)
+  return self:_add_priority(priorities.read("brain:add_priority", rule))
 end
 
 ---@param key string|integer what `add_priority` returned
@@ -253,7 +258,7 @@ function Brain:remove_priority(key)
   if type(key) ~= "string" and type(key) ~= "number" then
     validate.refuse("brain:remove_priority", "the key", "what add_priority returned", key)
   end
-  return priorities.remove(self, key)
+  return self:_remove_priority(key)
 end
 
 --- Calls the handler for `event` in each package that is held and awake.
@@ -279,6 +284,15 @@ end
 function Brain:capture(now, ...)
   check("brain:capture", self, now, ...)
   return require "whim.tools.cases.capture"(self, now)
+end
+
+-- A crowd's members have others in place of these, since its core keeps what they hold.
+Brain._grant, Brain._find_grant, Brain._revoke = grants.add, grants.find, grants.remove
+Brain._add_priority, Brain._remove_priority = priorities.add, priorities.remove
+
+function Brain:_refresh()
+  refresh.apply(self)
+  return self._loadout
 end
 
 function Brain:_hold()
@@ -317,7 +331,7 @@ end
 ---@return string
 function Brain:why_not(now, name, target, ...)
   check("brain:why_not", self, now, ...)
-  local found, names = grants.look_up("brain:why_not", self, name)
+  local found, names = grants.look_up("brain:why_not", self:_held(), name)
   if not found then return reasons.not_held(name, names) end
   return explain.why_not(self:_explain("brain:why_not", now), name, target)
 end

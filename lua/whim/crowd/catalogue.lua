@@ -1,17 +1,18 @@
--- A crowd's catalogue: a loadout of every package that any unit may hold, so that their decisions keep
--- their numbers and their columns stay while no unit does. A package that the crowd was not made with is
--- a guest, which leaves once nothing depends on it.
+-- A crowd's catalogue: a loadout of every package that any unit may hold, and of the conditions of its
+-- priorities. Their decisions keep their numbers, and their columns, while no unit does. A package that the
+-- crowd was not made with is a guest, which leaves once nothing depends on it.
 local Claims = require "whim.agent.claims"
+local KINDS = require "whim.support.holds"
 local check_size = require "whim.package.size"
 local core = require "whim.backend"
 local grants = require "whim.agent.grants"
 local holdings = require "whim.agent.holdings"
-local layout = require "whim.crowd.layout"
 local loadouts = require "whim.plan.loadout"
+local modifiers = require "whim.crowd.modifiers"
+local ordered = require "whim.support.ordered"
 local packages = require "whim.package.class"
 local plans = require "whim.plan"
 local priority = require "whim.package.priority"
-local read_plan = require "whim.crowd.program"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -32,25 +33,52 @@ function catalogue.check(place, contents)
   end
 end
 
-local function same_target(_, target)
-  return target
+-- Units that hold a package have a clock for it just while it has timed priorities.
+local function define(crowd, modifier, description)
+  local old, new = modifier.contents, description.contents
+  modifiers.define(crowd, modifier, description)
+  if new and not new.is_missing and (old.is_missing or not old.is_timed ~= not new.is_timed) then
+    core[new.is_timed and "crowd_give" or "crowd_take_back"](crowd._core, nil, KINDS.CLOCK, modifier.number)
+  end
+  modifier.contents = new
+end
+
+local function install(crowd, loadout, descriptions, leaving)
+  local groups, old = crowd._groups, crowd._catalogue
+  local has_others = not old or old.size ~= loadout.size
+  for part = 1, has_others and 0 or loadout.size do
+    has_others = has_others or old.plans[part] ~= loadout.plans[part]
+  end
+  groups:number(loadouts.seal(loadout), leaving, crowd._modifiers.packages)
+  core.crowd_install(crowd._core, groups:build(loadout), has_others)
+  for _, modifier in ipairs(crowd._modifiers.list) do
+    if descriptions[modifier] then define(crowd, modifier, descriptions[modifier]) end
+  end
 end
 
 local function replace(place, crowd, list, leaving)
   for _, contents in ipairs(list) do
     catalogue.check(place, contents)
   end
-  local all = holdings.new(list)
-  local loadout, groups, old = loadouts.draft(all.packages), crowd._groups, crowd._catalogue
-  loadouts.prioritize(loadout, holdings.rules(all, 0), same_target)
-  local ok, held = pcall(groups.hold, groups, loadout)
-  if ok then
-    groups:number(loadouts.seal(loadout), leaving or {})
-    crowd._catalogue = loadout
+  for _, contents in ipairs(list) do
+    modifiers.of_package(crowd, contents.name)
   end
-  groups:let_go(ok and old and old.plans or {})
+  local loadout, groups, old = loadouts.draft(holdings.new(list).packages), crowd._groups, crowd._catalogue
+  local descriptions = modifiers.describe(crowd, loadout, crowd._modifiers.list)
+  local ok, held = pcall(groups.hold, groups, loadout)
+  if not ok then
+    groups:let_go {}
+    error(held, 0)
+  end
+  -- If memory runs out on the way, the next call starts again.
+  ok, held = pcall(install, crowd, loadout, descriptions, leaving or {})
+  crowd._catalogue, crowd._is_torn = loadout, not ok
+  groups:let_go(old and old.plans or {})
   if not ok then error(held, 0) end
   groups:write_layout()
+  for _, member in ipairs(crowd._watched) do
+    if member._holdings then member._holdings.dirty = true end
+  end
 end
 
 --- The latest versions of its packages.
@@ -68,21 +96,30 @@ end
 ---@param crowd whim.Crowd
 ---@return whim.Loadout
 function catalogue.refresh(crowd)
-  if not loadouts.is_stale(crowd._catalogue) then return crowd._catalogue end
-  replace("whim.crowd", crowd, catalogue.packages(crowd))
-  for _, member in ipairs(crowd._roster) do
-    member:_disturb()
+  if crowd._is_torn or loadouts.is_stale(crowd._catalogue) then
+    replace("whim.crowd", crowd, catalogue.packages(crowd))
   end
   return crowd._catalogue
 end
 
-local function is_remembered(crowd, contents, holders)
+--- Forgets the priorities that no unit has any more, and their columns.
+---@param crowd whim.Crowd
+function catalogue.tidy(crowd)
+  if modifiers.forget(crowd) then replace("whim.crowd", crowd, catalogue.packages(crowd)) end
+end
+
+local function is_remembered(crowd, contents)
+  local all = holdings.new(catalogue.packages(crowd))
+  for number, modifier in ipairs(crowd._modifiers.list) do
+    if modifier and modifier.rule then ordered.put(all.added, number, { rule = modifier.rule }) end
+  end
   for _, decision in ipairs(contents.decisions) do
     local time, longest = core.crowd_ending(crowd._core, crowd._groups.id_of[decision.uid])
-    for _, own in ipairs(time > -math.huge and holders or {}) do
-      if not holdings.has_run_out(time, holdings.ending_lasts(own, decision, longest), crowd._now) then
-        return true
-      end
+    if
+      time > -math.huge
+      and not holdings.has_run_out(time, holdings.ending_lasts(all, decision, longest), crowd._now)
+    then
+      return true
     end
   end
   return false
@@ -90,26 +127,17 @@ end
 
 -- The guests that no unit holds, thinks with or remembers, by name.
 local function idle_guests(crowd, newcomers)
-  local idle, holders = {}, { crowd._common._holdings }
+  local idle = {}
   for _, contents in ipairs(catalogue.packages(crowd)) do
     idle[contents.name] = not crowd._residents[contents.name]
         and crowd._groups.programs[contents.plan].users == 1
+        and not core.crowd_is_used(crowd._core, crowd._modifiers.packages[contents.name].number)
+        and not is_remembered(crowd, contents)
         and contents
       or nil
   end
-  for _, member in ipairs(next(idle) and crowd._roster or {}) do
-    holders[#holders + 1] = member._holdings or nil
-  end
-  for _, own in ipairs(holders) do
-    for _, holding in ipairs(own.packages) do
-      idle[holding.contents.name] = nil
-    end
-  end
   for _, contents in ipairs(newcomers) do
     if idle[contents.name] == contents then idle[contents.name] = nil end
-  end
-  for name, contents in pairs(idle) do
-    if is_remembered(crowd, contents, holders) then idle[name] = nil end
   end
   return idle
 end
@@ -143,17 +171,44 @@ function catalogue.add(place, crowd, newcomers)
   replace(place, crowd, list, idle)
 end
 
--- The plans that are known to fit, since an event may add the same rule every frame.
-local fitting = setmetatable({}, { __mode = "k" })
+---@param place string
+---@param grant whim.Grant
+function catalogue.refuse_params(place, grant)
+  if not grant.params then return end
+  validate.fail(place, "the units of a crowd share their params (put the value in a field of the unit)")
+end
 
---- Raises unless the crowd could have columns for all that a rule reads. The next think would be too late.
+local function lacks_plans(loadout, rule)
+  for part = 1, rule.when and loadout.size or 0 do
+    local contents, is_reached = loadout.plans[part].contents, false
+    for _, decision in ipairs(contents.decisions) do
+      is_reached = is_reached or priority.reaches(rule, decision)
+    end
+    if is_reached and not loadout.part_of[plans.of_rule(rule, contents)] then return true end
+  end
+  return false
+end
+
+--- The modifier of a priority. It raises unless the crowd can have columns for all that the rule reads.
 ---@param crowd whim.Crowd
 ---@param rule whim.Rule
-function catalogue.check_rule(crowd, rule)
-  for _, contents in ipairs(priority.is_conditional(rule) and catalogue.packages(crowd) or {}) do
-    local plan = plans.of_rule(rule, contents)
-    fitting[plan] = fitting[plan] or read_plan(layout.new(), plan) ~= nil
+---@param agent? any a unit that it is for
+---@return whim.Modifier
+function catalogue.number_rule(crowd, rule, agent)
+  local loadout = catalogue.refresh(crowd)
+  local known, rival = modifiers.find_rule(crowd, rule)
+  if known and rule.target == nil then return known end
+  local modifier = known or modifiers.add_rule(crowd, rule, rival, agent)
+  if lacks_plans(loadout, modifier.rule) then
+    local ok, problem = pcall(replace, "whim.crowd", crowd, catalogue.packages(crowd))
+    -- Until it is forgotten, it must not make the same fail again.
+    if not ok then modifier.rule.when = nil end
+    if not ok then error(problem, 0) end
+  else
+    modifiers.define(crowd, modifier, modifiers.describe(crowd, loadout, { modifier })[modifier])
   end
+  if not known then modifiers.publish(crowd, modifier) end
+  return modifier
 end
 
 return catalogue

@@ -9,6 +9,7 @@ local validate = require "whim.support.validate"
 ---@class whim.UnitHolder: whim.Holder
 ---@field _crowd whim.Crowd
 ---@field _ticket whim.Ticket|false|nil its decision's
+---@field _has_on? boolean whether that is on something else than its target
 ---@field _index integer
 ---@field _serial integer
 ---@field _switches integer the unit's count when its option began
@@ -95,7 +96,7 @@ function claims.follow(crowd, row, held)
   holder._ticket = false
   if not decision.claim then return holder end
   if decision.claim.on then target = held == nil and held_object(crowd, row, decision, target) or held end
-  holder._ticket = Claims._take(holder, decision, target, key)
+  holder._ticket, holder._has_on = Claims._take(holder, decision, target, key), decision.claim.on ~= nil
   return holder
 end
 
@@ -106,6 +107,32 @@ function claims.sweep(crowd)
     if select(2, core.crowd_row(crowd._core, holder._index, serial)) ~= holder._switches then
       claims.release(crowd, holder)
     end
+  end
+end
+
+--- What the `on` of each row's claim gave, by serial; nil if none has one.
+---@param crowd whim.Crowd
+---@return table<integer, any>?
+function claims.list_held(crowd)
+  local held
+  for serial, holder in pairs(crowd._holders) do
+    if holder._has_on and holder._ticket then
+      held = held or {}
+      held[serial] = holder._ticket.object
+    end
+  end
+  return held
+end
+
+--- Takes every row's claim afresh, after a rewind.
+---@param crowd whim.Crowd
+---@param held? table<integer, any> from `list_held`
+function claims.renew(crowd, held)
+  for _, holder in pairs(crowd._holders) do
+    claims.release(crowd, holder)
+  end
+  for row = 1, core.crowd_state(crowd._core) do
+    claims.follow(crowd, row, held and held[core.crowd_unit(crowd._core, row)])
   end
 end
 

@@ -4,17 +4,18 @@ local Member = require "whim.crowd.member"
 local catalogue = require "whim.crowd.catalogue"
 local claims = require "whim.crowd.claims"
 local core = require "whim.backend"
+local embedding = require "whim.crowd.embedding"
 local explain = require "whim.explain"
 local dispatch = require "whim.crowd.dispatch"
 local faults = require "whim.crowd.faults"
 local fields = require "whim.support.fields"
 local holdings = require "whim.agent.holdings"
 local layout = require "whim.crowd.layout"
-local loadouts = require "whim.plan.loadout"
 local orders = require "whim.crowd.orders"
 local roster = require "whim.crowd.roster"
 local rows = require "whim.crowd.rows"
 local saves = require "whim.crowd.saves"
+local snapshots = require "whim.crowd.snapshots"
 local status = require "whim.support.status"
 local text = require "whim.support.text"
 local think = require "whim.crowd.think"
@@ -28,15 +29,16 @@ local validate = require "whim.support.validate"
 ---@field _rng whim.Rng the one that each unit's is split from
 ---@field _options whim.AgentOptions
 ---@field _groups whim.Groups
----@field _common whim.Common
+---@field _made_with whim.Contents[]
+---@field _modifiers whim.Modifiers
 ---@field _catalogue whim.Loadout
+---@field _is_torn boolean whether the core has only a part of that
 ---@field _residents table<string, boolean> the names of the packages that stay in that
 ---@field _members table<integer, whim.Member> by serial
 ---@field _roster whim.Member[] the same, in an order
----@field _watched whim.Member[]
+---@field _watched whim.Member[] those with notes
 ---@field _departed whim.Member[]
 ---@field _departures integer the core's count at the last sweep
----@field _welcomed integer the last serial at the last think
 ---@field _acting whim.Member|false
 ---@field _thinker table stands for a unit that has no claim, where a think asks about those of others
 ---@field _holders table<integer, whim.UnitHolder> by serial
@@ -49,7 +51,8 @@ local validate = require "whim.support.validate"
 local Crowd = { __name = "whim.crowd" }
 Crowd.__index = Crowd
 
-fields.guard(Crowd, "crowd", {
+Crowd._embedding = embedding
+Crowd._FIXED = {
   "capacity",
   "packages",
   "optional",
@@ -61,7 +64,8 @@ fields.guard(Crowd, "crowd", {
   "actions",
   "claims",
   "on_error",
-})
+}
+fields.guard(Crowd, "crowd", Crowd._FIXED)
 
 local FIRST, LAST = { whole = true, min = 1 }, { whole = true, min = 0 }
 
@@ -179,17 +183,22 @@ end
 
 --- Chooses for every row, or for some. A fault costs only its own option, and is reported afterwards.
 ---@param now number the game's time
----@param first? integer
+---@param first? integer|integer[] or a list of rows
 ---@param last? integer which may be past the end
 function Crowd:think(now, first, last, ...)
   local place = "crowd:think"
   enter(place, self, now, ...)
-  local count = core.crowd_state(self._core)
-  first = first == nil and 1 or math.min(validate.number(place, "first", first, FIRST), count + 1)
-  last = last == nil and count or math.min(validate.number(place, "last", last, LAST), count)
-  local problem = upkeep.begin(self, now, first, last)
-  local records, faulty = think.range(self, first, last)
-  if problem then error(problem[1], 0) end
+  local count, list = core.crowd_state(self._core), type(first) == "table" and first or nil
+  if list then
+    validate.no_more(place, last)
+    first, last = rows.check_some(place, self, list, true)
+  else
+    first = first == nil and 1 or math.min(validate.number(place, "first", first, FIRST), count + 1)
+    last = last == nil and count or math.min(validate.number(place, "last", last, LAST), count)
+  end
+  local problem = upkeep.begin(self, now, first, last, list)
+  local records, faulty = think.range(self, first, last, list)
+  if problem then error(problem, 0) end
   if records then faults.report(self, records, faulty) end
 end
 
@@ -230,9 +239,10 @@ end
 ---@param given? integer|integer[] nil for all, and those that join later
 ---@param package string|whim.Package
 ---@param on? boolean true unless given
-function Crowd:enable(given, package, on, ...)
+---@param options? { source?: any, duration?: number } as for `brain:add_package`
+function Crowd:enable(given, package, on, options, ...)
   validate.self("crowd:enable", self, Crowd, ...)
-  orders.enable(self, given, package, on)
+  orders.enable("crowd:enable", self, given, package, on, options)
 end
 
 --- Adds a boost or a cut, as `brain:add_priority` does.
@@ -241,7 +251,7 @@ end
 ---@return string|table key for `remove_priority`
 function Crowd:add_priority(rule, given, ...)
   validate.self("crowd:add_priority", self, Crowd, ...)
-  return orders.add_priority(self, rule, given)
+  return orders.add_priority("crowd:add_priority", self, rule, given)
 end
 
 ---@param key string|table what `add_priority` returned
@@ -261,6 +271,17 @@ function Crowd:finish(row, now, ending, ...)
   validate.self(place, self, Crowd, ...)
   row, now = rows.check(place, self, row), validate.number(place, "now", now)
   orders.finish(self, row, now, status.ending(place, ending))
+end
+
+--- Makes a decision current until it ends, whatever its score. Its callbacks start at the next dispatch.
+---@param row integer
+---@param now number
+---@param name string
+---@param target? any a row, if the crowd is filled by hand
+function Crowd:force(row, now, name, target, ...)
+  local place = "crowd:force"
+  validate.self(place, self, Crowd, ...)
+  orders.force(place, self, rows.check(place, self, row), validate.number(place, "now", now), name, target)
 end
 
 --- Calls the handler for `event` in each package that a gathered unit holds and that is awake.
@@ -312,54 +333,45 @@ function Crowd:restore(data, options, ...)
   return self, absent
 end
 
+--- A quick copy of all that the rows remember, for `rewind`.
+---@param old? whim.Snapshot one to write over, so that nothing is allocated
+---@return whim.Snapshot
+function Crowd:snapshot(old, ...)
+  validate.self("crowd:snapshot", self, Crowd, ...)
+  return snapshots.take(self, old)
+end
+
+--- Goes back to one of its snapshots, which stays good. It must have as many rows as it had then.
+---@param snapshot whim.Snapshot
+function Crowd:rewind(snapshot, ...)
+  validate.self("crowd:rewind", self, Crowd, ...)
+  snapshots.rewind(self, snapshot)
+end
+
+--- Of all that the rows remember. Crowds that are in step have the same, on any machines.
+---@return integer
+function Crowd:checksum(...)
+  validate.self("crowd:checksum", self, Crowd, ...)
+  return core.crowd_checksum(self._core)
+end
+
+--- Drops the grants, priorities and retries that have run out.
+function Crowd:_expire()
+  upkeep.stop(self, core.crowd_expire(self._core, false))
+end
+
 --- Moves the crowd's clock. If that is backwards, every stored time moves too, so that none passes.
 ---@param now number
 function Crowd:_advance(now)
   local from = self._now
   if now < from then
-    holdings.shift(self._common._holdings, from, now)
-    for _, member in ipairs(self._roster) do
-      if member._holdings then holdings.shift(holdings.of(member), from, now) end
+    for _, member in ipairs(self._watched) do
+      if member._holdings then holdings.shift(member._holdings, from, now) end
     end
     self._updated = self._updated - from + now
   end
   core.crowd_advance(self._core, now)
-  self._now, self._common._now = now, now
-end
-
--- The rest is for csrc/api.
-
-function Crowd:_begin(now)
-  enter("whim_begin", self, now)
-  local problem = upkeep.begin(self, now, 1, math.huge)
-  if problem then error(problem[1], 0) end
-end
-
-function Crowd:_end()
-  upkeep.refuse_reentry("whim_end", self)
-  local records, faulty = think.waiting(self, 1, (core.crowd_state(self._core)))
-  if records then faults.report(self, records, faulty) end
-end
-
-function Crowd:_enable(row, package, _, on)
-  orders.enable(self, row > 0 and row or nil, package, on)
-end
-
-function Crowd:_decision_id(_, package, name)
-  catalogue.refresh(self)
-  for _, decision in ipairs(loadouts.decisions(self._catalogue)) do
-    if decision.name == name and (package or decision.owner.name) == decision.owner.name then
-      self._residents[decision.owner.name] = true -- the game may keep the number
-      return self._groups.id_of[decision.uid]
-    end
-  end
-end
-
-function Crowd:_decision_name(id)
-  local decision = self._groups.decisions[id]
-  if not decision then return nil end
-  self._residents[decision.owner.name] = true
-  return decision.name
+  self._now = now
 end
 
 return Crowd

@@ -19,6 +19,7 @@ end
 return function(crowd, now)
   crowd:_advance(now)
   roster.sweep(crowd)
+  crowd:_expire()
   local dt, problem = crowd._updated > -math.huge and now - crowd._updated or 0, nil
   local departed, decisions = crowd._departed, crowd._groups.decisions
   crowd._updated = now

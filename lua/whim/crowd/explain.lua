@@ -11,7 +11,7 @@ local sources = require "whim.crowd.sources"
 local columns = {}
 
 local function rehearse(crowd, row, copy, only_retry)
-  sources.read(crowd, false)
+  sources.read(crowd, false, row, row)
   local group = crowd._groups:build(copy._loadout)
   local traced = core.crowd_explain(
     crowd._core,
@@ -39,18 +39,7 @@ local function trace(crowd, row, copy, only_retry)
 end
 
 -- In a crowd that is filled by hand, a target is its row.
-local function number_targets(crowd, explanation)
-  local count, _, _, _, gathered = core.crowd_state(crowd._core)
-  local rows = {}
-  for _, option in ipairs(gathered and {} or explanation.options) do
-    local serial = type(option.target) == "string"
-      and tonumber(option.target:match "^<whim unit (%d+)>$" or "")
-    if serial then rows[serial] = option.target end
-  end
-  for row = 1, next(rows) and count or 0 do
-    local unit = rows[core.crowd_unit(crowd._core, row)]
-    if unit then rows[unit] = row end
-  end
+local function number_targets(explanation, rows)
   for _, option in ipairs(explanation.options) do
     if type(option.target) == "string" then option.target = rows[option.target] or option.target end
   end
@@ -65,10 +54,16 @@ end
 ---@param now number
 ---@return whim.Explanation
 function columns.row(crowd, row, member, now)
+  local rows
   local explanation = explain.agent(member, now, function(copy)
-    return trace(crowd, row, copy)
+    local traced = trace(crowd, row, copy)
+    local _, target = core.crowd_choice(crowd._core, row)
+    rows = traced.rows
+    -- That of an order may be in no list.
+    if type(copy._target) == "string" then rows[copy._target] = rows[copy._target] or target end
+    return traced
   end)
-  number_targets(crowd, explanation)
+  number_targets(explanation, rows)
   return explanation
 end
 

@@ -16,7 +16,6 @@ end
 
 local function message_of(crowd, record)
   local groups, row = crowd._groups, record.row
-  local group = groups.list[select(4, core.crowd_unit(crowd._core, row))]
   local column, where = groups.layout.list[record.column_id], ""
   if column and column.id > 1 and column.domain == layout.EACH_ENTITY then
     local owner = record.target_row > 0
@@ -25,7 +24,7 @@ local function message_of(crowd, record)
     where = (", column %s%s"):format(text.quote(column.name), owner)
   end
   faults.reword(crowd, record)
-  local message = loadouts.word_fault(group.loadout, record)
+  local message = loadouts.word_fault(crowd._catalogue, record)
   return ("crowd:think: row %d%s: %s"):format(row, where, message)
 end
 

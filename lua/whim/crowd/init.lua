@@ -1,19 +1,16 @@
 -- whim.crowd: checks the options, and builds the crowd.
-local Common = require "whim.crowd.common"
 local Crowd = require "whim.crowd.class"
+local KINDS = require "whim.support.holds"
 local Groups = require "whim.crowd.groups"
 local catalogue = require "whim.crowd.catalogue"
 local core = require "whim.backend"
 local fields = require "whim.support.fields"
-local grants = require "whim.agent.grants"
-local holdings = require "whim.agent.holdings"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
+local modifiers = require "whim.crowd.modifiers"
 local packages = require "whim.package.class"
-local refresh = require "whim.agent.refresh"
 local settings = require "whim.agent.settings"
 local streams = require "whim.chance.streams"
-local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
 ---@class whim.CrowdOptions
@@ -31,20 +28,7 @@ local validate = require "whim.support.validate"
 ---@field on_error? fun(message: string) takes errors in inputs and callbacks, which then do not raise
 
 local PLACE = "whim.crowd"
-local KEYS = {
-  "capacity",
-  "packages",
-  "optional",
-  "world",
-  "linked",
-  "seed",
-  "rng",
-  "select",
-  "momentum",
-  "actions",
-  "claims",
-  "on_error",
-}
+local KEYS = merge(Crowd._FIXED, { [#Crowd._FIXED + 1] = "world" })
 local CAPACITY = { whole = true, min = 1, max = limits.crowd_rows }
 local NEVER = -math.huge
 
@@ -74,11 +58,8 @@ return function(options)
   local capacity, own_options =
     validate.number(PLACE, "capacity", options.capacity, CAPACITY), settings.read(PLACE, options)
   local linked = read_linked(options.linked)
-  local own, how = holdings.new {}, own_options.select
-  for _, contents in ipairs(add_packages(own.made_with, options, "packages")) do
-    grants.enter(PLACE, own, options.actions, contents, {})
-  end
-  local all, rng = add_packages(merge(own.made_with), options, "optional"), streams.private(PLACE, options)
+  local made_with, how = add_packages({}, options, "packages"), own_options.select
+  local all, rng = add_packages(merge(made_with), options, "optional"), streams.private(PLACE, options)
   local made =
     core.crowd(capacity, rng._core, own_options.momentum, how.kind, how.ties_first, how.cutoff, how.top)
   local crowd = fields.show({
@@ -87,15 +68,16 @@ return function(options)
     _rng = rng,
     _options = own_options,
     _groups = Groups.new(made, linked),
-    _common = Common.new(own_options, own, NEVER),
+    _made_with = made_with,
+    _modifiers = modifiers.new(),
     _catalogue = false,
+    _is_torn = false,
     _residents = {},
     _members = {},
     _roster = {},
     _watched = {},
     _departed = {},
     _departures = 0,
-    _welcomed = 0,
     _acting = false,
     _thinker = { _options = own_options },
     _holders = {},
@@ -110,7 +92,8 @@ return function(options)
     crowd._residents[contents.name] = true
   end
   catalogue.add(PLACE, crowd, all)
-  refresh.apply(crowd._common)
-  upkeep.install_common(crowd)
+  for _, contents in ipairs(made_with) do
+    core.crowd_give(made, nil, KINDS.GRANT, crowd._modifiers.packages[contents.name].number)
+  end
   return crowd
 end

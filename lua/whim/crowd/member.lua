@@ -2,21 +2,24 @@
 -- first needed. Its row is the unit, so it has a brain's methods but for think, update and saves.
 --
 -- The core thinks without it, so each use begins with a pull, which finds out what the unit has chosen.
--- It has no holdings, and follows the crowd's common ones, until something of its own sets it apart.
+-- Its loadout is the catalogue, and the core keeps its grants, priorities and retries. So its holdings are only
+-- notes: penalties, the cooldowns in trees, and what a save has said of decisions that the crowd lacks.
 local Brain = require "whim.brain.class"
 local Claims = require "whim.agent.claims"
+local KINDS = require "whim.support.holds"
 local Row = require "whim.agent.row"
 local activity = require "whim.agent.activity"
 local catalogue = require "whim.crowd.catalogue"
 local claims = require "whim.crowd.claims"
 local core = require "whim.backend"
 local explain = require "whim.crowd.explain"
+local failures = require "whim.agent.failures"
 local fields = require "whim.support.fields"
 local guard = require "whim.agent.guard"
 local holdings = require "whim.agent.holdings"
+local holds = require "whim.crowd.holds"
 local loadouts = require "whim.plan.loadout"
 local merge = require "whim.support.merge"
-local refresh = require "whim.agent.refresh"
 local settings = require "whim.agent.settings"
 local validate = require "whim.support.validate"
 
@@ -25,9 +28,9 @@ local validate = require "whim.support.validate"
 ---@field _serial integer
 ---@field _index integer|false false once it is known to have left
 ---@field _switches integer the unit's count, when last pulled
----@field _group whim.Group|false
----@field _regroup boolean whether its loadout has changed since it took that
----@field _watched number|false when a think must next look at it, if it is in the crowd's list of those
+---@field _is_watched boolean whether it is in the crowd's list of those with notes
+---@field _target_row? integer that of the target of the order in hand
+---@field _wired? table<string, table<any, whim.Grant>> by package and source: what tripwires have written on
 local Member = merge(Brain, { __name = "whim.crowd member", _stands_for = Brain })
 Member.__index = Member
 fields.guard(Member, "crowd", settings.KEYS)
@@ -45,7 +48,7 @@ function Member._new(crowd, row)
     _crowd = crowd,
     _options = crowd._options,
     _rng = crowd._rng:_copy(),
-    _loadout = crowd._common._loadout,
+    _loadout = crowd._catalogue,
     _holdings = false,
     _decision = false,
     _target = false,
@@ -59,9 +62,7 @@ function Member._new(crowd, row)
     _serial = 0,
     _index = false,
     _switches = -1,
-    _group = false,
-    _regroup = false,
-    _watched = false,
+    _is_watched = false,
   }
   if row then
     member._serial, member._index = core.crowd_unit(crowd._core, row)
@@ -81,41 +82,49 @@ local function row_in_step(self)
   return switches == self._switches and row
 end
 
-local function change_unit(self, change, a, b, c, d)
+local function change_unit(self, change, ...)
   local row = row_in_step(self)
   if not row then return end
-  change(self._crowd._core, row, a, b, c, d)
+  change(self._crowd._core, row, ...)
   self._switches = select(2, self:_find())
 end
 
-local function follow_common(self)
+local function follow_crowd(self)
   local crowd = self._crowd
-  catalogue.refresh(crowd)
-  refresh.apply(crowd._common)
-  self._now, self.world = crowd._now, crowd.world
-  if not self._holdings then self._loadout = crowd._common._loadout end
+  self._loadout, self._now, self.world = catalogue.refresh(crowd), crowd._now, crowd.world
 end
 
---- Brings its clock, its world and any common loadout up to date.
-Member._follow_common = follow_common
+--- Brings its clock, its world and its loadout up to date.
+Member._follow_crowd = follow_crowd
+
+local function begin_cooldown(self, decision, length)
+  change_unit(self, core.crowd_cooldown, self._crowd._groups.id_of[decision.uid], length)
+end
 
 local function pull(self)
   local crowd, row = self._crowd, self:_find()
-  follow_common(self)
+  follow_crowd(self)
   if not row then return end
-  local id, target, key, switches, reason = core.crowd_pull(crowd._core, row, self._rng._core, true)
+  local id, target, key, switches, reason, has_lost = core.crowd_pull(crowd._core, row, self._rng._core, true)
   local chosen = crowd._groups.decisions[id]
   local decision = chosen and loadouts.find(self._loadout, chosen.owner.name, chosen.name)
   local has_switched = switches ~= self._switches
   self._switches = switches
-  if chosen and not decision then
+  if chosen and (has_lost or not decision) then
+    local cooldown = decision and self:_read_time(decision, "cooldown")
     change_unit(self, core.crowd_stop, false)
+    if cooldown then begin_cooldown(self, chosen, cooldown) end
     activity.switch(self, crowd._now, activity.REASONS[reason] or "lost package")
   elseif has_switched then
     activity.switch(self, crowd._now, activity.REASONS[reason] or "stopped", decision, target, key)
   else
     self._decision, self._target = decision or false, target or false
   end
+end
+
+local function push(self)
+  local row = row_in_step(self)
+  if row then core.crowd_push(self._crowd._core, row, self._rng._core) end
 end
 
 local function pull_and_run(self, work, a, b, c)
@@ -134,8 +143,7 @@ function Member:_try(work, a, b, c)
   crowd._acting = self
   local ok, problem = pcall(pull_and_run, self, work, a, b, c)
   crowd._acting = outer
-  local row = row_in_step(self)
-  if row then core.crowd_push(crowd._core, row, self._rng._core) end
+  push(self)
   return ok, problem
 end
 
@@ -166,43 +174,22 @@ function Member:_read()
   return Row._name(core.crowd_read(self._crowd._core, self:_find()), rawget, self._crowd._groups.decisions)
 end
 
-local function begin_cooldown(self, decision, length)
-  change_unit(self, core.crowd_cooldown, self._crowd._groups.id_of[decision.uid], length)
-end
-
--- A restore leaves a note of each ending whose decision was missing.
-local function recall_endings(self, notes, row)
-  local crowd = self._crowd
-  for uid, note in pairs(notes) do
-    local id = loadouts.find(self._loadout, note.package, note.decision) and crowd._groups.id_of[uid]
-    if id then
-      if note.cooldown then core.crowd_cooldown(crowd._core, row, id, note.cooldown) end
-      core.crowd_recall(crowd._core, row, id, note.since)
-      notes[uid] = nil
-    end
-  end
-end
-
----@param loadout whim.Loadout
----@param cooldown? number
-function Member:_equip(loadout, cooldown)
-  local old = self._decision
-  self._loadout, self._regroup = loadout, true
-  self._decision = old and loadouts.find(loadout, old.owner.name, old.name) or false
-  self:_disturb()
-  if old and not self._decision then change_unit(self, core.crowd_stop, false) end
-  if cooldown then begin_cooldown(self, old, cooldown) end
-  local row = self._holdings and self:_find()
-  if row then recall_endings(self, self._holdings.ended, row) end
-end
-
 function Member:_stop(_, cooldown)
   change_unit(self, core.crowd_stop, true)
   if cooldown then begin_cooldown(self, self._decision, cooldown) end
 end
 
 function Member:_force(decision, _, restart, cooldown, target, key)
-  change_unit(self, core.crowd_force, self._crowd._groups.id_of[decision.uid], restart, target, key)
+  change_unit(
+    self,
+    core.crowd_force,
+    self._crowd._groups.id_of[decision.uid],
+    restart,
+    target,
+    key,
+    self._target_row or 0
+  )
+  self._target_row = nil
   if cooldown then begin_cooldown(self, self._decision, cooldown) end
 end
 
@@ -243,41 +230,89 @@ function Member:_advance(now)
   self._now = now
 end
 
----@return whim.Holdings
-function Member:_first_holdings()
-  local crowd = self._crowd
-  local own = holdings.copy(crowd._common._holdings)
-  -- A package's timed priorities count from each unit's own first think.
-  for i = 1, self._serial > crowd._welcomed and #own.packages or 0 do
-    own.packages[i].since = nil
-    holdings.await_think(own.packages[i], own)
-  end
-  -- The unit has thought with the common loadout, which may have changed since the last pull.
-  own.instructed, self._loadout = false, crowd._common._loadout
-  return own
+function Member._first_holdings()
+  return holdings.new {}
 end
 
---- Has the next think look at it, if it is apart.
+--- Has the next think look at its notes.
 function Member:_disturb()
   self._now = self._crowd._now
-  if not (self._holdings and self._index) then return end
-  if not self._watched then table.insert(self._crowd._watched, self) end
-  self._watched = NEVER
-end
-
-function Member:_admit(place, contents, grant)
-  if grant.params then
-    validate.fail(place, "the units of a crowd share their params (put the value in a field of the unit)")
-  end
-  catalogue.add(place, self._crowd, { contents })
-end
-
-function Member:_admit_rule(rule)
-  catalogue.check_rule(self._crowd, rule)
+  if self._is_watched or not (self._holdings and self._index) then return end
+  table.insert(self._crowd._watched, self)
+  self._is_watched = true
 end
 
 function Member:_held()
-  return self._holdings or self._crowd._common._holdings
+  catalogue.refresh(self._crowd)
+  return holds.read(self._crowd, self:_find(), self._holdings)
+end
+
+local function expire_and_pull(self)
+  push(self)
+  self._crowd:_expire()
+  pull(self)
+end
+
+function Member:_refresh()
+  expire_and_pull(self)
+  return holds.outline(self._crowd, self:_find())
+end
+
+function Member:_grant(place, contents, grant)
+  local crowd = self._crowd
+  catalogue.refuse_params(place, grant)
+  catalogue.add(place, crowd, { contents })
+  local row, number = self:_find(), crowd._modifiers.packages[contents.name].number
+  if row then core.crowd_give(crowd._core, row, KINDS.GRANT, number, grant.source, nil, grant.duration) end
+  local wired = self._wired and self._wired[contents.name]
+  if wired and grant.source ~= nil then wired[grant.source] = grant end
+  return grant
+end
+
+function Member:_find_grant(name, source)
+  self._wired = self._wired or {}
+  local wired, found = self._wired[name] or {}, nil
+  for _, holding in ipairs(self:_held().packages) do
+    if holding.contents.name == name and not holding.contents.is_missing then
+      found = holding.by_key[source]
+    end
+  end
+  self._wired[name], wired[source] = wired, found and (wired[source] or found)
+  return wired[source]
+end
+
+--- Ends its current option, whose package has been taken from it.
+---@param name string the package's
+function Member:_lose(name)
+  self:_run(expire_and_pull)
+  if self._decision and self._decision.owner.name == name then activity.cut_short(self) end
+end
+
+function Member:_revoke(name, source)
+  local crowd, row = self._crowd, self:_find()
+  local package = crowd._modifiers.packages[name]
+  if not (row and package) or source ~= source then return false end
+  local removed, lost = core.crowd_take_back(crowd._core, row, KINDS.GRANT, package.number, source)
+  if lost then self:_lose(name) end
+  return removed
+end
+
+function Member:_add_priority(rule)
+  return holds.add_priority(self._crowd, self:_find() or {}, rule)
+end
+
+function Member:_remove_priority(key)
+  return holds.remove_priority(self._crowd, self:_find() or {}, key)
+end
+
+function Member:_add_retry(decision, key, now, duration)
+  local crowd, row = self._crowd, self:_find()
+  local id = crowd._groups.id_of[decision.uid]
+  if not (row and id) then return end
+  for gone in pairs(decision.targets and failures.find_gone(self, decision, self:_held().retries) or {}) do
+    core.crowd_take_back(crowd._core, row, KINDS.RETRY, id, gone.key)
+  end
+  core.crowd_give(crowd._core, row, KINDS.RETRY, id, key, now, duration)
 end
 
 ---@param place string
@@ -286,9 +321,9 @@ end
 function Member:_explain(place, now)
   local row = self:_find() or validate.fail(place, "this unit has left its crowd") --[[@as integer]]
   local view = Member._new(self._crowd, row)
-  view._holdings, view._loadout = self._holdings, self._loadout
+  view._holdings = self._holdings
   view._holder = self._crowd._holders[self._serial] or false
-  follow_common(view)
+  follow_crowd(view)
   core.crowd_pull(self._crowd._core, row, view._rng._core)
   return explain.row(self._crowd, row, view, now)
 end

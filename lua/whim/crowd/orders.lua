@@ -1,120 +1,103 @@
--- What the game tells a crowd's units: packages, priorities and endings.
+-- What the game tells a crowd's units: packages, priorities, orders and endings.
+local KINDS = require "whim.support.holds"
 local catalogue = require "whim.crowd.catalogue"
 local claims = require "whim.crowd.claims"
 local core = require "whim.backend"
 local grants = require "whim.agent.grants"
+local holds = require "whim.crowd.holds"
 local loadouts = require "whim.plan.loadout"
 local priorities = require "whim.agent.priorities"
 local priority = require "whim.package.priority"
 local roster = require "whim.crowd.roster"
 local rows = require "whim.crowd.rows"
 local text = require "whim.support.text"
-local times = require "whim.agent.times"
+local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
 local orders = {}
 
--- What every unit is told sets none apart. So `work` may run no callback, which could.
-local function tell_all(crowd, work, value)
-  local any = work(crowd._common, value)
-  for _, member in ipairs(crowd._roster) do
-    local own = member._holdings
-    if own then
-      local was_instructed = own.instructed
-      any, own.instructed = work(member, value) or any, was_instructed
-    end
-  end
-  return any
-end
-
--- Does `work(agent, value)` for some rows, or with none given, for all and those still to join.
-local function tell(place, crowd, given, work, value)
-  if given == nil then return tell_all(crowd, work, value) end
-  local any, problem = false, nil
-  for _, row in ipairs(rows.list(place, crowd, given)) do
-    local ok, result = pcall(work, roster.at(crowd, row), value)
-    any, problem = any or ok and result, problem or not ok and { result }
-  end
-  if problem then error(problem[1], 0) end
-  return any
-end
+local NONE = {}
 
 local function find_package(place, crowd, package)
-  local name =
-    validate.name(place, "the package", text.kind(package) == "package" and package.name or package)
+  local name = text.kind(package) == "package" and package.name or package
+  local modifier = crowd._modifiers.packages[name or NONE]
+  if modifier and not modifier.contents.is_missing then return modifier end
+  validate.name(place, "the package", name)
   local names = {}
   for i, contents in ipairs(catalogue.packages(crowd)) do
-    if contents.name == name then return contents end
     names[i] = contents.name
   end
   local hint = text.nearest(name, names) and text.hint(name, names) or " (list it in packages or optional)"
   validate.fail(place, "the crowd has no package %s%s", text.quote(name), hint)
 end
 
-local function grant(agent, contents)
-  grants.add("crowd:enable", agent, contents, {})
-end
-
-local function read_cooldown(crowd, row, decision)
-  if not select(5, core.crowd_state(crowd._core)) then return nil end
-  local member = roster.at(crowd, row)
-  member:_follow_common()
-  return times.read(member, decision, "cooldown")
-end
-
--- The stops come at the next dispatch.
-local function take_from_all(crowd, name)
-  for row = 1, core.crowd_state(crowd._core) do
-    local current = crowd._groups.decisions[select(3, core.crowd_unit(crowd._core, row))]
-    if current and current.owner.name == name then
-      local cooldown = type(current.cooldown) == "table" and read_cooldown(crowd, row, current)
-      core.crowd_stop(crowd._core, row, false)
-      if crowd._options.claims then claims.follow(crowd, row) end
-      if cooldown then core.crowd_cooldown(crowd._core, row, crowd._groups.id_of[current.uid], cooldown) end
+-- A unit that has a member gets its stop at once, or if it is in a callback, when that returns.
+local function revoke(crowd, given, package, source)
+  local _, lost = core.crowd_take_back(crowd._core, given, KINDS.GRANT, package.number, source)
+  local problem
+  for _, row in ipairs(lost or NONE) do
+    local member = given ~= nil and crowd._members[core.crowd_unit(crowd._core, row)]
+    if member then
+      local ok, raised = pcall(member._lose, member, package.contents.name)
+      problem = problem or not ok and { raised }
+    else
+      upkeep.stop(crowd, { row })
     end
   end
-  tell_all(crowd, grants.take_back, name)
+  if problem then error(problem[1], 0) end
 end
 
+---@param place string
 ---@param crowd whim.Crowd
 ---@param given any the rows
 ---@param package any
 ---@param on any
-function orders.enable(crowd, given, package, on)
-  local place = "crowd:enable"
-  local contents = find_package(place, crowd, package)
-  if validate.boolean(place, "the third argument", on, true) then
-    tell(place, crowd, given, grant, contents)
-  elseif given == nil then
-    take_from_all(crowd, contents.name)
+---@param options any
+function orders.enable(place, crowd, given, package, on, options)
+  local modifier = find_package(place, crowd, package)
+  local grant = options == nil and NONE or grants.read(place, options)
+  on = on == nil or validate.boolean(place, "the third argument", on)
+  if given ~= nil then rows.check_some(place, crowd, given) end
+  catalogue.refuse_params(place, grant)
+  if on then
+    core.crowd_give(crowd._core, given, KINDS.GRANT, modifier.number, grant.source, nil, grant.duration)
+  elseif grant.duration then
+    validate.fail(
+      place,
+      "a package is taken away for good (leave out duration, or add a priority with cut = 0)"
+    )
   else
-    tell(place, crowd, given, grants.remove, contents.name)
+    revoke(crowd, given, modifier, grant.source)
   end
+end
+
+local function is_row(crowd, target)
+  return type(target) == "number" and not select(5, core.crowd_state(crowd._core))
+end
+
+local function refuse_id(place, decision)
+  local message = "%s has an id, which a row cannot stand for (write the match in when)"
+  validate.fail(place, message, tostring(decision.place))
 end
 
 -- By hand, a number is a row, which stands for the unit that is in it now.
 local function aim_by_hand(place, crowd, rule)
-  if type(rule.target) ~= "number" or select(5, core.crowd_state(crowd._core)) then return end
   for _, decision in ipairs(loadouts.decisions(crowd._catalogue)) do
-    if decision.id and priority.reaches(rule, decision) then
-      local message = "%s has an id, which a row cannot stand for (write the match in when)"
-      validate.fail(place, message, tostring(decision.place))
-    end
+    if decision.id and priority.reaches(rule, decision) then refuse_id(place, decision) end
   end
   rule.target = core.crowd_agent(crowd._core, rows.check(place, crowd, rule.target))
 end
 
+---@param place string
 ---@param crowd whim.Crowd
 ---@param definition whim.PriorityDefinition
 ---@param given any the rows
 ---@return string|table key
-function orders.add_priority(crowd, definition, given)
-  local place = "crowd:add_priority"
+function orders.add_priority(place, crowd, definition, given)
   local rule = priorities.read(place, definition)
-  aim_by_hand(place, crowd, rule)
-  catalogue.check_rule(crowd, rule)
-  if rule.when and rule.when.fn then tell(place, crowd, given, priorities.check, rule) end
-  tell(place, crowd, given, priorities.add, rule)
+  if given ~= nil then rows.check_some(place, crowd, given) end
+  if is_row(crowd, rule.target) then aim_by_hand(place, crowd, rule) end
+  holds.add_priority(crowd, given, rule)
   return rule.name or rule
 end
 
@@ -127,7 +110,12 @@ function orders.remove_priority(crowd, key, given)
   if type(key) ~= "string" and not (type(key) == "table" and key.multiplier) then
     validate.refuse(place, "the key", "what add_priority returned", key)
   end
-  return tell(place, crowd, given, priorities.remove, key)
+  if given ~= nil then rows.check_some(place, crowd, given) end
+  return holds.remove_priority(crowd, given, key)
+end
+
+local function finish(member, now, ending)
+  member:finish(now, ending)
 end
 
 ---@param crowd whim.Crowd
@@ -142,10 +130,40 @@ function orders.finish(crowd, row, now, ending)
       ending ~= "success" and current.retry ~= 0
       or type(current.cooldown) == "table" and select(5, core.crowd_state(crowd._core))
     )
-  if crowd._members[serial] or has_times then return roster.at(crowd, row):finish(now, ending) end
+  if crowd._members[serial] or has_times then return roster.visit(crowd, row, finish, now, ending) end
   crowd:_advance(now)
   core.crowd_stop(crowd._core, row, true)
   if crowd._options.claims then claims.follow(crowd, row) end
+end
+
+local function force(member, place, now, decision, target, target_row)
+  member._target_row = target_row
+  member:_order(place, now, decision, target, false)
+end
+
+--- Makes a decision current. Its callbacks start at the next dispatch.
+---@param place string
+---@param crowd whim.Crowd
+---@param row integer
+---@param now number
+---@param name string
+---@param target any
+---@param target_row? integer in place of that
+---@param package? string that it must be of
+function orders.force(place, crowd, row, now, name, target, target_row, package)
+  catalogue.refresh(crowd)
+  local own = holds.read(crowd, row)
+  for i = #own.packages, 1, -1 do
+    if package and own.packages[i].contents.name ~= package then table.remove(own.packages, i) end
+  end
+  local decision, names = grants.look_up(place, own, name)
+  if not decision then
+    validate.fail(place, "the row holds no decision %s%s", text.quote(name), text.hint(name, names))
+  end ---@cast decision whim.Decision
+  target_row = target_row or is_row(crowd, target) and rows.check(place, crowd, target) or nil
+  if target_row then target = core.crowd_agent(crowd._core, target_row) end
+  if target_row and decision.id and is_row(crowd, target_row) then refuse_id(place, decision) end
+  roster.visit(crowd, row, force, place, now, decision, target, target_row)
 end
 
 return orders

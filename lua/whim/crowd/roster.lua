@@ -1,10 +1,11 @@
--- The members that a crowd has made, and the care of those that are apart.
+-- The members that a crowd has made, and the care of their notes.
+local KINDS = require "whim.support.holds"
 local Member = require "whim.crowd.member"
 local claims = require "whim.crowd.claims"
 local core = require "whim.backend"
 local failures = require "whim.agent.failures"
 local holdings = require "whim.agent.holdings"
-local refresh = require "whim.agent.refresh"
+local holds = require "whim.crowd.holds"
 
 local roster = {}
 
@@ -27,16 +28,29 @@ function roster.at(crowd, row, restored)
   return member
 end
 
+--- Calls `work(member, ...)` for a row, with a member that is kept only if it has come to be needed.
+---@param crowd whim.Crowd
+---@param row integer
+---@param work function
+function roster.visit(crowd, row, work, ...)
+  local count, member = #crowd._roster, roster.at(crowd, row)
+  work(member, ...)
+  local is_idle = not (member._activity or member._holdings or member._pending)
+  if is_idle and crowd._roster[count + 1] == member then
+    table.remove(crowd._roster, count + 1)
+    crowd._members[member._serial] = nil
+  end
+end
+
 local function has_left(member)
   if member:_find() then return false end
-  local crowd, group = member._crowd, member._group
+  local crowd = member._crowd
   if crowd._members[member._serial] == member then
     if member._activity then table.insert(crowd._departed, member) end
     crowd._members[member._serial] = nil
   end
   -- A restore may give its place and its serial to a unit that has another member.
-  member._index, member._group, member._watched = false, false, member._watched and -math.huge
-  crowd._groups:release(group)
+  member._index = false
   return true
 end
 
@@ -51,88 +65,80 @@ function roster.sweep(crowd)
   crowd._departures = departures
 end
 
---- A package's timed priorities count from each unit's first think, so later units need own clocks.
----@param crowd whim.Crowd
-function roster.welcome(crowd)
-  local count, _, joined = core.crowd_state(crowd._core)
-  if joined == crowd._welcomed then return end
-  local timed = false
-  for _, holding in ipairs(crowd._common._holdings.packages) do
-    timed = timed or holding.since ~= nil and holding.contents.is_timed
-  end
-  for row = 1, timed and count or 0 do
-    if core.crowd_unit(crowd._core, row) > crowd._welcomed then holdings.of(roster.at(crowd, row)) end
-  end
-  crowd._welcomed = joined
-end
-
-local function is_counting_down(holding, now)
-  for _, rule in ipairs(holding.contents.rules) do
-    if rule.duration and not holdings.has_run_out(holding.since, rule.duration, now) then return true end
-  end
-  return false
-end
-
--- Whether a member that is apart has nothing left of its own.
-local function is_free(member)
-  local own, common = member._holdings, member._crowd._common._holdings.packages
-  local has_notes = own.retries[1] or own.cooldowns[1] or next(own.penalties) or next(own.ended)
-  if own.instructed or has_notes then return false end
-  for i, holding in ipairs(own.packages) do
-    local is_in_step = common[i] and common[i].since == holding.since
-    if not is_in_step and is_counting_down(holding, member._crowd._now) then return false end
-  end
-  return true
-end
-
-local function bring_up_to_date(member, thinks)
-  refresh.for_think(member)
-  local crowd, old, own, row = member._crowd, member._group, member._holdings, member:_find()
-  local free = is_free(member)
-  if free or member._regroup then
-    local group = not free and crowd._groups:take(member._loadout)
-    core.crowd_assign(crowd._core, row, group and group.index or 1)
-    member._group, member._regroup, member._holdings = group, false, not free and own
-    if group then
-      -- One serves them all, so none may add to it.
-      member._loadout, group.loadout.draft = group.loadout, false
+-- A restore leaves a note of each ending and retry whose decision was missing.
+local function recall(crowd, row, notes)
+  for uid, note in pairs(notes.ended) do
+    local id = holds.id_of(crowd, note)
+    if id then
+      if note.cooldown then core.crowd_cooldown(crowd._core, row, id, note.cooldown) end
+      core.crowd_recall(crowd._core, row, id, note.since)
+      notes.ended[uid] = nil
     end
-    crowd._groups:release(old)
   end
-  if thinks and own.penalized and not member:_read().forced then failures.count_think(own) end
+  holdings.remove_if(notes.retries, function(note)
+    local id = holds.id_of(crowd, note)
+    return id and core.crowd_give(crowd._core, row, KINDS.RETRY, id, note.key, note.since, note.duration)
+  end)
+end
+
+local function impose_penalties(crowd, row, notes)
+  if crowd._groups.decisions[1] ~= nil then core.crowd_take_back(crowd._core, row, KINDS.PENALTY, 1) end
+  for _, penalty in pairs(notes.penalties) do
+    local id = penalty.left > 0 and holds.id_of(crowd, penalty)
+    if id then core.crowd_give(crowd._core, row, KINDS.PENALTY, id) end
+  end
+end
+
+local function bring_up_to_date(crowd, member, row, thinks)
+  local notes = member._holdings
+  if crowd._now >= notes.due then holdings.expire(notes, crowd._now) end
+  if notes.dirty then
+    recall(crowd, row, notes)
+    impose_penalties(crowd, row, notes)
+    notes.dirty = false
+  end
+  for uid, penalty in pairs(notes.penalties) do
+    local package = crowd._modifiers.packages[penalty.package]
+    if penalty.left == 0 and not (package and core.crowd_is_used(crowd._core, package.number, row)) then
+      notes.penalties[uid] = nil
+    end
+  end
+  if notes.penalized and thinks(row) and not member:_read().forced then failures.count_think(notes) end
+  if not (notes.dirty or holds.has_notes(notes)) then member._holdings = false end
 end
 
 local function is_at_rest(member)
-  if member._watched ~= math.huge then return false end
-  member._watched = false
-  return true
+  member._is_watched = member._holdings and member._index and true
+  return not member._is_watched
 end
 
---- Gives the members that are apart their groups, before a think of the rows from `first` to `last`.
+local function test_for(first, last, list)
+  local listed
+  return function(row)
+    for i = 1, not listed and list and #list or 0 do
+      listed = listed or {}
+      listed[list[i]] = true
+    end
+    return row >= first and row <= last and (not listed or listed[row])
+  end
+end
+
+--- Follows the members' notes, before a think of the rows from `first` to `last`.
 ---@param crowd whim.Crowd
 ---@param first integer
 ---@param last integer
----@return { [1]: any }? problem the first thing that a callback raised
-function roster.prepare(crowd, first, last)
-  local watched, now, due, problem = crowd._watched, crowd._now, nil, nil
-  for i = 1, #watched do
-    if watched[i]._watched <= now then
-      due = due or {}
-      due[#due + 1] = watched[i]
-    end
-  end
-  if not due then return nil end
-  table.sort(due, by_serial)
-  for _, member in ipairs(due) do
-    local row, ok, raised = member._holdings and member:_find(), true, nil
+---@param list? integer[] just these of them
+function roster.prepare(crowd, first, last, list)
+  local now, thinks = crowd._now, nil
+  for _, member in ipairs(crowd._watched) do
+    local notes = member._holdings
+    local row = notes and (notes.dirty or now >= notes.due or next(notes.penalties)) and member:_find()
     if row then
-      ok, raised = member:_try(bring_up_to_date, row >= first and row <= last)
+      thinks = thinks or test_for(first, last, list)
+      bring_up_to_date(crowd, member, row, thinks)
     end
-    if ok and not (row and member._regroup) then member._watched = row and member._due or math.huge end
-    problem = problem or not ok and { raised } or nil
   end
-  holdings.remove_if(watched, is_at_rest)
-  return problem
+  holdings.remove_if(crowd._watched, is_at_rest)
 end
 
 return roster

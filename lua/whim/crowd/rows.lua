@@ -1,6 +1,8 @@
 -- Checks row numbers, and changes how many rows there are.
+local access = require "whim.support.access"
 local core = require "whim.backend"
 local text = require "whim.support.text"
+local try = require "whim.support.try"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
@@ -22,17 +24,24 @@ function rows.check(place, crowd, row, column)
   return row
 end
 
---- One row or a list of them, as a list.
+--- Checks one row or a list of them, and returns the least and the greatest.
 ---@param place string
 ---@param crowd whim.Crowd
 ---@param given any
----@return integer[]
-function rows.list(place, crowd, given)
-  local list = {}
-  for i, row in ipairs(type(given) == "table" and validate.list(place, "the rows", given) or { given }) do
-    list[i] = rows.check(place, crowd, row)
+---@param are_distinct? boolean whether each may come only once
+---@return integer
+---@return integer
+function rows.check_some(place, crowd, given, are_distinct)
+  if type(given) ~= "table" then
+    local row = rows.check(place, crowd, given)
+    return row, row
   end
-  return list
+  local ok, count = try(access.length, given)
+  if not (ok and access.is_list(given, count)) then validate.list(place, "the rows", given) end
+  local least, greatest = core.crowd_find_rows(crowd._core, given, are_distinct)
+  if least then return least, greatest end
+  local row = rows.check(place, crowd, rawget(given, greatest))
+  return validate.fail(place, "row %d is in the list twice (list each once)", row), row
 end
 
 --- Raises if the crowd's rows were gathered. Returns how many there are.

@@ -1,5 +1,4 @@
 -- A crowd's save: the records of agent/save.lua, for what is common and for each unit.
-local Common = require "whim.crowd.common"
 local Member = require "whim.crowd.member"
 local Reader = require "whim.agent.restore"
 local Row = require "whim.agent.row"
@@ -9,18 +8,18 @@ local catalogue = require "whim.crowd.catalogue"
 local claims = require "whim.crowd.claims"
 local core = require "whim.backend"
 local format = require "whim.agent.format"
+local holdings = require "whim.agent.holdings"
+local holds = require "whim.crowd.holds"
 local host = require "whim.support.host"
 local loadouts = require "whim.plan.loadout"
 local merge = require "whim.support.merge"
 local migrate = require "whim.crowd.migrate"
 local progress = require "whim.agent.progress"
 local references = require "whim.agent.references"
-local refresh = require "whim.agent.refresh"
 local roster = require "whim.crowd.roster"
 local rows = require "whim.crowd.rows"
 local saved = require "whim.support.saved"
 local text = require "whim.support.text"
-local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
 local saves = {}
@@ -32,14 +31,14 @@ local function write_owed(writer, member, row)
 end
 
 local function write_unit(writer, crowd, row, rng, gathered)
-  local serial = core.crowd_unit(crowd._core, row)
+  local serial, _, _, has_own = core.crowd_unit(crowd._core, row)
   local member, state =
     crowd._members[serial], Row._name(core.crowd_read(crowd._core, row), rawget, crowd._groups.decisions)
   local _, _, _, switches, reason = core.crowd_pull(crowd._core, row, rng._core)
-  local own, decision = member and member._holdings, state.decision
+  local notes, decision = member and member._holdings, state.decision
+  local own = (has_own or notes and holds.has_notes(notes)) and holds.read(crowd, row, notes)
   local record = writer:row(state, rng:save().state, own)
-  record.serial, record.own, record.instructed =
-    serial, own and writer:holdings(own, {}) or nil, own and own.instructed or nil
+  record.serial, record.own = serial, own and writer:holdings(own, {}) or nil
   record.unit = gathered
       and writer:value(("the unit in row %d"):format(row), core.crowd_agent(crowd._core, row))
     or nil
@@ -71,7 +70,7 @@ end
 function saves.save(crowd, options)
   local writer, units, departed, rng =
     Writer.new("crowd:save", options, crowd._now), {}, {}, crowd._rng:_copy()
-  local count, _, joined, _, gathered = core.crowd_state(crowd._core)
+  local count, _, joined, _, gathered, welcomed = core.crowd_state(crowd._core)
   catalogue.refresh(crowd)
   roster.sweep(crowd)
   for row = 1, count do
@@ -84,10 +83,10 @@ function saves.save(crowd, options)
     rng = crowd._rng:save(),
     gathered = gathered,
     joined = joined,
-    welcomed = crowd._welcomed,
+    welcomed = welcomed,
     now = writer:number(crowd._now),
     updated = writer:number(crowd._updated),
-    common = writer:holdings(crowd._common._holdings, {}),
+    common = writer:holdings(holds.read(crowd), {}),
     units = units,
     departed = departed,
     unsaved = writer.unsaved[1] and writer.unsaved,
@@ -102,7 +101,8 @@ end
 
 local function read_holdings(state, record)
   state.reader:expect("holdings", type(record) == "table")
-  local own = state.reader:holdings(record, state.crowd._common._holdings.made_with)
+  local own = state.reader:holdings(record, state.crowd._made_with)
+  state.serial = math.max(state.serial or 0, own.serial)
   for _, holding in ipairs(own.packages) do
     need(state, holding.contents)
   end
@@ -114,7 +114,7 @@ local function read_activity(state, unit, record, decision, target)
   local member = Member._new(state.crowd)
   member.agent, member._serial, member._rng, member._target =
     unit.agent, unit.serial, unit.rng, target or false
-  member._loadout, member._now = state.common._loadout, state.common._now
+  member._now = state.now
   member._activity, unit.member = progress.read(state.reader, record, member, decision, member), member
 end
 
@@ -151,7 +151,7 @@ end
 local function read_unit(state, record)
   local reader, current = state.reader, record.current
   local row, ended = reader:row(record)
-  reader:expect("units", record.instructed == nil or record.instructed == true)
+  reader:expect("units", record.instructed == nil or record.instructed == true) -- which nothing reads
   if current then
     reader:expect("begun", type(current.begun) == "boolean")
     row.score, row.key =
@@ -180,7 +180,7 @@ local function read_unit(state, record)
     )
   end
   if unit.agent then state.seen[unit.agent] = true end
-  unit.row, unit.own, unit.ended, unit.instructed = row, own, ended, record.instructed
+  unit.row, unit.own, unit.ended = row, own, ended
   if row.decision and row.decision.has_callbacks and current.begun and not unit.member then
     need(state, row.decision.owner)
     read_activity(state, unit, current, row.decision, row.target)
@@ -198,8 +198,7 @@ local function read_all(crowd, reader, data)
   state.welcomed = reader:whole("welcomed", data.welcomed, { whole = true, min = 0, max = state.joined })
   state.gathered, state.rng, state.updated =
     data.gathered, crowd._rng:_copy():restore(data.rng), reader:time("updated", data.updated)
-  state.common = Common.new(crowd._options, read_holdings(state, data.common), reader:time("now", data.now))
-  refresh.apply(state.common)
+  state.common, state.now = read_holdings(state, data.common), reader:time("now", data.now)
   for _, record in reader:records("units", data.units) do
     state.units[#state.units + 1] = read_unit(state, record)
   end
@@ -231,7 +230,7 @@ local function place_units(crowd, state)
     core.crowd_revive(crowd._core, row, unit.serial)
     row_of[core.crowd_agent(crowd._core, row)] = row
   end
-  core.crowd_resume(crowd._core, crowd._now, state.joined, state.rng._core)
+  core.crowd_resume(crowd._core, crowd._now, state.joined, state.rng._core, state.welcomed, state.serial)
   return row_of
 end
 
@@ -253,12 +252,12 @@ local function revive(crowd, row, unit, row_of)
     if member._holder then claims.install(crowd, row, member._holder) end
   end
   if crowd._options.claims then claims.follow(crowd, row, state.held) end
-  if not (unit.own or next(unit.ended)) then return end
+  if unit.holds then core.crowd_set_holds(crowd._core, row, unit.holds) end
+  if not (next(unit.ended) or unit.own and holds.has_notes(unit.own)) then return end
   member = roster.at(crowd, row)
-  member._rng, member._holdings = unit.rng, unit.own or member:_first_holdings()
-  member._holdings.ended, member._holdings.instructed = unit.ended, unit.instructed or false
-  member._loadout = crowd._catalogue
-  member:_disturb()
+  member._rng, member._holdings = unit.rng, unit.own or nil
+  holdings.of(member).ended = unit.ended
+  holdings.review(member._holdings)
 end
 
 --- Reads all of a save, and changes the crowd only if all is well.
@@ -275,12 +274,15 @@ function saves.restore(crowd, data, options)
   if format.open(reader.place, "crowd", data) == 1 then data = migrate(reader, data) end
   local state = read_all(crowd, reader, data)
   catalogue.add(reader.place, crowd, state.needed)
+  local common = holds.extract(crowd, state.common)
+  for _, unit in ipairs(state.units) do
+    unit.holds = unit.own and holds.extract(crowd, unit.own, unit.agent)
+  end
   core.crowd_resize(crowd._core, 0)
   roster.sweep(crowd)
-  crowd._common, crowd._rng, crowd._now, crowd._updated =
-    state.common, state.rng, state.common._now, state.updated
-  crowd._watched, crowd._departed, crowd._welcomed = {}, state.departed, state.welcomed
-  upkeep.install_common(crowd)
+  crowd._rng, crowd._now, crowd._updated = state.rng, state.now, state.updated
+  crowd._watched, crowd._departed = {}, state.departed
+  core.crowd_set_holds(crowd._core, nil, common)
   local row_of = place_units(crowd, state)
   for row, unit in ipairs(state.units) do
     revive(crowd, row, unit, row_of)

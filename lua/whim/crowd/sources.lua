@@ -15,8 +15,9 @@ end
 
 -- No Lua runs in a think. So where a target that is remembered is nowhere to be seen, the objects
 -- that are the same as it get a number, by which the core knows them.
-local function find_copies(crowd)
-  local absent, present = core.crowd_absent(crowd._core)
+local function find_copies(crowd, first, last)
+  local absent, present =
+    core.crowd_absent(crowd._core, first, math.min(last, (core.crowd_state(crowd._core))))
   if not absent then return end
   local originals, classes, likenesses = {}, {}, {}
   for index, object in pairs(absent) do
@@ -38,12 +39,14 @@ end
 --- Reads what the rows share, and gathers again if the units have not been read for every column.
 ---@param crowd whim.Crowd
 ---@param thinks boolean whether a think begins
-function sources.read(crowd, thinks)
+---@param first integer of the rows that are to think
+---@param last number
+function sources.read(crowd, thinks, first, last)
   crowd._groups:write_layout()
   if crowd._groups.layout.lacking then gather_again(crowd) end
   crowd._groups.layout.lacking = false
   core.crowd_begin(crowd._core, crowd.world, thinks)
-  find_copies(crowd)
+  find_copies(crowd, first, last)
 end
 
 return sources

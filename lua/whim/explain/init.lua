@@ -79,20 +79,9 @@ local function ignore() end
 local function copy_of(agent, now)
   local copy, state = setmetatable(merge(agent), Row), agent:_read()
   copy._options = merge(agent._options, { on_error = ignore })
-  copy._holdings = holdings.copy(agent._holdings or agent:_first_holdings())
+  copy._holdings = holdings.copy(agent:_held())
   copy._rng, copy._activity, copy._busy, copy._pending = agent._rng:_copy(), false, false, false
   copy._target, copy._key = state.target or false, state.key or false
-  -- A unit remembers the endings of a package that it has been granted again, and has yet to think with.
-  for decision, time in pairs(state.ended) do
-    if not agent._loadout.part_of[decision.owner.name] then
-      copy._holdings.ended[decision.uid] = {
-        package = decision.owner.name,
-        decision = decision.name,
-        since = time,
-        cooldown = state.cooldowns and state.cooldowns[decision],
-      }
-    end
-  end
   copy:_write(agent._loadout, state)
   copy:_advance(now)
   refresh.for_think(copy)

@@ -119,14 +119,21 @@ function priority.is_conditional(rule)
   return (rule.when or rule.owner and rule.owner.when) ~= nil
 end
 
+--- A text that is equal for priorities with the same tag, decision and `when`. All functions count as one.
+---@param rule whim.Rule
+---@return string
+function priority.match(rule)
+  local when = rule.when and (source.written(rule.when) or "()") or ""
+  local tag, decision = rule.tag or "", rule.decision or ""
+  return #tag .. " " .. #decision .. " " .. tag .. decision .. when
+end
+
 --- A text that is equal for priorities that do the same thing but for their size, their duration and their target.
 ---@param rule whim.Rule
 ---@return string
 function priority.kind(rule)
-  local when = rule.when and (source.written(rule.when) or "()") or ""
-  local tag, decision = rule.tag or "", rule.decision or ""
   if rule.name or rule.owner then return tostring(rule) end
-  return ("%s%d %d "):format(rule.multiplier < 1 and "-" or "+", #tag, #decision) .. tag .. decision .. when
+  return (rule.multiplier < 1 and "-" or "+") .. priority.match(rule)
 end
 
 --- Its name, or failing that, what it matches.

@@ -3,7 +3,7 @@
 -- Making one compiles nothing, so a package that comes or goes costs about a think.
 local core = require "whim.backend"
 local fault = require "whim.expression.fault"
-local marks = require "whim.plan.marks"
+local marks = require "whim.support.marks"
 local merge = require "whim.support.merge"
 local packages = require "whim.package.class"
 local plans = require "whim.plan"
@@ -121,44 +121,45 @@ function loadouts.multiply(loadout, index, key, multiplier, kind)
   end
 end
 
-local function apply(loadout, rule, part, decisions, key_of)
-  local draft, conditional = loadout.draft, priority.is_conditional(rule)
+-- What a rule does to one decision. A rule that is conditional has a `term`, in a `part`.
+local function put(loadout, rule, _, index, key, part, term)
+  local draft = loadout.draft
+  if not term then
+    return loadouts.multiply(loadout, index, key, rule.multiplier, key ~= nil and priority.kind(rule) or nil)
+  end
+  -- A mark in a slot of its own tells the core which target is meant.
+  if key ~= nil then
+    draft.slots = draft.slots + 1
+    loadouts.multiply(loadout, draft.slots, key, 0)
+  end
+  add_condition(draft, index, part, term, rule.multiplier, key ~= nil and draft.slots or 0)
+end
+
+local function apply(loadout, rule, part, decisions, key_of, note)
+  local conditional = priority.is_conditional(rule)
   local contents, offset, plan, term = loadout.plans[part].contents, loadout.offsets[part], nil, nil
   for _, decision in ipairs(decisions or contents.decisions) do
-    local index, key, applies = offset + decision.index, nil, priority.reaches(rule, decision)
+    local key, applies = nil, priority.reaches(rule, decision)
     if applies and rule.target ~= nil then
-      key = key_of(decision, rule.target)
+      key = key_of(decision, rule)
       applies = key ~= nil
     end
-    if applies and conditional then
-      if not plan then
-        plan, term = plans.of_rule(rule, contents)
-      end
-      -- A mark in a slot of its own tells the core which target is meant.
-      if key ~= nil then
-        draft.slots = draft.slots + 1
-        loadouts.multiply(loadout, draft.slots, key, 0)
-      end
+    if applies and conditional and not plan then
+      plan, term = plans.of_rule(rule, contents)
+    end
+    if applies then
       local own_term = type(term) == "table" and term[decision] or term
-      add_condition(
-        draft,
-        index,
-        part_for(loadout, plan),
-        own_term,
-        rule.multiplier,
-        key ~= nil and draft.slots or 0
-      )
-    elseif applies then
-      loadouts.multiply(loadout, index, key, rule.multiplier, key ~= nil and priority.kind(rule) or nil)
+      note(loadout, rule, decision, offset + decision.index, key, plan and part_for(loadout, plan), own_term)
     end
   end
 end
 
---- Applies more priorities, after those that it has.
+--- Applies more priorities, after those that it has. The loadout gains the plans of their conditions.
 ---@param loadout whim.Loadout that has its draft
 ---@param rules whim.Rule[]
----@param key_of fun(decision: whim.Decision, target: any): any
-function loadouts.prioritize(loadout, rules, key_of)
+---@param key_of fun(decision: whim.Decision, rule: whim.Rule): any of the rule's target
+---@param note? function takes what each does to each decision, in place of the loadout
+function loadouts.prioritize(loadout, rules, key_of, note)
   -- The packages that have each word, so that a rule visits only those.
   local parts_with, list = {}, loadout.plans
   for _, rule in ipairs(rules) do
@@ -175,7 +176,7 @@ function loadouts.prioritize(loadout, rules, key_of)
     local word = rule.decision or rule.tag
     for i = 1, word and #parts_with[word] or loadout.size do
       local part = word and parts_with[word][i] or i
-      apply(loadout, rule, part, word and list[part].words[word], key_of)
+      apply(loadout, rule, part, word and list[part].words[word], key_of, note or put)
     end
   end
 end

@@ -49,6 +49,24 @@ function parts.crowds(note)
   score_expressions(note, people, rng)
 end
 
+-- Checksums, which must be the same on every machine, of a crowd that differs by row and rolls back.
+function parts.rollback(note)
+  local rng, package = whim.rng "rollback", camp.package()
+  local people, aura =
+    camp.people(rng), whim.package { name = "aura", decisions = { { name = "cheer", weight = 0.4 } } }
+  local crowd = whim.crowd { capacity = #people, packages = { package }, optional = { aura }, seed = 1 }
+  crowd:gather(people)
+  local snapshot = crowd:snapshot()
+  for tick = 1, 4 do
+    if tick == 3 then crowd:rewind(snapshot) end
+    crowd:enable({ tick, 5 }, aura, true, { source = tick % 2 == 0 and "drum" or -0.1, duration = 0.7 })
+    crowd:add_priority({ target = people[tick], boost = 1.3, duration = 0.9 }, 2)
+    crowd:think(tick * 0.4)
+    crowd:finish(tick, tick * 0.4, "failure")
+    note(crowd:checksum())
+  end
+end
+
 -- Decisions whose numbers are inputs, in a crowd and in a brain.
 function parts.amounts(note)
   local function on_stop(_, _, run)

@@ -39,6 +39,7 @@ return {
   crowd_rows = 4194304,
   crowd_columns = 16381,
   crowd_faults = 100,
+  kept_snapshots = 256,
   branches = 64,
   file_bytes = 8388608,
   file_tables = 524288,

@@ -2,6 +2,7 @@
 local access = require "whim.support.access"
 local core = require "whim.core"
 local judge = require "spec.fuzz.judge"
+local merge = require "whim.support.merge"
 local random_package = require "spec.support.random_package"
 local spoil = require "spec.fuzz.spoil"
 local whim = require "whim"
@@ -96,15 +97,17 @@ end
 
 -- After this, only a crash or a hang is a find.
 function moves.tamper(game)
-  local crowd, method = game.crowd, pick { "_begin", "_enable", "_decision_id", "_decision_name" }
-  local layout, right = crowd._groups.layout, crowd[method]
+  local crowd, method =
+    game.crowd, pick { "begin", "enable", "find_decision", "decision_name", "snapshot", "rewind" }
+  local layout, right = crowd._groups.layout, crowd._embedding["whim_" .. method]
   local function lay_out()
     pcall(core.crowd_layout, crowd._core, with_odd_columns(layout.list), access.index, access.length)
   end
   game.tampered = true
   judge.note("tampering with " .. method)
   if random(2) == 1 then return lay_out() end
-  crowd[method] = function(...)
+  crowd._embedding = merge(crowd._embedding)
+  crowd._embedding["whim_" .. method] = function(...)
     right(...)
     if random(2) == 1 then lay_out() end
     return random(2) == 1 and ("made up "):rep(random(9)) or spoil.junk()

@@ -19,7 +19,7 @@ end
 -- These take the most intricate arguments. The second kind return nothing, so the right call can be left out.
 local MAKERS =
   set_of "plan curve recipe noise shape space weighted nest map crowd_program crowd_group loadout"
-local ALTERERS = set_of "crowd_layout crowd_install crowd_gather"
+local ALTERERS = set_of "crowd_layout crowd_install crowd_gather crowd_define crowd_set_holds"
 
 local rarity, objects, recent
 

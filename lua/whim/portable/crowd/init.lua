@@ -1,16 +1,40 @@
 -- A crowd's units (csrc/bind/crowd/crowd.c, crowd_units.c, and the placing of units in crowd_gather.c).
+local KINDS = require "whim.support.holds"
+local copy = require "whim.support.merge"
 local generators = require "whim.portable.chance.rng"
+local limits = require "whim.support.limits"
 local rows = require "whim.portable.score.row"
 local proxies = require "whim.portable.crowd.proxies"
 
 local crowds = {}
 
 local NEVER = -math.huge
+local WEAK_KEYS = { __mode = "k" }
 local LOST_PACKAGE, STOPPED = 5, 6
 
 local function copy_generator(from, to)
   generators.rng_write(to, generators.rng_read(from))
   return to
+end
+
+--- For the groups that lists of holds stand for.
+function crowds.new_cache()
+  return setmetatable({}, WEAK_KEYS)
+end
+
+function crowds.has_passed(since, duration, now)
+  return since ~= nil and duration ~= nil and now - since >= duration - limits.time_tolerance
+end
+
+function crowds.find_hold(list, kind, what)
+  for _, hold in ipairs(list) do
+    if hold[1] == kind and hold[2] == what then return hold end
+  end
+end
+
+function crowds.has_lost_package(crowd, unit)
+  local known = crowd.ids[unit.state.current]
+  return known ~= nil and not crowds.find_hold(unit.holds or crowd.holds, KINDS.GRANT, known.package)
 end
 
 function crowds.crowd(_, rng, momentum, kind, ties_first, cutoff, top)
@@ -25,7 +49,16 @@ function crowds.crowd(_, rng, momentum, kind, ties_first, cutoff, top)
     units = {}, -- by row
     agents = {},
     by_serial = {},
-    groups = {},
+    ids = {},
+    holds = {},
+    modifiers = {},
+    due = math.huge,
+    serial = 0,
+    welcomed = 0,
+    edition = 0,
+    snapshots = 0,
+    last_spoilt = 0,
+    saved_at = {}, -- by modifier
     columns = {},
     cells = {},
     kept = {},
@@ -41,25 +74,40 @@ local function check(crowd)
   if crowd.busy then error("crowd: called from inside one of its own inputs (call it afterwards)", 0) end
   return crowd
 end
+crowds.check = check
 
 function crowds.crowd_state(crowd)
   return #check(crowd).units,
     crowd.now,
     crowd.joined,
     crowd.departures,
-    crowd.gathered and #crowd.units > 0 or false
+    crowd.gathered and #crowd.units > 0 or false,
+    crowd.welcomed,
+    crowd.serial
 end
 
-function crowds.crowd_resume(crowd, now, joined, rng)
-  crowd.now, crowd.joined = now * 1.0, joined
+function crowds.crowd_resume(crowd, now, joined, rng, welcomed, serial)
+  crowd.now, crowd.joined, crowd.welcomed, crowd.serial = now * 1.0, joined, welcomed, serial
+  crowd.edition = crowd.edition + 1
   copy_generator(rng, crowd.rng)
+end
+
+local function shift_holds(list, from, to)
+  local shifted = {}
+  for i, hold in ipairs(list) do
+    shifted[i] = hold[4] and copy(hold, { [4] = hold[4] - from + to }) or hold
+  end
+  return shifted
 end
 
 function crowds.crowd_advance(crowd, now)
   local from = check(crowd).now
   crowd.now = now * 1.0
-  for i = 1, now < from and #crowd.units or 0 do
-    rows.row_shift(crowd.units[i].state, from, now)
+  if now >= from then return end
+  crowd.holds, crowd.due = shift_holds(crowd.holds, from, now), NEVER
+  for _, unit in ipairs(crowd.units) do
+    rows.row_shift(unit.state, from, now)
+    unit.holds = unit.holds and shift_holds(unit.holds, from, now)
   end
 end
 
@@ -69,7 +117,7 @@ end
 
 local function join(crowd, row)
   crowd.joined = crowd.joined + 1
-  local unit, how = { serial = crowd.joined, row = row, rng = {}, group = 1, score = 0.0 }, crowd.method
+  local unit, how = { serial = crowd.joined, row = row, rng = {}, score = 0.0 }, crowd.method
   generators.rng_seed(unit.rng, unit.serial, crowd.rng)
   local seed = generators.rng_whole(unit.rng, 0, 2 ^ 32)
   unit.state = rows.row(false, seed, crowd.momentum, true, how[1], how[2], how[3], how[4])
@@ -183,7 +231,7 @@ end
 -- A unit's serial is as good as an index.
 function crowds.crowd_unit(crowd, row)
   local unit = check(crowd).units[row]
-  return unit.serial, unit.serial, unit.state.current, unit.group
+  return unit.serial, unit.serial, unit.state.current, unit.holds ~= nil
 end
 
 function crowds.crowd_agent(crowd, row)
@@ -200,7 +248,12 @@ function crowds.crowd_pull(crowd, row, rng, takes)
   local reason = unit.reason or 0
   if takes then unit.reason = nil end
   copy_generator(unit.rng, rng)
-  return unit.state.current, unit.target, unit.key, unit.state.switches, reason
+  return unit.state.current,
+    unit.target,
+    unit.key,
+    unit.state.switches,
+    reason,
+    crowds.has_lost_package(crowd, unit)
 end
 
 function crowds.crowd_push(crowd, row, rng)
@@ -211,8 +264,14 @@ function crowds.crowd_running(crowd, row)
   rows.row_running(crowd.units[row].state)
 end
 
-function crowds.crowd_assign(crowd, row, group)
-  crowd.units[row].group = group
+function crowds.crowd_find_rows(crowd, list, are_distinct)
+  local least, greatest, seen = #check(crowd).units + 1, 0, {}
+  for i = 1, #list do
+    local row = rawget(list, i)
+    if type(row) ~= "number" or not crowd.units[row] or seen[row] then return nil, i end
+    least, greatest, seen[row] = math.min(least, row), math.max(greatest, row), are_distinct
+  end
+  return math.floor(least), math.floor(greatest)
 end
 
 function crowds.crowd_force(crowd, row, id, restart, target, key)
@@ -242,7 +301,8 @@ function crowds.crowd_write(crowd, row, state)
   unit.target, unit.key, unit.score = state.target, state.key, (state.score or 0) * 1.0
 end
 
-function crowds.crowd_id(crowd, id)
+function crowds.crowd_id(crowd, id, package, name)
+  crowd.ids[id] = { package = package, name = name }
   for _, unit in ipairs(crowd.units) do
     unit.state.ended[id] = nil
     if unit.state.lengths then unit.state.lengths[id] = nil end

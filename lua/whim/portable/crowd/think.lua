@@ -2,6 +2,7 @@
 local copy = require "whim.support.merge"
 local crowds = require "whim.portable.crowd"
 local generators = require "whim.portable.chance.rng"
+local groups = require "whim.portable.crowd.group"
 local identity = require "whim.support.identity"
 local new_view = require "whim.portable.crowd.view"
 local plans = require "whim.portable.score.plan"
@@ -80,22 +81,6 @@ function thinks.crowd_program(crowd, _, column_ids, edges, _, source)
   return { plan = plan, columns = column_ids, params = params, nodes = source.nodes }
 end
 
-function thinks.crowd_group(_, loadout, programs, ids, marks)
-  local group =
-    { loadout = copy(loadout, { plans = {} }), programs = programs, ids = ids, locals = {}, marks = marks }
-  for part, program in ipairs(programs) do
-    group.loadout.plans[part] = program.plan
-  end
-  for index, id in ipairs(ids) do
-    group.locals[id] = index
-  end
-  return group
-end
-
-function thinks.crowd_install(crowd, index, group)
-  crowd.groups[index] = group
-end
-
 local function proxy_marks(crowd, given)
   local marks = {}
   for _, mark in ipairs(given) do
@@ -158,16 +143,23 @@ local function row_of_target(crowd, program, record, row)
   return row_of(crowd, type(list) == "table" and proxies.real(rawget(list, record.target)))
 end
 
-local function program_of(group, term)
+local function part_of(group, term)
   local part = 1
   while term > group.loadout.terms_before[part + 1] do
     part = part + 1
   end
-  return group.programs[part]
+  return part
 end
 
 local function finish_record(crowd, group, record, row)
-  local found, program = record.found, program_of(group, record.term)
+  local found, part = record.found, part_of(group, record.term)
+  local program = group.programs[part]
+  -- A think's terms go by their numbers in the catalogue.
+  if group.parts then
+    record.term = record.term
+      - group.loadout.terms_before[part]
+      + crowd.catalogue.loadout.terms_before[group.parts[part]]
+  end
   local trouble = getmetatable(found) == proxies.Trouble and found or {}
   record.found, record.owner, record.row = trouble.found or proxies.real(found), nil, row
   record.item = proxies.for_lua(crowd, record.item)
@@ -205,15 +197,21 @@ local function think_row(crowd, row, unit, group)
 end
 
 function thinks.crowd_waiting(crowd, first, last)
-  local unit = first <= last and crowd.units[first]
-  if unit then return first, true end
+  for row = first, math.min(last, #crowd.units) do
+    local unit = crowd.units[row]
+    if unit.waits_at == crowd.thinks then
+      unit.waits_at = nil
+      return row, true
+    end
+  end
 end
 
-local function think_rows(crowd, first, last, most)
+local function think_rows(crowd, list, first, last, most)
   local faults, faulty = nil, 0
-  for row = first, last do
+  for at = first, last do
+    local row = list and math.floor(list[at]) or at
     local unit = crowd.units[row]
-    local group = crowd.groups[unit.group] or crowd.groups[1]
+    local group = groups.group_of(crowd, unit)
     if unit.state.current ~= 0 and not group.locals[unit.state.current] then
       crowds.crowd_stop(crowd, row, false)
       unit.changed_at = crowd.thinks
@@ -230,9 +228,14 @@ local function think_rows(crowd, first, last, most)
 end
 
 function thinks.crowd_think(crowd, first, last, most, thinker)
-  if not thinker then return nil, 0 end -- every row waits
+  local list = type(first) == "table" and first
+  first, last = list and 1 or first, list and #list or last
+  for at = first, thinker and 0 or last do
+    crowd.units[list and list[at] or at].waits_at = crowd.thinks
+  end
+  if not thinker then return nil, 0 end
   crowd.thinker = thinker
-  return crowds.exclusively(crowd, think_rows, first, last, most)
+  return crowds.exclusively(crowd, think_rows, list, first, last, most)
 end
 
 function thinks.crowd_explain(crowd, row, group, state, rng, key, now, only_retry, thinker)
@@ -246,8 +249,12 @@ function thinks.crowd_explain(crowd, row, group, state, rng, key, now, only_retr
   for _, record in ipairs(trace.faults or {}) do
     finish_record(crowd, group, record, row)
   end
+  trace.rows = {}
   for i, value in ipairs(trace.values) do
     trace.values[i] = proxies.real(value)
+    if crowd.by_hand[trace.values[i]] then
+      trace.rows[trace.values[i]] = math.floor(proxies.for_lua(crowd, value))
+    end
   end
   return trace
 end

@@ -8,9 +8,11 @@ local identity = require "whim.support.identity"
 ---@field [integer] any
 ---@field objects table<integer, table<any, whim.Mark[]>> by slot, then by `identity.hash`
 
----@alias whim.Mark { key: any, multiplier: number, kind: string }
+---@alias whim.Mark { key: any, multiplier: number, kind: any }
 
 local marks = {}
+
+local NONE = {}
 
 ---@return whim.Marks
 function marks.new()
@@ -56,7 +58,7 @@ end
 ---@param slot integer
 ---@param key any
 ---@param multiplier number
----@param kind string of the marks of one kind on copies of a target, a further copy gets only the last
+---@param kind any of the marks of one kind on copies of a target, a further copy gets only the last
 function marks.add(all, slot, key, multiplier, kind)
   all[slot] = all[slot] or {}
   all[slot][key] = (all[slot][key] or 1) * multiplier
@@ -64,6 +66,26 @@ function marks.add(all, slot, key, multiplier, kind)
   local most = hash and add_object(all, slot, hash, { key = key, multiplier = multiplier, kind = kind }) or 1
   -- A hair more, for a product that is taken in another order.
   all[-slot] = math.max(all[-slot] or 1, all[slot][key], most > 1 and most * (1 + 1e-12) or 1)
+end
+
+--- As `core.crowd_group` takes them.
+---@param all whim.Marks|false
+---@param slots integer the last
+---@return table[]
+function marks.list(all, slots)
+  local list = {}
+  for slot = 1, all and slots or 0 do ---@cast all whim.Marks
+    local for_copies = {}
+    for _, alike in pairs(all.objects[slot] or NONE) do
+      for _, mark in ipairs(alike) do
+        for_copies[mark.key] = (for_copies[mark.key] or 1) * mark.multiplier
+      end
+    end
+    for key, multiplier in pairs(all[slot] or NONE) do
+      list[#list + 1] = { slot, key, multiplier, for_copies[key] or 1, all[-slot] }
+    end
+  end
+  return list
 end
 
 return marks

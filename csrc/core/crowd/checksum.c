@@ -1,0 +1,84 @@
+/* Each value is mixed with a salt for its place, and the results are added, in any order. */
+#include "checksum.h"
+
+#define SALT(place) (0x9E3779B9U * (uint32_t)(place))
+
+WHIM_INLINE uint32_t fold_number(double number) {
+  uint64_t bits = whim_bits_of(number + 0.0);
+  return (uint32_t)bits * 0x2C1B3C6DU + (uint32_t)(bits >> 32);
+}
+
+WHIM_INLINE uint32_t mix_number(double number, uint32_t salt) {
+  return whim_mix(fold_number(number) + salt);
+}
+
+/* A table says only which row it is, if any. */
+WHIM_INLINE uint32_t fold_cell(const whim_crowd *crowd, uint32_t stamp, whim_cell cell) {
+  whim_tag tag = whim_tag_of(cell);
+  if (tag == WHIM_TAG_NUMBER) return fold_number(cell);
+  if (tag == WHIM_TAG_UNIT) return (uint32_t)whim_payload(cell) + SALT(1);
+  if (tag <= WHIM_TAG_TRUE) return SALT(2 + tag);
+  if (tag > WHIM_TAG_CUSTOM || whim_payload(cell) >= (uint64_t)crowd->object_count) return 0;
+  const whim_object *object = &crowd->objects[whim_payload(cell)];
+  if (tag == WHIM_TAG_TEXT) return (uint32_t)object->identity;
+  if (object->kind == WHIM_LARGE_INTEGER) return fold_number((double)(int64_t)object->identity);
+  return object->stamp == stamp && object->entity < crowd->count ? (uint32_t)object->entity + 1 : 0;
+}
+
+static uint32_t sum_holds(const whim_crowd *crowd, uint32_t stamp, const uint32_t *at) {
+  uint32_t sum = 0, place = 0;
+  for (whim_hold hold; whim_next_hold(&at, &hold);) {
+    const whim_modifier *modifier = whim_has_modifier(&hold) ? crowd->modifiers[hold.what] : NULL;
+    if (whim_has_run_out(&hold, crowd->now) || whim_has_modifier(&hold) != !!modifier) continue;
+    uint32_t of = modifier ? fold_cell(crowd, stamp, modifier->match) +
+                                 whim_mix(fold_cell(crowd, stamp, modifier->target))
+                           : crowd->ids[hold.what].digest;
+    /* The order of the other kinds does not matter. */
+    bool has_place = hold.kind == WHIM_GRANT || hold.kind == WHIM_PRIORITY;
+    uint32_t salt = whim_mix(of + SALT(hold.kind + (has_place ? 8 * ++place : 0)));
+    sum += whim_mix(fold_cell(crowd, stamp, hold.value) + salt);
+    if (!isnan(hold.since)) sum += mix_number(hold.since, salt + SALT(1));
+    if (hold.duration < HUGE_VAL) sum += mix_number(hold.duration, salt + SALT(2));
+  }
+  return sum;
+}
+
+WHIM_INLINE uint32_t sum_option(const whim_crowd *crowd, uint32_t stamp, const whim_unit *unit) {
+  const whim_row *row = &unit->state;
+  uint32_t sum = whim_mix(crowd->ids[row->current].digest + row->running + 2U * row->forced) +
+                 mix_number(row->started, SALT(8)) + mix_number(unit->score, SALT(9)) +
+                 whim_mix(fold_cell(crowd, stamp, unit->key) + SALT(10));
+  /* An order leaves these as the option before it had them. */
+  if (row->forced) return sum;
+  return sum + mix_number(row->start_rank, SALT(11)) + mix_number(row->start_share, SALT(12));
+}
+
+WHIM_INLINE uint32_t sum_times(const whim_crowd *crowd, int32_t index) {
+  uint32_t sum = 0;
+  for (int32_t i = 0; i < crowd->id_count; i++) {
+    const whim_id *id = &crowd->ids[i];
+    bool has_ended = id->ended[index] != WHIM_NEVER;
+    sum += mix_number(id->ended[index], id->digest) & (0U - has_ended);
+    if (WHIM_LIKELY(!id->lengths) || isnan(id->lengths[index])) continue;
+    if (has_ended || crowd->units[index].state.current == i) {
+      sum += mix_number(id->lengths[index], id->digest + SALT(1));
+    }
+  }
+  return sum;
+}
+
+uint32_t whim_crowd_checksum(const whim_crowd *crowd, uint32_t stamp) {
+  uint32_t common = sum_holds(crowd, stamp, whim_holds_of(crowd, WHIM_COMMON));
+  uint32_t total = common + mix_number(crowd->now, SALT(1)) + mix_number(crowd->joined, SALT(2));
+  for (int32_t row = 0; row < crowd->count; row++) {
+    int32_t index = crowd->unit_of[row];
+    const whim_unit *unit = &crowd->units[index];
+    uint32_t sum = mix_number(unit->serial, SALT(1)) + whim_mix(unit->state.seed + SALT(2)) +
+                   whim_mix(unit->state.finishes + SALT(3)) + sum_times(crowd, index);
+    for (int i = 0; i < 4; i++) sum += whim_mix(unit->rng.state[i] + SALT(4 + i));
+    if (unit->state.current != WHIM_NONE) sum += sum_option(crowd, stamp, unit);
+    sum += unit->holds ? sum_holds(crowd, stamp, whim_holds_of(crowd, index)) : common;
+    total += whim_mix(sum + SALT(row + 1));
+  }
+  return total;
+}

@@ -1,0 +1,192 @@
+-- Grants, orders and thinks for some of a crowd's rows.
+local expect = require "spec.support.expect"
+local whim = require "whim"
+
+local BASE = whim.package {
+  name = "base",
+  decisions = {
+    { name = "idle", weight = 0.1 },
+    { name = "follow", targets = "agent.friends", weight = 0.05, retry = 3 },
+  },
+}
+local AURA = whim.package { name = "aura", decisions = { { name = "cheer", weight = 0.5 } } }
+
+local function new(count, options)
+  options = options or {}
+  options.capacity, options.packages, options.optional =
+    count, options.packages or { BASE }, options.optional or { AURA }
+  local crowd = whim.crowd(options)
+  crowd:resize(count)
+  if options.packages[1] == BASE then crowd:link("friends", 1, { 2 }) end
+  return crowd
+end
+
+local function choices(crowd, now, rows)
+  local names = {}
+  if now then crowd:think(now, rows) end
+  for row = 1, crowd:size() do
+    names[row] = crowd:choice(row) or "-"
+  end
+  return table.concat(names, " ")
+end
+
+describe("crowd:enable", function()
+  it("keeps a package while any source grants it, and for a duration from the next think", function()
+    local crowd = new(3)
+    crowd:enable({ 1, 2 }, AURA, true, { source = "drum" })
+    crowd:enable({ 2, 3 }, AURA, true, { source = "flag", duration = 2 })
+    assert.equal("cheer cheer cheer", choices(crowd, 10))
+    crowd:enable(nil, AURA, false, { source = "drum" })
+    assert.equal("- cheer cheer", choices(crowd))
+    assert.equal("idle cheer cheer", choices(crowd, 11.5))
+    assert.equal("idle - -", choices(crowd, 12, { 1 }))
+  end)
+
+  it("keeps the order in which each row was given its packages", function()
+    local function rival(name)
+      return whim.package { name = name, decisions = { { name = name } } }
+    end
+    local crowd = new(8, { optional = { rival "a", rival "b" }, select = "first", packages = {} })
+    crowd:enable({ 1, 2, 3, 4 }, "a")
+    crowd:enable({ 1, 2, 3, 4, 5, 6, 7, 8 }, "b")
+    crowd:enable({ 5, 6, 7, 8 }, "a")
+    assert.equal("a a a a b b b b", choices(crowd, 0))
+  end)
+
+  it("refuses a bad row, params or a duration of taking away, and changes no row", function()
+    local crowd = new(2)
+    for words, arguments in pairs {
+      ["row 3: the crowd has 2 rows"] = { { 1, 3 }, true },
+      ["the row must be a whole number"] = { { 1, 1.5 }, true },
+      ["share their params"] = { 1, true, { params = { loud = true } } },
+      ["leave out duration"] = { 1, false, { duration = 1 } },
+      ['did you mean "duration"'] = { 1, true, { duraton = 1 } },
+    } do
+      expect.error(function()
+        crowd:enable(arguments[1], AURA, arguments[2], arguments[3])
+      end, words)
+    end
+    assert.equal("idle idle", choices(crowd, 0))
+  end)
+
+  it("leaves nothing behind a grant that is taken back", function()
+    local crowd, other = new(2, { seed = 1 }), new(2, { seed = 1 })
+    crowd:enable(1, AURA, true, { source = "drum" })
+    crowd:enable(1, AURA, false)
+    assert.same(other:save(), crowd:save())
+  end)
+end)
+
+describe("a package's timed priority", function()
+  it("counts from each unit's first think", function()
+    local eager = whim.package {
+      name = "eager",
+      decisions = { { name = "rush", weight = 0.4 }, { name = "walk", weight = 0.5 } },
+      priorities = { { decision = "rush", boost = 2, duration = 3 } },
+    }
+    local crowd = new(2, { packages = { eager } })
+    assert.equal("rush rush", choices(crowd, 0))
+    crowd:reset(2)
+    assert.equal("rush rush", choices(crowd, 2))
+    assert.equal("walk rush", choices(crowd, 3))
+    assert.equal("walk walk", choices(crowd, 5))
+    assert.is_nil(crowd:save().units[2].own)
+  end)
+end)
+
+describe("a priority's condition", function()
+  it("has its column only while some row has the priority", function()
+    local crowd = new(2)
+    crowd:add_priority({ boost = 2, when = "agent.angry", duration = 1 }, 1)
+    crowd:column("angry"):fill { true, true }
+    crowd:think(0)
+    assert.same({ 0.2, 0.1 }, { select(3, crowd:choice(1)), (select(3, crowd:choice(2))) })
+    crowd:think(1)
+    assert.same({}, (crowd:columns()))
+  end)
+end)
+
+describe("crowd:think with a list", function()
+  it("thinks for just those rows, in any order", function()
+    local crowd = new(5)
+    assert.equal("- idle - - idle", choices(crowd, 0, { 5, 2 }))
+    assert.same({ 2, 5 }, crowd:changed())
+    assert.equal("- idle - - idle", choices(crowd, 1, {}))
+    assert.same({}, crowd:changed())
+  end)
+
+  it("gives a claim to the earlier row", function()
+    local grab =
+      whim.package { name = "grab", decisions = { { name = "grab", targets = "world.loot", claim = true } } }
+    local crowd = new(3, { packages = { grab }, world = { loot = { {} } }, claims = whim.claims() })
+    assert.equal("- grab -", choices(crowd, 0, { 3, 2 }))
+  end)
+
+  it("refuses a row that is out of range or comes twice, and a list with a gap", function()
+    local crowd = new(3)
+    for words, rows in pairs {
+      ["crowd:think: row 4: the crowd has 3 rows"] = { 1, 4 },
+      ["row 1 is in the list twice"] = { 1, 2, 1 },
+      ["the rows"] = { [2] = 2 },
+    } do
+      expect.error(function()
+        crowd:think(0, rows)
+      end, words)
+    end
+    assert.equal("- - -", choices(crowd))
+  end)
+end)
+
+describe("crowd:force", function()
+  it("holds a decision and a target until it ends, and a failure then starts its retry", function()
+    local crowd = new(3)
+    crowd:force(1, 0, "follow", 3)
+    crowd:think(1)
+    assert.same({ "follow", 3, 0 }, { crowd:choice(1) })
+    assert.equal(3, crowd:explain(1, 1).target)
+    crowd:force(1, 1, "follow", 2)
+    crowd:finish(1, 1, "failure")
+    crowd:add_priority { decision = "idle", cut = 0 }
+    assert.equal("- - -", choices(crowd, 3.5))
+    assert.equal("follow - -", choices(crowd, 4))
+  end)
+
+  it("stops the old option at once, and starts the new at the next dispatch", function()
+    local log = {}
+    local function logged(name, weight)
+      local decision = { name = name, weight = weight }
+      function decision.on_start()
+        log[#log + 1] = "start " .. name
+      end
+      function decision.on_stop(_, _, run)
+        log[#log + 1] = run.reason
+      end
+      return decision
+    end
+    local day = whim.package { name = "day", decisions = { logged("work", 1), logged("dance", 0.1) } }
+    local crowd = whim.crowd { capacity = 1, packages = { day } }
+    crowd:gather { {} }
+    crowd:think(0)
+    crowd:dispatch(0)
+    crowd:force(1, 1, "dance")
+    assert.same({ "start work", "forced" }, log)
+    crowd:think(2)
+    crowd:dispatch(2)
+    assert.same({ "start work", "forced", "start dance" }, log)
+  end)
+
+  it("refuses a decision that the row does not hold, a missing target and a bad row", function()
+    local crowd = new(2)
+    for words, arguments in pairs {
+      ['crowd:force: the row holds no decision "cheer"'] = { 1, "cheer" },
+      ['did you mean "idle"'] = { 1, "idel" },
+      ['"follow" needs a target'] = { 1, "follow" },
+      ["row 9: the crowd has 2 rows"] = { 1, "follow", 9 },
+      ["row 0: the crowd has 2 rows"] = { 0, "idle" },
+    } do
+      expect.error(function()
+        crowd:force(arguments[1], 0, arguments[2], arguments[3])
+      end, words)
+    end
+  end)
+end)
