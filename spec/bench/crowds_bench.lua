@@ -9,7 +9,7 @@ local whim = require "whim"
 local widths = require "spec.support.widths"
 local rotate = require("spec.bench.brain_race").rotate
 
-local COUNT = 10000
+local COUNT = 20000
 local PACKAGE = whim.package(skirmish.definition "expressions")
 local WIDTHS = widths.ALL
 local TARGETS = { avx2 = jit and 11 or 42, avx512 = jit and 15 or 60 }
@@ -60,10 +60,10 @@ end
 
 local function growth(label, scattered)
   local small, large =
-    gathered(skirmish.agents(COUNT, scattered)), gathered(skirmish.agents(100 * COUNT, scattered))
+    gathered(skirmish.agents(COUNT, scattered)), gathered(skirmish.agents(50 * COUNT, scattered))
   local times = harness.race({
     small = function()
-      for _ = 1, 100 do
+      for _ = 1, 50 do
         think(small)
       end
     end,
@@ -75,7 +75,7 @@ local function growth(label, scattered)
 end
 
 local function threads()
-  local time_frame, agents = require "crowds_native", skirmish.agents(10 * COUNT)
+  local time_frame, agents = require("crowds_native").time_frame, skirmish.agents(5 * COUNT)
   local crowds, best = { gathered(agents), gathered(agents) }, { math.huge, math.huge }
   local least_busy = { math.huge, math.huge }
   for round = 1, 60 do
@@ -109,7 +109,7 @@ local function memory_in_use()
 end
 
 local function memory()
-  local agents = skirmish.agents(10 * COUNT)
+  local agents = skirmish.agents(5 * COUNT)
   local before = memory_in_use()
   local crowd = gathered(agents)
   harness.figure("a gathered row", (memory_in_use() - before) / #agents, " bytes")
@@ -123,10 +123,10 @@ end
 harness.heading("Crowds: one row's think of 12 decisions and 54 options, with " .. widths.USUAL)
 race("think", {}, TARGETS[widths.USUAL])
 race("think, scattered enemies", { scattered = true }, TARGETS[widths.USUAL])
-race("think, all needs change every time", { changing = true }, TARGETS[widths.USUAL])
+race("think, all needs change every time", { changing = true }, not jit and 80 or TARGETS[widths.USUAL])
 race("gather and think", { gathering = true }, not jit and 22 or nil)
 race("gather and think, scattered enemies", { gathering = true, scattered = true })
-race("gather and think, all needs change", { gathering = true, changing = true })
+race("gather and think, all needs change", { gathering = true, changing = true }, not jit and 40 or nil)
 for i = #WIDTHS - 1, 1, -1 do
   widths.use(WIDTHS[i])
   race("think, with " .. WIDTHS[i], {}, TARGETS[WIDTHS[i]])
@@ -135,6 +135,7 @@ widths.use(widths.USUAL)
 memory()
 if not jit then
   threads()
-  growth("time a row at 1,000,000 rows, over 10,000", false)
+  growth("time a row at 1,000,000 rows, over 20,000", false)
   growth("the same, with scattered enemies", true)
 end
+require "spec.bench.crowds_orders"

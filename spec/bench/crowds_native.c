@@ -1,4 +1,4 @@
-/* Times whim_think on threads, by the clock on the wall. whim.core has to be loaded globally. */
+/* Calls whim.h for the benchmarks of crowds. whim.core has to be loaded globally. */
 #define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier): for clock_gettime */
 
 #include "../../csrc/whim.h"
@@ -60,9 +60,27 @@ static int time_frame(lua_State *L) {
   return 2;
 }
 
+/* (crowd, rows, package): a timed grant from a source, for each row by itself */
+static int grant(lua_State *L) {
+  whim_Crowd *crowd;
+  const char *package = luaL_checkstring(L, 3);
+  if (whim_take_crowd(L, 1, &crowd, NULL) != WHIM_OK) return luaL_error(L, "no crowd");
+  for (int i = 1; lua_rawgeti(L, 2, i), !lua_isnil(L, -1); i++) {
+    int32_t row = (int32_t)lua_tointeger(L, -1) - 1;
+    lua_pop(L, 1);
+    if (whim_grant(L, crowd, row, package, 7, 5, NULL)) return luaL_error(L, "a grant failed");
+  }
+  whim_release(L, crowd, NULL);
+  return 0;
+}
+
 int luaopen_crowds_native(lua_State *L);
 
 int luaopen_crowds_native(lua_State *L) {
+  lua_newtable(L);
   lua_pushcfunction(L, time_frame);
+  lua_setfield(L, -2, "time_frame");
+  lua_pushcfunction(L, grant);
+  lua_setfield(L, -2, "grant");
   return 1;
 }
