@@ -54,7 +54,8 @@ describe("distances", function()
     for round = 0, 36 * SEEDS - 1 do
       local size = ({ { 1, 1 }, { 2, 9 }, { 17, 4 }, { 11, 9 }, { 9, 12 } })[round % 5 + 1]
       local grid, count = { width = size[1], height = size[2], cell = 0.5, x = -3 }, size[1] * size[2]
-      local walls, dearest = maps.walls(rng, count, rng:random() * 0.3), ({ false, 4, 5000 })[round % 3 + 1]
+      local share = round % 7 < 2 and 0 or rng:random() * 0.3
+      local walls, dearest = maps.walls(rng, count, share), ({ false, 4, 5000 })[round % 3 + 1]
       local map, costs, goals, starts =
         maps.make(grid, maps.values(rng, count), walls), dearest and {}, {}, {}
       for i = 1, dearest and count or 0 do

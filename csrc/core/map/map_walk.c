@@ -2,7 +2,8 @@
  * Floods and distance fields are one search, Dijkstra's. It goes in rounds: cells that lie within
  * the shortest move of each other cannot improve each other, so each round takes all such cells of
  * the frontier, with no sorting and hardly a branch. If costs keep cells waiting for too many
- * rounds, a heap takes over. The result does not depend on the order.
+ * rounds, a heap takes over. The result does not depend on the order. Where an area has neither
+ * walls nor costs, two sweeps give the same with no search.
  *
  * Moves are whole numbers, so that without costs, routes of equal length tie exactly.
  */
@@ -36,6 +37,7 @@ typedef struct walk_search {
   uint8_t *fresh;  /* 1 for floor that has not been in the queue */
   int32_t *places; /* in the heap, which is the frontier counted from 1 */
   float *costs;
+  bool has_walls;
 } walk_search;
 
 enum {
@@ -55,7 +57,7 @@ static ptrdiff_t start_of_row(const walk_search *s, int32_t row) {
 }
 
 static walk_search new_search(const whim_map *map, whim_rect area, double limit, void *scratch) {
-  size_t size = entries(area.width, area.height);
+  size_t size = entries(area.width, area.height), width = (size_t)area.width;
   walk_search s = {.area = area, .stride = area.width + 2, .distances = scratch};
   s.farthest = limit * STRAIGHT < FARTHEST ? (limit + WHIM_MAP_TOLERANCE) * STRAIGHT : FARTHEST;
   s.queue = (int32_t *)(s.distances + size);
@@ -70,9 +72,16 @@ static walk_search new_search(const whim_map *map, whim_rect area, double limit,
     double *distances = s.distances + start_of_row(&s, row);
     uint8_t *fresh = s.fresh + start_of_row(&s, row);
     distances[-1] = distances[area.width] = BLOCKED;
-    for (int32_t i = 0; i < area.width; i++) {
-      uint32_t wall = 0; /* no cell holds -0, so its bits will do */
-      if (walls) memcpy(&wall, walls + i, sizeof wall);
+    /* No cell holds -0, so bits will do. */
+    if (!walls || (*walls == 0 && !memcmp(walls, walls + 1, (width - 1) * sizeof *walls))) {
+      memset(fresh, 1, width);
+      for (size_t i = 0; i < width; i++) distances[i] = UNREACHED;
+      continue;
+    }
+    s.has_walls = true;
+    for (size_t i = 0; i < width; i++) {
+      uint32_t wall;
+      memcpy(&wall, walls + i, sizeof wall);
       distances[i] = first_distance[fresh[i] = wall == 0];
     }
   }
@@ -173,8 +182,39 @@ WHIM_INLINE void walk_in_rounds(walk_search *s, walk_mode mode, double bound, do
   }
 }
 
+WHIM_INLINE double nearer(double a, double b) {
+  return a < b ? a : b;
+}
+
+/* Lowers each cell to what the four before it offer, in the order of reading or, if `way` is -1,
+ * its reverse. The row's best is counted from the row's start, so that no cell waits for an
+ * addition. */
+WHIM_INLINE void sweep(const walk_search *s, ptrdiff_t way) {
+  double *first =
+      s->distances + (way > 0 ? start_of_row(s, 0) : start_of_row(s, s->area.height) - 3);
+  for (int32_t row = 0; row < s->area.height; row++) {
+    double *cell = first + way * row * s->stride;
+    const double *before = cell - way * s->stride;
+    double behind = UNREACHED, beside = fabs(*before), best = UNREACHED, along = 0;
+    for (ptrdiff_t i = 0; i != way * s->area.width; i += way) {
+      double ahead = fabs(before[i + way]); /* the border is below 0 */
+      double offer = nearer(nearer(behind, ahead) + DIAGONAL, beside + STRAIGHT);
+      best = nearer(best, nearer(offer, cell[i]) - along);
+      cell[i] = best + along;
+      behind = beside, beside = ahead, along += STRAIGHT;
+    }
+  }
+}
+
 /* In these two `s` is a copy, so that the compiler knows that no store changes it. */
 static void walk_plainly(walk_search s) {
+  /* Sweeps visit every cell, however short the limit. */
+  double side = s.area.width > s.area.height ? s.area.width : s.area.height;
+  if (!s.has_walls && s.farthest >= side / 4 * STRAIGHT) {
+    sweep(&s, 1);
+    sweep(&s, -1);
+    return;
+  }
   s.farthest -= STRAIGHT - 1; /* no move from further out ends in reach */
   walk_in_rounds(&s, PLAIN_ROUNDS, 0, STRAIGHT, INT64_MAX);
 }
