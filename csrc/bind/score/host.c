@@ -407,6 +407,24 @@ static const whim_map *map(whim_host *base, whim_value of) {
   return found;
 }
 
+/* Whether a table with no metatable has an id that nothing marked has, which spares a call of Lua
+ * for most targets (identity.hash, marks.like). */
+static WHIM_NOINLINE bool has_unmarked_id(whim_lua_host *host, int32_t slot, whim_value key) {
+  lua_State *L = host->L;
+  whim_host_push(host, key);
+  int type = lua_istable(L, -1) && !lua_getmetatable(L, -1) ? whim_take_field(L, "id") : LUA_TNIL;
+  lua_pushvalue(L, WHIM_AT_MARKS);
+  bool is_unmarked = (type == LUA_TSTRING || type == LUA_TNUMBER) &&
+                     whim_take_field(L, "objects") == LUA_TTABLE &&
+                     whim_rawgeti(L, -1, slot + 1) == LUA_TTABLE;
+  if (is_unmarked) {
+    lua_pushvalue(L, -3);
+    is_unmarked = whim_rawget(L, -2) == LUA_TNIL;
+  }
+  lua_settop(L, host->top);
+  return is_unmarked;
+}
+
 static WHIM_NOINLINE double mark_of_copy(whim_lua_host *host, int32_t slot, whim_value key,
                                          const whim_value *targets, int32_t count) {
   lua_State *L = host->L;
@@ -439,6 +457,7 @@ static double mark(whim_host *base, int32_t slot, whim_value key, const whim_val
   double multiplier = is_marked ? lua_tonumber(L, -1) : 1;
   lua_settop(L, host->top);
   if (is_marked || !has_marks || key.type < WHIM_TABLE) return multiplier;
+  if (has_unmarked_id(host, slot, key)) return 1;
   if (whim_rawgeti(L, WHIM_AT_MARKS, 0) == LUA_TFUNCTION)
     return mark_of_copy(host, slot, key, targets, count);
   lua_pop(L, 1);
