@@ -22,9 +22,11 @@ build = {
   install = {
     bin = { whim = "lua/bin/whim" },
     lua = {
+      ["whim.tools.inspector.claims_js"] = "lua/whim/tools/inspector/claims.js",
       ["whim.tools.inspector.editor_js"] = "lua/whim/tools/inspector/editor.js",
       ["whim.tools.inspector.flags_js"] = "lua/whim/tools/inspector/flags.js",
       ["whim.tools.inspector.main_js"] = "lua/whim/tools/inspector/main.js",
+      ["whim.tools.inspector.marks_js"] = "lua/whim/tools/inspector/marks.js",
       ["whim.tools.inspector.options_js"] = "lua/whim/tools/inspector/options.js",
       ["whim.tools.inspector.page_html"] = "lua/whim/tools/inspector/page.html",
       ["whim.tools.inspector.recording_js"] = "lua/whim/tools/inspector/recording.js",

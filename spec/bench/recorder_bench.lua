@@ -1,6 +1,10 @@
 -- What the recorder costs a think: once it has stopped, while it keeps every think or few, and in the page.
+-- Then what it costs the colony.
+package.path = "examples/colony/?.lua;" .. package.path
 local brain_race = require "spec.bench.brain_race"
+local colony = require "colony"
 local harness = require "spec.bench.harness"
+local json = require "whim.tools.json"
 local random_package = require "spec.support.random_package"
 local skirmish = require "spec.bench.skirmish"
 local whim = require "whim"
@@ -76,3 +80,47 @@ time_page(compare("every think kept", random_scene, ROOMY, AT_MOST))
 compare("most thinned out", random_scene, { ticks = 1e6, bytes = 300000 }, AT_MOST)
 time_page(compare("54 options that keep changing", changing_skirmish, ROOMY, AT_MOST))
 compare("the same, one target boosted", with_boosted_target, ROOMY, AT_MOST)
+
+local SETTLERS, WATCHED, TICKS, POLL_TICKS = 200, 20, 300, 6
+
+-- Every run plays the same game. A page that is live asks for every timeline, and one settler's thinks.
+local function settle(watched, is_polled)
+  local world = colony.new(whim.load "examples/colony/settler.json", 1, SETTLERS)
+  local recorder, received = whim.recorder(), { tick = 0, definitions = 0, thinks = { 0 } }
+  for i = 1, watched do
+    recorder:watch(world.brains[i])
+  end
+  return function()
+    for _ = 1, POLL_TICKS do
+      colony.step(world)
+      if watched > 0 then recorder:tick() end
+    end
+    if not is_polled then return end
+    local news = recorder._archive:export(received)
+    json.encode(news)
+    received =
+      { tick = news.last, definitions = received.definitions + #news.definitions, thinks = { news.last } }
+  end
+end
+
+-- They take turns, and all of each one's time counts, since no two stretches of the game are alike.
+local games, seconds = { settle(0), settle(WATCHED), settle(WATCHED, true) }, { 0, 0, 0 }
+collectgarbage()
+for _ = 1, TICKS / POLL_TICKS do
+  for i, play in ipairs(games) do
+    local start = os.clock()
+    play()
+    seconds[i] = seconds[i] + os.clock() - start
+  end
+end
+
+harness.heading(
+  ("The recorder: %d settlers, beside %s a tick unwatched"):format(SETTLERS, harness.time(seconds[1] / TICKS))
+)
+harness.figure(("%d of them watched"):format(WATCHED), seconds[2] / seconds[1], "x", { at_most = 2 })
+harness.figure(
+  ("and what is new written every %d ticks"):format(POLL_TICKS),
+  seconds[3] / seconds[1],
+  "x",
+  { at_most = 2 }
+)

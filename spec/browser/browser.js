@@ -11,6 +11,7 @@ const FLAGS = [
   "--disable-component-update", "--disable-sync", "--remote-debugging-pipe",
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
+const KEY_CODES = { Tab: 9, Enter: 13, " ": 32 };
 const LAPTOP = { width: 1366, height: 768, deviceScaleFactor: 1, mobile: false };
 
 class Browser {
@@ -43,6 +44,7 @@ class Browser {
     this.waiting.get(id)?.(message);
     this.waiting.delete(id);
     if (method === "Page.loadEventFired") this.onLoad?.();
+    if (method === "Page.downloadProgress" && params.state === "completed") this.onDownload?.();
     if (method === "Network.requestWillBeSent") this.requests.push(params.request.url);
     if (method === "Runtime.exceptionThrown") this.errors.push(params.exceptionDetails.exception?.description);
     if (method === "Log.entryAdded" && params.entry.level === "error") this.errors.push(params.entry.text);
@@ -66,6 +68,18 @@ class Browser {
     await this.settle();
   }
 
+  async reload() {
+    this.requests = [];
+    await Promise.all([new Promise((resolve) => (this.onLoad = resolve)), this.send("Page.reload")]);
+    await this.settle();
+  }
+
+  /** Does `work`, and waits until it has put a download in `folder`. */
+  async download(folder, work) {
+    await this.send("Page.setDownloadBehavior", { behavior: "allow", downloadPath: folder });
+    await Promise.all([new Promise((resolve) => (this.onDownload = resolve)), work()]);
+  }
+
   /** Calls a function in the page. Its arguments and result pass as JSON. */
   async run(work, ...values) {
     const expression = `(${work})(...${JSON.stringify(values)})`;
@@ -82,8 +96,8 @@ class Browser {
     return this.run((wanted) => [...document.querySelectorAll(wanted)].map((each) => each.textContent), selector);
   }
 
-  /** Clicks the first match that holds `words`: at its middle, or `x` and `y` from its corner. */
-  async click(selector, { words = "", x, y } = {}) {
+  /** Clicks the first match that holds `words`: at its middle, or `x` and `y` from its corner. It holds for `frames`. */
+  async click(selector, { words = "", x, y, frames = 0 } = {}) {
     const box = await this.run((wanted, held) => {
       const element = [...document.querySelectorAll(wanted)].find((each) => each.textContent.includes(held));
       if (!element) throw new Error(`nothing matches ${wanted} and holds "${held}"`);
@@ -91,7 +105,9 @@ class Browser {
       return element.getBoundingClientRect().toJSON();
     }, selector, words);
     const point = { x: box.x + (x ?? box.width / 2), y: box.y + (y ?? box.height / 2), button: "left", clickCount: 1 };
-    for (const type of ["mousePressed", "mouseReleased"]) await this.send("Input.dispatchMouseEvent", { type, ...point });
+    await this.send("Input.dispatchMouseEvent", { type: "mousePressed", ...point });
+    for (let i = 0; i < frames; i += 2) await this.settle();
+    await this.send("Input.dispatchMouseEvent", { type: "mouseReleased", ...point });
     await this.settle();
   }
 
@@ -104,8 +120,11 @@ class Browser {
     await this.settle();
   }
 
-  async press(key, { shift = false } = {}) {
-    for (const type of ["keyDown", "keyUp"]) await this.send("Input.dispatchKeyEvent", { type, key, modifiers: shift ? 8 : 0 });
+  async press(key, { shift = false, frames = 0 } = {}) {
+    const event = { key, modifiers: shift ? 8 : 0, windowsVirtualKeyCode: KEY_CODES[key] };
+    await this.send("Input.dispatchKeyEvent", { type: "keyDown", text: key === "Enter" ? "\r" : key.length === 1 ? key : undefined, ...event });
+    for (let i = 0; i < frames; i += 2) await this.settle();
+    await this.send("Input.dispatchKeyEvent", { type: "keyUp", ...event });
     await this.settle();
   }
 

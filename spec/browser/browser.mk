@@ -11,7 +11,7 @@ deps-browser:
 	@sh .ci/deps browser
 
 test-browser: build/bench/5.4/installed
-	@$(BROWSER_ENV) node spec/browser/inspector_test.js
+	@for test in spec/browser/*_test.js; do $(BROWSER_ENV) node $$test || exit 1; done
 
 pictures: build/bench/5.4/installed
 	@$(BROWSER_ENV) node spec/browser/picture.js

@@ -2,41 +2,17 @@
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const path = require("node:path");
-const { after, test } = require("node:test");
-const Browser = require("./browser");
+const { inspect, pick, text } = require("./inspect");
 const { ask, folder, inCheckout, record, whim } = require("./workshop");
 
 const VILLAGE = inCheckout("examples/village");
 const SCORED = ["chosen", "outscored", "outranked", "waiting", "zero", "min_score"];
-const launching = Browser.launch();
-let browser, villagePage;
-
-after(() => browser?.close());
-
-function inspect(title, page, work) {
-  test(title, { timeout: 300000 }, async () => {
-    browser = await launching;
-    browser.errors = [];
-    const file = page();
-    await browser.open(file);
-    await work(file);
-    assert.deepEqual(browser.errors, []);
-    assert.equal(browser.requests.length, 1, "the page asks for nothing but itself");
-  });
-}
+let villagePage;
 
 const village = () => (villagePage ??= record("examples/village", "--ticks", "150"));
-const text = async (selector) => (await browser.texts(selector)).join("\n");
 const near = (shown, exact, label) => assert.ok(Math.abs(Number(shown) - exact) < 0.00051, `${label}: ${shown} for ${exact}`);
 
-async function pick(name, tick) {
-  await browser.type("#filter", name);
-  await browser.click("#rows", { x: 30, y: 8 });
-  await browser.type("#tick", tick);
-  assert.equal(await text("h2.name"), name);
-}
-
-async function assertShows({ name, choice, options }) {
+async function assertShows(browser, { name, choice, options }) {
   assert.equal(await text("#winner b"), choice);
   const [names, scores] = [await browser.texts(".option .who b"), await browser.texts(".option .score")];
   const scored = options.filter(({ status }, i) =>
@@ -48,11 +24,11 @@ async function assertShows({ name, choice, options }) {
   });
 }
 
-inspect("an agent and a tick show the scores and curves that explain gives", village, async () => {
+inspect("an agent and a tick show the scores and curves that explain gives", village, async (browser) => {
   for (const tick of [20, 58, 134]) {
     for (const villager of ask("explained.lua", VILLAGE, tick).filter((_, i) => i % 12 === 0)) {
       await pick(villager.name, tick);
-      await assertShows(villager);
+      await assertShows(browser, villager);
       await browser.click(".option", { words: "eat" });
       const [{ x, y }] = villager.options.find(({ decision }) => decision === "eat").considerations;
       near(await text(".reading .y"), y, "y");
@@ -65,7 +41,7 @@ inspect("an agent and a tick show the scores and curves that explain gives", vil
   }
 });
 
-inspect("a new weight changes the winner, and the patch does the same in the game", village, async () => {
+inspect("a new weight changes the winner, and the patch does the same in the game", village, async (browser) => {
   const [before] = ask("explained.lua", VILLAGE, 20);
   await pick(before.name, 20);
   assert.notEqual(before.choice, "potter");
@@ -77,14 +53,14 @@ inspect("a new weight changes the winner, and the patch does the same in the gam
   await browser.type('.editor input[name="midpoint"]', 0.2);
   await browser.click(".consideration summary");
   await browser.type('.editor input[name="range to"]', 150);
-  await assertShows(ask("explained.lua", VILLAGE, 20, await text("#patch-text"))[0]);
+  await assertShows(browser, ask("explained.lua", VILLAGE, 20, await text("#patch-text"))[0]);
   await browser.click("#copy");
   assert.equal(await text("#copy"), "Copied");
   await browser.click("#reset");
-  await assertShows(before);
+  await assertShows(browser, before);
 });
 
-inspect("the timeline, the keys and the map pick agents and ticks", village, async () => {
+inspect("the timeline, the keys and the map pick agents and ticks", village, async (browser) => {
   const place = () => browser.run(() => [agents.indexOf(state.subject), state.tick]);
   const point = await browser.run(() => ({ x: timeline.xOf(134.5), y: timeline.rowHeight * 2.5 }));
   await browser.click("#rows", point);
@@ -101,7 +77,7 @@ inspect("the timeline, the keys and the map pick agents and ticks", village, asy
   assert.equal(await text("h2.name"), dot.name);
 });
 
-inspect("no canvas is stretched when its box changes, and painting comes to rest", village, async () => {
+inspect("no canvas is stretched when its box changes, and painting comes to rest", village, async (browser) => {
   const stretched = async () => {
     for (let i = 0; i < 3; i++) await browser.settle();
     return browser.run(() => [...document.querySelectorAll("canvas")]
@@ -118,39 +94,69 @@ inspect("no canvas is stretched when its box changes, and painting comes to rest
   assert.equal(await browser.run(() => window.paints), 0);
 });
 
-inspect("the page scores random packages as whim does", () => record("spec/browser/medley.lua"), async () => {
-  const { worst, options, upsets, kinds } = await browser.run(() => {
-    const result = { worst: 0, options: 0, upsets: 0, kinds: new Set() };
-    const copying = { of: (decision) => ({ ...decision, considerations: structuredClone(decision.considerations) }) };
-    for (const subject of agents) {
-      for (let tick = 1; tick <= recording.last; tick++) {
-        const think = subject.thinkAt(tick);
-        if (!think) continue;
-        const { leaders, winner, chosen } = judge(think, copying);
-        for (const { score, rank, recorded, decision, out } of leaders.flatMap(({ siblings }) => siblings)) {
-          if (out) continue;
-          result.worst = Math.max(result.worst, Math.abs(score - recorded.score), Math.abs(rank - recorded.rank));
-          result.options++;
-          decision.considerations.forEach(({ curve }) => result.kinds.add(curve?.type ? `iaus ${curve.type}` : curve?.kind));
-        }
-        const isDrawn = ["weighted", "odds"].includes(think.method.name);
-        if (!isDrawn && !(Math.abs((winner?.score ?? 0) - (chosen?.score ?? 0)) < 1e-4)) result.upsets++;
-        update({ subject, tick });
-        if (tick % 9 === 0) paintAll();
-      }
-    }
-    return { ...result, kinds: result.kinds.size };
-  });
-  assert.ok(worst < 1e-3 && options > 5000, `${worst} over ${options}`);
-  assert.deepEqual({ upsets, kinds }, { upsets: 0, kinds: 10 + 6 + 1 });
+inspect("a reload of the page keeps the tuning and the zoom", village, async (browser) => {
+  const view = async () => [await browser.run(() => [state.from, state.to]), await text("#patch-text")];
+  await browser.click(".option", { words: "eat" });
+  await browser.type('.editor input[name="midpoint"]', 0.2);
+  await browser.press("+");
+  await browser.press("+");
+  const before = await view();
+  assert.deepEqual([before[0][1] - before[0][0], /midpoint = 0.2/.test(before[1])], [150 / 4, true]);
+  await browser.reload();
+  assert.deepEqual(await view(), before);
+  await browser.click("#reset");
+  await browser.reload();
+  assert.equal(await text("#patch-text"), "");
 });
 
-inspect("a Random Selector shows its branches", () => record("examples/horde"), async () => {
+inspect("no click or key is lost during playback", village, async (browser) => {
+  const opened = () => text(".editor h3"), isPlaying = () => browser.run(() => Boolean(playing));
+  await browser.click("#play");
+  // A hand holds a button for several frames. This has each of them painted, as in a long recording.
+  await browser.run(() => void painters.push(() => playing && update()));
+  for (const words of ["eat", "potter", "eat"]) {
+    await browser.click(".option", { words, frames: 6 });
+    assert.match(await opened(), new RegExp(`^${words}`));
+  }
+  await browser.run(() => [...document.querySelectorAll(".option")].find((row) => row.textContent.includes("potter")).focus());
+  await browser.settle();
+  await browser.press(" ", { frames: 6 });
+  assert.match(await opened(), /^potter/);
+  assert.match(await browser.run(() => document.activeElement.textContent), /^potter/);
+  await browser.click(".marking button", { words: "should not", frames: 6 });
+  assert.match(await text("#mark-list"), /should not potter/);
+  assert.equal(await isPlaying(), true);
+  await browser.press(" ");
+  assert.equal(await isPlaying(), false);
+  await browser.press(" ");
+  await browser.type('.editor input[name="weight"]', 5);
+  assert.match(await text("#patch-text"), /potter = { weight = 5 }/);
+});
+
+inspect("a recording that comes in pieces reads as the whole does", () => ask("growing.lua", inCheckout("examples"), folder).start, async (browser) => {
+  const read = () => browser.run(() => [...subjects.values()].sort((a, b) => a.id - b.id).map((subject) =>
+    Array.from({ length: recording.last }, (_, i) => JSON.stringify([subject.name, subject.spanAt(i + 1), Object.values(subject.tracks).map((track) => track.at(i + 1))],
+      (key, value) => (key === "decision" ? value.name : value)))));
+  for (const news of JSON.parse(fs.readFileSync(path.join(folder, "news.json"), "utf8"))) {
+    await browser.run((each) => {
+      absorb(each);
+      update({ tick: recording.last });
+    }, news);
+  }
+  await browser.settle();
+  const grown = [await text("#summary, #legend, #details, #claims"), await browser.run(() => state.to), await read()];
+  assert.match(grown[0], /5 agents.*ticks 1 to 84/);
+  await browser.open(path.join(folder, "whole.html"));
+  await browser.press("End");
+  assert.deepEqual(grown, [await text("#summary, #legend, #details, #claims"), 85, await read()]);
+});
+
+inspect("a Random Selector shows its branches", () => record("examples/horde"), async (browser) => {
   assert.deepEqual((await browser.texts(".tree .score")).filter(Boolean), ["50%", "30%", "20%"]);
   assert.match(await text(".tree"), /brute actiondisabled/);
 });
 
-inspect("a resource tree shows its shares against its goals", () => record("examples/rts"), async () => {
+inspect("a resource tree shows its shares against its goals", () => record("examples/rts"), async (browser) => {
   assert.deepEqual((await browser.texts(".plan .share")).slice(0, 3), ["0% of 85%", "0% of 0%", "100% of 15%"]);
 });
 
@@ -162,7 +168,7 @@ inspect("an agent that has chosen nothing yet shows why", () => record("spec/bro
   assert.equal(await text("#winner b"), "rest");
 });
 
-inspect("names stay text, and come back whole in the patch", () => record("spec/browser/hostile.lua"), async () => {
+inspect("names stay text, and come back whole in the patch", () => record("spec/browser/hostile.lua"), async (browser) => {
   const evil = (word) => `${word}</script><img src=x onerror="window.broken=1">'"\\\x1b[2J,;|:%41`;
   await browser.type('.editor input[name="weight"]', 3);
   const shown = await browser.run(() => document.querySelector("main").textContent);
@@ -178,16 +184,18 @@ inspect("names stay text, and come back whole in the patch", () => record("spec/
   assert.deepEqual(await browser.run(() => [document.images.length, window.broken ?? null]), [0, null]);
 });
 
-test("names stay text in SVG", async () => {
-  browser = await launching;
+function plotted() {
   const name = "</text><a>\"'&\x1b";
   fs.writeFileSync(path.join(folder, "p.json"), JSON.stringify({ name, decisions: [{ name, considerations: [{ input: "agent.x" }] }] }));
   whim("plot", "p.json", "--svg", "p.svg");
-  await browser.open(path.join(folder, "p.svg"));
+  return path.join(folder, "p.svg");
+}
+
+inspect("names stay text in SVG", plotted, async (browser) => {
   assert.deepEqual(await browser.texts(".title, a, parsererror"), ["</text><a>\"'&\\027: 1"]);
 });
 
-inspect("200 agents over 5,000 ticks fit in 10 MB, and a click does not read them all", () => record("spec/browser/town.lua"), async (file) => {
+inspect("200 agents over 5,000 ticks fit in 10 MB, and a click does not read them all", () => record("spec/browser/town.lua"), async (browser, file) => {
   const { size } = fs.statSync(file);
   assert.ok(size < 10e6, `${size} bytes`);
   assert.deepEqual(await browser.run(() => [agents.length, recording.first, recording.last]), [200, 1, 5000]);

@@ -1,6 +1,7 @@
 // Runs the installed whim in a temporary folder.
 "use strict";
-const { execFileSync } = require("node:child_process");
+const assert = require("node:assert/strict");
+const { execFileSync, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
@@ -9,7 +10,7 @@ const folder = fs.mkdtempSync(path.join(os.tmpdir(), "whim-pages-"));
 process.on("exit", () => fs.rmSync(folder, { recursive: true }));
 
 const inCheckout = (name) => path.join(__dirname, "../..", name);
-const execute = (program, words) => execFileSync(program, words, { cwd: folder, encoding: "utf8" });
+const execute = (program, words) => execFileSync(program, words, { cwd: folder, encoding: "utf8", maxBuffer: 1e8 });
 const whim = (...words) => execute(process.env.WHIM, words);
 
 /** The path of a scenario's page. */
@@ -19,7 +20,15 @@ function record(scenario, ...options) {
   return page;
 }
 
-/** What a script in this folder prints, as JSON. */
-const ask = (script, ...words) => JSON.parse(execute(process.env.WHIM_LUA, [path.join(__dirname, script), ...words]));
+/** The same for a scenario that is given as Lua, with `whim` and `T`. Its exit status must be `status`. */
+function recordLua(name, source, status = 0) {
+  fs.writeFileSync(path.join(folder, `${name}.lua`), `local whim = require "whim" local T = whim.tree ${source}`);
+  const result = spawnSync(process.env.WHIM, ["run", `${name}.lua`, "--html", `${name}.html`], { cwd: folder, encoding: "utf8" });
+  assert.equal(result.status, status, result.stderr);
+  return path.join(folder, `${name}.html`);
+}
 
-module.exports = { ask, folder, inCheckout, record, whim };
+/** What a script in this folder prints, as JSON. */
+const ask = (script, ...words) => JSON.parse(execute(process.env.WHIM_LUA, [path.join(__dirname, script), ...words.map(String)]));
+
+module.exports = { ask, folder, inCheckout, record, recordLua, whim };

@@ -40,7 +40,10 @@ function recording.timeline(data, subject)
     while spans[index + 1] and spans[index + 1].tick <= tick do
       index = index + 1
     end
-    labels[#labels + 1] = index > 0 and data.labels[tonumber(spans[index][1][1]) or 0] or false
+    labels[#labels + 1] = index > 0
+        and tick < (subject.left or math.huge)
+        and data.labels[tonumber(spans[index][1][1]) or 0]
+      or false
   end
   return labels
 end

@@ -27,6 +27,10 @@ local function seesaw(levels)
   return recording.of(recorder:html()), recorder, brain
 end
 
+local function faults_of(subject)
+  return table.concat(subject.faults)
+end
+
 local function stumble(_, _, run)
   return run.rng:chance(0.6) and "running" or run.rng:chance(0.5)
 end
@@ -105,7 +109,7 @@ describe("whim.recorder", function()
     assert.same({ getter = 1, ["function"] = 1, curve = 1 }, calls)
     foe.name = "renamed"
     assert.same(
-      { "1", "0", "'orc", "w::0:0:1", ".125", ".5", ".5", "1:1:.5" },
+      { "1", "0:0", "'orc:1:", "w:::0:0:1", ".125", ".5", ".5", "1:1:.5" },
       recording.entries(recording.of(recorder:html()).subjects[1].changes)[1][2]
     )
   end)
@@ -116,7 +120,7 @@ describe("whim.recorder", function()
     local recorder = whim.recorder()
     assert.equal("sure", (recorder:watch(whim.brain { agent = {}, packages = packages }):think(1)))
     recorder:tick()
-    expect.mentions(recording.of(recorder:html()).subjects[1].fault.message, "agent.none is nil")
+    expect.mentions(faults_of(recording.of(recorder:html()).subjects[1]), "agent.none is nil")
   end)
 
   it("keeps the priorities and retries that a think had, once they have gone", function()
@@ -131,8 +135,14 @@ describe("whim.recorder", function()
       recorder:tick()
     end
     local changes = recording.entries(recording.of(recorder:html()).subjects[1].changes)
-    assert.same({ "1", "0", "'elf", "w::0:0:2:grudge:2", "2", "'orc", "::0:0:1", "1" }, changes[1][2])
-    assert.same({ "1", "0", "'orc", "w::0:0:1", "1", "'elf", ":retry:0:0:2:grudge:2", "0" }, changes[2][2])
+    assert.same(
+      { "1", "0:0", "'orc:1:", ":::0:0:1", "1", "'elf:2:", "w:::0:0:2:grudge:2", "2" },
+      changes[1][2]
+    )
+    assert.same(
+      { "1", "0:0", "'orc:1:", "w:::0:0:1", "1", "'elf:2:", ":retry::0:0:2:grudge:2", "0" },
+      changes[2][2]
+    )
   end)
 
   it("leaves nothing behind when it stops, so another can start", function()
@@ -178,11 +188,51 @@ describe("whim.recorder", function()
     end, "agent.level is nil")
     recorder:tick()
     local subject = recording.of(recorder:html()).subjects[1]
-    expect.mentions(subject.fault.message, "agent.level is nil")
+    expect.mentions(faults_of(subject), "agent.level is nil")
     assert.same(
-      { { "best:0:0", "error" }, "c::0:0:1" },
+      { { "best:0:0:0", "error", ":" }, "c:::0:0:1" },
       { recording.entries(subject.thinks)[1][1], recording.entries(subject.thinks)[1][2][4] }
     )
+  end)
+
+  it("flags an error in a tick that never ended", function()
+    local _, recorder, brain = seesaw { 0 }
+    brain.agent.level = nil
+    assert.is_false(pcall(brain.think, brain, 2))
+    expect.mentions(recording.of(recorder:html()).subjects[1].unended[1], "agent.level is nil")
+  end)
+
+  it("lets a watched tree raise and yield as before, and leaves it as it was", function()
+    local recorder, problem = whim.recorder(), {}
+    local run = recorder:watch(T.action(function()
+      error(coroutine.yield "resting")
+    end):start())
+    local thread = coroutine.create(run.tick)
+    assert.same({ true, "resting" }, { coroutine.resume(thread, run, 1) })
+    assert.equal(problem, select(2, coroutine.resume(thread, problem)))
+    recorder:stop()
+    assert.equal(T.wait(1):start().tick, run.tick)
+  end)
+
+  it("gives a page what is new, with the thinks of only those that it asks for", function()
+    local data, recorder, brain = seesaw { 0, 1, 1 }
+    for now, level in ipairs { 1, 0 } do
+      brain.agent.level = level
+      brain:think(3 + now)
+      recorder:tick()
+    end
+    local function ticks_of(thinks)
+      local news = recorder._archive:export { tick = 3, definitions = #data.definitions, thinks = thinks }
+      local ticks = { definitions = #news.definitions }
+      for _, kind in ipairs { "spans", "changes", "thinks" } do
+        for _, entry in ipairs(recording.entries(news.subjects[1][kind] or {})) do
+          ticks[#ticks + 1] = ("%s %d"):format(kind, entry.tick)
+        end
+      end
+      return ticks
+    end
+    assert.same({ "spans 5", definitions = 0 }, ticks_of {})
+    assert.same({ "spans 5", "changes 5", "thinks 3", "thinks 4", definitions = 0 }, ticks_of { 2 })
   end)
 
   it("ends the timeline of an agent that is unwatched, or no longer called", function()
@@ -194,7 +244,7 @@ describe("whim.recorder", function()
       end
       local data = recording.of(recorder:html())
       assert.same(
-        { "low", "low", not unwatch and "low", false, false, false, false },
+        { "low", "low", false, false, false, false, false },
         recording.timeline(data, data.subjects[1])
       )
     end
@@ -269,9 +319,9 @@ describe("whim.recorder", function()
     recorder:tick()
     local subject = recording.of(recorder:html()).subjects[1]
     local left_first = run:chances()[1].state == "dropped"
-    local branches = left_first and { "dropped:3:.75:0", "drawn:1:.25:0" }
-      or { "drawn:3:.75:0", "dropped:1:.25:0" }
-    assert.same({ "scout", branches }, { subject.name, recording.entries(subject.changes)[1][2] })
+    local branches = left_first and { "dropped:3:0:dropped:0", "drawn:1:1:drawn:1" }
+      or { "drawn:3:1:drawn:1", "dropped:1:0:dropped:0" }
+    assert.same({ "scout", branches }, { subject.name, recording.entries(subject.changes)[1][4] })
   end)
 
   it("records every running leaf of a parallel, in an outline that follows a reload", function()
@@ -288,8 +338,11 @@ describe("whim.recorder", function()
     recorder:tick()
     local data = recording.of(recorder:html())
     local changes, outline = recording.entries(data.subjects[1].changes), data.definitions[2]
-    assert.same({ "running", "1", "1.1", "1.2.1.2.1" }, changes[1][1])
-    local ending = recording.entries(data.subjects[1].thinks)[1][1]
+    assert.matches(
+      "^running 1 1:00 1%.1:[5-8]%.%d+ 1%.2:'a target 1%.2%.1%.2%.1:2$",
+      table.concat(changes[1][1], " ")
+    )
+    local ending = changes[2][1]
     assert.same({ "success", "2" }, { ending[1], ending[2] })
     local wait, pick = outline.children[1], outline.children[2]
     assert.same(
@@ -331,6 +384,27 @@ describe("whim.recorder", function()
       { "'farms", "'done" },
       { "'total", "40", "'army", "later", ".5", ".75", "30", "'farms", "chosen", ".5", ".25", "10" },
     }, recording.entries(recording.of(recorder:html()).subjects[1].changes)[1])
+  end)
+
+  it("keeps every purchase of a tick, and the path of the last, past a leaf that refused", function()
+    local agent, recorder = { army = 0, farms = 10, gold = 2 }, whim.recorder()
+    local function buy(_, _, run)
+      agent.gold = agent.gold - (run.node == "farms" and 1 or 0)
+      return run.node == "farms"
+    end
+    local nodes = {
+      total = { "army", "farms" },
+      army = { value = "agent.army", action = buy },
+      farms = { value = "agent.farms", afford = "agent.gold > 0", action = buy },
+    }
+    local planner = recorder:watch(whim.resources({ root = "total", nodes = nodes }):start { agent = agent })
+    repeat
+    until select(2, planner:act()) == "saving"
+    recorder:tick()
+    local subject = recording.of(recorder:html()).subjects[1]
+    local plan = recording.entries(subject.changes)[1]
+    assert.same({ { "'farms", "'done" }, "passed over", "chosen" }, { plan[1], plan[2][4], plan[2][9] })
+    assert.same({ { tick = 1, { "1", "1" } } }, recording.entries(subject.purchases))
   end)
 
   it("records a map when it changes, and takes names and places from the game's functions", function()
@@ -455,6 +529,7 @@ describe("whim run --html", function()
   it("writes the page of a run that fails", function()
     local _, data, output, status = record "--ticks 9"
     assert.same({ 6, 1 }, { data.last, status })
+    expect.mentions(data.crash, "at tick 6", "boom")
     expect.mentions(output, "at tick 6", "boom")
   end)
 

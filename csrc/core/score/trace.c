@@ -79,7 +79,8 @@ whim_trace whim_trace_think(whim_scorer *s, const whim_scores *scores, const whi
   s->fault_count = 0;
   double momentum = agent->current == WHIM_NONE ? 0 : whim_current_momentum(&s->e);
   PUT(s, s->e.now, agent->current + 1, s->e.current_target + 1, momentum, row->started,
-      row->start_rank, choice->decision + 1, choice->option.target + 1);
+      row->start_rank, row->running ? row->start_share : -1, choice->decision + 1,
+      choice->option.target + 1);
   size_t bytes = ((size_t)agent->loadout->node_count + 1) * sizeof(double);
   double *lists = memset(whim_take(s->e.host, bytes), 0, bytes);
   for (int32_t i = 0; i < agent->loadout->decision_count; i++) {

@@ -4,8 +4,9 @@
  *
  * A recorder keeps thousands, so it is flat numbers, which only lua/whim/explain/trace.lua reads:
  *
- * - The think: now; the current decision, target, momentum, start and rank at the start; the chosen
- *   decision and target; then each decision.
+ * - The think: now; the current decision, target, momentum, start and rank at the start; its share
+ *   of the best score then, or -1 unless it is running; the chosen decision and target; then each
+ *   decision.
  * - A decision: when it last ended; the term of its first consideration; its first target in
  *   `values`; how many options it has; its length (row.h), if it has times; then each option, or if
  *   there is none, one for itself.

@@ -24,8 +24,9 @@ local validate = require "whim.support.validate"
 
 --- A recorder's. None of these may change the agent.
 ---@class whim.Watcher
----@field thought fun(self: whim.Watcher, brain: whim.Brain, trace: whim.Trace, had_option: boolean)
----@field finishing fun(self: whim.Watcher, agent: whim.Agent) the current option is about to end
+---@field thought fun(self: whim.Watcher, brain: whim.Brain, trace: whim.Trace, had_option: boolean, reason?: whim.Reason)
+---@field ending fun(self: whim.Watcher, agent: whim.Agent, ending: string) any current option is about to end, outside a think
+---@field note_fault fun(self: whim.Watcher, problem: any)
 ---@field starting_tree fun(self: whim.Watcher, run: whim.TreeRun) for an action that is a tree
 
 local activity = {}
@@ -124,6 +125,7 @@ end
 ---@param target? any
 ---@param key? any
 function activity.switch(agent, now, ending, decision, target, key)
+  if agent._watcher then agent._watcher:ending(agent, ending) end
   local old, old_target = agent._activity, agent._target or nil
   agent._decision, agent._target, agent._key = decision or false, target or false, key or false
   agent._activity = false
@@ -141,7 +143,6 @@ function activity.finish(agent, now, ending, raised)
   if not decision then return end
   local cooldown = type(decision.cooldown) == "table" and agent:_read_time(decision, "cooldown", true) or nil
   failures.note(agent, now, ending, raised)
-  if agent._watcher then agent._watcher:finishing(agent) end
   if agent._activity and agent._activity.ended then agent._activity.status = ending end
   agent:_stop(now, cooldown)
   activity.switch(agent, now, ending)

@@ -78,6 +78,7 @@ local function pending_of(agent)
 end
 
 local function hold(agent, problem)
+  if agent._watcher then agent._watcher:note_fault(problem) end
   local pending = pending_of(agent)
   pending.problem = pending.problem or { problem }
 end
@@ -88,6 +89,7 @@ end
 function guard.report(agent, message)
   local on_error = agent._options.on_error
   if not on_error then return hold(agent, message) end
+  if agent._watcher then agent._watcher:note_fault(message) end
   local ok, problem = guard.call(agent, on_error, message)
   if not ok then hold(agent, problem) end
 end

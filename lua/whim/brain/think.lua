@@ -21,9 +21,9 @@ local function report_faults(brain, loadout, records)
   end
 end
 
-local function tell_watcher(brain, trace, had_option, stopped)
+local function tell_watcher(brain, trace, had_option, stopped, reason)
   if stopped then trace.held = "error" end
-  if brain._watcher then brain._watcher:thought(brain, trace, had_option) end
+  if brain._watcher then brain._watcher:thought(brain, trace, had_option, reason) end
 end
 
 -- After a think that has kept the current option.
@@ -64,7 +64,7 @@ function think.conclude(brain, now, score, target, index, key, changed, faults, 
   brain._activity = false
   brain._thought = now
   if decision and decision.claim or left and left.claim then brain:_follow_claim() end
-  if trace then tell_watcher(brain, trace, left ~= false) end
+  if trace then tell_watcher(brain, trace, left ~= false, false, REASONS[changed]) end
   if own and own.penalized then failures.count_think(own) end
   if old then stop(brain, now, REASONS[changed], old, old_target or nil) end
   if faults then report_faults(brain, loadout, faults) end

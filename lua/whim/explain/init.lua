@@ -44,6 +44,7 @@ local validate = require "whim.support.validate"
 ---@field _typos? string[] the same, in words
 ---@field _key any its target's
 ---@field _place? integer of that in the trace's values
+---@field _target_place? integer of the target itself there
 ---@field _decision whim.Decision
 ---@field _conditions_held? table<whim.Term, boolean> of priorities
 ---@field _veto? whim.Term the condition that ruled it out

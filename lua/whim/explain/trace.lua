@@ -38,6 +38,7 @@ local targets = require "whim.agent.targets"
 ---@field now number
 ---@field started number when the current option did
 ---@field start_rank number
+---@field start_share number of the best score, then; -1 unless its action is running
 ---@field commit? number the length of its commitment
 ---@field held? "commit"|"force"|"error"
 ---@field options whim.ExplainedOption[] in the order of their decisions
@@ -153,7 +154,7 @@ local function decode(trace)
   local take = reader.take
   local now, current, current_position, momentum = take(), take(), take(), take()
   local think = { now = now, held = trace.held, options = options }
-  think.started, think.start_rank = take(), take()
+  think.started, think.start_rank, think.start_share = take(), take(), take()
   local chosen, chosen_position = take(), take()
   if trace.held == "force" then
     chosen, chosen_position = current, current_position
@@ -166,7 +167,7 @@ local function decode(trace)
     for position = math.min(count, 1), count do
       local option = new_option(decision, position)
       local place = option._position > 0 and first_target + position - 1 or 0
-      option.target = trace.values[place]
+      option.target, option._target_place = trace.values[place], place
       option.current, option._ended = index == current and position == current_position, ended
       option._cooldown = cooldown
       if read_conditions(reader, option) and position > 0 then
@@ -202,16 +203,26 @@ local function reaches_copy(loadout, aim, copy)
   return false
 end
 
-local function find_hits(values, setup)
-  local hashes, hits = {}, {}
+-- The places of the values that may be the same as a key. Lists overlap, so a value is hashed only once.
+local function find_alike(key, values, hashes)
+  local hash, places = identity.hash(key), {}
   for place = 1, #values do
-    hashes[place] = identity.hash(values[place]) or false
+    local value = values[place]
+    if hashes[value] == nil and value == value then hashes[value] = identity.hash(value) or false end
+    if hashes[value] == hash or rawequal(key, value) then places[#places + 1] = place end
   end
+  return places
+end
+
+-- The aims of one rule share a key.
+local function find_hits(values, setup)
+  local hits, alike, hashes = {}, {}, {}
   for _, aim in ipairs(setup.aims) do
-    local hash, places = identity.hash(aim.key), {}
-    for place = 1, #values do
-      local is_very = rawequal(aim.key, values[place])
-      if is_very or hashes[place] == hash and reaches_copy(setup.loadout, aim, values[place]) then
+    local key, places = aim.key, {}
+    if key == key and not alike[key] then alike[key] = find_alike(key, values, hashes) end
+    for _, place in ipairs(alike[key] or NONE) do
+      local is_very = rawequal(key, values[place])
+      if is_very or reaches_copy(setup.loadout, aim, values[place]) then
         hits[aim], places[place] = places, is_very
       end
     end

@@ -17,6 +17,8 @@ local text = require "whim.support.text"
 ---@field steps { name: string, value: number, children: whim.ResourceRow[] }[]
 local Explanation = {}
 
+local explain = {}
+
 local function percentage(share, sign)
   return text.number(math.floor(share * 1000 + 0.5) / 10, sign and "%+.1f" or "%.1f") .. "%"
 end
@@ -70,14 +72,25 @@ local function describe_step(scratch, node, chosen)
   return step
 end
 
+--- The steps of a search that has been run, as they were before any action.
 ---@param scratch whim.ResourceSearch
----@return whim.ResourceExplanation
-return function(scratch)
-  local length, status = search.run(scratch, status_of)
+---@param length? integer of its path
+---@return table[]
+function explain.steps(scratch, length)
   local path, steps = scratch.path, {}
   for depth = 1, (length or 1) - 1 do
     steps[depth] = describe_step(scratch, path[depth], path[depth + 1])
   end
   steps[1] = steps[1] or describe_step(scratch, scratch.graph.root)
-  return setmetatable({ choice = length and path[length].name, status = status, steps = steps }, Explanation)
+  return steps
 end
+
+---@param scratch whim.ResourceSearch
+---@return whim.ResourceExplanation
+function explain.choice(scratch)
+  local length, status = search.run(scratch, status_of)
+  local choice, steps = length and scratch.path[length].name, explain.steps(scratch, length)
+  return setmetatable({ choice = choice, status = status, steps = steps }, Explanation)
+end
+
+return explain

@@ -17,6 +17,7 @@ local validate = require "whim.support.validate"
 ---@field _context whim.Context
 ---@field _actions? table<string, function>
 ---@field _goals whim.Goals
+---@field _watcher? whim.PlannerSubject a recorder's, told of each search
 local Planner = { __name = "whim.resources planner" }
 Planner.__index = Planner
 
@@ -78,9 +79,11 @@ end
 function Planner:choose(...)
   validate.self("ai:choose", self, Planner, ...)
   local scratch, path = search.open(self), {}
-  for depth = 1, search.run(scratch, accept) or 0 do
+  local length = search.run(scratch, accept)
+  for depth = 1, length or 0 do
     path[depth] = scratch.path[depth].name
   end
+  if self._watcher then self._watcher:searched(scratch, length) end
   search.close(scratch)
   if #path == 0 then return nil end
   return path[#path], path
@@ -114,6 +117,7 @@ function Planner:act(...)
   local scratch = search.open(self)
   local length, outcome = search.run(scratch, attempt)
   local leaf = length and scratch.path[length].name
+  if self._watcher then self._watcher:searched(scratch, length, outcome or "passed") end
   search.close(scratch)
   if not leaf then return nil end
   return leaf, outcome
@@ -124,7 +128,7 @@ end
 function Planner:explain(...)
   validate.self("ai:explain", self, Planner, ...)
   local scratch = search.open(self)
-  local explanation = explain(scratch)
+  local explanation = explain.choice(scratch)
   search.close(scratch)
   return explanation
 end

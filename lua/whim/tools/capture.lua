@@ -20,7 +20,7 @@ local whim = require "whim"
 local Capture = {}
 Capture.__index = Capture
 
-local MOST_AGENTS, MOST_MAPS = 500, 12
+local MOST_AGENTS, MOST_MAPS, LONGEST_CRASH = 500, 12, 1000
 local MAP_DEPTH, LARGEST_SEARCHED, SEARCH_TICKS = 3, 64, 32
 
 local function intercept(self, owner, key)
@@ -118,9 +118,11 @@ function Capture:end_tick(tick)
 end
 
 --- Notes in the page, and returns, a sentence for each agent or agents left out.
+---@param crash? string the error that ended the run
 ---@return string[]
-function Capture:finish()
+function Capture:finish(crash)
   local notes = self.recorder._archive.notes
+  self.recorder._archive.crash = crash and crash:sub(1, LONGEST_CRASH)
   if self._agents > MOST_AGENTS then
     notes[1] = ("Only the first %d of %d agents were recorded. Name others with --watch."):format(
       MOST_AGENTS,

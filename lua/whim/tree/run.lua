@@ -272,7 +272,13 @@ Run._abandon = Run.interrupt
 ---@return whim.BranchChance[]
 function Run:chances(name, extra)
   validate.self("run:chances", self, Run, extra)
-  local node = chances.find("run:chances", self._tree, name)
+  return self:_chances(chances.find("run:chances", self._tree, name), name)
+end
+
+---@param node whim.Tree
+---@param name? string another of this name that is in progress is taken in its place
+---@return whim.BranchChance[]
+function Run:_chances(node, name)
   for _, step in ipairs(frames.in_progress(self)) do
     if step.node == node or (name and step.node._branches and step.node._name == name) then
       local frame = self._frames[step.top]

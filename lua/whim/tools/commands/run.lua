@@ -41,13 +41,17 @@ local function play(path, options)
   if capture then
     if tick == 0 then capture:end_tick(1) end
     capture.recorder:stop()
-    for _, note in ipairs(capture:finish()) do
+  end
+  if ok and game.summary then
+    ok, result = pcall(scenario.call, "in summary", game.summary, state)
+  end
+  if capture then
+    for _, note in ipairs(capture:finish(not ok and tostring(result) or nil)) do
       io.stderr:write("whim run: ", text.plain(note), "\n")
     end
     write(capture.recorder:html())
   end
   if not ok then error(result, 0) end
-  if game.summary then scenario.call("in summary", game.summary, state) end
 end
 
 ---@type whim.Command

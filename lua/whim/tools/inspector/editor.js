@@ -15,10 +15,16 @@ class Editor {
       decision.description && make("p.quiet", null, decision.description),
       this.live("div.targets", (option) => targetChips(option)),
       this.live("div.sum", (option) => describeSum(option)),
-      ["weight", "rank"].filter((key) => typeof decision[key] === "string")
-        .map((key) => make("p.quiet", null, `Its ${key} is `, make("code", null, decision[key]))),
+      this.live("dl.keys", (option) => describeKeys(option)),
       typeof decision.weight === "number" && this.control("weight", ["weight"], [0, Math.max(decision.weight * 3, 2)]),
-      decision.considerations.map((_, i) => this.card(i)));
+      decision.considerations.map((_, i) => this.card(i)),
+      decision.named.length > 0 && make("details", null, make("summary", null, "named inputs"),
+        make("dl.keys", null, decision.named.map(([name, written]) => keyRow(name, written)))));
+    // Otherwise the next think could take a control away from under the hand.
+    this.element.addEventListener("focusin", () => {
+      pause();
+      update({ decision });
+    });
   }
 
   refresh(option) {
@@ -120,18 +126,43 @@ function describeEffect(option, i) {
   return `× ${fixed(factor)}`;
 }
 
+const keyRow = (key, written, answer, kind = "quiet") =>
+  [make("dt", null, key), make("dd", null, make("code", null, written), answer && make(`span.mark.${kind}`, null, answer))];
+
+// What an option is asked, in order. One that is out has passed those before its own.
+const TESTS = ["when", "claimed", "start_when", "retry", ""];
+
+/** A decision's conditions and other inputs, each with what it gave for one option. */
+function describeKeys({ decision, out, detail, current, holders, sight, inputs }) {
+  const hasPassed = (test) => TESTS.indexOf(out) > TESTS.indexOf(test);
+  const condition = (key) => {
+    if (out === key) return [detail && detail !== decision[key] ? `${detail} is false` : "false", "cut"];
+    if (key === "start_when" && current) return ["not asked once started"];
+    return hasPassed(key) ? ["true", "boost"] : [];
+  };
+  const claim = out === "claimed" ? [`held by ${holders || "others"}`, "cut"] : hasPassed("claimed") ? [holders ? `room beside ${holders}` : "free", "boost"] : [];
+  return [
+    decision.targets && keyRow("targets", decision.targets),
+    ["when", "start_when"].map((key) => decision[key] && keyRow(key, decision[key], ...condition(key))),
+    decision.claim && keyRow("claim", decision.claim, ...claim),
+    sight && keyRow("sight", decision.sight, ...(sight.isClear ? ["clear", "boost"] : ["blocked", "cut"])),
+    ["weight", "rank"].map((key) => typeof decision[key] === "string" && keyRow(key, decision[key], !out && brief(inputs[key]))),
+  ];
+}
+
 function targetChips({ siblings, omitted, target, recorded }) {
   if (target === undefined) return undefined;
   const chips = siblings.map((sibling) => make("button.chip", {
     "aria-pressed": String(sibling.recorded === recorded),
-    onclick: () => update({ decision: sibling.decision, target: sibling.target }),
-  }, sibling.target, make("span.quiet", null, sibling.out ? "out" : fixed(sibling.score))));
+    "data-key": `target ${sibling.position}`,
+    onclick: () => update({ decision: sibling.decision, target: sibling.position }),
+  }, sibling.target, make("span.quiet", null, sibling.out ? sibling.out.replace("_", " ") : fixed(sibling.score))));
   return [chips, omitted > 0 && make("span.quiet", null, `and ${omitted} lower`)];
 }
 
 function describeSum(option) {
   const { tuned, momentum, rules, out } = option;
-  if (out) return make("span.reason", null, ["when", "start_when"].includes(out) ? ["Ruled out by ", make("code", null, tuned[out])] : reasonOf(option));
+  if (out) return make("span.reason", null, `Ruled out: ${reasonOf(option)}`);
   const term = (value, name, kind = "") => make(`span.term${kind}`, { title: name }, make("b", null, value), make("small", null, name));
   const { readings } = rescore(option.recorded, tuned);
   const base = [term(brief(amountOf(option, tuned, "weight")), "weight")], factors = [];

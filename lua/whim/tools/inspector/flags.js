@@ -1,4 +1,4 @@
-// What a designer should look at: agents that flicker, decisions never chosen, and gaps in the recording.
+// What a designer should look at: errors, agents that flicker, decisions never chosen, and gaps in the recording.
 
 const MOST_FLAGS = 50;
 
@@ -21,7 +21,7 @@ function flickerFlag([subject, ...others]) {
 }
 
 function neverFlag({ definition, subject: index, tick, share, reason }) {
-  const decision = recording.definitions[definition - 1], subject = subjects.find(({ id }) => id === index);
+  const decision = recording.definitions[definition - 1], subject = subjects.get(index);
   const visit = subject && (() => {
     update({ subject, tick });
     update({ decision });
@@ -30,9 +30,14 @@ function neverFlag({ definition, subject: index, tick, share, reason }) {
   return flag("cut", "never chosen", visit, make("b", null, decision.name), ` in ${decision.package}. ${how}`);
 }
 
-function faultFlag(subject) {
-  const { tick, message } = subject.fault;
-  return flag("cut", "error", () => update({ subject, tick }), make("b", null, subject.name), `: ${message}`);
+/** One for each of a subject's different errors. */
+function faultFlags(subject) {
+  const unended = { tick: recording.last + 1, messages: subject.unended?.map(optional) ?? [] }, ticks = new Map();
+  for (const { tick, messages } of [...subject.faults.all(), unended]) {
+    for (const message of messages) ticks.set(message, { tick: ticks.get(message)?.tick ?? tick, end: tick });
+  }
+  return [...ticks].map(([message, span]) => flag("cut", "error", () => update({ subject, tick: span.tick }),
+    make("b", null, subject.name), make("span.quiet", null, `, ${ticksOf(span)}`), `: ${message}`));
 }
 
 function limited(flags, noun) {
@@ -40,19 +45,19 @@ function limited(flags, noun) {
   return [flags.slice(0, MOST_FLAGS), rest > 0 && flag("plain", "and", undefined, `${rest} more ${noun}.`)];
 }
 
-const flickering = new Map();
-for (const subject of subjects.filter(({ flicker }) => flicker).sort((a, b) => b.flicker.count - a.flicker.count)) {
-  const pair = JSON.stringify([...subject.flicker.between].sort());
-  flickering.set(pair, [...(flickering.get(pair) ?? []), subject]);
-}
-
-fill(byId("flag-list"),
-  recording.notes.map((note) => flag("plain", "note", undefined, note)),
-  limited(subjects.filter(({ fault }) => fault).map(faultFlag), "agents had errors"),
-  limited(recording.never.map(neverFlag), "decisions were never chosen"),
-  limited([...flickering.values()].map(flickerFlag), "kinds of flicker"));
-
-if (!byId("flag-list").firstChild) {
-  const words = agents.some(({ kind }) => kind === "brain") ? "No agent flickers, and every decision was chosen at least once." : "Nothing stands out.";
-  fill(byId("flag-list"), flag("boost", "all clear", undefined, words));
-}
+whenAbsorbed(() => {
+  const flickering = new Map(), list = byId("flag-list");
+  for (const subject of agents.filter(({ flicker }) => flicker).sort((a, b) => b.flicker.count - a.flicker.count)) {
+    const pair = JSON.stringify([...subject.flicker.between].sort());
+    flickering.set(pair, [...(flickering.get(pair) ?? []), subject]);
+  }
+  fill(list,
+    recording.crash !== undefined && flag("cut", "crashed", () => update({ tick: recording.last }), recording.crash),
+    limited(agents.flatMap(faultFlags), "errors"),
+    recording.notes.map((note) => flag("plain", "note", undefined, note)),
+    limited(recording.never.map(neverFlag), "decisions were never chosen"),
+    limited([...flickering.values()].map(flickerFlag), "kinds of flicker"));
+  list.querySelectorAll("button").forEach((button, i) => (button.dataset.key = `flag ${i}`));
+  const words = agents.some(({ kind }) => kind === "brain") ? "No errors, no agent flickers, and every decision was chosen at least once." : "Nothing stands out.";
+  if (!list.firstChild) fill(list, flag("boost", "all clear", undefined, words));
+});

@@ -8,7 +8,7 @@ local text = require "whim.support.text"
 local inspector = {}
 
 --- More than a page takes with nothing recorded.
-inspector.OWN_BYTES = 100000
+inspector.OWN_BYTES = 130000
 
 -- They share one scope, and each uses what those before it define.
 local SCRIPTS = {
@@ -21,6 +21,8 @@ local SCRIPTS = {
   "world",
   "editor",
   "options",
+  "marks",
+  "claims",
   "trees",
   "flags",
   "main",

@@ -14,7 +14,9 @@ const REASONS = {
 
 /** Why an option is no candidate, if it is none. */
 function reasonOf(option) {
-  if (option.out) return REASONS[option.out] ?? option.out;
+  if (option.out === "claimed" && option.holders) return `claimed by ${option.holders}`;
+  if (["when", "start_when"].includes(option.out) && option.detail) return `${option.detail} is false`;
+  if (option.out) return option.out === "error" ? option.detail : REASONS[option.out];
   if (isCandidate(option)) return undefined;
   if (option.score > 0) return `under its min_score of ${brief(option.tuned.min_score)}`;
   if (option.priority === 0) return "forbidden by a priority";
@@ -23,36 +25,34 @@ function reasonOf(option) {
   return veto ? `${veto.name} is 0` : "scores 0";
 }
 
-function explainWin(think, { leaders, winner, favourite }) {
-  if (think.stopped) return "An error stopped this think before it chose.";
+function explainWin(think, { leaders, winner, isKept, doubt, possible }) {
+  if (think.held === "error") return "An error stopped this think before it chose.";
+  if (doubt) return doubt;
   if (!winner) return "Every option scores 0 or is ruled out.";
-  if (think.forced) return "It was forced, so the scores do not count.";
+  if (think.held === "force") return "It was forced, so the scores do not count.";
   const rival = leaders.find((option) => isCandidate(option) && option.decision !== winner.decision);
   if (!rival) return "No other decision is a candidate.";
-  const theirs = `${rival.decision.name}’s ${fixed(rival.score)}`;
+  const theirs = `${rival.decision.name}’s ${fixed(rival.score)}`, { name } = think.method;
   const isAhead = compareOptions(winner, rival) <= 0;
-  if (!isAhead && think.commitRank !== undefined && winner.current) return `It is committed, so ${theirs} must wait.`;
-  if (winner.rank > rival.rank) return `Its rank of ${winner.rank} puts it above ${theirs}.`;
-  if (think.method.name === "first") return "It is the first decision that scores above 0.";
-  if (think.method.name !== "best") {
-    if (winner.current) return `It goes on, from a ${think.method.name} draw.`;
-    return `A ${think.method.name} draw, in which it had a chance of ${percent((winner.chance ?? favourite.chance) ?? 0)}.`;
-  }
-  const { base } = rescore(winner.recorded, winner.tuned);
-  const needsMomentum = winner.momentum > 0 && (winner.score * (base - winner.momentum)) / base < rival.score;
+  if (!isAhead && isKept && think.commitRank !== undefined) return `It is committed, so ${theirs} must wait.`;
+  if (winner.rank > rival.rank) return `Its rank of ${brief(winner.rank)} puts it above ${theirs}.`;
+  if (name === "first") return "It is the first decision that is in the running.";
+  if (name !== "best" && isKept) return `It goes on, from a ${name} draw.`;
+  if (name !== "best") return `A ${name} draw, in which it has a chance of ${percent(winner.chance ?? Number(possible.includes(winner)))}.`;
+  if (winner.score === rival.score) return `It ties with ${theirs}, and ${isKept ? "is current" : winner.chance ? "a draw decides" : "comes first"}.`;
+  const needsMomentum = winner.momentum > 0 && (winner.score * (winner.base - winner.momentum)) / winner.base < rival.score;
   return `It scores ${fixed(winner.score)} against ${theirs}${needsMomentum ? ", thanks to its momentum" : ""}.`;
 }
 
 function verdict(think, judgement) {
-  const { winner, chosen, isTuned } = judgement;
-  const name = (option) => (option ? [swatch(option.decision.name), optionName(option.decision.name, option.target)] : make("b", null, "nothing"));
-  const isRandom = think.method.name !== "best" && think.method.name !== "first" && winner?.chance !== undefined;
-  const upset = isTuned && winner?.recorded !== chosen?.recorded;
-  const verb = upset ? (isRandom ? "would likeliest choose " : "would choose ") : chosen?.current ? "keeps to " : "chooses ";
-  const instead = upset && `In the recording it was ${chosen?.decision.name ?? "nothing"}. `;
+  const { winner, chosen, isTuned, doubt } = judgement;
+  const upset = Boolean(doubt) || (isTuned && winner?.recorded !== chosen?.recorded);
+  const verb = doubt ? "" : upset ? `would ${winner?.chance ? "likeliest " : ""}choose ` : chosen?.current ? "keeps to " : "chooses ";
+  const name = winner ? [swatch(winner.decision.name), optionName(winner.decision.name, winner.target)] : make("b", null, doubt ? "cannot tell" : "nothing");
+  const before = chosen?.decision === winner?.decision ? chosen?.target : chosen?.decision.name;
   return make(`div.verdict${upset ? ".upset" : ""}`, null,
-    make("p.headline", null, make("span.quiet", null, verb), make("span", { id: "winner" }, name(winner))),
-    make("p.why", null, instead, explainWin(think, judgement)));
+    make("p.headline", null, make("span.quiet", null, verb), make("span", { id: "winner" }, name)),
+    make("p.why", null, upset && `In the recording it was ${before ?? "nothing"}. `, explainWin(think, judgement)));
 }
 
 function optionRow(option, { leaders, winner }, highest, opened) {
@@ -61,7 +61,7 @@ function optionRow(option, { leaders, winner }, highest, opened) {
   const hasRanks = leaders.some((each) => isCandidate(each) && each.rank !== leaders[0].rank);
   const others = siblings.length - 1 + option.omitted;
   const marks = [
-    hasRanks && !reason && make("span.mark", null, `rank ${option.rank}`),
+    (hasRanks || typeof decision.rank === "string") && !reason && make("span.mark", null, `rank ${brief(option.rank)}`),
     momentum > 0 && make("span.mark.boost", { title: "momentum" }, `+${brief(momentum)}`),
     rules.map(({ name, multiplier }) => make(`span.mark.${multiplier < 1 ? "cut" : "boost"}`, { title: name }, `×${brief(multiplier)}`)),
     option.chance !== undefined && make("span.mark", { title: "its chance in the draw" }, percent(option.chance)),
@@ -70,10 +70,13 @@ function optionRow(option, { leaders, winner }, highest, opened) {
   const classes = [decision === winner?.decision && ".winner", (reason || isOutranked) && ".out", option.tuned !== decision && ".tuned"];
   return make(`button.option${classes.filter(Boolean).join("")}`, {
     "aria-pressed": String(decision === opened),
+    "data-key": idOf(decision),
     onclick: () => update({ decision, target: undefined }),
   },
   make("span.who", { title: `${decision.name}, in ${decision.package}` }, swatch(decision.name),
-    optionName(decision.name, option.target), others > 0 && make("span.more", null, ` +${others}`)),
+    optionName(decision.name, option.target),
+    leaders.some((each) => each.decision !== decision && each.decision.name === decision.name) && make("span.more", null, ` in ${decision.package}`),
+    others > 0 && make("span.more", null, ` +${others}`)),
   make("span.meter", null,
     reason ? make("span.reason", { title: reason }, reason) : [
       make("span.track", null, bar(option.score, "i.fill"), option.tuned !== decision && bar(option.recorded.score, "i.was")),
@@ -82,20 +85,34 @@ function optionRow(option, { leaders, winner }, highest, opened) {
   make("span.score", null, option.out ? "–" : fixed(option.score)));
 }
 
-const thinkPanel = { top: make("div.think"), editor: undefined };
+const thinkPanel = { top: make("div.think"), editor: undefined, shown: undefined };
 
 /** Elements that last from one paint to the next. */
-function showThink(think) {
-  const judgement = judge(think, tuning), { leaders, winner } = judgement;
+function showThink(subject, think) {
+  const judgement = judge(think, tuning), { leaders, winner, chosen } = judgement;
   const rows = leaders.map((leader) => (leader.decision === winner?.decision ? winner : leader));
-  const row = rows.find(({ decision }) => decision === state.decision) ?? winner ?? rows[0];
+  const row = rows.find(({ decision }) => idOf(decision) === idOf(state.decision)) ?? winner ?? rows[0];
+  const picked = row?.siblings.find(({ position }) => position && position === state.target && idOf(row.decision) === idOf(state.decision));
   const highest = Math.max(1e-300, ...rows.map(({ score, recorded }) => Math.max(score, recorded.score)));
-  const scrolled = thinkPanel.top.lastChild?.scrollTop;
-  fill(thinkPanel.top, verdict(think, judgement),
-    make("div.options", null, rows.map((option) => optionRow(option, judgement, highest, row.decision))));
-  thinkPanel.top.lastChild.scrollTop = scrolled;
+  const list = make("div.options", null, rows.map((option) => optionRow(option, judgement, highest, row.decision)));
+  const scrolled = thinkPanel.top.querySelector(".options")?.scrollTop;
+  thinkPanel.shown = { subject, think, rows, row, picked, chosen, isUpset: winner !== chosen };
+  fill(thinkPanel.top, verdict(think, judgement), list, markButtons(thinkPanel.shown));
+  list.scrollTop = scrolled;
   if (!row) return [thinkPanel.top];
+  if (state.decision && thinkPanel.editor?.decision !== row.decision) list.children[rows.indexOf(row)].scrollIntoView({ block: "nearest" });
   if (thinkPanel.editor?.decision !== row.decision) thinkPanel.editor = new Editor(row.decision);
-  thinkPanel.editor.refresh(row.siblings.find(({ target }) => target !== undefined && target === state.target) ?? row);
+  thinkPanel.editor.refresh(picked ?? row);
   return [thinkPanel.top, thinkPanel.editor.element];
+}
+
+function openNextDecision(direction) {
+  const { rows = [], row } = thinkPanel.shown ?? {};
+  update({ decision: rows[rows.indexOf(row) + direction]?.decision ?? row?.decision, target: undefined });
+}
+
+/** After the last target, none is picked. */
+function pickNextTarget() {
+  const { row, picked } = thinkPanel.shown ?? {};
+  if (row) update({ decision: row.decision, target: row.siblings[row.siblings.indexOf(picked) + 1]?.position });
 }

@@ -70,6 +70,23 @@ function paintSpans(pen, subject, top, height, warning) {
   }
 }
 
+/** A pin over the row for each entry of a track, and at most one in three pixels. */
+function paintPins(pen, track, top, colourOfEntry) {
+  pen.strokeStyle = themed("card");
+  for (let entry = track.after(Math.floor(state.from) - 1); entry?.tick < state.to; ) {
+    const x = Math.max(timeline.xOf(entry.tick + 0.5), NAME_WIDTH);
+    pen.fillStyle = colourOfEntry(entry);
+    pen.beginPath();
+    pen.moveTo(x - 3.5, top);
+    pen.lineTo(x + 3.5, top);
+    pen.lineTo(x, top + 8);
+    pen.closePath();
+    pen.stroke();
+    pen.fill();
+    entry = track.after(Math.max(entry.tick, Math.floor(timeline.tickOf(x + 3)) - 1));
+  }
+}
+
 function paintRows() {
   const scroller = byId("scroller"), { rows, rowHeight } = timeline;
   const { pen, width, height } = prepare(byId("rows"));
@@ -86,15 +103,18 @@ function paintRows() {
     pen.fillStyle = warning;
     if (subject.flicker) pen.fillText("▲", NAME_WIDTH - 16, top + rowHeight / 2);
     pen.font = fonts.label;
-    paintSpans(pen, subject, top + 2, rowHeight - 4, warning);
+    const inset = subject.purchases.isEmpty ? 2 : 10;
+    paintSpans(pen, subject, top + inset, rowHeight - 2 - inset, warning);
+    if (!subject.purchases.isEmpty) paintPins(pen, subject.purchases, top + 1, ({ labels }) => colourOf(labels.at(-1)));
+    if (!subject.faults.isEmpty) paintPins(pen, subject.faults, top + 1, () => themed("bad"));
   }
   paintCursor(pen, height);
 }
 
-function firstSelector(subject) {
-  const search = (node) => (node.selector === 1 ? node : node.children?.map(search).find(Boolean));
-  return search(recording.definitions[subject.definition - 1] ?? {});
-}
+const firstSelector = (node) => (node.kind === "random" && node.number === 1 ? node : node.children?.map(firstSelector).find(Boolean));
+
+// A line of the chart is a label, and what tells it from others of that label.
+const lineOf = (label, owner) => JSON.stringify([label, owner]);
 
 /** For evenly spaced ticks in sight: each line's value, and who wins if the tuning changes that. */
 function sampleChart(subject) {
@@ -104,16 +124,17 @@ function sampleChart(subject) {
     const think = subject.thinkAt(tick) ?? (isThinned && subject.thinkNear(tick));
     const sample = { from: tick, to: Math.floor(at + step), values: new Map() };
     if (think && subject.kind === "planner") {
-      think.steps[0]?.children.forEach(({ name, share }) => sample.values.set(name, share));
+      think.steps[0]?.children.forEach(({ name, share }) => sample.values.set(lineOf(name), share));
     } else if (think && subject.kind === "tree") {
-      const names = [...firstSelector(subject).branches, "direct failure"];
-      think.selectors[0]?.forEach(({ first }, i) => sample.values.set(names[i], first));
+      const names = [...(firstSelector(think.tree)?.branches ?? []), "direct failure"];
+      think.selectors[0]?.forEach(({ chance }, i) => sample.values.set(lineOf(names[i], i), chance));
     } else if (think) {
-      const { leaders, isTuned, favourite } = judge(think, tuning);
+      const { leaders, isTuned, favourite, doubt } = judge(think, tuning);
       const before = isTuned && judge(think, UNTUNED).favourite;
-      leaders.filter(({ out }) => !out).forEach(({ decision, score }) => sample.values.set(decision.name, score));
+      leaders.filter(({ out }) => !out).forEach(({ decision, score }) => sample.values.set(lineOf(decision.name, decision.package), score));
       sample.isThink = true;
-      sample.upsets = isTuned && favourite?.recorded !== before?.recorded;
+      sample.doubt = doubt;
+      sample.upsets = isTuned && !doubt && favourite?.recorded !== before?.recorded;
       sample.winner = favourite?.decision.name;
     }
     samples.push(sample);
@@ -138,34 +159,39 @@ function paintChartLines(pen, top, bottom) {
   pen.rect(NAME_WIDTH, 0, timeline.width, bottom + 2);
   pen.clip();
   pen.lineJoin = "round";
-  const focus = state.highlight ?? state.decision?.name;
-  for (const name of new Set(samples.flatMap(({ values }) => [...values.keys()]))) {
+  const focus = state.highlight ?? state.decision?.name, named = [];
+  for (const line of new Set(samples.flatMap(({ values }) => [...values.keys()]))) {
+    const [name] = JSON.parse(line);
     pen.beginPath();
     samples.forEach(({ from, to, values }, i) => {
-      if (!values.has(name)) return;
-      const x = timeline.xOf((from + to) / 2), y = bottom - (values.get(name) / highest) * (bottom - top);
-      if (!samples[i - 1]?.values.has(name)) pen.moveTo(x - 1, y);
+      if (!values.has(line)) return;
+      const x = timeline.xOf((from + to) / 2), y = bottom - (values.get(line) / highest) * (bottom - top);
+      if (!samples[i - 1]?.values.has(line)) pen.moveTo(x - 1, y);
       pen.lineTo(x, y);
     });
     pen.strokeStyle = colourOf(name);
     pen.lineWidth = name === focus ? 2.25 : 1.5;
     pen.globalAlpha = focus === undefined || name === focus ? 1 : 0.4;
     pen.stroke();
-    const last = samples.at(-1).values.get(name);
+    const last = samples.at(-1).values.get(line);
     if (state.subject.kind !== "planner" || last === undefined) continue;
     Object.assign(pen, { fillStyle: colourOf(name), textAlign: "right" });
-    pen.fillText(name, NAME_WIDTH + timeline.width, Math.max(bottom - (last / highest) * (bottom - top) - 9, 6));
+    let y = Math.max(bottom - (last / highest) * (bottom - top) - 9, 6);
+    while (named.some((other) => Math.abs(other - y) < 11)) y += 3;
+    named.push(y);
+    pen.fillText(name, NAME_WIDTH + timeline.width, y);
   }
   pen.restore();
 }
 
 function paintChart() {
   const canvas = byId("chart"), { subject } = state;
-  canvas.hidden = !subject || (subject.kind === "tree" && !firstSelector(subject));
+  canvas.hidden = !subject || (subject.kind === "tree" && !subject.thinkNear(state.tick)?.selectors.length);
+  byId("effect").textContent = "";
   if (canvas.hidden) return;
-  const key = [subject, state.from, state.to, tuning.version];
+  const key = [subject, state.from, state.to, tuning.version, recording.version];
   if (key.some((part, i) => part !== chart.key[i])) Object.assign(chart, { key, samples: sampleChart(subject) });
-  const { pen, height } = prepare(canvas), isTuned = tuning.decisions.size > 0 && subject.kind === "brain";
+  const { pen, height } = prepare(canvas), isTuned = tuning.edits.length > 0 && subject.kind === "brain";
   const bottom = height - (isTuned ? 26 : 12);
   paintChartLines(pen, 12, bottom);
   pen.fillStyle = themed("quiet");
@@ -173,14 +199,15 @@ function paintChart() {
   if (isTuned) pen.fillText("would win", 14, height - 12);
   pen.fillStyle = themed("ink");
   pen.fillText(shorten(pen, subject.name, NAME_WIDTH - 32), 14, bottom / 2 + 13);
-  const upsets = chart.samples.filter((sample) => sample.upsets);
-  for (const { from, to, winner } of upsets) {
+  const upsets = chart.samples.filter((sample) => sample.upsets), doubts = chart.samples.filter((sample) => sample.doubt);
+  for (const { from, to, winner, doubt } of [...upsets, ...doubts]) {
     const left = Math.max(Math.floor(timeline.xOf(from)), NAME_WIDTH);
-    pen.fillStyle = winner === undefined ? themed("line") : colourOf(winner);
-    pen.fillRect(left, height - 18, Math.ceil(timeline.xOf(Math.min(to, state.to))) - left, 12);
+    pen.fillStyle = winner === undefined ? themed(doubt ? "quiet" : "line") : colourOf(winner);
+    pen.fillRect(left, height - (doubt ? 13 : 18), Math.ceil(timeline.xOf(Math.min(to, state.to))) - left, doubt ? 2 : 12);
   }
   const thinks = chart.samples.filter((sample) => sample.isThink).length;
-  byId("effect").textContent = thinks ? `turn ${percent(upsets.length / thinks)} of ${subject.name}’s thinks` : "";
+  const unknown = doubts.length > 0 ? `; cannot tell for ${percent(doubts.length / thinks)}` : "";
+  if (thinks) byId("effect").textContent = byId("effect").title = `turn ${percent(upsets.length / thinks)} of ${subject.name}’s thinks${unknown}`;
   paintCursor(pen, height);
 }
 
@@ -191,7 +218,7 @@ painters.push(() => {
   timeline.rows = agents.filter(({ name }) => name.toLowerCase().includes(wanted));
   timeline.width = Math.max(scroller.clientWidth - NAME_WIDTH - RIGHT_MARGIN, 1);
   paintChart();
-  timeline.rowHeight = Math.max(18, Math.min(34, Math.floor(scroller.clientHeight / timeline.rows.length)));
+  timeline.rowHeight = Math.max(18, Math.min(34, Math.floor(scroller.clientHeight / timeline.rows.length) || 0));
   byId("extent").style.height = `${Math.max(timeline.rows.length * timeline.rowHeight, scroller.clientHeight)}px`;
   byId("rows").style.height = `${scroller.clientHeight}px`;
   const top = timeline.rows.indexOf(state.subject) * timeline.rowHeight;
@@ -221,7 +248,7 @@ function describeSpan(event) {
   const span = event.offsetX >= NAME_WIDTH && subject?.spanAt(Math.floor(timeline.tickOf(event.offsetX)));
   if (!span || span.label === undefined) return showTip(event, subject?.name);
   return showTip(event, swatch(span.label), optionName(span.label, span.target),
-    make("div.quiet", null, `${subject.name}, ${ticksOf(span)}`));
+    make("div.quiet", null, `${subject.name}, ${ticksOf(span)}`, span.ending && `; it ${endingOf(span.ending)}`));
 }
 
 for (const canvas of ["axis", "rows", "chart"].map(byId)) {
@@ -255,7 +282,8 @@ byId("filter").oninput = (event) => update({ filter: event.target.value });
 byId("zoom-in").onclick = () => zoom(0.5);
 byId("zoom-out").onclick = () => zoom(2);
 
-fill(byId("legend"), recording.labels.map((label) => make("button.chip", {
+whenAbsorbed(() => fill(byId("legend"), recording.labels.map((label) => make("button.chip", {
   title: "Show only this",
+  "data-key": `label ${label}`,
   onclick: () => update({ highlight: state.highlight === label ? undefined : label }),
-}, swatch(label), label)));
+}, swatch(label), label))));

@@ -1,6 +1,6 @@
 // Reads what recorder/track.lua writes, a block at a time, so that a large recording opens at once.
 
-const CACHED_BLOCKS = 48;
+const CACHED_BLOCKS = 48, SMALL_BLOCK = 8000;
 
 /** The index of the last item whose tick is at most `tick`, or -1. */
 function lastAtOrBefore(items, tick) {
@@ -36,44 +36,69 @@ function readBlock(text) {
 }
 
 class Track {
-  /** `interpret(groups, tick)` makes an entry's value, when it is first wanted. */
-  constructor(blocks, interpret) {
-    this.blocks = (blocks ?? []).map((text) => ({ tick: parseInt(text, 10), text }));
-    this.interpret = interpret;
-    this.cache = new Map();
+  /** `interpret(groups)` makes an entry's value, when it is first wanted. */
+  constructor(interpret) {
+    Object.assign(this, { interpret, blocks: [], cache: new Map() });
+    this.closing = undefined; // a value that stands for all from its tick on
   }
 
   get isEmpty() {
     return this.blocks.length === 0;
   }
 
-  entries(index) {
-    if (!this.cache.has(index)) {
-      if (this.cache.size >= CACHED_BLOCKS) this.cache.delete(this.cache.keys().next().value);
-      this.cache.set(index, readBlock(this.blocks[index].text));
+  /** Adds blocks that are later than those it has, and drops what is no longer needed at `first`. */
+  append(texts = [], first = 0) {
+    for (const text of texts) {
+      const tick = parseInt(text, 10), last = this.blocks.at(-1);
+      if (last?.text.length < SMALL_BLOCK) {
+        last.text += `;${text.replace(/^\d+/, tick - this.entries(last).at(-1).tick)}`;
+        this.cache.delete(last);
+      } else {
+        this.blocks.push({ tick, text });
+      }
     }
-    return this.cache.get(index);
+    while (this.blocks[1]?.tick < first) this.blocks.shift();
+  }
+
+  entries(block) {
+    if (!this.cache.has(block)) {
+      if (this.cache.size >= CACHED_BLOCKS) this.cache.delete(this.cache.keys().next().value);
+      this.cache.set(block, readBlock(block.text));
+    }
+    return this.cache.get(block);
   }
 
   value(entry) {
     return (entry.value ??= { tick: entry.tick, ...this.interpret(entry.groups) });
   }
 
+  all() {
+    return this.blocks.flatMap((block) => this.entries(block).map((entry) => this.value(entry)));
+  }
+
   /** The last value at or before a tick. */
   at(tick) {
-    const index = lastAtOrBefore(this.blocks, tick);
-    if (index < 0) return undefined;
-    const entries = this.entries(index);
+    if (tick >= this.closing?.tick) return this.closing;
+    const block = this.blocks[lastAtOrBefore(this.blocks, tick)];
+    if (!block) return undefined;
+    const entries = this.entries(block);
     return this.value(entries[lastAtOrBefore(entries, tick)]);
+  }
+
+  /** The value of just that tick. */
+  exactlyAt(tick) {
+    const value = this.at(tick);
+    return value?.tick === tick ? value : undefined;
   }
 
   /** The first value after a tick. */
   after(tick) {
+    if (tick >= this.closing?.tick) return undefined;
     for (let index = Math.max(lastAtOrBefore(this.blocks, tick), 0); index < this.blocks.length; index++) {
-      const entries = this.entries(index);
+      const entries = this.entries(this.blocks[index]);
       const entry = entries[lastAtOrBefore(entries, tick) + 1];
-      if (entry) return this.value(entry);
+      if (entry) return entry.tick >= this.closing?.tick ? this.closing : this.value(entry);
     }
-    return undefined;
+    return this.closing;
   }
 }

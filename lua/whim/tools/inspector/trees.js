@@ -1,41 +1,53 @@
 // A behaviour tree as an outline with its Random Selectors' chances, and a resource tree's shares.
 
-function branchFacts(branch, colour, isLive) {
-  const isNever = branch.first === 0;
+function branchFacts({ state: word, weight, chance, drawState, drawChance }, colour) {
+  const reason = word === "ready" ? "never" : word;
   return [
     make("span.meter", null,
-      isNever ? make("span.reason", null, branch.state === "disabled" ? "disabled" : "never") :
-        make("span.track", null, make("i.fill", { style: `width: ${branch.first * 100}%; --colour: ${colour}` })),
-      branch.state === "dropped" && make("span.mark.cut", null, "dropped"),
-      branch.state === "drawn" && make("span.mark.boost", null, isLive ? "drawn" : "last drawn"),
-      isLive && branch.next > 0 && branch.next !== branch.first && make("span.mark", { title: "its chance if there is another draw" }, `next ${percent(branch.next)}`)),
-    make("span.score", { title: `weight ${branch.weight ?? "not read"}` }, !isNever && percent(branch.first)),
+      chance === 0 ? make("span.reason", null, reason) : make("span.track", null, make("i.fill", { style: `width: ${chance * 100}%; --colour: ${colour}` })),
+      drawState === "dropped" && word !== "dropped" && make("span.mark.cut", null, "dropped"),
+      drawState === "drawn" && make("span.mark.boost", null, `drawn at ${percent(drawChance)}`)),
+    make("span.score", { title: `its chance in the next draw; weight ${weight ?? "not read"}` }, chance > 0 && percent(chance)),
   ];
 }
 
-/** `way` has the positions that lead to the node, as "1.3.2". */
-function outline(node, visit, way, branch, branchName, isParentActive) {
-  const depth = way.split(".").length - 1, isActive = visit.leaves.some((leaf) => `${leaf}.`.startsWith(`${way}.`));
-  const name = branchName ?? node.name, branches = visit.selectors[node.selector - 1];
-  const isOut = branch && (branch.first === 0 || branch.state === "dropped");
-  const row = make(`div.node${isActive ? ".active" : ""}${isOut ? ".out" : ""}`, null,
-    make("span.who", { style: `padding-left: ${depth * 14}px` }, name !== undefined && make("b", null, `${name} `),
-      make("span.quiet", null, node.kind), node.detail && make("code", { title: node.detail }, node.detail)),
-    branch && branchFacts(branch, colours.get(name ?? node.kind) ?? themed("quiet"), isParentActive));
-  const children = (node.children ?? []).map((child, i) =>
-    outline(child, visit, `${way}.${i + 1}`, branches?.[i], node.branches?.[i], isActive));
-  const failure = branches?.[node.branches.length];
-  return [row, children, failure && outline({ kind: "direct failure" }, visit, `${way}.0`, failure, undefined, isActive)];
+/** How far a node in progress has got. */
+function progressOf({ kind }, note) {
+  if (kind === "wait" || kind === "timeout") return `until ${Number(readNumber(note).toPrecision(6))}`;
+  if (kind === "loop" || kind === "retry") return `${kind === "loop" ? "round" : "try"} ${note}`;
+  return kind !== "parallel" && `→ ${optional(note)}`;
 }
 
+/** `way` has the positions that lead to the node, as "1.3.2". */
+function outline(node, visit, way, { branch, name = node.name, ending } = {}) {
+  const depth = way.split(".").length - 1, isActive = [...visit.steps.keys()].some((step) => `${step}.`.startsWith(`${way}.`));
+  const branches = node.kind === "random" ? visit.selectors[node.number - 1] : undefined, note = visit.steps.get(way);
+  const isOut = !isActive && branch?.chance === 0, progress = note && progressOf(node, note);
+  const row = make(`div.node${isActive ? ".active" : ""}${isOut ? ".out" : ""}`, null,
+    make("span.who", { style: `padding-left: ${depth * 14}px` }, name !== undefined && make("b", null, `${name} `),
+      make("span.quiet", null, node.kind),
+      progress && make("span.mark.progress", null, progress),
+      node.kind === "cooldown" && visit.cooling[node.number - 1] && make("span.mark.warn", null, "cooling down"),
+      ending === "1" && make("span.mark.boost", null, "succeeded"), ending === "2" && make("span.mark.cut", null, "failed"),
+      node.detail && make("code", { title: node.detail }, node.detail)),
+    branch && branchFacts(branch, colours.get(name ?? node.kind) ?? themed("quiet")));
+  const children = (node.children ?? []).map((child, i) =>
+    outline(child, visit, `${way}.${i + 1}`, { branch: branches?.[i], name: node.branches?.[i], ending: node.kind === "parallel" && note?.[i] }));
+  const failure = branches?.[node.branches.length];
+  return [row, children, failure && outline({ kind: "direct failure" }, visit, `${way}.0`, { branch: failure })];
+}
+
+const VISIT_VERBS = { running: "runs ", interrupted: "is interrupted at ", error: "is stopped by an error" };
+
 function showVisit(subject, visit) {
-  const { label } = subject.spanAt(state.tick);
-  const tree = recording.definitions[visit.definition - 1];
+  const { label } = subject.spanAt(state.tick) ?? {}, isStale = subject.parent && visit.tick !== state.tick && visit.tick <= recording.thinned_until;
   return make("div.tree", null,
-    make("div.verdict", null, make("p.headline", null,
-      make("span.quiet", null, visit.status === "running" ? "runs " : `ends in ${visit.status.replace("_", " ")} at `),
-      label !== undefined && swatch(label), make("b", null, label ?? tree.name ?? tree.kind))),
-    outline(tree, visit, "1"));
+    make("div.verdict", null,
+      make("p.headline", null, make("span.quiet", null, VISIT_VERBS[visit.status] ?? `ends in ${visit.status} at `),
+        label !== undefined && [!subject.parent && swatch(label), make("b", null, label)]),
+      isStale && make("p.why", null, `As it was at tick ${visit.tick}, the nearest that was kept.`),
+      visit.job.length > 0 && make("p.why", null, visit.job.map(([key, value]) => `job.${key} = ${value}`).join(", "))),
+    outline(visit.tree, visit, "1"));
 }
 
 function shareRow({ name, state: outcome, goal, share, value }) {
@@ -50,16 +62,14 @@ function shareRow({ name, state: outcome, goal, share, value }) {
     make("span.gap", null, outcome === "never" || outcome === "passed over" ? outcome : distance));
 }
 
-function showPlan({ leaf, outcome, steps }) {
+function showPlan(subject, { tick, leaf, outcome, steps }) {
   const verb = { saving: "saves up for ", done: "spends on " }[outcome] ?? "chooses ";
-  const first = steps.at(-1).children.find((child) => child.state === "chosen")?.name;
-  const why = first === undefined || first === leaf ?
-    "At each step it takes the child whose share (the bar) is furthest short of its goal (the line)." :
-    `It tried ${first} first, as below, but that action passed.`;
+  const earlier = subject.purchases.exactlyAt(tick)?.labels.slice(0, -1) ?? [];
+  const why = "At each step it takes the child whose share (the bar) is furthest short of its goal (the line), unless that passes.";
   return make("div.plan", null,
     make("div.verdict", null,
       make("p.headline", null, make("span.quiet", null, verb), leaf !== undefined && swatch(leaf), make("b", null, leaf ?? "nothing")),
-      make("p.why", null, why)),
+      make("p.why", null, earlier.length > 0 && `Before that, in the same tick, it spent on ${earlier.join(", ")}. `, why)),
     steps.map(({ name, value, children }) =>
       [make("h3", null, name, make("span.quiet", null, `worth ${brief(value)}`)), children.map(shareRow)]));
 }

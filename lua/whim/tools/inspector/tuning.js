@@ -21,35 +21,11 @@ function luaValue(value) {
   if (typeof value !== "object") return String(value);
   if (Array.isArray(value)) return `{ ${value.map(luaValue).join(", ")} }`;
   const entries = value instanceof Map ? [...value] : Object.entries(value);
-  const parts = entries.filter(([key]) => key !== "kind").map(([key, each]) => `${luaKey(key)} = ${luaValue(each)}`);
+  const parts = entries.filter(([key]) => value instanceof Map || key !== "kind").map(([key, each]) => `${luaKey(key)} = ${luaValue(each)}`);
   return `{ ${(value.kind ? [luaString(value.kind), ...parts] : parts).join(", ")} }`;
 }
 
 const differs = (a, b) => JSON.stringify(a) !== JSON.stringify(b);
-
-function changedKeys(tuned, original, keys) {
-  return new Map(keys.filter((key) => differs(tuned[key], original[key])).map((key) => [key, tuned[key]]));
-}
-
-function considerationPatch(tuned, original) {
-  const patch = changedKeys(tuned, original, ["range", "add"]);
-  if (differs(tuned.curve, original.curve)) {
-    const keys = Object.keys(tuned.curve);
-    const defaults = { invert: false, low: 0, high: 1 };
-    const whole = Object.fromEntries(changedKeys(tuned.curve, defaults, keys));
-    patch.set("curve", whole);
-  }
-  return patch;
-}
-
-function decisionPatch(tuned, original) {
-  const patch = changedKeys(tuned, original, ["weight"]);
-  const considerations = tuned.considerations
-    .map((each, i) => [each.key, considerationPatch(each, original.considerations[i])])
-    .filter(([, changes]) => changes.size > 0);
-  if (considerations.length > 0) patch.set("considerations", new Map(considerations));
-  return patch;
-}
 
 /** A copy of `value` with something else at `path`. What is off the path is shared. */
 function withValue(value, [key, ...path], replacement) {
@@ -60,37 +36,68 @@ function withValue(value, [key, ...path], replacement) {
 
 const valueAt = (value, path) => path.reduce((inner, key) => inner[key], value);
 
+const kindOf = ({ curve }) => `${curve?.kind} ${curve?.type} ${curve?.points?.length}`;
+
+/** Where an edit goes in one version of its decision, if that has such a thing and it would differ. */
+function placeOf({ id, path, kind, value }, decision) {
+  if (id !== idOf(decision)) return undefined;
+  const index = decision.considerations.findIndex(({ key }) => key === path[1]);
+  if (path.length > 1 && (index < 0 || (kind && kind !== kindOf(decision.considerations[index])))) return undefined;
+  const place = path.length > 1 ? withValue(path, [1], index) : path, old = valueAt(decision, place);
+  return typeof old === typeof value && differs(old, value) ? place : undefined;
+}
+
+const versionsOf = ({ id }) => recording.definitions.filter((each) => each.package !== undefined && idOf(each) === id);
+const hasEffect = (edit) => versionsOf(edit).some((decision) => placeOf(edit, decision));
+
+/**
+ * An edit is one key of a patch. It goes by names, as a patch does, and so holds for every version of a decision
+ * that was reloaded, and for the next run's page. One that the game has taken up since is dropped.
+ */
 const tuning = {
-  decisions: new Map(),
+  edits: (storage.read("tuning") ?? []).filter((edit) => hasEffect(edit) || versionsOf(edit).length === 0),
+  tuned: new Map(),
   version: 0,
 
   of(decision) {
-    return this.decisions.get(decision) ?? decision;
+    if (!this.tuned.has(decision)) {
+      this.tuned.set(decision, this.edits.reduce((tuned, edit) => {
+        const place = placeOf(edit, decision);
+        return place ? withValue(tuned, place, edit.value) : tuned;
+      }, decision));
+    }
+    return this.tuned.get(decision);
   },
 
-  set(decision, path, value) {
-    const tuned = withValue(this.of(decision), path, value);
-    if (differs(tuned, decision)) this.decisions.set(decision, tuned);
-    else this.decisions.delete(decision);
-    this.version++;
+  set(decision, fullPath, number) {
+    const isCurve = fullPath[2] === "curve", place = fullPath.slice(0, isCurve ? 4 : 3), consideration = decision.considerations[place[1]];
+    const edit = {
+      id: idOf(decision),
+      path: consideration ? withValue(place, [1], consideration.key) : place,
+      kind: isCurve ? kindOf(consideration) : undefined,
+      value: valueAt(withValue(this.of(decision), fullPath, number), place),
+    };
+    const isReplaced = ({ id, path, kind }) =>
+      id === edit.id && (!differs(path, edit.path) || (isCurve && kind && path[1] === edit.path[1] && kind !== edit.kind));
+    this.replace([...this.edits.filter((each) => !isReplaced(each)), ...(placeOf(edit, decision) ? [edit] : [])]);
   },
 
-  reset() {
-    this.decisions.clear();
-    this.version++;
+  replace(edits) {
+    Object.assign(this, { edits, tuned: new Map(), version: this.version + 1 });
+    storage.write("tuning", edits.length > 0 && edits);
   },
 
   /** Lua statements, one for each package, which is taken to be in a variable of its name. */
   patch() {
     const packages = new Map();
-    for (const [original, tuned] of this.decisions) {
-      const line = `  ${luaKey(original.name)} = ${luaValue(decisionPatch(tuned, original))},\n`;
-      packages.set(original.package, (packages.get(original.package) ?? "") + line);
+    for (const { id, path, value } of this.edits.filter(hasEffect)) {
+      const keys = [...JSON.parse(id), ...path], last = keys.pop();
+      keys.reduce((table, key) => table.get(key) ?? table.set(key, new Map()).get(key), packages).set(last, value);
     }
-    return [...packages].map(([name, lines]) => {
-      const word = name.replace(/\W/g, "_");
-      const variable = isLuaName(word) && word !== "whim" ? word : `_${word}`;
-      return `${variable} = whim.patch(${variable}, {\n${lines}})`;
+    return [...packages].map(([name, decisions]) => {
+      const word = name.replace(/\W/g, "_"), variable = isLuaName(word) && word !== "whim" ? word : `_${word}`;
+      const lines = [...decisions].map(([key, changes]) => `  ${luaKey(key)} = ${luaValue(changes)},\n`);
+      return `${variable} = whim.patch(${variable}, {\n${lines.join("")}})`;
     }).join("\n");
   },
 };
@@ -98,15 +105,15 @@ const tuning = {
 const UNTUNED = { of: (decision) => decision };
 
 painters.push(() => {
-  byId("patch").hidden = tuning.decisions.size === 0;
   const patch = tuning.patch();
+  byId("patch").hidden = !patch;
   if (byId("patch-text").textContent === patch) return;
   byId("patch-text").textContent = patch;
   byId("copy").textContent = "Copy patch";
 });
 
 byId("reset").onclick = () => {
-  tuning.reset();
+  tuning.replace([]);
   update();
 };
 

@@ -25,20 +25,77 @@ const state = {
   subject: agents[0],
   from: recording.first,
   to: recording.last + 1,
+  zoom: undefined, // the first tick in sight, and how many
   decision: undefined, // whose considerations are open; the winner's unless one was picked
-  target: undefined,
+  target: undefined, // its position in that decision's list
   highlight: undefined, // a label picked in the legend
   map: maps[0],
   filter: "",
 };
 
 const painters = [];
-let isPaintDue = false;
+let isPaintDue = false, isPressed = false;
 
+/** Adds a painter of what changes only when the recording grows. Those run first. */
+function whenAbsorbed(paint) {
+  let version;
+  painters.unshift(() => {
+    if (version !== recording.version) paint();
+    version = recording.version;
+  });
+}
+
+// Panels are made afresh at each paint. So none is made between the press of a button and its release, and the
+// focus passes to the new element with the same `data-key`.
 function paintAll() {
   isPaintDue = false;
+  if (isPressed) return;
+  const focused = document.activeElement, key = focused?.dataset.key;
   painters.forEach((paint) => paint());
+  if (key !== undefined && !focused.isConnected) document.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
+
+const isButton = (target) => Boolean(target.closest?.("button, summary"));
+
+addEventListener("pointerdown", ({ target, button }) => (isPressed = button === 0 && isButton(target)), true);
+addEventListener("keydown", ({ target, key }) => (isPressed ||= key === " " && isButton(target)), true);
+for (const type of ["pointerup", "pointercancel", "keyup", "blur"]) {
+  addEventListener(type, () => isPressed && setTimeout(() => {
+    isPressed = false;
+    update();
+  }));
+}
+
+// A button that is clicked takes no focus, or it would take the next Space too.
+addEventListener("mousedown", (event) => {
+  if (!isButton(event.target)) return;
+  event.preventDefault();
+  document.activeElement?.blur();
+});
+
+/** What outlasts a reload of the page. A browser may refuse to keep it. */
+const storage = {
+  prefix: `whim ${location.pathname} ${document.title} `,
+  works: true,
+
+  read(key) {
+    try {
+      return JSON.parse(localStorage.getItem(this.prefix + key)) ?? undefined;
+    } catch {
+      return undefined;
+    }
+  },
+
+  write(key, value) {
+    try {
+      if (value) localStorage.setItem(this.prefix + key, JSON.stringify(value));
+      else localStorage.removeItem(this.prefix + key);
+      this.works = true;
+    } catch {
+      this.works = false;
+    }
+  },
+};
 
 function update(changes) {
   if (changes?.subject && changes.subject !== state.subject) state.decision = state.target = undefined;
@@ -56,7 +113,17 @@ function showTicks(from, count) {
   const shown = Math.min(Math.max(count, 10), all);
   state.from = Math.max(recording.first, Math.min(from, recording.last + 1 - shown));
   state.to = state.from + shown;
+  state.zoom = shown < all ? [state.from, shown] : undefined;
+  storage.write("zoom", state.zoom);
 }
+
+// With no zoom, the whole recording stays in sight as it grows.
+whenAbsorbed(() => {
+  state.subject ??= agents[0];
+  state.map ??= maps[0];
+  showTicks(...(state.zoom ?? [recording.first, Infinity]));
+  state.tick = Math.max(state.tick, recording.first);
+});
 
 const PALETTE = [
   "#4c7fe0", "#f0973a", "#3fae7c", "#e25c63", "#9470d6", "#35b0c4", "#d9b632", "#e07bb4", "#8a9a3c", "#a9744f",
@@ -107,6 +174,11 @@ function showTip(event, ...content) {
 }
 
 const hideTip = () => (byId("tip").hidden = true);
+
+const ENDINGS = { success: "succeeded", failure: "failed", blocked: "was blocked", timeout: "timed out", forced: "gave way to an order" };
+
+/** A status, or the `run.reason` of an interruption, as a clause. */
+const endingOf = (word) => ENDINGS[word] ?? (word.startsWith("lost") ? word.replace(" ", " its ") : `was ${word}`);
 
 const optionName = (label, target) =>
   [make("b", null, label), target !== undefined && make("span.target", null, ` → ${target}`)];

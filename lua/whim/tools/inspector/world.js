@@ -3,7 +3,6 @@
 const TRAIL_TICKS = 40, MARGIN = 10, REACH = 12;
 const WALL_LEVEL = recording.levels.length - 1, TOP_LEVEL = WALL_LEVEL - 1;
 
-const placed = agents.filter(({ places }) => !places.isEmpty);
 const world = { toScreen: undefined, toWorld: undefined, dots: [], cells: undefined, picture: make("canvas") };
 
 function worldBounds() {
@@ -56,7 +55,7 @@ function paintTrailAndTarget(pen, { subject, place, span, x, y }, width) {
   pen.beginPath();
   for (let tick = state.tick; tick > state.tick - TRAIL_TICKS; tick--) {
     const past = subject.places.at(tick);
-    if (past) pen.lineTo(...world.toScreen(past.x, past.y));
+    if (Number.isFinite(past?.x)) pen.lineTo(...world.toScreen(past.x, past.y));
   }
   pen.stroke();
   pen.globalAlpha = 1;
@@ -72,8 +71,23 @@ function paintTrailAndTarget(pen, { subject, place, span, x, y }, width) {
   paintLabel(pen, span.target, targetX, targetY + (targetY < y - 4 ? -13 : 15), width);
 }
 
+/** A line to each target that its think asked `sees` about: solid if it did, and red dots if a wall was between. */
+function paintSight(pen, { subject, x, y }) {
+  const think = subject.kind === "brain" && subject.thinkAt(state.tick);
+  for (const { sight } of think?.tick === state.tick ? think.decisions.flat() : []) {
+    if (!sight) continue;
+    Object.assign(pen, { strokeStyle: themed(sight.isClear ? "good" : "bad"), lineWidth: 2 });
+    pen.setLineDash(sight.isClear ? [] : [2, 3]);
+    pen.beginPath();
+    pen.moveTo(x, y);
+    pen.lineTo(...world.toScreen(sight.x, sight.y));
+    pen.stroke();
+  }
+  pen.setLineDash([]);
+}
+
 function paintAgents(pen, width) {
-  world.dots = placed.flatMap((subject) => {
+  world.dots = agents.flatMap((subject) => {
     const place = subject.places.at(state.tick);
     if (!Number.isFinite(place?.x)) return [];
     const [x, y] = world.toScreen(place.x, place.y);
@@ -81,6 +95,7 @@ function paintAgents(pen, width) {
   });
   const selected = world.dots.find(({ subject }) => subject === state.subject);
   const [ink, card, quiet] = ["ink", "card", "quiet"].map(themed), radius = world.dots.length > 60 ? 3 : 4.5;
+  if (selected) paintSight(pen, selected);
   if (selected) paintTrailAndTarget(pen, selected, width);
   for (const dot of [...world.dots, selected].filter(Boolean)) {
     const label = dot.span?.label;
@@ -101,6 +116,7 @@ function paintAgents(pen, width) {
 }
 
 function paintWorld() {
+  if (byId("overview").classList.contains("no-world")) return;
   const { pen, width, height } = prepare(byId("ground")), [left, top, right, bottom] = worldBounds();
   const scale = Math.min((width - 2 * MARGIN) / (right - left), (height - MARGIN) / (bottom - top));
   const originX = (width - (right - left) * scale) / 2, originY = (height - MARGIN - (bottom - top) * scale) / 2;
@@ -133,20 +149,23 @@ function describeCell({ offsetX, offsetY }) {
     make("div.quiet", null, `${map.name} at ${brief(x)}, ${brief(y)}, tick ${cells.tick}`)];
 }
 
-if (maps.length > 0 || placed.length > 0) {
-  painters.push(paintWorld);
-  fill(byId("layers"), maps.map((map) => make("option", null, map.name)));
-  byId("layers").hidden = maps.length === 0;
-  byId("layers").onchange = ({ target }) => update({ map: maps[target.selectedIndex] });
-  Object.assign(byId("ground"), {
-    onpointerleave: hideTip,
-    onclick: (event) => update({ subject: nearestDot(event)?.subject ?? state.subject }),
-    onpointermove(event) {
-      const dot = nearestDot(event);
-      if (!dot) return showTip(event, describeCell(event));
-      return showTip(event, dot.subject.name, dot.span?.label !== undefined && [": ", optionName(dot.span.label, dot.span.target)]);
-    },
-  });
-} else {
-  byId("overview").classList.add("no-world");
-}
+painters.push(paintWorld);
+
+whenAbsorbed(() => {
+  const layers = byId("layers");
+  byId("overview").classList.toggle("no-world", maps.length === 0 && agents.every(({ places }) => places.isEmpty));
+  layers.append(...maps.slice(layers.length).map((map) => make("option", null, map.name)));
+  layers.hidden = maps.length === 0;
+});
+
+byId("layers").onchange = ({ target }) => update({ map: maps[target.selectedIndex] });
+
+Object.assign(byId("ground"), {
+  onpointerleave: hideTip,
+  onpointerdown: (event) => update({ subject: nearestDot(event)?.subject ?? state.subject }),
+  onpointermove(event) {
+    const dot = nearestDot(event);
+    if (!dot) return showTip(event, describeCell(event));
+    return showTip(event, dot.subject.name, dot.span?.label !== undefined && [": ", optionName(dot.span.label, dot.span.target)]);
+  },
+});

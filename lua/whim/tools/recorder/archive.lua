@@ -18,6 +18,7 @@ local merge = require "whim.support.merge"
 ---@field budget whim.Budget
 ---@field unchosen whim.Unchosen
 ---@field notes string[]
+---@field crash? string the error that ended the game
 ---@field name? function
 ---@field position? function
 ---@field target_names table<any, any> by target, for this tick
@@ -28,6 +29,8 @@ local merge = require "whim.support.merge"
 ---@field _numbers table<string, integer> by that JSON
 ---@field _defined table<table, integer|false> by decision or tree
 ---@field _count integer of all the subjects that there have been
+---@field _serials table<table, integer>
+---@field _serial integer the last of those
 local Archive = {}
 Archive.__index = Archive
 
@@ -59,6 +62,8 @@ function Archive.new(options, classes)
     _numbers = {},
     _defined = setmetatable({}, WEAK_KEYS),
     _count = 0,
+    _serials = setmetatable({}, WEAK_KEYS),
+    _serial = 0,
   }, Archive)
 end
 
@@ -124,6 +129,17 @@ function Archive:define(object, describe)
   return self._defined[object]
 end
 
+--- A number that tells a table from all others.
+---@param object table
+---@return integer
+function Archive:serial(object)
+  if not self._serials[object] then
+    self._serial = self._serial + 1
+    self._serials[object] = self._serial
+  end
+  return self._serials[object]
+end
+
 local function track_sets(self)
   local sets = { { clock = self._clock } }
   for i, subject in ipairs(self.subjects) do
@@ -146,16 +162,26 @@ function Archive:end_tick()
     self._clock:add(tick, { { Track.number(self.now, "%.10g") } })
   end
   self.subjects, self.target_names, self.now, self.tick = kept, setmetatable({}, WEAK_KEYS), nil, tick + 1
-  budget:fit_memory(track_sets(self), tick)
+  budget:fit_memory(track_sets, self, tick)
 end
 
---- What the inspector's recording.js reads.
+--- What a page has already.
+---@class whim.Received
+---@field tick integer its last
+---@field definitions integer how many
+---@field thinks table<integer, integer> by the id of each subject whose thinks it wants, the tick that it has them to
+
+--- What the inspector's recording.js absorbs: all that fits a page, or what is new to one.
+---@param received? whim.Received
 ---@return table
-function Archive:export()
-  local budget, subjects, taken, notes = self.budget, {}, {}, merge(self.notes)
-  budget:fit_page(track_sets(self), self.tick - 1)
+function Archive:export(received)
+  local budget, subjects, taken, notes, definitions = self.budget, {}, {}, merge(self.notes), {}
+  if not received then budget:fit_page(track_sets(self), self.tick - 1) end
   for _, subject in ipairs(self.subjects) do
-    subjects[#subjects + 1] = subject:export(taken, budget.first)
+    subjects[#subjects + 1] = subject:export(taken, received)
+  end
+  for i = (received and received.definitions or 0) + 1, #self._definitions do
+    definitions[#definitions + 1] = self._definitions[i]
   end
   budget:explain(notes)
   return {
@@ -163,14 +189,15 @@ function Archive:export()
     last = self.tick - 1,
     thinned_until = budget.thinned_until,
     subjects = subjects,
-    definitions = self._definitions,
+    definitions = definitions,
     labels = self._labels,
-    clock = self._clock:blocks(),
+    clock = self._clock:blocks(received and received.tick),
     bounds = self.bounds,
     never = self.unchosen:export(budget.first),
     notes = notes,
-    levels = self.classes.map.LEVELS,
-    ramps = heat.RAMPS,
+    crash = self.crash,
+    levels = not received and self.classes.map.LEVELS or nil,
+    ramps = not received and heat.RAMPS or nil,
   }
 end
 

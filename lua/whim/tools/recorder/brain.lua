@@ -8,14 +8,15 @@ local traces = require "whim.explain.trace"
 ---@field decision? whim.Decision
 ---@field key? any
 ---@field target? any
----@field thinks integer how many it has lasted
+---@field thinks? integer how many it has lasted
 ---@field displaced? boolean whether it took over from an option that had not ended
 ---@field returns? boolean whether it came straight back
+---@field ending? string its status, or the reason for its interruption
 
 ---@class whim.BrainSubject: whim.Subject, whim.Watcher
 ---@field span? whim.Span
 ---@field earlier? whim.Span the one before that
----@field choice? { decision?: whim.Decision, key: any, target: any, displaced: boolean } of this tick's last think
+---@field choice? whim.Span of this tick's last think
 ---@field track? whim.Track where `trace` goes when the tick ends
 ---@field trace? whim.Trace
 ---@field trace_memory integer
@@ -23,7 +24,7 @@ local traces = require "whim.explain.trace"
 ---@field trees table<whim.Tree, whim.Subject|false>
 ---@field turns integer how often it has flickered
 ---@field clock? number the brain's, when it was last sampled
----@field finished? table the option that ended in this tick
+---@field finished? whim.Span the option that ended in this tick
 local BrainSubject = Subject.class "brain"
 
 -- A flicker is A, B, A, B with none of them ended, and the two in the middle lasting this few thinks.
@@ -57,29 +58,40 @@ function BrainSubject:starting_tree(run)
   if known then known.parent = self end
 end
 
-local function current_of(brain)
-  if not (brain and brain._decision) then return nil end
-  return { decision = brain._decision, key = brain._key or nil, target = brain._target or nil }
+local function option_of(brain, displaced)
+  local decision, key, target = brain._decision or nil, brain._key or nil, brain._target or nil
+  return { decision = decision, key = key, target = target, displaced = displaced }
 end
 
+local function current_of(brain)
+  return brain and brain._decision and option_of(brain) or nil
+end
+
+-- A reload is no change of mind.
 local function is_same(a, b)
-  return b ~= nil and a.decision == b.decision and rawequal(a.key, b.key)
+  return b ~= nil
+    and (a.decision and a.decision.uid) == (b.decision and b.decision.uid)
+    and rawequal(a.key, b.key)
 end
 
 --- Called once the brain has its new choice, and before any callback.
 ---@param brain whim.Brain
 ---@param trace whim.Trace
 ---@param displaced boolean whether it had an option before
-function BrainSubject:thought(brain, trace, displaced)
-  local archive, choice = self.archive, current_of(brain) or {}
-  choice.displaced = displaced
+---@param reason? whim.Reason why it has left that
+function BrainSubject:thought(brain, trace, displaced, reason)
+  local archive, last = self.archive, self.choice or self.span
+  if reason and last then last.ending = last.ending or reason end
+  local choice = option_of(brain, displaced)
   self.choice, self.agent, archive.now = choice, brain.agent, brain._now
   self.track, self.trace = self:track_for(not is_same(choice, self.span)), nil
   archive.unchosen:choose(choice.decision)
-  if not (self.track or trace.faults and not self.facts.fault) then return end
+  if not (self.track or trace.faults) then return end
   traces.complete(trace, brain, self.setup)
-  if trace.faults then self:note_fault(trace.faults[1].message) end
-  self.trace_memory = thinks.detach(archive, trace, trace.setup ~= self.setup)
+  for i = 1, trace.faults and #trace.faults or 0 do
+    self:note_fault(trace.faults[i].message)
+  end
+  self.trace_memory = thinks.detach(archive, trace, brain, trace.setup ~= self.setup)
   self.trace, self.setup = trace, trace.setup
 end
 
@@ -98,24 +110,31 @@ local function flickers(self, tick, span)
   return true
 end
 
-function BrainSubject:finishing(brain)
-  self.finished = current_of(brain)
+function BrainSubject:ending(brain, ending)
+  local current, last = current_of(brain), self.choice or self.span
+  ending = ending == "interrupted" and "stopped" or ending
+  if last and last.decision then last.ending = last.ending or ending end
+  if current then
+    self.finished, current.ending = current, ending
+  end
 end
 
 function BrainSubject:sample(tick)
   local brain, thought = self.object, self.choice and 1 or 0
   local doing = self.choice or current_of(brain) or self.finished or {}
-  if brain and (self.choice or brain._now ~= self.clock) then self:note_activity(tick) end
+  if brain and (self.choice or self.finished or brain._now ~= self.clock) then self:note_activity(tick) end
   self.clock, self.finished = brain and brain._now, nil
   if self.track and self.trace then self.track:add(tick, self.trace, self.trace_memory) end
   self.choice, self.track, self.trace, self.target = nil, nil, nil, doing.target
+  if brain and brain._holder then self:note_claims(tick, brain._holder) end
   if is_same(doing, self.span) then
-    self.span.thinks = self.span.thinks + thought
+    self.span.thinks, self.span.ending = self.span.thinks + thought, doing.ending
     return
   end
   local span = doing --[[@as whim.Span]]
   self.archive.unchosen:choose(span.decision)
-  self:begin_span(tick, span.decision and span.decision.name, span.target, flickers(self, tick, span))
+  local label, ending = span.decision and span.decision.name, self.span and self.span.ending
+  self:begin_span(tick, label, span.target, flickers(self, tick, span), ending)
   span.thinks, self.earlier, self.span = thought, self.span, span
 end
 

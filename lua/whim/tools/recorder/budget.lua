@@ -18,7 +18,8 @@
 local Budget = {}
 Budget.__index = Budget
 
-local DETAILS = { "thinks", "places", "cells", "clock", "changes" }
+local TIMELINE = { "spans", "purchases", "holds" }
+local DETAILS = { "thinks", "places", "cells", "clock", "faults", "changes" }
 -- The think behind a change of mind is what people come to see.
 local CHANGES_WORTH = 8
 -- Entries take about this many times as much memory as their text does.
@@ -83,7 +84,9 @@ end
 local function weigh(sets, size_of)
   local sizes, total = {}, 0
   for _, tracks in ipairs(sets) do
-    total = total + (tracks.spans and size_of(tracks.spans) or 0)
+    for _, kind in ipairs(TIMELINE) do
+      total = total + (tracks[kind] and size_of(tracks[kind]) or 0)
+    end
     for _, kind in ipairs(DETAILS) do
       local size = tracks[kind] and size_of(tracks[kind]) or 0
       sizes[kind], total = (sizes[kind] or 0) + size, total + size
@@ -142,11 +145,13 @@ local function page_bytes(track)
 end
 
 --- Thins and forgets until the recording fits its ticks and its memory.
----@param sets whim.TrackSets
+---@param sets_of fun(owner: any): whim.TrackSets
+---@param owner any
 ---@param tick integer that has just ended
-function Budget:fit_memory(sets, tick)
+function Budget:fit_memory(sets_of, owner, tick)
   local is_full = tick - self.first >= self._ticks * (1 + SLACK)
   if not is_full and tick % CHECK_TICKS ~= 0 then return end
+  local sets = sets_of(owner)
   if is_full then forget(self, sets, tick - self._ticks + 1) end
   local is_roomy = fit(self, sets, tick, likely_bytes) < 1 / 4
   for _, kind in ipairs(is_full and is_roomy and DETAILS or {}) do
@@ -172,6 +177,7 @@ function Budget:explain(notes)
       .. "Record fewer agents or ticks to keep them all."
     notes[#notes + 1] = note:format(changes, strides.thinks)
   end
+  if strides.faults > 1 then notes[#notes + 1] = "There were too many errors to keep them all." end
   if self._cut_short then notes[#notes + 1] = ("Ticks before %d did not fit."):format(self.first) end
   if self._overflowed then
     notes[#notes + 1] =

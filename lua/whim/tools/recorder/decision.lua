@@ -1,26 +1,17 @@
 -- Describes a decision, so that the inspector can draw its curves and score it again.
+local Input = require "whim.expression.input"
 local compensation = require "whim.support.compensation"
 local curves = require "whim.tools.curves"
+local inputs = require "whim.tools.cases.inputs"
+local parser = require "whim.expression.parser"
+local plans = require "whim.plan"
 local reasons = require "whim.explain.reasons"
 local source = require "whim.expression.source"
+local text = require "whim.support.text"
 
 local describe = {}
 
 local SAMPLES = 64
-
-local function constant(input)
-  local tree = input and input.tree
-  return tree and tree.kind == "constant" and type(tree.value) == "number" and tree.value or nil
-end
-
---- The ends of a consideration's range, if both are plain numbers.
----@param consideration whim.Consideration
----@return number?
----@return number?
-function describe.range(consideration)
-  local from, to = constant(consideration.from), constant(consideration.to)
-  if from and to then return from + 0.0, to + 0.0 end
-end
 
 local function samples_of(curve, from, to)
   local ok, values = pcall(curves.sample, curve, SAMPLES, from, to)
@@ -32,7 +23,7 @@ end
 
 local function describe_consideration(each, index, name_counts)
   local spec, input = each.curve._spec, source.written(each.input)
-  local domain, range = { curves.domain(each.curve) }, { describe.range(each) }
+  local domain, range = { curves.domain(each.curve) }, { inputs.range(each) }
   return {
     name = reasons.consideration_name(each, index),
     key = name_counts[each.name] == 1 and each.name or index,
@@ -52,12 +43,77 @@ local function describe_amount(amount)
   return type(amount) == "table" and (source.written(amount) or "a Lua function") or amount
 end
 
-local function describe_conditions(conditions)
-  local all = {}
-  for i, condition in ipairs(conditions) do
-    all[i] = source.written(condition) or "a Lua function"
+--- A claim in words.
+---@param claim? whim.Claim|false
+---@return string?
+function describe.claim(claim)
+  if not claim then return nil end
+  local limit = describe_amount(claim.limit)
+  if type(limit) == "number" then limit = text.number(limit) end
+  local object, name = describe_amount(claim.on) or "target", claim.name and " as " .. claim.name or ""
+  return ("%s%s, limit %s"):format(object, name, limit)
+end
+
+-- Calls `visit` for each node of a decision's inputs, and once for each of the named inputs that they use.
+local function walk(decision, visit)
+  local seen = {}
+  local function descend(tree, scope)
+    if not tree or seen[tree] then return end
+    local named = tree.kind == "name" and scope.named[tree.name]
+    seen[tree] = true
+    visit(tree, named)
+    if named then descend(named.tree, scope) end
+    for _, operand in ipairs(tree) do
+      descend(operand, scope)
+    end
   end
-  return #all > 1 and "(" .. table.concat(all, ") and (") .. ")" or all[1]
+  local function enter(input)
+    if type(input) == "table" then descend(input.tree, input.scope) end
+  end
+  for _, key in ipairs { "targets", "weight", "rank" } do
+    enter(decision[key])
+  end
+  for _, key in ipairs { "conditions", "start_conditions", "considerations" } do
+    for _, each in ipairs(decision[key]) do
+      enter(each.input or each)
+    end
+  end
+end
+
+local function named_inputs(decision)
+  local list, seen = {}, {}
+  walk(decision, function(tree, named)
+    if not named or seen[named] then return end
+    list[#list + 1], seen[named] = { tree.name, describe_amount(named) }, true
+  end)
+  return list
+end
+
+local sights = setmetatable({}, { __mode = "k" })
+
+--- A decision's first `sees(walls, agent, target)`, as an input of its own, if it can stand alone.
+---@param decision whim.Decision
+---@return whim.Input|false
+function describe.sight(decision)
+  if sights[decision] ~= nil then return sights[decision] end
+  sights[decision] = false
+  walk(decision, function(tree)
+    if sights[decision] or tree.kind ~= "call" or tree.name ~= "sees" then return end
+    if tree[2].name ~= "target" and tree[3].name ~= "target" then return end
+    local ok, input = pcall(Input.new, "recorder", parser.written(tree), { now = true })
+    sights[decision] = ok and input
+  end)
+  return sights[decision]
+end
+
+-- The order in which its considerations count, which fixes the last bits of a score.
+local function order_of(decision)
+  local indexes = {}
+  for _, term in ipairs(plans.of(decision.owner).terms) do
+    local each = term.index and decision.considerations[term.index]
+    if each and each.place == term.place then indexes[#indexes + 1] = term.index - 1 end
+  end
+  return indexes
 end
 
 ---@param decision whim.Decision
@@ -67,20 +123,27 @@ function describe.decision(decision)
   for _, each in ipairs(decision.considerations) do
     if each.name then name_counts[each.name] = (name_counts[each.name] or 0) + 1 end
   end
-  for i, each in ipairs(decision.considerations) do
-    considerations[i] = describe_consideration(each, i, name_counts)
+  for i, captured in ipairs(inputs.keys(decision)) do
+    considerations[i] = describe_consideration(decision.considerations[i], i, name_counts)
+    considerations[i].captured = captured
   end
+  local sight = describe.sight(decision)
   return {
     name = decision.name,
     package = decision.owner.name,
     description = decision.description,
+    targets = describe_amount(decision.targets or nil),
     weight = describe_amount(decision.weight),
     rank = describe_amount(decision.rank),
     min_score = decision.min_score,
     makeup = compensation.makeup(decision),
-    when = describe_conditions(decision.conditions),
-    start_when = describe_conditions(decision.start_conditions),
+    when = inputs.conditions(decision.conditions),
+    start_when = inputs.conditions(decision.start_conditions),
+    claim = describe.claim(decision.claim),
+    sight = sight and sight.written or nil,
+    named = named_inputs(decision),
     considerations = considerations,
+    order = order_of(decision),
   }
 end
 

@@ -4,6 +4,7 @@
 -- its line is `tick|group|group`, with commas between tokens. A token or a group that is the same as in the
 -- line before is left empty, and the tick is the difference. Lines are joined by ";" into blocks, each of
 -- which can be read on its own.
+local json = require "whim.tools.json"
 local text = require "whim.support.text"
 
 ---@alias whim.TokenGroups string[][] none of which, nor any token, is empty
@@ -19,7 +20,7 @@ local text = require "whim.support.text"
 local Track = { NONE = "-" }
 Track.__index = Track
 
-local BLOCK_LINES, BLOCK_BYTES, LONGEST_WORDS = 128, 65536, 200
+local BLOCK_LINES, BLOCK_BYTES, LONGEST_WORDS = 128, 65536, 400
 -- About what a table takes, and each of its items.
 local TABLE_BYTES, ITEM_BYTES = 56, 16
 local NOTHING = {}
@@ -60,6 +61,14 @@ function Track.number(number, format)
   return number > 0 and written:sub(1, 2) == "0." and written:sub(2) or written
 end
 
+--- The same with every digit, for what the page works out scores from.
+---@param number number
+---@return string
+function Track.exact(number)
+  if number % 1 == 0 or number - number ~= 0 then return Track.number(number, "%.17g") end
+  return (json.encode(number):gsub("^0", ""))
+end
+
 --- About the memory of an array, without what its items hold.
 ---@param count integer
 ---@return integer
@@ -92,14 +101,23 @@ function Track:add(tick, entry, memory)
   self.memory, self.last_tick, self._blocks = self.memory + size, tick, false
 end
 
+--- Whether two arrays with no gaps have the same items.
+---@param a any[]
+---@param b any[]
+---@return boolean
+function Track.is_same(a, b)
+  for i = 1, #a + 1 do
+    if a[i] ~= b[i] then return false end
+  end
+  return true
+end
+
 --- Adds a short array of plain values, unless it is the same as the last.
 ---@param tick integer
 ---@param values any[] with no gap
 function Track:update(tick, values)
-  local last = self._entries[#self._entries] or NOTHING
-  for i = 1, #values do
-    if values[i] ~= last[i] then return self:add(tick, values, Track.array_bytes(#values)) end
-  end
+  if Track.is_same(values, self._entries[#self._entries] or NOTHING) then return end
+  self:add(tick, values, Track.array_bytes(#values))
 end
 
 --- Drops each entry but those for which `keeps(its tick, the next one's or infinity)`.
@@ -127,10 +145,10 @@ local function difference(group, before)
   return #group == 1 and group[1] or concat(tokens, ",")
 end
 
-local function write_blocks(self)
+local function write_blocks(self, first)
   local blocks, lines, bytes, before, last_tick = {}, {}, 0, NOTHING, 0
-  for i, tick in ipairs(self._ticks) do
-    local groups = self._entries[i]
+  for i = first, #self._ticks do
+    local tick, groups = self._ticks[i], self._entries[i]
     if self._encode then groups = self._encode(groups, tick) end
     if groups then
       local parts = { ("%d"):format(tick - last_tick) }
@@ -148,9 +166,15 @@ local function write_blocks(self)
 end
 
 --- Its text. The array is not to be changed.
+---@param after? integer only what is later than this tick, at a cost in proportion
 ---@return string[]
-function Track:blocks()
-  self._blocks = self._blocks or write_blocks(self)
+function Track:blocks(after)
+  local first = #self._ticks + 1
+  while after and first > 1 and self._ticks[first - 1] > after do
+    first = first - 1
+  end
+  if after then return write_blocks(self, first) end
+  self._blocks = self._blocks or write_blocks(self, 1)
   return self._blocks --[[@as string[] ]]
 end
 
