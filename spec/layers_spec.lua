@@ -29,6 +29,7 @@ local LATE = {
   ["whim > whim.tools.cases"] = "a game may ship without the tools",
   ["whim > whim.tools.check"] = "a game may ship without the tools",
   ["whim > whim.tools.recorder"] = "a game may ship without the tools",
+  ["whim > whim.tools.tune"] = "a game may ship without the tools",
   ["whim.backend > whim.core"] = "there may be no C module",
   ["whim.backend > whim.portable"] = "it is loaded only in place of the C module",
   ["whim.brain.class > whim.tools.cases.capture"] = "a game may ship without the tools",

@@ -66,6 +66,7 @@ local function objects()
     { s.planner, "trees", "ai" },
     { whim.recorder(), "inspector", "recorder" },
     { whim.load "spec/fixtures/mods/cases.json", "tuning", "cases" },
+    { whim.tune(s.tavern, { { should = "drink" } }), "tuning" },
     { explanation, "tuning" },
     { explanation.options[1], "tuning" },
     { planning, "trees" },

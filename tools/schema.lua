@@ -19,8 +19,6 @@ local CLAIM = require("whim.package.claim").FIELDS
 local CONSIDERATION = require("whim.package.consideration").FIELDS
 local PRIORITY = require("whim.package.priority").FIELDS
 
-local WIDTH = 110
-
 local function ref(name)
   return { ["$ref"] = "#/definitions/" .. name }
 end
@@ -142,7 +140,7 @@ local function change(known, extra, required)
 end
 
 local function file_keys(kind, others)
-  return merge({ ["$schema"] = STRING, kind = { const = kind } }, others)
+  return merge({ ["$schema"] = STRING, ["$comment"] = STRING, kind = { const = kind } }, others)
 end
 
 local function add_packages(definitions)
@@ -322,18 +320,6 @@ local function add_cases(definitions)
   definitions.cases = object(file_keys("cases", { cases = list(ref "case", 1) }), { "kind", "cases" })
 end
 
--- On one line if it fits after the `used` columns, and otherwise with a line for each entry.
-local function lay_out(value, indent, used)
-  local flat = json.encode(value)
-  if type(value) ~= "table" or used + #flat < WIDTH then return flat end
-  local names, lines, inner = text.names(value), {}, indent .. "  "
-  for i = 1, #names + #value do
-    local start = inner .. (names[i] and json.encode(names[i]) .. ": " or "")
-    lines[i] = start .. lay_out(value[names[i] or i], inner, #start)
-  end
-  return flat:sub(1, 1) .. "\n" .. table.concat(lines, ",\n") .. "\n" .. indent .. flat:sub(-1)
-end
-
 local function schema()
   local expression = { type = "string", minLength = 1, maxLength = limits.expression_bytes }
   local definitions = {
@@ -358,7 +344,7 @@ local function schema()
     allOf = cases,
     definitions = definitions,
   }
-  return lay_out(root, "", 0) .. "\n"
+  return json.lay_out(root) .. "\n"
 end
 
 local function annotations()

@@ -98,6 +98,16 @@ function whim.test(packages, cases, extra)
   return require("whim.tools.cases").test(packages, cases)
 end
 
+--- The smallest change to weights, ranges and curves that it can find to meet the cases. The result prints as a report.
+---@param packages whim.Package|whim.Package[]
+---@param cases whim.Cases|whim.Case[]
+---@param options? whim.TuneOptions
+---@return whim.Tuning
+function whim.tune(packages, cases, options, extra)
+  validate.no_more("whim.tune", extra)
+  return require "whim.tools.tune"(packages, cases, options)
+end
+
 --- Records brains, trees, resource trees and maps, for the inspector.
 ---@param options? whim.RecorderOptions
 ---@return whim.Recorder

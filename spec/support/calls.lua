@@ -120,6 +120,12 @@ add(
   { S.tavern },
   { { should = "drink", captured = { tavern = { drink = { options = { {} } } } } } }
 )
+add(
+  "whim.tune",
+  S.tavern,
+  { { should = "drink" } },
+  { only = { "drink" }, keep = {}, seed = 2, pause = os.clock }
+)
 add("whim.check", from(define.tavern))
 add("whim.check", { S.tavern }, { ignore = {} })
 add("whim.brain", {

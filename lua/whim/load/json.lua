@@ -145,6 +145,6 @@ return function(document)
   if not (ok and definition) then refuse(document, definition) end
   local gap = tidy(definition)
   if gap then refuse_gap(document, gap) end
-  definition["$schema"] = nil
+  definition["$schema"], definition["$comment"] = nil, nil
   return definition
 end

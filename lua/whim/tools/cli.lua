@@ -8,7 +8,7 @@ local whim = require "whim"
 local cli = {}
 
 -- Each is a module in whim.tools.commands that returns a whim.Command.
-local COMMANDS = { "run", "check", "explain", "test", "plot", "roll", "compile", "selfcheck" }
+local COMMANDS = { "run", "check", "explain", "test", "tune", "plot", "roll", "compile", "selfcheck" }
 
 local USERS_PROBLEM, WRONG_USAGE = 1, 2
 

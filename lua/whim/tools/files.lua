@@ -37,7 +37,8 @@ local function is_source(path, content, inputs)
   for _, input in ipairs(inputs) do
     if files.read(input) == content then return true end
   end
-  return not MARKUP[path:lower():match "%.(%l+)$"]
+  return not content:find '^{%s*"%$comment": ?"Written by `whim tune`"'
+    and not MARKUP[path:lower():match "%.(%l+)$"]
 end
 
 --- Raises unless a page or a picture can be written to `path`, and harm no source file. The function that it

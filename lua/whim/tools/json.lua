@@ -4,7 +4,7 @@ local text = require "whim.support.text"
 
 local json = {}
 
-local Verbatim = {}
+local Verbatim, WIDTH = {}, 110
 
 --- Text that is JSON already.
 ---@param encoded string
@@ -39,6 +39,24 @@ function json.encode(value)
     parts[i] = json.encode(value[i])
   end
   return "[" .. table.concat(parts, ",") .. "]"
+end
+
+local function lay_out(value, indent, used)
+  local flat = json.encode(value)
+  if type(value) ~= "table" or used + #flat < WIDTH then return flat end
+  local names, lines, inner = text.names(value), {}, indent .. "  "
+  for i = 1, #names + #value do
+    local start = inner .. (names[i] and json.encode(names[i]) .. ": " or "")
+    lines[i] = start .. lay_out(value[names[i] or i], inner, #start)
+  end
+  return flat:sub(1, 1) .. "\n" .. table.concat(lines, ",\n") .. "\n" .. indent .. flat:sub(-1)
+end
+
+--- For people: a table is on one line if it fits, and otherwise has a line for each entry.
+---@param value any
+---@return string
+function json.lay_out(value)
+  return lay_out(value, "", 0)
 end
 
 return json

@@ -166,6 +166,13 @@ local function find_fault(case, options)
   )
 end
 
+---@param all whim.Cases
+---@param index integer
+---@return string
+function cases.name(all, index)
+  return all._list[index].name or "case " .. index
+end
+
 --- A message about a case, after its file and line if it has them.
 ---@param all whim.Cases
 ---@param failure whim.Failure
@@ -187,7 +194,7 @@ end
 ---@return whim.Verdict
 function cases.judge(all, index, given)
   local case = all._list[index]
-  local verdict = { case = case, name = case.name or "case " .. index, status = "pass" }
+  local verdict = { case = case, name = cases.name(all, index), status = "pass" }
   local ok, problem = pcall(function()
     verdict.explanation = explain(case, given)
     verdict.why = find_fault(case, verdict.explanation.options)
