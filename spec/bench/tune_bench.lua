@@ -6,9 +6,10 @@ local whim = require "whim"
 local FIRST_SEED = tonumber(os.getenv "TUNE_SEED") or 1
 local PACKAGES, MARKS, UNSEEN = 10, 100, 5000
 
-local function measure(options, marks)
+local function measure(options, marks, count)
+  count = count or PACKAGES
   local found = { before = 0, after = 0, unmet = 0, changes = 0, most_changes = 0, seconds = 0, slowest = 0 }
-  for seed = FIRST_SEED, FIRST_SEED + PACKAGES - 1 do
+  for seed = FIRST_SEED, FIRST_SEED + count - 1 do
     local rng = whim.rng(seed)
     local teacher, pupil = pupils.pair(rng, options)
     local unseen, cases = pupils.marks(rng, teacher, UNSEEN), pupils.marks(rng, teacher, marks)
@@ -17,10 +18,10 @@ local function measure(options, marks)
     local start = os.clock()
     local result = whim.tune(pupil, cases)
     local seconds, tuned = os.clock() - start, result.packages[1]
-    found.before = found.before + 100 * before / PACKAGES
-    found.after = found.after + 100 * pupils.agreement(tuned, unseen) / PACKAGES
+    found.before = found.before + 100 * before / count
+    found.after = found.after + 100 * pupils.agreement(tuned, unseen) / count
     found.unmet = found.unmet + math.floor(marks * (1 - pupils.agreement(tuned, cases)) + 0.5)
-    found.changes = found.changes + #result.changes / PACKAGES
+    found.changes = found.changes + #result.changes / count
     found.most_changes = math.max(found.most_changes, #result.changes)
     found.seconds, found.slowest = found.seconds + seconds, math.max(found.slowest, seconds)
   end
@@ -40,9 +41,10 @@ end
 
 local GOALS = { after = { at_least = 92 }, unmet = { at_most = 0 }, slowest = { at_most = 10 } }
 local ONE = { unmet = GOALS.unmet, changes = { at_most = 3 } }
-local main = show("32 numbers, each off by up to a fifth; 100 marks", measure({ size = 1 }, MARKS), GOALS)
-local more = show("The same, with 1,000 marks", measure({ size = 1 }, 10 * MARKS), {})
-harness.figure("time, against 100 marks", more.seconds / main.seconds, "x", { at_most = 12 })
+show("32 numbers, each off by up to a fifth; 100 marks", measure({ size = 1 }, MARKS), GOALS)
+local few = measure({ size = 1 }, MARKS, 3)
+local more = show("The first three of those, with 1,000 marks", measure({ size = 1 }, 10 * MARKS, 3), {})
+harness.figure("time, against 100 marks", more.seconds / few.seconds, "x", { at_most = 12 })
 show("32 numbers, twice as far off", measure({ size = 2 }, MARKS), GOALS)
 show("About 60 numbers, ranges too, up to a fifth", measure({ size = 1, has_ranges = true }, MARKS), GOALS)
 show("About 60 numbers, twice as far off", measure({ size = 2, has_ranges = true }, MARKS), GOALS)

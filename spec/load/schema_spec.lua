@@ -24,6 +24,7 @@ local BEYOND_A_SCHEMA = {
   "is not loaded",
   "speaks of the current decision",
   "only a captured case",
+  "captured is empty",
   -- A patch's entry is a change or a new thing, by what the package has.
   'package "veteran", decision "sing"',
   'package "veteran", decision "attack", consideration 3: slope',

@@ -125,9 +125,16 @@ describe("a written case", function()
     end
   end)
 
+  it("need not give what only a loop over nothing would read", function()
+    local picky =
+      whim.package { name = "p", decisions = { { name = "a", when = "any(world.food, agent.likes[it])" } } }
+    assert.equal("pass", (judge({ world = { food = {} }, should_not = "a" }, picky)))
+  end)
+
   it("is refused if it is malformed", function()
     for message, case in pairs {
       ['did you mean "should"'] = { shuold = "flee" },
+      ["captured is empty"] = { should_not = "flee", captured = {} },
       ["asks for nothing"] = { agent = {} },
       ["a captured case reads no agent"] = { should = "flee", captured = {}, agent = {} },
       ["speaks of the current decision"] = { should = "flee", elapsed = 1 },

@@ -84,11 +84,13 @@ function collect(found, tree, scope, context)
     and not (context.is_strict and tree[1].operator == "and")
   local outer = context.it
   for i, operand in ipairs(is_meant and NONE or named and { named.tree } or tree) do
-    if tree.callee and i == tree.callee.body then
+    local is_body = tree.callee and i == tree.callee.body
+    if is_body then
       try(collect_in_loop, found, tree, scope, context)
       context.it = nil
     end
-    collect(found, operand, scope, context)
+    -- A loop over nothing reads nothing.
+    if not (is_body and context.is_strict) then collect(found, operand, scope, context) end
   end
   context.it = outer
   return found

@@ -155,6 +155,9 @@ local function check(case)
       validate.blame(place, key, nil, '%s speaks of the current decision (name it in "current")', key)
     end
   end
+  if case.captured and not next(case.captured) then
+    validate.blame(place, "captured", nil, "captured is empty (capture a brain that holds a package)")
+  end
   if case.held and not case.captured then
     validate.blame(place, "held", nil, 'only a captured case is held (give "current" and "elapsed")')
   end

@@ -20,6 +20,7 @@ local validate = require "whim.support.validate"
 ---@field read? whim.FieldReader in place of its type's
 ---@field default? any what is built where it is not given
 ---@field required? boolean
+---@field is_written? boolean of a case: whether a captured one cannot have it
 
 ---@class whim.Fields
 ---@field [integer] whim.Field in the order in which they are read

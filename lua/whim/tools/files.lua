@@ -41,7 +41,7 @@ local function is_source(path, content, inputs)
     and not MARKUP[path:lower():match "%.(%l+)$"]
 end
 
---- Raises unless a page or a picture can be written to `path`, and harm no source file. The function that it
+--- Raises unless a page, a picture or a patch can be written to `path`, and harm no source file. The function that it
 --- returns writes all of the content, or leaves what was there.
 ---@param path string
 ---@param inputs? string[] the files that it is made from
@@ -60,7 +60,7 @@ function files.output(path, inputs)
   end
   if old then old:close() end
   local is_taken = old and is_source(path, files.read(path) or "", inputs or {})
-  check(path, is_taken and "it is a source file, and not a page or a picture (choose another name)")
+  check(path, is_taken and "it is a source file, which would be lost (choose another name)")
   local draft = path .. ".whim-draft"
   local function write(content)
     os.remove(draft)

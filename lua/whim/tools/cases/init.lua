@@ -75,6 +75,8 @@ local function check_name(case, key, name, given)
 end
 
 local function explain(case, given)
+  -- First, since a package that is not given would otherwise show as an unknown decision.
+  local replayed = case.captured and replay(case, given)
   local named = { should = case.should, should_not = case.should_not, current = { case.current } }
   named.since = case.since and text.names(case.since)
   for _, key in ipairs(text.names(named)) do
@@ -82,7 +84,7 @@ local function explain(case, given)
       check_name(case, key, name, given)
     end
   end
-  return (case.captured and replay or situation.explain)(case, given)
+  return replayed or situation.explain(case, given)
 end
 
 local function is_named(case, names, option)
@@ -170,7 +172,7 @@ end
 ---@param index integer
 ---@return string
 function cases.name(all, index)
-  return all._list[index].name or "case " .. index
+  return all._list[index].name or ("case " .. index)
 end
 
 --- A message about a case, after its file and line if it has them.

@@ -36,6 +36,11 @@ local Tuning = { __name = "whim.tuning" }
 
 local PLACE, OPTIONS = "whim.tune", { "only", "keep", "seed", "pause" }
 local NAMES_SHOWN = 3
+local OBSTACLES = {
+  fixed = "No weight, range or curve can change that.",
+  rank = "Ranks are not tuned (change one, or give the higher decision a min_score or a when).",
+  score = "No numbers were found that change that.",
+}
 
 local function do_nothing() end
 
@@ -129,9 +134,8 @@ local function add_changes(result, all, search, contents)
   table.insert(result.packages, patch(contents.package, decisions))
 end
 
-local function obstacle(all, remedy, has_contest)
-  if not has_contest then return "No weight, range or curve can change that." end
-  if not (remedy and remedy.broken[1]) then return "No numbers were found that change that." end
+local function advise(all, remedy, obstacle)
+  if not (remedy and remedy.broken[1]) then return OBSTACLES[obstacle] end
   return ("It conflicts with %s, which would fail in its place."):format(
     list_names(names_of(all, remedy.broken))
   )
@@ -148,15 +152,16 @@ return function(packages, list, options)
   local pause = validate.optional(PLACE, "pause", options.pause, "function") or do_nothing
   local rng = streams.new(PLACE, options.seed == nil and 1 or options.seed)
   local result = { packages = {}, patches = {}, changes = {}, unmet = {}, _count = #all._list, _passed = 0 }
-  local model, has_contest =
+  local model, obstacles =
     Model.new(given, function(decision)
       return (not only or only[decision.name]) and not keep[decision.name]
     end, pause), {}
   judge_all(all, given, pause, function(index, verdict)
-    has_contest[index] = model:add(index, verdict)
+    obstacles[index] = model:add(index, verdict)
     result._passed = result._passed + (verdict.status == "pass" and 1 or 0)
   end)
-  model:seal()
+  -- The model takes a tie for a loss, even one that the brain always settles as the case wants.
+  if result._passed < result._count then model:seal() end
   local search = Search.run(model, rng)
   for _, contents in ipairs(given) do
     add_changes(result, all, search, contents)
@@ -164,7 +169,7 @@ return function(packages, list, options)
   local remedies = search:remedies()
   judge_all(all, cases.packages(PLACE, result.packages), pause, function(index, verdict)
     if verdict.status == "pass" then return end
-    local message = verdict.message .. " " .. obstacle(all, remedies[index], has_contest[index])
+    local message = verdict.message .. " " .. advise(all, remedies[index], obstacles[index])
     table.insert(result.unmet, { name = verdict.name, message = message })
   end)
   result.ok = not result.unmet[1]

@@ -99,8 +99,9 @@ end
 ---@param mind whim.TunedDecision
 ---@param is_free boolean whether it may change at all
 function knobs.attach(mind, is_free)
-  local decision = mind.decision
-  mind.knobs, mind.parts, mind.weight = {}, {}, type(decision.weight) == "number" and decision.weight or nil
+  local decision, weight = mind.decision, mind.decision.weight
+  mind.knobs, mind.parts = {}, {}
+  if type(weight) == "number" then mind.weight = weight end
   if is_free and mind.weight then add(mind, nil, "weight", mind, "weight", ratio()) end
   for index, each in ipairs(decision.considerations) do
     local part, spec =

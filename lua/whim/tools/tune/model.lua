@@ -117,14 +117,14 @@ end
 --- Adds the contests of a case. It has none if no score matters to it.
 ---@param index integer
 ---@param verdict whim.Verdict
----@return boolean has_any
+---@return "fixed"|"rank"|"score" obstacle what would be in its way, if it is not met
 function Model:add(index, verdict)
   local case, explanation, options = verdict.case, assert(verdict.explanation), {}
   for _, option in ipairs(explanation.held and {} or explanation.options) do
     options[#options + 1] = reasons.SCORED[option.status] and option.score and option or nil
   end
   local best = favourite(case, options)
-  if case.should and not best then return false end
+  if case.should and not best then return "fixed" end
   local rank, bar = best and best.rank or -math.huge, best and best._decision.min_score or 0
   if best then add_contest(self, index, 0, math.max(bar, TINY)) end
   for _, option in ipairs(options) do
@@ -138,7 +138,10 @@ function Model:add(index, verdict)
       enter(self, option, false, 0)
     end
   end
-  return options[1] ~= nil
+  local first = options[1]
+  return not first and "fixed"
+    or first.rank > rank and reasons.COMPETING[first.status] and best and "rank"
+    or "score"
 end
 
 local function respond(part)
@@ -218,7 +221,7 @@ local function update_leads(self, mind)
   end
 end
 
---- Call it once all the cases are added.
+--- Call it once all the cases are added. Until then it has no knobs and no leads.
 function Model:seal()
   for _, mind in ipairs(self.minds) do
     score(mind)

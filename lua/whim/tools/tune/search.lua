@@ -79,10 +79,9 @@ end
 ---@return integer[]
 function Search:losing()
   local losing, leads = {}, self.model.leads
-  for c, contest in ipairs(self.model.contests) do
-    if leads[c] <= 0 and self.stakes[c] > 0 and losing[#losing] ~= contest.case then
-      losing[#losing + 1] = contest.case
-    end
+  for c, lead in ipairs(leads) do
+    local case = lead <= 0 and self.stakes[c] > 0 and self.model.contests[c].case
+    if case and losing[#losing] ~= case then losing[#losing + 1] = case end
   end
   return losing
 end
