@@ -1,6 +1,6 @@
 /*
- * whim from C: use crowds, maps, weighted tables and generators that a Lua script has made.
- * It compiles as C99 and as C++. docs/embedding.md is the guide.
+ * whim from C: use crowds, maps, recipes, weighted tables and generators that a Lua script has
+ * made. It compiles as C99 and as C++. docs/embedding.md is the guide.
  *
  * Rows, decisions and entries count from 0 here, and from 1 in Lua.
  *
@@ -40,6 +40,7 @@ typedef struct whim_Crowd whim_Crowd;
 typedef struct whim_Worker whim_Worker;
 typedef struct whim_Map whim_Map;
 typedef struct whim_Template whim_Template;
+typedef struct whim_Recipe whim_Recipe;
 typedef struct whim_Weighted whim_Weighted;
 typedef struct whim_Rng whim_Rng;
 
@@ -48,7 +49,7 @@ typedef enum whim_Status {
   WHIM_ERROR_ARGUMENT = 1, /* a wrong argument, or a call at the wrong time; nothing changed */
   WHIM_ERROR_MEMORY = 2,
   WHIM_ERROR_LUA = 3,  /* whim's Lua code or a package's raised; the message is Lua's */
-  WHIM_ERROR_NAME = 4, /* the packages have no column, list or decision of that name */
+  WHIM_ERROR_NAME = 4, /* there is no column, list, package, tag or decision so named */
   WHIM_ERROR_FULL = 5, /* more rows than the crowd's capacity */
   /* Faults in a think. Each costs its row one option, and every row has still been thought. */
   WHIM_ERROR_UNBOUND = 6, /* a column or list that was needed is not bound */
@@ -88,6 +89,9 @@ WHIM_API whim_Status whim_take_map(struct lua_State *L, int index, whim_Map **ma
 /* The handle suits every map with the cell size of `map`. */
 WHIM_API whim_Status whim_take_template(struct lua_State *L, int index, const whim_Map *map,
                                         whim_Template **shape, whim_Error *error);
+/* No recipe needs Lua: a curve that is a function was sampled when the recipe was made. */
+WHIM_API whim_Status whim_take_recipe(struct lua_State *L, int index, whim_Recipe **recipe,
+                                      whim_Error *error);
 /* A table with expressions, conditions or tables inside it is refused, since those need Lua. */
 WHIM_API whim_Status whim_take_weighted(struct lua_State *L, int index, whim_Weighted **table,
                                         whim_Error *error);
@@ -179,8 +183,8 @@ WHIM_API whim_Status whim_swap(whim_Crowd *crowd, int32_t a, int32_t b, whim_Err
 
 /* ---- Orders. None of these may overlap with any other call on the crowd. ----
  *
- * `row` may be WHIM_ALL_ROWS, but for whim_force and whim_fail. A `duration` counts from the next
- * whim_begin.
+ * `row` may be WHIM_ALL_ROWS, but for whim_force and whim_fail. A `duration` is at least 0, in the
+ * units of whim_begin's time, and counts from the next whim_begin.
  */
 
 /* Every row, and those that join later. It is not -1, which is what a choice has for no target. */
@@ -198,7 +202,8 @@ WHIM_API whim_Status whim_grant(struct lua_State *L, whim_Crowd *crowd, int32_t 
 WHIM_API whim_Status whim_revoke(struct lua_State *L, whim_Crowd *crowd, int32_t row,
                                  const char *package, int32_t source, whim_Error *error);
 
-/* Short for whim_grant or whim_revoke, with no source and for ever. */
+/* Short for whim_grant or whim_revoke, with no source and for ever. But for an unknown package it
+ * gives WHIM_ERROR_LUA, where they give WHIM_ERROR_NAME. */
 WHIM_API whim_Status whim_enable(struct lua_State *L, whim_Crowd *crowd, int32_t row,
                                  const char *package, bool on, whim_Error *error);
 
@@ -223,7 +228,8 @@ WHIM_API whim_Status whim_fail(struct lua_State *L, whim_Crowd *crowd, int32_t r
 
 /* ---- Rollback. None of these may overlap with any other call on the crowd. ---- */
 
-/* The bytes that a snapshot would take now. It changes with the rows and their orders. */
+/* The bytes that a snapshot would take now. It changes with the rows and their orders, and once
+ * a call has applied a reload. */
 WHIM_API size_t whim_snapshot_size(const whim_Crowd *crowd);
 
 /* Copies all that the rows remember to `size` bytes of any alignment, which must be enough. A
@@ -267,8 +273,8 @@ WHIM_API whim_Status whim_think_rows(whim_Crowd *crowd, whim_Worker *worker, con
 
 /* Ends a frame's thinking, on Lua's thread, once every whim_think has returned. A row that needs
  * Lua (for a claim, t[k], a whim.index or one of the game's functions) keeps its old choice until
- * this thinks for it, in the order of rows. A game whose packages never need Lua can leave it out.
- */
+ * this thinks for it, in the order of rows. It reports their faults as whim_think does. A game
+ * whose packages never need Lua can leave it out. */
 WHIM_API whim_Status whim_end(struct lua_State *L, whim_Crowd *crowd, whim_Error *error);
 
 typedef struct whim_Choice {
@@ -294,7 +300,12 @@ WHIM_API whim_Status whim_find_decision(struct lua_State *L, whim_Crowd *crowd, 
  * gaps. The text is good until its package is reloaded. */
 WHIM_API const char *whim_decision_name(struct lua_State *L, whim_Crowd *crowd, int32_t decision);
 
-/* ---- Maps. Positions are world units. Reads may overlap each other, and thinks. ---- */
+/* ---- Maps and recipes ----
+ *
+ * Positions are world units; on an "xz" map, y is z. A function that takes its map or recipe as
+ * const only reads, and may overlap with thinks and other reads. Nothing may meanwhile write to
+ * what it reads: the map, a recipe's maps, their walls, or the costs of a distance field.
+ */
 
 typedef struct whim_Grid {
   float *cells;  /* cells[row * stride + column]. You may write any value but -0 */
@@ -313,6 +324,22 @@ WHIM_API void whim_clear(whim_Map *map);
 /* As map:stamp. A position or a strength that is not finite is refused. */
 WHIM_API whim_Status whim_add_stamp(whim_Map *map, const whim_Template *shape, double x, double y,
                                     double strength, whim_Error *error);
+
+typedef struct whim_Place {
+  double x, y; /* the centre of a cell */
+  float value;
+  bool found; /* false where Lua would give nil, or refuse a number; the rest is then 0 */
+} whim_Place;
+
+/* As recipe:best: the greatest cell that is no wall, within a radius that may be INFINITY. For one
+ * map, take whim.recipe("a", { a = map }); for its least cell, "-a". */
+WHIM_API whim_Place whim_best(const whim_Recipe *recipe, double x, double y, double radius);
+
+/* As map:step: the greatest neighbour that can be walked to, or the least, if it beats staying. */
+WHIM_API whim_Place whim_step(const whim_Map *map, double x, double y, bool down);
+
+/* As walls:sees: whether no nonzero cell lies between two points. False if one is off the map. */
+WHIM_API bool whim_sees(const whim_Map *walls, double x, double y, double to_x, double to_y);
 
 /* ---- Chance. These give what Lua's would. Each changes its objects: one thread at a time. ---- */
 

@@ -9,6 +9,7 @@
 STATIC = $(BUILD)/libwhim.a
 HOST_CFLAGS = $(WARNINGS) $(CFLAGS) $(SANITIZERS) -Ibuild/dist $(LUA_CFLAGS)
 HOST_LIBS = $(LUA_LIBS) -lm -pthread
+HOSTS = $(patsubst spec/embed/%.c,$(BUILD)/host-%,$(wildcard spec/embed/*.c))
 THREADED = build/$(notdir $(LUA))-threads
 
 .PHONY: static demo-embed test-embed test-cmake test-threads
@@ -43,7 +44,7 @@ $(BUILD)/host-%: spec/embed/%.c spec/embed/check.h $(STATIC)
 demo-embed: $(BUILD)/embed
 	@cd examples/embed && $(CURDIR)/$<
 
-test-embed: $(CORE) $(BUILD)/embed $(BUILD)/host-interface $(BUILD)/host-states
+test-embed: $(CORE) $(BUILD)/embed $(HOSTS)
 	@CC='$(CC)' CXX='$(CXX)' FLAGS='$(SANITIZERS) $(LUA_CFLAGS)' LIBS='$(HOST_LIBS)' sh spec/embed/check.sh $(BUILD)
 
 test-cmake: build/dist/whim.c build/dist/whim.h

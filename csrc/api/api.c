@@ -210,6 +210,10 @@ whim_Status whim_take_template(lua_State *L, int index, const whim_Map *map, whi
   TAKE(shape, whim_shape_type, (const whim_map *)map, "template");
 }
 
+whim_Status whim_take_recipe(lua_State *L, int index, whim_Recipe **recipe, whim_Error *error) {
+  TAKE(recipe, whim_recipe_type, NULL, "recipe");
+}
+
 whim_Status whim_take_weighted(lua_State *L, int index, whim_Weighted **table, whim_Error *error) {
   TAKE(table, whim_weighted_type, NULL, "weighted");
 }

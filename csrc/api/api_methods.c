@@ -10,7 +10,26 @@ typedef struct method_call {
   double numbers[2];
   double number_result;
   const char *text_result;
+  whim_Error *error;
+  whim_Status status; /* of a failure that it returned */
 } method_call;
+
+static int32_t whole_at(lua_State *L, int index, int32_t otherwise) {
+  double number = lua_type(L, index) == LUA_TNUMBER ? lua_tonumber(L, index) : NAN;
+  return number >= 0 && number <= INT32_MAX ? (int32_t)number : otherwise;
+}
+
+/* What a function returns after its result, if it has failed. */
+enum { AT_STATUS = -5, AT_MESSAGE, AT_ROW, AT_COLUMN, AT_FAULTY_ROWS };
+
+static void read_failure(lua_State *L, method_call *call) {
+  int32_t status = whole_at(L, AT_STATUS, WHIM_OK);
+  if (status == WHIM_OK || status > WHIM_ERROR_VALUE || !lua_isstring(L, AT_MESSAGE)) return;
+  int32_t row = whole_at(L, AT_ROW, call->row == WHIM_ALL_ROWS ? -1 : call->row);
+  call->status = whim_report(call->error, (whim_Status)status, row, lua_tostring(L, AT_COLUMN),
+                             "%s", lua_tostring(L, AT_MESSAGE));
+  if (call->error) call->error->faulty_rows = whole_at(L, AT_FAULTY_ROWS, 0);
+}
 
 static int run_method(lua_State *L) {
   method_call *call = lua_touserdata(L, 1);
@@ -27,7 +46,9 @@ static int run_method(lua_State *L) {
   }
   for (int i = 0; i < 2; i++) lua_pushstring(L, call->texts[i]);
   for (int i = 0; i < 2; i++) lua_pushnumber(L, isnan(call->numbers[i]) ? NAN : call->numbers[i]);
-  lua_call(L, 6, 1);
+  lua_call(L, 6, 1 - AT_STATUS);
+  read_failure(L, call);
+  lua_pop(L, -AT_STATUS);
   if (lua_type(L, -1) == LUA_TNUMBER) call->number_result = lua_tonumber(L, -1);
   if (lua_type(L, -1) != LUA_TSTRING) return 0;
   /* A script could let go of the text, so the entry keeps the first copy of each. */
@@ -42,44 +63,47 @@ static int run_method(lua_State *L) {
   return 0;
 }
 
-static whim_Status check_call(lua_State *L, const method_call *call, whim_Error *error) {
-  if (!L) return whim_report_null(error, call->function);
-  if (call->row == WHIM_ALL_ROWS) return whim_check_idle(call->handle, call->function, error);
-  return whim_check_row_used(call->handle, call->row, call->function, error);
+static whim_Status check_call(lua_State *L, const method_call *call) {
+  if (!L) return whim_report_null(call->error, call->function);
+  if (call->row == WHIM_ALL_ROWS) return whim_check_idle(call->handle, call->function, call->error);
+  return whim_check_row_used(call->handle, call->row, call->function, call->error);
 }
 
-static whim_Status call_method(lua_State *L, method_call *call, whim_Error *error) {
-  whim_Status status = check_call(L, call, error);
-  return status == WHIM_OK ? whim_protect(L, run_method, call, 0, error) : status;
+static whim_Status call_method(lua_State *L, method_call *call) {
+  whim_Status status = check_call(L, call);
+  if (status == WHIM_OK) status = whim_protect(L, run_method, call, 0, call->error);
+  return status == WHIM_OK ? call->status : status;
 }
 
-/* For a function that raises only if what it was given will not do, and then changes nothing. */
-static whim_Status call_with_care(lua_State *L, method_call *call, whim_Error *error) {
-  whim_Status status = call_method(L, call, error);
-  if (status != WHIM_ERROR_LUA) return status;
-  if (error) error->status = WHIM_ERROR_ARGUMENT;
-  return WHIM_ERROR_ARGUMENT;
+static whim_Status refuse_number(const method_call *call, const char *name, double number,
+                                 const char *wanted) {
+  return whim_report(call->error, WHIM_ERROR_ARGUMENT, -1, NULL, "%s: the %s is %g, but must be %s",
+                     call->function, name, number, wanted);
 }
 
-#define CALL_FOR(row)                                                                              \
-  { __func__, handle, row, {NULL, NULL}, {0, 0}, 0, NULL }
+static whim_Status refuse_duration(const method_call *call, double duration) {
+  return refuse_number(call, "duration", duration, "at least 0, or WHIM_FOREVER");
+}
+
+#define CALL_WITH(row, first, second, a, b)                                                        \
+  { __func__, handle, row, {first, second}, {a, b}, 0, NULL, error, WHIM_OK }
+#define CALL_FOR(row) CALL_WITH(row, NULL, NULL, 0, 0)
 
 whim_Status whim_begin(lua_State *L, whim_Crowd *handle, double now, whim_Error *error) {
-  method_call call = CALL_FOR(WHIM_ALL_ROWS);
-  call.numbers[0] = now;
-  return call_method(L, &call, error);
+  method_call call = CALL_WITH(WHIM_ALL_ROWS, NULL, NULL, now, 0);
+  return call_method(L, &call);
 }
 
 whim_Status whim_end(lua_State *L, whim_Crowd *handle, whim_Error *error) {
   method_call call = CALL_FOR(WHIM_ALL_ROWS);
-  return call_method(L, &call, error);
+  return call_method(L, &call);
 }
 
 /* Most grants and revokes need no Lua: those for one row that was filled by hand, with room. */
 static bool change_grant(const method_call *call, bool on) {
   whim_bound_crowd *bound = (whim_bound_crowd *)call->handle;
   whim_crowd *crowd = &bound->crowd;
-  if (call->row == WHIM_ALL_ROWS || !call->texts[0] || !(call->numbers[1] >= 0)) return false;
+  if (call->row == WHIM_ALL_ROWS) return false;
   whim_hold grant = whim_new_hold(WHIM_GRANT, 0);
   for (; grant.what < crowd->modifier_count; grant.what++) {
     const whim_modifier *each = crowd->modifiers[grant.what];
@@ -101,65 +125,62 @@ static bool change_grant(const method_call *call, bool on) {
 }
 
 /* To Lua, a revoke is a grant with a second text. */
-static whim_Status send_grant(lua_State *L, method_call call, const char *package, bool on,
-                              whim_Error *error) {
-  call.texts[0] = package;
-  call.texts[1] = on ? NULL : "off";
-  whim_Status status = check_call(L, &call, error);
-  if (status != WHIM_OK || change_grant(&call, on)) return status;
-  return whim_protect(L, run_method, &call, 0, error);
+static whim_Status send_grant(lua_State *L, method_call *call, bool on) {
+  call->texts[1] = on ? NULL : "off";
+  if (!call->texts[0]) return whim_report_null(call->error, call->function);
+  if (!(call->numbers[1] >= 0)) return refuse_duration(call, call->numbers[1]);
+  whim_Status status = check_call(L, call);
+  return status != WHIM_OK || change_grant(call, on) ? status : call_method(L, call);
 }
 
 whim_Status whim_grant(lua_State *L, whim_Crowd *handle, int32_t row, const char *package,
                        int32_t source, double duration, whim_Error *error) {
-  method_call call = CALL_FOR(row);
-  call.numbers[0] = source;
-  call.numbers[1] = duration;
-  return send_grant(L, call, package, true, error);
+  method_call call = CALL_WITH(row, package, NULL, source, duration);
+  return send_grant(L, &call, true);
 }
 
 whim_Status whim_revoke(lua_State *L, whim_Crowd *handle, int32_t row, const char *package,
                         int32_t source, whim_Error *error) {
-  method_call call = CALL_FOR(row);
-  call.numbers[0] = source;
-  return send_grant(L, call, package, false, error);
+  method_call call = CALL_WITH(row, package, NULL, source, WHIM_FOREVER);
+  return send_grant(L, &call, false);
 }
 
 whim_Status whim_enable(lua_State *L, whim_Crowd *handle, int32_t row, const char *package, bool on,
                         whim_Error *error) {
-  method_call call = CALL_FOR(row);
-  call.numbers[0] = WHIM_NO_SOURCE;
-  call.numbers[1] = WHIM_FOREVER;
-  return send_grant(L, call, package, on, error);
+  method_call call = CALL_WITH(row, package, NULL, WHIM_NO_SOURCE, WHIM_FOREVER);
+  return send_grant(L, &call, on);
 }
 
 whim_Status whim_boost(lua_State *L, whim_Crowd *handle, int32_t row, const char *tag,
                        const char *decision, double multiplier, double duration,
                        whim_Error *error) {
-  method_call call = {__func__, handle, row, {tag, decision}, {multiplier, duration}, 0, NULL};
-  return call_with_care(L, &call, error);
+  method_call call = CALL_WITH(row, tag, decision, multiplier, duration);
+  if (!(multiplier >= 0 && isfinite(multiplier))) {
+    return refuse_number(&call, "multiplier", multiplier, "finite and at least 0");
+  }
+  return duration >= 0 ? call_method(L, &call) : refuse_duration(&call, duration);
 }
 
 whim_Status whim_unboost(lua_State *L, whim_Crowd *handle, int32_t row, const char *tag,
                          const char *decision, whim_Error *error) {
-  method_call call = {__func__, handle, row, {tag, decision}, {0, 0}, 0, NULL};
-  return call_with_care(L, &call, error);
+  method_call call = CALL_WITH(row, tag, decision, 0, 0);
+  return call_method(L, &call);
 }
 
 whim_Status whim_force(lua_State *L, whim_Crowd *handle, int32_t row, int32_t decision,
                        int32_t target, whim_Error *error) {
-  method_call call = {__func__, handle, row, {NULL, NULL}, {decision + 1.0, target + 1.0}, 0, NULL};
+  method_call call = CALL_WITH(row, NULL, NULL, decision + 1.0, target + 1.0);
   whim_Status status = whim_check_row_used(handle, row, __func__, error);
   if (status == WHIM_OK && target != WHIM_NONE) {
-    status = whim_check_row_used(handle, target, __func__, error);
+    status = whim_check_row_used(handle, target, "whim_force, the target", error);
   }
-  return status == WHIM_OK ? call_method(L, &call, error) : status;
+  return status == WHIM_OK ? call_method(L, &call) : status;
 }
 
 whim_Status whim_fail(lua_State *L, whim_Crowd *handle, int32_t row, whim_Error *error) {
   method_call call = CALL_FOR(row);
   whim_Status status = whim_check_row_used(handle, row, __func__, error);
-  return status == WHIM_OK ? call_method(L, &call, error) : status;
+  return status == WHIM_OK ? call_method(L, &call) : status;
 }
 
 size_t whim_snapshot_size(const whim_Crowd *handle) {
@@ -167,15 +188,13 @@ size_t whim_snapshot_size(const whim_Crowd *handle) {
 }
 
 /* Lua never has the address, so it cannot use the memory after the call. */
-static whim_Status lend_memory(lua_State *L, method_call call, void *memory, size_t size,
-                               whim_Error *error) {
-  whim_Status status =
-      memory ? check_call(L, &call, error) : whim_report_null(error, call.function);
+static whim_Status lend_memory(lua_State *L, method_call *call, void *memory, size_t size) {
+  whim_Status status = memory ? check_call(L, call) : whim_report_null(call->error, call->function);
   if (status != WHIM_OK) return status;
-  whim_bound_crowd *bound = (whim_bound_crowd *)call.handle;
+  whim_bound_crowd *bound = (whim_bound_crowd *)call->handle;
   bound->lent = memory;
   bound->lent_size = size;
-  status = call_with_care(L, &call, error);
+  status = call_method(L, call);
   bound->lent = NULL;
   bound->lent_size = 0;
   return status;
@@ -184,15 +203,17 @@ static whim_Status lend_memory(lua_State *L, method_call call, void *memory, siz
 whim_Status whim_snapshot(lua_State *L, whim_Crowd *handle, void *memory, size_t size,
                           whim_Error *error) {
   method_call call = CALL_FOR(WHIM_ALL_ROWS);
-  call.numbers[0] = (double)size;
-  call.numbers[1] = (double)whim_snapshot_size(handle);
-  return lend_memory(L, call, memory, size, error);
+  whim_Status status = lend_memory(L, &call, memory, size);
+  if (status != WHIM_OK || call.number_result != 0) return status;
+  return whim_report(error, WHIM_ERROR_ARGUMENT, -1, NULL,
+                     "%s: %.0f bytes are too few: it takes %.0f now (ask whim_snapshot_size again)",
+                     __func__, (double)size, (double)whim_snapshot_size(handle));
 }
 
 whim_Status whim_rewind(lua_State *L, whim_Crowd *handle, const void *memory, size_t size,
                         whim_Error *error) {
   method_call call = CALL_FOR(WHIM_ALL_ROWS);
-  return lend_memory(L, call, (void *)memory, size, error);
+  return lend_memory(L, &call, (void *)memory, size);
 }
 
 uint32_t whim_checksum(const whim_Crowd *handle) {
@@ -203,8 +224,8 @@ uint32_t whim_checksum(const whim_Crowd *handle) {
 whim_Status whim_find_decision(lua_State *L, whim_Crowd *handle, const char *package,
                                const char *name, int32_t *decision, whim_Error *error) {
   if (!name || !decision) return whim_report_null(error, __func__);
-  method_call call = {__func__, handle, WHIM_ALL_ROWS, {package, name}, {0, 0}, 0, NULL};
-  whim_Status status = call_method(L, &call, error);
+  method_call call = CALL_WITH(WHIM_ALL_ROWS, package, name, 0, 0);
+  whim_Status status = call_method(L, &call);
   bool found = call.number_result >= 1 && call.number_result <= INT32_MAX;
   *decision = found ? (int32_t)call.number_result - 1 : WHIM_NONE;
   if (status != WHIM_OK || found) return status;
@@ -213,8 +234,8 @@ whim_Status whim_find_decision(lua_State *L, whim_Crowd *handle, const char *pac
 }
 
 const char *whim_decision_name(lua_State *L, whim_Crowd *handle, int32_t decision) {
-  method_call call = CALL_FOR(WHIM_ALL_ROWS);
-  call.numbers[0] = decision + 1.0;
-  call_method(L, &call, NULL);
+  whim_Error *error = NULL;
+  method_call call = CALL_WITH(WHIM_ALL_ROWS, NULL, NULL, decision + 1.0, 0);
+  call_method(L, &call);
   return call.text_result;
 }

@@ -1,8 +1,11 @@
-/* Maps, generators and weighted tables. */
+/* Maps, recipes, generators and weighted tables. */
 #include "api.h"
 
 #include "../core/chance/normal.h"
 #include "../core/chance/weighted.h"
+#include "../core/map/map_walk.h"
+#include "../core/map/sight.h"
+#include "../core/recipe/recipe.h"
 
 #include <float.h>
 #include <math.h>
@@ -34,6 +37,31 @@ whim_Status whim_add_stamp(whim_Map *handle, const whim_Template *shape, double 
   whim_stamp stamp = whim_stamp_at(map, x, y, strength);
   whim_map_stamp(map, whim_simd_widest(), (const whim_map *)shape, &stamp, 1);
   return WHIM_OK;
+}
+
+static const whim_Place NO_PLACE = {0, 0, 0, false};
+
+static whim_Place place_of(const whim_map *map, whim_spot spot) {
+  whim_Place place = {whim_spot_x(map, spot), whim_spot_y(map, spot), spot.value + 0.0F, true};
+  return place;
+}
+
+whim_Place whim_best(const whim_Recipe *recipe, double x, double y, double radius) {
+  whim_query query = {(const whim_recipe *)recipe, whim_simd_widest(), true, x, y, radius};
+  whim_spot best;
+  bool found = isfinite(x) && isfinite(y) && radius >= 0 && whim_query_best(&query, false, &best);
+  return found ? place_of(query.recipe->grid, best) : NO_PLACE;
+}
+
+whim_Place whim_step(const whim_Map *handle, double x, double y, bool down) {
+  const whim_map *map = (const whim_map *)handle;
+  whim_stamp from = whim_stamp_at(map, x, y, 0);
+  whim_spot spot = {from.column, from.row, 0};
+  return whim_map_step(map, down, &spot) ? place_of(map, spot) : NO_PLACE;
+}
+
+bool whim_sees(const whim_Map *walls, double x, double y, double to_x, double to_y) {
+  return whim_map_sees((const whim_map *)walls, x, y, to_x, to_y);
 }
 
 double whim_random(whim_Rng *rng) {

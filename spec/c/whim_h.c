@@ -126,14 +126,22 @@ static int put(lua_State *L) {
   }
 }
 
+/* flip(array, offset, bits) */
+static int flip(lua_State *L) {
+  *(unsigned char *)memory_at(L, 1) ^= (unsigned char)INT(3);
+  return 0;
+}
+
 /* take(kind, index, map, ...): the index is one on this very stack */
 static int take(lua_State *L) {
-  static const char *const kinds[] = {"crowd", "map", "template", "weighted", "rng", NULL};
+  static const char *const kinds[] = {"crowd",  "map", "template", "weighted",
+                                      "recipe", "rng", NULL};
   union {
     whim_Crowd *crowd;
     whim_Map *map;
     whim_Template *shape;
     whim_Weighted *table;
+    whim_Recipe *recipe;
     whim_Rng *rng;
     void *any;
   } taken = {.any = L};
@@ -145,6 +153,7 @@ static int take(lua_State *L) {
            : kind == 1 ? whim_take_map(a.state, index, &taken.map, a.error)
            : kind == 2 ? whim_take_template(a.state, index, HANDLE(3), &taken.shape, a.error)
            : kind == 3 ? whim_take_weighted(a.state, index, &taken.table, a.error)
+           : kind == 4 ? whim_take_recipe(a.state, index, &taken.recipe, a.error)
                        : whim_take_rng(a.state, index, &taken.rng, a.error));
   if (!taken.any) return 2;
   lua_pushlightuserdata(L, taken.any);
@@ -263,6 +272,27 @@ static int clear(lua_State *L) {
   return 0;
 }
 
+/* -> x, y, value; or nothing */
+static int push_place(lua_State *L, whim_Place place) {
+  lua_pushnumber(L, place.x);
+  lua_pushnumber(L, place.y);
+  lua_pushnumber(L, place.value);
+  return place.found ? 3 : 0;
+}
+
+static int best(lua_State *L) {
+  return push_place(L, whim_best(HANDLE(1), NUMBER(2), NUMBER(3), NUMBER(4)));
+}
+
+static int step(lua_State *L) {
+  return push_place(L, whim_step(HANDLE(1), NUMBER(2), NUMBER(3), lua_toboolean(L, 4)));
+}
+
+static int sees(lua_State *L) {
+  lua_pushboolean(L, whim_sees(HANDLE(1), NUMBER(2), NUMBER(3), NUMBER(4), NUMBER(5)));
+  return 1;
+}
+
 /* Defines a function that cannot fail, and gives a number. */
 #define ASK(name, call)                                                                            \
   static int name(lua_State *L) {                                                                  \
@@ -283,6 +313,7 @@ int luaopen_whim_h(lua_State *L) {
                                        {"omit", omit},
                                        {"array", array},
                                        {"put", put},
+                                       {"flip", flip},
                                        {"take", take},
                                        {"release", release},
                                        {"describe_column", describe_column},
@@ -320,6 +351,9 @@ int luaopen_whim_h(lua_State *L) {
                                        {"sample", sample},
                                        {"clear", clear},
                                        {"add_stamp", add_stamp},
+                                       {"best", best},
+                                       {"step", step},
+                                       {"sees", sees},
                                        {"random", uniform},
                                        {"random_between", between},
                                        {"random_normal", normal},

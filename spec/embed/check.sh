@@ -13,8 +13,7 @@ battle() { (cd examples/embed && "$1" 5000 "$2" 40) | grep -v ' ms a frame'; }
 # A macro that two files define would otherwise be only a warning.
 $CC -std=c99 -pedantic-errors -fsyntax-only -Ibuild/dist $FLAGS build/dist/whim.c || fail "two C files have a name in common"
 
-"$build/host-interface"
-"$build/host-states"
+for source in spec/embed/*.c; do "$build/host-$(basename "$source" .c)"; done
 echo "whim.h works"
 
 expected=$(battle "$build/embed" 1)

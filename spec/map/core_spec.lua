@@ -24,7 +24,6 @@ local SIGNATURES = {
   "map_shine msnnn",
   "map_shine msnnnnnn",
   "map_distances mmtnkkn",
-  "map_step mnnnm",
   "sees mnnnn",
   "map_read mt",
   "map_write mt",

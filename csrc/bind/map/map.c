@@ -72,6 +72,8 @@ static int map_new(lua_State *L) {
   whim_map *map = whim_new_object(L, &whim_map_type, sizeof *map + whim_map_bytes(width, height));
   *map = layout;
   whim_map_place(map, width, height, map + 1);
+  lua_createtable(L, WHIM_COST_ANCHOR, 0);
+  whim_set_uservalue(L, -2);
   return 1;
 }
 
@@ -100,12 +102,8 @@ static int map_set(lua_State *L) {
 static int map_set_walls(lua_State *L) {
   whim_map *map = check_map(L);
   lua_settop(L, 2);
-  const whim_map *walls = lua_isnil(L, 2) ? NULL : whim_check_map_like(L, 2, map);
-  lua_createtable(L, 1, 0);
-  lua_pushvalue(L, 2);
-  lua_rawseti(L, -2, 1);
-  whim_set_uservalue(L, 1);
-  map->walls = walls;
+  map->walls = lua_isnil(L, 2) ? NULL : whim_check_map_like(L, 2, map);
+  whim_anchor_map(L, WHIM_WALLS_ANCHOR);
   return 0;
 }
 
@@ -174,16 +172,14 @@ static int map_spread(lua_State *L) {
   return 0;
 }
 
-/* map_step(map, x, y, down, cost or nil) -> x, y, value of the greatest walkable neighbour, or the
+/* map_step(map, x, y, down) -> x, y, value of the greatest walkable neighbour, or the
  * least; the first of map_walk.h's moves on a tie. Nil off the grid, or if none beats the cell
  * itself. */
 static int map_step(lua_State *L) {
   const whim_map *map = check_map(L);
   whim_stamp from = whim_stamp_at(map, luaL_checknumber(L, 2), luaL_checknumber(L, 3), 0);
   whim_spot spot = {from.column, from.row, 0};
-  const whim_map *cost = lua_toboolean(L, 5) ? whim_check_map_like(L, 5, map) : NULL;
-  return whim_push_spot(L, map,
-                        whim_map_step(map, lua_toboolean(L, 4), cost, &spot) ? &spot : NULL);
+  return whim_push_spot(L, map, whim_map_step(map, lua_toboolean(L, 4), &spot) ? &spot : NULL);
 }
 
 /* sees(walls, ax, ay, bx, by) -> boolean */

@@ -8,9 +8,21 @@
 
 /* A template drawn for one size of cell. It is a whim_map that nothing may write to. */
 WHIM_EXTERN const whim_type whim_shape_type;
+WHIM_EXTERN const whim_type whim_recipe_type;
 
 /* The map at `index`, which has to be the size of `like`. */
 WHIM_INTERNAL whim_map *whim_check_map_like(lua_State *L, int index, const whim_map *like);
+
+/* A map's user value keeps these two alive. It has room for both from the start. */
+enum { WHIM_WALLS_ANCHOR = 1, WHIM_COST_ANCHOR };
+
+/* Has the first argument, a map, keep the second in one of those places. */
+WHIM_INLINE void whim_anchor_map(lua_State *L, int anchor) {
+  whim_get_uservalue(L, 1);
+  lua_pushvalue(L, 2);
+  lua_rawseti(L, -2, anchor);
+  lua_pop(L, 1);
+}
 
 /* Pushes scratch memory and returns it. It is out of the state's hands until it is given back, so
  * a metamethod or finalizer that uses maps meanwhile gets its own. After an error it is garbage. */
@@ -35,8 +47,8 @@ WHIM_INLINE int whim_push_spot(lua_State *L, const whim_map *map, const whim_spo
     lua_pushnil(L);
     return 1;
   }
-  lua_pushnumber(L, map->x + (spot->column + 0.5) * map->cell);
-  lua_pushnumber(L, map->y + (spot->row + 0.5) * map->cell);
+  lua_pushnumber(L, whim_spot_x(map, *spot));
+  lua_pushnumber(L, whim_spot_y(map, *spot));
   whim_push_cell(L, spot->value);
   return 3;
 }

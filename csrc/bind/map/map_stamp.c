@@ -142,6 +142,8 @@ static int map_distances(lua_State *L) {
   field.goals = goals;
   whim_spot fault;
   if (!whim_map_distances(map, &field, scratch, &fault)) return whim_push_spot(L, map, &fault);
+  map->cost = field.cost;
+  whim_anchor_map(L, WHIM_COST_ANCHOR);
   whim_return_scratch(L, SCRATCH);
   return 0;
 }

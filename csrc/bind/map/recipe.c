@@ -10,7 +10,7 @@
 
 enum { MAX_CODE = 16384, MAX_TOP = 4096 };
 
-static const whim_type recipe_type = {"recipe"};
+WHIM_INTERNAL const whim_type whim_recipe_type = {"recipe"};
 
 static whim_operand check_source(lua_State *L, int index) {
   const void *object;
@@ -35,8 +35,8 @@ static int recipe_new(lua_State *L) {
   double *code = lua_newuserdata(L, length * sizeof *code + count * sizeof(whim_operand));
   whim_operand *sources = (whim_operand *)(code + length);
   whim_read_numbers(L, 1, code, length);
-  size_t bytes = 2 * length * sizeof(whim_step) + count * sizeof(whim_map *);
-  whim_recipe *recipe = whim_new_object(L, &recipe_type, sizeof *recipe + bytes);
+  size_t bytes = 2 * length * sizeof(whim_recipe_step) + count * sizeof(whim_map *);
+  whim_recipe *recipe = whim_new_object(L, &whim_recipe_type, sizeof *recipe + bytes);
   /* The recipe anchors its sources in a table that no script holds. */
   lua_createtable(L, (int)count, 0);
   for (int i = 0; i < (int)count; i++) {
@@ -45,7 +45,7 @@ static int recipe_new(lua_State *L) {
     lua_rawseti(L, -2, i + 1);
   }
   whim_set_uservalue(L, -2);
-  recipe->steps = (whim_step *)(recipe + 1);
+  recipe->steps = (whim_recipe_step *)(recipe + 1);
   recipe->layers = (const whim_map **)(recipe->steps + 2 * length);
   if (!whim_recipe_assemble(recipe, sources, (int32_t)count, code, length)) lua_pushnil(L);
   return 1;
@@ -59,7 +59,7 @@ typedef struct request {
 
 /* Starts a query of the recipe or map at `index`, with no asker. False if it is neither. */
 WHIM_INLINE bool start_query(lua_State *L, int index, request *r) {
-  const whim_recipe *recipe = whim_test_object(L, index, &recipe_type);
+  const whim_recipe *recipe = whim_test_object(L, index, &whim_recipe_type);
   if (!recipe) recipe = whim_recipe_of_map(&r->of_map, whim_test_object(L, index, &whim_map_type));
   r->query = (whim_query){recipe, whim_get_state(L)->simd, .radius = HUGE_VAL};
   return recipe->grid != NULL;

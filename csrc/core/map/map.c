@@ -34,6 +34,7 @@ void whim_map_apply(whim_map *map, whim_simd simd, whim_task task, const whim_ma
 
 void whim_map_clear(whim_map *map) {
   memset(map->cells, 0, map->stride * (size_t)map->height * sizeof(float));
+  map->cost = NULL;
 }
 
 void whim_map_normalize(whim_map *map, whim_simd simd) {

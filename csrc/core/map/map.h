@@ -26,6 +26,7 @@ typedef struct whim_map {
   bool xz;               /* whether a position's second coordinate is its z */
   float *cells;
   const struct whim_map *walls; /* NULL, or a map of the same size whose nonzero cells are walls */
+  const struct whim_map *cost;  /* NULL, or that of its last distances, which a step down goes by */
 } whim_map;
 
 /* A cell that a query chose. */
@@ -33,6 +34,15 @@ typedef struct whim_spot {
   int32_t column, row;
   float value;
 } whim_spot;
+
+/* The centre of its cell, in world units. */
+WHIM_INLINE double whim_spot_x(const whim_map *map, whim_spot spot) {
+  return map->x + (spot.column + 0.5) * map->cell;
+}
+
+WHIM_INLINE double whim_spot_y(const whim_map *map, whim_spot spot) {
+  return map->y + (spot.row + 0.5) * map->cell;
+}
 
 typedef struct whim_rect {
   int32_t left, top, width, height;

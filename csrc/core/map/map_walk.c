@@ -363,7 +363,8 @@ static bool is_wall(const whim_map *map, int32_t column, int32_t row) {
   return map->walls && whim_map_row(map->walls, row)[column] != 0;
 }
 
-bool whim_map_step(const whim_map *map, bool down, const whim_map *cost, whim_spot *spot) {
+bool whim_map_step(const whim_map *map, bool down, whim_spot *spot) {
+  const whim_map *cost = down ? map->cost : NULL;
   int32_t column = spot->column, row = spot->row;
   if (!whim_map_holds(map, column, row)) return false;
   float here = whim_map_row(map, row)[column];

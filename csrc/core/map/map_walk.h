@@ -28,9 +28,8 @@ WHIM_INTERNAL bool whim_map_distances(whim_map *map, const whim_distances *field
                                       whim_spot *fault);
 
 /* Moves `spot` to its greatest neighbour, or its least. False if that is no better than staying.
- * With a `cost`, the price of the move counts too, in choosing among the better neighbours. */
-WHIM_INTERNAL bool whim_map_step(const whim_map *map, bool down, const whim_map *cost,
-                                 whim_spot *spot);
+ * Going down a map that has a `cost`, the price of the move counts too, among the better ones. */
+WHIM_INTERNAL bool whim_map_step(const whim_map *map, bool down, whim_spot *spot);
 
 /* The moves: straight ones first, and each four by row and then column. */
 enum { WHIM_MOVES = 8 };

@@ -25,14 +25,14 @@ static bool is_number(const term *t) {
   return t->operand.kind == WHIM_OPERAND_NUMBER;
 }
 
-static whim_step *add_step(assembler *a, whim_cell_op op, const term *in) {
-  whim_step *step = &a->recipe->steps[a->recipe->step_count++];
-  *step = (whim_step){.op = op, .k = {1, 1}};
+static whim_recipe_step *add_step(assembler *a, whim_cell_op op, const term *in) {
+  whim_recipe_step *step = &a->recipe->steps[a->recipe->step_count++];
+  *step = (whim_recipe_step){.op = op, .k = {1, 1}};
   for (int i = 0; i < whim_op_operands(op); i++) step->in[i] = in[i].operand;
   return step;
 }
 
-static void place_result(assembler *a, whim_step *step, term *t, int32_t index) {
+static void place_result(assembler *a, whim_recipe_step *step, term *t, int32_t index) {
   step->out = index;
   t->operand = (whim_operand){WHIM_OPERAND_REGISTER, {.index = index}};
   t->scale = 1;
@@ -42,23 +42,23 @@ static void place_result(assembler *a, whim_step *step, term *t, int32_t index) 
 /* Carries out a multiplication that has been waiting. */
 static void apply_scale(assembler *a, term *t) {
   if (t->scale == 1) return;
-  whim_step *step = add_step(a, WHIM_CELL_OP_SCALED, t);
+  whim_recipe_step *step = add_step(a, WHIM_CELL_OP_SCALED, t);
   step->k[0] = t->scale;
   bool in_place = t->operand.kind == WHIM_OPERAND_REGISTER;
   place_result(a, step, t, in_place ? t->operand.as.index : a->live_registers++);
 }
 
 /* The step just added, if it made `t` and has room for another factor. */
-static whim_step *open_product(const assembler *a, const term *t) {
+static whim_recipe_step *open_product(const assembler *a, const term *t) {
   if (t->operand.kind != WHIM_OPERAND_REGISTER) return NULL;
-  whim_step *last = &a->recipe->steps[a->recipe->step_count - 1];
+  whim_recipe_step *last = &a->recipe->steps[a->recipe->step_count - 1];
   bool has_room = last->op == WHIM_CELL_OP_SCALED || last->op == WHIM_CELL_OP_SCALED_1 ||
                   last->op == WHIM_CELL_OP_SUM || last->op == WHIM_CELL_OP_SUM_1;
   return has_room && last->out == t->operand.as.index ? last : NULL;
 }
 
 /* Returns the step that makes the product, or NULL if it can wait. */
-static whim_step *multiply(assembler *a, term *in) {
+static whim_recipe_step *multiply(assembler *a, term *in) {
   if (is_number(&in[0]) || is_number(&in[1])) {
     term *factor = &in[is_number(&in[1])], *other = &in[!is_number(&in[1])];
     float scale = factor->operand.as.number;
@@ -74,7 +74,7 @@ static whim_step *multiply(assembler *a, term *in) {
   apply_scale(a, &in[0]);
   apply_scale(a, &in[1]);
   for (int i = 0; i < 2; i++) {
-    whim_step *step = open_product(a, &in[i]);
+    whim_recipe_step *step = open_product(a, &in[i]);
     if (!step) continue;
     step->in[whim_op_operands(step->op)] = in[1 - i].operand;
     step->op = (whim_cell_op)(step->op + 1);
@@ -89,8 +89,8 @@ static bool is_small_whole(const term *t) {
 }
 
 /* Returns the step that makes the result, or NULL if that is already in `in[0]`. */
-static whim_step *assemble_step(assembler *a, whim_cell_op op, term *in) {
-  whim_step *step;
+static whim_recipe_step *assemble_step(assembler *a, whim_cell_op op, term *in) {
+  whim_recipe_step *step;
   if (op == WHIM_CELL_OP_NEGATE) {
     float *sign = is_number(in) ? &in->operand.as.number : &in->scale;
     *sign = -*sign;
@@ -163,7 +163,7 @@ bool whim_recipe_assemble(whim_recipe *recipe, const whim_operand *sources, int3
     depth -= whim_op_operands(op) - 1;
     term *in = &stack[depth - 1];
     if (!are_operands_of(op, in)) return false;
-    whim_step *step = assemble_step(&a, op, in);
+    whim_recipe_step *step = assemble_step(&a, op, in);
     if (step) place_result(&a, step, in, in->first_register);
     a.live_registers = in->first_register + (in->operand.kind == WHIM_OPERAND_REGISTER);
   }

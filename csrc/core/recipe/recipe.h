@@ -30,19 +30,19 @@ typedef struct whim_operand {
   } as;
 } whim_operand;
 
-typedef struct whim_step {
+typedef struct whim_recipe_step {
   whim_cell_op op;
   int32_t out;   /* a register */
   int32_t first; /* for WHIM_CELL_OP_NORMALIZE: the first of the steps that make its operand */
   int32_t range; /* and which of the recipe's ranges is its own */
   float k[2];
   whim_operand in[WHIM_MAX_OPERANDS];
-} whim_step;
+} whim_recipe_step;
 
 typedef struct whim_recipe {
   const whim_map *grid;    /* any of its maps */
   const whim_map **layers; /* its maps, and then its shapes */
-  whim_step *steps;
+  whim_recipe_step *steps;
   int32_t map_count, layer_count, step_count, register_count, range_count;
   whim_operand result;
 } whim_recipe;

@@ -96,7 +96,7 @@ WHIM_INLINE whim_rows rows_of(const whim_scan *scan, const whim_operand *operand
 }
 
 /* Curves and powers are the same scalar code that everything else in whim uses, in doubles. */
-static void apply_in_doubles(const whim_scan *scan, const whim_step *step, whim_rect tile) {
+static void apply_in_doubles(const whim_scan *scan, const whim_recipe_step *step, whim_rect tile) {
   whim_rows in = rows_of(scan, &step->in[0], 0, tile), out = register_rows(scan, step->out);
   whim_rows exponents = step->op == WHIM_CELL_OP_POWER ? rows_of(scan, &step->in[1], 1, tile) : in;
   size_t width = (size_t)tile.width;
@@ -167,14 +167,14 @@ static whim_rows in_window(whim_scan *scan, whim_rect tile, whim_rows values) {
   return scan->screen.task.out;
 }
 
-static void measure_tile(whim_scan *scan, const whim_step *step, whim_rect tile,
+static void measure_tile(whim_scan *scan, const whim_recipe_step *step, whim_rect tile,
                          whim_range *range) {
   whim_rows values = in_window(scan, tile, rows_of(scan, &step->in[0], 0, tile));
   scan->tiling.kernels->measure(values, tile.width, tile.height, range);
 }
 
 /* Sets all of a task but its `out`. */
-WHIM_INLINE void prepare(const whim_scan *scan, const whim_step *step, whim_rect tile,
+WHIM_INLINE void prepare(const whim_scan *scan, const whim_recipe_step *step, whim_rect tile,
                          whim_task *task) {
   task->op = step->op;
   task->k[0] = step->k[0];
@@ -186,7 +186,7 @@ WHIM_INLINE void prepare(const whim_scan *scan, const whim_step *step, whim_rect
 
 static void run(whim_scan *scan, int32_t first, int32_t end, whim_rect tile) {
   for (int32_t index = first; index < end; index++) {
-    const whim_step *step = &scan->recipe->steps[index];
+    const whim_recipe_step *step = &scan->recipe->steps[index];
     if (step->op == WHIM_CELL_OP_CURVE || step->op == WHIM_CELL_OP_POWER) {
       apply_in_doubles(scan, step, tile);
       continue;
@@ -209,7 +209,7 @@ static void run(whim_scan *scan, int32_t first, int32_t end, whim_rect tile) {
 static void measure_ranges(whim_scan *scan) {
   scan->measured = true;
   for (int32_t index = 0; index < scan->recipe->step_count; index++) {
-    const whim_step *step = &scan->recipe->steps[index];
+    const whim_recipe_step *step = &scan->recipe->steps[index];
     if (step->op != WHIM_CELL_OP_NORMALIZE) continue;
     whim_range range = {INFINITY, -INFINITY};
     for (int32_t i = 0; i < scan->tiling.count; i++) {
@@ -262,7 +262,7 @@ float whim_query_at(const whim_query *query) {
 /* Most recipes end in a sum or a product, which the screen can do as it goes. */
 WHIM_INLINE float screen_values(whim_scan *scan, whim_rect tile, int flags) {
   int32_t last = scan->recipe->step_count - 1;
-  const whim_step *steps = scan->recipe->steps;
+  const whim_recipe_step *steps = scan->recipe->steps;
   if (last < 0 || steps[last].op < WHIM_CELL_OP_SCALED || steps[last].op > WHIM_CELL_OP_SUM_2) {
     return screen_rows(scan, tile, values_of(scan, tile), flags);
   }

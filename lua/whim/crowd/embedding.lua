@@ -1,5 +1,7 @@
 -- The Lua half of the functions of csrc/whim.h that have one. csrc/api/api_methods.c calls each with the
--- crowd, a row that it has checked or nil for all, two texts and two numbers.
+-- crowd, a row that it has checked or nil for all, two texts and two numbers. One that fails returns nil, a
+-- whim_Status and the fields of a whim_Error. What one raises is WHIM_ERROR_LUA.
+local FAULTS = require "whim.support.faults"
 local KINDS = require "whim.support.holds"
 local catalogue = require "whim.crowd.catalogue"
 local core = require "whim.backend"
@@ -18,7 +20,8 @@ local validate = require "whim.support.validate"
 ---@type table<string, fun(crowd: whim.Crowd, row: any, first: any, second: any, a: number, b: number): any>
 local embedding = {}
 
-local NO_SOURCE, FOREVER, ZERO_OR_MORE = -2 ^ 31, 1e308, { min = 0 }
+local NO_SOURCE, FOREVER = -2 ^ 31, 1e308
+local STATUS = { ARGUMENT = 1, LUA = 3, NAME = 4, UNBOUND = 6, TARGET = 7, VALUE = 8 }
 
 function embedding.whim_begin(crowd, _, _, _, now)
   validate.number("whim_begin", "now", now)
@@ -30,58 +33,59 @@ end
 function embedding.whim_end(crowd)
   upkeep.refuse_reentry("whim_end", crowd)
   local records, faulty = think.waiting(crowd, 1, (core.crowd_state(crowd._core)))
-  if records then faults.report(crowd, records, faulty) end
-end
-
-local function read_duration(place, duration)
-  if duration >= FOREVER then return nil end
-  return validate.number(place, "duration", duration, ZERO_OR_MORE)
+  if not records then return nil end
+  -- C counts from 0, and as in whim_think's messages, a target is known by its row.
+  local first = records[1]
+  first.target, first.position = 0, first.position and first.position - 1
+  if first.problem == FAULTS.STRAY_TARGET then first.found = first.found - 1 end
+  local message, column = faults.message("whim_end", crowd, first, 0)
+  local status = first.problem == FAULTS.RAISED and "LUA" or FAULTS[first.problem].status or "VALUE"
+  return nil, STATUS[status], message, first.row - 1, column, faulty
 end
 
 for _, place in ipairs { "whim_grant", "whim_revoke", "whim_enable" } do
   embedding[place] = function(crowd, row, package, is_off, source, duration)
-    local options = { source = source ~= NO_SOURCE and math.floor(source) or nil }
-    if not is_off then options.duration = read_duration(place, duration) end
-    orders.enable(place, crowd, row, package, not is_off, options)
+    orders.enable(place, crowd, row, package, not is_off, {
+      source = source ~= NO_SOURCE and math.floor(source) or nil,
+      duration = duration < FOREVER and duration or nil,
+    })
   end
 end
 
+-- To `find_rule`, an empty word looks like none.
 local function find_match(crowd, tag, decision)
-  return (modifiers.find_rule(crowd, { tag = tag, decision = decision }))
+  return tag ~= "" and decision ~= "" and modifiers.find_rule(crowd, { tag = tag, decision = decision })
 end
 
 -- The game's code is not a mod's, so a word that no package has is a mistake.
-local function add_match(crowd, tag, decision)
-  local rule, known = priorities.read("whim_boost", { tag = tag, decision = decision, boost = 1 }), {}
+local function read_rule(place, crowd, tag, decision)
+  local rule, known = priorities.read(place, { tag = tag, decision = decision, boost = 1 }), {}
   for _, each in ipairs(loadouts.decisions(catalogue.refresh(crowd))) do
-    if (each.tags[tag] or not tag) and (each.name == decision or not decision) then
-      return catalogue.number_rule(crowd, rule)
-    end
+    if priority.reaches(rule, each) then return rule end
     known[each.name] = true
     for word in pairs(each.tags) do
       known[word] = true
     end
   end
   local word = tag and not known[tag] and tag or decision or tag or ""
-  local message = "no decision has %s%s"
-  validate.fail(
-    "whim_boost",
-    message,
-    priority.label(rule),
-    known[word] and "" or text.hint(word, text.names(known))
-  )
+  local hint = known[word] and "" or text.hint(word, text.names(known))
+  return validate.fail(place, "no decision has %s%s", priority.label(rule), hint)
 end
 
 function embedding.whim_boost(crowd, row, tag, decision, multiplier, duration)
-  validate.number("whim_boost", "the multiplier", multiplier, ZERO_OR_MORE)
-  local time = read_duration("whim_boost", duration)
-  local match = find_match(crowd, tag, decision) or add_match(crowd, tag, decision)
+  local match = find_match(crowd, tag, decision)
+    or catalogue.number_rule(crowd, read_rule("whim_boost", crowd, tag, decision))
+  local time = duration < FOREVER and duration or nil
   core.crowd_give(crowd._core, row, KINDS.PRIORITY, match.number, multiplier, nil, time)
 end
 
 function embedding.whim_unboost(crowd, row, tag, decision)
   local match = find_match(crowd, tag, decision)
-  if match then core.crowd_take_back(crowd._core, row, KINDS.PRIORITY, match.number) end
+  if match then
+    core.crowd_take_back(crowd._core, row, KINDS.PRIORITY, match.number)
+  else
+    read_rule("whim_unboost", crowd, tag, decision)
+  end
 end
 
 local function time_of(place, crowd)
@@ -102,10 +106,8 @@ function embedding.whim_fail(crowd, row)
   orders.finish(crowd, row, time_of("whim_fail", crowd), "failure")
 end
 
-function embedding.whim_snapshot(crowd, _, _, _, size, needed)
-  if snapshots.write("whim_snapshot", crowd, true) then return end
-  local message = "%.0f bytes are too few: it takes %.0f now (ask whim_snapshot_size each time)"
-  validate.fail("whim_snapshot", message, size, needed)
+function embedding.whim_snapshot(crowd)
+  return snapshots.write("whim_snapshot", crowd, true) and 1
 end
 
 function embedding.whim_rewind(crowd)
@@ -126,6 +128,30 @@ function embedding.whim_decision_name(crowd, _, _, _, id)
   if not decision then return nil end
   crowd._residents[decision.owner.name] = true
   return decision.name
+end
+
+-- The status of each function's own refusals. The error of a callback or of a reloaded package has another place.
+for place, status in pairs {
+  whim_end = STATUS.ARGUMENT,
+  whim_grant = STATUS.NAME,
+  whim_revoke = STATUS.NAME,
+  whim_boost = STATUS.NAME,
+  whim_unboost = STATUS.NAME,
+  whim_force = STATUS.ARGUMENT,
+  whim_fail = STATUS.ARGUMENT,
+  whim_snapshot = STATUS.ARGUMENT,
+  whim_rewind = STATUS.ARGUMENT,
+} do
+  local work = embedding[place]
+  local function conclude(ok, result, ...)
+    if ok then return result, ... end
+    local failure = validate.failure(result)
+    if failure and failure.place == place then return nil, status, failure.message end
+    error(result, 0)
+  end
+  embedding[place] = function(...)
+    return conclude(pcall(work, ...))
+  end
 end
 
 return embedding

@@ -14,18 +14,24 @@ function faults.reword(crowd, record)
   record.column, record.rows = column and column.name or nil, core.crowd_state(crowd._core)
 end
 
-local function message_of(crowd, record)
-  local groups, row = crowd._groups, record.row
-  local column, where = groups.layout.list[record.column_id], ""
+--- A fault's message, and the name of the column that it is about, if any.
+---@param place string
+---@param crowd whim.Crowd
+---@param record whim.Fault
+---@param first integer what the reader calls the first row
+---@return string
+---@return string?
+function faults.message(place, crowd, record, first)
+  local column, where = crowd._groups.layout.list[record.column_id], nil
   if column and column.id > 1 and column.domain == layout.EACH_ENTITY then
-    local owner = record.target_row > 0
-        and (" of %s in row %d"):format(record.position and "the item" or "its target", record.target_row)
-      or ""
-    where = (", column %s%s"):format(text.quote(column.name), owner)
+    local whose = record.position and "the item" or "its target"
+    local owner = record.target_row > 0 and (" of %s in row %d"):format(whose, record.target_row - 1 + first)
+    where = (", column %s%s"):format(text.quote(column.name), owner or "")
   end
   faults.reword(crowd, record)
   local message = loadouts.word_fault(crowd._catalogue, record)
-  return ("crowd:think: row %d%s: %s"):format(row, where, message)
+  return ("%s: row %d%s: %s"):format(place, record.row - 1 + first, where or "", message),
+    where and record.column
 end
 
 --- The message for a word that a package compares with a bound enum which lacks it, if there is one.
@@ -53,7 +59,7 @@ end
 function faults.report(crowd, records, rows)
   local on_error, messages, seen = crowd._options.on_error, {}, {}
   for i = 1, on_error and #records or 1 do
-    local message, row = message_of(crowd, records[i]), records[i].row --[[@as integer]]
+    local message, row = faults.message("crowd:think", crowd, records[i], 1), records[i].row --[[@as integer]]
     if not seen[message] then messages[#messages + 1] = message end
     if not seen[row] then rows = rows - 1 end
     seen[message], seen[row] = true, true

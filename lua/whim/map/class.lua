@@ -25,7 +25,6 @@ local validate = require "whim.support.validate"
 ---@field _grid whim.Grid the same fields, which are quicker to read here
 ---@field _second "y"|"z" the key of a position's second coordinate
 ---@field _walls? whim.Map
----@field _cost userdata|false the costs of the last `distances`, which `step` goes by
 ---@field _core userdata where `sample` in an expression looks for the grid
 local Map = { __name = "whim.map" }
 Map.__index = Map
@@ -264,14 +263,12 @@ function Map:distances(goals, options, extra)
     validate.fail(place, wording, text.number(x), text.number(y), text.number(value))
   end
   if x then refuse_unit(self, "map:distances, goal %d", goals, x) end
-  self._cost = cost
   return self
 end
 
 ---@return whim.Map
 function Map:clear(extra)
   core.map_clear(own_core("map:clear", self, extra))
-  self._cost = false
   return self
 end
 
@@ -346,7 +343,7 @@ function Map:step(x, y, direction, extra)
   if not cores[self] then validate.self("map:step", self, Map) end
   x, y, direction = point("map:step", self, x, y, direction, extra)
   local down = validate.word("map:step", "direction", direction, DIRECTIONS, "up") == "down"
-  return core.map_step(self._core, x, y, down, down and self._cost)
+  return core.map_step(self._core, x, y, down)
 end
 
 --- Whether no nonzero cell of this map lies between the cells of two points. False if one is off the map.

@@ -64,7 +64,7 @@ return function(options)
   local outside = check.float(PLACE, "outside", options.outside, 0)
   local cells = core.map(grid.width, grid.height, grid.cell, grid.x, grid.y, outside, grid.plane == "xz")
   if values then core.map_write(cells, values) end
-  local map = { _core = cells, _grid = grid, _second = grid.plane:sub(2), _cost = false }
+  local map = { _core = cells, _grid = grid, _second = grid.plane:sub(2) }
   Map._cores[map] = cells
   -- With the methods beside the fields, a call finds its method in one step.
   return fields.show(map, Map, merge(Map, grid))

@@ -9,15 +9,14 @@ local pick, random = spoil.pick, math.random
 local contract = {}
 
 local STATUSES = spoil.words "ARGUMENT MEMORY LUA NAME FULL UNBOUND TARGET VALUE"
-local TAKE_A_STATE = {
-  take = true,
-  release = true,
-  bind_words = true,
-  enable = true,
-  begin = true,
-  ["end"] = true,
-  find_decision = true,
-}
+local TAKE_A_STATE = {}
+for _, name in
+  ipairs(
+    spoil.words "take release bind_words begin end find_decision snapshot rewind enable grant revoke boost unboost force fail"
+  )
+do
+  TAKE_A_STATE[name] = true
+end
 local INTEGERS = { -2 ^ 31, -2, -1, 0, 1, 255, 65536, 65537, 2 ^ 22 + 1, 2 ^ 31 - 1 }
 
 --- Mostly `right`, and otherwise what `wrong` is or gives.
@@ -30,6 +29,23 @@ end
 --- An int32_t that is likely to be just wrong, or very wrong.
 function contract.odd_integer(near)
   return random(2) == 1 and pick(INTEGERS) or near + random(-2, 2)
+end
+
+--- A row, and whether the crowd lacks it.
+function contract.any_row(game)
+  local count = h.row_count(game.handle)
+  local row = contract.mostly(random(0, math.max(count - 1, 0)), function()
+    return contract.odd_integer(count)
+  end)
+  return row, row < 0 or row >= count
+end
+
+--- A package's name, and whether the crowd lacks it.
+function contract.any_package(game)
+  local name = contract.mostly(pick(game.packages).name, function()
+    return ({ "", "p9", "%s" })[random(4)]
+  end)
+  return name, not name or not name:find "^p[1-3]$"
 end
 
 --- What whim_describe_column lists.
@@ -74,7 +90,7 @@ local function state(game)
   for _, column in ipairs(contract.columns(game)) do
     lines[#lines + 1] = written(column.name, column.is_bound)
   end
-  return h.row_count(game.handle) .. table.concat(lines, "\n")
+  return written(h.row_count(game.handle), h.checksum(game.handle), table.concat(lines, "\n"))
 end
 
 local function is_allowed(status, expected)
@@ -93,7 +109,7 @@ function contract.call(game, expected, name, ...)
   if omitted == "state" and TAKE_A_STATE[name] then expected.ARGUMENT = true end
   judge.note(("whim_%s(%s), omitting %s"):format(name, written(...), omitted))
   local before = game.handle and (expected.ARGUMENT or expected.NAME or expected.FULL) and state(game)
-  local nested = game.nested_steps
+  local nested, catalogue = game.nested_steps, game.crowd._catalogue
   h.omit(omitted)
   local code, problem, result = h[name](...)
   local status = STATUSES[code] or "OK"
@@ -103,8 +119,10 @@ function contract.call(game, expected, name, ...)
     judge.find(("whim_%s gave %s: %s"):format(name, status, tostring(problem.message)))
   end
   if problem.message then judge.message(problem.message) end
-  local is_refusal = status == "ARGUMENT" or status == "FULL" or status == "NAME" and name ~= "find_decision"
-  if is_refusal and nested == game.nested_steps and state(game) ~= before then
+  local is_refusal = status == "ARGUMENT" or status == "FULL" or status == "NAME"
+  -- Before it refuses, a call may apply a reload. A think that finds rows still waiting has been done.
+  local is_excused = nested ~= game.nested_steps or catalogue ~= game.crowd._catalogue or expected.may_wait
+  if is_refusal and not is_excused and state(game) ~= before then
     judge.find(("whim_%s gave %s, but changed something"):format(name, status))
   end
   return status, problem, result

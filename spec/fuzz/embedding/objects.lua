@@ -21,11 +21,16 @@ local MAKERS = {
   weighted = function()
     return whim.weighted { { 0, 3 }, { 1, 0 }, { 2, 6 } }
   end,
+  recipe = function()
+    local map = whim.map { text = "1.32\n.9.4\n5..9", cell = 2 }
+    map:set_walls(whim.map { text = "....\n.#..\n....", cell = 2 })
+    return whim.recipe("a * near", { a = map, near = whim.template { radius = 5 } })
+  end,
   rng = function()
     return whim.rng(7)
   end,
 }
-local KINDS = { "map", "template", "weighted", "rng" }
+local KINDS = { "map", "template", "weighted", "recipe", "rng" }
 
 local function release(game, handle)
   repeat
@@ -107,6 +112,28 @@ function moves.sample(game)
   local x, y = mostly(random(-6, 16), spoil.number), mostly(random(-2, 12), spoil.number)
   local value, wanted = h.sample(map, x, y), is_finite(x) and is_finite(y) and twin:at(x, y) or 3
   check(game, value == wanted or value ~= value and wanted ~= wanted, "C and Lua read one cell")
+end
+
+local function any_point()
+  return mostly(random(-6, 16), spoil.number), mostly(random(-2, 12), spoil.number)
+end
+
+-- Where Lua refuses a number, C finds nothing.
+local function is_place(place, ok, x, y, value)
+  return place[1] == (ok and x or nil) and place[2] == y and place[3] == value
+end
+
+function moves.ask(game)
+  local map, twin = taken(game, "map")
+  local recipe, twin_recipe = taken(game, "recipe")
+  local x, y = any_point()
+  local radius, way = mostly(pick { 0, 3, math.huge }, spoil.number), pick { "up", "down" }
+  local best, step = { h.best(recipe, x, y, radius) }, { h.step(map, x, y, way == "down") }
+  check(game, is_place(best, pcall(twin_recipe.best, twin_recipe, x, y, radius)), "C and Lua find one best")
+  check(game, is_place(step, pcall(twin.step, twin, x, y, way)), "C and Lua take one step")
+  local to_x, to_y = any_point()
+  local ok, sees = pcall(twin.sees, twin, x, y, to_x, to_y)
+  check(game, h.sees(map, x, y, to_x, to_y) == (ok and sees), "C and Lua see alike")
 end
 
 function moves.draw(game)

@@ -5,23 +5,9 @@ local spoil = require "spec.fuzz.spoil"
 
 local call, check, mostly, odd_integer = contract.call, contract.check, contract.mostly, contract.odd_integer
 local pick, random = spoil.pick, math.random
+local any_row, any_package = contract.any_row, contract.any_package
 
-local function any_row(game)
-  local count = h.row_count(game.handle)
-  local row = mostly(random(0, math.max(count - 1, 0)), function()
-    return odd_integer(count)
-  end)
-  return row, row < 0 or row >= count
-end
-
-local function any_package(game)
-  local name = mostly(pick(game.packages).name, function()
-    return ({ "", "p9", "%s" })[random(4)]
-  end)
-  return name, not name or not name:find "^p[1-3]$"
-end
-
-local ALL_ROWS = -2 ^ 31
+local INT32 = 7
 
 local moves = {}
 
@@ -61,15 +47,6 @@ function moves.swap(game)
   end
 end
 
-function moves.enable(game)
-  local handle, is_refused = contract.crowd(game)
-  local row, is_stray = any_row(game)
-  if random(3) == 1 then row = ALL_ROWS end
-  local name, is_unknown = any_package(game)
-  local expected = { ARGUMENT = is_refused or is_stray and row ~= ALL_ROWS, LUA = is_unknown or "maybe" }
-  call(game, expected, "enable", handle, row, name, random(3) > 1)
-end
-
 function moves.find_decision(game)
   local handle, is_refused = contract.crowd(game)
   local package, name = random(2) == 1 and any_package(game) or nil, mostly("d" .. random(8), nil)
@@ -90,15 +67,39 @@ local function begin(game, now)
   return call(game, { ARGUMENT = is_refused, LUA = is_odd or "maybe" }, "begin", handle, now) == "OK"
 end
 
-local function think(game, first, count)
+local function think_with(game, is_wrong, name, ...)
   local handle, is_refused = contract.crowd(game)
   local worker = mostly(pick(game.workers), nil)
-  local is_wrong = is_refused or not worker or first < 0 or count < 0 or first + count > h.row_count(handle)
-  local expected = { ARGUMENT = is_wrong or contract.has_no_time(game) }
+  local expected = { ARGUMENT = is_wrong or is_refused or not worker or contract.has_no_time(game) }
   if not expected.ARGUMENT then
     expected.UNBOUND, expected.TARGET, expected.VALUE = "maybe", "maybe", "maybe"
+    expected.ARGUMENT, expected.may_wait = game.claims and "maybe", game.claims
   end
-  return call(game, expected, "think", handle, worker, first, count)
+  return call(game, expected, name, handle, worker, ...)
+end
+
+local function think(game, first, count)
+  local is_wrong = first < 0 or count < 0 or first + count > h.row_count(game.handle)
+  return think_with(game, is_wrong, "think", first, count)
+end
+
+function moves.think_rows(game)
+  local count, seen, is_wrong = random(0, 6), {}, false
+  local list = h.array(4 * count)
+  for i = 0, count - 1 do
+    local row, is_stray = any_row(game)
+    h.put(list, 4 * i, INT32, row)
+    is_wrong, seen[row] = is_wrong or is_stray or seen[row] or false, true
+  end
+  list, count = mostly(list, nil), mostly(count, -1)
+  local others = {}
+  for row = 0, h.row_count(game.handle) - 1 do
+    others[row] = not seen[row] and select(6, h.choice_of(game.handle, row)) or nil
+  end
+  think_with(game, is_wrong or count < 0 or count > 0 and not list, "think_rows", list, 0, count)
+  for row, score in pairs(others) do
+    check(game, select(6, h.choice_of(game.handle, row)) == score, "only the listed rows think")
+  end
 end
 
 function moves.begin(game)
@@ -112,7 +113,12 @@ end
 
 function moves.finish_thinking(game)
   local handle, is_refused = contract.crowd(game)
-  call(game, { ARGUMENT = is_refused, LUA = "maybe" }, "end", handle)
+  local expected = { LUA = "maybe", UNBOUND = "maybe", TARGET = "maybe", VALUE = "maybe" }
+  expected.ARGUMENT = is_refused or game.is_nested and "maybe"
+  local _, problem = call(game, expected, "end", handle)
+  if (problem.faulty_rows or 0) == 0 then return end
+  check(game, select(5, h.choice_of(handle, problem.row)), "the error's row is marked")
+  check(game, problem.message:find(("^whim_end: row %d[,:]"):format(problem.row)), "and named")
 end
 
 local function compare_with_lua(game, row)
@@ -145,6 +151,7 @@ function moves.frame(game)
   -- A reload that drops a list takes its length too.
   was_explained = was_explained and lists == count_lists(game)
   local status, problem = think(game, 0, count)
+  if game.claims then return moves.finish_thinking(game) end
   if status == "ARGUMENT" or game.tampered or nested ~= game.nested_steps then return end
   local faulty = 0
   for each = 0, count - 1 do

@@ -98,7 +98,8 @@ end
 -- After this, only a crash or a hang is a find.
 function moves.tamper(game)
   local crowd, method =
-    game.crowd, pick { "begin", "enable", "find_decision", "decision_name", "snapshot", "rewind" }
+    game.crowd,
+    pick { "begin", "enable", "find_decision", "decision_name", "end", "boost", "snapshot", "rewind" }
   local layout, right = crowd._groups.layout, crowd._embedding["whim_" .. method]
   local function lay_out()
     pcall(core.crowd_layout, crowd._core, with_odd_columns(layout.list), access.index, access.length)
@@ -110,7 +111,8 @@ function moves.tamper(game)
   crowd._embedding["whim_" .. method] = function(...)
     right(...)
     if random(2) == 1 then lay_out() end
-    return random(2) == 1 and ("made up "):rep(random(9)) or spoil.junk()
+    local result = random(2) == 1 and ("made up "):rep(random(9)) or spoil.junk()
+    return result, spoil.number(), spoil.junk(), spoil.number(), spoil.junk(), spoil.number()
   end
 end
 

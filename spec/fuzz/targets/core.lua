@@ -86,10 +86,17 @@ local function play_crowd()
   local made =
     whim.package(random_package.definition(rng, { name = "any", functions = random(2) == 1, noise = true }))
   local crowd = whim.crowd { capacity = 20, packages = { made }, world = world, seed = 1, on_error = type }
+  local snapshot
   for now = 1, 3 do
     pcall(crowd.gather, crowd, units)
     pcall(crowd.add_priority, crowd, random_package.priority(rng, units), now)
-    pcall(crowd.think, crowd, now)
+    pcall(crowd.enable, crowd, { now, 1 }, "any", random(3) > 1, random(2) == 1 and { source = now } or nil)
+    snapshot = select(2, pcall(crowd.snapshot, crowd, type(snapshot) == "table" and snapshot or nil))
+    pcall(crowd.think, crowd, now, random(3) == 1 and { now + 1, 1 } or nil)
+    pcall(crowd.force, crowd, now, now, "d1", units[1])
+    pcall(crowd.finish, crowd, 1, now, "failure")
+    pcall(crowd.checksum, crowd)
+    if random(2) == 1 then pcall(crowd.rewind, crowd, snapshot) end
     random_package.stir(rng, units, world)
   end
 end

@@ -13,12 +13,21 @@ local whim = require "whim"
 local pick, random = spoil.pick, math.random
 
 local STEPS, WIDTHS = 60, select(2, core.simd())
-local SHARES =
-  { frame = 24, think = 12, resize = 8, bind = 8, bind_list = 8, tamper = 1, collect = 1, unbind = 1 }
+local SHARES = {
+  frame = 24,
+  rewind = 8,
+  think = 12,
+  resize = 8,
+  bind = 8,
+  bind_list = 8,
+  tamper = 1,
+  collect = 1,
+  unbind = 1,
+}
 local USUAL_SHARE = 3
 
 local by_name, moves = {}, {}
-for _, subject in ipairs { "columns", "objects", "rows", "scripts" } do
+for _, subject in ipairs { "columns", "objects", "orders", "rollback", "rows", "scripts" } do
   local of_subject = require("spec.fuzz.embedding." .. subject)
   for _, name in ipairs(values.keys(of_subject)) do
     by_name[name] = of_subject[name]
@@ -53,6 +62,8 @@ local function new_game()
     arrays = {},
     handles = {},
     twins = {},
+    snapshots = {},
+    claims = random(3) == 1 and whim.claims() or nil,
   }
   local meddle = random(3) == 1 and meddler(game) or nil
   game.capacity = random(30) == 1 and 300 or pick { 1, 3, 8, 20, 20 }
@@ -66,6 +77,9 @@ local function new_game()
     local options = { name = "p" .. index, functions = random(4) == 1, noise = true }
     local definition = random_package.definition(game.rng, options)
     pick(definition.decisions)[pick { "action", "on_start", "on_stop" }] = meddle
+    for _, decision in ipairs(definition.decisions) do
+      if game.claims and decision.targets and random(2) == 1 then decision.claim = { limit = random(2) } end
+    end
     return whim.package(definition)
   end
   game.packages = { game.new_package(1), game.new_package(2), game.new_package(3) }
@@ -76,6 +90,7 @@ local function new_game()
     world = game.world,
     select = pick { "best", "best", "first", "odds" },
     seed = 1,
+    claims = game.claims,
     on_error = random(2) == 1 and (meddle or type) or nil,
   }
   game.handle, game.workers =

@@ -33,6 +33,7 @@ function maps.map_clear(map)
   for i = 1, map.width * map.height do
     cells[i] = 0.0
   end
+  map.cost = nil
 end
 
 function maps.map(width, height, cell, x, y, outside, xz)

@@ -169,6 +169,7 @@ function walks.distances(map, cost, goals, last, limit, flee)
     walk_with_costs(turn_over(stride * (map.height + 2), farthest, flee), stride, FARTHEST)
     farthest = FARTHEST
   end
+  map.cost = cost
   local cells, unit = map.cells, map.cell / STRAIGHT
   for row = 0, map.height - 1 do
     for column = 1, map.width do
@@ -178,11 +179,11 @@ function walks.distances(map, cost, goals, last, limit, flee)
   end
 end
 
-function walks.map_step(map, x, y, down, cost)
+function walks.map_step(map, x, y, down)
   local column, row = grid.locate(map, x, y)
   if not grid.holds(map, column, row) then return nil end
   local cells, walls, here = map.cells, map.walls, row * map.width + column + 1
-  local sign, best, least = down and 1.0 or -1.0, nil, nil
+  local sign, cost, best, least = down and 1.0 or -1.0, down and map.cost, nil, nil
   for move = 1, 8 do
     local across, rows = ACROSS[move], DOWN[move] * map.width
     local to = here + across + rows
@@ -192,7 +193,7 @@ function walks.map_step(map, x, y, down, cost)
       )
     if is_open and sign * cells[to] < sign * cells[here] then
       local rest, length = sign * cells[to], move <= 4 and 1.0 or DIAGONAL / STRAIGHT
-      if cost then rest = rest + (cost.cells[here] + cost.cells[to]) * 0.5 * length * map.cell end
+      if cost then rest = rest + (cost[here] + cost[to]) * 0.5 * length * map.cell end
       if not best or rest < least then
         best, least = to, rest
       end

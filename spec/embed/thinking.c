@@ -1,4 +1,4 @@
-/* Uses all of whim.h, rightly and wrongly, and holds the results to what Lua gets. */
+/* Binds crowds and thinks for them, rightly and wrongly, and holds the results to what Lua gets. */
 #include "check.h"
 
 #include <math.h>
@@ -21,12 +21,6 @@ typedef struct Unit {
 
 static Unit units[ROWS];
 static int32_t pool[ROWS];
-static whim_Error error;
-
-#define OK(call) check_that((call) == WHIM_OK, error.message, __FILE__, __LINE__)
-#define FAILS(call, code, words)                                                                   \
-  check_that((call) == (code) && error.status == (code) && strstr(error.message, words),           \
-             error.message, __FILE__, __LINE__)
 
 static const char GAME[] =
     "world = { flags = { { id = 1, worth = 0.1 }, { id = 2, worth = 0.45 } } }\n"
@@ -241,11 +235,9 @@ static void try_rows(lua_State *L, whim_Crowd *crowd, whim_Worker *worker) {
 }
 
 static void try_crowd(lua_State *L) {
-  whim_Crowd *crowd;
   whim_Worker *worker = whim_new_worker();
   run(L, GAME);
-  OK(whim_take_crowd(L, -1, &crowd, &error));
-  lua_pop(L, 1);
+  whim_Crowd *crowd = take_crowd(L);
   make_units();
   CHECK(count_unbound(crowd) == 16);
   bind_all(L, crowd);
@@ -284,7 +276,6 @@ static void try_reloads(lua_State *L) {
   for (int row = 0; row < ROWS; row++) {
     at[0][row] = xs[row % 2], at[1][row] = ys[row % 2], at[2][row] = zs[row % 2];
   }
-  whim_Crowd *crowd;
   whim_Worker *worker = whim_new_worker();
   run(L,
       "function make(keys) keys.name = 'go' return whim.package { name = 'mod', decisions = { keys "
@@ -292,8 +283,7 @@ static void try_reloads(lua_State *L) {
       "  when = keys.targets and 'mood == 2', params = { state = 'asleap' }, inputs = { mood = "
       "function(agent) return keys end } } end\n"
       "mod = make {} crowd = whim.crowd { capacity = 40, packages = { mod } } return crowd");
-  OK(whim_take_crowd(L, -1, &crowd, &error));
-  lua_pop(L, 1);
+  whim_Crowd *crowd = take_crowd(L);
   OK(whim_resize(crowd, ROWS, &error));
   OK(whim_bind(crowd, "z", at[2], sizeof(float), WHIM_FLOAT, &error)); /* nothing reads it yet */
   FAILS(think_as(L, crowd, worker, FAR), WHIM_ERROR_UNBOUND, "not bound");
@@ -342,14 +332,11 @@ static void try_reloads(lua_State *L) {
 }
 
 static whim_Crowd *take_small_crowd(lua_State *L) {
-  whim_Crowd *crowd;
   run(L, "crowd = whim.crowd { capacity = 4, world = { mood = 1 }, packages = { whim.package {\n"
          "  name = 'small', decisions = { { name = 'go', when = 'agent.state == \"up\"',\n"
          "    considerations = { { input = 'world.mood' } } } } } } }\n"
          "return crowd");
-  OK(whim_take_crowd(L, -1, &crowd, &error));
-  lua_pop(L, 1);
-  return crowd;
+  return take_crowd(L);
 }
 
 static void try_odd_arguments(lua_State *L) {
@@ -396,63 +383,14 @@ static void try_meddling(lua_State *L) {
   OK(whim_release(L, crowd, &error));
 }
 
-static void try_map(lua_State *L) {
-  whim_Map *map;
-  whim_Template *shape;
-  whim_Crowd *crowd;
-  run(L, "local function new() return whim.map { width = 9, height = 7, cell = 2, x = -4, outside "
-         "= 3 } end\n"
-         "map, twin, reach = new(), new(), whim.template { radius = 5 }\n"
-         "twin:stamp(reach, 3, 5, 0.5) return map, reach");
-  OK(whim_take_map(L, -2, &map, &error));
-  OK(whim_take_template(L, -1, map, &shape, &error));
-  FAILS(whim_take_crowd(L, -2, &crowd, &error), WHIM_ERROR_ARGUMENT,
-        "should be made by whim.crowd");
-  CHECK(!crowd && whim_take_crowd(L, 9, &crowd, NULL) == WHIM_ERROR_ARGUMENT);
-  lua_pop(L, 2);
-  OK(whim_add_stamp(map, shape, 3, 5, 0.5, &error));
-  FAILS(whim_add_stamp(map, shape, 3, 5, NAN, &error), WHIM_ERROR_ARGUMENT, "finite");
-  run(L, "for x = -4, 13 do for y = 0, 13 do assert(map:at(x, y) == twin:at(x, y)) end end");
-  whim_Grid grid = whim_grid_of(map);
-  CHECK(grid.width == 9 && grid.height == 7 && grid.cells[2 * grid.stride + 3] == 0.5F);
-  CHECK(whim_sample(map, 3, 5) == 0.5F && whim_sample(map, -5, 0) == 3);
-  whim_clear(map);
-  CHECK(whim_sample(map, 3, 5) == 0);
-}
-
-static void try_chance(lua_State *L) {
-  whim_Rng *rng;
-  whim_Weighted *table, *live;
-  run(L, "local function new() return whim.weighted { { 0, 3 }, { 1, 1 }, { 2, 6 } } end\n"
-         "twin, twin_table = whim.rng(7), new() twin_table:set(1, 4)\n"
-         "return whim.rng(7), new(), whim.weighted { { 'a', 'agent.luck' } }");
-  OK(whim_take_rng(L, 1, &rng, &error));
-  OK(whim_take_weighted(L, 2, &table, &error));
-  FAILS(whim_take_weighted(L, 3, &live, &error), WHIM_ERROR_ARGUMENT, "needs Lua");
-  lua_pop(L, 3);
-  OK(whim_set_weight(table, 1, 4, &error));
-  FAILS(whim_set_weight(table, 3, 1, &error), WHIM_ERROR_ARGUMENT, "entry 3 of 3");
-  for (int i = 0; i < 100; i++) {
-    run(L, "collectgarbage('step')\n"
-           "return twin:random(), twin:random(-3, 9), twin:normal(1, 2), twin_table:pick(twin)");
-    CHECK(whim_random(rng) == lua_tonumber(L, 1));
-    CHECK(whim_random_between(rng, 9, -3) == lua_tointeger(L, 2));
-    CHECK(whim_random_normal(rng, 1, 2) == lua_tonumber(L, 3));
-    CHECK(whim_pick(table, rng) == lua_tointeger(L, 4));
-    lua_pop(L, 4);
-  }
-}
-
 static void try_sitting_out(lua_State *L) {
-  whim_Crowd *crowd;
   whim_Worker *worker = whim_new_worker();
   run(L, "local risky = { name = 'risky', weight = 2, action = error }\n"
          "local both = whim.package { name = 'both', decisions = { risky, { name = 'safe' } } }\n"
          "one = whim.crowd { capacity = 1, packages = { both }, on_error = type }\n"
          "one:gather { {} } one:think(0) one:dispatch(0)\n"
          "return one");
-  OK(whim_take_crowd(L, -1, &crowd, &error));
-  lua_pop(L, 1);
+  whim_Crowd *crowd = take_crowd(L);
   run(L, "assert(one:explain(1, 1).choice == 'safe')");
   OK(whim_begin(L, crowd, 1, &error));
   run(L, "assert(one:explain(1, 1).choice == 'risky')");
@@ -466,15 +404,13 @@ static void try_sitting_out(lua_State *L) {
 
 static void try_reload(lua_State *L) {
   static const int32_t none = 0, two = 2;
-  whim_Crowd *crowd;
   whim_Column column;
   whim_Worker *worker = whim_new_worker();
   run(L, "function version(targets) return { name = 'p', decisions = {\n"
          "  { name = 'wary', targets = targets, when = '#agent.near > 1' } } } end\n"
          "old = whim.package(version 'agent.near')\n"
          "return whim.crowd { capacity = 1, packages = { old } }");
-  OK(whim_take_crowd(L, -1, &crowd, &error));
-  lua_pop(L, 1);
+  whim_Crowd *crowd = take_crowd(L);
   OK(whim_resize(crowd, 1, &error));
   OK(whim_bind_targets(crowd, "near", &none, 0, 1, &none, 0, &error));
   run(L, "whim.reload(old, whim.package(version()))");
@@ -497,7 +433,6 @@ static void try_searches(lua_State *L) {
   static const float x[ALL] = {9, 8, 7, 6, 5, 0, 10}, y = 0;
   static const bool deer[ALL] = {false, false, false, false, false, true, true};
   for (int claims = 0; claims < 2; claims++) {
-    whim_Crowd *crowd;
     whim_Worker *worker = whim_new_worker();
     run(L, claims ? "claim = { limit = 2 }" : "claim = nil");
     run(L,
@@ -506,8 +441,7 @@ static void try_searches(lua_State *L) {
         "  packages = { whim.package { name = 'p', decisions = { { name = 'hunt', claim = claim,\n"
         "    when = 'not agent.deer', targets = 'nearest(world.all, agent, 2, 50, it.deer)' } } } "
         "} }");
-    OK(whim_take_crowd(L, -1, &crowd, &error));
-    lua_pop(L, 1);
+    whim_Crowd *crowd = take_crowd(L);
     OK(whim_resize(crowd, ALL, &error));
     OK(whim_bind_targets(crowd, "world.all", rows, 0, ALL, &count, 0, &error));
     OK(whim_bind(crowd, "deer", deer, sizeof deer[0], WHIM_BOOL, &error));
@@ -534,6 +468,38 @@ static void try_searches(lua_State *L) {
   }
 }
 
+/* Rows 1 and 3 wait for Lua, and meet their faults there. */
+static void try_late_faults(lua_State *L) {
+  static const int32_t near[4] = {1, 2, 3, 0}, one = 1;
+  static const float worth[4] = {1, 1, NAN, 1}, odd[4] = {0, 1, 0, 1};
+  whim_Worker *worker = whim_new_worker();
+  run(L,
+      "world = {}\n"
+      "return whim.crowd { capacity = 4, world = world, on_error = error,\n"
+      "  packages = { whim.package { name = 'p',\n"
+      "    functions = { ask = function() return not world.broken or error('no answer', 0) end },\n"
+      "    decisions = { { name = 'go', targets = 'agent.near', when = 'agent.odd == 1 and "
+      "ask()',\n"
+      "      considerations = { { input = 'target.worth' } } } } } } }");
+  whim_Crowd *crowd = take_crowd(L);
+  OK(whim_resize(crowd, 4, &error));
+  OK(whim_bind(crowd, "worth", worth, sizeof *worth, WHIM_FLOAT, &error));
+  OK(whim_bind(crowd, "odd", odd, sizeof *odd, WHIM_FLOAT, &error));
+  OK(whim_bind_targets(crowd, "near", near, sizeof *near, 1, &one, 0, &error));
+  OK(whim_begin(L, crowd, 0, &error));
+  OK(whim_think(crowd, worker, 0, 4, &error));
+  FAILS(whim_end(L, crowd, &error), WHIM_ERROR_VALUE,
+        "whim_end: row 1, column \"worth\" of its target in row 2");
+  CHECK(error.row == 1 && error.faulty_rows == 1 && strcmp(error.column, "worth") == 0);
+  CHECK(whim_choice_of(crowd, 1).faulted && whim_choice_of(crowd, 3).target == 0);
+  run(L, "world.broken = true");
+  OK(whim_begin(L, crowd, 1, &error));
+  OK(whim_think(crowd, worker, 0, 4, &error));
+  FAILS(whim_end(L, crowd, &error), WHIM_ERROR_LUA, "no answer");
+  CHECK(error.row == 1 && error.faulty_rows == 2);
+  whim_free_worker(worker);
+}
+
 static void try_bare_host(void) {
   lua_State *L = luaL_newstate();
   luaL_openlibs(L);
@@ -555,8 +521,7 @@ int main(void) {
   try_sitting_out(L);
   try_reload(L);
   try_searches(L);
-  try_map(L);
-  try_chance(L);
+  try_late_faults(L);
   CHECK(lua_gettop(L) == 0);
   lua_close(L);
   try_bare_host();
