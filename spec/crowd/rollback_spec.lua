@@ -235,6 +235,26 @@ describe("a rewind", function()
     is_refused(crowd, first, "the snapshot is not among the last 256")
   end)
 
+  it("keeps what a restore has left for the next think to take in", function()
+    local function version(name)
+      return whim.package { name = "p", decisions = { { name = name, cooldown = 10 } } }
+    end
+    local package = version "cast"
+    local crowd = whim.crowd { capacity = 1, packages = { package } }
+    crowd:resize(1)
+    crowd:think(0)
+    crowd:finish(1, 0)
+    local saved = crowd:save()
+    whim.reload(package, version "rest")
+    local snapshot, checksums = crowd:restore(saved):snapshot(), {}
+    for i = 1, 2 do
+      crowd:think(1)
+      checksums[i] = crowd:checksum()
+      crowd:rewind(snapshot)
+    end
+    assert.equal(checksums[1], checksums[2])
+  end)
+
   it("is refused, as a snapshot is, once actions have run", function()
     local crowd = whim.crowd { capacity = 1, packages = { work() } }
     crowd:gather { { id = 1 } }
