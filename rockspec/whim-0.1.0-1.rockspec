@@ -389,6 +389,7 @@ build = {
         "csrc/core/crowd/crowd_think.c",
         "csrc/core/crowd/group.c",
         "csrc/core/crowd/holds.c",
+        "csrc/core/crowd/row_lanes_choice.c",
         "csrc/core/crowd/row_lanes_current.c",
         "csrc/core/crowd/row_lanes_evaluate.c",
         "csrc/core/crowd/row_lanes_kernels.c",

@@ -37,7 +37,7 @@ static void grow_worker(whim_caller *caller, size_t bytes) {
 static void *reserve_for_worker(whim_caller *caller, size_t bytes) {
   whim_Worker *worker = (whim_Worker *)caller;
   if (worker->block_room >= bytes) return worker->block_memory;
-  bytes += worker->block_room ? bytes / 8 : 0;
+  bytes += WHIM_SPARE_BYTES;
   free(worker->block_memory);
   worker->block_memory = malloc(bytes);
   worker->block_room = worker->block_memory ? bytes : 0;

@@ -74,6 +74,22 @@ static int grant(lua_State *L) {
   return 0;
 }
 
+/* (crowd, memory or nil, rewinds) -> that, or new memory for a snapshot */
+static int snapshot(lua_State *L) {
+  whim_Crowd *crowd;
+  if (whim_take_crowd(L, 1, &crowd, NULL) != WHIM_OK) return luaL_error(L, "no crowd");
+  size_t size = whim_snapshot_size(crowd);
+  void *memory = lua_touserdata(L, 2);
+  bool rewinds = lua_toboolean(L, 3);
+  if (!memory) memory = lua_newuserdata(L, size);
+  if (rewinds ? whim_rewind(L, crowd, memory, size, NULL)
+              : whim_snapshot(L, crowd, memory, size, NULL)) {
+    return luaL_error(L, "a snapshot failed");
+  }
+  whim_release(L, crowd, NULL);
+  return 1;
+}
+
 int luaopen_crowds_native(lua_State *L);
 
 int luaopen_crowds_native(lua_State *L) {
@@ -82,5 +98,7 @@ int luaopen_crowds_native(lua_State *L) {
   lua_setfield(L, -2, "time_frame");
   lua_pushcfunction(L, grant);
   lua_setfield(L, -2, "grant");
+  lua_pushcfunction(L, snapshot);
+  lua_setfield(L, -2, "snapshot");
   return 1;
 }

@@ -20,8 +20,10 @@ enum { WHIM_KEPT_SNAPSHOTS = 256 };
 typedef struct whim_bound_crowd {
   whim_crowd crowd;
   bool busy, gathered, lists_only_units;
-  uint32_t stamp;    /* counts gathers */
-  int32_t *arrivals; /* scratch for a gather: a number for each row */
+  bool keys_are_units; /* or plain values, as crowd_absent found, with nothing to change that since
+                        */
+  uint32_t stamp;      /* counts gathers */
+  int32_t *arrivals;   /* scratch for a gather: a number for each row */
   /* Objects are found by identity in `places`, a hash table of their indexes from 1. */
   int32_t *places;
   int32_t object_room, objects_live, objects_kept, first_free_object;
@@ -142,8 +144,10 @@ WHIM_INTERNAL int32_t whim_keep_error(const whim_crowd_call *call);
 /* The value on top of the stack, which stays there. */
 WHIM_INTERNAL whim_cell whim_to_cell(const whim_crowd_call *call, int type);
 
+/* For a value that the rows will remember. */
 WHIM_INLINE whim_cell whim_pop_cell(const whim_crowd_call *call) {
   whim_cell cell = whim_to_cell(call, lua_type(call->L, -1));
+  call->bound->keys_are_units &= !whim_has_fields(cell);
   lua_pop(call->L, 1);
   return cell;
 }

@@ -81,6 +81,7 @@ void whim_extend_pool(const whim_crowd_call *call, whim_crowd_column *items, int
     span->first = used;
     used += listed;
   }
+  memset(pool + used, 0, (size_t)(room - used) * sizeof *pool); /* a gather reads it for hints */
   items->pool = pool;
   items->pool_used = used;
   items->pool_room = items->lists.limit = room;

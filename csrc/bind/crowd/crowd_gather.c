@@ -159,13 +159,29 @@ static whim_extent failed_list(const reader *r, whim_crowd_column *items, int ty
   return span;
 }
 
-/* Reads the first items of a row's list, for as long as they are tables. Returns how many. */
+/* The object in a row, if that is the table on top of the stack. It spares a look at the hash
+ * table, which is rarely in the cache. */
+WHIM_INLINE whim_object *find_in_row(const reader *r, int32_t row) {
+  const whim_crowd *crowd = r->call.crowd;
+  if ((uint32_t)row >= (uint32_t)crowd->count) return NULL;
+  whim_object *object = whim_object_in(crowd, whim_entities(crowd)[row]);
+  bool is_it = object && object->identity == (uintptr_t)lua_topointer(r->call.L, -1);
+  return is_it && object->kind == LUA_TTABLE ? object : NULL;
+}
+
+/* Reads the first items of a row's list, for as long as they are tables. Returns how many.
+ * `entities` has those of the last gather, which are most often right. */
 static WHIM_NOINLINE int32_t read_tables(reader *r, int list, int32_t count, int32_t *entities) {
   lua_State *L = r->call.L;
   for (int32_t i = 0; i < count; i++) {
     if (i % MOST_UNPOPPED == 0 && i > 0) lua_settop(L, list);
     if (WHIM_UNLIKELY(whim_rawgeti(L, list, i + 1) != LUA_TTABLE)) return i;
-    entities[i] = entity_for(r, LUA_TTABLE);
+    whim_object *same = find_in_row(r, entities[i]);
+    if (same) {
+      same->listed = true;
+    } else {
+      entities[i] = entity_for(r, LUA_TTABLE);
+    }
   }
   return count;
 }
@@ -353,7 +369,9 @@ static int32_t meet_units(reader *r, int32_t count, int32_t *twin) {
   for (int32_t row = 0; row < count; row++) {
     int type = whim_rawgeti(L, 2, row + 1);
     if (!has_fields(type)) return row;
-    bound->arrivals[row] = whim_find_object(&r->call, type);
+    const whim_object *same = type == LUA_TTABLE ? find_in_row(r, row) : NULL;
+    bound->arrivals[row] =
+        same ? (int32_t)(same - bound->crowd.objects) : whim_find_object(&r->call, type);
     lua_pop(L, 1);
     whim_object *object = &bound->crowd.objects[bound->arrivals[row]];
     if (object->stamp == bound->stamp) {
@@ -409,6 +427,8 @@ static int crowd_gather(lua_State *L) {
   size_t count = whim_check_array(L, 2);
   if (count > (size_t)crowd->capacity) whim_refuse(L, 2, "shorter array");
   r.call.bound->stamp++;
+  uint32_t departures = crowd->departures;
+  int32_t entities = crowd->entity_count;
   int32_t twin = WHIM_NONE, unfit = meet_units(&r, (int32_t)count, &twin);
   if (unfit != WHIM_NONE) {
     lua_pushinteger(L, unfit + 1);
@@ -428,7 +448,10 @@ static int crowd_gather(lua_State *L) {
     if (column->source == WHIM_FROM_CALL && column->domain == WHIM_EACH_PAIR)
       read_pairs(&r, column);
   }
-  whim_collect_objects(&r.call);
+  bool is_as_it_was = crowd->departures == departures && crowd->entity_count == entities &&
+                      r.call.bound->objects_live == r.call.bound->objects_kept;
+  r.call.bound->keys_are_units &= is_as_it_was;
+  if (!is_as_it_was) whim_collect_objects(&r.call);
   return 0;
 }
 

@@ -75,6 +75,21 @@ static int crowd_give(lua_State *L) {
   return 1;
 }
 
+/* crowd_grant(crowd, row, package) -> true, if that is a row and there was room for a plain grant.
+ * It is what crowd_give does, in a fraction of the time. */
+static int crowd_grant(lua_State *L) {
+  whim_crowd *crowd = &whim_check_crowd(L)->crowd;
+  double row = lua_type(L, 2) == LUA_TNUMBER ? lua_tonumber(L, 2) : 0;
+  if (!(row >= 1 && row <= crowd->count) || row != (int32_t)row) return 0;
+  int32_t unit = crowd->unit_of[(int32_t)row - 1];
+  whim_hold grant =
+      whim_new_hold(WHIM_GRANT, (int32_t)whim_check_whole(L, 3, 1, crowd->modifier_count) - 1);
+  if (whim_room_for_holds(&crowd->holds, whim_holds_growth(crowd, unit, &grant))) return 0;
+  whim_give(crowd, unit, &grant);
+  lua_pushboolean(L, true);
+  return 1;
+}
+
 /* Pushes nil for none. */
 static void push_rows(lua_State *L, const int32_t *rows, int32_t count) {
   if (count == 0) {
@@ -179,5 +194,7 @@ void whim_open_crowd_holds(lua_State *L) {
       {"crowd_give", crowd_give},           {"crowd_take_back", crowd_take_back},
       {"crowd_expire", crowd_expire},       {"crowd_holds", crowd_holds},
       {"crowd_set_holds", crowd_set_holds}, {NULL, NULL}};
+  static const luaL_Reg plain[] = {{"crowd_grant", crowd_grant}, {NULL, NULL}};
   whim_register_exclusive(L, functions);
+  whim_register(L, plain);
 }

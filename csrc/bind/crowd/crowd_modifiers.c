@@ -1,7 +1,7 @@
 /* A crowd's modifiers, as lua/whim/crowd/modifiers.lua numbers and describes them. */
 #include "crowd.h"
 
-enum { NUMBER = 2, DESCRIPTION, MOST_MODIFIERS = 1 << 26 };
+enum { NUMBER = 2, DESCRIPTION, MOST_MODIFIERS = 1 << 26, MOST_PLAIN = 64 };
 
 /* Pushes a field of the table at `index`. */
 static int push_raw_field(lua_State *L, int index, const char *key) {
@@ -63,6 +63,7 @@ static whim_modifier *read_modifier(const whim_crowd_call *call) {
   made->target = cell_named(call, DESCRIPTION, "target");
   made->when = cell_named(call, DESCRIPTION, "when");
   made->is_named = whim_tag_of(cell_named(call, DESCRIPTION, "is_named")) == WHIM_TAG_TRUE;
+  made->is_plain = whim_tag_of(cell_named(call, DESCRIPTION, "is_plain")) == WHIM_TAG_TRUE;
   made->longest = number_named(L, DESCRIPTION, "longest", -1);
   made->first = whole_named(L, DESCRIPTION, "offset");
   made->decision_count = whole_named(L, DESCRIPTION, "count");
@@ -132,9 +133,12 @@ static int crowd_is_used(lua_State *L) {
 static int crowd_forget(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, 1);
   whim_crowd *crowd = call.crowd;
+  int32_t plain = 0;
   bool has_rules = false;
+  /* A few with no target or condition cost nothing to keep, and are likely to be wanted again. */
   for (int32_t i = 0; crowd->holds.has_dropped && !has_rules && i < crowd->modifier_count; i++) {
-    has_rules = crowd->modifiers[i] && !crowd->modifiers[i]->name;
+    const whim_modifier *each = crowd->modifiers[i];
+    has_rules = each && !each->name && (!each->is_plain || ++plain > MOST_PLAIN);
   }
   if (has_rules) whim_mark_modifiers(crowd);
   int count = 0;

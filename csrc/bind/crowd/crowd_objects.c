@@ -293,6 +293,14 @@ static bool has_shared_list(const whim_crowd *crowd) {
   return found;
 }
 
+/* Whether the `id` of a decision could be a table. */
+static bool compares_objects(const whim_crowd *crowd) {
+  bool found = false;
+  for (int32_t i = WHIM_UNITS + 1; i < crowd->column_count; i++)
+    found |= crowd->columns[i].compared && crowd->columns[i].holds_objects;
+  return found;
+}
+
 /*
  * crowd_absent(crowd, first, last) -> nothing, or two tables of objects by index: the targets that
  * those rows remember but that are not to be seen, and the objects that are. It takes back what
@@ -310,7 +318,12 @@ static int crowd_absent(lua_State *L) {
   bool shares = has_shared_list(crowd);
   call.bound->lists_only_units = !shares && crowd->entity_count == crowd->count;
   /* A crowd that is filled by hand has objects for targets only in lists that its rows share. */
-  if (!(call.bound->gathered || shares) || !each_key(&call, rows, note_absent)) return 0;
+  if (!(call.bound->gathered || shares)) return 0;
+  bool meets_only_units = call.bound->lists_only_units && !compares_objects(crowd);
+  whim_row_set all = {NULL, 0, crowd->count};
+  call.bound->keys_are_units =
+      meets_only_units && (call.bound->keys_are_units || !each_key(&call, all, note_absent));
+  if (call.bound->keys_are_units || !each_key(&call, rows, note_absent)) return 0;
   for (int32_t i = 0; i < crowd->object_count; i++) crowd->objects[i].reached = false;
   reach_columns(crowd);
   bool any = each_key(&call, rows, note_absent);

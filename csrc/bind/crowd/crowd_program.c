@@ -38,7 +38,7 @@ static int crowd_id(lua_State *L) {
     crowd->id_count++;
   }
   crowd->ids[id].package = package;
-  crowd->ids[id].digest = whim_mix((uint32_t)whim_hash_text(name, length));
+  crowd->ids[id].digest = whim_mix((uint32_t)whim_hash_text(name, length)) | 1;
   for (int32_t index = 0; index < crowd->units_used; index++)
     crowd->ids[id].ended[index] = WHIM_NEVER;
   return 0;

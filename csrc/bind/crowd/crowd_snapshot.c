@@ -23,16 +23,24 @@ typedef struct snapshot_room {
 
 static const whim_type snapshot_type = {"snapshot"};
 
-/* Memory is hashed as it is copied or checked, in four chains that a processor can overlap. */
+static uint64_t stir(uint64_t hash, uint64_t word) {
+  return ((hash << 29 | hash >> 35) + word) * UINT64_C(0x9E3779B97F4A7C15);
+}
+
+/* Fletcher's two sums, in chains that a processor can overlap. It is against accidents alone. */
 static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size) {
-  const uint64_t odd = UINT64_C(0x9E3779B97F4A7C15);
-  uint64_t chains[4] = {hash, 1, 2, 3}, words[4] = {0};
+  enum { CHAINS = 4 };
+  uint64_t sums[CHAINS] = {0}, totals[CHAINS] = {0}, words[CHAINS] = {0};
   for (; size >= sizeof words; size -= sizeof words, bytes += sizeof words) {
-    memcpy(words, bytes, sizeof words);
-    for (int i = 0; i < 4; i++) chains[i] = ((chains[i] << 29 | chains[i] >> 35) + words[i]) * odd;
+    uint64_t next[CHAINS];
+    memcpy(next, bytes, sizeof next);
+    totals[0] += sums[0] += next[0];
+    totals[1] += sums[1] += next[1];
+    totals[2] += sums[2] += next[2];
+    totals[3] += sums[3] += next[3];
   }
   memcpy(words, bytes, size);
-  for (int i = 0; i < 4; i++) hash = ((hash << 29 | hash >> 35) + chains[i]) * odd + words[i];
+  for (int i = 0; i < CHAINS; i++) hash = stir(stir(stir(hash, sums[i]), totals[i]), words[i]);
   return hash;
 }
 
@@ -58,13 +66,36 @@ static void pass_array(snapshot_pass *pass, void *array, int32_t count, size_t e
   pass->size += size;
 }
 
+WHIM_INLINE void keep_for_snapshot(const whim_bound_crowd *bound, whim_cell cell) {
+  if (whim_is_object(cell) && whim_payload(cell) < (uint64_t)bound->crowd.object_count) {
+    bound->crowd.objects[whim_payload(cell)].saved_at = bound->snapshots;
+  }
+}
+
+/* A few at a time, so that they are still in the cache for a look at their targets. */
+static void pass_units(snapshot_pass *pass, const whim_bound_crowd *bound, int32_t used) {
+  for (int32_t first = 0, count; first < used; first += count) {
+    whim_unit *units = bound->crowd.units + first;
+    count = pass->job == TAKE || pass->job == CHECK ? 100 : used;
+    if (count > used - first) count = used - first;
+    pass_array(pass, units, count, sizeof *units);
+    for (int32_t i = 0; pass->job == TAKE && i < count; i++) {
+      if (units[i].row == WHIM_NONE) continue;
+      keep_for_snapshot(bound, units[i].target);
+      if (whim_bits_of(units[i].key) != whim_bits_of(units[i].target))
+        keep_for_snapshot(bound, units[i].key);
+    }
+  }
+}
+
 /* The hash is of the header too, but for its `hash` and `size`. */
-static snapshot_pass pass_arrays(snapshot_job job, const whim_crowd *crowd,
+static snapshot_pass pass_arrays(snapshot_job job, const whim_bound_crowd *bound,
                                  const snapshot_header *header, const void *bytes) {
+  const whim_crowd *crowd = &bound->crowd;
   size_t skipped = offsetof(snapshot_header, owner);
   snapshot_pass pass = {job, (char *)bytes, sizeof *header,
                         hash_bytes(0, (const char *)header + skipped, sizeof *header - skipped)};
-  pass_array(&pass, crowd->units, header->units_used, sizeof *crowd->units);
+  pass_units(&pass, bound, header->units_used);
   pass_array(&pass, whim_entities(crowd), header->count, sizeof(whim_cell));
   pass_array(&pass, crowd->unit_of, header->count, sizeof(int32_t));
   pass_array(&pass, crowd->free_units, header->free_count, sizeof(int32_t));
@@ -97,22 +128,13 @@ static void describe_crowd(const whim_bound_crowd *bound, snapshot_header *heade
 size_t whim_snapshot_bytes(const whim_bound_crowd *bound) {
   snapshot_header header;
   describe_crowd(bound, &header);
-  return pass_arrays(MEASURE, &bound->crowd, &header, NULL).size;
-}
-
-WHIM_INLINE void keep_for_snapshot(const whim_bound_crowd *bound, whim_cell cell) {
-  if (whim_is_object(cell) && whim_payload(cell) < (uint64_t)bound->crowd.object_count) {
-    bound->crowd.objects[whim_payload(cell)].saved_at = bound->snapshots;
-  }
+  return pass_arrays(MEASURE, bound, &header, NULL).size;
 }
 
 static void keep_referred(whim_bound_crowd *bound) {
   whim_crowd *crowd = &bound->crowd;
-  for (int32_t row = 0; row < crowd->count; row++) {
+  for (int32_t row = 0; row < crowd->count; row++)
     keep_for_snapshot(bound, whim_entities(crowd)[row]);
-    keep_for_snapshot(bound, whim_unit_at(crowd, row)->target);
-    keep_for_snapshot(bound, whim_unit_at(crowd, row)->key);
-  }
   whim_hold hold;
   for (const uint32_t *at = crowd->holds.words; whim_next_of_all(&crowd->holds, &at, &hold);) {
     whim_modifier *modifier = whim_has_modifier(&hold) ? crowd->modifiers[hold.what] : NULL;
@@ -160,16 +182,16 @@ static int crowd_snapshot(lua_State *L) {
   header.number = ++bound->snapshots;
   keep_referred(bound);
   keep_for_snapshot(bound, header.extra);
-  header.hash = pass_arrays(TAKE, call.crowd, &header, bytes).hash;
+  header.hash = pass_arrays(TAKE, bound, &header, bytes).hash;
   header.size = size;
   memcpy(bytes, &header, sizeof header);
   lua_pushvalue(L, 2);
   return 1;
 }
 
-/* lua/whim/crowd/snapshots.lua has the words for each. */
+/* lua/whim/crowd/snapshots.lua has the words for each. Only the game's memory can be spoilt. */
 static const char *find_misfit(const whim_bound_crowd *bound, const snapshot_header *header,
-                               const char *bytes, size_t size) {
+                               const char *bytes, size_t size, bool is_lent) {
   snapshot_header now;
   describe_crowd(bound, &now);
   if (header->size > size) return "damaged";
@@ -182,8 +204,8 @@ static const char *find_misfit(const whim_bound_crowd *bound, const snapshot_hea
               (uint32_t)header->count <= (uint32_t)header->units_used &&
               header->free_count == header->units_used - header->count &&
               (uint32_t)header->holds.used <= (uint32_t)now.holds.room &&
-              pass_arrays(MEASURE, &bound->crowd, header, NULL).size == header->size;
-  if (!fits || pass_arrays(CHECK, &bound->crowd, header, bytes).hash != header->hash) {
+              pass_arrays(MEASURE, bound, header, NULL).size == header->size;
+  if (!fits || (is_lent && pass_arrays(CHECK, bound, header, bytes).hash != header->hash)) {
     return "damaged";
   }
   if (header->number <= bound->last_spoilt) return "old";
@@ -198,7 +220,10 @@ static void rewind_crowd(whim_bound_crowd *bound, const snapshot_header *header,
   holds.words = crowd->holds.words;
   holds.room = crowd->holds.room;
   holds.has_dropped = true;
-  pass_arrays(REWIND, crowd, header, bytes);
+  const char *entities = bytes + sizeof *header + (size_t)header->units_used * sizeof(whim_unit);
+  bool has_same_rows =
+      memcmp(entities, whim_entities(crowd), (size_t)header->count * sizeof(whim_cell)) == 0;
+  pass_arrays(REWIND, bound, header, bytes);
   crowd->holds = holds;
   crowd->thinks = header->thinks;
   crowd->units_used = header->units_used;
@@ -206,7 +231,8 @@ static void rewind_crowd(whim_bound_crowd *bound, const snapshot_header *header,
   crowd->now = header->now;
   crowd->joined = header->joined;
   crowd->departures++;
-  if (!header->gathered) return;
+  bound->keys_are_units = false;
+  if (!header->gathered || has_same_rows) return;
   bound->stamp++;
   for (int32_t row = 0; row < crowd->count; row++) {
     whim_object *object = whim_object_in(crowd, whim_entities(crowd)[row]);
@@ -221,11 +247,11 @@ static int crowd_rewind(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, 2);
   char *bytes;
   size_t size;
-  check_memory(L, &bytes, &size);
+  bool is_lent = !check_memory(L, &bytes, &size);
   snapshot_header header = {0};
   if (size >= sizeof header) memcpy(&header, bytes, sizeof header);
   const char *misfit =
-      size < sizeof header ? "damaged" : find_misfit(call.bound, &header, bytes, size);
+      size < sizeof header ? "damaged" : find_misfit(call.bound, &header, bytes, size, is_lent);
   if (misfit) {
     lua_pushstring(L, misfit);
     lua_pushinteger(L, header.count);

@@ -40,7 +40,7 @@ static void *reserve_block(whim_caller *base, size_t bytes) {
   const whim_crowd_call *call = &((lua_caller *)base)->call;
   whim_bound_crowd *bound = call->bound;
   if (bound->block_room < bytes) {
-    bytes += bound->block_room ? bytes / 8 : 0;
+    bytes += WHIM_SPARE_BYTES;
     bound->block_memory = whim_crowd_memory(call, bound->block_memory, 0, bytes, 1);
     bound->block_room = bytes;
   }

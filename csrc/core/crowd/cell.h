@@ -51,7 +51,9 @@ WHIM_INLINE uint64_t whim_payload(whim_cell cell) {
 }
 
 WHIM_INLINE bool whim_has_fields(whim_cell cell) {
-  return (unsigned)whim_tag_of(cell) - WHIM_TAG_OBJECT <= WHIM_TAG_UNIT - WHIM_TAG_OBJECT;
+  uint64_t past_object =
+      (whim_bits_of(cell) >> WHIM_PAYLOAD_BITS) - WHIM_FIRST_TAG - WHIM_TAG_OBJECT;
+  return past_object <= WHIM_TAG_UNIT - WHIM_TAG_OBJECT;
 }
 
 /* Whether its payload is a place among the crowd's objects. */

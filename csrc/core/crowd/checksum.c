@@ -1,11 +1,14 @@
-/* Each value is mixed with a salt for its place, and the results are added, in any order. */
+/* Each of a row's values is multiplied by an odd number for its place, and the sum is mixed. So no
+ * change to one value can go unseen, and no order of adding matters. */
 #include "checksum.h"
 
 #define SALT(place) (0x9E3779B9U * (uint32_t)(place))
+#define ODD(place) (whim_mix(SALT(place)) | 1)
 
 WHIM_INLINE uint32_t fold_number(double number) {
   uint64_t bits = whim_bits_of(number + 0.0);
-  return (uint32_t)bits * 0x2C1B3C6DU + (uint32_t)(bits >> 32);
+  uint32_t high = (uint32_t)(bits >> 32);
+  return (uint32_t)bits * 0x2C1B3C6DU + (high ^ high >> 16);
 }
 
 WHIM_INLINE uint32_t mix_number(double number, uint32_t salt) {
@@ -45,24 +48,26 @@ static uint32_t sum_holds(const whim_crowd *crowd, uint32_t stamp, const uint32_
 
 WHIM_INLINE uint32_t sum_option(const whim_crowd *crowd, uint32_t stamp, const whim_unit *unit) {
   const whim_row *row = &unit->state;
-  uint32_t sum = whim_mix(crowd->ids[row->current].digest + row->running + 2U * row->forced) +
-                 mix_number(row->started, SALT(8)) + mix_number(unit->score, SALT(9)) +
-                 whim_mix(fold_cell(crowd, stamp, unit->key) + SALT(10));
+  uint32_t sum = crowd->ids[row->current].digest + (row->running + 2U * row->forced) * ODD(13) +
+                 fold_number(row->started) * ODD(8) + fold_number(unit->score) * ODD(9) +
+                 fold_cell(crowd, stamp, unit->key) * ODD(10);
   /* An order leaves these as the option before it had them. */
   if (row->forced) return sum;
-  return sum + mix_number(row->start_rank, SALT(11)) + mix_number(row->start_share, SALT(12));
+  return sum + fold_number(row->start_rank) * ODD(11) + fold_number(row->start_share) * ODD(12);
 }
 
+/* A decision that has never ended adds nothing. */
 WHIM_INLINE uint32_t sum_times(const whim_crowd *crowd, int32_t index) {
   uint32_t sum = 0;
   for (int32_t i = 0; i < crowd->id_count; i++) {
+    sum +=
+        (fold_number(crowd->ids[i].ended[index]) - fold_number(WHIM_NEVER)) * crowd->ids[i].digest;
+  }
+  for (int32_t i = 0; crowd->has_lengths && i < crowd->id_count; i++) {
     const whim_id *id = &crowd->ids[i];
-    bool has_ended = id->ended[index] != WHIM_NEVER;
-    sum += mix_number(id->ended[index], id->digest) & (0U - has_ended);
-    if (WHIM_LIKELY(!id->lengths) || isnan(id->lengths[index])) continue;
-    if (has_ended || crowd->units[index].state.current == i) {
-      sum += mix_number(id->lengths[index], id->digest + SALT(1));
-    }
+    bool has_run = id->ended[index] != WHIM_NEVER || crowd->units[index].state.current == i;
+    if (!has_run || !id->lengths || isnan(id->lengths[index])) continue;
+    sum += mix_number(id->lengths[index], id->digest);
   }
   return sum;
 }
@@ -73,9 +78,10 @@ uint32_t whim_crowd_checksum(const whim_crowd *crowd, uint32_t stamp) {
   for (int32_t row = 0; row < crowd->count; row++) {
     int32_t index = crowd->unit_of[row];
     const whim_unit *unit = &crowd->units[index];
-    uint32_t sum = mix_number(unit->serial, SALT(1)) + whim_mix(unit->state.seed + SALT(2)) +
-                   whim_mix(unit->state.finishes + SALT(3)) + sum_times(crowd, index);
-    for (int i = 0; i < 4; i++) sum += whim_mix(unit->rng.state[i] + SALT(4 + i));
+    const uint32_t *words = unit->rng.state;
+    uint32_t sum = fold_number(unit->serial) * ODD(1) + unit->state.seed * ODD(2) +
+                   unit->state.finishes * ODD(3) + words[0] * ODD(4) + words[1] * ODD(5) +
+                   words[2] * ODD(6) + words[3] * ODD(7) + sum_times(crowd, index);
     if (unit->state.current != WHIM_NONE) sum += sum_option(crowd, stamp, unit);
     sum += unit->holds ? sum_holds(crowd, stamp, whim_holds_of(crowd, index)) : common;
     total += whim_mix(sum + SALT(row + 1));

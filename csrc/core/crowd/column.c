@@ -40,7 +40,11 @@ void whim_column_load(const whim_crowd *crowd, const whim_crowd_column *column,
   int at = 0;
   switch (column->format) {
   case WHIM_AS_CELL:
-  case WHIM_AS_DOUBLE: LOAD_EACH(double, value);
+  case WHIM_AS_DOUBLE:
+    if (stride == sizeof(double)) { /* which then needs no multiplying */
+      LOAD_EACH(double, value);
+    }
+    LOAD_EACH(double, value);
   case WHIM_AS_FLOAT: LOAD_EACH(float, value);
   case WHIM_AS_INT8: LOAD_EACH(int8_t, value);
   case WHIM_AS_UINT8: LOAD_EACH(uint8_t, value);

@@ -55,9 +55,7 @@ WHIM_INLINE int32_t whim_int_at(whim_strided array, int32_t index) {
   return value;
 }
 
-WHIM_INLINE whim_targets whim_targets_of(const whim_crowd_column *items, int32_t row) {
-  const whim_lists *lists = &items->lists;
-  bool shared = items->domain == WHIM_EACH_ITEM;
+WHIM_INLINE whim_targets whim_targets_in(const whim_lists *lists, bool shared, int32_t row) {
   int32_t index = shared ? 0 : row;
   whim_targets targets = {NULL, 0, -WHIM_UNBOUND_LIST};
   if (WHIM_UNLIKELY(index >= lists->length)) return targets;
@@ -72,6 +70,10 @@ WHIM_INLINE whim_targets whim_targets_of(const whim_crowd_column *items, int32_t
     targets.entities = (const int32_t *)start + targets.first;
   }
   return targets;
+}
+
+WHIM_INLINE whim_targets whim_targets_of(const whim_crowd_column *items, int32_t row) {
+  return whim_targets_in(&items->lists, items->domain == WHIM_EACH_ITEM, row);
 }
 
 /* Where a column of pairs has the cell for one of a row's targets. */

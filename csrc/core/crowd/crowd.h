@@ -166,6 +166,7 @@ typedef struct whim_modifier {
   int32_t effect_count, detail_count;
   uint32_t saved_at; /* as in a whim_object */
   bool is_named, is_used;
+  bool is_plain; /* whether it is a priority with no target and no condition */
   whim_effect effects[];
 } whim_modifier;
 
@@ -186,7 +187,7 @@ typedef struct whim_id {
   double *ended;
   double *lengths; /* as in row.h, but NULL if it has never had times */
   int32_t package; /* its modifier */
-  uint32_t digest; /* of its name */
+  uint32_t digest; /* of its name; it is odd */
 } whim_id;
 
 typedef struct whim_unit {

@@ -3,7 +3,7 @@
 #include "group.h"
 #include "row_lanes.h"
 
-enum { FEWEST_FOR_A_BLOCK = 4, MOST_GROUP_BYTES = 1 << 20 };
+enum { AHEAD = 24, FEWEST_FOR_A_BLOCK = 4, MOST_GROUP_BYTES = 1 << 20 };
 
 typedef struct row_batch {
   int32_t rows[WHIM_BLOCK_ROWS];
@@ -49,6 +49,8 @@ void whim_crowd_think(const whim_crowd *crowd, whim_row_set rows, whim_caller *c
   for (int32_t i = 0; i < rows.count; i++) {
     int32_t row = whim_row_in(rows, i);
     const whim_unit *unit = whim_unit_at(crowd, row);
+    if (i + AHEAD < rows.count)
+      WHIM_PREFETCH(&whim_unit_at(crowd, whim_row_in(rows, i + AHEAD))->state.forced);
     if (WHIM_UNLIKELY(unit->state.forced) && obeys(crowd, row)) continue;
     if (WHIM_LIKELY(!unit->holds)) {
       common.rows[common.count++] = row;

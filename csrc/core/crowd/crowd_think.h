@@ -17,6 +17,8 @@ typedef struct whim_row_fault {
   whim_cell item;
 } whim_row_fault;
 
+enum { WHIM_SPARE_BYTES = 32768 }; /* what `reserve` should add, as the needs of blocks vary */
+
 /* What a think needs of whoever asked for it. The functions may leave by longjmp. */
 typedef struct whim_caller whim_caller;
 

@@ -22,10 +22,14 @@ WHIM_INLINE uint32_t *put_hold(uint32_t *out, const whim_hold *hold) {
   return hold->kind == WHIM_PRIORITY ? put_double(out, hold->serial) : out;
 }
 
+WHIM_INLINE uint32_t words_of(uint32_t head) {
+  return 1 + (head & (WHIM_HAS_VALUE | WHIM_HAS_CLOCK)) / 4 +
+         2 * ((head & WHIM_KIND_MASK) == WHIM_PRIORITY);
+}
+
 WHIM_INLINE int32_t words_in(const uint32_t *list) {
   const uint32_t *at = list;
-  for (whim_hold hold; whim_next_hold(&at, &hold);) {
-  }
+  while (*at) at += words_of(*at);
   return (int32_t)(at - list);
 }
 

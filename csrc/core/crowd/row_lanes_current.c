@@ -17,26 +17,27 @@ static void match_keys(whim_block_scorer *t, int32_t index) {
 }
 
 /* A target that is the same entity as last time is found without a look at the others. */
-static void find_held_targets(whim_block_scorer *t, int32_t index, const int32_t *members,
+static void find_held_targets(whim_block_scorer *t, int32_t index, const uint8_t *members,
                               int count) {
   const whim_decision *decision = decision_at(t, index);
   whim_block *b = &t->b;
-  const whim_cell *lists = whim_choose_list(t, decision), *entities = whim_entities(b->crowd);
+  whim_choose_list(t, decision);
+  const whim_cell *entities = whim_entities(b->crowd);
   bool is_own_key = !whim_has_terms(decision, WHIM_ID);
   bool by_entity = is_own_key && b->lanes.items->domain != WHIM_EACH_ITEM;
   uint32_t end = (uint32_t)b->crowd->entity_count;
-  int32_t unsure[WHIM_BLOCK_ROWS];
+  uint8_t unsure[WHIM_BLOCK_ROWS];
   int unsure_count = 0;
   for (int m = 0; m < count; m++) {
     int32_t member = members[m], entity = b->units[member]->entity, position = WHIM_NONE;
     if (!by_entity || (uint32_t)entity >= end ||
         !whim_same_cell(entities[entity], b->units[member]->key)) {
-      unsure[unsure_count++] = member;
+      unsure[unsure_count++] = (uint8_t)member;
       bool is_shared = b->lanes.items->domain == WHIM_EACH_ITEM;
       t->moved[member] = !is_shared || !is_own_key || entity != WHIM_NONE;
       continue;
     }
-    whim_targets targets = targets_for(t, lists, member);
+    whim_targets targets = targets_for(t, member);
     uint32_t highest = 0;
     for (int32_t i = targets.count - 1; i >= 0; i--) {
       uint32_t listed = (uint32_t)targets.entities[i];
@@ -58,15 +59,17 @@ static void hold(whim_block_scorer *t, const whim_decision *decision) {
     int32_t member = lanes->member[i];
     const whim_unit *unit = t->b.units[member];
     whim_option option = {lanes->score[i], t->rank[i], lanes->position[i]};
-    t->held[member] = option;
+    t->scores[member].held = option;
     if (!whim_has_passed(unit->state.started, decision->commit, crowd->now) &&
         !(decision->inputs[WHIM_KEY_COMMIT] &&
           whim_has_passed(unit->state.started, length_at(t, t->b.decision, member), crowd->now))) {
-      t->committed[member] = true;
+      t->scores[member].committed = true;
       raise_threshold_of(t, member, unit->state.start_rank, HUGE_VAL);
     }
     if (option.score >= decision->min_score) {
       raise_threshold_of(t, member, option.rank, option.score * margin);
+      make_offer(t, member, t->b.decision, option);
+      t->is_unrivalled[member] = true;
     }
   }
 }
@@ -74,7 +77,7 @@ static void hold(whim_block_scorer *t, const whim_decision *decision) {
 void whim_score_held(whim_block_scorer *t, int32_t index) {
   whim_block *b = &t->b;
   const whim_decision *decision = whim_block_enter(b, index);
-  int32_t members[WHIM_BLOCK_ROWS];
+  uint8_t members[WHIM_BLOCK_ROWS];
   int count = 0;
   for (int32_t member = t->first_holder[index]; member != WHIM_NONE;) {
     t->score[member] = 1;
@@ -82,14 +85,14 @@ void whim_score_held(whim_block_scorer *t, int32_t index) {
     /* A reload may have taken the decision's targets away. */
     t->moved[member] = !decision->list && whim_tag_of(b->units[member]->target) != WHIM_TAG_NIL;
     if (WHIM_UNLIKELY(whim_likeness(b->crowd, b->units[member]->key) < 0)) doubt(t, member);
-    members[count++] = member;
+    members[count++] = (uint8_t)member;
     member = t->next_alike[member];
   }
   if (whim_has_terms(decision, WHIM_GATES) || t->is_detailed[index] || !decision->list) {
     whim_one_lane_each(t, members, count, false);
     if (!whim_filter_lanes(t, decision, WHIM_GATES)) return;
     count = b->lanes.count;
-    memcpy(members, b->lanes.member, (size_t)count * sizeof *members);
+    for (int i = 0; i < count; i++) members[i] = (uint8_t)b->lanes.member[i];
   }
   if (decision->list) {
     find_held_targets(t, index, members, count);
@@ -106,5 +109,5 @@ void whim_score_held(whim_block_scorer *t, int32_t index) {
   }
   if (!whim_filter_lanes(t, decision, WHIM_FILTERS)) return;
   whim_open_lanes(t, index, true);
-  if (whim_multiply_lanes(t, decision, WHIM_SHARED)) hold(t, decision);
+  if (whim_multiply_lanes(t, decision, WHIM_SHARED) && whim_thin_lanes(t)) hold(t, decision);
 }

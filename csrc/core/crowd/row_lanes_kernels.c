@@ -21,6 +21,19 @@ static WHIM_NOINLINE bool calculate_singly(int op, const double *a, const double
   }
 }
 
+/* Lists the places of those of four bits that are 0, with no branch. It may write four. */
+WHIM_INLINE uint8_t *list_clear_bits(uint8_t *end, unsigned bits, uint32_t firsts) {
+  static const uint8_t places[16][4] = {
+      {0, 1, 2, 3}, {1, 2, 3}, {0, 2, 3}, {2, 3}, {0, 1, 3}, {1, 3}, {0, 3}, {3},
+      {0, 1, 2},    {1, 2},    {0, 2},    {2},    {0, 1},    {1},    {0},    {0}};
+  static const uint8_t counts[16] = {4, 3, 3, 2, 3, 2, 2, 1, 3, 2, 2, 1, 2, 1, 1, 0};
+  uint32_t four;
+  memcpy(&four, places[bits], sizeof four);
+  four += firsts;
+  memcpy(end, &four, sizeof four);
+  return end + counts[bits];
+}
+
 #define WHIM_KERNELS "../crowd/row_lanes_kernels_width.h"
 #include "../simd/each_width.h"
 

@@ -7,10 +7,9 @@
 #include "../simd/simd.h"
 
 enum {
-  WHIM_BLOCK_ROWS = 256,
+  WHIM_BLOCK_ROWS = 256, /* so that a byte can number them */
   WHIM_WIDEST_DOUBLES = 8,
-  WHIM_BLOCK_ROOM = WHIM_BLOCK_ROWS + WHIM_WIDEST_DOUBLES,
-  WHIM_BLOCK_WORDS = WHIM_BLOCK_ROWS / 64
+  WHIM_BLOCK_ROOM = WHIM_BLOCK_ROWS + WHIM_WIDEST_DOUBLES
 };
 
 /* Operations of kernels alone, numbered after those of a plan. */
@@ -36,8 +35,8 @@ typedef struct whim_block_kernels {
   bool (*admit)(const whim_cell *conditions, const double *floors, double *scores, int count);
   bool (*multiply)(const double *ys, double makeup, const double *floors, double *scores,
                    int count);
-  /* Sets a bit for each score that is. */
-  void (*running)(const double *floors, const double *scores, uint64_t *bits, int count);
+  /* Lists the places of those that are, and returns how many. None past `count` may be. */
+  int (*running)(const double *floors, const double *scores, uint8_t *places, int count);
 } whim_block_kernels;
 
 WHIM_INTERNAL const whim_block_kernels *whim_block_kernels_for(whim_simd simd);

@@ -103,16 +103,13 @@ WHIM_TARGET static bool WHIM_KERNEL(calculate)(int op, const double *a, const do
 
 WHIM_TARGET static void WHIM_KERNEL(respond)(const double *curve, const double *inputs, double from,
                                              double span, double *out, int count) {
+  whim_scaling scaling = {inputs, from, span == 1 && from == 0 ? 0 : span};
   if (span == 0 && (whim_curve_kind)curve[WHIM_CURVE_KIND] == WHIM_CURVE_PIECEWISE) {
     EACH_VECTOR(i, count) store_doubles(out + i, load_doubles(inputs + i));
-  } else if (span == 0 || (span == 1 && from == 0)) {
+  } else if (scaling.span == 0) {
     EACH_VECTOR(i, count) store_doubles(out + i, clamp_lanes(load_doubles(inputs + i)));
-  } else {
-    EACH_VECTOR(i, count) {
-      store_doubles(out + i, clamp_lanes((load_doubles(inputs + i) - from) / span));
-    }
   }
-  curve_each(curve, out, inputs, count);
+  curve_each(curve, scaling, out, count);
 }
 
 WHIM_TARGET static bool WHIM_KERNEL(open)(const double *threshold_ranks,
@@ -160,17 +157,20 @@ WHIM_TARGET static bool WHIM_KERNEL(multiply)(const double *ys, double makeup, c
   return lane_bits(~out) != 0;
 }
 
-WHIM_TARGET static void WHIM_KERNEL(running)(const double *floors, const double *scores,
-                                             uint64_t *bits, int count) {
-  for (int first = 0; first < count; first += 64) {
-    int size = count - first < 64 ? count - first : 64;
-    uint64_t below = 0;
-    EACH_VECTOR(i, size) {
-      longs mask_below = HOLDS(load_doubles(scores + first + i) < load_doubles(floors + first + i));
-      below |= (uint64_t)lane_bits(mask_below) << i;
+WHIM_TARGET static int WHIM_KERNEL(running)(const double *floors, const double *scores,
+                                            uint8_t *places, int count) {
+  uint8_t *end = places;
+  uint32_t firsts = 0; /* the same in each byte */
+  for (int i = 0; i < count; i += 8) {
+    unsigned below = 0;
+    EACH_VECTOR(k, 8) {
+      below |= lane_bits(HOLDS(load_doubles(scores + i + k) < load_doubles(floors + i + k))) << k;
     }
-    bits[first / 64] = ~below & (UINT64_MAX >> (64 - size));
+    end = list_clear_bits(end, below % 16, firsts);
+    end = list_clear_bits(end, below / 16, firsts + 0x04040404U);
+    firsts += 0x08080808U;
   }
+  return (int)(end - places);
 }
 
 static const whim_block_kernels WHIM_KERNEL(block_kernels) = {

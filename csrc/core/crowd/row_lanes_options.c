@@ -1,19 +1,6 @@
 /* Makes lanes of the options of one decision, and scores them as whim_score_option does one. */
 #include "row_lanes_scorer.h"
 
-int whim_list_running(const whim_block *b, const double *floors, const double *scores, int count,
-                      int32_t *out) {
-  uint64_t words[WHIM_BLOCK_WORDS];
-  int found = 0;
-  b->kernels->running(floors, scores, words, count);
-  for (int first = 0; first < count; first += 64) {
-    for (uint64_t bits = words[first / 64]; bits; bits &= bits - 1) {
-      out[found++] = first + whim_lowest_bit(bits);
-    }
-  }
-  return found;
-}
-
 /* Call it once the lanes have been written. */
 static void close_lanes(whim_block_scorer *t, int count) {
   whim_lanes *lanes = &t->b.lanes;
@@ -25,12 +12,17 @@ static void close_lanes(whim_block_scorer *t, int count) {
   whim_block_forget_lanes(&t->b);
 }
 
+int whim_list_lanes(whim_block_scorer *t, uint8_t *running) {
+  const whim_lanes *lanes = &t->b.lanes;
+  return t->b.kernels->running(lanes->floor, lanes->score, running, lanes->count);
+}
+
 bool whim_thin_lanes(whim_block_scorer *t) {
   whim_lanes *lanes = &t->b.lanes;
-  int32_t running[WHIM_BLOCK_ROWS];
-  int count = whim_list_running(&t->b, lanes->floor, lanes->score, lanes->count, running), kept = 0;
-  for (int k = 0; k < count; k++) {
-    int32_t i = running[k];
+  uint8_t running[WHIM_BLOCK_ROOM];
+  size_t count = (size_t)whim_list_lanes(t, running), kept = 0;
+  for (size_t k = 0; k < count; k++) {
+    size_t i = running[k];
     if (WHIM_UNLIKELY(isnan(lanes->score[i]))) {
       doubt(t, lanes->member[i]);
       continue;
@@ -40,10 +32,10 @@ bool whim_thin_lanes(whim_block_scorer *t) {
     lanes->position[kept] = lanes->position[i];
     lanes->score[kept] = lanes->score[i];
     lanes->floor[kept] = lanes->floor[i];
-    if (t->ranked) t->rank[kept] = t->rank[i];
-    kept++;
+    running[kept++] = (uint8_t)i;
   }
-  if (kept < lanes->count) close_lanes(t, kept);
+  for (size_t k = 0; t->ranked && k < kept; k++) t->rank[k] = t->rank[running[k]];
+  if ((int)kept < lanes->count) close_lanes(t, (int)kept);
   return kept > 0;
 }
 
@@ -119,7 +111,7 @@ bool whim_multiply_lanes(whim_block_scorer *t, const whim_decision *decision, wh
       return false;
     }
   }
-  return whim_thin_lanes(t);
+  return true;
 }
 
 const whim_cell *whim_keys_of_lanes(whim_block_scorer *t, const whim_decision *decision) {
@@ -236,29 +228,42 @@ void whim_open_lanes(whim_block_scorer *t, int32_t index, bool held) {
   }
 }
 
-const whim_cell *whim_choose_list(whim_block_scorer *t, const whim_decision *decision) {
+/* Decisions mostly share a list, so what was found for the last is kept. */
+void whim_choose_list(whim_block_scorer *t, const whim_decision *decision) {
   whim_block *b = &t->b;
+  const whim_crowd_column *items = &b->crowd->columns[b->program->columns[decision->list]];
+  const whim_cell *cells = whim_block_cells(b, b->nodes[decision->list].operands[0], false);
+  bool is_known = cells == t->listed && items == b->lanes.items;
+  bool is_shared = items->domain == WHIM_EACH_ITEM;
   t->ranked = false;
-  b->lanes.items = &b->crowd->columns[b->program->columns[decision->list]];
-  b->lanes.entity_end = b->crowd->entity_count;
-  if (b->lanes.items->domain == WHIM_EACH_ITEM) {
-    b->lanes.entity_end = whim_targets_of(b->lanes.items, 0).count;
+  t->listed = cells;
+  b->lanes.items = items;
+  b->lanes.entity_end = is_shared ? whim_targets_of(items, 0).count : b->crowd->entity_count;
+  const whim_lists lists = items->lists; /* a copy, which no write below can change */
+  uint32_t most = (uint32_t)t->loadout->most_targets;
+  for (int i = 0, count = is_known ? 0 : b->count; i < count; i++) {
+    whim_targets *targets = &t->targets[i];
+    *targets = whim_targets_in(&lists, is_shared, b->rows[i]);
+    if (WHIM_UNLIKELY(!whim_has_fields(cells[i]) || (uint32_t)targets->count > most)) {
+      targets->count = whim_tag_of(cells[i]) > WHIM_TAG_FALSE ? -1 : 0;
+    }
   }
-  if (!decision->list) return NULL;
-  return whim_block_cells(b, b->nodes[decision->list].operands[0], false);
 }
 
 /* Checks the entities of the lanes that have been written, and hands them over. */
 static void use_lanes(whim_block_scorer *t, int32_t index, int count, whim_lanes_user *use) {
   whim_lanes *lanes = &t->b.lanes;
-  uint32_t end = (uint32_t)lanes->entity_end, strays = 0;
+  uint32_t end = (uint32_t)lanes->entity_end;
+  uint64_t lasts = (uint32_t)(end - 1) * UINT64_C(0x100000001), strays = 0, two[2];
   for (int i = 0; i < WHIM_WIDEST_DOUBLES; i++) lanes->entity[count + i] = 0;
-  for (int i = 0; i < count; i += WHIM_WIDEST_DOUBLES) {
-    for (int k = 0; k < WHIM_WIDEST_DOUBLES; k++) strays |= (uint32_t)lanes->entity[i + k] >= end;
+  /* Two to a word. One that is below 0, or past the last, sets its sign bit. */
+  for (int i = 0; i < count; i += 4) {
+    memcpy(two, lanes->entity + i, sizeof two);
+    strays |= two[0] | (lasts - two[0]) | two[1] | (lasts - two[1]);
   }
   t->ranked = false;
   close_lanes(t, count);
-  if (WHIM_UNLIKELY(strays)) {
+  if (WHIM_UNLIKELY(strays & UINT64_C(0x8000000080000000))) {
     for (int i = 0; i < count; i++) {
       if ((uint32_t)lanes->entity[i] >= end) lanes->score[i] = NAN;
     }
@@ -267,57 +272,68 @@ static void use_lanes(whim_block_scorer *t, int32_t index, int count, whim_lanes
   use(t, index);
 }
 
-/* Writes whole groups of lanes, past those that are wanted. */
-WHIM_INLINE void write_lanes(whim_block_scorer *t, int at, int32_t member, int32_t first,
-                             int count) {
+/* Writes eight lanes, though fewer may be wanted. Copies of a few bytes become vector stores. */
+WHIM_INLINE void write_lanes(whim_block_scorer *t, size_t at, int32_t member, int32_t first,
+                             const int32_t *entities, size_t count) {
   whim_lanes *lanes = &t->b.lanes;
-  double score = t->score[member], floor = t->floor[member];
-  for (int i = 0; i < count; i += WHIM_WIDEST_DOUBLES) {
-    for (int k = 0; k < WHIM_WIDEST_DOUBLES; k++) {
-      lanes->member[at + i + k] = member;
-      lanes->position[at + i + k] = first + i + k;
-    }
-    for (int k = 0; k < WHIM_WIDEST_DOUBLES; k++) {
-      lanes->score[at + i + k] = score;
-      lanes->floor[at + i + k] = floor;
-    }
+  const int32_t members[4] = {member, member, member, member};
+  const double score = t->score[member], floor = t->floor[member];
+  const double scores[2] = {score, score}, floors[2] = {floor, floor};
+  int32_t *positions = lanes->position + at;
+  for (int32_t k = 0; k < 8; k++) positions[k] = first + k;
+  memcpy(lanes->member + at, members, sizeof members);
+  memcpy(lanes->member + at + 4, members, sizeof members);
+  for (size_t k = 0; k < 8; k += 4) {
+    memcpy(lanes->score + at + k, scores, sizeof scores);
+    memcpy(lanes->score + at + k + 2, scores, sizeof scores);
+    memcpy(lanes->floor + at + k, floors, sizeof floors);
+    memcpy(lanes->floor + at + k + 2, floors, sizeof floors);
   }
+  entities = entities ? entities + first : positions;
+  if (count == 8) memcpy(lanes->entity + at, entities, 8 * sizeof *entities);
+  for (size_t i = 0; count < 8 && i < count; i++) lanes->entity[at + i] = entities[i];
 }
 
-WHIM_INLINE void copy_entities(int32_t *to, const int32_t *from, int count) {
-  int i = 0;
-  for (; i + 4 <= count; i += 4) memcpy(to + i, from + i, 4 * sizeof *to);
-  for (; i < count; i++) to[i] = from[i];
+/* Gives lanes to as many of a member's targets as there is room for, from `first` on. */
+static WHIM_NOINLINE size_t add_lanes(whim_block_scorer *t, size_t used, int32_t member,
+                                      int32_t first, int32_t held) {
+  whim_targets targets = t->targets[member];
+  size_t count = (size_t)(targets.count - first), room = WHIM_BLOCK_ROWS - used;
+  count = count < room ? count : room;
+  for (size_t i = 0; i < count; i += 8) {
+    write_lanes(t, used + i, member, first + (int32_t)i, targets.entities,
+                count - i < 8 ? count - i : 8);
+  }
+  if ((uint32_t)(held - first) < count) t->b.lanes.score[used + (size_t)(held - first)] = 0;
+  return count;
 }
 
-void whim_each_target(whim_block_scorer *t, int32_t index, const int32_t *members, int member_count,
+void whim_each_target(whim_block_scorer *t, int32_t index, const uint8_t *members, int member_count,
                       whim_lanes_user *use) {
   whim_block *b = &t->b;
-  whim_lanes *lanes = &b->lanes;
-  const whim_cell *lists = whim_choose_list(t, decision_at(t, index));
-  int used = 0;
-  for (int m = 0; m < member_count; m++) {
-    int32_t member = members[m];
-    whim_targets targets = targets_for(t, lists, member);
-    uint32_t held = (uint32_t)(b->current[member] == index ? b->current_target[member] : WHIM_NONE);
-    for (int32_t first = 0; first < targets.count; first += WHIM_BLOCK_ROWS) {
-      int count = targets.count - first < WHIM_BLOCK_ROWS ? targets.count - first : WHIM_BLOCK_ROWS;
-      if (used + count > WHIM_BLOCK_ROWS) {
-        use_lanes(t, index, used, use);
+  size_t used = 0;
+  whim_choose_list(t, decision_at(t, index));
+  for (const uint8_t *at = members; at < members + member_count; at++) {
+    int32_t member = *at, held = b->current_target[member] | -(b->current[member] != index);
+    whim_targets targets = targets_for(t, member);
+    if (WHIM_LIKELY(targets.count <= 8 && used + 8 <= WHIM_BLOCK_ROWS)) {
+      write_lanes(t, used, member, 0, targets.entities, (size_t)targets.count);
+      b->lanes.score[used + ((uint32_t)held < 8 ? (uint32_t)held : 8)] = 0;
+      used += (size_t)targets.count;
+      continue;
+    }
+    for (size_t done = 0, added; done < (size_t)targets.count; done += added, used += added) {
+      if (used == WHIM_BLOCK_ROWS) {
+        use_lanes(t, index, (int)used, use);
         used = 0;
       }
-      write_lanes(t, used, member, first, count);
-      copy_entities(lanes->entity + used,
-                    targets.entities ? targets.entities + first : lanes->position + used, count);
-      uint32_t skipped = held - (uint32_t)first;
-      lanes->score[skipped < (uint32_t)count ? used + (int)skipped : WHIM_BLOCK_ROOM - 1] = 0;
-      used += count;
+      added = add_lanes(t, used, member, (int32_t)done, held);
     }
   }
-  if (used > 0) use_lanes(t, index, used, use);
+  if (used > 0) use_lanes(t, index, (int)used, use);
 }
 
-void whim_one_lane_each(whim_block_scorer *t, const int32_t *members, int count, bool current) {
+void whim_one_lane_each(whim_block_scorer *t, const uint8_t *members, int count, bool current) {
   whim_lanes *lanes = &t->b.lanes;
   for (int i = 0; i < count; i++) {
     /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the caller counted them */

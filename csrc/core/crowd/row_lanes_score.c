@@ -1,4 +1,5 @@
-/* Scores a block's decisions as score.c does a row's, and has `choose` decide every contest. */
+/* Scores a block's decisions as score.c does a row's, and offers each member the options that it
+ * could choose. */
 #include "row_lanes_scorer.h"
 
 enum { MOST_ARRAYS = 1024, MOST_OPTIONS = 32768, FEWEST_ROWS = 8, PART_ALIGNMENT = 64 };
@@ -21,8 +22,9 @@ size_t whim_block_bytes(const whim_loadout *loadout) {
   size_t bytes = sizeof(whim_block_scorer) + (size_t)PARTS * PART_ALIGNMENT +
                  array_count(loadout) * WHIM_BLOCK_ROOM * sizeof(double) +
                  (size_t)loadout->node_count * (sizeof(double *) + sizeof(uint32_t)) +
-                 decisions * (sizeof(int32_t) + sizeof(double) + sizeof(bool) + sizeof(double *)) +
-                 options * (sizeof(whim_option) + sizeof(whim_cell) + sizeof(double));
+                 decisions * (sizeof(int32_t) + sizeof(double) + sizeof(bool) + sizeof(double *) +
+                              sizeof(whim_option)) +
+                 (options + WHIM_BLOCK_ROOM) * (sizeof(whim_offer) + sizeof(double));
   return bytes / PART_ALIGNMENT * PART_ALIGNMENT + PART_ALIGNMENT;
 }
 
@@ -71,8 +73,8 @@ static whim_block_scorer *lay_out(char *memory, const whim_loadout *loadout, int
   t->priorities =
       memset(carve_part(&memory, decisions * sizeof(double *)), 0, decisions * sizeof(double *));
   *spare = carve_part(&memory, (size_t)count * decisions * sizeof(double));
-  t->options = carve_part(&memory, (size_t)count * decisions * sizeof(whim_option));
-  t->keys = carve_part(&memory, (size_t)count * decisions * sizeof(whim_cell));
+  t->options = carve_part(&memory, decisions * sizeof(whim_option));
+  t->offers = carve_part(&memory, ((size_t)count * (decisions + 1) + 1) * sizeof(whim_offer));
   b->low = carve_part(&memory, doubles_free * sizeof(double));
   b->high = b->top = b->low + doubles_free;
   b->stamp = 1;
@@ -89,6 +91,8 @@ static whim_block_scorer *start_block(const whim_crowd *crowd, whim_members memb
   whim_block *b = &t->b;
   t->groups = members.shared ? NULL : members.groups;
   t->has_marks = false;
+  t->listed = NULL;
+  b->lanes.items = crowd->columns;
   t->loadout = group->loadout;
   b->crowd = crowd;
   b->group = group;
@@ -102,8 +106,11 @@ static whim_block_scorer *start_block(const whim_crowd *crowd, whim_members memb
   }
   for (int i = 0; i < WHIM_WIDEST_DOUBLES; i++) t->threshold_rank[count + i] = HUGE_VAL;
   memset(t->doubtful, 0, sizeof t->doubtful);
-  memset(t->contested, 0, sizeof t->contested);
-  memset(t->committed, 0, sizeof t->committed);
+  memset(t->is_unrivalled, 0, sizeof t->is_unrivalled);
+  memset(t->latest, 0, sizeof t->latest);
+  whim_offer none = {{0, 0, 0}, whim_no_aim(), WHIM_NONE, 0, 0};
+  t->offers[0] = none;
+  t->offer_count = t->first_offer = 1;
   memset(t->moved, 0, sizeof t->moved);
   for (int32_t d = 0; d < t->loadout->decision_count; d++) t->first_holder[d] = WHIM_NONE;
   for (int i = 0; i < (t->groups ? count : 1); i++) survey(t, i, &spare);
@@ -112,40 +119,15 @@ static whim_block_scorer *start_block(const whim_crowd *crowd, whim_members memb
     int32_t current = b->current[i] = whim_current_in(crowd, group, rows[i]);
     b->units[i] = whim_unit_at(crowd, rows[i]);
     b->current_target[i] = WHIM_NONE;
-    t->held[i].score = 0;
+    t->scores[i].held.score = 0;
+    t->scores[i].committed = false;
+    t->scores[i].lead = WHIM_NO_LEADER;
+    t->scores[i].lead.decision = 0;
     if (current == WHIM_NONE) continue;
     t->next_alike[i] = t->first_holder[current];
     t->first_holder[current] = i;
   }
   return t;
-}
-
-/* A member's options, in the order of its own group. They start out as just its current one. */
-WHIM_INLINE whim_option *options_of(whim_block_scorer *t, int32_t member) {
-  whim_option *options = t->options + (size_t)member * (size_t)t->loadout->decision_count;
-  if (t->contested[member]) return options;
-  t->contested[member] = true;
-  memset(options, 0, (size_t)group_of(t, member)->loadout->decision_count * sizeof *options);
-  const whim_option *held = &t->held[member];
-  int32_t current = t->b.current[member];
-  if (held->score > 0 && held->score >= decision_at(t, current)->min_score) {
-    options[local_of(t, member, current)] = *held;
-  }
-  return options;
-}
-
-/* Targets come in order, so a tie stays with the current one, or else the first. */
-WHIM_INLINE bool offer_to(whim_block_scorer *t, int32_t member, int32_t index, whim_option option) {
-  whim_option *best = options_of(t, member) + local_of(t, member, index);
-  if (best->score > 0 &&
-      (option.rank < best->rank || (option.rank == best->rank && option.score <= best->score))) {
-    return false;
-  }
-  *best = option;
-  if (t->offered_count == 0 || t->offered[t->offered_count - 1] != member) {
-    t->offered[t->offered_count++] = member;
-  }
-  return true;
 }
 
 /* A lane of an exact decision starts with its member's score, which holds the shared factors. */
@@ -155,19 +137,26 @@ WHIM_INLINE bool is_exact(const whim_block_scorer *t, int32_t index) {
 
 /* Lists the first of each member's best lanes, with no branch to mispredict. Ranks may differ from
  * lane to lane, and then all are listed. */
-static int list_leaders(const whim_block_scorer *t, int32_t *leaders) {
+static int list_leaders(whim_block_scorer *t, uint8_t *leaders) {
   const whim_lanes *lanes = &t->b.lanes;
-  int32_t last = 0, member = lanes->member[0], leader = leaders[0] = 0;
-  uint64_t best = whim_bits_of(lanes->score[0]);
-  for (int32_t i = 1; i < lanes->count; i++) {
+  uint8_t running[WHIM_BLOCK_ROOM];
+  int32_t last = -1, member = WHIM_NONE, leader = 0, count = whim_list_lanes(t, running);
+  uint64_t best = 0;
+  bool ranked = t->ranked;
+  for (int32_t k = 0; k < count; k++) {
+    int32_t i = running[k];
+    if (WHIM_UNLIKELY(isnan(lanes->score[i]))) {
+      doubt(t, lanes->member[i]);
+      continue;
+    }
     uint64_t score = whim_bits_of(lanes->score[i]); /* above 0, so in the order of its bits */
-    bool fresh = (lanes->member[i] != member) | t->ranked;
-    uint64_t leads = 0 - (uint64_t)(fresh | (score > best));
+    bool fresh = (lanes->member[i] != member) | ranked;
+    best &= (uint64_t)fresh - 1;
+    leader = score > best ? i : leader;
+    best = score > best ? score : best;
     last += fresh;
     member = lanes->member[i];
-    best ^= (best ^ score) & leads;
-    leader ^= (leader ^ i) & -(int32_t)(leads & 1);
-    leaders[last] = leader;
+    leaders[last] = (uint8_t)leader;
   }
   return last + 1;
 }
@@ -183,17 +172,21 @@ static void score_rivals(whim_block_scorer *t, int32_t index) {
     whim_open_lanes(t, index, false);
   }
   if (!whim_multiply_lanes(t, decision, exact ? WHIM_VARYING : WHIM_SHARED)) return;
-  const whim_cell *keys =
-      whim_has_terms(decision, WHIM_ID) ? whim_keys_of_lanes(t, decision) : NULL;
-  int32_t leaders[WHIM_BLOCK_ROWS];
+  bool has_id = whim_has_terms(decision, WHIM_ID);
+  if (has_id && !whim_thin_lanes(t)) return;
+  const whim_cell *keys = has_id ? whim_keys_of_lanes(t, decision) : NULL;
+  uint8_t leaders[WHIM_BLOCK_ROWS];
   int count = list_leaders(t, leaders);
   for (int k = 0; k < count; k++) {
     int32_t i = leaders[k]; /* NOLINT(clang-analyzer-core.uninitialized.Assign): none is skipped */
     whim_option option = {lanes->score[i], exact ? decision->rank : t->rank[i], lanes->position[i]};
-    if (offer_to(t, lanes->member[i], index, option) && keys) {
-      size_t first = (size_t)lanes->member[i] * (size_t)t->loadout->decision_count;
-      t->keys[first + (size_t)local_of(t, lanes->member[i], index)] = keys[i];
-    }
+    whim_offer *offer = make_offer(t, lanes->member[i], index, option);
+    if (!offer) continue;
+    whim_targets one = {lanes->items->domain == WHIM_EACH_ITEM ? NULL : lanes->entity, 0, 0};
+    offer->aim = decision->list
+                     ? whim_aim_at(t->b.crowd, lanes->items, one, one.entities ? i : option.target)
+                     : whim_no_aim();
+    if (keys) offer->aim.key = keys[i];
   }
 }
 
@@ -229,6 +222,10 @@ static bool bound_members(whim_block_scorer *t, int32_t index) {
   double reach = t->groups ? DBL_MAX : starting_score(decision->most_base, priorities[0]);
   bool any = b->kernels->open(t->threshold_rank, t->threshold_floor, decision, reach, t->floor,
                               t->score, b->count);
+  for (int i = 0; i < WHIM_WIDEST_DOUBLES; i++) {
+    t->score[b->count + i] = 0;
+    t->floor[b->count + i] = HUGE_VAL;
+  }
   for (int i = 0; t->groups && i < b->count; i++) {
     double most = starting_score(decision->most_base, priorities[i]);
     t->score[i] = priorities[i] == 0 ? 0 : most;
@@ -249,13 +246,14 @@ static bool bound_members(whim_block_scorer *t, int32_t index) {
 }
 
 /* For a decision whose bound is its score. */
-static void offer_bounds(whim_block_scorer *t, int32_t index, const int32_t *members, int count) {
+static void offer_bounds(whim_block_scorer *t, int32_t index, const uint8_t *members, int count) {
   for (int i = 0; i < count; i++) {
     whim_option option = {t->score[members[i]], decision_at(t, index)->rank, 0};
     if (WHIM_UNLIKELY(isnan(option.score))) {
       doubt(t, members[i]);
     } else {
-      offer_to(t, members[i], index, option);
+      whim_offer *offer = make_offer(t, members[i], index, option);
+      if (offer) offer->aim = whim_no_aim();
     }
   }
 }
@@ -264,9 +262,9 @@ static void score_challengers(whim_block_scorer *t, int32_t index) {
   whim_block *b = &t->b;
   const whim_decision *decision = whim_block_enter(b, index);
   if (!t->priorities[index] || !bound_members(t, index)) return;
-  int32_t members[WHIM_BLOCK_ROWS];
-  int count = whim_list_running(b, t->floor, t->score, b->count, members);
-  t->offered_count = 0;
+  uint8_t members[WHIM_BLOCK_ROOM];
+  int count = b->kernels->running(t->floor, t->score, members, b->count);
+  t->first_offer = t->offer_count;
   if (decision->list) {
     whim_each_target(t, index, members, count, score_rivals);
   } else {
@@ -286,29 +284,11 @@ static void score_challengers(whim_block_scorer *t, int32_t index) {
   /* A member's own order may have a later decision first. */
   bool first_wins = takes_first(&b->crowd->settings.method) && !t->groups;
   double margin = margin_of(&b->crowd->settings.method);
-  for (int i = 0; i < t->offered_count; i++) {
-    int32_t member = t->offered[i];
-    const whim_option *option = options_of(t, member) + local_of(t, member, index);
-    raise_threshold_of(t, member, option->rank, first_wins ? HUGE_VAL : option->score * margin);
+  for (const whim_offer *each = t->offers + t->first_offer; each < t->offers + t->offer_count;
+       each++) {
+    raise_threshold_of(t, each->member, each->option.rank,
+                       first_wins ? HUGE_VAL : each->option.score * margin);
   }
-}
-
-static whim_aim aim_of_choice(const whim_block_scorer *t, int32_t member,
-                              const whim_choice *choice) {
-  const whim_block *b = &t->b;
-  if (choice->decision == WHIM_NONE) return whim_no_aim();
-  const whim_entry *entry = &group_of(t, member)->loadout->entries[choice->decision];
-  const whim_decision *decision = entry->decision;
-  if (!decision->list) return whim_no_aim();
-  const whim_program *program = b->group->programs[entry->part];
-  const whim_crowd_column *items = &b->crowd->columns[program->columns[decision->list]];
-  whim_aim aim =
-      whim_aim_at(b->crowd, items, whim_targets_of(items, b->rows[member]), choice->option.target);
-  if (choice->changed && whim_has_terms(decision, WHIM_ID)) {
-    aim.key =
-        t->keys[(size_t)member * (size_t)t->loadout->decision_count + (size_t)choice->decision];
-  }
-  return aim;
 }
 
 /* Only the scalar executor reads times: those that are unread, and those that a change begins. */
@@ -325,44 +305,6 @@ static void doubt_unread_times(whim_block_scorer *t, int32_t index) {
   }
 }
 
-static bool begins_times(const whim_entry *entries, int32_t left, int32_t taken) {
-  return (left != WHIM_NONE && entries[left].decision->inputs[WHIM_KEY_COOLDOWN]) ||
-         (taken != WHIM_NONE && entries[taken].decision->inputs[WHIM_KEY_COMMIT]);
-}
-
-static WHIM_NOINLINE void decide_contest(whim_block_scorer *t, int32_t member,
-                                         whim_caller *caller) {
-  const whim_block *b = &t->b;
-  whim_unit *unit = b->units[member];
-  whim_scores scores = {options_of(t, member), t->held[member], t->committed[member]};
-  if (!(scores.held.score > 0)) {
-    bool is_lost = t->moved[member] && b->current_target[member] == WHIM_NONE &&
-                   decision_at(t, b->current[member])->list;
-    whim_option none = {0, 0, is_lost ? WHIM_NONE : 0};
-    scores.held = none;
-  }
-  const whim_group *group = group_of(t, member);
-  whim_agent agent = {group->loadout, &b->crowd->settings, &unit->state, NULL,
-                      whim_local_of(group, unit->state.current)};
-  whim_rng before = unit->rng;
-  whim_choice choice = whim_crowd_choose(&agent, &scores, &unit->rng, t->weights);
-  if (t->loadout->has_times && choice.changed &&
-      begins_times(group->loadout->entries, agent.current, choice.decision)) {
-    unit->rng = before;
-    whim_crowd_think_alone(b->crowd, group, b->rows[member], caller);
-    return;
-  }
-  whim_crowd_adopt(b->crowd, group, b->rows[member], &choice, aim_of_choice(t, member, &choice));
-}
-
-/* Every method keeps an option that has no rival, and that leaves nothing to note but its score. */
-WHIM_INLINE bool stays(const whim_block_scorer *t, int32_t member) {
-  double score = t->held[member].score;
-  if (t->contested[member] || !(score > 0)) return false;
-  const whim_decision *decision = decision_at(t, t->b.current[member]);
-  return (score >= decision->min_score) && !t->moved[member];
-}
-
 void whim_block_think(const whim_crowd *crowd, whim_members members, void *memory,
                       whim_caller *caller) {
   whim_block_scorer *t = start_block(crowd, members, memory);
@@ -371,13 +313,5 @@ void whim_block_think(const whim_crowd *crowd, whim_members members, void *memor
     if (t->first_holder[index] != WHIM_NONE) whim_score_held(t, index);
   }
   for (int32_t index = 0; index < t->loadout->decision_count; index++) score_challengers(t, index);
-  for (int32_t member = 0; member < members.count; member++) {
-    if (WHIM_UNLIKELY(t->doubtful[member])) {
-      whim_crowd_think_alone(crowd, group_of(t, member), members.rows[member], caller);
-    } else if (stays(t, member)) {
-      t->b.units[member]->score = t->held[member].score;
-    } else {
-      decide_contest(t, member, caller);
-    }
-  }
+  whim_decide_block(t, caller);
 }

@@ -5,6 +5,15 @@
 #include "../score/threshold.h"
 #include "row_lanes.h"
 
+/* An option that a member could choose. */
+typedef struct whim_offer {
+  whim_option option;
+  whim_aim aim;
+  int32_t index; /* of its decision */
+  int32_t member;
+  int32_t earlier; /* the member's offer before it */
+} whim_offer;
+
 typedef struct whim_block_scorer {
   whim_block b;
   const whim_loadout *loadout;
@@ -13,20 +22,21 @@ typedef struct whim_block_scorer {
   /* For each member. */
   double threshold_rank[WHIM_BLOCK_ROOM], threshold_floor[WHIM_BLOCK_ROOM];
   double score[WHIM_BLOCK_ROOM], floor[WHIM_BLOCK_ROOM]; /* of the decision in hand */
-  whim_option held[WHIM_BLOCK_ROOM];
+  whim_scores scores[WHIM_BLOCK_ROWS];   /* in which the lead's `decision` is an offer */
+  whim_targets targets[WHIM_BLOCK_ROWS]; /* in `listed`, with a count below 0 for a doubt */
+  const whim_cell *listed;               /* what each member has for that list, or NULL */
   int32_t held_entity[WHIM_BLOCK_ROOM], next_alike[WHIM_BLOCK_ROOM];
-  bool doubtful[WHIM_BLOCK_ROOM], contested[WHIM_BLOCK_ROOM], committed[WHIM_BLOCK_ROOM];
+  bool doubtful[WHIM_BLOCK_ROOM];
   bool moved[WHIM_BLOCK_ROOM]; /* whether its target is another entity than it was, or is lost */
-  /* The members that the decision in hand has made an offer to. */
-  int32_t offered[WHIM_BLOCK_ROOM];
-  int offered_count;
+  bool is_unrivalled[WHIM_BLOCK_ROOM]; /* whether its current option is its only offer */
+  int32_t latest[WHIM_BLOCK_ROOM];
+  whim_offer *offers;               /* of all members; the first stands for none */
+  int32_t offer_count, first_offer; /* of the decision in hand */
   /* For each lane, while `ranked`. */
   double rank[WHIM_BLOCK_ROOM];
   bool ranked;
-  /* For each contested member and decision. */
-  whim_option *options;
-  whim_cell *keys;
   /* For each decision. */
+  whim_option *options;
   int32_t *first_holder;
   double *weights;
   bool *is_detailed;   /* whether it has marks or conditions for any member */
@@ -90,16 +100,35 @@ WHIM_INLINE void raise_threshold_of(whim_block_scorer *t, int32_t member, double
   t->threshold_floor[member] = threshold.floor;
 }
 
+/* Returns the offer, whose aim is still to be written; or NULL, if the member has had as good a
+ * one from that decision just before. So it has one from each, beside its current option. */
+WHIM_INLINE whim_offer *make_offer(whim_block_scorer *t, int32_t member, int32_t index,
+                                   whim_option option) {
+  int32_t at = t->latest[member];
+  if (WHIM_LIKELY(at < t->first_offer)) {
+    t->offers[t->offer_count].earlier = at;
+    at = t->latest[member] = t->offer_count++;
+  } else if (!whim_is_better(&option, &t->offers[at].option)) {
+    return NULL;
+  }
+  whim_offer *offer = &t->offers[at];
+  offer->option = option;
+  offer->index = index;
+  offer->member = member;
+  whim_vie(&t->scores[member].lead, at, &option);
+  t->is_unrivalled[member] = false;
+  return offer;
+}
+
 WHIM_INLINE bool is_sound_key(whim_cell key) {
   return !whim_is_doubtful(key) && whim_tag_of(key) != WHIM_TAG_NIL;
 }
 
-/* None, if there is any doubt about them. */
-WHIM_INLINE whim_targets targets_for(whim_block_scorer *t, const whim_cell *lists, int32_t member) {
-  whim_targets targets = whim_targets_of(t->b.lanes.items, t->b.rows[member]);
-  if (WHIM_UNLIKELY(!whim_has_fields(lists[member]) ||
-                    (uint32_t)targets.count > (uint32_t)t->loadout->most_targets)) {
-    if (whim_tag_of(lists[member]) > WHIM_TAG_FALSE) doubt(t, member);
+/* Those in the list that was last chosen; none, if there is any doubt about them. */
+WHIM_INLINE whim_targets targets_for(whim_block_scorer *t, int32_t member) {
+  whim_targets targets = t->targets[member];
+  if (WHIM_UNLIKELY(targets.count < 0)) {
+    doubt(t, member);
     targets.count = 0;
   }
   return targets;
@@ -107,9 +136,8 @@ WHIM_INLINE whim_targets targets_for(whim_block_scorer *t, const whim_cell *list
 
 typedef void whim_lanes_user(whim_block_scorer *t, int32_t index);
 
-/* Lists the indexes of the scores that are in the running. */
-WHIM_INTERNAL int whim_list_running(const whim_block *b, const double *floors, const double *scores,
-                                    int count, int32_t *out);
+/* Lists the lanes that are in the running, and returns how many. */
+WHIM_INTERNAL int whim_list_lanes(whim_block_scorer *t, uint8_t *running);
 
 /* Drops the lanes that are out of the running, and those in doubt. Returns whether any is left. */
 WHIM_INTERNAL bool whim_thin_lanes(whim_block_scorer *t);
@@ -120,7 +148,7 @@ WHIM_INTERNAL bool whim_filter_lanes(whim_block_scorer *t, const whim_decision *
 /* Applies the gates that other packages put on the decision in hand, to lanes or to members. */
 WHIM_INTERNAL void whim_pass_gates(whim_block_scorer *t, double *scores, bool for_lanes);
 
-/* Thinning pays only before a factor that has to be computed for each lane. */
+/* Thinning pays only before a factor that has to be computed for each lane, so none comes last. */
 WHIM_INTERNAL bool whim_multiply_lanes(whim_block_scorer *t, const whim_decision *decision,
                                        whim_section first);
 
@@ -130,20 +158,22 @@ WHIM_INTERNAL const whim_cell *whim_keys_of_lanes(whim_block_scorer *t,
 /* Works out each lane's rank and floor, and its score before the factors. */
 WHIM_INTERNAL void whim_open_lanes(whim_block_scorer *t, int32_t index, bool held);
 
-/* Readies the lanes for a decision's list. Returns what each member has for a list, or NULL. */
-WHIM_INTERNAL const whim_cell *whim_choose_list(whim_block_scorer *t,
-                                                const whim_decision *decision);
+/* Readies the lanes for a decision's list. */
+WHIM_INTERNAL void whim_choose_list(whim_block_scorer *t, const whim_decision *decision);
 
 /* Gives every target of some members a lane, with the member's `score` and `floor`. The current
  * target gets a score of 0. */
-WHIM_INTERNAL void whim_each_target(whim_block_scorer *t, int32_t index, const int32_t *members,
+WHIM_INTERNAL void whim_each_target(whim_block_scorer *t, int32_t index, const uint8_t *members,
                                     int member_count, whim_lanes_user *use);
 
 /* Gives some members one lane each, for the current target or for none. */
-WHIM_INTERNAL void whim_one_lane_each(whim_block_scorer *t, const int32_t *members, int count,
+WHIM_INTERNAL void whim_one_lane_each(whim_block_scorer *t, const uint8_t *members, int count,
                                       bool current);
 
 /* Scores the current option of the members that are on one decision. */
 WHIM_INTERNAL void whim_score_held(whim_block_scorer *t, int32_t index);
+
+/* Makes and notes each member's choice, once all have been scored. */
+WHIM_INTERNAL void whim_decide_block(whim_block_scorer *t, whim_caller *caller);
 
 #endif

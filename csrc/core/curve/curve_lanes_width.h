@@ -48,11 +48,7 @@ DOUBLES_FUNCTION void whole_power_each(double *values, int count, uint32_t expon
 /* Values from 0 to 1, to a power above 0. Returns false, having changed nothing, if it cannot. */
 DOUBLES_FUNCTION bool power_each(double *values, int count, double exponent) {
   if (!(exponent > 0 && exponent <= WHIM_MAX_MULTIPLIED_POWER)) return false;
-  if (exponent == 2) {
-    EACH_VECTOR(i, count) {
-      store_doubles(values + i, load_doubles(values + i) * load_doubles(values + i));
-    }
-  } else if (exponent == 0.5) {
+  if (exponent == 0.5) {
     EACH_VECTOR(i, count) store_doubles(values + i, square_root(load_doubles(values + i)));
   } else if (exponent == (int32_t)exponent) {
     whole_power_each(values, count, (uint32_t)exponent);
@@ -72,24 +68,42 @@ DOUBLES_FUNCTION bool power_each(double *values, int count, double exponent) {
   return true;
 }
 
-/* A curve's bare shape, of values from 0 to 1. Returns false as power_each does. */
-DOUBLES_FUNCTION bool shape_each(const double *curve, double *values, int count) {
+DOUBLES_FUNCTION doubles x_lanes(whim_scaling scaling, const double *values, int i) {
+  if (scaling.span == 0) return load_doubles(values + i);
+  return clamp_lanes((load_doubles(scaling.inputs + i) - scaling.from) / scaling.span);
+}
+
+/* A curve's bare shape. Returns false if it cannot, and `values` then has each x. The commonest
+ * shapes scale as they go, which gives the processor other work while it divides. */
+DOUBLES_FUNCTION bool shape_each(const double *curve, whim_scaling scaling, double *values,
+                                 int count) {
   const double *parameters = curve + WHIM_CURVE_PARAMETERS;
+  whim_curve_kind kind = (whim_curve_kind)curve[WHIM_CURVE_KIND];
   double first, second;
-  switch ((whim_curve_kind)curve[WHIM_CURVE_KIND]) {
-  case WHIM_CURVE_LINEAR:
+  if (kind == WHIM_CURVE_LINEAR) {
     first = parameters[0], second = parameters[1];
-    EACH_VECTOR(i, count) store_doubles(values + i, first * load_doubles(values + i) + second);
+    EACH_VECTOR(i, count) store_doubles(values + i, first * x_lanes(scaling, values, i) + second);
     return true;
-  case WHIM_CURVE_POWER: return power_each(values, count, parameters[0]);
-  case WHIM_CURVE_LOGISTIC:
-    first = parameters[0], second = -parameters[1];
-    if (!(fabs(second) * (fabs(first) + 1) <= 700)) return false;
+  }
+  if (kind == WHIM_CURVE_POWER && parameters[0] == 2) {
     EACH_VECTOR(i, count) {
-      store_doubles(values + i, exp_lanes(second * (load_doubles(values + i) - first)));
+      doubles x = x_lanes(scaling, values, i);
+      store_doubles(values + i, x * x);
+    }
+    return true;
+  }
+  if (kind == WHIM_CURVE_LOGISTIC && fabs(parameters[1]) * (fabs(parameters[0]) + 1) <= 700) {
+    first = parameters[0], second = -parameters[1];
+    EACH_VECTOR(i, count) {
+      store_doubles(values + i, exp_lanes(second * (x_lanes(scaling, values, i) - first)));
     }
     EACH_VECTOR(i, count) store_doubles(values + i, 1 / (1 + load_doubles(values + i)));
     return true;
+  }
+  EACH_VECTOR(i, scaling.span == 0 ? 0 : count)
+  store_doubles(values + i, x_lanes(scaling, values, i));
+  switch (kind) {
+  case WHIM_CURVE_POWER: return power_each(values, count, parameters[0]);
   case WHIM_CURVE_BELL:
     first = parameters[0], second = parameters[1];
     EACH_VECTOR(i, count) {
@@ -114,13 +128,11 @@ DOUBLES_FUNCTION bool shape_each(const double *curve, double *values, int count)
   }
 }
 
-/*
- * Replaces `values` with the curve of them. They are from 0 to 1, unless the curve is piecewise.
- * A result is NaN where `inputs` is: what the values were made from.
- */
-DOUBLES_FUNCTION void curve_each(const double *curve, double *values, const double *inputs,
+/* Writes the curve of each x, which is from 0 to 1 unless the curve is piecewise. A result is NaN
+ * where its input is. */
+DOUBLES_FUNCTION void curve_each(const double *curve, whim_scaling scaling, double *values,
                                  int count) {
-  if (!shape_each(curve, values, count)) {
+  if (!shape_each(curve, scaling, values, count)) {
     whim_curve_map(curve, values, (size_t)count);
   } else if (whim_curve_is_reshaped(curve)) {
     double low = curve[WHIM_CURVE_LOW], high = curve[WHIM_CURVE_HIGH];
@@ -133,6 +145,6 @@ DOUBLES_FUNCTION void curve_each(const double *curve, double *values, const doub
   }
   EACH_VECTOR(i, count) {
     doubles y = clamp_lanes(load_doubles(values + i));
-    store_doubles(values + i, nan_if(nan_lanes(load_doubles(inputs + i)), y));
+    store_doubles(values + i, nan_if(nan_lanes(load_doubles(scaling.inputs + i)), y));
   }
 }

@@ -1,18 +1,5 @@
 #include "choose.h"
 
-/* The first of the best options of the highest rank, or WHIM_NONE. */
-static int32_t find_leader(const whim_option *options, int32_t count) {
-  int32_t leader = WHIM_NONE;
-  for (int32_t i = 0; i < count; i++) {
-    if (!(options[i].score > 0)) continue;
-    if (leader == WHIM_NONE || options[i].rank > options[leader].rank ||
-        (options[i].rank == options[leader].rank && options[i].score > options[leader].score)) {
-      leader = i;
-    }
-  }
-  return leader;
-}
-
 static bool is_in_top(const whim_agent *agent, const whim_scores *scores) {
   size_t ahead = 0;
   for (int32_t i = 0; i < agent->loadout->decision_count; i++) {
@@ -40,18 +27,8 @@ static bool keeps_current(const whim_agent *agent, const whim_scores *scores,
   }
 }
 
-static bool is_tied(const whim_option *options, int32_t count, int32_t leader) {
-  int equals = 0;
-  for (int32_t i = leader + 1; i < count; i++) equals += options[i].score == options[leader].score;
-  return equals > 0;
-}
-
-static int32_t select_decision(const whim_agent *agent, const whim_option *options, int32_t leader,
-                               whim_host *host) {
-  if (agent->settings->method.kind == WHIM_METHOD_BEST &&
-      !is_tied(options, agent->loadout->decision_count, leader)) {
-    return leader;
-  }
+static WHIM_NOINLINE int32_t select_decision(const whim_agent *agent, const whim_option *options,
+                                             int32_t leader, whim_host *host) {
   size_t count = (size_t)agent->loadout->decision_count, with_chance = 0;
   double *weights = whim_take(host, count * sizeof *weights);
   for (size_t i = 0; i < count; i++) {
@@ -73,8 +50,7 @@ static whim_reason reason_for(const whim_agent *agent, const whim_option *held,
 }
 
 whim_choice whim_choose(const whim_agent *agent, const whim_scores *scores, whim_host *host) {
-  int32_t leader = find_leader(scores->options, agent->loadout->decision_count);
-  const whim_option *best = leader == WHIM_NONE ? NULL : &scores->options[leader];
+  const whim_option *best = scores->lead.decision == WHIM_NONE ? NULL : &scores->lead.option;
   whim_choice choice = {agent->current, scores->held, 1, false, WHIM_NO_REASON};
   if (agent->current != WHIM_NONE && keeps_current(agent, scores, best)) return choice;
   if (!best) {
@@ -83,9 +59,13 @@ whim_choice whim_choose(const whim_agent *agent, const whim_scores *scores, whim
     choice.reason = (uint8_t)reason_for(agent, &scores->held, &scores->held);
     return choice;
   }
-  choice.decision = select_decision(agent, scores->options, leader, host);
-  choice.option = scores->options[choice.decision];
-  choice.share = choice.option.score / best->score;
+  choice.decision = scores->lead.decision;
+  choice.option = *best;
+  if (!whim_leader_wins(agent, scores)) {
+    choice.decision = select_decision(agent, scores->options, choice.decision, host);
+    choice.option = scores->options[choice.decision];
+    choice.share = choice.option.score / best->score;
+  }
   choice.changed = choice.decision != agent->current || !(scores->held.score > 0) ||
                    choice.option.target != scores->held.target;
   if (choice.changed) choice.reason = (uint8_t)reason_for(agent, &scores->held, &choice.option);

@@ -475,6 +475,7 @@ whim_scores whim_score_row(whim_scorer *s) {
   /* The current option goes first: it usually wins again, so it sets a high threshold. */
   whim_threshold threshold = WHIM_NO_THRESHOLD;
   scores.held = score_current(s);
+  scores.lead = WHIM_NO_LEADER;
   scores.committed = false;
   if (scores.held.score > 0) {
     const whim_decision *decision = loadout->entries[s->e.agent.current].decision;
@@ -488,6 +489,7 @@ whim_scores whim_score_row(whim_scorer *s) {
     whim_option *option = &scores.options[i];
     score_decision(s, i, threshold, &scores.held, option);
     if (!(option->score > 0)) continue;
+    whim_vie(&scores.lead, i, option);
     raise_threshold(&threshold, option->rank, first_wins ? HUGE_VAL : option->score * margin);
   }
   return scores;

@@ -74,7 +74,8 @@ DOUBLES_FUNCTION bool WHIM_KERNEL(respond_to_targets)(whim_evaluator *e, const w
     doubles input = load_doubles(inputs + i);
     store_doubles(out + i, node->operands[1] ? clamp_lanes((input - from) / span) : input);
   }
-  curve_each(e->plan->numbers + node->data, out, inputs, WHIM_TARGET_LANES);
+  whim_scaling scaled = {inputs, 0, 0};
+  curve_each(e->plan->numbers + node->data, scaled, out, WHIM_TARGET_LANES);
   return true;
 }
 

@@ -32,6 +32,7 @@ local validate = require "whim.support.validate"
 ---@field _made_with whim.Contents[]
 ---@field _modifiers whim.Modifiers
 ---@field _catalogue whim.Loadout
+---@field _grantable table<any, integer> the modifier of each name or package that `enable` has found
 ---@field _is_torn boolean whether the core has only a part of that
 ---@field _residents table<string, boolean> the names of the packages that stay in that
 ---@field _members table<integer, whim.Member> by serial
@@ -240,8 +241,11 @@ end
 ---@param package string|whim.Package
 ---@param on? boolean true unless given
 ---@param options? { source?: any, duration?: number } as for `brain:add_package`
-function Crowd:enable(given, package, on, options, ...)
-  validate.self("crowd:enable", self, Crowd, ...)
+---@param extra? nil
+function Crowd:enable(given, package, on, options, extra)
+  if getmetatable(self) ~= Crowd or extra ~= nil then validate.self("crowd:enable", self, Crowd, extra) end
+  local known = options == nil and (on == nil or on == true) and self._grantable[package]
+  if known and core.crowd_grant(self._core, given, known) then return end
   orders.enable("crowd:enable", self, given, package, on, options)
 end
 

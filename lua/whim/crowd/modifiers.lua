@@ -135,7 +135,13 @@ local function describe_rule(modifier, rules)
   local rule = modifier.rule
   rules[#rules + 1], rules[rule] = rule, modifier
   local when = rule.when and rule.when.fn
-  return { match = modifier.match, target = modifier.target, when = when, is_named = rule.name ~= nil }
+  return {
+    match = modifier.match,
+    target = modifier.target,
+    when = when,
+    is_named = rule.name ~= nil,
+    is_plain = rule.target == nil and not rule.when,
+  }
 end
 
 --- Works out what some do to a loadout of the catalogue's packages, which gains the plans of their conditions.

@@ -55,6 +55,7 @@ end
 ---@param options any
 function orders.enable(place, crowd, given, package, on, options)
   local modifier = find_package(place, crowd, package)
+  crowd._grantable[package] = modifier.number
   local grant = options == nil and NONE or grants.read(place, options)
   on = on == nil or validate.boolean(place, "the third argument", on)
   if given ~= nil then rows.check_some(place, crowd, given) end

@@ -18,7 +18,7 @@ return {
   { name = "senses", module = "maps", hash = "5e9633cc" },
   { name = "brains", module = "minds", hash = "e08e8173" },
   { name = "crowds", module = "crowds", hash = "54c38b14" },
-  { name = "rollback", module = "crowds", hash = "0b002a7f" },
+  { name = "rollback", module = "crowds", hash = "ee85eda3" },
   { name = "amounts", module = "crowds", hash = "7ac02a1c" },
   { name = "searches", module = "crowds", hash = "0a5e8de9" },
   { name = "trees", module = "minds", hash = "3c9d2188" },

@@ -137,6 +137,9 @@ function holds.crowd_give(crowd, rows, ...)
   return serial
 end
 
+--- Only C has a quicker way than `crowd_give`.
+function holds.crowd_grant() end
+
 local function is_like(crowd, hold, like)
   if hold[KIND] ~= like[KIND] then return false end
   if like[KIND] == PRIORITY then

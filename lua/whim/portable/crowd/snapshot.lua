@@ -64,13 +64,19 @@ local function salt(place)
   return words.multiply(2654435769, place % WORD) * 1.0
 end
 
+local function make_odd(word)
+  return word - word % 2 + 1
+end
+
+local function weigh(word, place)
+  return words.multiply(word % WORD, make_odd(mix(salt(place))))
+end
+
 local function fold_number(number)
   local exponent, fraction = floats.fields(math.abs(number * 1.0), 1023, 52)
   local low = fraction % WORD
-  return words.multiply(low, 739982445)
-    + (number < 0 and 2 ^ 31 or 0)
-    + exponent * 2 ^ 20
-    + (fraction - low) / WORD
+  local high = (number < 0 and 2 ^ 31 or 0) + exponent * 2 ^ 20 + (fraction - low) / WORD
+  return words.multiply(low, 739982445) + words.fold(high, 16)
 end
 
 local function mix_number(number, added)
@@ -118,22 +124,23 @@ end
 
 local function sum_option(state, unit)
   local row = unit.state
-  local sum = mix(state.digests[row.current] + (row.running and 1 or 0) + (row.forced and 2 or 0))
-    + mix_number(row.started, salt(8))
-    + mix_number(unit.score, salt(9))
-    + mix(fold(state, unit.key) + salt(10))
+  local sum = state.digests[row.current]
+    + weigh((row.running and 1 or 0) + (row.forced and 2 or 0), 13)
+    + weigh(fold_number(row.started), 8)
+    + weigh(fold_number(unit.score), 9)
+    + weigh(fold(state, unit.key), 10)
   if row.forced then return sum end
-  return sum + mix_number(row.start_rank, salt(11)) + mix_number(row.start_share, salt(12))
+  return sum + weigh(fold_number(row.start_rank), 11) + weigh(fold_number(row.start_share), 12)
 end
 
 local function sum_times(state, row)
   local sum = 0
   for id, time in pairs(row.ended) do
-    sum = sum + (time > -math.huge and mix_number(time, state.digests[id]) or 0)
+    sum = sum + words.multiply((fold_number(time) - fold_number(-math.huge)) % WORD, state.digests[id])
   end
   for id, length in pairs(row.lengths or NONE) do
     local counts = (row.ended[id] or -math.huge) > -math.huge or id == row.current and id > 0
-    sum = sum + (counts and mix_number(length, state.digests[id] + salt(1)) or 0)
+    sum = sum + (counts and mix_number(length, state.digests[id]) or 0)
   end
   return sum
 end
@@ -144,15 +151,15 @@ function snapshots.crowd_checksum(crowd)
     state.row_of[agent] = row
   end
   for id, known in ipairs(crowd.ids) do
-    state.digests[id] = mix(fold_text(known.name))
+    state.digests[id] = make_odd(mix(fold_text(known.name)))
   end
   local common = sum_holds(state, crowd.holds)
   local total = common + mix_number(crowd.now, salt(1)) + mix_number(crowd.joined, salt(2))
   for row, unit in ipairs(crowd.units) do
-    local sum = mix_number(unit.serial, salt(1)) + mix(unit.state.seed + salt(2))
-    sum = sum + mix(unit.state.finishes + salt(3)) + sum_times(state, unit.state)
+    local sum = weigh(fold_number(unit.serial), 1) + weigh(unit.state.seed, 2)
+    sum = sum + weigh(unit.state.finishes, 3) + sum_times(state, unit.state)
     for i = 1, 4 do
-      sum = sum + mix(unit.rng[i] + salt(3 + i))
+      sum = sum + weigh(unit.rng[i], 3 + i)
     end
     sum = sum + (unit.state.current ~= 0 and sum_option(state, unit) or 0)
     total = (total + mix(sum + (unit.holds and sum_holds(state, unit.holds) or common) + salt(row))) % WORD
