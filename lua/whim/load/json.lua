@@ -3,7 +3,7 @@ local outline = require "whim.load.outline"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 
-local tointeger = math.tointeger -- luacheck: ignore 143
+local next, tointeger, type = next, math.tointeger, type -- luacheck: ignore 143
 
 local WORDS = { "true", "false", "null" }
 -- By what stands where the decoder stopped.

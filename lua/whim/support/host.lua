@@ -26,6 +26,7 @@ host.loadstring = optional(function() return loadstring end) -- luacheck: ignore
 ---@diagnostic disable-next-line: undefined-global
 host.jit = optional(function() return jit end) -- luacheck: ignore 113
 host.os = optional(function() return os end)
+host.utf8_length = optional(function() return utf8.len end) -- luacheck: ignore 113
 -- stylua: ignore end
 
 local HAS_NO_FIELDS =
