@@ -8,7 +8,7 @@ local identity = require "whim.support.identity"
 ---@class whim.Labels
 ---@field written table<integer, string|whim.Syntax>
 ---@field field table<integer, string> the key that a node reads
----@field signatures? table<any, { number: integer }|false> by node. Here they last as long as the plan
+---@field signatures? table<any, any> those of its nodes, and what keeps them taken while the plan lasts
 
 ---@class whim.Graph
 ---@field nodes number[]
@@ -139,33 +139,33 @@ local OF_A_CONSTANT = set_of "CONSTANT FIELD VALUES APPLY"
 
 local signatures, signature_count = setmetatable({}, { __mode = "v" }), 0
 
-local function intern(self, words, operands)
-  for _, id in ipairs(operands) do
-    local signature = self:signature_of(id)
-    if not signature then return false end
-    words = words .. " " .. signature.number
-  end
-  local signature = signatures[words]
+-- The number of a string or a function, for as long as some plan has asked for it.
+local function intern(known, key)
+  local signature = signatures[key]
   if not signature then
     signature_count = signature_count % 2147483647 + 1
-    signature = { number = signature_count }
-    signatures[words] = signature
+    signature = { signature_count }
+    signatures[key] = signature
   end
-  return signature
+  known[signature] = true
+  return signature[1]
 end
 
----@private
-function Graph:signature_of(id)
-  local known, nodes, at = self.labels.signatures, self.nodes, 6 * id - 5
-  if known[id] == nil then
-    local op, data = nodes[at], nodes[at + 1]
-    local value = OF_A_CONSTANT[op] and self.constants[data]
-      or op == Graph.OPS.NUMBER and self.numbers[data + 1]
-    local words = type(value) == "number" and ("%.17g"):format(value) or type(value) .. tostring(value)
-    known[id] = not OF_ITS_PLAN[op]
-      and intern(self, op .. " " .. words, { nodes[at + 2], nodes[at + 3], nodes[at + 4], nodes[at + 5] })
+local function sign(self, known, words, operands)
+  for _, id in ipairs(operands) do
+    if not known[id] then
+      local nodes, at = self.nodes, 6 * id - 5
+      local op, data, own =
+        nodes[at], nodes[at + 1], { nodes[at + 2], nodes[at + 3], nodes[at + 4], nodes[at + 5] }
+      local value = op == Graph.OPS.NUMBER and self.numbers[data + 1]
+        or OF_A_CONSTANT[op] and intern(known, self.constants[data])
+        or 0
+      known[id] = OF_ITS_PLAN[op] and 0 or sign(self, known, ("%s %.17g"):format(op, value), own)
+    end
+    if known[id] == 0 then return 0 end
+    words = words .. " " .. known[id]
   end
-  return known[id]
+  return intern(known, words)
 end
 
 --- A number that is the same for equal loops in any plan, so that a think can run just one of them. It is 0 for
@@ -174,11 +174,8 @@ end
 ---@param operands integer[]
 ---@return integer
 function Graph:signature(op, operands)
-  local known = self.labels.signatures or { [0] = { number = 0 } }
-  self.labels.signatures = known
-  local signature = intern(self, "loop " .. op, operands)
-  known[signature] = signature
-  return signature and signature.number or 0
+  self.labels.signatures = self.labels.signatures or { [0] = -1 }
+  return sign(self, self.labels.signatures, "loop " .. op, operands)
 end
 
 --- A node's operation, as a code, and its first three operands.
