@@ -13,7 +13,7 @@ typedef struct bound_program {
 static const whim_type program_type = {"program"};
 WHIM_INTERNAL const whim_type whim_group_type = {"group"};
 
-static int32_t whole_at(lua_State *L, int array, size_t i, int64_t least, int64_t most) {
+static int32_t whole_in(lua_State *L, int array, size_t i, int64_t least, int64_t most) {
   lua_rawgeti(L, array, (int)i + 1);
   double number = lua_tonumber(L, -1);
   lua_pop(L, 1);
@@ -78,7 +78,7 @@ static void read_edges(lua_State *L, int array, const whim_crowd *crowd, whim_pr
     int32_t fields[EDGE_SIZE];
     for (size_t k = 0; k < EDGE_SIZE; k++) {
       int32_t most = k == EDGE_SIZE - 1 ? crowd->column_count - 1 : INT32_MAX;
-      fields[k] = whole_at(L, array, i * EDGE_SIZE + k, 0, most);
+      fields[k] = whole_in(L, array, i * EDGE_SIZE + k, 0, most);
     }
     whim_edge edge = {fields[0], fields[1], fields[2], fields[3], fields[4]};
     program->edges[i] = edge;
@@ -111,7 +111,7 @@ static int crowd_program(lua_State *L) {
   program->plan = plan;
   program->edge_count = (int32_t)edges;
   for (size_t i = 1; i < nodes; i++) {
-    program->columns[i] = whole_at(L, COLUMNS, i - 1, 0, call.crowd->column_count - 1);
+    program->columns[i] = whole_in(L, COLUMNS, i - 1, 0, call.crowd->column_count - 1);
   }
   read_edges(L, EDGES, call.crowd, program);
 
@@ -142,7 +142,7 @@ static double mark_field(lua_State *L, int array, int i) {
 /* Pushes a mark, and returns its slot, from 1. */
 static int32_t push_mark(lua_State *L, int32_t i, int32_t least, int32_t most) {
   if (whim_rawgeti(L, MARKS, i + 1) != LUA_TTABLE) whim_refuse(L, MARKS, "marks");
-  return whole_at(L, lua_gettop(L), 0, least, most);
+  return whole_in(L, lua_gettop(L), 0, least, most);
 }
 
 static void read_marks(const whim_crowd_call *call, whim_group *group) {
@@ -207,7 +207,7 @@ static int crowd_group(lua_State *L) {
   group->mark_count = (int32_t)marks;
   for (size_t id = 0; id < ids; id++) group->locals[id] = WHIM_NONE;
   for (size_t i = 0; i < decisions; i++) {
-    group->ids[i] = whole_at(L, IDS, i, 1, (int64_t)ids) - 1;
+    group->ids[i] = whole_in(L, IDS, i, 1, (int64_t)ids) - 1;
     if (group->locals[group->ids[i]] != WHIM_NONE) whim_refuse(L, IDS, "different ids");
     group->locals[group->ids[i]] = (int32_t)i;
     if (whim_has_times(loadout->entries[i].decision)) whim_need_lengths(&call, group->ids[i]);

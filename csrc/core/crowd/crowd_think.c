@@ -1,6 +1,6 @@
 /* Sorts rows into blocks, of those that follow the common holds and of those that have their own.
  */
-#include "group.h"
+#include "holds.h"
 #include "row_lanes.h"
 
 enum { AHEAD = 24, FEWEST_FOR_A_BLOCK = 4, MOST_GROUP_BYTES = 1 << 20 };

@@ -1,4 +1,5 @@
-#include "group.h"
+/* Makes the group that a list of holds stands for, as lua/whim/plan/loadout.lua does a brain's. */
+#include "holds.h"
 
 #include <float.h>
 

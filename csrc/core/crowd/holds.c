@@ -33,7 +33,7 @@ WHIM_INLINE int32_t words_in(const uint32_t *list) {
   return (int32_t)(at - list);
 }
 
-WHIM_INLINE int32_t *place_of(whim_crowd *crowd, int32_t unit) {
+WHIM_INLINE int32_t *offset_of_list(whim_crowd *crowd, int32_t unit) {
   return unit == WHIM_COMMON ? &crowd->holds.common : &crowd->units[unit].holds;
 }
 
@@ -74,7 +74,7 @@ static void close_gaps(whim_crowd *crowd) {
   int32_t used = 1;
   for (const uint32_t *list = holds->words; (list = whim_next_list(holds, list)) != NULL;) {
     int32_t length = words_in(list);
-    *place_of(crowd, (int32_t)list[-1] - FIRST_OWNER) = used + 1;
+    *offset_of_list(crowd, (int32_t)list[-1] - FIRST_OWNER) = used + 1;
     memmove(holds->words + used, list - 1, (size_t)(length + LIST_WORDS) * sizeof *list);
     used += length + LIST_WORDS;
     list += length + 1;
@@ -90,7 +90,7 @@ static uint32_t *start_list(whim_crowd *crowd, int32_t growth) {
 }
 
 void whim_drop_holds(whim_crowd *crowd, int32_t unit) {
-  int32_t *place = place_of(crowd, unit);
+  int32_t *place = offset_of_list(crowd, unit);
   if (!*place) return;
   uint32_t *list = crowd->holds.words + *place;
   int32_t length = words_in(list);
@@ -114,7 +114,7 @@ static void finish_list(whim_crowd *crowd, int32_t unit, uint32_t *end) {
   if (unit != WHIM_COMMON && is_common(holds, list, length)) return;
   list[-1] = (uint32_t)(unit + FIRST_OWNER);
   *end = 0;
-  *place_of(crowd, unit) = holds->used + 1;
+  *offset_of_list(crowd, unit) = holds->used + 1;
   holds->used += length + LIST_WORDS;
   holds->live += length + LIST_WORDS;
   if (unit == WHIM_COMMON) holds->common_words = length;
@@ -307,7 +307,7 @@ static void wind_clock(whim_crowd *crowd, int32_t unit, whim_hold *clock) {
 /* It writes in place, since nothing grows. Returns whether a grant has gone. */
 static bool expire_list(whim_crowd *crowd, int32_t unit, bool begins) {
   whim_holds *holds = &crowd->holds;
-  uint32_t *list = holds->words + *place_of(crowd, unit), *out = list;
+  uint32_t *list = holds->words + *offset_of_list(crowd, unit), *out = list;
   const uint32_t *at = list;
   bool has_lost = false;
   for (whim_hold hold; *at;) {

@@ -144,4 +144,10 @@ WHIM_INTERNAL void whim_mark_modifiers(const whim_crowd *crowd);
 /* Moves every stored time, so that `to` is what `from` was. */
 WHIM_INTERNAL void whim_shift_holds(whim_holds *holds, double from, double to);
 
+/* group.c makes the group that a list stands for, with the catalogue's parts. `*memory` moves on by
+ * at most these bytes, which are a multiple of the alignment of a double. */
+WHIM_INTERNAL size_t whim_group_bytes(const whim_crowd *crowd, const uint32_t *holds);
+WHIM_INTERNAL const whim_group *whim_build_group(const whim_crowd *crowd, const uint32_t *holds,
+                                                 char **memory);
+
 #endif
