@@ -217,6 +217,26 @@ describe("a rewind", function()
     assert.same({ "help", 3, 0 }, { crowd:choice(1) })
   end)
 
+  it("brings back the claims of another line of play", function()
+    local claims = whim.claims()
+    local help = { name = "help", targets = "agent.friends", claim = true }
+    local package = whim.package { name = "p", decisions = { help } }
+    local crowd = whim.crowd { capacity = 3, packages = { package }, claims = claims }
+    crowd:resize(3)
+    crowd:link("friends", 1, {})
+    crowd:think(0)
+    local start, lines = crowd:snapshot(), {}
+    for target = 2, 3 do
+      crowd:rewind(start)
+      crowd:force(1, 0, "help", target)
+      lines[target] = crowd:snapshot()
+    end
+    for _, target in ipairs { 3, 2, 2, 3 } do
+      crowd:rewind(lines[target])
+      assert.same({ { 1 }, {} }, { claims:holders(target), claims:holders(5 - target) })
+    end
+  end)
+
   it("finds a priority that has since run out, for as many snapshots as the limit", function()
     local crowd = by_hand()
     crowd:add_priority({ target = 3, boost = 2, duration = 1 }, 1)

@@ -4,7 +4,6 @@
 
 #include "../spatial/index.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #define LARGEST_WHOLE 9007199254740992.0 /* 2^53 */
@@ -141,11 +140,15 @@ whim_cell whim_to_cell(const whim_crowd_call *call, int type) {
   return call->crowd->objects[index].cell;
 }
 
+/* Each claim on a unit comes through here, where printf would be the slowest part. */
 static void push_unit(lua_State *L, whim_cell cell) {
-  char name[UNIT_PREFIX_LENGTH + 24];
-  memcpy(name, UNIT_PREFIX, UNIT_PREFIX_LENGTH);
-  int digits = snprintf(name + UNIT_PREFIX_LENGTH, 24, "%.0f>", (double)whim_payload(cell));
-  lua_pushlstring(L, name, UNIT_PREFIX_LENGTH + (size_t)digits);
+  char name[UNIT_PREFIX_LENGTH + 24], *end = name + sizeof name, *first = end;
+  uint64_t serial = whim_payload(cell);
+  *--first = '>';
+  do *--first = (char)('0' + serial % 10);
+  while (serial /= 10);
+  first = memcpy(first - UNIT_PREFIX_LENGTH, UNIT_PREFIX, UNIT_PREFIX_LENGTH);
+  lua_pushlstring(L, first, (size_t)(end - first));
 }
 
 void whim_push_crowd_cell(lua_State *L, int objects, whim_cell cell) {

@@ -9,7 +9,7 @@ local validate = require "whim.support.validate"
 ---@class whim.UnitHolder: whim.Holder
 ---@field _crowd whim.Crowd
 ---@field _ticket whim.Ticket|false|nil its decision's
----@field _has_on? boolean whether that is on something else than its target
+---@field _decision? whim.Decision that it was taken for
 ---@field _index integer
 ---@field _serial integer
 ---@field _switches integer the unit's count when its option began
@@ -96,7 +96,7 @@ function claims.follow(crowd, row, held)
   holder._ticket = false
   if not decision.claim then return holder end
   if decision.claim.on then target = held == nil and held_object(crowd, row, decision, target) or held end
-  holder._ticket, holder._has_on = Claims._take(holder, decision, target, key), decision.claim.on ~= nil
+  holder._ticket, holder._decision = Claims._take(holder, decision, target, key), decision
   return holder
 end
 
@@ -116,7 +116,7 @@ end
 function claims.list_held(crowd)
   local held
   for serial, holder in pairs(crowd._holders) do
-    if holder._has_on and holder._ticket then
+    if holder._ticket and holder._decision.claim.on then
       held = held or {}
       held[serial] = holder._ticket.object
     end
@@ -124,15 +124,32 @@ function claims.list_held(crowd)
   return held
 end
 
---- Takes every row's claim afresh, after a rewind.
+-- The count of switches is not enough, since a snapshot may be from another line of play.
+local function is_still_right(crowd, holder, held)
+  local row, switches = core.crowd_row(crowd._core, holder._index, holder._serial)
+  local ticket = switches == holder._switches and holder._ticket
+  if not ticket then return false end
+  local id, target, key = core.crowd_pull(crowd._core, row, crowd._spare_rng._core)
+  if held ~= nil then target = held end
+  return crowd._groups.decisions[id] == holder._decision
+    and rawequal(ticket.object, target)
+    and (ticket.id == nil or rawequal(ticket.id, key))
+    and rawequal(holder.agent, core.crowd_agent(crowd._core, row))
+end
+
+--- Brings every row's claim into line, after a rewind. Most have not changed in a few frames.
 ---@param crowd whim.Crowd
 ---@param held? table<integer, any> from `list_held`
 function claims.renew(crowd, held)
-  for _, holder in pairs(crowd._holders) do
-    claims.release(crowd, holder)
+  local holders, decisions = crowd._holders, crowd._groups.decisions
+  for serial, holder in pairs(holders) do
+    if not is_still_right(crowd, holder, held and held[serial]) then claims.release(crowd, holder) end
   end
   for row = 1, core.crowd_state(crowd._core) do
-    claims.follow(crowd, row, held and held[core.crowd_unit(crowd._core, row)])
+    local serial, _, id = core.crowd_unit(crowd._core, row)
+    if decisions[id] and decisions[id].claim and not holders[serial] then
+      claims.follow(crowd, row, held and held[serial])
+    end
   end
 end
 
