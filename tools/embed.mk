@@ -35,8 +35,8 @@ $(STATIC): $(BUILD)/whim.o
 	@$(AR) rcs $@ $<
 	@echo "wrote $@"
 
-$(BUILD)/embed: examples/embed/main.c $(STATIC)
-	@$(CC) $(HOST_CFLAGS) $^ $(HOST_LIBS) -o $@
+$(BUILD)/embed: $(wildcard examples/embed/*.[ch]) $(STATIC)
+	@$(CC) $(HOST_CFLAGS) $(filter-out %.h,$^) $(HOST_LIBS) -o $@
 
 $(BUILD)/host-%: spec/embed/%.c spec/embed/check.h $(STATIC)
 	@$(CC) $(HOST_CFLAGS) $< $(STATIC) $(HOST_LIBS) -o $@
@@ -49,7 +49,7 @@ test-embed: $(CORE) $(BUILD)/embed $(HOSTS)
 
 test-cmake: build/dist/whim.c build/dist/whim.h
 	@CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' LUA_CFLAGS='$(LUA_CFLAGS)' LUA_LIBS='$(LUA_LIBS)' sh spec/embed/cmake.sh
-	@cd examples/embed && $(CC) $(CFLAGS) -I../../build/dist main.c ../../build/dist/whim.c $(LUA_CFLAGS) $(HOST_LIBS) \
+	@cd examples/embed && $(CC) $(CFLAGS) -I../../build/dist *.c ../../build/dist/whim.c $(LUA_CFLAGS) $(HOST_LIBS) \
 	  -o ../../build/plain && ../../build/plain
 
 $(THREADED)/whim.o: build/dist/whim.c build/dist/whim.h
@@ -58,8 +58,10 @@ $(THREADED)/whim.o: build/dist/whim.c build/dist/whim.h
 
 # Older ThreadSanitizers need an address space that is not randomized.
 test-threads: $(THREADED)/whim.o
-	@for source in examples/embed/main.c spec/embed/states.c; do \
+	@for source in "examples/embed/*.c" spec/embed/states.c; do \
 	  $(CC) -O1 -g -fsanitize=thread -Ibuild/dist $(LUA_CFLAGS) $$source $< $(HOST_LIBS) -o $(THREADED)/host && \
-	  (cd examples/embed && $$(setarch -R true 2>/dev/null && echo setarch -R) $(CURDIR)/$(THREADED)/host 20000 4 10) || exit 1; \
+	  for threads in 1 2 3; do \
+	    (cd examples/embed && $$(setarch -R true 2>/dev/null && echo setarch -R) $(CURDIR)/$(THREADED)/host 1000 $$threads 30) || exit 1; \
+	  done; \
 	done
 	@echo "ThreadSanitizer found nothing"

@@ -5,5 +5,5 @@ project(embed C)
 find_package(whim REQUIRED)
 find_package(Threads REQUIRED)
 
-add_executable(embed main.c)
-target_link_libraries(embed PRIVATE whim::whim Threads::Threads)
+add_executable(embed main.c battle.c minds.c peer.c)
+target_link_libraries(embed PRIVATE whim::whim Threads::Threads m)

@@ -3,37 +3,43 @@ local whim = require "whim"
 
 return whim.package {
   name = "soldier",
-  params = { reach = 30 },
   decisions = {
     { name = "advance", weight = 0.2 },
     {
-      name = "attack",
-      targets = "agent.enemies",
-      when = "agent.armed and distance(agent, target) < params.reach",
+      name = "shoot",
+      tags = { "brave" },
+      when = 'agent.role == "archer"',
+      targets = "nearest(world.soldiers, agent, 3, 20, it.team ~= agent.team)",
       momentum = 0.15,
+      retry = 1,
       considerations = {
-        { name = "near", input = "distance(agent, target)", range = { "params.reach", 0 } },
-        { name = "weak", input = "target.health", range = { 130, 0 }, curve = { "power", exponent = 0.7 } },
+        { name = "near", input = "distance(agent, target)", range = { 30, 0 } },
+        { name = "weak", input = "target.health", range = { 200, 0 } },
       },
     },
     {
-      name = "flee",
-      weight = 1.5,
-      commit = 0.5,
-      considerations = {
-        {
-          name = "hurt",
-          input = "agent.health / 100",
-          curve = { "logistic", midpoint = 0.3, steepness = -12 },
-        },
-        { name = "danger", input = "sample(world.danger, agent)" },
-      },
+      name = "duel",
+      tags = { "brave" },
+      when = 'agent.role == "swordsman"',
+      targets = "nearest(world.soldiers, agent, 2, 12, it.team ~= agent.team)",
+      claim = { name = "melee", limit = 2 },
+      weight = 0.6,
     },
     {
       name = "heal",
       when = 'agent.role == "medic"',
-      cooldown = 0.4,
-      considerations = { { input = "agent.health", range = { 100, 20 } } },
+      targets = "nearest(world.soldiers, agent, 2, 12, it.team == agent.team and it.health < 50)",
+      claim = { name = "care" },
+      cooldown = 0.5,
+    },
+    {
+      name = "flee",
+      tags = { "timid" },
+      commit = 0.3,
+      considerations = {
+        { name = "hurt", input = "agent.health", range = { 160, 0 } },
+        { name = "danger", input = "sample(world.danger, agent)" },
+      },
     },
   },
 }

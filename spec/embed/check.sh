@@ -7,8 +7,8 @@ fail() {
   echo "test-embed: $1" >&2
   exit 1
 }
-# The counts of each decision, without the timing.
-battle() { (cd examples/embed && "$1" 5000 "$2" 40) | grep -v ' ms a frame'; }
+# Two peers play with so many threads and so much lag. The last line has the rollbacks and the timing.
+battle() { (cd examples/embed && "$build/embed" ${3:-} 300 "$1" 30 "$2"); }
 
 # A macro that two files define would otherwise be only a warning.
 $CC -std=c99 -pedantic-errors -fsyntax-only -Ibuild/dist $FLAGS build/dist/whim.c || fail "two C files have a name in common"
@@ -16,11 +16,18 @@ $CC -std=c99 -pedantic-errors -fsyntax-only -Ibuild/dist $FLAGS build/dist/whim.
 for source in spec/embed/*.c; do "$build/host-$(basename "$source" .c)"; done
 echo "whim.h works"
 
-expected=$(battle "$build/embed" 1)
-[ "$(echo "$expected" | grep -c ' [1-9][0-9]*$')" = 4 ] || fail "the example leaves out a decision: $expected"
-[ "$(battle "$build/embed" 3)" = "$expected" ] || fail "three threads differ from one"
-[ "$(WHIM_SIMD=scalar battle "$build/embed" 2)" = "$expected" ] || fail "scalar code differs from vector code"
-echo "the example gives the same battle on any number of threads"
+expected=$(battle 1 0)
+[ "$(echo "$expected" | grep -c '^[a-z]* *[1-9][0-9]*$')" = 8 ] || fail "something never happens in the example: $expected"
+rolls_back() {
+  played=$(battle "$1" 8)
+  echo "$played" | grep -q 'rollbacks of up to 8 frames' || fail "the example does not roll back 8 frames: $played"
+  [ "$(echo "$played" | sed '$d')" = "$(echo "$expected" | sed '$d')" ] || fail "$2 gives another battle than no lag: $played"
+}
+rolls_back 1 "one thread"
+rolls_back 3 "three threads"
+(export WHIM_SIMD=scalar && rolls_back 2 "scalar code on two threads")
+battle 1 8 --skip-rewind 2>&1 | grep -q 'checksums differ' || fail "the checksums miss a peer that skips its rewind"
+echo "the example's peers agree, with any lag and on any number of threads"
 
 cat >"$build/use.cpp" <<'END'
 #include "whim.h"
