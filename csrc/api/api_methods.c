@@ -14,7 +14,7 @@ typedef struct method_call {
   whim_Status status; /* of a failure that it returned */
 } method_call;
 
-static int32_t whole_at(lua_State *L, int index, int32_t otherwise) {
+static int32_t returned_whole(lua_State *L, int index, int32_t otherwise) {
   double number = lua_type(L, index) == LUA_TNUMBER ? lua_tonumber(L, index) : NAN;
   return number >= 0 && number <= INT32_MAX ? (int32_t)number : otherwise;
 }
@@ -23,12 +23,12 @@ static int32_t whole_at(lua_State *L, int index, int32_t otherwise) {
 enum { AT_STATUS = -5, AT_MESSAGE, AT_ROW, AT_COLUMN, AT_FAULTY_ROWS };
 
 static void read_failure(lua_State *L, method_call *call) {
-  int32_t status = whole_at(L, AT_STATUS, WHIM_OK);
+  int32_t status = returned_whole(L, AT_STATUS, WHIM_OK);
   if (status == WHIM_OK || status > WHIM_ERROR_VALUE || !lua_isstring(L, AT_MESSAGE)) return;
-  int32_t row = whole_at(L, AT_ROW, call->row == WHIM_ALL_ROWS ? -1 : call->row);
+  int32_t row = returned_whole(L, AT_ROW, call->row == WHIM_ALL_ROWS ? -1 : call->row);
   call->status = whim_report(call->error, (whim_Status)status, row, lua_tostring(L, AT_COLUMN),
                              "%s", lua_tostring(L, AT_MESSAGE));
-  if (call->error) call->error->faulty_rows = whole_at(L, AT_FAULTY_ROWS, 0);
+  if (call->error) call->error->faulty_rows = returned_whole(L, AT_FAULTY_ROWS, 0);
 }
 
 static int run_method(lua_State *L) {

@@ -41,7 +41,7 @@ whim_Status whim_add_stamp(whim_Map *handle, const whim_Template *shape, double 
 
 static const whim_Place NO_PLACE = {0, 0, 0, false};
 
-static whim_Place place_of(const whim_map *map, whim_spot spot) {
+static whim_Place found_place(const whim_map *map, whim_spot spot) {
   whim_Place place = {whim_spot_x(map, spot), whim_spot_y(map, spot), spot.value + 0.0F, true};
   return place;
 }
@@ -50,14 +50,14 @@ whim_Place whim_best(const whim_Recipe *recipe, double x, double y, double radiu
   whim_query query = {(const whim_recipe *)recipe, whim_simd_widest(), true, x, y, radius};
   whim_spot best;
   bool found = isfinite(x) && isfinite(y) && radius >= 0 && whim_query_best(&query, false, &best);
-  return found ? place_of(query.recipe->grid, best) : NO_PLACE;
+  return found ? found_place(query.recipe->grid, best) : NO_PLACE;
 }
 
 whim_Place whim_step(const whim_Map *handle, double x, double y, bool down) {
   const whim_map *map = (const whim_map *)handle;
   whim_stamp from = whim_stamp_at(map, x, y, 0);
   whim_spot spot = {from.column, from.row, 0};
-  return whim_map_step(map, down, &spot) ? place_of(map, spot) : NO_PLACE;
+  return whim_map_step(map, down, &spot) ? found_place(map, spot) : NO_PLACE;
 }
 
 bool whim_sees(const whim_Map *walls, double x, double y, double to_x, double to_y) {
