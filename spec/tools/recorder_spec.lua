@@ -199,7 +199,7 @@ describe("whim.recorder", function()
     local _, recorder, brain = seesaw { 0 }
     brain.agent.level = nil
     assert.is_false(pcall(brain.think, brain, 2))
-    expect.mentions(recording.of(recorder:html()).subjects[1].unended[1], "agent.level is nil")
+    expect.mentions(recording.of(recorder:html()).subjects[1].unended, "agent.level is nil")
   end)
 
   it("lets a watched tree raise and yield as before, and leaves it as it was", function()
@@ -265,6 +265,10 @@ describe("whim.recorder", function()
     local html = recorder:html()
     return recording.of(html), #html
   end
+
+  it("takes 130,000 bytes at most for itself, which its budget counts on", function()
+    assert.is_true(#select(2, seesaw { 0 }):html() < 130000)
+  end)
 
   it("thins the detail to fit its bytes, and keeps the whole timeline", function()
     local data, size = crowded({ bytes = 200000, ticks = 400 }, 10, 400)

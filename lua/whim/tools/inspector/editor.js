@@ -162,7 +162,7 @@ function targetChips({ siblings, omitted, target, recorded }) {
 
 function describeSum(option) {
   const { tuned, momentum, rules, out } = option;
-  if (out) return make("span.reason", null, `Ruled out: ${reasonOf(option)}`);
+  if (out) return make("span.reason", null, `Ruled out: ${out === "error" ? option.detail : reasonOf(option)}`);
   const term = (value, name, kind = "") => make(`span.term${kind}`, { title: name }, make("b", null, value), make("small", null, name));
   const { readings } = rescore(option.recorded, tuned);
   const base = [term(brief(amountOf(option, tuned, "weight")), "weight")], factors = [];

@@ -32,7 +32,7 @@ function neverFlag({ definition, subject: index, tick, share, reason }) {
 
 /** One for each of a subject's different errors. */
 function faultFlags(subject) {
-  const unended = { tick: recording.last + 1, messages: subject.unended?.map(optional) ?? [] }, ticks = new Map();
+  const unended = { tick: recording.last + 1, messages: subject.unended ? [subject.unended] : [] }, ticks = new Map();
   for (const { tick, messages } of [...subject.faults.all(), unended]) {
     for (const message of messages) ticks.set(message, { tick: ticks.get(message)?.tick ?? tick, end: tick });
   }

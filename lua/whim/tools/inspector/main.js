@@ -170,7 +170,7 @@ whenAbsorbed(() => {
     `ticks ${recording.first} to ${recording.last}`,
   ].filter(Boolean).join(" · ");
   byId("overview").classList.toggle("no-agents", agents.length === 0);
-  byId("overview").classList.toggle("few-agents", agents.length < 5);
+  byId("overview").classList.toggle("few-agents", agents.length < 6);
 });
 
 addEventListener("hashchange", recallPlace);

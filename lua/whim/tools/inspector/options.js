@@ -9,6 +9,7 @@ const REASONS = {
   no_targets: "no targets",
   asleep: "its package is asleep",
   replaced: "replaced by a later package",
+  error: "an input failed",
   unscored: "not scored",
 };
 
@@ -16,7 +17,7 @@ const REASONS = {
 function reasonOf(option) {
   if (option.out === "claimed" && option.holders) return `claimed by ${option.holders}`;
   if (["when", "start_when"].includes(option.out) && option.detail) return `${option.detail} is false`;
-  if (option.out) return option.out === "error" ? option.detail : REASONS[option.out];
+  if (option.out) return REASONS[option.out];
   if (isCandidate(option)) return undefined;
   if (option.score > 0) return `under its min_score of ${brief(option.tuned.min_score)}`;
   if (option.priority === 0) return "forbidden by a priority";
@@ -50,9 +51,11 @@ function verdict(think, judgement) {
   const verb = doubt ? "" : upset ? `would ${winner?.chance ? "likeliest " : ""}choose ` : chosen?.current ? "keeps to " : "chooses ";
   const name = winner ? [swatch(winner.decision.name), optionName(winner.decision.name, winner.target)] : make("b", null, doubt ? "cannot tell" : "nothing");
   const before = chosen?.decision === winner?.decision ? chosen?.target : chosen?.decision.name;
+  // It has one line, so that the controls below stay put while one is dragged.
+  const why = `${upset && !doubt ? `In the recording it was ${before ?? "nothing"}. ` : ""}${explainWin(think, judgement)}`;
   return make(`div.verdict${upset ? ".upset" : ""}`, null,
     make("p.headline", null, make("span.quiet", null, verb), make("span", { id: "winner" }, name)),
-    make("p.why", null, upset && `In the recording it was ${before ?? "nothing"}. `, explainWin(think, judgement)));
+    make("p.why", { title: why }, why));
 }
 
 function optionRow(option, { leaders, winner }, highest, opened) {

@@ -125,7 +125,7 @@ function mayReorder({ decision, tuned }) {
 function doubtOf(think, tuning, { options, possible }) {
   if (think.held === "force" || think.held === "error") return undefined;
   const partial = options.find((option) => option.omittedScored > 0 && option.tuned !== option.decision && mayReorder(option));
-  if (partial) return `${partial.omittedScored} of ${partial.decision.name}’s targets were not kept, and one of them might now be its best.`;
+  if (partial) return `The page lacks ${partial.omittedScored} of ${partial.decision.name}’s targets, which might now be best.`;
   const isUnknown = ({ curve, range }, original) => !curve && range !== original.range;
   if (options.some(({ tuned, decision, out }) => !out && tuned.considerations.some((each, i) => isUnknown(each, decision.considerations[i])))) {
     return "A range has changed, and its curve is a Lua function.";

@@ -207,7 +207,7 @@ function paintChart() {
   }
   const thinks = chart.samples.filter((sample) => sample.isThink).length;
   const unknown = doubts.length > 0 ? `; cannot tell for ${percent(doubts.length / thinks)}` : "";
-  if (thinks) byId("effect").textContent = byId("effect").title = `turn ${percent(upsets.length / thinks)} of ${subject.name}’s thinks${unknown}`;
+  if (thinks) byId("effect").textContent = `They turn ${percent(upsets.length / thinks)} of ${subject.name}’s thinks${unknown}.`;
   paintCursor(pen, height);
 }
 

@@ -41,9 +41,12 @@ const VISIT_VERBS = { running: "runs ", interrupted: "is interrupted at ", error
 
 function showVisit(subject, visit) {
   const { label } = subject.spanAt(state.tick) ?? {}, isStale = subject.parent && visit.tick !== state.tick && visit.tick <= recording.thinned_until;
+  // A branch may be over within its tick, and the timeline still names it.
+  const hasDrawn = visit.status !== "error" && visit.selectors.flat().some((branch) => branch?.drawState === "drawn" && branch.state !== "running");
+  const verb = hasDrawn ? "draws " : VISIT_VERBS[visit.status] ?? `ends in ${visit.status} at `;
   return make("div.tree", null,
     make("div.verdict", null,
-      make("p.headline", null, make("span.quiet", null, VISIT_VERBS[visit.status] ?? `ends in ${visit.status} at `),
+      make("p.headline", null, make("span.quiet", null, verb),
         label !== undefined && [!subject.parent && swatch(label), make("b", null, label)]),
       isStale && make("p.why", null, `As it was at tick ${visit.tick}, the nearest that was kept.`),
       visit.job.length > 0 && make("p.why", null, visit.job.map(([key, value]) => `job.${key} = ${value}`).join(", "))),

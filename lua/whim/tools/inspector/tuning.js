@@ -104,7 +104,11 @@ const tuning = {
 
 const UNTUNED = { of: (decision) => decision };
 
+let patchVersion;
+
 painters.push(() => {
+  if (patchVersion === `${tuning.version} ${recording.version}`) return;
+  patchVersion = `${tuning.version} ${recording.version}`;
   const patch = tuning.patch();
   byId("patch").hidden = !patch;
   if (byId("patch-text").textContent === patch) return;

@@ -50,7 +50,7 @@ function paintLabel(pen, words, x, y, width) {
   pen.fillText(shown, centre, y);
 }
 
-function paintTrailAndTarget(pen, { subject, place, span, x, y }, width) {
+function paintTrailAndTarget(pen, { subject, place, span, x, y }) {
   Object.assign(pen, { strokeStyle: themed("ink"), lineWidth: 1.25, globalAlpha: 0.35 });
   pen.beginPath();
   for (let tick = state.tick; tick > state.tick - TRAIL_TICKS; tick--) {
@@ -68,7 +68,6 @@ function paintTrailAndTarget(pen, { subject, place, span, x, y }, width) {
   pen.stroke();
   pen.setLineDash([]);
   pen.strokeRect(targetX - 4, targetY - 4, 8, 8);
-  paintLabel(pen, span.target, targetX, targetY + (targetY < y - 4 ? -13 : 15), width);
 }
 
 /** A line to each target that its think asked `sees` about: solid if it did, and red dots if a wall was between. */
@@ -96,7 +95,7 @@ function paintAgents(pen, width) {
   const selected = world.dots.find(({ subject }) => subject === state.subject);
   const [ink, card, quiet] = ["ink", "card", "quiet"].map(themed), radius = world.dots.length > 60 ? 3 : 4.5;
   if (selected) paintSight(pen, selected);
-  if (selected) paintTrailAndTarget(pen, selected, width);
+  if (selected) paintTrailAndTarget(pen, selected);
   for (const dot of [...world.dots, selected].filter(Boolean)) {
     const label = dot.span?.label;
     pen.globalAlpha = state.highlight === undefined || state.highlight === label ? 1 : 0.2;
@@ -110,7 +109,8 @@ function paintAgents(pen, width) {
   }
   pen.globalAlpha = 1;
   if (selected) {
-    const isTargetAbove = world.toScreen(0, selected.place.targetY)[1] < selected.y - 4;
+    const [targetX, targetY] = world.toScreen(selected.place.targetX, selected.place.targetY), isTargetAbove = targetY < selected.y - 4;
+    if (selected.span?.target !== undefined && Number.isFinite(targetX)) paintLabel(pen, selected.span.target, targetX, targetY + (isTargetAbove ? -13 : 15), width);
     paintLabel(pen, selected.subject.name, selected.x, selected.y + (isTargetAbove || selected.y < 22 ? 16 : -15), width);
   }
 }

@@ -345,7 +345,7 @@ function Subject:export(taken, received)
   local data = { id = self.id, kind = self.kind, parent = self.parent and self.parent.id }
   data.name, data.left = unique_name(self, self.parent and {} or taken), departure(self)
   -- A game that has crashed may write its page without ending the tick.
-  data.unended = self.faults and encode_faults(self.faults)[1]
+  data.unended = self.faults and Subject.fact(self.faults[1])
   for key, fact in pairs(self.facts) do
     if type(fact) ~= "table" or fact.tick >= self.archive.budget.first then data[key] = fact end
   end
