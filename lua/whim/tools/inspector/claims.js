@@ -1,6 +1,6 @@
 // Who holds what.
 
-const MOST_CLAIMS = 60;
+const MOST_CLAIMS = 20;
 
 const claimsOf = (subject) => subject.holds.at(state.tick)?.claims ?? [];
 const claimName = ({ thing, name }) => [make("b", null, thing), name !== undefined && make("span.quiet", null, ` as ${name}`)];
@@ -10,8 +10,13 @@ function showHolds(subject) {
   return claims.length > 0 && make("p.holds", null, "It holds ", claims.map((claim, i) => [i > 0 && ", ", claimName(claim)]), ".");
 }
 
+let listedClaims = [];
+
 /** The picked agent's claims come first, and then those with the most holders. */
 painters.push(() => {
+  const key = [state.tick, state.subject, state.filter, recording.version];
+  if (key.every((part, i) => part === listedClaims[i])) return;
+  listedClaims = key;
   byId("claims").hidden = agents.every(({ holds }) => holds.isEmpty);
   const held = new Map(), wanted = state.filter.toLowerCase();
   for (const subject of agents) {

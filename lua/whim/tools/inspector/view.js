@@ -60,10 +60,10 @@ const isButton = (target) => Boolean(target.closest?.("button, summary"));
 addEventListener("pointerdown", ({ target, button }) => (isPressed = button === 0 && isButton(target)), true);
 addEventListener("keydown", ({ target, key }) => (isPressed ||= key === " " && isButton(target)), true);
 for (const type of ["pointerup", "pointercancel", "keyup", "blur"]) {
-  addEventListener(type, () => isPressed && setTimeout(() => {
+  addEventListener(type, () => {
+    if (isPressed) update(); // which paints in the next frame, after the click
     isPressed = false;
-    update();
-  }));
+  });
 }
 
 // A button that is clicked takes no focus, or it would take the next Space too.
