@@ -114,10 +114,15 @@ inspect("no click or key is lost during playback", village, async (browser) => {
   await browser.click("#play");
   // A hand holds a button for several frames. This has each of them painted, as in a long recording.
   await browser.run(() => void painters.push(() => playing && update()));
+  // The rows move as their scores do, so what counts is the one that was under the pointer.
+  await browser.run(() => addEventListener("pointerdown", ({ target }) => (window.pressed = target.closest(".option")?.querySelector("b").textContent)));
   for (const words of ["eat", "potter", "eat"]) {
+    await browser.run(() => update({ decision: undefined }));
     await browser.click(".option", { words, frames: 6 });
-    assert.match(await opened(), new RegExp(`^${words}`));
+    const [pressed, picked] = await browser.run(() => [window.pressed, state.decision?.name]);
+    assert.ok(pressed && pressed === picked, `${pressed} was pressed, and ${picked} picked`);
   }
+  await browser.run(() => update({ decision: recording.definitions.find(({ name }) => name === "eat") }));
   await browser.run(() => [...document.querySelectorAll(".option")].find((row) => row.textContent.includes("potter")).focus());
   await browser.settle();
   await browser.press(" ", { frames: 6 });
