@@ -86,6 +86,76 @@ local function play(of, seed, value, ticks)
   return choices, has_failed
 end
 
+local SELECTS = {
+  "best",
+  "best",
+  "first",
+  "best",
+  "weighted",
+  "best",
+  { "weighted", cutoff = 0.9, top = 2 },
+}
+local WIDE = { { 0, 4 }, { 3, -1 }, { -2, 1 } }
+
+-- A random package with no amounts that are inputs, and no ids. Its scores lie close together.
+local function plain_definition(random_package, rng, name)
+  local definition = random_package.definition(rng, { name = name, functions = rng:chance(0.3) })
+  definition.priorities = { rng:chance(0.3) and { tag = "bold", boost = "small" } or nil }
+  for _, decision in ipairs(definition.decisions) do
+    decision.name, decision.id, decision.replace = name .. decision.name, nil, nil
+    for _, key in ipairs { "rank", "commit", "cooldown", "retry" } do
+      if type(decision[key]) == "string" or type(decision[key]) == "function" then decision[key] = nil end
+    end
+    decision.weight = 1 + rng:random(0, 2) / 256
+    for _, each in ipairs(decision.considerations) do
+      each.add, each.rank = nil, nil
+      if rng:chance(0.6) then
+        each.input = (decision.targets and rng:chance(0.5) and "target." or "agent.") .. FIELDS[rng:random(4)]
+        each.range = WIDE[rng:random(#WIDE)]
+      end
+    end
+  end
+  return definition
+end
+
+-- The same with two such packages, every other tick in a coroutine. Gives the reasons and the save too.
+local function play_plainly(of, seed, value)
+  local random_package = hosts.require(of, "spec/support") "random_package"
+  local rng, story, packages = of.rng(seed), {}, {}
+  local agents, world = random_package.scene(rng, 12)
+  local function on_stop(_, _, run)
+    story[#story + 1] = run.reason
+  end
+  for i, name in ipairs { "a", "b" } do
+    local definition = plain_definition(random_package, rng, name)
+    for _, decision in ipairs(definition.decisions) do
+      decision.on_stop = on_stop
+    end
+    packages[i] = of.package(definition)
+  end
+  local select = SELECTS[seed % #SELECTS + 1]
+  local brain = of.brain {
+    agent = agents[1],
+    world = world,
+    packages = packages,
+    seed = 1,
+    select = select,
+    on_error = type,
+  }
+  local function think(tick)
+    local name, target, score = brain:think(tick)
+    story[#story + 1] = ("%s %s %.17g"):format(tostring(name), tostring(target and target.id), score or -1)
+  end
+  for tick = 1, 16 do
+    (tick % 2 == 0 and coroutine.wrap(think) or think)(tick)
+    story[#story + 1] = tick % 4 == 0 and brain:save() or nil
+    random_package.stir(rng, agents, world)
+    agents[1][FIELDS[rng:random(#FIELDS)]] = rng:random()
+    if value and tick > 8 then agents[rng:random(3)][FIELDS[rng:random(#FIELDS)]] = value end
+  end
+  return story
+end
+
 local function flavour(seed)
   return seed % 2 == 0 and whim or as_on_luajit
 end
@@ -111,6 +181,14 @@ describe("generated code", function()
       for i = 1, 2 do
         assert.same(play(c, seed, values[i], 8), (play(flavour(seed), seed, values[i], 8)), "seed " .. seed)
       end
+    end
+  end)
+
+  it("gives C's choices, reasons and saves where it rules options out by one another's bounds", function()
+    for seed = 1, SEEDS + 1 do
+      local value = seed % 3 == 0 and FAULTY[seed / 3 % #FAULTY + 1] or ODD[seed % (#ODD + 1)]
+      local of = math.floor(seed / 7 + seed) % 2 == 0 and whim or as_on_luajit
+      assert.same(play_plainly(c, seed, value), play_plainly(of, seed, value), "seed " .. seed)
     end
   end)
 

@@ -28,19 +28,23 @@ function access.claimed(thinker, object, name)
   return claims:_others(thinker, object, name)
 end
 
--- Lua keeps a list's entries in order, ahead of any other key, so a look at its ends spares it a walk.
+--- Lua keeps a list's entries in order, ahead of any other key, so a look at its ends spares it a walk. The `next`
+--- that gives nil is not the last: the LuaJIT of March 2022 often miscompiles that.
+---@param list table that has entries at `count` and before it
+---@param count integer 2 or more
+---@return boolean
 local function has_clean_ends(list, count)
-  if count == 0 then return next(list) == nil end
-  if next(list) ~= 1 or rawget(list, count) == nil or next(list, count) ~= nil then return false end
-  return count == 1 or rawget(list, count - 1) ~= nil and next(list, count - 1) == count
+  return next(list, count) == nil and next(list) == 1 and next(list, count - 1) == count
 end
+access.has_clean_ends = has_clean_ends
 
 --- Whether a table's own keys are 1 to `count`, and besides those at most `n`.
 ---@param list table
 ---@param count any
 ---@return boolean
 function access.is_list(list, count)
-  if has_clean_ends(list, count) then return true end
+  local is_long = count ~= 0 and rawget(list, count) ~= nil and rawget(list, count - 1) ~= nil
+  if is_long and count > 1 and has_clean_ends(list, count) then return true end
   local found = 0
   for key in next, list do
     if type(key) == "number" and key >= 1 and key <= count and key % 1 == 0 then

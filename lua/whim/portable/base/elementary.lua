@@ -22,8 +22,8 @@ local function exp(x)
   local low = (r + 1.0) + r2 * (r * 0.16666666718997508 + 0.5)
   local high = (r * 0.008333298483754886 + 0.041666666718980845)
     + r2 * (r * 0.0001989927395864937 + 0.001388885404961479)
-  -- In two steps, as 2^1024 is no double.
-  return ((low + r4 * r4 * 2.4859578222644634e-05) + r4 * high) * POWERS[whole + HALF] * 2.0
+  -- In two steps, as 2^1024 is no double. 1074 is HALF.
+  return ((low + r4 * r4 * 2.4859578222644634e-05) + r4 * high) * POWERS[whole + 1074.0] * 2.0
 end
 
 -- Splits x into m * 2^exponent, with m from sqrt(1/2) up to sqrt(2).

@@ -10,22 +10,20 @@ local function reason_for(think, rank)
   return rank > think.held_rank and OUTRANKED or think.held_score < think.min_score and VETOED or OUTSCORED
 end
 
+-- The score of a decision's best option, if that has the leader's rank.
+local function contending(think, index)
+  local has_rank = think.stamps[index] == think.tick and think.ranks[index] == think.ranks[think.leader]
+  return has_rank and think.scores[index] or 0.0
+end
+
 local function is_in_top(think, row)
   local ahead = 0
-  for i = 1, think.count do
-    if
-      think.indexes[i] ~= row.current
-      and think.scores[i] > think.held_score
-      and think.ranks[i] == think.held_rank
-    then
-      ahead = ahead + 1
-    end
+  for index = 1, think.loadout.decision_count do
+    if index ~= row.current and contending(think, index) > think.held_score then ahead = ahead + 1 end
   end
   return ahead < row.method.top
 end
 
----@param think whim.portable.Think that has a current option
----@return boolean
 local function keeps_current(think, row, leader)
   local held, method = think.held_score, row.method
   if think.committed and (not leader or think.ranks[leader] <= row.start_rank) then return true end
@@ -41,16 +39,16 @@ end
 
 local function select_decision(think, method, leader, rng)
   if method.kind == selection.BEST and not think.is_tied then return leader end
-  local scores, ranks, weights, count = think.scores, think.ranks, think.weights, think.count
-  for i = 1, count do
-    weights[i] = ranks[i] == ranks[leader] and scores[i] or 0.0
+  local weights, count = think.weights, think.loadout.decision_count
+  for index = 1, count do
+    weights[index] = contending(think, index)
   end
   selection.apply(weights, count, method.kind, method.ties_first, method.cutoff, method.top)
   local total, with_chance = selection.total(weights, count)
   return selection.land(weights, count, with_chance > 1 and uniform(rng._core) * total or 0.0) or leader
 end
 
---- Chooses among what `score.row` left. It draws only if more than one option has a chance.
+--- Chooses among what search.lua found. It draws only if more than one option has a chance.
 ---@param think whim.portable.Think
 ---@param rng whim.Rng
 ---@return integer decision 0 for none
@@ -68,11 +66,10 @@ local function choose(think, rng)
   if not leader then
     return 0, current ~= 0 and reason_for(think, think.held_rank), 0, nil, think.held_rank, 1.0
   end
-  local found = select_decision(think, row.method, leader, rng)
-  local chosen, target, score, rank =
-    think.indexes[found], think.places[found], think.scores[found], think.ranks[found]
+  local chosen = select_decision(think, row.method, leader, rng)
+  local target, score, rank = think.places[chosen], think.scores[chosen], think.ranks[chosen]
   local changed = (chosen ~= current or held == 0 or target ~= held_target) and reason_for(think, rank)
   return chosen, changed, target, score, rank, score / think.scores[leader]
 end
 
-return { choose = choose, keeps_current = keeps_current }
+return choose

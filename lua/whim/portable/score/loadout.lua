@@ -4,6 +4,8 @@ local limits = require "whim.support.limits"
 
 local loadouts = {}
 
+local LOAD_OF_A_THINK = 100
+
 local function read_conditions(flat)
   local list = { most = 1.0 }
   for at = 1, #flat, 4 do
@@ -31,28 +33,29 @@ end
 function loadouts.loadout(plans, priorities, conditions)
   -- How many decisions and terms come before each plan, and then how many there are.
   local decisions, terms, depth, lists, has_times = { 0 }, { 0 }, 0, {}, false
+  local is_plain = next(conditions) == nil
   for part, plan in ipairs(plans) do
     decisions[part + 1], terms[part + 1] = decisions[part] + #plan.decisions, terms[part] + #plan.terms
     depth, has_times = math.max(depth, plan.depth), has_times or plan.has_times
+    is_plain = is_plain and plan.is_plain
   end
   for index, flat in pairs(conditions) do
     lists[index] = read_conditions(flat)
-  end
-  local most_priority = 1.0
-  for _, priority in pairs(priorities) do
-    if priority > most_priority then most_priority = priority end
   end
   local most_targets, loop_steps = share_steps(plans, decisions, lists)
   return {
     most_targets = most_targets,
     loop_steps = loop_steps,
     plans = copy(plans),
+    size = #plans,
     decisions_before = decisions,
+    decision_count = decisions[#decisions],
     terms_before = terms,
-    depth = depth,
+    load = LOAD_OF_A_THINK + depth, -- on the C stack
     has_times = has_times,
+    is_plain = is_plain,
     priorities = copy(priorities),
-    most_priority = most_priority,
+    has_priorities = next(priorities) ~= nil,
     conditions = lists,
     has_conditions = next(lists) ~= nil,
   }

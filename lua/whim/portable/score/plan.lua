@@ -66,7 +66,9 @@ local function read_nodes(flat)
       end
       node.list, node.depth = node.list or operand.list, math.max(node.depth, operand.depth + 1)
     end
-    if node.op == "TARGET" then node.list = node.id end
+    if node.op == "TARGET" then
+      node.list, nodes[node[1]].is_list = node.id, true
+    end
     if node.op == "ITEM" then
       node.steps, node.depth = 1, 0
     end
@@ -120,13 +122,14 @@ local function read_decision(flat, index, terms)
   end
   decision.input_of, decision.has_times = input_of, (input_of.commit or input_of.cooldown) ~= nil
   decision.adjusted = #decision.ranks + #decision.adds > 0 or (input_of.weight or input_of.rank) ~= nil
+  decision.has_conditions = #decision.gates + #decision.filters > 0
   work_out_bounds(decision)
   return decision
 end
 
 function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)
   local nodes, depth = read_nodes(flat_nodes)
-  local decisions, bounds, has_times, most_rank = {}, {}, false, -math.huge
+  local decisions, bounds, has_times, is_plain = {}, {}, false, true
   for at = 1, #terms, 2 do
     nodes[terms[at]].uses = nodes[terms[at]].uses + 1
   end
@@ -134,10 +137,8 @@ function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)
     decisions[index] = read_decision(flat_decisions, index, terms)
     bounds[index] = decisions[index].bound
     has_times = has_times or decisions[index].has_times
-    most_rank = math.max(most_rank, decisions[index].most_rank)
+    is_plain = is_plain and not (decisions[index].adjusted or decisions[index].has_id)
   end
-  -- One more, that falls short: LuaJIT's traces then meet at the loop over them, and do not each run on past it.
-  bounds[#bounds + 1] = -1.0
   local loop_count, breadth = measure(nodes, decisions)
   return {
     loop_count = loop_count,
@@ -149,11 +150,11 @@ function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)
     constants = copy(constants),
     decisions = decisions,
     has_times = has_times,
-    most_rank = most_rank,
+    is_plain = is_plain and not has_times,
     bounds = bounds,
     terms = read_section(terms, 0, math.floor(#terms / 2)),
     idle = false, -- an evaluator that no think is using
-    traced = { idle = false },
+    traced = false, -- the same, for traces
   }
 end
 

@@ -1,5 +1,6 @@
 -- Rows: what one agent remembers between thinks (csrc/core/score/row.h). A crowd's units are rows too.
 -- `ended` has a time only for the decisions that have ended, and `lengths` only those that have been read.
+local BEST = require("whim.portable.chance.select").BEST
 local copy = require "whim.support.merge"
 
 local rows = {}
@@ -20,7 +21,8 @@ function rows.row(loadout, seed, momentum, tolerant, kind, ties_first, cutoff, t
       and method.top == top
     )
   then
-    method = { kind = kind, ties_first = ties_first, cutoff = cutoff * 1.0, top = top }
+    method =
+      { kind = kind, ties_first = ties_first, cutoff = cutoff * 1.0, top = top, is_best = kind == BEST }
   end
   return {
     loadout = loadout,
@@ -66,12 +68,16 @@ end
 
 --- Moves on to an option of `decision`, which may be 0. The current decision's cooldown begins here.
 function rows.row_switch(row, decision, now, cooldown)
+  local left = row.current
   if row.lengths then
-    row.lengths[row.current], row.lengths[decision] = nil, nil
+    row.lengths[left], row.lengths[decision] = nil, nil
   end
-  if cooldown and row.current ~= decision then rows.row_keep(row, row.current, cooldown) end
-  if row.current ~= 0 and row.current ~= decision then rows.row_note_ending(row, row.current, now) end
-  row.current, row.started, row.running, row.forced = floor(decision), now * 1.0, false, false
+  if cooldown and left ~= decision then rows.row_keep(row, left, cooldown) end
+  if left ~= 0 and left ~= decision then rows.row_note_ending(row, left, now) end
+  row.current = floor(decision)
+  row.started = now * 1.0
+  row.running = false
+  row.forced = false
   row.switches = row.switches + 1
 end
 

@@ -1,7 +1,5 @@
--- Scores a row's options (csrc/core/score/score.c). A function that takes a decision wants its evaluator to have
--- that in hand. The threshold, `top_rank` and `top_floor`, is the best so far: what cannot reach it is skipped.
---
--- The evaluator's `code` may have generated functions for `search` and `multiply`. Every rule is here alone.
+-- The rules for one option (csrc/core/score/score.c). A function that takes a decision wants its evaluator to have
+-- that in hand. The evaluator's `code` may have a generated function for `multiply`.
 --
 -- A call costs Lua as much as a dozen operators, and a multiple assignment copies each value twice. So the common
 -- case is written out in few functions, an assignment to a line.
@@ -11,14 +9,11 @@ local floats = require "whim.portable.base.floats"
 local host = require "whim.portable.score.host"
 local limits = require "whim.support.limits"
 local rows = require "whim.portable.score.row"
-local selection = require "whim.portable.chance.select"
 local targets = require "whim.portable.score.evaluate.targets"
 
-local DOUBLE_MIN, DOUBLE_MAX, huge, rawequal, type =
-  floats.DOUBLE_MIN, floats.DOUBLE_MAX, math.huge, rawequal, type
+local DOUBLE_MAX, huge, rawequal, type = floats.DOUBLE_MAX, math.huge, rawequal, type
 
 local NONE, IS_COPY, TOLERANCE = {}, 4, limits.time_tolerance
-local A_HAIR_UNDER_ONE, BEST, FIRST = 1 - 2 ^ -50, selection.BEST, selection.FIRST
 
 ---@param since? number nil for never
 ---@param duration number
@@ -75,8 +70,7 @@ local function read_time(think, index, key, target)
 end
 
 local function read_unread_cooldowns(think, row)
-  local before = think.loadout.decisions_before
-  for index = 1, before[#before] do
+  for index = 1, think.loadout.decision_count do
     local has_ended = index ~= row.current and (row.ended[index] or -huge) > -huge
     if has_ended and not (row.lengths or NONE)[index] then
       rows.row_keep(row, index, read_time(think, index, "cooldown", 1))
@@ -96,8 +90,14 @@ local function is_ready(think, decision, index)
     and (index == row.current or has_passed(row.ended[index], row.lengths[index], think.now))
 end
 
--- For a current option that has a score, and a `commit` that is an input.
-local function is_committed(think, row)
+--- For a current option that has a score.
+---@param think whim.portable.Think
+---@param row table
+---@param decision table
+---@return boolean
+local function is_committed(think, row, decision)
+  if has_passed(row.started, decision.commit, think.now) then return false end
+  if not decision.input_of.commit then return true end
   if not (row.lengths or NONE)[row.current] then
     rows.row_keep(row, row.current, read_time(think, row.current, "commit", think.current_target))
   end
@@ -161,7 +161,7 @@ local function holds(evaluator, decision, condition, target)
   local other = think.evaluators[condition.part] or evaluators.open(think, condition.part)
   local terms, index = other.plan.terms, other.index
   local list = other.lists[other.varies[terms[condition.term]]]
-  if list and list.stamp ~= other.tick then targets.borrow(other, list, evaluator.lists[decision.list]) end
+  if list and list.stamp ~= other.tick then targets.load(other, list, evaluator.lists[decision.list]) end
   other.index = evaluator.index
   local result, fault = other.ask[terms[condition.term]](target)
   report(other, terms, condition.term, target, fault)
@@ -249,7 +249,7 @@ local function rank_and_base(evaluator, decision, target, base)
 end
 
 -- `score` times each factor; or 0, after a fault or once it is below `floor`.
-local function multiply(target, score, floor, evaluator, decision)
+local function multiply(target, score, floor, _, decision, evaluator)
   local ask, factors, makeup = evaluator.ask, decision.factors, decision.makeup
   for i = 1, #factors do
     local y, fault = ask[factors[i]](target)
@@ -286,75 +286,26 @@ local function score_option(evaluator, decision, target, base, least, top_rank, 
   if score > DOUBLE_MAX then score = DOUBLE_MAX end
   if rank == top_rank and top_floor > least then least = top_floor end
   if rank < top_rank or score < least then return 0.0, rank end
-  return (evaluator.code.products[decision] or multiply)(target, score, least, evaluator, decision), rank
+  return (evaluator.code.products[decision] or multiply)(target, score, least, think, decision, evaluator),
+    rank
 end
 
--- The first target from `first` on that no condition vetoes, and that may reach `floor`. `bound` is the screen's.
-local function search(first, count, skipped, priority, floor, evaluator, decision, bound)
-  local varying = decision.varying
-  for target = first, count do
-    if target ~= skipped and not (decision.tests[1] and find_veto(evaluator, decision.tests, target)) then
-      local most = bound * priority
-      for i = 1, #varying do
-        most = most * compensate(evaluator.ask[varying[i]](target) or huge, decision.makeup)
-        if most < floor then break end
-      end
-      if not (most < floor) then return target end -- luacheck: ignore 581
-    end
-  end
+--- Takes a decision of a plan in hand, and returns how many options it has: none, if it is cooling down or gated.
+---@param evaluator whim.portable.Evaluator
+---@param own integer
+---@return integer
+local function admit(evaluator, own)
+  local think, decision = evaluator.think, evaluator.decisions[own]
+  evaluator.index = evaluator.before + own
+  if decision.cooldown > 0 and not is_ready(think, decision, evaluator.index) then return 0 end
+  if (think.has_rules or decision.gates[1]) and find_gate(evaluator, decision) then return 0 end
+  return count_options(evaluator, decision)
 end
 
--- The score, rank and target of a decision's best option. The one that is held wins a tie.
-local function best_option(think, evaluator, decision, index, bound, top_rank, top_floor)
-  local best, best_rank, place, least = 0.0, -huge, 0, decision.least
-  if index == think.row.current then
-    place = think.current_target
-    if think.held_score >= least then
-      best = think.held_score
-      best_rank = think.held_rank
-      if best_rank == top_rank and best > top_floor then top_floor = best end
-    end
-    if not decision.list then return best, best_rank, place end
-  end
-  local most_rank = decision.most_rank
-  local floor = most_rank == top_rank and top_floor > least and top_floor or least
-  local most = think.loadout.priorities[index] or 1.0
-  if think.has_rules then
-    local conditions = think.loadout.conditions[index]
-    most = most * (think.marks and think.marks[-index] or 1.0) * (conditions and conditions.most or 1.0)
-  end
-  evaluator.index = index
-  if
-    bound * most < floor
-    or most_rank < top_rank
-    or floor == huge
-    or decision.cooldown > 0 and think.row.ended[index] and not is_ready(think, decision, index)
-    or (think.has_rules or decision.gates[1]) and find_gate(evaluator, decision)
-  then
-    return best, best_rank, place
-  end
-
-  local next_target = evaluator.code.searches[decision] or search
-  if not decision.list then
-    if not next_target(1, 1, 0, most, floor, evaluator, decision, bound) then
-      return best, best_rank, place
-    end
-    local score, rank = score_option(evaluator, decision, 1, decision.weight, least, top_rank, top_floor)
-    return score, rank, 1
-  end
-  local count, skipped, target = count_options(evaluator, decision), place, 0
-  while target < count do
-    target = next_target(target + 1, count, skipped, most, floor, evaluator, decision, bound)
-    if not target then break end
-    local score, rank = score_option(evaluator, decision, target, decision.weight, least, top_rank, top_floor)
-    if score > 0.0 and (score > best or rank > best_rank) then
-      best, best_rank, place, top_rank, top_floor = score, rank, target, rank, score
-      if rank == most_rank then floor = score end
-    end
-  end
-  return best, best_rank, place
-end
-
+--- The place of the current option's target, or 0.
+---@param evaluator whim.portable.Evaluator
+---@param decision table
+---@return integer
 local function find_current_target(evaluator, decision)
   local wanted, items, has_id = evaluator.think.given, evaluator.lists[decision.list].items, decision.has_id
   for target = 1, count_options(evaluator, decision) do
@@ -378,94 +329,9 @@ local function read_retry(think)
   think.answer = target > 0 and read_time(think, think.row.current, "retry", target) or 0.0
 end
 
--- Scores the current option, and returns the threshold that it sets.
-local function score_current(think, row, margin)
-  local evaluator, decision = evaluators.enter(think, row.current)
-  if (think.has_rules or decision.gates[1]) and find_gate(evaluator, decision) then return -huge, 0.0 end
-  local target = decision.list and find_current_target(evaluator, decision) or 1
-  think.current_target = target
-  think.is_lost = target == 0
-  if target == 0 or decision.filters[1] and find_veto(evaluator, decision.filters, target) then
-    return -huge, 0.0
-  end
-  -- A commitment outlasts min_score, so the score is needed in any case.
-  local base = decision.weight + current_momentum(evaluator, decision)
-  local held, rank = score_option(evaluator, decision, target, base, DOUBLE_MIN, -huge, 0.0)
-  think.held_score = held
-  think.held_rank = rank
-  think.held_items = decision.list and evaluator.lists[decision.list].items or NONE
-  think.min_score = decision.min_score
-  if
-    held > 0
-    and decision.commit > 0
-    and not has_passed(row.started, decision.commit, think.now)
-    and (not decision.input_of.commit or is_committed(think, row))
-  then
-    think.committed = true
-    if held < decision.least or rank <= row.start_rank then return row.start_rank, huge end
-  end
-  if held < decision.least then return -huge, 0.0 end
-  return rank, held * margin
-end
-
---- Lists the best option of each decision that has one, in the think's `indexes`, `scores`, `ranks` and `places`.
---- It also sets `count`, `leader`, the first of the best of them, `is_tied`, `held_score`, `held_rank`,
---- `is_lost` and `committed`.
----@param think whim.portable.Think
-local function score_row(think)
-  local row, loadout = think.row, think.loadout
-  local method, current, has_rules = row.method, row.current, think.marks or loadout.has_conditions
-  local margin = method.kind == BEST and 1.0 or method.cutoff * A_HAIR_UNDER_ONE
-  local top_rank, top_floor = -huge, 0.0
-  think.has_rules = has_rules
-  think.current_target = 0
-  think.held_score = 0.0
-  think.held_rank = 0.0
-  think.committed = false
-  think.is_lost = false
-  if loadout.has_times then read_unread_cooldowns(think, row) end
-  if current ~= 0 then
-    top_rank, top_floor = score_current(think, row, margin)
-  end
-  local count, leader, best, best_rank, is_tied = 0, false, 0.0, -huge, false ---@type integer, integer|false
-  for part = 1, #loadout.plans do
-    local plan, before = loadout.plans[part], loadout.decisions_before[part]
-    local evaluator = plan.decisions[1] and (think.evaluators[part] or evaluators.open(think, part))
-    local bounds, own_current = evaluator and evaluator.code.screen(evaluator), current - before
-    -- Most decisions fall short of this, whatever their priority.
-    local low = not has_rules and plan.most_rank <= top_rank and top_floor / loadout.most_priority or 0.0
-    for own = 1, bounds and #bounds or 0 do
-      if not (bounds[own] < low) or own == own_current and own < #bounds then -- luacheck: ignore 581
-        local index = before + own
-        local score, rank, place =
-          best_option(think, evaluator, plan.decisions[own], index, bounds[own], top_rank, top_floor)
-        if score > 0.0 then
-          count = count + 1
-          think.indexes[count] = index
-          think.scores[count] = score
-          think.ranks[count] = rank
-          think.places[count] = place
-          -- In this order the first option goes the way of a better one, which saves LuaJIT a trace.
-          if score > best and rank >= best_rank or rank > best_rank then
-            leader, best, best_rank, is_tied = count, score, rank, false
-          elseif rank == best_rank and score == best then
-            is_tied = true
-          end
-          local floor = margin == 0 and method.kind == FIRST and method.top == 0 and huge or score * margin
-          if floor >= top_floor and rank >= top_rank or rank > top_rank then
-            top_rank, top_floor = rank, floor
-            low = not has_rules and plan.most_rank <= rank and floor / loadout.most_priority or 0.0
-          end
-        end
-      end
-    end
-  end
-  think.count = count
-  think.leader = leader
-  think.is_tied = is_tied
-end
-
 return {
+  admit = admit,
+  multiply = multiply,
   is_ready = is_ready,
   read_time = read_time,
   read_retry = read_retry,
@@ -476,5 +342,7 @@ return {
   target_key = target_key,
   current_momentum = current_momentum,
   score_option = score_option,
-  score_row = score_row,
+  find_current_target = find_current_target,
+  is_committed = is_committed,
+  read_unread_cooldowns = read_unread_cooldowns,
 }

@@ -1,35 +1,45 @@
 -- Thinking, and evaluating one node. csrc/bind/score/think.c gives the arguments and results.
-local choosing = require "whim.portable.score.choose"
+local choose = require "whim.portable.score.choose"
 local evaluators = require "whim.portable.score.evaluate"
 local merge = require "whim.support.merge"
-local scoring = require "whim.portable.score.score"
 local responses = require "whim.portable.score.evaluate.responses"
 local rows = require "whim.portable.score.row"
+local scoring = require "whim.portable.score.score"
+local search = require "whim.portable.score.search"
+local think_plainly = require "whim.portable.score.plain"
 local trace = require "whim.portable.score.trace"
 
 local thinking = {}
 
-local begin, finish, score_row = evaluators.begin, evaluators.finish, scoring.score_row
-local choose, keeps_current = choosing.choose, choosing.keeps_current
-local gsub, pcall = string.gsub, pcall
+local begin, finish, idle, release = evaluators.begin, evaluators.finish, evaluators.idle, evaluators.release
+local gsub, pcall, row_switch = string.gsub, pcall, rows.row_switch
 
-local LOAD_OF_A_THINK, MOST_LOAD = 100, 8192
+local MOST_LOAD = 8192
 
 local coroutine = require("whim.support.host").coroutine
 local running = coroutine and coroutine.running
 local can_yield = coroutine and coroutine.isyieldable
-  or running
-    and function()
-      local thread, is_main = running()
-      return thread and not is_main
-    end
+  or function()
+    if not running then return false end
+    local thread, is_main = running()
+    return thread and not is_main
+  end
 
 -- An input that yielded would leave its think half done. No yield gets out of a call from `gsub`.
-local pending_work, pending_think
+local pending_work, pending_think, a, b, c, d, e
 local function run_pending()
   local work, think = pending_work, pending_think
   pending_work, pending_think = nil, nil
-  work(think)
+  a, b, c, d, e = work(think, think.row, think.loadout)
+end
+
+local function pcall_without_yield(work, think)
+  pending_work, pending_think = work, think
+  local ok, problem = pcall(gsub, "", "", run_pending)
+  if not ok then return false, problem end
+  local target = b
+  b = nil
+  return true, a, target, c, d, e
 end
 
 local function refuse_to_call()
@@ -45,17 +55,11 @@ local stack_load = 0
 ---@param think whim.portable.Think
 local function protect(work, think)
   local row, outer_load = think.row, stack_load
-  local was_busy, load = row.busy, outer_load + LOAD_OF_A_THINK + think.loadout.depth
-  local ok, problem
+  local was_busy, load = row.busy, outer_load + think.loadout.load
   think.pcall = load > MOST_LOAD and refuse_to_call or pcall
   row.busy = true
   stack_load = load
-  if can_yield and can_yield() then
-    pending_work, pending_think = work, think
-    ok, problem = pcall(gsub, "", "", run_pending)
-  else
-    ok, problem = pcall(work, think)
-  end
+  local ok, problem = (can_yield() and pcall_without_yield or pcall)(work, think)
   row.busy = was_busy
   stack_load = outer_load
   if ok then return end
@@ -77,18 +81,9 @@ local function read_times(think)
     { cooldown = cooldown, commit = scoring.read_time(think, chosen, "commit", think.chosen_place) }
 end
 
-local function run(row, now, agent, world, params, current_key, marks, thinker, traced)
-  if row.busy then return nil, nil, false end
-  if row.forced and not traced then return 0, nil, true end
-  local think =
-    begin(row, now, agent, world, params, current_key, marks, thinker, not traced and stack_load == 0)
-  if traced then think.traced = true end
-  protect(score_row, think)
-  if think.is_fast and row.current ~= 0 and keeps_current(think, row, think.leader) then -- as most thinks end
-    local score, target = think.held_score, think.held_items[think.current_target]
-    finish(think)
-    return score, target
-  end
+-- The whole of a think that has begun.
+local function decide(think, row, now, thinker, traced)
+  protect(search.row, think)
   local index, changed, place = 0, false, 0 ---@type integer, integer|false, integer
   local score, rank, share, target, key
   if row.forced then
@@ -126,10 +121,51 @@ local function run(row, now, agent, world, params, current_key, marks, thinker, 
   return score, target, index, key, changed, faults, its_trace
 end
 
-thinking.think = run
+-- For the common think, `begin` and `protect` are written out.
+function thinking.think(row, now, agent, world, params, current_key, marks, thinker)
+  if row.busy then return nil, nil, false end
+  if row.forced then return 0, nil, true end
+  local think, loadout = idle.think, row.loadout
+  if marks or stack_load > 0 or not (think and loadout.is_plain and row.method.is_best) then
+    think = begin(row, now, agent, world, params, current_key, marks, thinker, stack_load == 0)
+    return decide(think, row, now, thinker)
+  end
+  idle.think = false
+  think.row = row
+  think.loadout = loadout
+  think.now = now * 1.0
+  think.agent = agent
+  think.world = world
+  think.params = params
+  think.given = current_key
+  think.thinker = thinker
+  row.busy = true
+  stack_load = loadout.load
+  local ok, score, target, index, reason, rank = (can_yield() and pcall_without_yield or pcall)(
+    think_plainly,
+    think,
+    row,
+    loadout
+  )
+  row.busy = false
+  stack_load = 0
+  if not ok or index == nil then
+    if not ok then evaluators.fall_back(think) end
+    return decide(think, row, now, thinker)
+  end
+  release(think)
+  if not index then return score, target end
+  row_switch(row, index, now)
+  row.start_rank = rank
+  row.start_share = 1.0
+  return score, target, index, target, reason
+end
 
 function thinking.trace(row, now, agent, world, params, current_key, marks, thinker)
-  return run(row, now, agent, world, params, current_key, marks, thinker, true)
+  if row.busy then return nil, nil, false end
+  local think = begin(row, now, agent, world, params, current_key, marks, thinker, false)
+  think.kind = "traced"
+  return decide(think, row, now, thinker, true)
 end
 
 --- For a crowd: a trace whose one number is the current option's `retry`.

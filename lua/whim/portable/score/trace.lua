@@ -77,7 +77,7 @@ return function(think)
   local momentum = row.current > 0 and scoring.current_momentum(evaluators.enter(think, row.current)) or 0.0
   put(trace.numbers, think.now, row.current, think.current_target, momentum, row.started, row.start_rank)
   put(trace.numbers, row.running and row.start_share or -1, think.chosen, think.chosen_place)
-  for index = 1, think.loadout.decisions_before[#think.loadout.plans + 1] do
+  for index = 1, think.loadout.decision_count do
     put_decision(think, trace, places, index)
   end
   trace.faults, think.faults = think.faults[1] and think.faults, faults

@@ -62,10 +62,12 @@ local function add_sources(sources, evaluator)
     ask(code.nodes, id)
   end
   for _, decision in ipairs(plan.decisions) do
-    ask(code.searches, decision)
     ask(code.products, decision)
   end
-  if plan.decisions[1] then code.write_screens() end
+  local first = 1
+  while plan.decisions[first] do
+    first = code.scans[first] or first + 1
+  end
 end
 
 -- Every plan that the files make, those in their trees too.

@@ -1,13 +1,11 @@
 -- An evaluator is a plan turned into closures, one or two for each node, with what they have found in one
 -- think. It is taken from its plan and put back at the end, so a think inside a think builds another.
-local compensate = require("whim.support.compensation").factor
 local formulas = require "whim.portable.score.operations"
 local generate = require "whim.portable.score.generate"
 local host = require "whim.portable.score.host"
 local limits = require "whim.support.limits"
 local loops = require "whim.portable.score.evaluate.loops"
 local memo = require "whim.portable.score.evaluate.memo"
-local merge = require "whim.support.merge"
 local numbers = require "whim.portable.score.evaluate.numbers"
 local targets = require "whim.portable.score.evaluate.targets"
 local values = require "whim.portable.score.evaluate.values"
@@ -18,11 +16,8 @@ local values = require "whim.portable.score.evaluate.values"
 --- What a think calls: closures, or generated code.
 ---@class whim.portable.Code
 ---@field nodes table<integer, whim.portable.Node>
----@field searches table<table, function|false> by decision: what stands for `search` in score.lua
----@field products table<table, function|false> the same for `multiply`
----@field bounds number[] what `screen` gave
----@field write_screens? fun(): function
----@field screen fun(evaluator: whim.portable.Evaluator): number[] a bound on the score of each decision, before priorities
+---@field scans table<integer, function|false> by first decision: what stands for `scan` in search.lua
+---@field products table<table, function|false> by decision: the same for `multiply` in score.lua
 
 ---@class whim.portable.Evaluator
 ---@field value table<integer, whim.portable.Node>
@@ -42,7 +37,7 @@ local evaluators = {}
 
 local refuse, type = host.refuse, type
 
-local NONE, NAN = {}, math.huge - math.huge
+local NONE = {}
 
 local function set_of(names)
   local set = {}
@@ -84,37 +79,29 @@ local function add_node(evaluator, node)
   end
 end
 
--- Bounds each decision that has targets by the factors that they share. A fault there rules nothing out.
-local function screen(evaluator)
-  local decisions, value, bounds = evaluator.plan.decisions, evaluator.value, evaluator.closures.bounds
-  for index = 1, #decisions do
-    local decision = decisions[index]
-    local bound = decision.bound
-    for i = 1, decision.list and #decision.shared or 0 do
-      evaluator.index = evaluator.think.loadout.decisions_before[evaluator.part] + index
-      bound = bound * (compensate(value[decision.shared[i]](1) or NAN, decision.makeup) + 1e-9)
-    end
-    bounds[index] = bound
-  end
-  return bounds
+local function use(evaluator, code)
+  evaluator.code = code
+  evaluator.ask = code.nodes
 end
 
--- One that is `traced` keeps every value.
-local function build(plan, traced)
+-- Its `kind` is "idle" or "traced", the key at which its plan keeps it. One that is traced keeps every value.
+local function build(plan, kind)
   ---@type any
   local evaluator = {
     plan = plan,
-    traced = traced,
-    home = traced and plan.traced or plan,
+    traced = kind == "traced",
     nodes = plan.nodes,
+    decisions = plan.decisions,
     constants = plan.constants,
     value = {},
     number = {},
     varies = {},
     lists = {},
-    all_lists = {},
     named = {},
     finders = {},
+    queue = {},
+    bounds = {},
+    sure_bounds = {},
     held = {},
     held_count = 0,
     steps = 0,
@@ -123,35 +110,38 @@ local function build(plan, traced)
     index = -1,
     lent = false,
   }
-  evaluator.closures = {
-    nodes = evaluator.value,
-    searches = NONE,
-    products = NONE,
-    screen = screen,
-    bounds = merge(plan.bounds),
-  }
+  evaluator.closures = { nodes = evaluator.value, scans = NONE, products = NONE }
   evaluator.generated = generate.code(evaluator)
+  use(evaluator, evaluator.generated)
   for id = 0, #plan.nodes do
     local node = plan.nodes[id]
     evaluator.varies[id] = node.list or false
-    if node.op == "TARGET" then
-      evaluator.lists[id] = targets.list(evaluator, node)
-      table.insert(evaluator.all_lists, evaluator.lists[id])
-    end
+    if node.op == "TARGET" then evaluator.lists[id] = targets.list(evaluator, node) end
     add_node(evaluator, node)
   end
   return evaluator
 end
 evaluators.build = build
 
-local idle_think = false ---@type whim.portable.Think|false
+--- Its `think` is one that is not in use, and is as `finish` left it.
+---@type { think: whim.portable.Think|false }
+local idle = { think = false }
+evaluators.idle = idle
 
 --- `is_fast` is whether it is to use generated code.
 ---@return whim.portable.Think
 function evaluators.begin(row, now, agent, world, params, given, marks, thinker, is_fast)
-  local think = idle_think
-    or { evaluators = {}, indexes = {}, scores = {}, ranks = {}, places = {}, weights = {} }
-  idle_think = false
+  local think = idle.think
+    or {
+      evaluators = {},
+      stamps = {},
+      scores = {},
+      ranks = {},
+      places = {},
+      weights = {},
+      tick = 0,
+    }
+  idle.think = false
   think.row = row
   think.loadout = row.loadout
   think.now = now * 1.0
@@ -162,6 +152,7 @@ function evaluators.begin(row, now, agent, world, params, given, marks, thinker,
   think.marks = marks
   think.thinker = thinker
   think.is_fast = is_fast
+  think.kind = "idle"
   return think
 end
 
@@ -169,17 +160,16 @@ end
 ---@param part integer
 ---@return whim.portable.Evaluator
 function evaluators.open(think, part)
-  local plan = think.loadout.plans[part]
-  local home = think.traced and plan.traced or plan
-  local evaluator = home.idle or build(plan, think.traced)
-  local code = think.is_fast and evaluator.generated or evaluator.closures
-  home.idle = false
+  local loadout = think.loadout
+  local plan = loadout.plans[part]
+  local evaluator = plan[think.kind] or build(plan, think.kind)
+  plan[think.kind] = false
   think.evaluators[part] = evaluator
-  evaluator.code = code
-  evaluator.ask = code.nodes
   evaluator.tick = evaluator.tick + 1
   evaluator.think = think
   evaluator.part = part
+  evaluator.before = loadout.decisions_before[part]
+  if not think.is_fast then use(evaluator, evaluator.closures) end
   return evaluator
 end
 
@@ -188,10 +178,10 @@ end
 ---@param think whim.portable.Think
 function evaluators.fall_back(think)
   think.is_fast = false
-  for part = 1, #think.loadout.plans do
+  for part = 1, think.loadout.size do
     local evaluator = think.evaluators[part]
     if evaluator then
-      evaluator.code, evaluator.ask = evaluator.closures, evaluator.value
+      use(evaluator, evaluator.closures)
       if not evaluator.has_declined then
         evaluator.has_declined, evaluator.generated = true, generate.code(evaluator)
       end
@@ -211,7 +201,7 @@ function evaluators.enter(think, index)
   end
   local evaluator = think.evaluators[part] or evaluators.open(think, part)
   evaluator.index = index
-  return evaluator, evaluator.plan.decisions[index - before[part]]
+  return evaluator, evaluator.decisions[index - before[part]]
 end
 
 local function operand_with_nan(evaluator, node, target)
@@ -247,40 +237,56 @@ function evaluators.record_fault(evaluator, term, target, fault)
   table.insert(think.faults, record)
 end
 
---- Puts the evaluators back, and lets go of the game's objects.
+--- Ends a think that has used generated code alone, and met no rule: puts the evaluators back, and lets go of the
+--- game's objects.
 ---@param think whim.portable.Think
-function evaluators.finish(think)
+local function release(think)
   local opened = think.evaluators
-  for part = 1, #think.loadout.plans do
+  for part = 1, think.loadout.size do
     local evaluator = opened[part]
     if evaluator then
       if evaluator.held_count > 0 then memo.release(evaluator) end
       if evaluator.lent then memo.take_back(evaluator) end
-      local lists = evaluator.all_lists
-      for i = 1, #lists do
-        local list = lists[i]
-        local items = list.items
-        for target = 1, list.count do
-          items[target] = false
-        end
-        list.count = 0
-      end
-      evaluator.home.idle = evaluator
+      evaluator.plan[think.kind] = evaluator
       opened[part] = false
     end
   end
+  local list = think.last_list
+  while list do
+    local items = list.items
+    for target = 1, list.count do
+      items[target] = false
+    end
+    list.count = 0
+    list = list.previous
+  end
+  think.last_list = false
   think.row = false
   think.loadout = false
   think.agent = false
   think.world = false
   think.params = false
   think.given = false
-  think.marks = false
   think.thinker = false
+  idle.think = think
+end
+evaluators.release = release
+
+--- Ends any think.
+---@param think whim.portable.Think
+function evaluators.finish(think)
+  for part = 1, think.is_fast and 0 or think.loadout.size do
+    local evaluator = think.evaluators[part]
+    if evaluator then use(evaluator, evaluator.generated) end
+  end
+  think.is_fast = true
+  think.pcall = pcall
+  think.marks = false
   think.faults = false
   think.answer = false
-  think.traced = false
-  idle_think = think
+  think.has_rules = false
+  release(think)
+  think.kind = "idle"
 end
 
 return evaluators

@@ -5,14 +5,16 @@ local limits = require "whim.support.limits"
 
 local targets = {}
 
-local getmetatable, is_list, refuse, type = getmetatable, access.is_list, host.refuse, type
+local has_clean_ends, is_list = access.has_clean_ends, access.is_list
+local getmetatable, refuse, type = getmetatable, host.refuse, type
 
 local MOST_TARGETS, NONE = limits.targets, {}
 
 ---@param evaluator whim.portable.Evaluator
 ---@param node table a TARGET
 function targets.list(evaluator, node)
-  return { source = node[1], array_of = targets.array_of(evaluator, node), items = {}, count = 0, stamp = 0 }
+  local array_of = evaluator.plan.view and targets.array_of(evaluator, node) or false
+  return { source = node[1], array_of = array_of, items = {}, count = 0, stamp = 0 }
 end
 
 --- How long a node's value is as a list; or nil and a fault.
@@ -39,12 +41,15 @@ end
 ---@param most number no more than the limit on targets
 ---@return integer?
 ---@return table? fault
-function targets.copy(evaluator, source, items, most, array, fault)
-  local count = type(array) == "table" and getmetatable(array) == nil and #array or nil
-  local plain = count and count <= most and is_list(array, count) and array or NONE
-  if plain == NONE then
+local function copy(evaluator, source, items, most, array, fault)
+  local count = type(array) == "table" and getmetatable(array) == nil and #array
+  local is_plain = count
+    and count <= most
+    and (count > 1 and array[count - 1] and has_clean_ends(array, count) or is_list(array, count))
+  if not is_plain then
     count, fault = targets.measure(evaluator, source, most, array, fault)
   end
+  local plain = is_plain and array or NONE
   for i = 1, count or 0 do
     local item = plain[i]
     if not item then
@@ -60,6 +65,7 @@ function targets.copy(evaluator, source, items, most, array, fault)
   end
   return count, fault
 end
+targets.copy = copy
 
 --- What gives the list that a node goes through. In a crowd, that may be the game's own and not a proxy.
 --- After the target, it takes the most items that are worth reading.
@@ -79,31 +85,33 @@ end
 --- target, alone: it then returns both, and keeps the `fault`.
 ---@param evaluator whim.portable.Evaluator
 ---@param list table
-function targets.load(evaluator, list)
-  local most = evaluator.think.loadout.most_targets
-  local count, fault = targets.copy(evaluator, list.source, list.items, most, list.array_of(1, most))
-  local find_current = fault
-    and evaluator.index == evaluator.think.row.current
-    and evaluator.finders[list.source]
-  local alone = find_current and most > 0 and find_current()
-  if alone then
+---@param from? table the same list in another evaluator, which has read it
+function targets.load(evaluator, list, from)
+  local think, count, fault = evaluator.think, nil, nil
+  if from then
+    count = from.count
+    for target = 1, count do
+      list.items[target] = from.items[target]
+    end
+  else
+    local most, array_of = think.loadout.most_targets, list.array_of or evaluator.ask[list.source]
+    count, fault = copy(evaluator, list.source, list.items, most, array_of(1, most))
+  end
+  if fault then
+    if think.is_fast then host.decline() end
+    local find_current = evaluator.index == think.row.current and evaluator.finders[list.source]
+    local alone = find_current and most > 0 and find_current()
+    if not alone then return nil, fault end
     count, list.items[1] = 1, alone[1]
   end
-  if count then
-    list.count, list.stamp, list.fault = count, evaluator.tick, fault
+  if list.stamp ~= evaluator.tick then -- the think keeps a chain of the lists to clear
+    list.previous = think.last_list
+    think.last_list = list
+    list.stamp = evaluator.tick
   end
+  list.count = count
+  list.fault = fault
   return count, fault
-end
-
---- Gives a list the targets that another evaluator has read.
----@param evaluator whim.portable.Evaluator
----@param list table
----@param from table
-function targets.borrow(evaluator, list, from)
-  list.count, list.stamp = from.count, evaluator.tick
-  for target = 1, from.count do
-    list.items[target] = from.items[target]
-  end
 end
 
 return targets

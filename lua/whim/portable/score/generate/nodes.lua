@@ -1,6 +1,8 @@
 -- Writes nodes as Lua source, for the case that nothing is faulty. Any fault raises, in any words, and the
 -- closures then do the think again. An operation with no writer here is asked of its closure, which keeps
 -- its answer, so the game's functions are not called twice.
+local Writer = require "whim.portable.score.generate.writer"
+local compensate = require("whim.support.compensation").factor
 local curve = require "whim.portable.curve"
 local formulas = require "whim.portable.score.operations"
 local host = require "whim.portable.score.host"
@@ -97,8 +99,28 @@ local function value(out, id)
 end
 nodes.value = value
 
--- Where a call of `type` is dear, arithmetic tells a number: no string equals its product, and no object's
--- product is 0.
+--- Where a call of `type` is dear, a value is told from a number in two steps. This is the first: a comparison
+--- raises for all but numbers and objects that have arithmetic. What that gives is an object again.
+---@param out whim.portable.Writer
+---@param id integer
+---@return string
+local function numeric(out, id)
+  local name = unchecked(out, id)
+  if not nodes.gives_number(out.nodes[id]) then out:put("if $1 < 0 then end", name) end
+  return name
+end
+nodes.numeric = numeric
+
+-- The second step: no object's product is 0.
+local function refuse_object(out, name)
+  out:put("if $1 * 0.0 ~= 0 then $1 = @2($1) end", name, as_number)
+  return name
+end
+
+local function asks_type(out)
+  return out.is_lenient or out.inlines_builtins
+end
+
 local function number(out, id)
   local name, key = unchecked(out, id), "number " .. id
   if nodes.gives_number(out.nodes[id]) then return name end
@@ -108,15 +130,15 @@ local function number(out, id)
   elseif out.inlines_builtins then
     out.known[key] = out:declare('@2($1) == "number" and $1 * 1.0 or @3()', name, type, decline)
   else
-    out.known[key] = out:declare("$1 * 1.0", name)
-    out:put("if $1 ~= $2 or $1 * 0.0 ~= 0 then $1 = @3($2) end", out.known[key], name, as_number)
+    out.known[key] = refuse_object(out, out:declare("$1 * 1.0", numeric(out, id)))
   end
   return out.known[key]
 end
+nodes.number = number
 
 local function of_think(name)
   return function(out)
-    return out:declare("@1.think." .. name, out.evaluator)
+    return out:declare("think." .. name)
   end
 end
 
@@ -133,7 +155,7 @@ end
 
 function WRITERS.PARAMS(out, node)
   return out:declare(
-    node.data == 0 and "@1.think.params" or "@1.think.params[@1.part][@2]",
+    node.data == 0 and "think.params" or "think.params[@1.part][@2]",
     out.evaluator,
     node.data
   )
@@ -166,10 +188,9 @@ end
 local function either(test)
   return function(out, node)
     local name = out:declare("$1", value(out, node[1]))
-    out:put(test, name)
-    out:block(function()
-      out:put("$1 = $2", name, value(out, node[2]))
-    end)
+    local depth = out:open(test, name)
+    out:put("$1 = $2", name, value(out, node[2]))
+    out:close(depth)
     return name
   end
 end
@@ -197,27 +218,47 @@ end
 
 function WRITERS.GAP(out, node)
   local name, a = out:declare "0.0", unchecked(out, node[1])
-  out:put('if $1 and @2($1) == "number" then', a, type)
-  out:block(function()
-    out:put('if @4($3) == "number" then $1 = $2 * 1.0 - $3 end', name, a, unchecked(out, node[2]), type)
-  end)
+  local depth = out:open('if $1 and @2($1) == "number" then', a, type)
+  out:put('if @4($3) == "number" then $1 = $2 * 1.0 - $3 end', name, a, unchecked(out, node[2]), type)
+  out:close(depth)
   return name
 end
 
 function WRITERS.CLAIMED(out, node)
   local object, name, evaluator = value(out, node[1]), value(out, node[2]), out.evaluator
-  local template = "$1 and @3(@4.think.thinker, $1, $2) * 1.0 or 0.0"
-  return out:declare(template, object, name, evaluator.constants[CLAIMED], evaluator)
+  local template = "$1 and @3(think.thinker, $1, $2) * 1.0 or 0.0"
+  return out:declare(template, object, name, evaluator.constants[CLAIMED])
+end
+
+-- Writes out a formula, and those that only it uses. The second step of telling numbers is left to the caller.
+local function inline(out, node)
+  local formula, operands = formulas[node.op], {}
+  for i = 1, formula[1] do
+    local operand = out.nodes[node[i]]
+    local gives_number, is_private =
+      nodes.gives_number(operand), operand.uses == 1 and not out.known[operand.id]
+    if asks_type(out) or formula.gives_boolean or out.known["number " .. operand.id] or out:is_full() then
+      operands[i] = number(out, operand.id)
+    elseif is_private and operand.arithmetic and gives_number and formulas[operand.op].source then
+      operands[i] = inline(out, operand)
+    elseif gives_number or i == 2 and formula[1] == 2 then -- one float among two is enough
+      operands[i] = numeric(out, operand.id)
+    else
+      operands[i] = out:declare("$1 * 1.0", numeric(out, operand.id))
+    end
+  end
+  return out:declare(formula.source, operands[1], operands[2], operands[3], math.sqrt)
 end
 
 for name, formula in pairs(formulas) do
+  local is_sound = formula.gives_boolean or name == "DISTANCE" -- as `sqrt` takes no object
   WRITERS[name] = function(out, node)
+    if formula.source then
+      return (is_sound or asks_type(out)) and inline(out, node) or refuse_object(out, inline(out, node))
+    end
     local operands = {}
     for i = 1, formula[1] do
       operands[i] = number(out, node[i])
-    end
-    if formula.operator then
-      return out:declare("$1", table.concat(operands, " " .. formula.operator .. " "))
     end
     return out:declare("@1($2)", formula[2], table.concat(operands, ", "))
   end
@@ -232,25 +273,46 @@ local function clamp(out, name)
   end
 end
 
+--- Whether a response may raise unless its input is a number. A boolean is seldom given a wide range.
+---@param out whim.portable.Writer
+---@param node table
+---@return boolean
+function nodes.expects_number(out, node)
+  local input, _, span = out.nodes[node[1]], responses.fixed_range(out.evaluator, node)
+  return nodes.gives_number(input) or math.abs(span) > 2 and not (out.is_careful or out.is_lenient)
+end
+
+-- A response's input, as a number other than NaN.
+local function input_of(out, node)
+  local x = unchecked(out, node[1])
+  if nodes.gives_number(out.nodes[node[1]]) then
+    out:put("if $1 ~= $1 then @2() end", x, decline)
+    return x
+  elseif out.inlines_builtins then
+    return out:declare('@2($1) == "number" and $1 == $1 and $1 or @3($1)', x, type, as_input)
+  elseif nodes.expects_number(out, node) then
+    out:put("if $1 * 0.0 ~= 0 then @2($1) end", numeric(out, node[1]), as_input)
+    return x
+  end
+  return out:declare("$1 ~= true and $1 and $1 * 1.0 == $1 and $1 * 0.0 == 0 and $1 or @2($1)", x, as_input)
+end
+
 function WRITERS.RESPONSE(out, node)
   local shape, takes_any, slope, offset = curve.unclamped(out.evaluator.plan.numbers, node.data)
-  local x = out:declare("$1", unchecked(out, node[1]))
-  local doubt = "$1 == true or not $1 or $1 * 1.0 ~= $1 or $1 * 0.0 ~= 0"
-  if out.inlines_builtins then doubt = '@3($1) ~= "number" or $1 ~= $1' end
-  if nodes.gives_number(out.nodes[node[1]]) then doubt = "$1 ~= $1" end
-  out:put("if " .. doubt .. " then $1 = @2($1) end", x, as_input, type)
-  local from, span = responses.fixed_range(out.evaluator, node)
+  local x, from, span = input_of(out, node), responses.fixed_range(out.evaluator, node)
   if from then
-    out:put(from == 0 and "$1 = $1 / @3" or "$1 = ($1 - @2) / @3", x, from, span)
+    x = out:declare(from == 0 and "$1 / @3" or "($1 - @2) / @3", x, from, span)
   else
     local first = number(out, node[2])
     local width = out:declare("$1 - $2", number(out, node[3]), first)
-    out:put("if $3 == 0 or $3 * 0.0 ~= 0 then @4() end $1 = ($1 - $2) / $3", x, first, width, decline)
+    out:put("if $1 == 0 or $1 * 0.0 ~= 0 then @2() end", width, decline)
+    x = out:declare("($1 - $2) / $3", x, first, width)
   end
   if node[2] ~= 0 or not takes_any then clamp(out, x) end
   local formula = slope and "@3 * $1 + @4" or shape == curve.square and "$1 * $1" or "@2($1)"
   out:put("$1 = " .. formula, x, shape, slope, offset)
-  clamp(out, x)
+  local is_inside = slope and math.min(offset, slope + offset) >= 0 and math.max(offset, slope + offset) <= 1
+  if not (is_inside and (offset > 0 or slope > 0) or shape == curve.square) then clamp(out, x) end
   return x
 end
 
@@ -261,9 +323,17 @@ end
 function nodes.write(out, id)
   local node = out.nodes[id]
   if not nodes.is_written(out, node) then return nil end
-  out:put("return $1", value(out, id))
+  out:put("local think = @1.think", out.evaluator)
+  if node.is_list and node.uses == 1 and is_field(out, node) then -- which is checked as it is read
+    check_owner(out, node, unchecked(out, id))
+    out:put("return $1", unchecked(out, id))
+  else
+    out:put("return $1", value(out, id))
+  end
   return "target"
 end
+
+local COMPENSATED = Writer.template(compensate, "$1", "@2")
 
 --- Writes what stands for `multiply` in score.lua.
 ---@param out whim.portable.Writer
@@ -273,10 +343,10 @@ function nodes.write_product(out, decision)
   for i, id in ipairs(decision.factors) do
     -- An option that gets here seldom falls short, so only what may call the game is worth a test.
     if i > #decision.shared + #decision.varying then out:put "if score < floor then return 0.0 end" end
-    out:put("score = score * ($1 + (1.0 - $1) * @2 * $1)", value(out, id), decision.makeup) -- with compensation
+    out:put("score = score * " .. COMPENSATED, value(out, id), decision.makeup)
   end
   out:put "return score >= floor and score or 0.0"
-  return "target, score, floor"
+  return "target, score, floor, think"
 end
 
 return nodes

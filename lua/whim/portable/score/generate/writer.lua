@@ -16,7 +16,7 @@ local Writer = {}
 Writer.__index = Writer
 
 -- Lua allows a function 200 locals, and 5.1 allows it 60 upvalues.
-local MOST_LOCALS, MOST_UPVALUES = 150, 55
+local MOST_LOCALS, MOST_UPVALUES, MOST_LINES, MOST_COPIED = 150, 55, 1500, 16
 
 ---@param evaluator whim.portable.Evaluator
 ---@param inlines_builtins boolean
@@ -28,8 +28,10 @@ function Writer.new(evaluator, inlines_builtins)
     inlines_builtins = inlines_builtins,
     is_careful = evaluator.has_declined or false,
     lines = {},
+    outer = {},
     constants = {},
     names = {},
+    uses = {},
     known = {},
     locals = 0,
   }, Writer)
@@ -42,11 +44,16 @@ function Writer:constant(value)
   if type(value) == "number" and not self.inlines_builtins and value ~= 0 and value * 0 == 0 then
     return (("(%.17e)"):format(value):gsub("(%d)[^%de]+(%d)", "%1.%2", 1)) -- whatever the locale's point is
   end
-  if self.names[value] then return self.names[value] end
+  local known = self.names[value]
+  if known then
+    self.uses[known] = self.uses[known] + 1
+    return known
+  end
   local place = #self.constants + 1
   local name = (place <= MOST_UPVALUES and "k%d" or "K[%d]"):format(place)
-  self.constants[place] = value
-  if type(value) ~= "number" then self.names[value] = name end
+  self.uses[name] = 1
+  self.constants[place] = type(value) == "number" and value * 1.0 or value
+  if value == value and value ~= 0 then self.names[value] = name end
   return name
 end
 
@@ -59,6 +66,26 @@ local function fill(self, template, ...)
       return sign == "$" and each or self:constant(each)
     end)
   )
+end
+
+-- Arithmetic on terms writes itself down.
+local Term = {}
+for event, sign in pairs { __add = " + ", __sub = " - ", __mul = " * " } do
+  Term[event] = function(a, b)
+    local function text(term)
+      return type(term) == "table" and term[1] or ("%d.0"):format(term)
+    end
+    return setmetatable({ "(" .. text(a) .. sign .. text(b) .. ")" }, Term)
+  end
+end
+
+--- The template of a formula that only adds, subtracts and multiplies, and has only whole numbers in it.
+---@param formula function
+---@param a string what stands for its first argument
+---@param b string
+---@return string
+function Writer.template(formula, a, b)
+  return formula(setmetatable({ a }, Term), setmetatable({ b }, Term))[1]
 end
 
 ---@param template string
@@ -76,30 +103,47 @@ function Writer:declare(template, ...)
   return name
 end
 
---- Has `write` write the inside of a block, and ends that.
----@param write function
-function Writer:block(write)
-  local outer = self.known
-  self.known = setmetatable({}, { __index = outer })
-  write()
-  self.known = outer
-  self:put "end"
+--- Adds a template that opens a block. Returns what `close` takes.
+---@param template string
+---@return integer depth
+function Writer:open(template, ...)
+  self:put(template, ...)
+  self.outer[#self.outer + 1] = { known = self.known, locals = self.locals }
+  self.known, self.locals = setmetatable({}, { __index = self.known }), self.locals + 1
+  return #self.outer
 end
 
---- Whether it has more locals than a function may. Its source is then of no use.
+--- Ends a block, and any that are open inside it.
+---@param depth integer
+function Writer:close(depth)
+  self:is_full()
+  for i = #self.outer, depth, -1 do
+    self.known, self.locals = self.outer[i].known, self.outer[i].locals
+    self.outer[i], self.lines[#self.lines + 1] = nil, "end"
+  end
+end
+
+--- Whether it is larger than a function may be. Its source is then of no use.
 ---@return boolean
 function Writer:is_full()
-  return self.locals > MOST_LOCALS
+  self.was_full = self.was_full or self.locals > MOST_LOCALS or #self.lines > MOST_LINES
+  return self.was_full
 end
 
 --- The source of a chunk that returns the function. It takes the list of constants, and then each of them.
 ---@param parameters string
 ---@return string
 function Writer:source(parameters)
-  local names = { "K" }
+  local names, copied = { "K" }, {}
   for place = 1, math.min(#self.constants, MOST_UPVALUES) do
-    names[place + 1] = ("k%d"):format(place)
+    local name = ("k%d"):format(place)
+    -- A local saves an instruction at each use. A function may never be called.
+    local is_hot = self.uses[name] > 2 and type(self.constants[place]) ~= "function"
+    if is_hot and #copied < MOST_COPIED then copied[#copied + 1] = name end
+    names[place + 1] = name
   end
+  local list = table.concat(copied, ", ")
+  if copied[1] then table.insert(self.lines, 1, ("local %s = %s"):format(list, list)) end
   local shape = "local %s = ...\nreturn function(%s)\n%s\nend"
   return shape:format(table.concat(names, ", "), parameters, table.concat(self.lines, "\n"))
 end
