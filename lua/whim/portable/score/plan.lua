@@ -88,6 +88,7 @@ local function work_out_bounds(decision)
   end
   -- A hair more covers the rounding of a product in another order, and with the least none underflows.
   decision.bound = decision.input_of.weight and floats.DOUBLE_MAX or math.max(base * (1 + 1e-12), 1e-100)
+  decision.is_bound_exact = base >= 1e-100 and not decision.adjusted
   decision.most_rank = decision.input_of.rank and floats.DOUBLE_MAX or rank
   decision.least = math.max(decision.min_score, floats.DOUBLE_MIN)
 end

@@ -3,7 +3,7 @@
 -- The current option goes first. Then a *scan* puts in the evaluator's `queue` the options of some decisions that
 -- may reach the threshold, each as its decision, its target and a bound on its score. Only those are scored exactly.
 -- The threshold, the think's `top_rank` and `top_floor`, is the best so far.
-local compensate = require("whim.support.compensation").factor
+local ceilings = require "whim.portable.score.ceilings"
 local evaluators = require "whim.portable.score.evaluate"
 local floats = require "whim.portable.base.floats"
 local scoring = require "whim.portable.score.score"
@@ -14,9 +14,21 @@ local find_current_target, score_option = scoring.find_current_target, scoring.s
 local enter, open = evaluators.enter, evaluators.open
 
 local DOUBLE_MIN, huge = floats.DOUBLE_MIN, math.huge
-local A_HAIR_UNDER_ONE, BEST, FIRST, NAN = 1 - 2 ^ -50, selection.BEST, selection.FIRST, huge - huge
+local A_HAIR_UNDER_ONE, BEST, FIRST = 1 - 2 ^ -50, selection.BEST, selection.FIRST
 
 local search = {}
+
+-- The ceilings of a decision's factors that call no function. The first few, `early`, go before its targets.
+local function ceilings_of(evaluator, decision)
+  local list = { early = decision.list and #decision.shared or 0, slack = 1e-9 }
+  for i = 1, #decision.shared + #decision.varying do
+    local ceiling, slack = ceilings.closure(evaluator, evaluator.nodes[decision.factors[i]], decision.makeup)
+    list[i], list.slack = ceiling, list.slack + slack
+  end
+  if decision.costly[1] or not decision.is_bound_exact then list.slack = huge end
+  evaluator.ceilings[decision] = list
+  return list
+end
 
 --- The closures' scan, of one decision. A generated one goes on to others, and raises the floor to `margin` times
 --- any score that it is sure of. Decisions are numbered within the plan.
@@ -29,22 +41,31 @@ local search = {}
 ---@return integer queued how many numbers
 ---@return number floor
 ---@return integer next the first decision that is left
-local function scan(evaluator, think, current, floor, bounds, _, _, _, own)
-  local decision, before = evaluator.decisions[own], evaluator.before
-  local queue, queued, bound = evaluator.queue, 0, bounds[own]
-  local skipped = own == current and (decision.list and think.current_target or 1)
+local function scan(evaluator, think, current, floor, bounds, sure, _, _, own)
+  local decision, queued, bound = evaluator.decisions[own], 0, bounds[own]
+  local factors = evaluator.ceilings[decision] or ceilings_of(evaluator, decision)
   local need = floor > decision.least and floor or decision.least
-  evaluator.index = before + own
-  for i = 1, decision.list and #decision.shared or 0 do -- a fault here rules nothing out
+  evaluator.index = evaluator.before + own
+  for i = 1, factors.early do
     if bound < need then break end
-    bound = bound * (compensate(evaluator.value[decision.shared[i]](1) or NAN, decision.makeup) + 1e-9)
+    bound = bound * factors[i](1)
   end
-  for target = 1, (bound < need or skipped and not decision.list) and 0 or admit(evaluator, own) do
-    if target ~= skipped and not (decision.tests[1] and find_veto(evaluator, decision.tests, target)) then
-      queue[queued + 1] = own
-      queue[queued + 2] = target
-      queue[queued + 3] = bound
-      queued = queued + 3
+  if bound < need or own == current and not decision.list then return 0, floor, own + 1 end
+  local skipped, tests = own == current and think.current_target, decision.tests[1] and decision.tests
+  for target = 1, admit(evaluator, own) do
+    if target ~= skipped and not (tests and find_veto(evaluator, tests, target)) then
+      local most = bound
+      for i = factors.early + 1, #factors do
+        most = most * factors[i](target)
+        if most < need then break end
+      end
+      if not (most < need) then -- luacheck: ignore 581
+        local queue, least = evaluator.queue, most - sure[own] * factors.slack
+        queue[queued + 1], queue[queued + 2], queue[queued + 3], queued = own, target, most, queued + 3
+        if least > need then
+          need, floor = least, least
+        end
+      end
     end
   end
   return queued, floor, own + 1

@@ -99,6 +99,7 @@ local function build(plan, kind)
     lists = {},
     named = {},
     finders = {},
+    ceilings = {},
     queue = {},
     bounds = {},
     sure_bounds = {},

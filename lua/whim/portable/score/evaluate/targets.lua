@@ -87,9 +87,8 @@ end
 ---@param list table
 ---@param from? table the same list in another evaluator, which has read it
 function targets.load(evaluator, list, from)
-  local think, count, fault = evaluator.think, nil, nil
+  local think, count, fault = evaluator.think, from and from.count, nil
   if from then
-    count = from.count
     for target = 1, count do
       list.items[target] = from.items[target]
     end
@@ -100,7 +99,7 @@ function targets.load(evaluator, list, from)
   if fault then
     if think.is_fast then host.decline() end
     local find_current = evaluator.index == think.row.current and evaluator.finders[list.source]
-    local alone = find_current and most > 0 and find_current()
+    local alone = find_current and think.loadout.most_targets > 0 and find_current()
     if not alone then return nil, fault end
     count, list.items[1] = 1, alone[1]
   end

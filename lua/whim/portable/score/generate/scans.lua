@@ -1,13 +1,16 @@
 -- Writes a scan (see search.lua) of a run of decisions. The product of an option's ceilings is a bound on its score.
 -- That less their slack is a score that it surely reaches, which raises the floor for the options that follow. So few
 -- are left to be scored exactly. A bound of NaN passes every test, and its fault is then found.
-local ceilings = require "whim.portable.score.generate.ceilings"
+local ceilings = require "whim.portable.score.ceilings"
 local compensate = require("whim.support.compensation").factor
+local responses = require "whim.portable.score.evaluate.responses"
 local nodes = require "whim.portable.score.generate.nodes"
 
 local scans = {}
 
-local NAN = math.huge - math.huge
+local NAN, PARTS = math.huge - math.huge, ceilings.PARTS
+-- Adding this and taking it away rounds to a whole number. From Lua 5.3 on, `//` rounds down in one step.
+local ROUNDED, CAN_DIVIDE = " + 6755399441055744.0 - 6755399441055744.0", rawget(math, "tointeger") ~= nil
 -- With these, a scan's last decision seldom fills its writer.
 local MOST_FACTORS, MOST_NODES, ENOUGH_LOCALS, MOST_DECISIONS = 8, 24, 50, 24
 -- With more than this, as under a step, the options are better scored before the scan goes on.
@@ -31,7 +34,7 @@ local function room_after(out, id, room, has_target)
 end
 
 local function is_simple(out, factor)
-  return ceilings.exist(out, factor) and room_after(out, factor[1], MOST_NODES, true) >= 0
+  return ceilings.exist(out.evaluator, factor) and room_after(out, factor[1], MOST_NODES, true) >= 0
 end
 
 -- A decision's first few factors, in three lists: those that go before its conditions, the others that all targets
@@ -41,7 +44,7 @@ local function sort_factors(out, decision)
   for i = 1, math.min(#decision.factors, MOST_FACTORS) do
     local node = out.nodes[decision.factors[i]]
     local left = room_after(out, node[1], room)
-    if left >= 0 and ceilings.exist(out, node) then
+    if left >= 0 and ceilings.exist(out.evaluator, node) then
       early[#early + 1], room = node, left
     else
       -- A function that ignores the target still waits for the factors that call none.
@@ -50,6 +53,41 @@ local function sort_factors(out, decision)
     end
   end
   return early, common, own
+end
+
+-- Where an input is in a table of ceilings. It may be outside, or no number at all.
+local function write_place(out, node)
+  local from, span = responses.fixed_range(out.evaluator, node)
+  local x = nodes.unchecked(out, node[1])
+  if out.inlines_builtins then
+    x = out:declare('@2($1) == "number" and $1 or @3($1)', x, type, ceilings.as_number)
+  elseif nodes.expects_number(out, node) then
+    x = nodes.numeric(out, node[1])
+  else
+    x = out:declare("$1 ~= true and $1 and $1 * 1.0 == $1 and $1 or @2($1)", x, ceilings.as_number)
+  end
+  local offset = from == 0 and "$1" or "($1 - @2)"
+  if out.inlines_builtins then
+    local template = "$1 == $1 and @4(@5(" .. offset .. " * @3, 0.0), " .. PARTS .. ")" .. ROUNDED
+    return out:declare(template, x, from, PARTS / span, math.min, math.max)
+  end
+  return out:declare(
+    offset .. (CAN_DIVIDE and " // @3" or " * @4" .. ROUNDED),
+    x,
+    from,
+    span / PARTS,
+    PARTS / span
+  )
+end
+
+-- Returns the name of a factor's ceiling, and its slack.
+local function write_ceiling(out, node, makeup)
+  local list = ceilings.table(out.evaluator.plan, node, makeup, CAN_DIVIDE and not out.inlines_builtins)
+  local known, place = out.known, ("%d %d %d"):format(node[1], node[2], node[3])
+  local key = ("%d %.17g"):format(node.id, makeup)
+  known[place] = known[place] or write_place(out, node)
+  known[key] = known[key] or out:declare("@1[$2]", list, known[place])
+  return known[key], list.slack
 end
 
 -- Reads what a simple factor needs that is the same for all targets, such as the agent's position.
@@ -70,8 +108,8 @@ local function multiply(out, most, factors, makeup)
   local slacks = 0.0
   for i, node in ipairs(factors) do
     local factor, slack
-    if ceilings.exist(out, node) then
-      factor, slack = ceilings.write(out, node, makeup)
+    if ceilings.exist(out.evaluator, node) then
+      factor, slack = write_ceiling(out, node, makeup)
     else
       factor = out:declare("@1(evaluator.ask[@2](target) or @3, @4)", compensate, node.id, NAN, makeup)
     end
@@ -136,7 +174,7 @@ local function write_decision(out, decision, lenient)
     out.is_lenient, out.known = true, lenient
   end
   for i, node in ipairs(early) do
-    local factor, slack = ceilings.write(out, node, decision.makeup)
+    local factor, slack = write_ceiling(out, node, decision.makeup)
     product[i + 1], slacks = factor, slacks + slack
   end
   out.is_lenient, out.known = false, strict
@@ -165,9 +203,9 @@ local function write_decision(out, decision, lenient)
     number,
     most
   )
-  local raises = slacks + slack <= MOST_SLACK
-    and decision.weight >= 1e-100
-    and not (decision.adjusted or decision.factors[MOST_FACTORS + 1])
+  local raises = decision.is_bound_exact
+    and slacks + slack <= MOST_SLACK
+    and not decision.factors[MOST_FACTORS + 1]
   if raises then
     out:put("local least = $1 - sure[$2] * @3", most, number, slacks + slack + 1e-9)
     if out.inlines_builtins and decision.min_score <= 0 then
