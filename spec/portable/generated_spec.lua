@@ -30,6 +30,7 @@ local c = hosts.whim(hosts.stripped { debug = debug }, { core = c_core })
 -- The source differs where there is a `jit`.
 local whim, log = watched {}
 local as_on_luajit = watched { jit = {} }
+local without_load = hosts.whim(hosts.stripped { debug = debug, coroutine = coroutine, bit = bit })
 
 local function brain_of(of, definition, agent, options)
   options = options or {}
@@ -187,7 +188,7 @@ describe("generated code", function()
   it("gives C's choices, reasons and saves where it rules options out by one another's bounds", function()
     for seed = 1, SEEDS + 1 do
       local value = seed % 3 == 0 and FAULTY[seed / 3 % #FAULTY + 1] or ODD[seed % (#ODD + 1)]
-      local of = math.floor(seed / 7 + seed) % 2 == 0 and whim or as_on_luajit
+      local of = ({ whim, as_on_luajit, whim, without_load })[seed % 4 + 1]
       assert.same(play_plainly(c, seed, value), play_plainly(of, seed, value), "seed " .. seed)
     end
   end)
