@@ -309,6 +309,7 @@ build = {
     ["whim.tools.recorder.archive"] = "lua/whim/tools/recorder/archive.lua",
     ["whim.tools.recorder.brain"] = "lua/whim/tools/recorder/brain.lua",
     ["whim.tools.recorder.budget"] = "lua/whim/tools/recorder/budget.lua",
+    ["whim.tools.recorder.crowd"] = "lua/whim/tools/recorder/crowd.lua",
     ["whim.tools.recorder.decision"] = "lua/whim/tools/recorder/decision.lua",
     ["whim.tools.recorder.init"] = "lua/whim/tools/recorder/init.lua",
     ["whim.tools.recorder.map"] = "lua/whim/tools/recorder/map.lua",

@@ -155,6 +155,12 @@ static int crowd_running(lua_State *L) {
   return 0;
 }
 
+/* crowd_watch(crowd, row): has it wait for Lua in its next think */
+static int crowd_watch(lua_State *L) {
+  check_unit(L)->is_watched = true;
+  return 0;
+}
+
 /* crowd_force(crowd, row, id, restart, target, key, the row of the target or 0) */
 static int crowd_force(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, 7);
@@ -263,19 +269,13 @@ static int crowd_revive(lua_State *L) {
 
 void whim_open_crowd_units(lua_State *L) {
   static const luaL_Reg plain[] = {
-      {"crowd_resize", crowd_resize},
-      {"crowd_reset", crowd_reset},
-      {"crowd_swap", crowd_swap},
-      {"crowd_stop", crowd_stop},
-      {"crowd_choice", crowd_choice},
-      {"crowd_unit", crowd_unit},
-      {"crowd_agent", crowd_agent},
-      {"crowd_row", crowd_row},
-      {"crowd_pull", crowd_pull},
-      {"crowd_push", crowd_push},
-      {"crowd_running", crowd_running},
-      {"crowd_revive", crowd_revive},
-      {NULL, NULL},
+      {"crowd_resize", crowd_resize},   {"crowd_reset", crowd_reset},
+      {"crowd_swap", crowd_swap},       {"crowd_stop", crowd_stop},
+      {"crowd_choice", crowd_choice},   {"crowd_unit", crowd_unit},
+      {"crowd_agent", crowd_agent},     {"crowd_row", crowd_row},
+      {"crowd_pull", crowd_pull},       {"crowd_push", crowd_push},
+      {"crowd_running", crowd_running}, {"crowd_watch", crowd_watch},
+      {"crowd_revive", crowd_revive},   {NULL, NULL},
   };
   static const luaL_Reg exclusive[] = {
       {"crowd_changed", crowd_changed},   {"crowd_find_rows", crowd_find_rows},

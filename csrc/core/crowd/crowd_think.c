@@ -48,9 +48,16 @@ void whim_crowd_think(const whim_crowd *crowd, whim_row_set rows, whim_caller *c
   common.bytes = own.bytes = 0;
   for (int32_t i = 0; i < rows.count; i++) {
     int32_t row = whim_row_in(rows, i);
-    const whim_unit *unit = whim_unit_at(crowd, row);
+    whim_unit *unit = whim_unit_at(crowd, row);
     if (i + AHEAD < rows.count)
       WHIM_PREFETCH(&whim_unit_at(crowd, whim_row_in(rows, i + AHEAD))->state.forced);
+    if (WHIM_UNLIKELY(unit->is_watched)) {
+      unit->is_watched = false;
+      if (!caller->lua) {
+        whim_make_wait(crowd, unit, caller);
+        continue;
+      }
+    }
     if (WHIM_UNLIKELY(unit->state.forced) && obeys(crowd, row)) continue;
     if (WHIM_LIKELY(!unit->holds)) {
       common.rows[common.count++] = row;

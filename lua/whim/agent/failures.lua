@@ -19,8 +19,9 @@ function failures.find_gone(agent, decision, retries)
   local is_listed = decision.targets
     and #retries >= limits.pending_retries
     and targets.listed(agent, decision)
-  local gone = is_listed and {} or NONE
-  for _, retry in ipairs(is_listed and retries or NONE) do
+  if not is_listed then return NONE end
+  local gone = {}
+  for _, retry in ipairs(retries) do
     local is_its = retry.decision == decision.name and retry.package == decision.owner.name
     gone[retry] = is_its and retry.key ~= nil and not is_listed(retry.key) or nil
   end

@@ -77,7 +77,7 @@ local function replace(place, crowd, list, leaving)
   groups:let_go(old and old.plans or {})
   if not ok then error(held, 0) end
   groups:write_layout()
-  for _, member in ipairs(crowd._watched) do
+  for _, member in ipairs(crowd._noted) do
     if member._holdings then member._holdings.dirty = true end
   end
 end

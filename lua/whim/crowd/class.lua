@@ -37,7 +37,8 @@ local validate = require "whim.support.validate"
 ---@field _residents table<string, boolean> the names of the packages that stay in that
 ---@field _members table<integer, whim.Member> by serial
 ---@field _roster whim.Member[] the same, in an order
----@field _watched whim.Member[] those with notes
+---@field _noted whim.Member[] those with notes
+---@field _watchers whim.UnitWatcher[]
 ---@field _departed whim.Member[]
 ---@field _departures integer the core's count at the last sweep
 ---@field _acting whim.Member|false
@@ -369,7 +370,7 @@ end
 function Crowd:_advance(now)
   local from = self._now
   if now < from then
-    for _, member in ipairs(self._watched) do
+    for _, member in ipairs(self._noted) do
       if member._holdings then holdings.shift(member._holdings, from, now) end
     end
     self._updated = self._updated - from + now

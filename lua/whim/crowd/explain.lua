@@ -10,8 +10,8 @@ local sources = require "whim.crowd.sources"
 
 local columns = {}
 
-local function rehearse(crowd, row, copy, only_retry)
-  sources.read(crowd, false, row, row)
+local function rehearse(crowd, row, copy, only_retry, has_begun)
+  if not has_begun then sources.read(crowd, false, row, row) end
   local group = crowd._groups:build(copy._loadout)
   local traced = core.crowd_explain(
     crowd._core,
@@ -30,9 +30,9 @@ local function rehearse(crowd, row, copy, only_retry)
   return traced
 end
 
-local function trace(crowd, row, copy, only_retry)
+local function trace(crowd, row, copy, only_retry, has_begun)
   local held = crowd._groups:hold(copy._loadout)
-  local ok, outcome = pcall(rehearse, crowd, row, copy, only_retry)
+  local ok, outcome = pcall(rehearse, crowd, row, copy, only_retry, has_begun)
   crowd._groups:let_go(held)
   if not ok then error(outcome, 0) end
   return outcome
@@ -65,6 +65,17 @@ function columns.row(crowd, row, member, now)
   end)
   number_targets(explanation, rows)
   return explanation
+end
+
+--- The trace of a row's think, once the crowd's has begun; and the copy of its agent that had it.
+---@param crowd whim.Crowd
+---@param row integer
+---@param member whim.Member
+---@return whim.Trace
+---@return whim.Agent
+function columns.rehearse(crowd, row, member)
+  local copy = explain.copy(member, crowd._now)
+  return trace(crowd, row, copy, false, true), copy
 end
 
 --- The `retry` of a row's current option, where that is an input.

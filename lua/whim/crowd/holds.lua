@@ -23,7 +23,7 @@ function holds.read(crowd, row, notes)
   local own, list, by_number = notes and holdings.copy(notes) or holdings.new {}, crowd._modifiers.list, {}
   local welcomed, serial = select(6, core.crowd_state(crowd._core))
   local is_new = row and core.crowd_unit(crowd._core, row) > welcomed
-  own.made_with, own.serial = crowd._made_with, serial
+  own.made_with, own.serial = crowd._made_with, serial --[[@as integer]]
   for _, hold in ipairs((core.crowd_holds(crowd._core, row))) do
     local kind, what, value = hold[1], hold[2], hold[3]
     local timed = { since = hold[4], duration = hold[5] }
@@ -37,7 +37,7 @@ function holds.read(crowd, row, notes)
     elseif kind == CLOCK and not is_new then
       by_number[what].since = timed.since
     elseif kind == RETRY then
-      local decision = crowd._groups.decisions[what]
+      local decision = crowd._groups.decisions[what] --[[@as whim.Decision]]
       timed.package, timed.decision, timed.key = decision.owner.name, decision.name, value
       timed.duration = timed.duration or math.huge
       table.insert(own.retries, timed)
@@ -152,7 +152,7 @@ function holds.remove_priority(crowd, given, key)
       and crowd._modifiers.list[1] ~= nil
       and core.crowd_take_back(crowd._core, given, PRIORITY, 1, nil, nil, nil, key)
   end
-  local rule = type(key) == "string" and { name = key } or key
+  local rule = type(key) == "string" and { name = key } or key --[[@as whim.Rule]]
   local _, rival = modifiers.find_rule(crowd, rule)
   if not rival then return false end
   return (

@@ -28,7 +28,7 @@ local validate = require "whim.support.validate"
 ---@field _serial integer
 ---@field _index integer|false false once it is known to have left
 ---@field _switches integer the unit's count, when last pulled
----@field _is_watched boolean whether it is in the crowd's list of those with notes
+---@field _is_noted boolean whether it is in the crowd's list of those with notes
 ---@field _target_row? integer that of the target of the order in hand
 ---@field _wired? table<string, table<any, whim.Grant>> by package and source: what tripwires have written on
 local Member = merge(Brain, { __name = "whim.crowd member", _stands_for = Brain })
@@ -62,7 +62,7 @@ function Member._new(crowd, row)
     _serial = 0,
     _index = false,
     _switches = -1,
-    _is_watched = false,
+    _is_noted = false,
   }
   if row then
     member._serial, member._index = core.crowd_unit(crowd._core, row)
@@ -237,9 +237,9 @@ end
 --- Has the next think look at its notes.
 function Member:_disturb()
   self._now = self._crowd._now
-  if self._is_watched or not (self._holdings and self._index) then return end
-  table.insert(self._crowd._watched, self)
-  self._is_watched = true
+  if self._is_noted or not (self._holdings and self._index) then return end
+  table.insert(self._crowd._noted, self)
+  self._is_noted = true
 end
 
 function Member:_held()
@@ -315,17 +315,30 @@ function Member:_add_retry(decision, key, now, duration)
   core.crowd_give(crowd._core, row, KINDS.RETRY, id, key, now, duration)
 end
 
+-- One that can be moved on to another time.
+local function view_of(self, row, notes)
+  local view = Member._new(self._crowd, row)
+  view._holdings, view._holder = notes, self._crowd._holders[self._serial] or false
+  follow_crowd(view)
+  core.crowd_pull(self._crowd._core, row, view._rng._core)
+  return view
+end
+
+--- Traces the think that its row is about to have.
+---@param row integer
+---@param notes whim.Holdings|false as they were when that began
+---@return whim.Trace
+---@return whim.Agent copy that had it
+function Member:_rehearse(row, notes)
+  return explain.rehearse(self._crowd, row, view_of(self, row, notes))
+end
+
 ---@param place string
 ---@param now number
 ---@return whim.Explanation
 function Member:_explain(place, now)
   local row = self:_find() or validate.fail(place, "this unit has left its crowd") --[[@as integer]]
-  local view = Member._new(self._crowd, row)
-  view._holdings = self._holdings
-  view._holder = self._crowd._holders[self._serial] or false
-  follow_crowd(view)
-  core.crowd_pull(self._crowd._core, row, view._rng._core)
-  return explain.row(self._crowd, row, view, now)
+  return explain.row(self._crowd, row, view_of(self, row, self._holdings), now)
 end
 
 for name, instead in pairs { think = "think", update = "dispatch", save = "save", restore = "restore" } do

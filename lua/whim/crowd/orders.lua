@@ -57,7 +57,7 @@ function orders.enable(place, crowd, given, package, on, options)
   local modifier = find_package(place, crowd, package)
   crowd._grantable[package] = modifier.number
   local grant = options == nil and NONE or grants.read(place, options)
-  on = on == nil or validate.boolean(place, "the third argument", on)
+  on = validate.boolean(place, "the third argument", on, true)
   if given ~= nil then rows.check_some(place, crowd, given) end
   catalogue.refuse_params(place, grant)
   if on then

@@ -90,7 +90,7 @@ local function impose_penalties(crowd, row, notes)
 end
 
 local function bring_up_to_date(crowd, member, row, thinks)
-  local notes = member._holdings
+  local notes = member._holdings --[[@as whim.Holdings]]
   if crowd._now >= notes.due then holdings.expire(notes, crowd._now) end
   if notes.dirty then
     recall(crowd, row, notes)
@@ -108,8 +108,8 @@ local function bring_up_to_date(crowd, member, row, thinks)
 end
 
 local function is_at_rest(member)
-  member._is_watched = member._holdings and member._index and true
-  return not member._is_watched
+  member._is_noted = member._holdings and member._index and true
+  return not member._is_noted
 end
 
 local function test_for(first, last, list)
@@ -130,7 +130,7 @@ end
 ---@param list? integer[] just these of them
 function roster.prepare(crowd, first, last, list)
   local now, thinks = crowd._now, nil
-  for _, member in ipairs(crowd._watched) do
+  for _, member in ipairs(crowd._noted) do
     local notes = member._holdings
     local row = notes and (notes.dirty or now >= notes.due or next(notes.penalties)) and member:_find()
     if row then
@@ -138,7 +138,7 @@ function roster.prepare(crowd, first, last, list)
       bring_up_to_date(crowd, member, row, thinks)
     end
   end
-  holdings.remove_if(crowd._watched, is_at_rest)
+  holdings.remove_if(crowd._noted, is_at_rest)
 end
 
 return roster

@@ -41,7 +41,8 @@ function rows.check_some(place, crowd, given, are_distinct)
   local least, greatest = core.crowd_find_rows(crowd._core, given, are_distinct)
   if least then return least, greatest end
   local row = rows.check(place, crowd, rawget(given, greatest))
-  return validate.fail(place, "row %d is in the list twice (list each once)", row), row
+  validate.fail(place, "row %d is in the list twice (list each once)", row)
+  return row, row
 end
 
 --- Raises if the crowd's rows were gathered. Returns how many there are.

@@ -255,7 +255,7 @@ local function revive(crowd, row, unit, row_of)
   if unit.holds then core.crowd_set_holds(crowd._core, row, unit.holds) end
   if not (next(unit.ended) or unit.own and holds.has_notes(unit.own)) then return end
   member = roster.at(crowd, row)
-  member._rng, member._holdings = unit.rng, unit.own or nil
+  member._rng, member._holdings = unit.rng, unit.own or false
   holdings.of(member).ended = unit.ended
   holdings.review(member._holdings)
 end
@@ -281,7 +281,7 @@ function saves.restore(crowd, data, options)
   core.crowd_resize(crowd._core, 0)
   roster.sweep(crowd)
   crowd._rng, crowd._now, crowd._updated = state.rng, state.now, state.updated
-  crowd._watched, crowd._departed = {}, state.departed
+  crowd._noted, crowd._departed = {}, state.departed
   core.crowd_set_holds(crowd._core, nil, common)
   local row_of = place_units(crowd, state)
   for row, unit in ipairs(state.units) do

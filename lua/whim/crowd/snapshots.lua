@@ -71,8 +71,10 @@ function snapshots.read(place, crowd, memory)
 end
 
 local function check(place, name, snapshot)
-  if getmetatable(snapshot) == Snapshot then return snapshot end
-  return validate.refuse(place, name, "what crowd:snapshot returned", snapshot)
+  if getmetatable(snapshot) ~= Snapshot then
+    validate.refuse(place, name, "what crowd:snapshot returned", snapshot)
+  end
+  return snapshot
 end
 
 ---@param crowd whim.Crowd

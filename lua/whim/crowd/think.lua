@@ -3,6 +3,11 @@ local claims = require "whim.crowd.claims"
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
 
+--- A recorder's, for one unit. Neither of these may change the crowd.
+---@class whim.UnitWatcher
+---@field begin fun(self: whim.UnitWatcher) before each think; it has the row wait
+---@field rehearse fun(self: whim.UnitWatcher, row: integer): function just before the row's, and its result just after
+
 local think = {}
 
 local NONE = {}
@@ -18,8 +23,13 @@ function think.waiting(crowd, first, last)
   -- A row that changed without asking Lua may have let go of a claim, which only later rows are to see.
   local row, waits = core.crowd_waiting(crowd._core, first, last, has_claims)
   while row do
+    local conclude
     if waits then
-      local thinker = crowd._holders[core.crowd_unit(crowd._core, row)] or crowd._thinker
+      local serial = core.crowd_unit(crowd._core, row)
+      local thinker, watcher =
+        crowd._holders[serial] or crowd._thinker, (crowd._members[serial] or NONE)._watcher
+      ---@cast watcher whim.UnitWatcher?
+      conclude = watcher and watcher:rehearse(row)
       local records, count =
         core.crowd_think(crowd._core, row, row, limits.crowd_faults - #(all or NONE), thinker)
       for _, record in ipairs(records or NONE) do
@@ -29,6 +39,7 @@ function think.waiting(crowd, first, last)
       faulty = faulty + count
     end
     if has_claims then claims.follow(crowd, row) end
+    if conclude then conclude() end
     row, waits = core.crowd_waiting(crowd._core, row + 1, last, has_claims)
   end
   return all, faulty
@@ -42,7 +53,7 @@ end
 ---@return whim.Fault[]? records
 ---@return integer rows
 function think.range(crowd, first, last, list)
-  if not crowd._options.claims then
+  if not (crowd._options.claims or crowd._watchers[1]) then
     return core.crowd_think(crowd._core, list or first, last, limits.crowd_faults, crowd._thinker)
   end
   local early, early_rows = core.crowd_think(crowd._core, list or first, last, limits.crowd_faults)

@@ -59,6 +59,9 @@ function upkeep.begin(crowd, now, first, last, list)
   catalogue.refresh(crowd)
   crowd:_advance(now)
   roster.sweep(crowd)
+  for _, watcher in ipairs(crowd._watchers) do
+    watcher:begin()
+  end
   roster.prepare(crowd, first, last, list)
   upkeep.stop(crowd, core.crowd_expire(crowd._core, true))
   catalogue.tidy(crowd)

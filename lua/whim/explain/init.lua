@@ -89,6 +89,8 @@ local function copy_of(agent, now)
   return copy
 end
 
+explain.copy = copy_of
+
 local function trace_brain(copy)
   local loadout, key = copy._loadout, copy._key
   return select(

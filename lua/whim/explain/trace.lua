@@ -15,6 +15,7 @@ local targets = require "whim.agent.targets"
 ---@class whim.Trace
 ---@field numbers string|number[]
 ---@field values any[] targets and ids, and last, the target of an order
+---@field rows? table<string, integer> in a crowd: those of the units among its values that were filled by hand
 ---@field faults? table[] each a whim.Fault, until `complete` replaces it by its `message` and its term's `kind`
 ---@field held? "commit"|"force"|"error" what kept the choice
 ---@field setup whim.TraceSetup

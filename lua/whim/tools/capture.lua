@@ -1,8 +1,9 @@
 -- Records a scenario that knows nothing of recorders: every brain, tree run and planner that it
--- makes, and the maps in its state.
+-- makes, some units of its crowds, and the maps in its state.
 local Resources = require "whim.resources"
 local Subject = require "whim.tools.recorder.subject"
 local Tree = require "whim.tree.class"
+local core = require "whim.backend"
 local guard = require "whim.agent.guard"
 local order = require "whim.support.order"
 local text = require "whim.support.text"
@@ -14,6 +15,7 @@ local whim = require "whim"
 ---@field _others table<string, boolean> the names of the agents that were not wanted
 ---@field _fresh table[] made since the last tick
 ---@field _brains table<whim.Rng, whim.Brain>
+---@field _crowds whim.Crowd[]
 ---@field _agents integer
 ---@field _maps table<whim.Map, boolean>
 ---@field _state any
@@ -21,6 +23,7 @@ local Capture = {}
 Capture.__index = Capture
 
 local MOST_AGENTS, MOST_MAPS, LONGEST_CRASH = 500, 12, 1000
+local UNITS_OF_A_CROWD = 20
 local MAP_DEPTH, LARGEST_SEARCHED, SEARCH_TICKS = 3, 64, 32
 
 local function intercept(self, owner, key)
@@ -49,6 +52,12 @@ function Capture.new(names)
     self._wanted = self._wanted or {}
     self._wanted[name] = true
   end
+  local make_crowd = whim.crowd
+  self._crowds = {}
+  function whim.crowd(...) ---@diagnostic disable-line: duplicate-set-field
+    table.insert(self._crowds, (make_crowd(...)))
+    return self._crowds[#self._crowds]
+  end
   intercept(self, whim, "brain")
   intercept(self, Tree, "start")
   intercept(self, Resources, "start")
@@ -70,6 +79,17 @@ local function sift(self)
     end
   end
   self._fresh = {}
+end
+
+-- The units that are wanted, or else the first few.
+local function find_units(self, crowd)
+  for row = 1, math.min(crowd:size(), self._wanted and math.huge or UNITS_OF_A_CROWD) do
+    local unit = core.crowd_agent(crowd._core, row)
+    local name = type(unit) == "string" and unit:match "^<whim (.*)>$" or Subject.name_of(unit)
+    if not self._wanted or self._wanted[name] ~= nil then self.recorder:watch(crowd, row) end
+    if name and self._wanted and self._wanted[name] then self._wanted[name] = false end
+    if name and self._wanted and self._wanted[name] == nil then self._others[name] = true end
+  end
 end
 
 local function is_searchable(value)
@@ -108,6 +128,9 @@ end
 function Capture:start(state, options)
   self.recorder, self._state = whim.recorder(options), state or false
   sift(self)
+  for _, crowd in ipairs(self._crowds) do
+    find_units(self, crowd)
+  end
 end
 
 ---@param tick integer that has just been stepped
@@ -115,6 +138,9 @@ function Capture:end_tick(tick)
   sift(self)
   if tick % SEARCH_TICKS == 1 then find_maps(self) end
   self.recorder:tick()
+  for _, crowd in ipairs(tick % SEARCH_TICKS == 1 and self._crowds or {}) do
+    find_units(self, crowd)
+  end
 end
 
 --- Notes in the page, and returns, a sentence for each agent or agents left out.

@@ -323,6 +323,9 @@ end
 --- A think here can tell a copy of a target by itself.
 function crowds.crowd_absent() end
 
+--- Here every row waits.
+function crowds.crowd_watch() end
+
 --- Only C binds an enum.
 function crowds.crowd_lacks_word() end
 

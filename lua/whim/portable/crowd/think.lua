@@ -253,7 +253,7 @@ function thinks.crowd_explain(crowd, row, group, state, rng, key, now, only_retr
   for i, value in ipairs(trace.values) do
     trace.values[i] = proxies.real(value)
     if crowd.by_hand[trace.values[i]] then
-      trace.rows[trace.values[i]] = math.floor(proxies.for_lua(crowd, value))
+      trace.rows[trace.values[i]] = math.floor(proxies.for_lua(crowd, value) --[[@as number]])
     end
   end
   return trace

@@ -75,7 +75,7 @@ local function is_same(a, b)
 end
 
 --- Called once the brain has its new choice, and before any callback.
----@param brain whim.Brain
+---@param brain whim.Agent
 ---@param trace whim.Trace
 ---@param displaced boolean whether it had an option before
 ---@param reason? whim.Reason why it has left that
@@ -119,8 +119,10 @@ function BrainSubject:ending(brain, ending)
   end
 end
 
-function BrainSubject:sample(tick)
-  local brain, thought = self.object, self.choice and 1 or 0
+---@param tick integer
+---@param stand_in? table in place of its brain
+function BrainSubject:sample(tick, stand_in)
+  local brain, thought = stand_in or self.object, self.choice and 1 or 0
   local doing = self.choice or current_of(brain) or self.finished or {}
   if brain and (self.choice or self.finished or brain._now ~= self.clock) then self:note_activity(tick) end
   self.clock, self.finished = brain and brain._now, nil

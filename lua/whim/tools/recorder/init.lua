@@ -4,6 +4,7 @@ local BrainSubject = require "whim.tools.recorder.brain"
 local MapSubject = require "whim.tools.recorder.map"
 local PlannerSubject = require "whim.tools.recorder.planner"
 local TreeSubject = require "whim.tools.recorder.tree"
+local UnitSubject = require "whim.tools.recorder.crowd"
 local fields = require "whim.support.fields"
 local files = require "whim.tools.files"
 local inspector = require "whim.tools.inspector"
@@ -50,29 +51,43 @@ function Recorder._new(options)
   }, Recorder)
 end
 
---- Starts to record a brain, a run of a tree, a resource tree's planner or a map.
+local function watch_all(place, archive, class, objects, name)
+  for _, object in ipairs(objects) do
+    if not archive.watched[object] and class.is_watched(object) then
+      validate.fail(place, "another recorder is watching this (call its unwatch or stop first)")
+    end
+  end
+  for _, object in ipairs(objects) do
+    if not archive.watched[object] then archive:add(class, object, name) end
+  end
+end
+
+--- Starts to record a brain, a run of a tree, a resource tree's planner, a map, or some units of a crowd.
 ---@generic T
 ---@param object T
----@param name? string its agent's unless given
+---@param name? string|integer|integer[] its agent's unless given; for a crowd, the rows
 ---@return T object
 function Recorder:watch(object, name)
   local place = "recorder:watch"
   validate.self(place, self, Recorder)
   local class = SUBJECTS[text.kind(object)]
+  if text.kind(object) == "crowd" then
+    if name == nil then
+      validate.fail(place, "say which rows of the crowd, as in recorder:watch(crowd, { 1, 2 })")
+    end
+    watch_all(place, self._archive, UnitSubject, UnitSubject.members(place, object, name))
+    return object
+  end
   if not class then
     validate.refuse(
       place,
       "the object",
-      "a brain, a map, or what a tree's or resource tree's start returned",
+      "a brain, a crowd, a map, or what a tree's or resource tree's start returned",
       object
     )
   end
   if name ~= nil then validate.name(place, "the name", name) end
-  if self._archive.watched[object] then return object end
-  if class.is_watched(object) then
-    validate.fail(place, "another recorder is watching this (call its unwatch or stop first)")
-  end
-  self._archive:add(class, object, name)
+  watch_all(place, self._archive, class, { object }, name)
   return object
 end
 
@@ -81,7 +96,11 @@ end
 ---@return boolean was_watched
 function Recorder:unwatch(object)
   validate.self("recorder:unwatch", self, Recorder)
-  return self._archive:release(object)
+  local any = self._archive:release(object)
+  for _, member in ipairs(text.kind(object) == "crowd" and object._roster or {}) do
+    any = self._archive:release(member) or any
+  end
+  return any
 end
 
 --- Stops recording everything.
