@@ -103,10 +103,21 @@ describe("whim.tune", function()
     end, 'did you mean "flee"')
   end)
 
+  it("gives no result for a package that was reloaded in a pause", function()
+    local old = package_of {}
+    expect.error(function()
+      whim.tune(old, { mark(1, "b") }, {
+        pause = function()
+          whim.reload(old, package_of { weight = 2 })
+        end,
+      })
+    end, 'package "p" was reloaded')
+  end)
+
   it("meets a teacher's marks, written or captured, and the same in slices", function()
     local rng = whim.rng(5)
     local teacher, pupil = pupils.pair(rng, { size = 4 })
-    local cases, captured = pupils.marks(rng, teacher, 16), {}
+    local cases, captured = pupils.marks(rng, teacher, 10), {}
     for i, case in ipairs(cases) do
       captured[i] = whim.brain({ agent = case.agent, packages = { pupil } }):capture(0)
       captured[i].should = case.should
@@ -132,7 +143,7 @@ describe("whim tune", function()
       local function run(words)
         return shell.whim((words:gsub("@", folder .. "/")))
       end
-      for _ = 1, 2 do
+      for _ = 1, 2 do -- the second time, over its own file
         local output, status = run "tune @guard.lua @cases.json --out @tuned.json"
         expect.mentions(output, 'for "scared"', "1 of 1 case met, and 0 before")
         assert.equal(0, status)

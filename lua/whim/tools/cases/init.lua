@@ -52,26 +52,20 @@ function cases.read(place, given)
 end
 
 local function check_name(case, key, name, given)
-  local names = {}
+  local names, is_known, has_targets = {}, false, false
   for _, contents in ipairs(given) do
-    local decision = contents.by_name[name]
-    if decision and not decision.targets and case.target and key:find "^should" then
-      validate.blame(case.place, "target", nil, "%s takes no target (remove it)", text.quote(name))
-    end
-    if decision then return end
-    for _, each in ipairs(contents.decisions) do
-      names[#names + 1] = each.name
+    for _, decision in ipairs(contents.decisions) do
+      names[#names + 1], is_known = decision.name, is_known or decision.name == name
+      has_targets = has_targets or decision.name == name and decision.targets ~= nil
     end
   end
-  validate.blame(
-    case.place,
-    key,
-    name,
-    "%s names no decision: %s%s",
-    key,
-    text.quote(name),
-    text.hint(name, names)
-  )
+  if not is_known then
+    local message = "%s names no decision: %s%s"
+    validate.blame(case.place, key, name, message, key, text.quote(name), text.hint(name, names))
+  end
+  if case.target and key:find "^should" and not has_targets then
+    validate.blame(case.place, "target", nil, "%s takes no target (remove it)", text.quote(name))
+  end
 end
 
 local function explain(case, given)
@@ -140,6 +134,18 @@ local function find_tie(case, options, chosen)
   end
 end
 
+-- For what should not have been chosen, with what keeps the next best from it.
+local function why_chosen(case, options, chosen)
+  local reason = case.held == "commit" and "the brain was committed to it" or chosen.reason
+  local message = ("%s should not be chosen, but is: %s."):format(text.quote(chosen.decision), reason)
+  for _, option in ipairs(options) do
+    if reasons.SCORED[option.status] and cases.allows(case, option) then
+      return message .. " " .. reasons.why_not(option.decision, option)
+    end
+  end
+  return message
+end
+
 -- Why a case fails; nil if it passes.
 local function find_fault(case, options)
   local chosen, lines = nil, {}
@@ -155,17 +161,7 @@ local function find_fault(case, options)
   if not chosen then return case.should and table.concat(lines, " ") end
   if cases.allows(case, chosen) then return find_tie(case, options, chosen) end
   if case.should and not is_named(case, case.should, chosen) then return table.concat(lines, " ") end
-  for _, option in ipairs(options) do
-    if reasons.SCORED[option.status] and cases.allows(case, option) and not lines.next then
-      lines.next = " " .. reasons.why_not(option.decision, option)
-    end
-  end
-  local held = case.held == "commit" and "the brain was committed to it"
-  return ("%s should not be chosen, but is: %s.%s"):format(
-    text.quote(chosen.decision),
-    held or chosen.reason,
-    lines.next or ""
-  )
+  return why_chosen(case, options, chosen)
 end
 
 ---@param all whim.Cases

@@ -42,8 +42,6 @@ local OBSTACLES = {
   score = "No numbers were found that change that.",
 }
 
-local function do_nothing() end
-
 local function list_names(names)
   local shown = {}
   for i = 1, math.min(#names, NAMES_SHOWN) do
@@ -87,6 +85,18 @@ local function read_names(key, list, given)
     named[validate.word(PLACE .. ", " .. key, "decision", name, known)] = true
   end
   return list and named
+end
+
+-- The game goes on during a pause. A result for a package that it has reloaded would undo that reload.
+local function pauser(pause, given)
+  return function()
+    if pause then pause() end
+    for _, contents in ipairs(given) do
+      if contents.successor then
+        validate.fail(PLACE, "package %s was reloaded meanwhile (start again)", text.quote(contents.name))
+      end
+    end
+  end
 end
 
 -- Calls `take(index, verdict)` for each case. Raises if any is an error.
@@ -149,7 +159,7 @@ return function(packages, list, options)
   local given, all = cases.packages(PLACE, packages), cases.read(PLACE, list)
   options = validate.keys(PLACE, options == nil and {} or options, OPTIONS, "the options")
   local only, keep = read_names("only", options.only, given), read_names("keep", options.keep, given) or {}
-  local pause = validate.optional(PLACE, "pause", options.pause, "function") or do_nothing
+  local pause = pauser(validate.optional(PLACE, "pause", options.pause, "function"), given)
   local rng = streams.new(PLACE, options.seed == nil and 1 or options.seed)
   local result = { packages = {}, patches = {}, changes = {}, unmet = {}, _count = #all._list, _passed = 0 }
   local model, obstacles =
