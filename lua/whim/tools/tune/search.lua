@@ -2,8 +2,8 @@
 --
 -- It first looks for one, two or three knobs that do it alone. Failing that it turns them all, one at a time, to
 -- lower a cost: the steps that they have been turned, plus a loss for each lead that is short of some *room*.
--- Paying for steps, and not for their squares, leaves most knobs where they were. Room is what makes the result
--- hold in situations that nobody marked, and it is halved until every contest is won.
+-- Paying for steps leaves most knobs where they were, and paying for their squares too keeps the rest close. Room is
+-- what makes the result hold in situations that nobody marked, and it is halved until every contest is won.
 local knobs = require "whim.tools.tune.knobs"
 local order = require "whim.support.order"
 
@@ -12,12 +12,13 @@ local order = require "whim.support.order"
 ---@field rng whim.Rng
 ---@field stakes number[] what each contest's loss is multiplied by; 0 once it is given up
 ---@field room number
+---@field spring number the share of a knob's cost that goes by the square of its steps
 ---@field forfeit number what a lost contest costs, beside its loss
 local Search = {}
 Search.__index = Search
 
 local FEW, FEW_ROOM, FORFEIT = 3, 0.025, 100
-local FIRST_ROOM, ROUNDS, SWEEPS = 0.1, 8, 12
+local FIRST_ROOM, SPRING, ROUNDS, SWEEPS = 0.1, 0.5, 8, 12
 -- Of two cases that contradict each other, the one that passes today is kept.
 local PASSING_STAKE = 1.2
 -- Turns that are tried from afar, since a score of 0 has no slope to follow.
@@ -30,7 +31,8 @@ local abs = math.abs
 -- A knob's cost, with that of the contests which it reaches.
 local function cost(self, knob)
   local contests, leads, stakes, room = knob.mind.contests, self.model.leads, self.stakes, self.room
-  local sum, last = abs(knobs.turn(knob)), nil
+  local steps = abs(knobs.turn(knob))
+  local sum, last = steps + self.spring * (steps * steps - steps), nil
   for i = 1, #contests do
     local c = contests[i]
     if leads[c] < room and c ~= last then
@@ -117,7 +119,7 @@ end
 
 local function turn_few(self)
   local model, chosen = self.model, {}
-  self.room, self.forfeit = FEW_ROOM, FORFEIT
+  self.room, self.spring, self.forfeit = FEW_ROOM, 0, FORFEIT
   while self:losing()[1] and #chosen < FEW do
     local best, most, best_value = nil, 0, nil
     for _, knob in ipairs(model.knobs) do
@@ -139,19 +141,21 @@ local function turn_few(self)
 end
 
 local function turn_all(self)
-  local minds = self.model.minds
-  self.room, self.forfeit = 2 * FIRST_ROOM, 0
-  for round = 1, ROUNDS do
+  local minds, lost, is_stuck = self.model.minds, #self:losing(), false
+  self.room, self.spring, self.forfeit = 2 * FIRST_ROOM, SPRING, 0
+  for _ = 1, ROUNDS do
     self.room = self.room / 2
     for sweep = 1, SWEEPS do
       for _, mind in ipairs(self.rng:shuffle(minds)) do
         for _, knob in ipairs(mind.knobs) do
-          if sweep == 1 and round > 1 then try(self, knob, leaps(knob)) end
+          if sweep == 1 and is_stuck then try(self, knob, leaps(knob)) end
           nudge(self, knob)
         end
       end
     end
-    if not self:losing()[1] then return true end
+    local left = #self:losing()
+    if left == 0 then return true end
+    lost, is_stuck = left, left >= lost
   end
   return false
 end
