@@ -103,14 +103,17 @@ local function settle(watched, is_polled)
   end
 end
 
--- They take turns, and all of each one's time counts, since no two stretches of the game are alike.
-local games, seconds = { settle(0), settle(WATCHED), settle(WATCHED, true) }, { 0, 0, 0 }
-collectgarbage()
-for _ = 1, TICKS / POLL_TICKS do
-  for i, play in ipairs(games) do
+-- One game at a time, so that each pays for collecting its own heap.
+local seconds = {}
+for _ = 1, 3 do
+  for i, case in ipairs { { 0 }, { WATCHED }, { WATCHED, true } } do
+    local play = settle(case[1], case[2])
+    collectgarbage()
     local start = os.clock()
-    play()
-    seconds[i] = seconds[i] + os.clock() - start
+    for _ = 1, TICKS / POLL_TICKS do
+      play()
+    end
+    seconds[i] = math.min(seconds[i] or math.huge, os.clock() - start)
   end
 end
 

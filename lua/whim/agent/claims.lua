@@ -34,7 +34,7 @@ local validate = require "whim.support.validate"
 ---@field id any
 
 ---@class whim.Claims
----@field package _held table<string, table<any, whim.Holders>> by name, then by `key_of` an object
+---@field _held table<string, table<any, whim.Holders>> by name, then by `key_of` an object
 ---@field package _handles table<any, integer> the held objects that are equal to others, and their counts of lists
 ---@field _by_hand whim.Crowd|false the one crowd whose units it knows by their serials
 local Claims = { __name = "whim.claims" }

@@ -140,7 +140,7 @@ function describeKeys({ decision, out, detail, current, holders, sight, inputs }
     if (key === "start_when" && current) return ["not asked once started"];
     return hasPassed(key) ? ["true", "boost"] : [];
   };
-  const claim = out === "claimed" ? [`held by ${holders || "others"}`, "cut"] : hasPassed("claimed") ? [holders ? `room beside ${holders}` : "free", "boost"] : [];
+  const claim = out === "claimed" ? [`held by ${holders || "others"}`, "cut"] : hasPassed("claimed") ? [holders ? `has room, beside ${holders}` : "has room", "boost"] : [];
   return [
     decision.targets && keyRow("targets", decision.targets),
     ["when", "start_when"].map((key) => decision[key] && keyRow(key, decision[key], ...condition(key))),

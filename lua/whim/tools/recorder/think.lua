@@ -26,9 +26,12 @@ local MOST_TARGETS, NOTHING = 16, {}
 -- About the memory of a trace's own table, and for each of its aims, faults and notes, and a new setup's decisions.
 local TABLE_BYTES = 200
 
+-- Most targets are free, and to look for copies of each would cost as much as the think.
 local function holders_of(archive, brain, claim, target)
-  local claims, names = brain._options.claims, {}
-  if claims:_others(brain, target, claim.name) == 0 then return nil end
+  local claims = brain._options.claims
+  local held = claims._held[claim.name or ""]
+  if not (held and held[target]) or claims:_others(brain, target, claim.name) == 0 then return nil end
+  local names = {}
   for _, agent in ipairs(claims:holders(target, claim.name)) do
     if not rawequal(agent, brain.agent) then
       names[#names + 1] = Subject.name_of(agent, archive.name) or "another"
@@ -66,8 +69,9 @@ end
 local function note_targets(archive, trace, brain)
   local values, count = trace.values, 0
   for _, question in ipairs(trace.setup.questions) do
+    local ask, about = question.ask, question.about
     for place = 1, #values do
-      local answer = values[place] and question.ask(archive, brain, question.about, values[place])
+      local answer = values[place] and ask(archive, brain, about, values[place])
       if answer then
         trace[question.key] = trace[question.key] or {}
         trace[question.key][place], count = answer, count + 1
