@@ -125,7 +125,9 @@ end
 
 local function raw_name(object, namer)
   local name = object
-  if type(object) == "table" or type(object) == "userdata" then
+  if not namer and type(object) == "table" and not getmetatable(object) then
+    name = object.name or object.id
+  elseif type(object) == "table" or type(object) == "userdata" then
     local ok, result = pcall(namer or own_name, object)
     name = ok and result
   end
