@@ -52,7 +52,8 @@ static int crowd_new(lua_State *L) {
 }
 
 /* crowd_state(crowd) -> rows, the time, units that have joined, and left, whether it is gathered,
- * units that had joined at the last think, the last serial of a priority */
+ * units that had joined at the last think, the last serial of a priority, when a hold may next run
+ * out */
 static int crowd_state(lua_State *L) {
   const whim_bound_crowd *bound = whim_check_crowd(L);
   lua_pushinteger(L, bound->crowd.count);
@@ -62,7 +63,8 @@ static int crowd_state(lua_State *L) {
   lua_pushboolean(L, bound->gathered && bound->crowd.count > 0);
   whim_push_whole(L, bound->crowd.holds.welcomed);
   whim_push_whole(L, bound->crowd.holds.serial);
-  return 7;
+  lua_pushnumber(L, bound->crowd.holds.due);
+  return 8;
 }
 
 /* crowd_resume(crowd, time, joined, generator, welcomed, serial): replaces these, and moves nothing

@@ -42,6 +42,7 @@ WHIM_INLINE bool next_hearer(const whim_crowd *crowd, hearers all, int32_t *i, i
     *i = 0;
     if (all.are_all) return true;
   }
+  if (all.are_all && !whim_has_own_lists(&crowd->holds)) return false;
   while (*i < all.rows.count) {
     *unit = crowd->unit_of[whim_row_in(all.rows, (*i)++)];
     if (!all.are_all || crowd->units[*unit].holds) return true;

@@ -42,7 +42,7 @@ static whim_effect read_effect(const whim_crowd_call *call, int at) {
   bool is_object = whim_is_object(hash);
   uint64_t bits =
       is_object ? call->crowd->objects[whim_payload(hash)].identity : whim_bits_of(hash);
-  effect.bucket = hash == 0 ? 0 : whim_mix((uint32_t)(bits >> 32) ^ whim_mix((uint32_t)bits));
+  effect.hash = hash == 0 ? 0 : whim_mix((uint32_t)(bits >> 32) ^ whim_mix((uint32_t)bits));
   return effect;
 }
 

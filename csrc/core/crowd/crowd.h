@@ -153,7 +153,7 @@ typedef struct whim_effect {
   double duration;    /* in a package */
   int32_t id;         /* of the decision */
   int32_t part, term; /* of its condition, in the catalogue; or WHIM_NONE for a term */
-  uint32_t bucket;    /* equal for keys that may be the same target */
+  uint32_t hash;      /* equal for keys that may be the same target */
 } whim_effect;
 
 /* A package, or the match of an added priority: what a hold can be of. */

@@ -3,13 +3,17 @@
 
 #include <float.h>
 
-enum { BUCKETS = 64 };
+/* The product of the boosts on the keys that have one hash; 0 while it is unused. */
+typedef struct boost_product {
+  double product;
+  uint32_t hash;
+} boost_product;
 
 /* An effect that is more than a multiplier on a whole decision. */
 typedef struct detail {
   whim_mark mark;
   int32_t local, part, term, slot;
-  uint32_t bucket;
+  uint32_t hash;
 } detail;
 
 typedef struct group_builder {
@@ -49,14 +53,14 @@ WHIM_INLINE void measure_holds(const whim_crowd *crowd, const uint32_t *at, size
 }
 
 size_t whim_group_bytes(const whim_crowd *crowd, const uint32_t *holds) {
-  enum { ARRAYS = 10 };
+  enum { ARRAYS = 11 };
   size_t decisions, details;
   measure_holds(crowd, holds, &decisions, &details);
   return rounded(sizeof(whim_group) + sizeof(whim_loadout) + ARRAYS * sizeof(double) +
                  (size_t)crowd->catalogue->local_count * sizeof(int32_t) +
                  (decisions + 1) * (sizeof(whim_entry) + sizeof(int32_t) + sizeof(whim_slot)) +
                  details * (sizeof(detail) + sizeof(whim_condition) + sizeof(whim_mark) +
-                            sizeof(uint32_t) + sizeof(whim_slot)));
+                            sizeof(uint32_t) + 2 * sizeof(boost_product) + sizeof(whim_slot)));
 }
 
 static void add_effect(group_builder *b, const whim_effect *effect, double multiplier,
@@ -73,7 +77,7 @@ static void add_effect(group_builder *b, const whim_effect *effect, double multi
                    effect->part,
                    effect->term,
                    local,
-                   effect->bucket};
+                   effect->hash};
     b->details[b->detail_count++] = made;
   }
 }
@@ -154,17 +158,25 @@ WHIM_INLINE bool is_marked(const detail *each) {
   return whim_tag_of(each->mark.key) != WHIM_TAG_NIL;
 }
 
-/* Marks in different buckets are never on one target, or on copies of one. */
-static double highest_of(const whim_mark *marks, whim_slot slot, const uint32_t *buckets) {
-  double products[BUCKETS], highest = 1;
-  for (int32_t i = slot.first; i < slot.end; i++) products[buckets[i] % BUCKETS] = 1;
+/* Marks with different hashes are never on one target, or on copies of one. `products` is scratch
+ * for a hash table. */
+static double highest_of(const whim_mark *marks, whim_slot slot, const uint32_t *hashes,
+                         boost_product *products) {
+  uint32_t room = 2 * (uint32_t)(slot.end - slot.first);
+  double highest = 1;
+  for (uint32_t i = 0; i < room; i++) products[i].product = 0;
   for (int32_t i = slot.first; i < slot.end; i++) {
-    double *product = &products[buckets[i] % BUCKETS];
-    if (marks[i].multiplier > 1) *product *= marks[i].multiplier;
-    /* A hair more, for a product that is taken in another order. */
-    if (*product > 1) highest = fmax(highest, *product * (1 + 1e-12));
+    if (!(marks[i].multiplier > 1)) continue;
+    uint32_t at = (uint32_t)((uint64_t)hashes[i] * room >> 32);
+    while (products[at].product > 0 && products[at].hash != hashes[i]) at = (at + 1) % room;
+    products[at].hash = hashes[i];
+    products[at].product =
+        marks[i].multiplier * (products[at].product > 0 ? products[at].product : 1);
+    if (products[at].product > highest) highest = products[at].product;
   }
-  return fmin(highest, DBL_MAX);
+  /* A hair more, for a product that is taken in another order. */
+  highest *= highest > 1 ? 1 + 1e-12 : 1;
+  return highest < DBL_MAX ? highest : DBL_MAX;
 }
 
 /* Sorts the details by counting. A condition on one target marks it in a slot of its own. */
@@ -175,7 +187,8 @@ static void sort_details(group_builder *b, char **memory) {
   whim_condition *conditions = take_bytes(memory, count, sizeof *conditions);
   group->marks = take_bytes(memory, count, sizeof *group->marks);
   group->slots = take_bytes(memory, (size_t)decisions + count, sizeof *group->slots);
-  uint32_t *buckets = take_bytes(memory, count, sizeof *buckets);
+  uint32_t *hashes = take_bytes(memory, count, sizeof *hashes);
+  boost_product *products = take_bytes(memory, 2 * count, sizeof *products);
   memset(group->slots, 0, ((size_t)decisions + count) * sizeof *group->slots);
   for (detail *each = b->details; each < b->details + count; each++) {
     b->entries[each->local].first_condition += each->term != WHIM_NONE;
@@ -199,10 +212,10 @@ static void sort_details(group_builder *b, char **memory) {
     if (!is_marked(each)) continue;
     int32_t place = --group->slots[each->slot].first;
     group->marks[place] = mark;
-    buckets[place] = each->bucket;
+    hashes[place] = each->hash;
   }
   for (whim_slot *slot = group->slots; slot < group->slots + group->slot_count; slot++) {
-    if (slot->first < slot->end) slot->highest = highest_of(group->marks, *slot, buckets);
+    if (slot->first < slot->end) slot->highest = highest_of(group->marks, *slot, hashes, products);
   }
   b->loadout->conditions = conditions;
 }

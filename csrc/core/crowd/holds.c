@@ -1,7 +1,7 @@
 /* A change writes a list anew past the end of the rest, and then finds it a place. */
 #include "holds.h"
 
-enum { LIST_WORDS = 2, CLOCK_WORDS = 5, FIRST_OWNER = 2 };
+enum { CLOCK_WORDS = 5, FIRST_OWNER = 2 };
 
 WHIM_INLINE bool is_nil(whim_cell cell) {
   return whim_tag_of(cell) == WHIM_TAG_NIL;
@@ -60,7 +60,7 @@ int64_t whim_holds_growth(const whim_crowd *crowd, int32_t unit, const whim_hold
     growth += CLOCK_WORDS;
   }
   bool follows = unit != WHIM_COMMON && !crowd->units[unit].holds;
-  return follows ? growth + crowd->holds.common_words + LIST_WORDS : growth;
+  return follows ? growth + crowd->holds.common_words + WHIM_LIST_WORDS : growth;
 }
 
 /* With a seventh to spare, closing the gaps takes a constant time for each word that is written. */
@@ -75,8 +75,8 @@ static void close_gaps(whim_crowd *crowd) {
   for (const uint32_t *list = holds->words; (list = whim_next_list(holds, list)) != NULL;) {
     int32_t length = words_in(list);
     *offset_of_list(crowd, (int32_t)list[-1] - FIRST_OWNER) = used + 1;
-    memmove(holds->words + used, list - 1, (size_t)(length + LIST_WORDS) * sizeof *list);
-    used += length + LIST_WORDS;
+    memmove(holds->words + used, list - 1, (size_t)(length + WHIM_LIST_WORDS) * sizeof *list);
+    used += length + WHIM_LIST_WORDS;
     list += length + 1;
   }
   holds->used = used;
@@ -85,7 +85,7 @@ static void close_gaps(whim_crowd *crowd) {
 /* Where to write a list that is at most `growth` longer than any so far. */
 static uint32_t *start_list(whim_crowd *crowd, int32_t growth) {
   whim_holds *holds = &crowd->holds;
-  if (holds->room - holds->used < holds->longest + growth + LIST_WORDS) close_gaps(crowd);
+  if (holds->room - holds->used < holds->longest + growth + WHIM_LIST_WORDS) close_gaps(crowd);
   return holds->words + holds->used + 1;
 }
 
@@ -95,7 +95,7 @@ void whim_drop_holds(whim_crowd *crowd, int32_t unit) {
   uint32_t *list = crowd->holds.words + *place;
   int32_t length = words_in(list);
   memset(list - 1, 0, (size_t)(length + 1) * sizeof *list);
-  crowd->holds.live -= length + LIST_WORDS;
+  crowd->holds.live -= length + WHIM_LIST_WORDS;
   crowd->holds.has_dropped = true;
   *place = 0;
 }
@@ -115,8 +115,8 @@ static void finish_list(whim_crowd *crowd, int32_t unit, uint32_t *end) {
   list[-1] = (uint32_t)(unit + FIRST_OWNER);
   *end = 0;
   *offset_of_list(crowd, unit) = holds->used + 1;
-  holds->used += length + LIST_WORDS;
-  holds->live += length + LIST_WORDS;
+  holds->used += length + WHIM_LIST_WORDS;
+  holds->live += length + WHIM_LIST_WORDS;
   if (unit == WHIM_COMMON) holds->common_words = length;
   if (length > holds->longest) holds->longest = length;
 }
@@ -173,11 +173,17 @@ static double give_priority(whim_crowd *crowd, int32_t unit, whim_hold priority)
   const uint32_t *at = whim_holds_of(crowd, unit);
   bool stays;
   const uint32_t *earlier = find_earlier(crowd, at, &priority, &stays);
+  int32_t length = words_in(at);
+  memcpy(out, at, (size_t)length * sizeof *at);
+  if (!earlier) {
+    finish_list(crowd, unit, put_hold(out + length, &priority));
+    return priority.serial;
+  }
   for (whim_hold old; whim_next_hold(&at, &old);) {
     if (at == earlier) priority.serial = old.serial;
     out = put_hold(out, at == earlier && !stays ? &priority : &old);
   }
-  finish_list(crowd, unit, earlier ? out : put_hold(out, &priority));
+  finish_list(crowd, unit, out);
   return priority.serial;
 }
 
@@ -266,13 +272,13 @@ int64_t whim_welcome_growth(const whim_crowd *crowd) {
   for (const uint32_t *at = whim_holds_of(crowd, WHIM_COMMON);
        newcomers > 0 && whim_next_hold(&at, &hold) && hold.kind <= WHIM_CLOCK;) {
     if (hold.kind != WHIM_CLOCK || isnan(hold.since)) continue;
-    return (int64_t)newcomers * (crowd->holds.common_words + LIST_WORDS);
+    return (int64_t)newcomers * (crowd->holds.common_words + WHIM_LIST_WORDS);
   }
   return 0;
 }
 
 void whim_welcome(whim_crowd *crowd) {
-  int64_t left = whim_welcome_growth(crowd) / (crowd->holds.common_words + LIST_WORDS);
+  int64_t left = whim_welcome_growth(crowd) / (crowd->holds.common_words + WHIM_LIST_WORDS);
   /* Newcomers are most often last. */
   for (int32_t row = crowd->count - 1; row >= 0 && left > 0; row--) {
     int32_t unit = crowd->unit_of[row];

@@ -39,7 +39,8 @@ enum {
   WHIM_HAS_VALUE = 8,
   WHIM_HAS_CLOCK = 16,
   WHIM_WHAT_SHIFT = 5,
-  WHIM_MOST_HOLD_WORDS = 9
+  WHIM_MOST_HOLD_WORDS = 9,
+  WHIM_LIST_WORDS = 2 /* beside its holds */
 };
 
 WHIM_INLINE whim_hold whim_new_hold(whim_hold_kind kind, int32_t what) {
@@ -50,6 +51,10 @@ WHIM_INLINE whim_hold whim_new_hold(whim_hold_kind kind, int32_t what) {
 WHIM_INLINE const uint32_t *whim_holds_of(const whim_crowd *crowd, int32_t unit) {
   int32_t own = unit == WHIM_COMMON ? 0 : crowd->units[unit].holds;
   return crowd->holds.words + (own ? own : crowd->holds.common);
+}
+
+WHIM_INLINE bool whim_has_own_lists(const whim_holds *holds) {
+  return holds->live > holds->common_words + WHIM_LIST_WORDS;
 }
 
 WHIM_INLINE double whim_take_double(const uint32_t **at) {

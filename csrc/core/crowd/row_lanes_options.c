@@ -70,8 +70,9 @@ static const whim_cell *condition_cells(whim_block_scorer *t, kept_conditions *k
 }
 
 void whim_pass_gates(whim_block_scorer *t, double *scores, bool for_lanes) {
-  kept_conditions kept = {0};
-  for (whim_run run = {0}; next_run(t, for_lanes, &run);) {
+  kept_conditions kept;
+  kept.count = 0;
+  for (whim_run run = {0}; t->has_conditions && next_run(t, for_lanes, &run);) {
     if (run.local == WHIM_NONE) continue;
     WHIM_EACH_CONDITION(each, run.group->loadout, run.local) {
       if (each->multiplier >= 0) break;
@@ -140,10 +141,9 @@ static void detail_lanes(whim_block_scorer *t, whim_run run, kept_conditions *ke
                          const whim_cell *keys, double *priorities) {
   double rules[WHIM_BLOCK_ROWS], marks[WHIM_BLOCK_ROWS];
   mark_lanes(t, run, run.local, keys, marks);
-  for (int i = run.first; i < run.end; i++) {
-    priorities[i] *= marks[i];
-    rules[i] = 1;
-  }
+  for (int i = run.first; i < run.end; i++) priorities[i] *= marks[i];
+  if (!whim_has_conditions(run.group->loadout, run.local)) return;
+  for (int i = run.first; i < run.end; i++) rules[i] = 1;
   WHIM_EACH_CONDITION(each, run.group->loadout, run.local) {
     if (each->multiplier < 0) continue;
     const whim_cell *conditions = condition_cells(t, kept, each, true);

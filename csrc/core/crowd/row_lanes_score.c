@@ -40,6 +40,7 @@ WHIM_INLINE void survey(whim_block_scorer *t, int32_t member, double **spare) {
   const whim_loadout *loadout = group->loadout;
   bool is_plain = group->slot_count == 0;
   t->has_marks |= group->mark_count > 0;
+  t->has_conditions |= loadout->entries[loadout->decision_count].first_condition > 0;
   for (int32_t local = 0; local < loadout->decision_count; local++) {
     int32_t index = t->groups ? t->b.group->locals[group->ids[local]] : local;
     double priority = loadout->entries[local].priority;
@@ -90,7 +91,7 @@ static whim_block_scorer *start_block(const whim_crowd *crowd, whim_members memb
   whim_block_scorer *t = lay_out(memory, group->loadout, count, &spare);
   whim_block *b = &t->b;
   t->groups = members.shared ? NULL : members.groups;
-  t->has_marks = false;
+  t->has_marks = t->has_conditions = false;
   t->listed = NULL;
   b->lanes.items = crowd->columns;
   t->loadout = group->loadout;

@@ -18,7 +18,7 @@ typedef struct whim_block_scorer {
   whim_block b;
   const whim_loadout *loadout;
   const whim_group *const *groups; /* the members' own, or NULL */
-  bool has_marks;
+  bool has_marks, has_conditions;
   /* For each member. */
   double threshold_rank[WHIM_BLOCK_ROOM], threshold_floor[WHIM_BLOCK_ROOM];
   double score[WHIM_BLOCK_ROOM], floor[WHIM_BLOCK_ROOM]; /* of the decision in hand */

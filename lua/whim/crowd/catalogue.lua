@@ -71,7 +71,7 @@ local function replace(place, crowd, list, leaving)
     error(held, 0)
   end
   -- If memory runs out on the way, the next call starts again.
-  crowd._grantable = {}
+  crowd._grantable, crowd._outlines = {}, setmetatable({}, { __mode = "v" })
   ok, held = pcall(install, crowd, loadout, descriptions, leaving or {})
   crowd._catalogue, crowd._is_torn = loadout, not ok
   groups:let_go(old and old.plans or {})

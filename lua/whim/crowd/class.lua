@@ -33,6 +33,7 @@ local validate = require "whim.support.validate"
 ---@field _modifiers whim.Modifiers
 ---@field _catalogue whim.Loadout
 ---@field _grantable table<any, integer> the modifier of each name or package that `enable` has found
+---@field _outlines table<string, whim.Loadout> weak, by the numbers of their packages
 ---@field _is_torn boolean whether the core has only a part of that
 ---@field _residents table<string, boolean> the names of the packages that stay in that
 ---@field _members table<integer, whim.Member> by serial

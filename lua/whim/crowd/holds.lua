@@ -57,14 +57,22 @@ end
 ---@param row? integer
 ---@return whim.Loadout
 function holds.outline(crowd, row)
-  local held, last = {}, nil
+  local held, key, last = {}, "", nil
   for _, hold in ipairs((core.crowd_holds(crowd._core, row))) do
     if hold[1] ~= GRANT then break end
-    held[#held + 1] = hold[2] ~= last and { contents = crowd._modifiers.list[hold[2]].contents, last = hold }
-      or nil
+    if hold[2] ~= last then
+      held[#held + 1], key = hold, key .. " " .. hold[2]
+    end
     last = hold[2]
   end
-  return loadouts.draft(held)
+  local outline = crowd._outlines[key]
+  if outline then return outline end
+  for i, hold in ipairs(held) do
+    held[i] = { contents = crowd._modifiers.list[hold[2]].contents, last = hold }
+  end
+  outline = loadouts.draft(held)
+  crowd._outlines[key] = outline
+  return outline
 end
 
 --- The id of the decision that a note names, if the crowd has numbered it.

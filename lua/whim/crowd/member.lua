@@ -254,7 +254,9 @@ local function expire_and_pull(self)
 end
 
 function Member:_refresh()
-  expire_and_pull(self)
+  if self._pending or self._crowd._now >= select(8, core.crowd_state(self._crowd._core)) then
+    expire_and_pull(self)
+  end
   return holds.outline(self._crowd, self:_find())
 end
 

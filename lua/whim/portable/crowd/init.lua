@@ -83,7 +83,8 @@ function crowds.crowd_state(crowd)
     crowd.departures,
     crowd.gathered and #crowd.units > 0 or false,
     crowd.welcomed,
-    crowd.serial
+    crowd.serial,
+    crowd.due
 end
 
 function crowds.crowd_resume(crowd, now, joined, rng, welcomed, serial)
