@@ -11,8 +11,8 @@ local function short_name(n)
   return LETTERS:sub(first, first) .. LETTERS:sub(second, second)
 end
 
--- Tokens of one text get one name, and the commonest the shortest.
-local function rename(tokens)
+-- Tokens of one text get one name that is not `taken`, and the commonest the shortest.
+local function rename(tokens, taken)
   local counts, texts, names = {}, {}, {}
   for _, token in ipairs(tokens) do
     if not counts[token.text] then texts[#texts + 1] = token.text end
@@ -21,8 +21,12 @@ local function rename(tokens)
   table.sort(texts, function(a, b)
     return counts[a] > counts[b] or counts[a] == counts[b] and a < b
   end)
-  for i, text in ipairs(texts) do
-    names[text] = short_name(i)
+  local n = 0
+  for _, text in ipairs(texts) do
+    repeat
+      n = n + 1
+    until not taken[short_name(n)]
+    names[text] = short_name(n)
   end
   for _, token in ipairs(tokens) do
     token.text = names[token.text]
@@ -43,6 +47,34 @@ local function find_imports(module, by_name)
       if imported then table.insert(module.imports, { module = imported, first = at, last = last }) end
     end
   end
+end
+
+-- No table of this folder's own making reaches the game or a save, and no key of one is put together as it runs. So
+-- a key that it sets is private, unless another folder has it too, or some string does.
+local CLOSED_FOLDER = "^whim%.portable%.score%."
+
+local function rename_private_keys(modules)
+  local is_public, is_set, keys, private, taken = {}, {}, {}, {}, {}
+  for _, module in ipairs(modules) do
+    for at, token in ipairs(module.tokens) do
+      if token.kind == "string" then
+        for word in token.text:gmatch "[%w_]+" do
+          is_public[word] = true
+        end
+      elseif token.kind == "field" then
+        local is_of_global = text_at(module, at - 1) == "." and module.tokens[at - 2].kind == "global"
+        if is_of_global or not (module.name:find(CLOSED_FOLDER) and token.text:find "^%l..") then
+          is_public[token.text] = true
+        end
+        is_set[token.text] = is_set[token.text] or text_at(module, at + 1) == "="
+        keys[#keys + 1], taken[token.text] = token, true
+      end
+    end
+  end
+  for _, token in ipairs(keys) do
+    if is_set[token.text] and not is_public[token.text] then private[#private + 1] = token end
+  end
+  rename(private, taken)
 end
 
 -- Most modules are `local M = {}`, some `function M.name`, and `return M`. While such a table is only ever
@@ -76,7 +108,7 @@ local function rename_exports(modules)
     end
   end
   for _, module in ipairs(modules) do
-    rename(module.exports or {})
+    rename(module.exports or {}, {})
   end
 end
 
@@ -144,12 +176,14 @@ end
 local function write(tokens, pieces)
   for i, token in ipairs(tokens) do
     local text = token.variable and token.variable.name or token.text
+    if token.kind == "number" then text = text:gsub("^0(%.%d)", "%1"):gsub("^(%d+%.)0$", "%1") end
     local is_last_comma = text == "," and tokens[i + 1] and tokens[i + 1].text == "}"
     if token.before then write(token.before, pieces) end
     if text ~= "" and not token.is_dropped and not is_last_comma then
       local last = pieces[#pieces] or ""
       local would_join = last:find "[%w_]$" and text:find "^[%w_]"
-        or last:find "^%d" and text:find "^%."
+        or last:find "^%.?%d" and text:find "^[%w_.]"
+        or last == ".." and text:find "^%."
         or (last == "-" or last == ".." or last == "[") and text:sub(1, 1) == last:sub(1, 1)
       pieces[#pieces + 1] = would_join and " " or nil
       pieces[#pieces + 1] = text
@@ -171,6 +205,7 @@ return function(modules, globals)
   for _, module in ipairs(modules) do
     find_imports(module, by_name)
   end
+  rename_private_keys(modules)
   rename_exports(modules)
   for _, module in ipairs(modules) do
     local taken = {}

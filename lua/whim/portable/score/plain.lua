@@ -63,8 +63,8 @@ return function(think, row, loadout)
   end
 
   for part = 1, parts do
-    local evaluator, own = think.evaluators[part], 1
-    local decisions, before = evaluator.decisions, evaluator.before
+    local evaluator = think.evaluators[part] --[[@as whim.portable.Evaluator]]
+    local decisions, before, own = evaluator.decisions, evaluator.before, 1
     local bounds = priorities and search.prioritize(think, evaluator) or evaluator.plan.bounds
     while decisions[own] do
       local rank, floor, queued = decisions[own].rank, top_floor, 0

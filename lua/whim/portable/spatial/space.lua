@@ -255,21 +255,90 @@ function spaces.keep_nearest(slots, squares, count, n)
   return n
 end
 
--- Puts a neighbour in order, in place of the one at `last`.
-local function insert(slots, squares, last, slot, squared)
-  for at = last - 1, 1, -1 do
-    local other = squares[at]
-    if other < squared or other == squared and slots[at] < slot then break end
-    slots[last] = slots[at]
-    squares[last] = other
-    last = at
-  end
-  slots[last] = slot
-  squares[last] = squared
-end
-
 -- The nodes that a search has still to visit, and their gaps. No search begins inside another.
 local waiting, gaps = {}, {}
+
+-- Fills `slots` and the space's `squares` with up to `n` points whose squared distance is at most `bound`. They are
+-- in order if they are few.
+local function search(space, x, y, z, n, bound, slots)
+  local nodes, entries, xs, ys, zs = space.nodes, space.entries, space.xs, space.ys, space.zs
+  local squares, leaves, last_entry, is_few = space.squares, space.leaves, space.used - 1, n <= FEW
+  local at, bound_slot, count, depth = space.root, huge, 0, 0
+  while at do
+    if at < leaves then
+      -- No point in a box has a smaller squared distance than its gap.
+      local near, near_gap = false, huge ---@type integer|false, number
+      for child = 2 * at, 2 * at + 1 do
+        local node, gap = nodes[child], 0.0
+        local dx, dy = node.x0 - x, node.y0 - y
+        if dx < 0 then dx = x - node.x1 end
+        if dy < 0 then dy = y - node.y1 end
+        if dx > 0 then gap = dx * dx end
+        if dy > 0 then gap = gap + dy * dy end
+        if z then
+          local dz = z < node.z0 and node.z0 - z or z > node.z1 and z - node.z1 or 0.0
+          gap = gap + dz * dz
+        end
+        if gap <= bound and node.least < (gap < bound and huge or bound_slot) then
+          local far, far_gap = child, gap ---@type integer|false, number
+          if gap < near_gap or not near then
+            far, far_gap, near, near_gap = near, near_gap, child, gap
+          end
+          if far then
+            depth = depth + 1
+            waiting[depth] = far
+            gaps[depth] = far_gap
+          end
+        end
+      end
+      at = near
+    else
+      local first = (at - leaves) * LEAF
+      for i = first, first + LEAF <= last_entry and first + LEAF - 1 or last_entry do
+        local slot = entries[i]
+        if slot > 0 then
+          local dx, dy = x - xs[slot], y - ys[slot]
+          local squared = dx * dx + dy * dy
+          if z and zs[slot] then squared = squared + (z - zs[slot]) * (z - zs[slot]) end
+          if squared <= bound and (squared < bound or slot < bound_slot) then
+            local last = 1
+            if is_few then
+              if count < n then count = count + 1 end
+              local free = count
+              for before = count - 1, 1, -1 do
+                local other = squares[before]
+                if other <= squared and (other < squared or slots[before] < slot) then break end
+                slots[free] = slots[before]
+                squares[free] = other
+                free = before
+              end
+              slots[free] = slot
+              squares[free] = squared
+              last = count
+            elseif count < n then
+              count = count + 1
+              slots[count], squares[count] = slot, squared
+              if count >= n then make_heap(slots, squares, count) end
+            else
+              sift_down(slots, squares, count, 1, slot, squared)
+            end
+            if count >= n then
+              bound = squares[last]
+              bound_slot = slots[last]
+            end
+          end
+        end
+      end
+      at = false
+    end
+    while not at and depth > 0 do
+      local gap = gaps[depth]
+      if gap < bound or gap == bound and nodes[waiting[depth]].least < bound_slot then at = waiting[depth] end
+      depth = depth - 1
+    end
+  end
+  return count
+end
 
 --- Writes the slots of up to `n` points within `radius`, nearest first.
 ---@param space whim.portable.Space
@@ -279,66 +348,10 @@ local waiting, gaps = {}, {}
 function spaces.nearest(space, x, y, z, n, radius, slots)
   if n < 1 then return 0 end
   x, y, z = x * 1.0, space.plane == "xz" and 0.0 or y * 1.0, space.plane ~= "xy" and z and z * 1.0
-  local nodes, entries, xs, ys, zs = space.nodes, space.entries, space.xs, space.ys, space.zs
-  local squares, leaves, used = space.squares, space.leaves, space.used
   -- A little too far, since a square root may round down to the radius.
-  local bound, bound_slot, count, depth = radius * 1.0 * radius * (1 + 2 ^ -50), huge, 0, 1
-  local is_few = n <= FEW
-  waiting[1], gaps[1] = space.root, 0.0
-  while depth > 0 do
-    local at, gap = waiting[depth], gaps[depth]
-    depth = depth - 1
-    if gap < bound or gap == bound and nodes[at].least < bound_slot then
-      if at < leaves then
-        local top = depth
-        for child = 2 * at + 1, 2 * at, -1 do
-          local node = nodes[child]
-          -- No point in its box has a smaller squared distance.
-          local dx = x < node.x0 and node.x0 - x or x > node.x1 and x - node.x1 or 0.0
-          local dy = y < node.y0 and node.y0 - y or y > node.y1 and y - node.y1 or 0.0
-          local dz = z and (z < node.z0 and node.z0 - z or z > node.z1 and z - node.z1) or 0.0
-          gap = dx * dx + dy * dy + dz * dz
-          if gap <= bound and node.least < huge then
-            local place_at = depth + 1
-            if depth > top and gaps[depth] < gap then -- the nearer goes first
-              waiting[place_at], gaps[place_at], place_at = waiting[depth], gaps[depth], depth
-            end
-            waiting[place_at] = child
-            gaps[place_at] = gap
-            depth = depth + 1
-          end
-        end
-      else
-        local first = (at - leaves) * LEAF
-        for i = first, (first + LEAF < used and first + LEAF or used) - 1 do
-          local slot = entries[i]
-          if slot > 0 then
-            local dx, dy = x - xs[slot], y - ys[slot]
-            local squared = dx * dx + dy * dy
-            if z and zs[slot] then squared = squared + (z - zs[slot]) * (z - zs[slot]) end
-            if squared < bound or squared == bound and slot < bound_slot then
-              local last = 1
-              if is_few then
-                if count < n then count = count + 1 end
-                last = count
-                insert(slots, squares, count, slot, squared)
-              elseif count < n then
-                count = count + 1
-                slots[count], squares[count] = slot, squared
-                if count >= n then make_heap(slots, squares, count) end
-              else
-                sift_down(slots, squares, count, 1, slot, squared)
-              end
-              if count >= n then
-                bound, bound_slot = squares[last], slots[last]
-              end
-            end
-          end
-        end
-      end
-    end
-  end
-  if not is_few then count = spaces.keep_nearest(slots, squares, count, count) end
+  local squares, count =
+    space.squares, search(space, x, y, z, n, radius * 1.0 * radius * (1 + 2 ^ -50), slots)
+  if n > FEW then count = spaces.keep_nearest(slots, squares, count, count) end
   while count > 0 and sqrt(squares[count]) > radius do
     count = count - 1
   end

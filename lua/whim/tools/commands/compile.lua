@@ -66,7 +66,7 @@ local function add_sources(sources, evaluator)
   end
   local first = 1
   while plan.decisions[first] do
-    first = code.scans[first] or first + 1
+    first = code.scans[first] --[[@as integer?]] or first + 1
   end
 end
 

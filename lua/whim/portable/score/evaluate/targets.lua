@@ -42,7 +42,7 @@ end
 ---@return integer?
 ---@return table? fault
 local function copy(evaluator, source, items, most, array, fault)
-  local count = type(array) == "table" and getmetatable(array) == nil and #array
+  local count = type(array) == "table" and getmetatable(array) == nil and #array or nil
   local is_plain = count
     and count <= most
     and (count > 1 and array[count - 1] and has_clean_ends(array, count) or is_list(array, count))
@@ -93,7 +93,8 @@ function targets.load(evaluator, list, from)
       list.items[target] = from.items[target]
     end
   else
-    local most, array_of = think.loadout.most_targets, list.array_of or evaluator.ask[list.source]
+    local most = think.loadout.most_targets
+    local array_of = list.array_of or evaluator.ask[list.source] ---@type function
     count, fault = copy(evaluator, list.source, list.items, most, array_of(1, most))
   end
   if fault then

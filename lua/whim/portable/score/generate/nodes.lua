@@ -311,7 +311,7 @@ function WRITERS.RESPONSE(out, node)
   if node[2] ~= 0 or not takes_any then clamp(out, x) end
   local formula = slope and "@3 * $1 + @4" or shape == curve.square and "$1 * $1" or "@2($1)"
   out:put("$1 = " .. formula, x, shape, slope, offset)
-  local is_inside = slope and math.min(offset, slope + offset) >= 0 and math.max(offset, slope + offset) <= 1
+  local is_inside = slope and offset >= 0 and offset <= 1 and slope + offset >= 0 and slope + offset <= 1
   if not (is_inside and (offset > 0 or slope > 0) or shape == curve.square) then clamp(out, x) end
   return x
 end

@@ -6,16 +6,19 @@
 ---@field nodes table[]
 ---@field constants any[]
 ---@field known table<any, string> the names of what has been worked out in this block
----@field locals integer
+---@field locals integer that are in scope; a block counts as one
 ---@field inlines_builtins boolean whether the host makes `type`, `min` and `max` cheaper than a branch
 ---@field is_careful boolean whether to expect the faults that a TRY hides, as of a vector that has no z
 ---@field is_lenient? boolean whether a faulty number is to be NaN, and not to raise
 ---@field private lines string[]
+---@field private outer { known: table, locals: integer }[] of the blocks that are open
+---@field private uses table<string, integer> of each constant
+---@field private was_full? boolean
 ---@field private names table<any, string> of constants
 local Writer = {}
 Writer.__index = Writer
 
--- Lua allows a function 200 locals, and 5.1 allows it 60 upvalues.
+-- Lua allows a function 200 locals, 5.1 allows it 60 upvalues, and LuaJIT has short jumps.
 local MOST_LOCALS, MOST_UPVALUES, MOST_LINES, MOST_COPIED = 150, 55, 1500, 16
 
 ---@param evaluator whim.portable.Evaluator
