@@ -149,7 +149,9 @@ function Brain:update(now, extra)
       _, target = conclude(self, now, score, chosen, index, key, changed, faults)
       decision = self._decision
     else
-      self._thought, self._target, target = now, chosen or false, chosen
+      self._thought = now
+      self._target = chosen or false
+      target = chosen
     end
     if self._due == NEVER or not decision then
       return act(self, now, decision and decision.name or nil, target, now - last)
@@ -164,9 +166,12 @@ function Brain:update(now, extra)
   run.now = now
   run.dt = now - last
   local ok, result = guard_call(self, work, self.agent, target, run)
-  if result ~= "running" or not (ok and current.running) or self._due == NEVER then
+  if not (ok and result == "running") or self._due == NEVER or self._activity ~= current then
     result = react(self, current, decision, now, ok, result)
     if self._due == NEVER then guard.leave(self) end
+  elseif not current.running then
+    current.running = true
+    self:_note_running()
   end
   return decision.name, target, result
 end

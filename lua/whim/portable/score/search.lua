@@ -18,14 +18,14 @@ local A_HAIR_UNDER_ONE, BEST, FIRST = 1 - 2 ^ -50, selection.BEST, selection.FIR
 
 local search = {}
 
--- The ceilings of a decision's factors that call no function. The first few, `early`, go before its targets.
+-- The ceilings of a decision's factors. The first few, `early`, go before its targets.
 local function ceilings_of(evaluator, decision)
   local list = { early = decision.list and #decision.shared or 0, slack = 1e-9 }
-  for i = 1, #decision.shared + #decision.varying do
+  for i = 1, #decision.factors do
     local ceiling, slack = ceilings.closure(evaluator, evaluator.nodes[decision.factors[i]], decision.makeup)
     list[i], list.slack = ceiling, list.slack + slack
   end
-  if decision.costly[1] or not decision.is_bound_exact then list.slack = huge end
+  if not decision.is_bound_exact then list.slack = huge end
   evaluator.ceilings[decision] = list
   return list
 end
@@ -190,7 +190,8 @@ function search.row(think)
       bounds, sure = search.prioritize(think, evaluator)
     end
     while decision do
-      local floor = before + own > think.last and huge or think.top_floor
+      local is_late = before + own > think.last or before + own == think.last and not decision.list
+      local floor = is_late and huge or think.top_floor
       if decision.most_rank > think.top_rank or floor < DOUBLE_MIN then floor = DOUBLE_MIN end
       if decision.most_rank < think.top_rank or floor == huge then
         own = own + 1
