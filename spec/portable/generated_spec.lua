@@ -193,6 +193,59 @@ describe("generated code", function()
     end
   end)
 
+  it("finds the best of options that differ by less than their bounds can tell", function()
+    for i, curve in ipairs { "linear", "logistic", { "power", exponent = 0.3 }, "decay", "step" } do
+      local stories = {}
+      for side, of in ipairs { c, whim, as_on_luajit, without_load } do
+        local rng, list, story = of.rng(i), {}, {}
+        local definition = one_input(
+          "target.a",
+          {
+            targets = "agent",
+            considerations = {
+              { input = "target.a", range = { 0, 100 }, curve = curve },
+              { input = "target.b", range = { 100, 0 }, curve = curve },
+            },
+          }
+        )
+        local brain = brain_of(of, definition, list)
+        for tick = 1, 8 do
+          for id = 1, 8 do
+            list[id] = { id = id, a = 49.8 + rng:random() / 2, b = 49.8 + rng:random() / 2 }
+          end
+          local _, target, score = brain:think(tick)
+          story[tick] = { target and target.id, score }
+        end
+        stories[side] = story
+        assert.same(stories[1], story)
+      end
+    end
+  end)
+
+  it("keeps to the rules of ties, commitment, momentum and rank as C does", function()
+    local stories = {}
+    for side, of in ipairs { c, whim } do
+      local agent, story, decisions = {}, {}, {}
+      for i, more in ipairs { {}, {}, { commit = 2 }, { momentum = 0.5 }, { rank = 1, min_score = 0.9 } } do
+        more.name = "d" .. i
+        function more.on_stop(_, _, run)
+          story[#story + 1] = run.reason
+        end
+        decisions[i] = one_input("agent[" .. i .. "]", more).decisions[1]
+      end
+      local brain, rng = brain_of(of, { name = "rules", decisions = decisions }, agent), of.rng(1)
+      for tick = 1, 80 do
+        for i = 1, 5 do
+          agent[i] = rng:random(4)
+        end
+        local name = brain:think(tick)
+        story[#story + 1] = name
+      end
+      stories[side] = story
+    end
+    assert.same(stories[1], stories[2])
+  end)
+
   it("reports a faulty input wherever a sound one would have changed the choice", function()
     local reported = 0
     for seed = 1, SEEDS do
