@@ -22,7 +22,7 @@ local function any_duration()
 end
 
 local function any_source()
-  return mostly(pick { 1, 2, NO_SOURCE }, odd_integer)
+  return mostly(pick { 1, 2, NO_SOURCE }, odd_integer(0))
 end
 
 --- A tag and a decision's name, and whether no package can have them.
