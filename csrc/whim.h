@@ -218,7 +218,7 @@ WHIM_API whim_Status whim_unboost(struct lua_State *L, whim_Crowd *crowd, int32_
                                   const char *tag, const char *decision, whim_Error *error);
 
 /* Makes a decision that the row holds current until it ends, whatever its score, from the time of
- * whim_begin. `target` is a row, or -1. */
+ * whim_begin. `target` is a row, or -1. If that unit leaves, the row thinks for itself again. */
 WHIM_API whim_Status whim_force(struct lua_State *L, whim_Crowd *crowd, int32_t row,
                                 int32_t decision, int32_t target, whim_Error *error);
 

@@ -190,3 +190,20 @@ describe("crowd:force", function()
     end
   end)
 end)
+
+describe("an order in a crowd that is filled by hand", function()
+  it("ends when its target leaves, as explain foresees", function()
+    local decisions = { { name = "idle" }, { name = "help", weight = 0.1, targets = "agent.friends" } }
+    local crowd =
+      whim.crowd { capacity = 2, packages = { whim.package { name = "p", decisions = decisions } } }
+    crowd:resize(2)
+    crowd:link("friends", 1, { 2 })
+    crowd:force(1, 0, "help", 2)
+    crowd:think(1)
+    assert.same({ "help", 2, 0 }, { crowd:choice(1) })
+    crowd:reset(2)
+    assert.equal("idle", crowd:explain(1, 2).choice)
+    crowd:think(2)
+    assert.equal("idle", (crowd:choice(1)))
+  end)
+end)

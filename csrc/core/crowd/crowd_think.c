@@ -35,11 +35,15 @@ static void think_together(const whim_crowd *crowd, row_batch *batch, whim_calle
   batch->bytes = 0;
 }
 
-/* An order does not outlast its decision. */
+/* An order does not outlast its decision, nor a target that was filled by hand. */
 static WHIM_NOINLINE bool obeys(const whim_crowd *crowd, int32_t row) {
+  whim_unit *unit = whim_unit_at(crowd, row);
   whim_current_in(crowd, crowd->catalogue, row);
-  return whim_unit_at(crowd, row)->state.forced &&
-         !whim_has_lost_package(crowd, crowd->unit_of[row]);
+  if (whim_tag_of(unit->target) == WHIM_TAG_UNIT && whim_target_row(crowd, unit) == WHIM_NONE) {
+    unit->state.forced = false;
+    unit->state.start_rank = unit->state.start_share = 0; /* as a save has them */
+  }
+  return unit->state.forced && !whim_has_lost_package(crowd, crowd->unit_of[row]);
 }
 
 void whim_crowd_think(const whim_crowd *crowd, whim_row_set rows, whim_caller *caller) {

@@ -171,7 +171,11 @@ end
 
 ---@return whim.RowState
 function Member:_read()
-  return Row._name(core.crowd_read(self._crowd._core, self:_find()), rawget, self._crowd._groups.decisions)
+  local crowd, row = self._crowd, self:_find()
+  local state = core.crowd_read(crowd._core, row)
+  -- The next think drops an order whose target has left.
+  state.forced = state.forced and core.crowd_choice(crowd._core, row) ~= nil
+  return Row._name(state, rawget, crowd._groups.decisions)
 end
 
 function Member:_stop(_, cooldown)

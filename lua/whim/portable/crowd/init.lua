@@ -211,13 +211,19 @@ function crowds.crowd_stop(crowd, row, finished)
   unit.target, unit.key, unit.score = nil, nil, 0.0
 end
 
-function crowds.crowd_choice(crowd, row)
-  local unit = check(crowd).units[row]
-  if not unit then return false end
+--- A unit's target, which is a row if that was filled by hand; and whether it has left.
+function crowds.target_of(crowd, unit)
   local target = unit.target
   local serial = not crowd.gathered and type(target) == "string" and target:match "^<whim unit (%d+)>$"
   if serial then target = (crowd.by_serial[tonumber(serial)] or {}).row end
-  if unit.state.current == 0 or serial and not target then return end
+  return target, serial and not target
+end
+
+function crowds.crowd_choice(crowd, row)
+  local unit = check(crowd).units[row]
+  if not unit then return false end
+  local target, has_left = crowds.target_of(crowd, unit)
+  if unit.state.current == 0 or has_left then return end
   return unit.state.current, target, unit.score
 end
 

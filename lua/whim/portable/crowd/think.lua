@@ -216,6 +216,9 @@ local function think_rows(crowd, list, first, last, most)
       crowds.crowd_stop(crowd, row, false)
       unit.changed_at = crowd.thinks
     end
+    if unit.state.forced and select(2, crowds.target_of(crowd, unit)) then
+      unit.state.forced, unit.state.start_rank, unit.state.start_share = false, 0.0, 0.0
+    end
     local records = not unit.state.forced and think_row(crowd, row, unit, group)
     if records then
       faults, faulty = faults or {}, faulty + 1
