@@ -10,6 +10,7 @@ static void furnish(const whim_crowd_call *call) {
   crowd->free_units = whim_crowd_memory(call, NULL, 0, rows, sizeof *crowd->free_units);
   crowd->units = whim_crowd_memory(call, NULL, 0, rows, sizeof *crowd->units);
   call->bound->arrivals = whim_crowd_memory(call, NULL, 0, rows, sizeof(int32_t));
+  call->bound->tables = whim_crowd_memory(call, NULL, 0, rows, sizeof(uintptr_t));
   crowd->columns = whim_crowd_memory(call, NULL, 0, 2, sizeof *crowd->columns);
   memset(crowd->columns, 0, 2 * sizeof *crowd->columns);
   crowd->column_count = 2;

@@ -23,6 +23,7 @@ typedef struct whim_bound_crowd {
   bool keys_are_units; /* or plain values, as crowd_absent found, with nothing to change that since
                         */
   uint32_t stamp;      /* counts gathers */
+  uintptr_t *tables;   /* scratch for a gather: each row's address or 0, plus 1 once it is listed */
   int32_t *arrivals;   /* scratch for a gather: a number for each row */
   /* Objects are found by identity in `places`, a hash table of their indexes from 1. */
   int32_t *places;

@@ -176,9 +176,12 @@ static WHIM_NOINLINE int32_t read_tables(reader *r, int list, int32_t count, int
   for (int32_t i = 0; i < count; i++) {
     if (i % MOST_UNPOPPED == 0 && i > 0) lua_settop(L, list);
     if (WHIM_UNLIKELY(whim_rawgeti(L, list, i + 1) != LUA_TTABLE)) return i;
-    whim_object *same = find_in_row(r, entities[i]);
-    if (same) {
-      same->listed = true;
+    uintptr_t listed = (uintptr_t)lua_topointer(L, -1) + 1, *tables = r->call.bound->tables;
+    bool is_row = (uint32_t)entities[i] < (uint32_t)r->call.crowd->count;
+    if (is_row && tables[entities[i]] == listed) continue;
+    if (is_row && tables[entities[i]] == listed - 1) {
+      tables[entities[i]] = listed;
+      whim_object_in(r->call.crowd, whim_entities(r->call.crowd)[entities[i]])->listed = true;
     } else {
       entities[i] = entity_for(r, LUA_TTABLE);
     }
@@ -372,6 +375,7 @@ static int32_t meet_units(reader *r, int32_t count, int32_t *twin) {
     const whim_object *same = type == LUA_TTABLE ? find_in_row(r, row) : NULL;
     bound->arrivals[row] =
         same ? (int32_t)(same - bound->crowd.objects) : whim_find_object(&r->call, type);
+    bound->tables[row] = type == LUA_TTABLE ? (uintptr_t)lua_topointer(L, -1) : 0;
     lua_pop(L, 1);
     whim_object *object = &bound->crowd.objects[bound->arrivals[row]];
     if (object->stamp == bound->stamp) {

@@ -90,24 +90,3 @@ int32_t whim_target_row(const whim_crowd *crowd, const whim_unit *unit) {
   bool there = row != WHIM_NONE && whim_same_cell(whim_entities(crowd)[row], unit->target);
   return there ? row : WHIM_NONE;
 }
-
-void whim_aim_unit(const whim_crowd *crowd, whim_unit *unit, whim_aim aim) {
-  bool is_row = aim.entity != WHIM_NONE && aim.entity < crowd->count;
-  unit->target = aim.target;
-  unit->entity = aim.entity;
-  unit->target_unit = is_row ? crowd->unit_of[aim.entity] : WHIM_NONE;
-}
-
-void whim_crowd_adopt(const whim_crowd *crowd, const whim_group *group, int32_t row,
-                      const whim_choice *choice, whim_aim aim) {
-  whim_unit *unit = whim_unit_at(crowd, row);
-  unit->score = choice->option.score;
-  whim_aim_unit(crowd, unit, aim);
-  if (!choice->changed) return;
-  int32_t id = choice->decision == WHIM_NONE ? WHIM_NONE : group->ids[choice->decision];
-  if (!unit->state.reason) unit->state.reason = choice->reason;
-  whim_forget_lengths(crowd, row, id);
-  whim_adopt(choice, &unit->state, whim_unit_ending(crowd, row), id, crowd->now);
-  unit->key = aim.key;
-  unit->changed_at = crowd->thinks;
-}

@@ -351,11 +351,27 @@ typedef struct whim_aim {
   int32_t entity; /* or WHIM_NONE */
 } whim_aim;
 
-WHIM_INTERNAL void whim_aim_unit(const whim_crowd *crowd, whim_unit *unit, whim_aim aim);
+WHIM_INLINE void whim_aim_unit(const whim_crowd *crowd, whim_unit *unit, whim_aim aim) {
+  bool is_row = aim.entity != WHIM_NONE && aim.entity < crowd->count;
+  unit->target = aim.target;
+  unit->entity = aim.entity;
+  unit->target_unit = is_row ? crowd->unit_of[aim.entity] : WHIM_NONE;
+}
 
 /* Notes a think's choice. */
-WHIM_INTERNAL void whim_crowd_adopt(const whim_crowd *crowd, const whim_group *group, int32_t row,
-                                    const whim_choice *choice, whim_aim aim);
+WHIM_INLINE void whim_crowd_adopt(const whim_crowd *crowd, const whim_group *group, int32_t row,
+                                  const whim_choice *choice, whim_aim aim) {
+  whim_unit *unit = whim_unit_at(crowd, row);
+  unit->score = choice->option.score;
+  whim_aim_unit(crowd, unit, aim);
+  if (!choice->changed) return;
+  int32_t id = choice->decision == WHIM_NONE ? WHIM_NONE : group->ids[choice->decision];
+  if (!unit->state.reason) unit->state.reason = choice->reason;
+  whim_forget_lengths(crowd, row, id);
+  whim_adopt(choice, &unit->state, whim_unit_ending(crowd, row), id, crowd->now);
+  unit->key = aim.key;
+  unit->changed_at = crowd->thinks;
+}
 
 static inline int whim_compare_edges(const void *a, const void *b) {
   const whim_edge *left = a, *right = b;

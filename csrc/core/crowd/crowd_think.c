@@ -3,7 +3,7 @@
 #include "holds.h"
 #include "row_lanes.h"
 
-enum { AHEAD = 24, FEWEST_FOR_A_BLOCK = 4, MOST_GROUP_BYTES = 1 << 20 };
+enum { FEWEST_FOR_A_BLOCK = 4, MOST_GROUP_BYTES = 1 << 20 };
 
 typedef struct row_batch {
   int32_t rows[WHIM_BLOCK_ROWS];
@@ -53,8 +53,6 @@ void whim_crowd_think(const whim_crowd *crowd, whim_row_set rows, whim_caller *c
   for (int32_t i = 0; i < rows.count; i++) {
     int32_t row = whim_row_in(rows, i);
     whim_unit *unit = whim_unit_at(crowd, row);
-    if (i + AHEAD < rows.count)
-      WHIM_PREFETCH(&whim_unit_at(crowd, whim_row_in(rows, i + AHEAD))->state.forced);
     if (WHIM_UNLIKELY(unit->is_watched)) {
       unit->is_watched = false;
       if (!caller->lua) {

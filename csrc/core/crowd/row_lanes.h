@@ -19,14 +19,17 @@
 
 /* The options being scored, all of one decision. A member's lanes are together and in order. */
 typedef struct whim_lanes {
+  double score[WHIM_BLOCK_ROOM], floor[WHIM_BLOCK_ROOM];
   int count;
   const whim_crowd_column *items; /* of the decision's list */
   int32_t entity_end;             /* above every entity; in a shared list, that is the position */
   int32_t member[WHIM_BLOCK_ROOM], entity[WHIM_BLOCK_ROOM], position[WHIM_BLOCK_ROOM];
-  double score[WHIM_BLOCK_ROOM], floor[WHIM_BLOCK_ROOM];
 } whim_lanes;
 
+/* Arrays of doubles come first in each of these, so that they start on cache lines. */
 typedef struct whim_block {
+  double unknown[WHIM_BLOCK_ROOM], zeros[WHIM_BLOCK_ROOM];
+  whim_lanes lanes;
   const whim_crowd *crowd;
   const whim_group *group;
   int32_t decision;            /* the one in hand, which `elapsed` and `since` are about */
@@ -38,7 +41,6 @@ typedef struct whim_block {
   whim_unit *units[WHIM_BLOCK_ROOM];
   int32_t current[WHIM_BLOCK_ROOM];
   int32_t current_target[WHIM_BLOCK_ROOM]; /* a position, once that is known */
-  whim_lanes lanes;
 
   const double **values; /* for each node; those for lanes hold only while `stamps` has `stamp` */
   uint32_t *stamps, stamp;
@@ -46,7 +48,6 @@ typedef struct whim_block {
   uint32_t *all_stamps;
   double *low, *high, *top; /* free arrays: members' are taken from below, and lanes' from above */
   const whim_cell *flat;    /* an array that is known to be all nil */
-  double unknown[WHIM_BLOCK_ROOM], zeros[WHIM_BLOCK_ROOM];
 } whim_block;
 
 /* The most rows in a block. */

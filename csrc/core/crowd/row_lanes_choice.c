@@ -40,7 +40,8 @@ static whim_aim held_aim(const whim_block_scorer *t, int32_t member) {
                      t->scores[member].held.target);
 }
 
-WHIM_INLINE void decide_contest(whim_block_scorer *t, int32_t member, whim_caller *caller) {
+WHIM_INLINE void decide_contest(whim_block_scorer *t, int32_t member, bool is_plain,
+                                whim_caller *caller) {
   const whim_block *b = &t->b;
   const whim_group *group = group_of(t, member);
   whim_unit *unit = b->units[member];
@@ -57,7 +58,6 @@ WHIM_INLINE void decide_contest(whim_block_scorer *t, int32_t member, whim_calle
                       whim_local_of(group, unit->state.current)};
   whim_rng *rng = &unit->rng, spare;
   if (WHIM_UNLIKELY(t->loadout->has_times)) rng = memcpy(&spare, rng, sizeof spare);
-  bool is_plain = whim_leader_wins(&agent, scores);
   if (!is_plain) scores->options = list_options(t, member);
   const whim_choice choice = is_plain ? whim_choose(&agent, scores, NULL)
                                       : whim_crowd_choose(&agent, scores, rng, t->weights);
@@ -90,8 +90,10 @@ void whim_decide_block(whim_block_scorer *t, whim_caller *caller) {
     int32_t member = contests[i];
     if (WHIM_UNLIKELY(t->doubtful[member])) {
       whim_crowd_think_alone(b->crowd, group_of(t, member), b->rows[member], caller);
+    } else if (whim_leader_wins(&b->crowd->settings, &t->scores[member])) {
+      decide_contest(t, member, true, caller);
     } else {
-      decide_contest(t, member, caller);
+      decide_contest(t, member, false, caller);
     }
   }
 }

@@ -214,6 +214,18 @@ static void cool_members(whim_block_scorer *t, int32_t index) {
   }
 }
 
+/* Gives each member its floor, and `reach` for a score. Returns whether any is in the running. */
+static bool open_members(whim_block_scorer *t, const whim_decision *decision, double reach) {
+  int count = t->b.count;
+  bool any = t->b.kernels->open(t->threshold_rank, t->threshold_floor, decision, reach, t->floor,
+                                t->score, count);
+  for (int i = 0; i < WHIM_WIDEST_DOUBLES; i++) {
+    t->score[count + i] = 0;
+    t->floor[count + i] = HUGE_VAL;
+  }
+  return any;
+}
+
 /* Bounds each member's score by all that does not vary with a target. */
 static bool bound_members(whim_block_scorer *t, int32_t index) {
   const whim_decision *decision = decision_at(t, index);
@@ -221,12 +233,7 @@ static bool bound_members(whim_block_scorer *t, int32_t index) {
   const whim_term *terms = b->program->plan->terms;
   const double *priorities = t->priorities[index];
   double reach = t->groups ? DBL_MAX : starting_score(decision->most_base, priorities[0]);
-  bool any = b->kernels->open(t->threshold_rank, t->threshold_floor, decision, reach, t->floor,
-                              t->score, b->count);
-  for (int i = 0; i < WHIM_WIDEST_DOUBLES; i++) {
-    t->score[b->count + i] = 0;
-    t->floor[b->count + i] = HUGE_VAL;
-  }
+  bool any = open_members(t, decision, reach);
   for (int i = 0; t->groups && i < b->count; i++) {
     double most = starting_score(decision->most_base, priorities[i]);
     t->score[i] = priorities[i] == 0 ? 0 : most;
@@ -259,12 +266,10 @@ static void offer_bounds(whim_block_scorer *t, int32_t index, const uint8_t *mem
   }
 }
 
-static void score_challengers(whim_block_scorer *t, int32_t index) {
+/* Scores the decision in hand for some members, which have their bounds in `score`. */
+static void score_challengers(whim_block_scorer *t, int32_t index, uint8_t *members, int count) {
   whim_block *b = &t->b;
-  const whim_decision *decision = whim_block_enter(b, index);
-  if (!t->priorities[index] || !bound_members(t, index)) return;
-  uint8_t members[WHIM_BLOCK_ROOM];
-  int count = b->kernels->running(t->floor, t->score, members, b->count);
+  const whim_decision *decision = decision_at(t, index);
   t->first_offer = t->offer_count;
   if (decision->list) {
     whim_each_target(t, index, members, count, score_rivals);
@@ -292,6 +297,45 @@ static void score_challengers(whim_block_scorer *t, int32_t index) {
   }
 }
 
+static bool has_challengers(whim_block_scorer *t, int32_t index) {
+  whim_block_enter(&t->b, index);
+  return t->priorities[index] && bound_members(t, index);
+}
+
+/* Searches the targets of the next few decisions, each member's most promising first. That often
+ * spares it the rest. Returns the decision after them. */
+static int32_t search_best_first(whim_block_scorer *t, int32_t first) {
+  enum { MOST = 8 };
+  whim_block *b = &t->b;
+  double bounds[MOST][WHIM_BLOCK_ROOM], best[WHIM_BLOCK_ROOM];
+  size_t bytes = ((size_t)b->count + WHIM_WIDEST_DOUBLES) * sizeof *best;
+  int32_t indexes[MOST], count = 0, end = first;
+  for (; end < t->loadout->decision_count && count < MOST && decision_at(t, end)->list &&
+         decision_at(t, end)->most_rank == decision_at(t, first)->most_rank;
+       end++) {
+    if (!has_challengers(t, end)) continue;
+    if (count == 0) memcpy(best, t->floor, bytes);
+    b->kernels->calculate(WHIM_OP_MAX, t->score, best, best, best, b->count);
+    memcpy(bounds[count], t->score, bytes);
+    indexes[count++] = end;
+  }
+  for (int pass = 0; pass < 2 * count; pass++) {
+    uint8_t members[WHIM_BLOCK_ROOM];
+    double *own = bounds[pass % count];
+    open_members(t, whim_block_enter(b, indexes[pass % count]), 0);
+    int found = b->kernels->running(pass < count ? best : t->floor, own, members, b->count);
+    int rivals = 0;
+    for (int i = 0; i < found; i++) {
+      uint8_t member = members[rivals] = members[i];
+      t->score[member] = own[member];
+      rivals += !(own[member] < t->floor[member]); /* a NaN in `best` lets every decision by */
+      own[member] = 0;
+    }
+    score_challengers(t, b->decision, members, rivals);
+  }
+  return end;
+}
+
 /* Only the scalar executor reads times: those that are unread, and those that a change begins. */
 static void doubt_unread_times(whim_block_scorer *t, int32_t index) {
   const whim_block *b = &t->b;
@@ -313,6 +357,16 @@ void whim_block_think(const whim_crowd *crowd, whim_members members, void *memor
     if (WHIM_UNLIKELY(t->loadout->has_times)) doubt_unread_times(t, index);
     if (t->first_holder[index] != WHIM_NONE) whim_score_held(t, index);
   }
-  for (int32_t index = 0; index < t->loadout->decision_count; index++) score_challengers(t, index);
+  bool may_reorder = !takes_first(&crowd->settings.method);
+  for (int32_t index = 0, held = t->offer_count; index < t->loadout->decision_count;) {
+    /* Where few have had a better offer, the current options are threshold enough. */
+    if (may_reorder && decision_at(t, index)->list && t->offer_count - held > members.count / 4) {
+      index = search_best_first(t, index);
+    } else if (has_challengers(t, index++)) {
+      uint8_t running[WHIM_BLOCK_ROOM];
+      int count = t->b.kernels->running(t->floor, t->score, running, members.count);
+      score_challengers(t, index - 1, running, count);
+    }
+  }
   whim_decide_block(t, caller);
 }

@@ -15,13 +15,14 @@ typedef struct whim_offer {
 } whim_offer;
 
 typedef struct whim_block_scorer {
+  double threshold_rank[WHIM_BLOCK_ROOM], threshold_floor[WHIM_BLOCK_ROOM]; /* for each member */
+  double score[WHIM_BLOCK_ROOM], floor[WHIM_BLOCK_ROOM]; /* the same, of the decision in hand */
+  double rank[WHIM_BLOCK_ROOM];                          /* for each lane, while `ranked` */
   whim_block b;
   const whim_loadout *loadout;
   const whim_group *const *groups; /* the members' own, or NULL */
-  bool has_marks, has_conditions;
+  bool has_marks, has_conditions, ranked;
   /* For each member. */
-  double threshold_rank[WHIM_BLOCK_ROOM], threshold_floor[WHIM_BLOCK_ROOM];
-  double score[WHIM_BLOCK_ROOM], floor[WHIM_BLOCK_ROOM]; /* of the decision in hand */
   whim_scores scores[WHIM_BLOCK_ROWS];   /* in which the lead's `decision` is an offer */
   whim_targets targets[WHIM_BLOCK_ROWS]; /* in `listed`, with a count below 0 for a doubt */
   const whim_cell *listed;               /* what each member has for that list, or NULL */
@@ -32,9 +33,6 @@ typedef struct whim_block_scorer {
   int32_t latest[WHIM_BLOCK_ROOM];
   whim_offer *offers;               /* of all members; the first stands for none */
   int32_t offer_count, first_offer; /* of the decision in hand */
-  /* For each lane, while `ranked`. */
-  double rank[WHIM_BLOCK_ROOM];
-  bool ranked;
   /* For each decision. */
   whim_option *options;
   int32_t *first_holder;

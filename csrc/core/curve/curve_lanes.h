@@ -9,6 +9,8 @@
 #define exp_lanes WHIM_KERNEL(exp_lanes)
 #define log_lanes WHIM_KERNEL(log_lanes)
 #define x_lanes WHIM_KERNEL(x_lanes)
+#define store_y WHIM_KERNEL(store_y)
+#define common_each WHIM_KERNEL(common_each)
 #define exp_each WHIM_KERNEL(exp_each)
 #define whole_power_each WHIM_KERNEL(whole_power_each)
 #define power_each WHIM_KERNEL(power_each)

@@ -73,36 +73,42 @@ DOUBLES_FUNCTION doubles x_lanes(whim_scaling scaling, const double *values, int
   return clamp_lanes((load_doubles(scaling.inputs + i) - scaling.from) / scaling.span);
 }
 
-/* A curve's bare shape. Returns false if it cannot, and `values` then has each x. The commonest
- * shapes scale as they go, which gives the processor other work while it divides. */
-DOUBLES_FUNCTION bool shape_each(const double *curve, whim_scaling scaling, double *values,
-                                 int count) {
-  const double *parameters = curve + WHIM_CURVE_PARAMETERS;
+DOUBLES_FUNCTION void store_y(whim_scaling scaling, double *values, int i, doubles y) {
+  store_doubles(values + i, nan_if(nan_lanes(load_doubles(scaling.inputs + i)), clamp_lanes(y)));
+}
+
+/* The commonest shapes, from input to y, which gives the processor other work while it divides.
+ * Returns false for any other. */
+DOUBLES_FUNCTION bool common_each(const double *curve, whim_scaling scaling, double *values,
+                                  int count) {
   whim_curve_kind kind = (whim_curve_kind)curve[WHIM_CURVE_KIND];
-  double first, second;
+  if (kind != WHIM_CURVE_LINEAR && kind != WHIM_CURVE_POWER && kind != WHIM_CURVE_LOGISTIC)
+    return false;
+  double first = curve[WHIM_CURVE_PARAMETERS];
+  double second = kind == WHIM_CURVE_POWER ? 0 : curve[WHIM_CURVE_PARAMETERS + 1];
   if (kind == WHIM_CURVE_LINEAR) {
-    first = parameters[0], second = parameters[1];
-    EACH_VECTOR(i, count) store_doubles(values + i, first * x_lanes(scaling, values, i) + second);
-    return true;
-  }
-  if (kind == WHIM_CURVE_POWER && parameters[0] == 2) {
+    EACH_VECTOR(i, count) store_y(scaling, values, i, first * x_lanes(scaling, values, i) + second);
+  } else if (kind == WHIM_CURVE_POWER && first == 2) {
     EACH_VECTOR(i, count) {
       doubles x = x_lanes(scaling, values, i);
-      store_doubles(values + i, x * x);
+      store_y(scaling, values, i, x * x);
     }
-    return true;
-  }
-  if (kind == WHIM_CURVE_LOGISTIC && fabs(parameters[1]) * (fabs(parameters[0]) + 1) <= 700) {
-    first = parameters[0], second = -parameters[1];
+  } else if (kind == WHIM_CURVE_LOGISTIC && fabs(second) * (fabs(first) + 1) <= 700) {
     EACH_VECTOR(i, count) {
-      store_doubles(values + i, exp_lanes(second * (x_lanes(scaling, values, i) - first)));
+      store_doubles(values + i, exp_lanes(-second * (x_lanes(scaling, values, i) - first)));
     }
-    EACH_VECTOR(i, count) store_doubles(values + i, 1 / (1 + load_doubles(values + i)));
-    return true;
+    EACH_VECTOR(i, count) store_y(scaling, values, i, 1 / (1 + load_doubles(values + i)));
+  } else {
+    return false;
   }
-  EACH_VECTOR(i, scaling.span == 0 ? 0 : count)
-  store_doubles(values + i, x_lanes(scaling, values, i));
-  switch (kind) {
+  return true;
+}
+
+/* Another curve's bare shape, of values from 0 to 1. Returns false as power_each does. */
+DOUBLES_FUNCTION bool shape_each(const double *curve, double *values, int count) {
+  const double *parameters = curve + WHIM_CURVE_PARAMETERS;
+  double first, second;
+  switch ((whim_curve_kind)curve[WHIM_CURVE_KIND]) {
   case WHIM_CURVE_POWER: return power_each(values, count, parameters[0]);
   case WHIM_CURVE_BELL:
     first = parameters[0], second = parameters[1];
@@ -132,7 +138,12 @@ DOUBLES_FUNCTION bool shape_each(const double *curve, whim_scaling scaling, doub
  * where its input is. */
 DOUBLES_FUNCTION void curve_each(const double *curve, whim_scaling scaling, double *values,
                                  int count) {
-  if (!shape_each(curve, scaling, values, count)) {
+  bool is_done = common_each(curve, scaling, values, count);
+  if (is_done && !whim_curve_is_reshaped(curve)) return;
+  if (!is_done && scaling.span != 0) {
+    EACH_VECTOR(i, count) store_doubles(values + i, x_lanes(scaling, values, i));
+  }
+  if (!is_done && !shape_each(curve, values, count)) {
     whim_curve_map(curve, values, (size_t)count);
   } else if (whim_curve_is_reshaped(curve)) {
     double low = curve[WHIM_CURVE_LOW], high = curve[WHIM_CURVE_HIGH];
@@ -143,8 +154,5 @@ DOUBLES_FUNCTION void curve_each(const double *curve, whim_scaling scaling, doub
       store_doubles(values + i, low * (1 - y) + high * y);
     }
   }
-  EACH_VECTOR(i, count) {
-    doubles y = clamp_lanes(load_doubles(values + i));
-    store_doubles(values + i, nan_if(nan_lanes(load_doubles(scaling.inputs + i)), y));
-  }
+  EACH_VECTOR(i, count) store_y(scaling, values, i, load_doubles(values + i));
 }

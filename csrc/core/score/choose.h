@@ -50,13 +50,66 @@ typedef struct whim_choice {
 } whim_choice;
 
 /* Whether a choice needs neither `options` nor a host. */
-WHIM_INLINE bool whim_leader_wins(const whim_agent *agent, const whim_scores *scores) {
-  return agent->settings->method.kind == WHIM_METHOD_BEST && !scores->lead.is_tied;
+WHIM_INLINE bool whim_leader_wins(const whim_settings *settings, const whim_scores *scores) {
+  return settings->method.kind == WHIM_METHOD_BEST && !scores->lead.is_tied;
+}
+
+/* Whether the current option is among the method's `top`. */
+WHIM_INTERNAL bool whim_is_in_top(const whim_agent *agent, const whim_scores *scores);
+
+WHIM_INTERNAL int32_t whim_select_decision(const whim_agent *agent, const whim_option *options,
+                                           int32_t leader, whim_host *host);
+
+WHIM_INLINE bool keeps_current(const whim_agent *agent, const whim_scores *scores,
+                               const whim_option *best) {
+  const whim_option *held = &scores->held;
+  if (scores->committed && (!best || best->rank <= agent->row->start_rank)) return true;
+  if (!best || !(held->score > 0) || held->rank != best->rank) return false;
+  if (held->score < agent->loadout->entries[agent->current].decision->min_score) return false;
+  switch (agent->settings->method.kind) {
+  case WHIM_METHOD_BEST: return held->score == best->score;
+  case WHIM_METHOD_FIRST: return false;
+  default:
+    return agent->row->running &&
+           !whim_below_cutoff(held->score, best->score, agent->settings->method.cutoff) &&
+           held->score / best->score > agent->row->start_share / 2 &&
+           (!agent->settings->method.top || whim_is_in_top(agent, scores));
+  }
+}
+
+WHIM_INLINE whim_reason reason_for(const whim_agent *agent, const whim_option *held,
+                                   const whim_option *chosen) {
+  if (agent->current == WHIM_NONE) return WHIM_NO_REASON;
+  if (!(held->score > 0)) return held->target == WHIM_NONE ? WHIM_LOST_TARGET : WHIM_VETOED;
+  if (chosen->rank > held->rank) return WHIM_OUTRANKED;
+  double least = agent->loadout->entries[agent->current].decision->min_score;
+  return held->score < least ? WHIM_VETOED : WHIM_OUTSCORED;
 }
 
 /* Draws from the host only if more than one option has a chance. */
-WHIM_INTERNAL whim_choice whim_choose(const whim_agent *agent, const whim_scores *scores,
-                                      whim_host *host);
+WHIM_INLINE whim_choice whim_choose(const whim_agent *agent, const whim_scores *scores,
+                                    whim_host *host) {
+  const whim_option *best = scores->lead.decision == WHIM_NONE ? NULL : &scores->lead.option;
+  whim_choice choice = {agent->current, scores->held, 1, false, WHIM_NO_REASON};
+  if (agent->current != WHIM_NONE && keeps_current(agent, scores, best)) return choice;
+  if (!best) {
+    choice.decision = WHIM_NONE;
+    choice.changed = agent->current != WHIM_NONE;
+    choice.reason = (uint8_t)reason_for(agent, &scores->held, &scores->held);
+    return choice;
+  }
+  choice.decision = scores->lead.decision;
+  choice.option = *best;
+  if (host && !whim_leader_wins(agent->settings, scores)) {
+    choice.decision = whim_select_decision(agent, scores->options, choice.decision, host);
+    choice.option = scores->options[choice.decision];
+    choice.share = choice.option.score / best->score;
+  }
+  choice.changed = choice.decision != agent->current || !(scores->held.score > 0) ||
+                   choice.option.target != scores->held.target;
+  if (choice.changed) choice.reason = (uint8_t)reason_for(agent, &scores->held, &choice.option);
+  return choice;
+}
 
 /* For a choice that is a change. The rest is as for whim_row_switch. */
 WHIM_INLINE void whim_adopt(const whim_choice *choice, whim_row *row, double *ended,
