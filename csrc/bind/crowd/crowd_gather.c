@@ -173,15 +173,17 @@ WHIM_INLINE whim_object *find_in_row(const reader *r, int32_t row) {
  * `entities` has those of the last gather, which are most often right. */
 static WHIM_NOINLINE int32_t read_tables(reader *r, int list, int32_t count, int32_t *entities) {
   lua_State *L = r->call.L;
+  uintptr_t *tables = r->call.bound->tables;
+  uint32_t rows = (uint32_t)r->call.crowd->count;
   for (int32_t i = 0; i < count; i++) {
-    if (i % MOST_UNPOPPED == 0 && i > 0) lua_settop(L, list);
+    if (WHIM_UNLIKELY(i % MOST_UNPOPPED == 0 && i > 0)) lua_settop(L, list);
     if (WHIM_UNLIKELY(whim_rawgeti(L, list, i + 1) != LUA_TTABLE)) return i;
-    uintptr_t listed = (uintptr_t)lua_topointer(L, -1) + 1, *tables = r->call.bound->tables;
-    bool is_row = (uint32_t)entities[i] < (uint32_t)r->call.crowd->count;
-    if (is_row && tables[entities[i]] == listed) continue;
-    if (is_row && tables[entities[i]] == listed - 1) {
-      tables[entities[i]] = listed;
-      whim_object_in(r->call.crowd, whim_entities(r->call.crowd)[entities[i]])->listed = true;
+    uintptr_t table = (uintptr_t)lua_topointer(L, -1);
+    uint32_t row = (uint32_t)entities[i];
+    if (WHIM_LIKELY(row < rows && tables[row] == table + 1)) continue;
+    if (row < rows && tables[row] == table) {
+      tables[row]++;
+      whim_object_in(r->call.crowd, whim_entities(r->call.crowd)[row])->listed = true;
     } else {
       entities[i] = entity_for(r, LUA_TTABLE);
     }
