@@ -4,7 +4,7 @@
 #   make demo-embed   runs examples/embed
 #   make test-embed   the C interface, its C++ use, its exported names, and the example
 #   make test-cmake   a game gets whim through CMake and pkg-config; the one command in the example's main.c
-#   make test-threads the example and two lua_States, under ThreadSanitizer
+#   make test-threads the example, threads that share objects, and two lua_States, under ThreadSanitizer
 
 STATIC = $(BUILD)/libwhim.a
 HOST_CFLAGS = $(WARNINGS) $(CFLAGS) $(SANITIZERS) -Ibuild/dist $(LUA_CFLAGS)
@@ -58,7 +58,7 @@ $(THREADED)/whim.o: build/dist/whim.c build/dist/whim.h
 
 # Older ThreadSanitizers need an address space that is not randomized.
 test-threads: $(THREADED)/whim.o
-	@for source in "examples/embed/*.c" spec/embed/states.c; do \
+	@for source in "examples/embed/*.c" spec/embed/sharing.c spec/embed/states.c; do \
 	  $(CC) -O1 -g -fsanitize=thread -Ibuild/dist $(LUA_CFLAGS) $$source $< $(HOST_LIBS) -o $(THREADED)/host && \
 	  for threads in 1 2 3; do \
 	    (cd examples/embed && $$(setarch -R true 2>/dev/null && echo setarch -R) $(CURDIR)/$(THREADED)/host 1000 $$threads 30) || exit 1; \

@@ -17,7 +17,7 @@ local think = require "whim.crowd.think"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
----@type table<string, fun(crowd: whim.Crowd, row: any, first: any, second: any, a: number, b: number): any>
+---@type table<string, fun(crowd: whim.Crowd, row: any, first: any, second: any, a: number, b: number): ...>
 local embedding = {}
 
 local NO_SOURCE, FOREVER = -2 ^ 31, 1e308
@@ -69,7 +69,8 @@ local function read_rule(place, crowd, tag, decision)
   end
   local word = tag and not known[tag] and tag or decision or tag or ""
   local hint = known[word] and "" or text.hint(word, text.names(known))
-  return validate.fail(place, "no decision has %s%s", priority.label(rule), hint)
+  validate.fail(place, "no decision has %s%s", priority.label(rule), hint)
+  return rule
 end
 
 function embedding.whim_boost(crowd, row, tag, decision, multiplier, duration)
