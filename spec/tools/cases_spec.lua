@@ -199,6 +199,39 @@ describe("a captured case", function()
     assert(whim.test(guard, through_json(capture(agent(-math.huge), "should", "flee"))))
   end)
 
+  it("multiplies in the brain's order, so that a win by the last bit is a win", function()
+    local considerations = { { input = "min(agent.a, 1)" }, { input = "agent.b" }, { input = "agent.c" } }
+    local close = whim.package {
+      name = "close",
+      decisions = {
+        { name = "rival", weight = 0.3 * 0.2 * 0.1 },
+        { name = "product", compensate = false, considerations = considerations },
+      },
+    }
+    local brain = whim.brain { agent = { a = 0.3, b = 0.2, c = 0.1 }, packages = { close } }
+    local case, name, _, score = brain:capture(0), brain:think(0)
+    assert.is_true(name == "product" and score == 0.2 * 0.1 * 0.3 and score > 0.3 * 0.2 * 0.1)
+    case.should = name
+    assert.same({ "pass" }, { judge(case, close) })
+  end)
+
+  it("takes a target of a decision whose namesake in an earlier package has none", function()
+    local first = whim.package { name = "first", decisions = { { name = "shoot", weight = 0.01 } } }
+    local case = whim.brain({ agent = agent(100, 9, 2), packages = { guard } }):capture(0)
+    case.should, case.target = "shoot", 2
+    assert.same({ "pass" }, { judge(case, { first, guard }) })
+    assert.equal(
+      "pass",
+      (judge({ agent = agent(100, 9, 2), should = "shoot", target = 2 }, { first, guard }))
+    )
+    local status, message = judge(
+      { agent = agent(100, 9, 2), should = "shoot", target = 1 },
+      { first, guard }
+    )
+    assert.equal("fail", status)
+    expect.mentions(message, "for target 1: it scores 0.1 ")
+  end)
+
   it("gives the brain's own choice, on random packages in play", function()
     local choices = 0
     for seed = 1, tonumber(os.getenv "WHIM_SEEDS") or 8 do

@@ -16,6 +16,7 @@ local validate = require "whim.support.validate"
 ---@field curve whim.Curve
 ---@field add? number
 ---@field rank? number
+---@field turn? integer among its decision's factors, if it stands in for another that was multiplied then
 
 local consideration = {}
 

@@ -33,12 +33,13 @@ local function put(sections, section, term)
 end
 
 local function cost(consideration)
-  return consideration.input.depth + consideration.curve._cost
+  return consideration.turn or consideration.input.depth + consideration.curve._cost
 end
 
 local function section_of(consideration, has_targets)
   if consideration.rank then return RANKS end
   if consideration.add then return ADDS end
+  if consideration.turn then return COSTLY end
   local section = consideration.curve._code and SHARED or COSTLY
   for _, input in ipairs { consideration.input, consideration.from, consideration.to } do
     if input.uses.costly then return COSTLY end

@@ -1,5 +1,6 @@
 -- What a captured case calls a decision's inputs. It goes by what was written, so that a value is never taken
 -- for that of an input which has been edited since.
+local plans = require "whim.plan"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
 
@@ -50,6 +51,18 @@ function inputs.conditions(conditions)
     all[i] = source.written(condition) or FUNCTION
   end
   return #all > 1 and "(" .. table.concat(all, ") and (") .. ")" or all[1]
+end
+
+--- The positions of a decision's considerations, in the order in which they count. It fixes a score's last bits.
+---@param decision whim.Decision
+---@return integer[]
+function inputs.order(decision)
+  local indexes = {}
+  for _, term in ipairs(plans.of(decision.owner).terms) do
+    local each = term.index and decision.considerations[term.index]
+    if each and each.place == term.place then indexes[#indexes + 1] = term.index end
+  end
+  return indexes
 end
 
 return inputs

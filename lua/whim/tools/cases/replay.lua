@@ -45,6 +45,11 @@ local function twin_of(contents)
     decisions[i] = twin_decision(decision, keys[i])
   end
   twins[contents] = { keys = keys, package = new_package { name = contents.name, decisions = decisions } }
+  for i, twin in ipairs(packages.contents(twins[contents].package).decisions) do
+    for turn, index in ipairs(inputs.order(contents.decisions[i])) do
+      twin.considerations[index].turn = turn
+    end
+  end
   return twins[contents]
 end
 

@@ -46,14 +46,14 @@ end
 ---@param key "target"|"current_target" the case's key that gives the position
 ---@return whim.ExplainedOption?
 function situation.find(case, options, name, key)
-  local position, count = case[key], 0
+  local position, count, plain = case[key], 0, nil
   for _, option in ipairs(options) do
     if option.decision == name and option.status ~= "replaced" then
-      if option._position == position or option._position == 0 then return option end
-      count = count + 1
+      if option._position == position then return option end
+      plain, count = plain or option._position == 0 and option or nil, count + 1
     end
   end
-  if count == 0 then return nil end
+  if plain or count == 0 then return plain end
   validate.blame(case.place, key, nil, "%s has no target %d (it has %d)", text.quote(name), position, count)
 end
 

@@ -48,7 +48,7 @@ function rescore(option, decision, lean = 0) {
     const y = curve ? curveAt(curve, x, lean) : option.readings[i].y;
     return { input, x, y, factor: y + (1 - y) * decision.makeup * y };
   });
-  const terms = decision.order.map((i) => ({ ...decision.considerations[i], ...readings[i] }));
+  const terms = decision.order.map((n) => ({ ...decision.considerations[n - 1], ...readings[n - 1] }));
   let base = amountOf(option, decision, "weight") + option.momentum, rank = amountOf(option, decision, "rank");
   for (const term of terms) {
     if (term.add !== undefined) base += term.add * term.y;

@@ -4,7 +4,6 @@ local compensation = require "whim.support.compensation"
 local curves = require "whim.tools.curves"
 local inputs = require "whim.tools.cases.inputs"
 local parser = require "whim.expression.parser"
-local plans = require "whim.plan"
 local reasons = require "whim.explain.reasons"
 local source = require "whim.expression.source"
 local text = require "whim.support.text"
@@ -106,16 +105,6 @@ function describe.sight(decision)
   return sights[decision]
 end
 
--- The order in which its considerations count, which fixes the last bits of a score.
-local function order_of(decision)
-  local indexes = {}
-  for _, term in ipairs(plans.of(decision.owner).terms) do
-    local each = term.index and decision.considerations[term.index]
-    if each and each.place == term.place then indexes[#indexes + 1] = term.index - 1 end
-  end
-  return indexes
-end
-
 ---@param decision whim.Decision
 ---@return table
 function describe.decision(decision)
@@ -143,7 +132,7 @@ function describe.decision(decision)
     sight = sight and sight.written or nil,
     named = named_inputs(decision),
     considerations = considerations,
-    order = order_of(decision),
+    order = inputs.order(decision),
   }
 end
 
