@@ -36,7 +36,9 @@ local LATE = {
   ["whim.load.json > cjson"] = "only JSON needs it",
   ["whim.selfcheck > whim.selfcheck."] = "the record names each part's module",
   ["whim.tools.cli > whim.tools.commands."] = "one command runs at a time",
-  ["whim.tools.commands.run > whim.tools.capture"] = "only --html needs the recorder",
+  ["whim.tools.commands.run > whim.tools.capture"] = "only --html and --live need the recorder",
+  ["whim.tools.live.server > socket"] = "only a live page needs it",
+  ["whim.tools.recorder > whim.tools.live"] = "few recordings are served",
 }
 
 local ROW_OF = {}

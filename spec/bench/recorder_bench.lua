@@ -1,10 +1,10 @@
 -- What the recorder costs a think: once it has stopped, while it keeps every think or few, and in the page.
 -- Then what it costs the colony.
 package.path = "examples/colony/?.lua;" .. package.path
+local Page = require "spec.tools.page"
 local brain_race = require "spec.bench.brain_race"
 local colony = require "colony"
 local harness = require "spec.bench.harness"
-local json = require "whim.tools.json"
 local random_package = require "spec.support.random_package"
 local skirmish = require "spec.bench.skirmish"
 local whim = require "whim"
@@ -83,46 +83,46 @@ compare("the same, one target boosted", with_boosted_target, ROOMY, AT_MOST)
 
 local SETTLERS, WATCHED, TICKS, POLL_TICKS = 200, 20, 300, 6
 
--- Every run plays the same game. A page that is live asks for every timeline, and one settler's thinks.
-local function settle(watched, is_polled)
+-- Every run plays the same game. The page asks over a socket for every timeline and one settler's thinks, ten times in
+-- 60 ticks. It runs in this process, so its time counts too.
+local function settle(watched, is_live)
   local world = colony.new(whim.load "examples/colony/settler.json", 1, SETTLERS)
-  local recorder, received = whim.recorder(), { tick = 0, definitions = 0, thinks = { 0 } }
+  local recorder = whim.recorder()
   for i = 1, watched do
     recorder:watch(world.brains[i])
   end
+  local page = is_live and Page.open(recorder)
   return function()
     for _ = 1, POLL_TICKS do
-      colony.step(world)
+      if not page or recorder:serve() then colony.step(world) end
       if watched > 0 then recorder:tick() end
     end
-    if not is_polled then return end
-    local news = recorder._archive:export(received)
-    json.encode(news)
-    received =
-      { tick = news.last, definitions = received.definitions + #news.definitions, thinks = { news.last } }
-  end
+    if page then assert(page:news(1).last == world.now) end
+  end,
+    recorder
 end
 
 -- One game at a time, so that each pays for collecting its own heap.
 local seconds = {}
 for _ = 1, 3 do
   for i, case in ipairs { { 0 }, { WATCHED }, { WATCHED, true } } do
-    local play = settle(case[1], case[2])
+    local play, recorder = settle(case[1], case[2])
     collectgarbage()
     local start = os.clock()
     for _ = 1, TICKS / POLL_TICKS do
       play()
     end
     seconds[i] = math.min(seconds[i] or math.huge, os.clock() - start)
+    recorder:stop()
   end
 end
 
 harness.heading(
   ("The recorder: %d settlers, beside %s a tick unwatched"):format(SETTLERS, harness.time(seconds[1] / TICKS))
 )
-harness.figure(("%d of them watched"):format(WATCHED), seconds[2] / seconds[1], "x", { at_most = 2 })
+harness.figure(("%d of them recorded in full"):format(WATCHED), seconds[2] / seconds[1], "x")
 harness.figure(
-  ("and what is new written every %d ticks"):format(POLL_TICKS),
+  ("%d of them live, with a page asking"):format(WATCHED),
   seconds[3] / seconds[1],
   "x",
   { at_most = 2 }

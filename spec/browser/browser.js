@@ -1,4 +1,5 @@
-// Drives headless Chromium over its debugging pipe, with real clicks and keys. It opens only local files.
+// Drives headless Chromium over its debugging pipe, with real clicks and keys. It opens only local files, and
+// the games that the tests start.
 "use strict";
 const { spawn } = require("node:child_process");
 const fs = require("node:fs");
@@ -61,7 +62,7 @@ class Browser {
   }
 
   async open(file) {
-    for (const url of ["about:blank", pathToFileURL(file).href]) {
+    for (const url of ["about:blank", file.startsWith("http://127.0.0.1:") ? file : pathToFileURL(file).href]) {
       this.requests = [];
       await Promise.all([new Promise((resolve) => (this.onLoad = resolve)), this.send("Page.navigate", { url })]);
     }
@@ -86,6 +87,14 @@ class Browser {
     const { result, exceptionDetails } = await this.send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true });
     if (exceptionDetails) throw new Error(exceptionDetails.exception.description);
     return result.value;
+  }
+
+  /** Waits until a function in the page gives something true, and the page has been painted. */
+  async until(holds, ...values) {
+    for (const deadline = Date.now() + 60000; !(await this.run(`(...values) => Boolean((${holds})(...values))`, ...values)); await this.settle()) {
+      if (Date.now() > deadline) throw new Error(`it never came to ${holds}`);
+    }
+    await this.settle();
   }
 
   settle() {

@@ -3,7 +3,7 @@
 
 BROWSER_TREE = $(CURDIR)/build/bench/5.4/tree
 BROWSER_ENV = WHIM=$(BROWSER_TREE)/bin/whim WHIM_LUA=$(shell sh .ci/find-lua bin 5.4) \
-  LUA_PATH='$(BROWSER_TREE)/share/lua/5.4/?.lua;$(BROWSER_TREE)/share/lua/5.4/?/init.lua' \
+  LUA_PATH='$(BROWSER_TREE)/share/lua/5.4/?.lua;$(BROWSER_TREE)/share/lua/5.4/?/init.lua;;' \
   LUA_CPATH='$(BROWSER_TREE)/lib/lua/5.4/?.so;;'
 
 .PHONY: deps-browser test-browser pictures

@@ -24,6 +24,23 @@ function inspect(title, page, work) {
   });
 }
 
+/** The same for a game that is running, which `start` gives. `work` gets the browser and the game. */
+function inspectLive(title, start, work) {
+  test(title, { timeout: 600000 }, async () => {
+    const browser = await launching, game = await start();
+    browser.errors = [];
+    try {
+      await browser.open(game.address);
+      await browser.until(() => thinkPanel.shown);
+      await work(browser, game);
+      assert.deepEqual(browser.errors.filter((error) => !error.startsWith("Failed to load resource")), []);
+      assert.deepEqual([...new Set(browser.requests.map((url) => new URL(url).origin))], [new URL(game.address).origin]);
+    } finally {
+      await game.stop();
+    }
+  });
+}
+
 const text = async (selector) => (await (await launching).texts(selector)).join("\n");
 
 /** Goes to the first agent whose name holds `name`, and a tick. */
@@ -35,4 +52,4 @@ async function pick(name, tick) {
   assert.equal(await text("h2.name"), name);
 }
 
-module.exports = { inspect, pick, text };
+module.exports = { inspect, inspectLive, pick, text };

@@ -1,7 +1,7 @@
 // Runs the installed whim in a temporary folder.
 "use strict";
 const assert = require("node:assert/strict");
-const { execFileSync, spawnSync } = require("node:child_process");
+const { execFileSync, spawn, spawnSync } = require("node:child_process");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
@@ -28,7 +28,20 @@ function recordLua(name, source, status = 0) {
   return path.join(folder, `${name}.html`);
 }
 
+/** Starts a scenario with --live. `stop()` is Ctrl+C, and gives the exit status and what went to stderr. */
+async function runLive(scenario, ...options) {
+  const game = spawn(process.env.WHIM, ["run", scenario, "--live", ...options], { cwd: folder });
+  let output = "", errors = "";
+  game.stderr.on("data", (chunk) => (errors += chunk));
+  const exited = new Promise((resolve) => game.on("close", (status) => resolve({ status, errors })));
+  const address = await new Promise((resolve, reject) => {
+    game.stdout.on("data", (chunk) => (output += chunk).match(/http:\S+(?=\n)/)?.forEach(resolve));
+    exited.then(() => reject(new Error(errors)));
+  });
+  return { address, stop: () => (game.kill("SIGINT"), exited) };
+}
+
 /** What a script in this folder prints, as JSON. */
 const ask = (script, ...words) => JSON.parse(execute(process.env.WHIM_LUA, [path.join(__dirname, script), ...words.map(String)]));
 
-module.exports = { ask, folder, inCheckout, record, recordLua, whim };
+module.exports = { ask, folder, inCheckout, record, recordLua, runLive, whim };

@@ -24,7 +24,8 @@ local validate = require "whim.support.validate"
 
 --- A recorder's. None of these may change the agent.
 ---@class whim.Watcher
----@field thought fun(self: whim.Watcher, brain: whim.Brain, trace: whim.Trace, had_option: boolean, reason?: whim.Reason)
+---@field wants_trace fun(self: whim.Watcher, brain: whim.Brain): boolean
+---@field thought fun(self: whim.Watcher, brain: whim.Brain, trace?: whim.Trace, had_option: boolean, reason?: whim.Reason)
 ---@field ending fun(self: whim.Watcher, agent: whim.Agent, ending: string) any current option is about to end, outside a think
 ---@field note_fault fun(self: whim.Watcher, problem: any)
 ---@field starting_tree fun(self: whim.Watcher, run: whim.TreeRun) for an action that is a tree

@@ -22,8 +22,8 @@ local function report_faults(brain, loadout, records)
 end
 
 local function tell_watcher(brain, trace, had_option, stopped, reason)
-  if stopped then trace.held = "error" end
-  if brain._watcher then brain._watcher:thought(brain, trace, had_option, reason) end
+  if stopped and trace then trace.held = "error" end
+  brain._watcher:thought(brain, trace, had_option, reason)
 end
 
 -- After a think that has kept the current option.
@@ -31,14 +31,14 @@ local function stay(brain, now, score, target, faults, trace)
   local own, decision = brain._holdings, brain._decision
   if score == 0 then -- an order holds
     brain._thought = now
-    if trace then tell_watcher(brain, trace, true) end
+    if brain._watcher then tell_watcher(brain, trace, true) end
     return decision and decision.name or nil, brain._target or nil, 0
   end
   local stopped = faults and not brain._options.on_error
   if not stopped then
     brain._thought, brain._target = now, target or false
   end
-  if trace then tell_watcher(brain, trace, decision ~= false, stopped) end
+  if brain._watcher then tell_watcher(brain, trace, decision ~= false, stopped) end
   if own and own.penalized and not stopped then failures.count_think(own) end
   if faults then report_faults(brain, brain._loadout, faults) end
   return decision and decision.name or nil, target, score
@@ -64,7 +64,7 @@ function think.conclude(brain, now, score, target, index, key, changed, faults, 
   brain._activity = false
   brain._thought = now
   if decision and decision.claim or left and left.claim then brain:_follow_claim() end
-  if trace then tell_watcher(brain, trace, left ~= false, false, REASONS[changed]) end
+  if brain._watcher then tell_watcher(brain, trace, left ~= false, false, REASONS[changed]) end
   if own and own.penalized then failures.count_think(own) end
   if old then stop(brain, now, REASONS[changed], old, old_target or nil) end
   if faults then report_faults(brain, loadout, faults) end
@@ -81,7 +81,7 @@ function think.run(brain, now)
   local ask = core_think
   if now >= brain._due or brain._loadout.reloads ~= packages.reloads then
     refresh.for_think(brain)
-    if brain._watcher then ask = core.trace end
+    if brain._watcher and brain._watcher:wants_trace(brain) then ask = core.trace end
   end
   local loadout = brain._loadout
   return think.conclude(

@@ -146,8 +146,9 @@ end
 --- Notes in the page, and returns, a sentence for each agent or agents left out.
 ---@param crash? string the error that ended the run
 ---@return string[]
-function Capture:finish(crash)
-  local notes = self.recorder._archive.notes
+function Capture:take_stock(crash)
+  local notes = {}
+  self.recorder._archive.notes = notes
   self.recorder._archive.crash = crash and crash:sub(1, LONGEST_CRASH)
   if self._agents > MOST_AGENTS then
     notes[1] = ("Only the first %d of %d agents were recorded. Name others with --watch."):format(

@@ -105,7 +105,7 @@ function plot(tuned, original, reading) {
     make("svg", { viewBox: "0 0 140 80" },
       make("path.frame", { d: `M${across(0)} ${down(0)}H${across(1)}V${down(1)}H${across(0)}Z` }),
       make("path.area", { d: `${line(tuned)}V${down(0)}H${across(0)}Z` }),
-      tuned.curve !== original.curve && make("path.before", { d: line(original) }),
+      differs(tuned.curve, original.curve) && make("path.before", { d: line(original) }),
       make("path.curve", { d: line(tuned) }),
       reading && [make("path.guide", { d: `M${x} ${down(0)}V${y}H${across(0)}` }), make("circle", { cx: x, cy: y, r: 4 })]),
     make("div.ends", null, ends.map((end) => make("span", null, end))),

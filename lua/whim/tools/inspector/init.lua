@@ -56,15 +56,18 @@ end
 
 ---@param title string
 ---@param recording table
+---@param is_live? boolean whether it asks its server for the rest
 ---@return string html
-function inspector.page(title, recording)
+function inspector.page(title, recording, is_live)
   local scripts = {}
   for i, name in ipairs(SCRIPTS) do
     scripts[i] = source(name .. ".js")
   end
+  scripts[#scripts + 1] = is_live and source "live.js" or nil
   return (
     source("page.html"):gsub("{{(%l+)}}", {
       title = escape.markup(title),
+      connect = is_live and "self" or "none",
       style = source "style.css",
       script = curves_script() .. table.concat(scripts, "\n"),
       recording = json.encode(recording),

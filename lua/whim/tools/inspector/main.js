@@ -31,7 +31,8 @@ function describeGap(subject) {
   if (state.tick >= subject.left) return make("p.empty", null, `The game stopped calling it before tick ${subject.left}.`);
   if (span?.label === undefined) return make("p.empty", null, "It is doing nothing at this tick.");
   const nearest = subject.thinkNear(state.tick);
-  const why = span.tick > recording.thinned_until ? "It did not think in this stretch." :
+  const why = span.tick > recording.thinned_until ? "It did not think in this stretch." : recording.game ?
+    (subject.fetched >= state.tick ? "No scores were kept in this stretch." : "Its scores have not come from the game.") :
     ["The thinks of this stretch were thinned out to fit. To keep them, record only this agent, as with ",
       make("code", null, `--watch "${subject.name}"`), "."];
   return make("div.verdict", null, make("p.headline", null, swatch(span.label), optionName(span.label, span.target)),
@@ -42,7 +43,7 @@ function describeGap(subject) {
 function paintDetails() {
   const { subject, tick } = state, panel = byId("details");
   thinkPanel.shown = undefined;
-  if (!subject) return fill(panel, make("p.empty", null, "No brain, behaviour tree or resource tree was recorded."));
+  if (!subject) return fill(panel, make("p.empty", null, recording.game ? "No agent has done anything yet." : "No brain, behaviour tree or resource tree was recorded."));
   const think = subject.thinkAt(tick);
   const sections = [heading(subject, think), ...(think ? sectionsOf(subject, think) : [describeGap(subject)])];
   sections.splice(2, 0, circumstances(subject));

@@ -78,13 +78,18 @@ function markButtons(shown) {
   }));
 }
 
+/** Each has a name of its own. */
+function markedCases() {
+  const counts = new Map();
+  return marks.list.map(({ case: each }) => {
+    const count = counts.set(each.name, (counts.get(each.name) ?? 0) + 1).get(each.name);
+    return { ...each, name: count > 1 ? `${each.name} (${count})` : each.name };
+  });
+}
+
 /** The text of a cases file, with a case on each line. */
 function casesFile() {
-  const counts = new Map();
-  const lines = marks.list.map(({ case: each }) => {
-    const count = counts.set(each.name, (counts.get(each.name) ?? 0) + 1).get(each.name);
-    return `  ${JSON.stringify({ ...each, name: count > 1 ? `${each.name} (${count})` : each.name })}`;
-  });
+  const lines = markedCases().map((each) => `  ${JSON.stringify(each)}`);
   return `{ "kind": "cases", "cases": [\n${lines.join(",\n")}\n] }\n`;
 }
 
@@ -111,11 +116,12 @@ painters.push(() => {
 // Another tab has the same page open.
 addEventListener("storage", ({ key }) => key === `${storage.prefix}marks` && setMarks(storage.read("marks") ?? []));
 
-function downloadCases() {
-  if (marks.list.length === 0) return;
-  const href = URL.createObjectURL(new Blob([casesFile()], { type: "application/json" }));
-  make("a", { href, download: "cases.json" }).click();
+function download(name, json) {
+  const href = URL.createObjectURL(new Blob([json], { type: "application/json" }));
+  make("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60000);
 }
+
+const downloadCases = () => marks.list.length > 0 && download("cases.json", casesFile());
 
 byId("download").onclick = downloadCases;

@@ -103,8 +103,9 @@ function showThink(subject, think) {
   fill(thinkPanel.top, verdict(think, judgement), list, markButtons(thinkPanel.shown));
   list.scrollTop = scrolled;
   if (!row) return [thinkPanel.top];
-  if (state.decision && thinkPanel.editor?.decision !== row.decision) list.children[rows.indexOf(row)].scrollIntoView({ block: "nearest" });
-  if (thinkPanel.editor?.decision !== row.decision) thinkPanel.editor = new Editor(row.decision);
+  const original = originalOf(row.decision);
+  if (state.decision && thinkPanel.editor?.decision !== original) list.children[rows.indexOf(row)].scrollIntoView({ block: "nearest" });
+  if (thinkPanel.editor?.decision !== original) thinkPanel.editor = new Editor(original);
   thinkPanel.editor.refresh(picked ?? row);
   return [thinkPanel.top, thinkPanel.editor.element];
 }

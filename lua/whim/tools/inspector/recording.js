@@ -9,6 +9,9 @@ const optionalNumber = (token) => (token ? readNumber(token) : undefined);
 /** What a decision goes by in every version of its package. */
 const idOf = (decision) => decision && JSON.stringify([decision.package, decision.name]);
 
+/** The game's own version of a decision that a live page has patched. */
+const originalOf = (decision) => recording.definitions[decision.original - 1] ?? decision;
+
 function readReading(token, consideration) {
   if (token === NONE) return undefined;
   const [input, x = scaleInput(consideration, input), y = curveAt(consideration.curve, x)] =

@@ -36,12 +36,14 @@ function withValue(value, [key, ...path], replacement) {
 
 const valueAt = (value, path) => path.reduce((inner, key) => inner[key], value);
 
+const numbersOf = ({ weight, considerations }) => [weight, considerations];
+
 const kindOf = ({ curve }) => `${curve?.kind} ${curve?.type} ${curve?.points?.length}`;
 
 /** Where an edit goes in one version of its decision, if that has such a thing and it would differ. */
 function placeOf({ id, path, kind, value }, decision) {
   if (id !== idOf(decision)) return undefined;
-  const index = decision.considerations.findIndex(({ key }) => key === path[1]);
+  const index = decision.considerations.findIndex(({ key }) => String(key) === String(path[1]));
   if (path.length > 1 && (index < 0 || (kind && kind !== kindOf(decision.considerations[index])))) return undefined;
   const place = path.length > 1 ? withValue(path, [1], index) : path, old = valueAt(decision, place);
   return typeof old === typeof value && differs(old, value) ? place : undefined;
@@ -49,6 +51,16 @@ function placeOf({ id, path, kind, value }, decision) {
 
 const versionsOf = ({ id }) => recording.definitions.filter((each) => each.package !== undefined && idOf(each) === id);
 const hasEffect = (edit) => versionsOf(edit).some((decision) => placeOf(edit, decision));
+
+/** Maps within maps: by package, by decision, and then as in a patch. */
+function nestEdits(edits) {
+  const packages = new Map();
+  for (const { id, path, value } of edits) {
+    const keys = [...JSON.parse(id), ...path], last = keys.pop();
+    keys.reduce((table, key) => table.get(key) ?? table.set(key, new Map()).get(key), packages).set(last, value);
+  }
+  return packages;
+}
 
 /**
  * An edit is one key of a patch. It goes by names, as a patch does, and so holds for every version of a decision
@@ -61,10 +73,11 @@ const tuning = {
 
   of(decision) {
     if (!this.tuned.has(decision)) {
-      this.tuned.set(decision, this.edits.reduce((tuned, edit) => {
-        const place = placeOf(edit, decision);
-        return place ? withValue(tuned, place, edit.value) : tuned;
-      }, decision));
+      const original = originalOf(decision), tuned = this.edits.reduce((edited, edit) => {
+        const place = placeOf(edit, original);
+        return place ? withValue(edited, place, edit.value) : edited;
+      }, original);
+      this.tuned.set(decision, differs(numbersOf(tuned), numbersOf(decision)) ? tuned : decision);
     }
     return this.tuned.get(decision);
   },
@@ -89,12 +102,7 @@ const tuning = {
 
   /** Lua statements, one for each package, which is taken to be in a variable of its name. */
   patch() {
-    const packages = new Map();
-    for (const { id, path, value } of this.edits.filter(hasEffect)) {
-      const keys = [...JSON.parse(id), ...path], last = keys.pop();
-      keys.reduce((table, key) => table.get(key) ?? table.set(key, new Map()).get(key), packages).set(last, value);
-    }
-    return [...packages].map(([name, decisions]) => {
+    return [...nestEdits(this.edits.filter(hasEffect))].map(([name, decisions]) => {
       const word = name.replace(/\W/g, "_"), variable = isLuaName(word) && word !== "whim" ? word : `_${word}`;
       const lines = [...decisions].map(([key, changes]) => `  ${luaKey(key)} = ${luaValue(changes)},\n`);
       return `${variable} = whim.patch(${variable}, {\n${lines.join("")}})`;

@@ -19,6 +19,9 @@ local merge = require "whim.support.merge"
 ---@field unchosen whim.Unchosen
 ---@field notes string[]
 ---@field crash? string the error that ended the game
+---@field picked? integer once it is live: the id of the only brain whose every think is traced
+---@field packages table<whim.Contents, boolean> those whose decisions have been written
+---@field originals table<whim.Contents, whim.Contents> for each that a live page has patched, the game's own
 ---@field name? function
 ---@field position? function
 ---@field target_names table<any, any> by target, for this tick
@@ -31,11 +34,13 @@ local merge = require "whim.support.merge"
 ---@field _count integer of all the subjects that there have been
 ---@field _serials table<table, integer>
 ---@field _serial integer the last of those
-local Archive = {}
+local Archive = { SPARING_TICKS = 16 }
 Archive.__index = Archive
 
 -- Room for a decision's line among those never chosen.
 local FLAG_BYTES = 800
+local SPARING = "Live, a brain's every think is kept only while it is picked. At other times the page has the scores "
+  .. "at or just after each change of mind, and once in %d ticks."
 local WEAK_KEYS = { __mode = "k" }
 
 ---@param options whim.RecorderOptions with `ticks` and `bytes`
@@ -52,6 +57,8 @@ function Archive.new(options, classes)
     budget = Budget.new(options.bytes, options.ticks),
     unchosen = Unchosen.new(),
     notes = {},
+    packages = setmetatable({}, WEAK_KEYS),
+    originals = setmetatable({}, WEAK_KEYS),
     name = options.name,
     position = options.position,
     target_names = setmetatable({}, WEAK_KEYS),
@@ -170,28 +177,32 @@ end
 ---@field tick integer its last
 ---@field definitions integer how many
 ---@field thinks table<integer, integer> by the id of each subject whose thinks it wants, the tick that it has them to
+---@field pause? fun() called often; the game may go on meanwhile
 
 --- What the inspector's recording.js absorbs: all that fits a page, or what is new to one.
 ---@param received? whim.Received
 ---@return table
 function Archive:export(received)
   local budget, subjects, taken, notes, definitions = self.budget, {}, {}, merge(self.notes), {}
-  if not received then budget:fit_page(track_sets(self), self.tick - 1) end
+  local last = self.tick - 1
+  if not received then budget:fit_page(track_sets(self), last) end
   for _, subject in ipairs(self.subjects) do
-    subjects[#subjects + 1] = subject:export(taken, received)
+    subjects[#subjects + 1] = subject:export(taken, received, last)
   end
+  local clock = self._clock:between(received and received.tick or 0, last, received and received.pause)
   for i = (received and received.definitions or 0) + 1, #self._definitions do
     definitions[#definitions + 1] = self._definitions[i]
   end
   budget:explain(notes)
+  notes[#notes + 1] = self.picked and SPARING:format(Archive.SPARING_TICKS)
   return {
-    first = budget.first,
-    last = self.tick - 1,
-    thinned_until = budget.thinned_until,
+    first = math.min(budget.first, math.max(last, 1)),
+    last = last,
+    thinned_until = self.picked and last or budget.thinned_until,
     subjects = subjects,
     definitions = definitions,
     labels = self._labels,
-    clock = self._clock:blocks(received and received.tick),
+    clock = clock,
     bounds = self.bounds,
     never = self.unchosen:export(budget.first),
     notes = notes,

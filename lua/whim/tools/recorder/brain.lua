@@ -1,4 +1,4 @@
--- Records a brain. While it is watched, each of its thinks is traced (lua/whim/brain/think.lua).
+-- Records a brain. While it is watched, it is asked before each think whether to trace it (lua/whim/brain/think.lua).
 local Subject = require "whim.tools.recorder.subject"
 local thinks = require "whim.tools.recorder.think"
 local traces = require "whim.explain.trace"
@@ -20,6 +20,7 @@ local traces = require "whim.explain.trace"
 ---@field track? whim.Track where `trace` goes when the tick ends
 ---@field trace? whim.Trace
 ---@field trace_memory integer
+---@field trace_due integer the tick from which its next think is traced, picked or not
 ---@field setup? whim.TraceSetup of its last trace
 ---@field trees table<whim.Tree, whim.Subject|false>
 ---@field turns integer how often it has flickered
@@ -36,7 +37,7 @@ function BrainSubject.is_watched(brain)
 end
 
 function BrainSubject:attach(brain)
-  self.agent, self.trees, self.turns = brain.agent, {}, 0
+  self.agent, self.trees, self.turns, self.trace_due = brain.agent, {}, 0, 0
   brain._watcher = self
   brain:_disturb()
   local run = brain._activity and brain._activity.tree_run
@@ -74,9 +75,19 @@ local function is_same(a, b)
     and rawequal(a.key, b.key)
 end
 
+--- A live game spares most traces. A change of mind can be foreseen when the last option has ended; any other
+--- is followed by a trace.
+---@param brain whim.Agent
+---@return boolean
+function BrainSubject:wants_trace(brain)
+  local archive, span = self.archive, self.span
+  if (archive.picked or self.id) == self.id or archive.tick >= self.trace_due then return true end
+  return not span or span.decision ~= nil and not brain._decision
+end
+
 --- Called once the brain has its new choice, and before any callback.
 ---@param brain whim.Agent
----@param trace whim.Trace
+---@param trace? whim.Trace
 ---@param displaced boolean whether it had an option before
 ---@param reason? whim.Reason why it has left that
 function BrainSubject:thought(brain, trace, displaced, reason)
@@ -84,9 +95,11 @@ function BrainSubject:thought(brain, trace, displaced, reason)
   if reason and last then last.ending = last.ending or reason end
   local choice = option_of(brain, displaced)
   self.choice, self.agent, archive.now = choice, brain.agent, brain._now
-  self.track, self.trace = self:track_for(not is_same(choice, self.span)), nil
+  local is_change = not is_same(choice, self.span)
+  self.track, self.trace = trace and self:track_for(is_change), nil
   archive.unchosen:choose(choice.decision)
-  if not (self.track or trace.faults) then return end
+  if trace or is_change then self.trace_due = trace and archive.tick + archive.SPARING_TICKS or 0 end
+  if not (trace and (self.track or trace.faults)) then return end
   traces.complete(trace, brain, self.setup)
   for i = 1, trace.faults and #trace.faults or 0 do
     self:note_fault(trace.faults[i].message)

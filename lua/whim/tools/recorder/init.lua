@@ -21,6 +21,7 @@ local validate = require "whim.support.validate"
 ---@class whim.Recorder
 ---@field _title string
 ---@field _archive whim.Archive
+---@field _live whim.Live|false
 local Recorder = { __name = "whim.recorder" }
 Recorder.__index = Recorder
 
@@ -28,6 +29,7 @@ local KEYS = { "title", "ticks", "bytes", "name", "position" }
 fields.guard(Recorder, "recorder", KEYS)
 local TICKS = { whole = true, min = 1, max = 1e9, default = 2000 }
 local BYTES = { whole = true, min = 200000, max = 2.5e8, default = 8000000 }
+local PORT = { whole = true, min = 0, max = 65535, default = 0 }
 local SUBJECTS = {
   brain = BrainSubject,
   ["tree run"] = TreeSubject,
@@ -42,6 +44,7 @@ function Recorder._new(options)
   local given = validate.keys(place, options == nil and {} or options, KEYS)
   return setmetatable({
     _title = (validate.optional(place, "title", given.title, "string") or "recording"):sub(1, 200),
+    _live = false,
     _archive = Archive.new({
       ticks = validate.number(place, "ticks", given.ticks, TICKS),
       bytes = validate.number(place, "bytes", given.bytes, BYTES) - inspector.OWN_BYTES,
@@ -103,18 +106,37 @@ function Recorder:unwatch(object)
   return any
 end
 
---- Stops recording everything.
+--- Stops recording everything. It stops serving too, and takes back what the live page has changed.
 function Recorder:stop()
   validate.self("recorder:stop", self, Recorder)
   for _, subject in ipairs(self._archive.subjects) do
     self._archive:release(subject.object)
   end
+  if self._live then self._live:close() end
+  self._live = false
 end
 
 --- Ends a tick. Call it once in each step of the game, after the agents have thought.
 function Recorder:tick()
   validate.self("recorder:tick", self, Recorder)
   self._archive:end_tick()
+  if self._live then self._live:end_tick() end
+end
+
+--- Shows the inspector on the running game. The first call prints its address, and none waits for the page.
+--- For the page to pause the game, call it in each frame: `if recorder:serve() then step(); recorder:tick() end`.
+---@param port? integer for the first call; any that is free unless given
+---@return boolean should_step false while the page has the game paused
+---@return string address
+function Recorder:serve(port)
+  validate.self("recorder:serve", self, Recorder)
+  port = validate.number("recorder:serve", "the port", port, PORT)
+  if not self._live then
+    self._live = require("whim.tools.live").new(self._archive, self._title, math.floor(port))
+    print("whim: the inspector is at " .. self._live.server.address)
+    io.stdout:flush()
+  end
+  return self._live:serve(), self._live.server.address
 end
 
 --- The inspector, as one page of HTML. Recording can go on afterwards.

@@ -339,8 +339,9 @@ end
 
 ---@param taken table<string, integer> the names in use, each with how many have asked for it
 ---@param received? whim.Received
+---@param last integer the last tick to give it
 ---@return table?
-function Subject:export(taken, received)
+function Subject:export(taken, received, last)
   local thinks_after = received and received.thinks[(self.parent or self).id]
   if self:is_blank() or received and self.parent and not thinks_after then return nil end
   ---@type table<string, any>
@@ -357,7 +358,7 @@ function Subject:export(taken, received)
     elseif track.last_tick then
       local after = received.tick ---@type integer?
       if THINKS[kind] or self.parent then after = thinks_after end
-      data[kind] = after and track.last_tick > after and track:blocks(after) or nil
+      data[kind] = after and track:between(after, last, received.pause)
     end
   end
   return data

@@ -201,6 +201,17 @@ local function best_of(options)
   return best
 end
 
+-- One that a live page has patched points to the game's own, from which the page's changes count.
+local function define(archive, decision)
+  local original = archive.originals[decision.owner]
+  return archive:define(decision, function()
+    local described = describe.decision(decision)
+    described.original = original and define(archive, original.by_name[decision.name]) or nil
+    archive.packages[decision.owner] = true
+    return described
+  end)
+end
+
 ---@param subject whim.Subject
 ---@param trace whim.Trace that is detached
 ---@param tick integer
@@ -213,7 +224,7 @@ function thinks.encode(subject, trace, tick)
     table.insert(lists[option._decision], option)
   end
   for i, decision in ipairs(trace.setup.decisions) do
-    local id, options = archive:define(decision, describe.decision), lists[decision]
+    local id, options = define(archive, decision), lists[decision]
     if not id then return nil end
     entry[i + 1] = write_decision(id, options, trace)
     archive:label(decision.name)

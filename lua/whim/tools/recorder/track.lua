@@ -145,10 +145,13 @@ local function difference(group, before)
   return #group == 1 and group[1] or concat(tokens, ",")
 end
 
-local function write_blocks(self, first)
+-- During a pause the track may grow, or be given new arrays.
+local function write_blocks(self, first, last, pause)
   local blocks, lines, bytes, before, last_tick = {}, {}, 0, NOTHING, 0
-  for i = first, #self._ticks do
-    local tick, groups = self._ticks[i], self._entries[i]
+  local ticks, entries = self._ticks, self._entries
+  for i = first, last do
+    if pause then pause() end
+    local tick, groups = ticks[i], entries[i]
     if self._encode then groups = self._encode(groups, tick) end
     if groups then
       local parts = { ("%d"):format(tick - last_tick) }
@@ -158,7 +161,7 @@ local function write_blocks(self, first)
       lines[#lines + 1] = concat(parts, "|")
       bytes, before, last_tick = bytes + #lines[#lines], groups, tick
     end
-    if #lines >= BLOCK_LINES or bytes >= BLOCK_BYTES or lines[1] and i == #self._ticks then
+    if #lines >= BLOCK_LINES or bytes >= BLOCK_BYTES or lines[1] and i == last then
       blocks[#blocks + 1], lines, bytes, before, last_tick = concat(lines, ";"), {}, 0, NOTHING, 0
     end
   end
@@ -166,16 +169,24 @@ local function write_blocks(self, first)
 end
 
 --- Its text. The array is not to be changed.
----@param after? integer only what is later than this tick, at a cost in proportion
 ---@return string[]
-function Track:blocks(after)
-  local first = #self._ticks + 1
-  while after and first > 1 and self._ticks[first - 1] > after do
-    first = first - 1
-  end
-  if after then return write_blocks(self, first) end
-  self._blocks = self._blocks or write_blocks(self, 1)
+function Track:blocks()
+  self._blocks = self._blocks or write_blocks(self, 1, #self._ticks)
   return self._blocks --[[@as string[] ]]
+end
+
+--- The text of what is later than one tick, up to another, at a cost in proportion. Nil if there is none.
+---@param after integer
+---@param last_tick integer
+---@param pause? fun() called before each entry
+---@return string[]?
+function Track:between(after, last_tick, pause)
+  local ticks, first, last = self._ticks, #self._ticks + 1, #self._ticks
+  while first > 1 and ticks[first - 1] > after do
+    first = first - 1
+    if ticks[first] > last_tick then last = first - 1 end
+  end
+  return first <= last and write_blocks(self, first, last, pause) or nil
 end
 
 --- What its text takes in a page, with quotes and commas.
