@@ -226,6 +226,8 @@ end
 function scans.write(out, first)
   local decisions, rest = out.evaluator.decisions, first
   local lenient = setmetatable({}, { __index = out.known })
+  -- LuaJIT's traces meet at a loop. Without it, each way here would have its own copy of what follows.
+  if out.inlines_builtins then out:put "for _ = 1, 3 do end" end
   out:put "local queue, queued, target, bound = evaluator.queue, 0, 1"
   out:put "local has_rules = think.has_rules"
   repeat
