@@ -168,7 +168,8 @@ static double highest_of(const whim_mark *marks, whim_slot slot, const uint32_t 
   for (int32_t i = slot.first; i < slot.end; i++) {
     if (!(marks[i].multiplier > 1)) continue;
     uint32_t at = (uint32_t)((uint64_t)hashes[i] * room >> 32);
-    while (products[at].product > 0 && products[at].hash != hashes[i]) at = (at + 1) % room;
+    while (products[at].product > 0 && products[at].hash != hashes[i])
+      at = at + 1 < room ? at + 1 : 0;
     products[at].hash = hashes[i];
     products[at].product =
         marks[i].multiplier * (products[at].product > 0 ? products[at].product : 1);

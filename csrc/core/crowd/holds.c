@@ -321,7 +321,7 @@ static bool expire_list(whim_crowd *crowd, int32_t unit, bool begins) {
       *out++ = *at++;
       continue;
     }
-    whim_next_hold(&at, &hold);
+    if (!whim_next_hold(&at, &hold)) break;
     if (begins && is_waiting(&hold)) hold.since = crowd->now;
     if (whim_has_run_out(&hold, crowd->now) || is_stray_clock(&hold, list, out)) {
       has_lost |= hold.kind == WHIM_GRANT;

@@ -37,10 +37,10 @@ end
 
 -- It does nothing until it is defined again, and is forgotten unless a hold comes to be of it.
 local function enter(crowd, modifier)
-  local all = crowd._modifiers
+  local all, description = crowd._modifiers, { match = modifier.match }
   modifier.number = all.free[#all.free] or #all.list + 1
   all.list[modifier.number] = all.list[modifier.number] or false
-  local ok, problem = pcall(core.crowd_define, crowd._core, modifier.number, { match = modifier.match })
+  local ok, problem = pcall(core.crowd_define, crowd._core, modifier.number, description)
   if not ok and not all.free[1] then all.list[modifier.number] = nil end
   if not ok then error(problem, 0) end
   all.list[modifier.number] = modifier
