@@ -130,6 +130,10 @@ race("gather and think, all needs change", { gathering = true, changing = true }
 for i = #WIDTHS - 1, 1, -1 do
   widths.use(WIDTHS[i])
   race("think, with " .. WIDTHS[i], {}, TARGETS[WIDTHS[i]])
+  if WIDTHS[i] == "avx2" then
+    race("the same, all needs change", { changing = true }, not jit and 80 or nil)
+    race("that, with its gather", { gathering = true, changing = true }, not jit and 40 or nil)
+  end
 end
 widths.use(widths.USUAL)
 memory()

@@ -26,9 +26,8 @@ function think.waiting(crowd, first, last)
     local conclude
     if waits then
       local serial = core.crowd_unit(crowd._core, row)
-      local thinker, watcher =
-        crowd._holders[serial] or crowd._thinker, (crowd._members[serial] or NONE)._watcher
-      ---@cast watcher whim.UnitWatcher?
+      local thinker = crowd._holders[serial] or crowd._thinker
+      local watcher = (crowd._members[serial] or NONE)._watcher --[[@as whim.UnitWatcher?]]
       conclude = watcher and watcher:rehearse(row)
       local records, count =
         core.crowd_think(crowd._core, row, row, limits.crowd_faults - #(all or NONE), thinker)
