@@ -266,7 +266,9 @@ describe("a rewind", function()
     crowd:finish(1, 0)
     local saved = crowd:save()
     whim.reload(package, version "rest")
-    local snapshot, checksums = crowd:restore(saved):snapshot(), {}
+    local restored = crowd:restore(saved):checksum()
+    local snapshot, checksums = crowd:snapshot(), {}
+    assert.equal(restored, crowd:checksum())
     for i = 1, 2 do
       crowd:think(1)
       checksums[i] = crowd:checksum()

@@ -287,6 +287,7 @@ function saves.restore(crowd, data, options)
   for row, unit in ipairs(state.units) do
     revive(crowd, row, unit, row_of)
   end
+  roster.prepare(crowd, 1, 0) -- so that a checksum has the notes that the core can take
   return reader.absent
 end
 

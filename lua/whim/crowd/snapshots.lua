@@ -45,7 +45,7 @@ end
 ---@return any
 function snapshots.write(place, crowd, memory)
   enter(place, crowd)
-  roster.prepare(crowd, 1, 0) -- the core has yet to be told what a restore has left in notes
+  roster.prepare(crowd, 1, 0) -- a reload may have brought back a decision that notes are about
   return core.crowd_snapshot(crowd._core, memory, crowd._options.claims and claims.list_held(crowd))
 end
 
