@@ -18,7 +18,7 @@ bench:
 bench-%: $(BENCH_ROCKS)
 	@for lua in $(BENCH_LUAS); do \
 	  version=$$(sh .ci/find-lua version $$lua); tree=build/bench/$$lua/tree; \
-	  LUA_PATH="$$tree/share/lua/$$version/?.lua;$$tree/share/lua/$$version/?/init.lua;./?.lua" \
+	  LUA_PATH="$$tree/share/lua/$$version/?.lua;$$tree/share/lua/$$version/?/init.lua;./?.lua;;" \
 	  LUA_CPATH="$$tree/lib/lua/$$version/?.so;$(BENCH_NATIVE)/?.so;;" \
 	  $$(sh .ci/find-lua bin $$lua) spec/bench/$*_bench.lua || exit 1; \
 	done

@@ -51,6 +51,7 @@ end
 ---@param words string
 ---@return string
 function escape.json(words)
+  if words:find "^[ !#-;=-Z_-~]*$" then return '"' .. words .. '"' end -- as most are
   words =
     escape.utf8(words):gsub('[%z\1-\31\127"\\<]', json_character):gsub("\194[\128-\159]", json_character)
   return '"' .. words .. '"'

@@ -17,6 +17,7 @@ json.null = json.verbatim "null"
 
 local function number(value)
   if value ~= value or math.abs(value) == math.huge then return "null" end
+  if value % 1 == 0 and value ~= 0 and math.abs(value) < 1e9 then return ("%d"):format(value) end
   local short = ("%.15g"):format(value)
   return text.number(value, tonumber(short) == value and "%.15g" or "%.17g")
 end

@@ -1,8 +1,7 @@
 // The page of a running game (live/init.lua). It follows, pauses and steps the game, and keeps the game's numbers
-// the same as the changes made here. Its requests go one at a time, so that no answer is older than the last.
+// the same as the changes made here. Changes and news take turns, so that no news is older than the last change.
 
 const live = {
-  order: undefined, // "pause", "step" or "resume", to be sent
   revision: undefined, // of the game's numbers, when the page's last agreed with them
   agreed: tuning.version, // the page's version then
   seen: tuning.version, // and at the last request, so that a drag is sent when it rests
@@ -13,10 +12,12 @@ const live = {
   isGone: false,
 };
 
+const withPlainMaps = (_, value) => (value instanceof Map ? Object.fromEntries(value) : value);
+
 async function ask(name, request = {}) {
-  const body = JSON.stringify(request, (_, value) => (value instanceof Map ? Object.fromEntries(value) : value));
+  const body = JSON.stringify(request, withPlainMaps);
   const response = await fetch(`/${name}${location.search}`, { method: "POST", body });
-  if (!response.ok) throw new RangeError(await response.text());
+  if (!response.ok) throw new Error(await response.text());
   return response.json();
 }
 
@@ -72,16 +73,16 @@ async function fetchNews() {
 
 async function keepUp() {
   for (;;) {
-    const { order, seen } = live;
-    Object.assign(live, { order: undefined, seen: tuning.version });
-    if (order) await ask(order);
+    const { seen } = live;
+    live.seen = tuning.version;
     if (tuning.version !== live.agreed && tuning.version === seen) await sendEdits();
     await fetchNews();
   }
 }
 
 function give(order) {
-  live.order = order;
+  if (byId("step").disabled) return;
+  ask(order).catch(() => {}); // the news will fail too
   if (order !== "pause") update({ tick: recording.last });
 }
 
@@ -105,8 +106,7 @@ async function tuneFromMarks() {
 /** A file for each package, as `whim tune` writes them. */
 function keepPatch() {
   for (const [owner, decisions] of nestEdits(tuning.edits)) {
-    const plain = (_, value) => (value instanceof Map ? Object.fromEntries(value) : value);
-    download(`${owner}.patch.json`, `${JSON.stringify({ kind: "patch", package: owner, decisions }, plain, 2)}\n`);
+    download(`${owner}.patch.json`, `${JSON.stringify({ kind: "patch", package: owner, decisions }, withPlainMaps, 2)}\n`);
   }
 }
 

@@ -15,7 +15,6 @@ local validate = require "whim.support.validate"
 ---@field _changes whim.Changes
 ---@field _last_tick number that the game should take; infinity unless it is paused
 ---@field _asked integer the tick in which the game last asked whether to
----@field _heard number when a page last asked for anything
 local Live = {}
 Live.__index = Live
 
@@ -64,7 +63,7 @@ function POSTS.pause(self)
 end
 
 function POSTS.step(self)
-  self._last_tick = self._archive.tick
+  self._last_tick = self._last_tick < math.huge and self._last_tick + 1 or self._archive.tick
 end
 
 function POSTS.resume(self)
@@ -100,8 +99,7 @@ end
 ---@param port integer
 ---@return whim.Live
 function Live.new(archive, title, port)
-  local self =
-    { _archive = archive, _changes = Changes.new(archive), _last_tick = math.huge, _asked = 0, _heard = 0 }
+  local self = { _archive = archive, _changes = Changes.new(archive), _last_tick = math.huge, _asked = 0 }
   local blank = { first = 1, last = 0, subjects = {}, definitions = {}, labels = {}, never = {}, notes = {} }
   blank = merge(blank, { bounds = {}, levels = archive.classes.map.LEVELS, ramps = heat.RAMPS, game = {} })
   local page, routes = inspector.page(title, blank, true), {}
@@ -110,9 +108,7 @@ function Live.new(archive, title, port)
   end
   for name, post in pairs(POSTS) do
     routes["POST /" .. name] = function(body, pause)
-      local request = json.decode(body, pause)
-      self._heard = self.server.clock()
-      return json.encode(post(self, request, pause) or describe_game(self), pause)
+      return json.encode(post(self, json.decode(body, pause), pause) or describe_game(self), pause)
     end
   end
   self.server = Server.new(port, routes)
@@ -123,7 +119,7 @@ end
 local function take_turn(self)
   self._changes:follow_game()
   self.server:turn()
-  if self.server.clock() > self._heard + SILENT_SECONDS then self._last_tick = math.huge end
+  if self.server.clock() > self.server.heard + SILENT_SECONDS then self._last_tick = math.huge end
 end
 
 ---@return boolean should_step

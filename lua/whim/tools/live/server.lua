@@ -16,6 +16,7 @@ local validate = require "whim.support.validate"
 
 ---@class whim.Server
 ---@field address string with the token
+---@field heard number when it last worked on a request that had the token
 ---@field clock fun(): number in seconds
 ---@field sleep fun(seconds: number)
 ---@field _listener table
@@ -78,6 +79,7 @@ function Server.new(port, routes)
   local host = ("127.0.0.1:%d"):format(select(2, listener:getsockname()))
   return setmetatable({
     address = ("http://%s/?token=%s"):format(host, token),
+    heard = 0,
     clock = socket.gettime,
     sleep = socket.sleep,
     _listener = listener,
@@ -153,6 +155,7 @@ local function advance(self, connection)
   if not connection.response then
     local ok, result = coroutine.resume(connection.work, self, connection)
     connection.response = ok and result or not ok and response("400 Bad Request", tostring(result)) or nil
+    if connection.is_trusted then self.heard = self.clock() end
     if not connection.response then return true end
   end
   local last, problem, reached = connection.socket:send(connection.response, connection.sent + 1)
