@@ -16,6 +16,7 @@ const { inCheckout, record, runLive } = require("./workshop");
   await browser.screenshot(inCheckout("docs/inspector.png"));
   const game = await runLive(inCheckout("examples/village"), "--rate", "20");
   try {
+    await browser.resize({ width: 1500, height: 960 });
     await browser.open(game.address);
     await browser.until(() => recording.last > 160);
     for (const [name, tick, keys] of [["Kit", 133, "r"], ["Odo", 52, "jsu"]]) {

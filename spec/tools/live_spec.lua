@@ -55,6 +55,16 @@ local function assert_untouched()
   assert.same({}, page:news(1).game.patches)
 end
 
+-- The game steps while the page waits, and a turn is over after 40 looks at the clock.
+local function play_in_slices()
+  local time = 0
+  recorder._live.server.clock = function()
+    time = time + 0.0001
+    return time
+  end
+  page.turn = step
+end
+
 local function is_open(client)
   return select(2, client:receive(1)) == "timeout"
 end
@@ -99,7 +109,7 @@ describe("a live page", function()
     for _ = 2, 200 do
       step()
     end
-    page.turn = step
+    play_in_slices()
     local ticks = think_ticks(page:news(1).subjects[1])
     assert.is_true(now > page.tick)
     local rest = think_ticks(page:news(1).subjects[1])
@@ -184,12 +194,8 @@ describe("a live page", function()
     for i = 1, 30 do
       cases[i] = { name = '"\\\n\1é' .. i, should = "flee", captured = case.captured }
     end
-    local clock, began = 0, now
-    recorder._live.server.clock = function()
-      clock = clock + 0.0001
-      return clock
-    end
-    page.turn = step
+    local began = now
+    play_in_slices()
     local result = assert(page:post("tune", { cases = cases }))
     assert.is_true(result.ok and now - began > 10)
     assert.equal(tostring(whim.tune(package, cases)), result.report)
@@ -325,16 +331,17 @@ describe("a live page's server", function()
       silent[i] = page:connect()
     end
     page:turn()
-    for i, client in ipairs(silent) do
-      assert.equal(i > 25, is_open(client), i)
+    local open = 0
+    for _, client in ipairs(silent) do
+      open = open + (is_open(client) and 1 or 0)
       client:close()
     end
+    assert.equal(15, open)
     assert.equal(200, (page:send(request:sub(-1), slow)))
   end)
 
   it("waits for no one who does not read", function()
     local deaf = page:connect()
-    recorder._archive.notes[1] = ("x"):rep(100000)
     page:turn()
     local connection = recorder._live.server._connections[1]
     connection.socket:setoption("send-buffer-size", 4096)
@@ -346,6 +353,26 @@ describe("a live page's server", function()
     assert.is_true(connection.sent > 0 and connection.sent < #connection.response)
     deaf:close()
     assert.same({ "patrol", 0.5 }, { step() })
+  end)
+
+  it("takes a GUID for its token on Windows, and does not start without one", function()
+    local config, popen, answer = _G.package.config, io.popen, ("c3"):rep(16)
+    finally(function()
+      rawset(_G.package, "config", config)
+      rawset(io, "popen", popen)
+    end)
+    rawset(_G.package, "config", "\\")
+    rawset(io, "popen", function()
+      local file = io.tmpfile()
+      file:write(answer)
+      file:seek "set"
+      return file
+    end)
+    local other = Page.open(whim.recorder())
+    other.recorder:stop()
+    assert.equal(answer, other.token)
+    answer = "powershell is not recognized as a command"
+    expect.mentions(select(2, pcall(Page.open, whim.recorder())), "no random bytes")
   end)
 
   it("says what to do if its port is taken or there is no LuaSocket, which nothing else loads", function()

@@ -69,9 +69,10 @@ local function expect(is_there)
   return is_there or error("this is not the JSON that the page sends", 0)
 end
 
-local function read_string(source, at)
+local function read_string(source, at, pause)
   local parts = {}
   while true do
+    pause()
     local plain, stop, after = source:match('^([^"\\]*)(.?)()', at)
     parts[#parts + 1] = plain
     if stop == '"' then return table.concat(parts), after end
@@ -84,7 +85,7 @@ end
 
 local function read(source, at, depth, pause)
   local first = source:sub(at, at)
-  if first == '"' then return read_string(source, at + 1) end
+  if first == '"' then return read_string(source, at + 1, pause) end
   if not CLOSERS[first] then
     local word, after = source:match("^([%w.+-]*)()", at)
     if WORDS[word] ~= nil then return WORDS[word], after end
@@ -95,7 +96,7 @@ local function read(source, at, depth, pause)
   repeat
     pause()
     if first == "{" then
-      key, at = read_string(source, expect(source:match('^."()', at)))
+      key, at = read_string(source, expect(source:match('^."()', at)), pause)
       expect(source:sub(at, at) == ":")
     else
       key = key + 1

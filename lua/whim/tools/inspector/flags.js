@@ -27,7 +27,8 @@ function neverFlag({ definition, subject: index, tick, share, reason }) {
     update({ decision });
   });
   const how = share > 0 ? `At its closest it had ${percent(share)} of the winning score.` : `At best, ${reason}.`;
-  return flag("cut", "never chosen", visit, make("b", null, decision.name), ` in ${decision.package}. ${how}`);
+  return flag("cut", "never chosen", visit, make("b", null, decision.name), ` in ${decision.package}. ${how}`,
+    recording.game && " That is among the agents that you have picked.");
 }
 
 /** One for each of a subject's different errors. */

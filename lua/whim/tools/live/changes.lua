@@ -75,7 +75,8 @@ function Changes:replace(patches)
     self._archive.originals, self:in_force(), {}, {}, {}
   for i, contents in ipairs(in_force) do
     local original, name = originals[contents] or contents, contents.name
-    local decisions, misfit = difference(numbers_of(original), patches[name] or {}, text.quote(name))
+    local decisions, misfit =
+      difference(patches[name] and numbers_of(original), patches[name], text.quote(name))
     successors[i] = decisions and packages.contents(patch(original.package, decisions)) or original
     originals[successors[i]] = decisions and original
     fitted[name], misfits[name] = fitted[name] or not misfit, misfit

@@ -2,6 +2,7 @@
 local Changes = require "whim.tools.live.changes"
 local Server = require "whim.tools.live.server"
 local heat = require "whim.tools.plot.heat"
+local host = require "whim.support.host"
 local inspector = require "whim.tools.inspector"
 local json = require "whim.tools.json"
 local merge = require "whim.support.merge"
@@ -74,7 +75,7 @@ function POSTS.change(self, request)
   if count(request, "revision") ~= self._changes.revision then
     error("the game or another page has changed the numbers meanwhile", 0)
   end
-  validate.map(PLACE, "patches", request.patches)
+  if type(request.patches) ~= "table" then validate.refuse(PLACE, "patches", "a table", request.patches) end
   self._changes:replace(request.patches)
 end
 
@@ -113,6 +114,8 @@ function Live.new(archive, title, port)
   end
   self.server = Server.new(port, routes)
   archive.picked = 0
+  -- With LuaJIT's own limits, this code would keep pushing the game's out, to be compiled again.
+  if type(host.jit) == "table" and host.jit.opt then host.jit.opt.start("maxmcode=40960", "maxtrace=8000") end
   return setmetatable(self, Live)
 end
 
