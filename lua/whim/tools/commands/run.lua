@@ -84,7 +84,7 @@ local function play(path, options)
     )
     capture.recorder._live.has_ended = true
     local _, problem = pcall(serve_until, capture.recorder, math.huge)
-    ok, result = false, ok and problem or "the game ended in an error"
+    error(ok and problem or "the game ended in an error", 0)
   end
   if not ok then error(result, 0) end
 end
