@@ -207,3 +207,19 @@ describe("an order in a crowd that is filled by hand", function()
     assert.equal("idle", (crowd:choice(1)))
   end)
 end)
+
+describe("a grant that runs out", function()
+  it("changes the choice of a row that is left with nothing, whichever rows think", function()
+    local none = whim.package { name = "none", decisions = { { name = "never", when = "agent.no" } } }
+    local job = whim.package { name = "job", decisions = { { name = "move" } } }
+    local crowd = whim.crowd { capacity = 3, packages = { none }, optional = { job } }
+    crowd:gather { {}, {}, {} }
+    crowd:enable({ 1, 3 }, job, true, { duration = 1 })
+    crowd:think(0)
+    crowd:think(2, 1, 2)
+    assert.same({ 1, 3 }, crowd:changed())
+    assert.is_nil(crowd:choice(3))
+    crowd:think(3)
+    assert.same({}, crowd:changed())
+  end)
+end)

@@ -166,6 +166,19 @@ local CHANGES = {
 }
 
 describe("a checksum", function()
+  it("outlasts a gather that is refused", function()
+    local crowd, units = whim.crowd { capacity = 3, packages = { work() } }, { {}, {}, {} }
+    crowd:gather(units)
+    for row = 1, 3 do
+      crowd:force(row, 0, "help", units[row % 3 + 1])
+    end
+    local before = crowd:checksum()
+    for _, unfit in ipairs { { units[1], units[1] }, { units[3], units[2], 5 } } do
+      assert.is_false((pcall(crowd.gather, crowd, unfit)))
+      assert.equal(before, crowd:checksum())
+    end
+  end)
+
   it("tells each change from every other, until a rewind undoes it", function()
     local crowd, seen = by_hand(), {}
     local snapshot, saved = crowd:snapshot(), crowd:save()
@@ -253,6 +266,35 @@ describe("a rewind", function()
     assert.same({ "help", 3, 2 }, { crowd:choice(1) })
     play(600)
     is_refused(crowd, first, "the snapshot is not among the last 256")
+  end)
+
+  it("brings back a priority's condition, which nothing reads while only a snapshot has it", function()
+    local idle = whim.package { name = "p", decisions = { { name = "idle" } } }
+    local crowd, units, snapshots, rules, calls =
+      whim.crowd { capacity = 1, packages = { idle } }, { {} }, {}, {}, {}
+    local function play(now)
+      crowd:think(now)
+      calls = {}
+      crowd:gather(units)
+      return { select(3, crowd:choice(1)), calls }
+    end
+    crowd:gather(units)
+    for i = 1, 4 do
+      local function when()
+        calls[#calls + 1] = i
+        return true
+      end
+      rules[i] = { name = "rally", boost = i + 1, when = when }
+      crowd:add_priority(rules[i], 1)
+      assert.same({ i + 1, { i } }, play(i))
+      snapshots[i] = crowd:snapshot()
+    end
+    for _, i in ipairs { 2, 4, 1 } do
+      crowd:rewind(snapshots[i])
+      assert.same({ i + 1, { i } }, play(i))
+    end
+    crowd:add_priority(rules[3], 1)
+    assert.same({ 4, { 3 } }, play(5))
   end)
 
   it("keeps what a restore has left for the next think to take in", function()

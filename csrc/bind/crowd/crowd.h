@@ -183,6 +183,17 @@ WHIM_INLINE void whim_put(const whim_crowd_call *call, whim_crowd_column *column
   column->cells[index] = cell;
 }
 
+/* Has the objects of the first entities, and no others, count as just gathered. */
+WHIM_INLINE void whim_stamp_entities(whim_bound_crowd *bound, int32_t count) {
+  bound->stamp++;
+  for (int32_t entity = count - 1; entity >= 0; entity--) { /* so that a row has the last word */
+    whim_object *object = whim_object_in(&bound->crowd, whim_entities(&bound->crowd)[entity]);
+    if (!object) continue;
+    object->stamp = bound->stamp;
+    object->entity = entity;
+  }
+}
+
 /* Empties a column, and has it use its own memory. */
 WHIM_INTERNAL void whim_clear_column(whim_crowd_column *column);
 

@@ -386,7 +386,6 @@ static int32_t meet_units(reader *r, int32_t count, int32_t *twin) {
     }
     object->stamp = bound->stamp;
     object->entity = row;
-    object->listed = false;
   }
   return WHIM_NONE;
 }
@@ -396,7 +395,11 @@ static void place_units(whim_bound_crowd *bound, int32_t count) {
   whim_crowd *crowd = &bound->crowd;
   whim_cell *entities = whim_entities(crowd);
   int32_t same = 0, fewer = count < crowd->count ? count : crowd->count, *indexes = bound->arrivals;
-  while (same < fewer && whim_same_cell(entities[same], crowd->objects[indexes[same]].cell)) same++;
+  for (int32_t row = 0; row < count; row++) {
+    whim_object *object = &crowd->objects[indexes[row]];
+    object->listed = false;
+    same += same == row && row < fewer && whim_same_cell(entities[row], object->cell);
+  }
   int32_t staying = same;
   for (int32_t row = same; row < crowd->count; row++) {
     bool known = whim_tag_of(entities[row]) != WHIM_TAG_UNIT;
@@ -437,6 +440,7 @@ static int crowd_gather(lua_State *L) {
   int32_t entities = crowd->entity_count;
   int32_t twin = WHIM_NONE, unfit = meet_units(&r, (int32_t)count, &twin);
   if (unfit != WHIM_NONE) {
+    whim_stamp_entities(r.call.bound, entities);
     lua_pushinteger(L, unfit + 1);
     lua_pushinteger(L, twin + 1);
     if (twin == WHIM_NONE) lua_pop(L, 1);

@@ -133,8 +133,11 @@ static int crowd_expire(lua_State *L) {
     whim_reserve_holds(&call, whim_welcome_growth(call.crowd));
     whim_welcome(call.crowd);
   }
-  push_rows(L, call.bound->arrivals,
-            whim_expire(call.crowd, lua_toboolean(L, 2), call.bound->arrivals));
+  int32_t *rows = call.bound->arrivals, lost = whim_expire(call.crowd, lua_toboolean(L, 2), rows);
+  for (int32_t i = 0; lua_toboolean(L, 2) && i < lost; i++) {
+    whim_unit_at(call.crowd, rows[i])->changed_at = call.crowd->thinks + 1;
+  }
+  push_rows(L, rows, lost);
   return 1;
 }
 

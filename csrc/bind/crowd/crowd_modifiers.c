@@ -64,6 +64,8 @@ static whim_modifier *read_modifier(const whim_crowd_call *call) {
   made->when = cell_named(call, DESCRIPTION, "when");
   made->is_named = whim_tag_of(cell_named(call, DESCRIPTION, "is_named")) == WHIM_TAG_TRUE;
   made->is_plain = whim_tag_of(cell_named(call, DESCRIPTION, "is_plain")) == WHIM_TAG_TRUE;
+  made->has_condition =
+      whim_tag_of(cell_named(call, DESCRIPTION, "has_condition")) == WHIM_TAG_TRUE;
   made->longest = number_named(L, DESCRIPTION, "longest", -1);
   made->first = whole_named(L, DESCRIPTION, "offset");
   made->decision_count = whole_named(L, DESCRIPTION, "count");
@@ -129,7 +131,8 @@ static int crowd_is_used(lua_State *L) {
 }
 
 /* crowd_forget(crowd) -> nothing, or the numbers of the modifiers that it has let go of: those of
- * no hold, recent snapshot or package in the catalogue */
+ * no hold, recent snapshot or package in the catalogue. Below 0 are those with conditions that it
+ * keeps only for a snapshot. */
 static int crowd_forget(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, 1);
   whim_crowd *crowd = call.crowd;
@@ -144,15 +147,18 @@ static int crowd_forget(lua_State *L) {
   int count = 0;
   for (int32_t i = 0; has_rules && i < crowd->modifier_count; i++) {
     const whim_modifier *each = crowd->modifiers[i];
-    if (!each || each->name || each->is_used || !whim_let_go(call.bound, each->saved_at)) continue;
+    if (!each || each->name || each->is_used) continue;
+    bool goes = whim_let_go(call.bound, each->saved_at);
+    if (!goes && !each->has_condition) continue;
     if (count == 0) lua_newtable(L);
-    lua_pushinteger(L, i + 1);
+    lua_pushinteger(L, goes ? i + 1 : -(i + 1));
     lua_rawseti(L, -2, ++count);
   }
   for (int i = 1; i <= count; i++) {
     lua_rawgeti(L, -1, i);
     int32_t number = (int32_t)lua_tointeger(L, -1) - 1;
     lua_pop(L, 1);
+    if (number < 0) continue;
     lua_pushboolean(L, false);
     keep_modifier(&call, number, NULL);
   }

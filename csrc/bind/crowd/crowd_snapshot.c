@@ -29,11 +29,12 @@ static uint64_t stir(uint64_t hash, uint64_t word) {
 
 /* Fletcher's two sums, in chains that a processor can overlap. It is against accidents alone. */
 static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size) {
-  enum { CHAINS = 4 };
+  enum { CHAINS = 4, AHEAD = 2048 };
   uint64_t sums[CHAINS] = {0}, totals[CHAINS] = {0}, words[CHAINS] = {0};
   for (; size >= sizeof words; size -= sizeof words, bytes += sizeof words) {
     uint64_t next[CHAINS];
     memcpy(next, bytes, sizeof next);
+    WHIM_PREFETCH(bytes + (size > AHEAD ? AHEAD : 0));
     totals[0] += sums[0] += next[0];
     totals[1] += sums[1] += next[1];
     totals[2] += sums[2] += next[2];
@@ -232,14 +233,7 @@ static void rewind_crowd(whim_bound_crowd *bound, const snapshot_header *header,
   crowd->joined = header->joined;
   crowd->departures++;
   bound->keys_are_units = false;
-  if (!header->gathered || has_same_rows) return;
-  bound->stamp++;
-  for (int32_t row = 0; row < crowd->count; row++) {
-    whim_object *object = whim_object_in(crowd, whim_entities(crowd)[row]);
-    if (!object) continue;
-    object->stamp = bound->stamp;
-    object->entity = row;
-  }
+  if (header->gathered && !has_same_rows) whim_stamp_entities(bound, crowd->count);
 }
 
 /* crowd_rewind(crowd, memory) -> nil, and `extra`; or why it does not fit, and its rows */

@@ -165,7 +165,7 @@ typedef struct whim_modifier {
   int32_t first, decision_count; /* a package's, in the catalogue */
   int32_t effect_count, detail_count;
   uint32_t saved_at; /* as in a whim_object */
-  bool is_named, is_used;
+  bool is_named, is_used, has_condition;
   bool is_plain; /* whether it is a priority with no target and no condition */
   whim_effect effects[];
 } whim_modifier;

@@ -109,6 +109,17 @@ function catalogue.tidy(crowd)
   if modifiers.forget(crowd) then replace("whim.crowd", crowd, catalogue.packages(crowd)) end
 end
 
+--- Takes up again the priorities that a rewind has brought back.
+---@param crowd whim.Crowd
+function catalogue.rewind(crowd)
+  for _, modifier in ipairs(crowd._modifiers.list) do
+    if modifier and modifier.is_idle then
+      modifier.is_idle, crowd._is_torn = nil, true
+    end
+  end
+  if crowd._is_torn then catalogue.tidy(crowd) end
+end
+
 local function is_remembered(crowd, contents)
   local all = holdings.new(catalogue.packages(crowd))
   for number, modifier in ipairs(crowd._modifiers.list) do
@@ -198,12 +209,13 @@ end
 function catalogue.number_rule(crowd, rule, agent)
   local loadout = catalogue.refresh(crowd)
   local known, rival = modifiers.find_rule(crowd, rule)
-  if known and rule.target == nil then return known end
+  if known and rule.target == nil and not known.is_idle then return known end
   local modifier = known or modifiers.add_rule(crowd, rule, rival, agent)
+  modifier.is_idle = nil
   if lacks_plans(loadout, modifier.rule) then
     local ok, problem = pcall(replace, "whim.crowd", crowd, catalogue.packages(crowd))
     -- Until it is forgotten, it must not make the same fail again.
-    if not ok then modifier.rule.when = nil end
+    modifier.is_idle = not ok or nil
     if not ok then error(problem, 0) end
   else
     modifiers.define(crowd, modifier, modifiers.describe(crowd, loadout, { modifier })[modifier])

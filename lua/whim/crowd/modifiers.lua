@@ -19,6 +19,7 @@ local targets = require "whim.agent.targets"
 ---@field key? any that target's, in `rules`
 ---@field agent? any the unit that it was first for, which an `id` may read
 ---@field has_copy? boolean as in a whim.AddedRule
+---@field is_idle? boolean whether only a snapshot has it, so that its condition is not read
 
 ---@class whim.Modifiers
 ---@field list (whim.Modifier|false)[] by number
@@ -133,12 +134,15 @@ end
 
 local function describe_rule(modifier, rules)
   local rule = modifier.rule
-  rules[#rules + 1], rules[rule] = rule, modifier
+  if not modifier.is_idle then
+    rules[#rules + 1], rules[rule] = rule, modifier
+  end
   local when = rule.when and rule.when.fn
   return {
     match = modifier.match,
     target = modifier.target,
     when = when,
+    has_condition = rule.when ~= nil,
     is_named = rule.name ~= nil,
     is_plain = rule.target == nil and not rule.when,
   }
@@ -183,6 +187,10 @@ function modifiers.define(crowd, modifier, description)
 end
 
 local function withdraw(all, modifier)
+  if not modifier.rule then
+    all.packages[modifier.match] = nil
+    return
+  end
   local by_key = all.rules[modifier.match] or NONE
   local alike = by_key[modifier.key] or NONE
   for i = #alike, 1, -1 do
@@ -192,21 +200,20 @@ local function withdraw(all, modifier)
   if next(by_key) == nil then all.rules[modifier.match] = nil end
 end
 
---- Forgets those that nothing holds any more. Returns whether any had a condition, which has columns.
+--- Forgets those that no row holds any more, or leaves them idle. Returns whether any had a condition, which has columns.
 ---@param crowd whim.Crowd
 ---@return boolean
 function modifiers.forget(crowd)
   local all, had_condition = crowd._modifiers, false
   for _, number in ipairs(core.crowd_forget(crowd._core) or NONE) do
-    local modifier = all.list[number] --[[@as whim.Modifier]]
-    if modifier.rule then
+    local modifier = all.list[math.abs(number)] --[[@as whim.Modifier]]
+    had_condition = had_condition or (modifier.rule or NONE).when ~= nil and not modifier.is_idle
+    modifier.is_idle = true
+    if number > 0 then
       withdraw(all, modifier)
-      had_condition = had_condition or modifier.rule.when ~= nil
-    else
-      all.packages[modifier.match] = nil
+      all.list[number] = false
+      table.insert(all.free, number)
     end
-    all.list[number] = false
-    table.insert(all.free, number)
   end
   return had_condition
 end

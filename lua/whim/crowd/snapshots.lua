@@ -68,6 +68,7 @@ function snapshots.read(place, crowd, memory)
   end
   roster.sweep(crowd)
   if crowd._options.claims then claims.renew(crowd, extra) end
+  catalogue.rewind(crowd)
 end
 
 local function check(place, name, snapshot)

@@ -63,11 +63,12 @@ function upkeep.begin(crowd, now, first, last, list)
     watcher:begin()
   end
   roster.prepare(crowd, first, last, list)
-  upkeep.stop(crowd, core.crowd_expire(crowd._core, true))
+  local lost = core.crowd_expire(crowd._core, true)
+  upkeep.stop(crowd, lost)
   catalogue.tidy(crowd)
   sources.read(crowd, true, first, last)
   if crowd._options.claims then claims.begin(crowd) end
-  crowd._first, crowd._last = first, last
+  crowd._first, crowd._last = lost and 1 or first, lost and math.huge or last
   local message, on_error = faults.unlisted_word(crowd), crowd._options.on_error
   if message and on_error then on_error(message) end
   return not on_error and message or nil

@@ -230,7 +230,11 @@ function holds.crowd_expire(crowd, begins)
   for _, owner in hearers(crowd) do
     has_lost = expire(crowd, owner, begins) or has_lost
   end
-  return has_lost and list_lost(crowd) or nil
+  local lost = has_lost and list_lost(crowd) or nil
+  for _, row in ipairs(begins and lost or NONE) do
+    crowd.units[row].changed_at = crowd.thinks + 1
+  end
+  return lost
 end
 
 function holds.crowd_holds(crowd, row)
@@ -277,14 +281,12 @@ function holds.crowd_forget(crowd)
   local used, forgotten = nil, nil
   for number, modifier in ipairs(crowd.has_dropped and crowd.modifiers or NONE) do
     local saved_at = crowd.saved_at[number]
-    if
-      modifier
-      and not modifier.name
-      and not (saved_at and crowd.snapshots - saved_at < limits.kept_snapshots)
-    then
-      used = used or holds.used_modifiers(crowd)
-      if not used[number] then
-        forgotten = forgotten or {}
+    local is_kept = saved_at and crowd.snapshots - saved_at < limits.kept_snapshots
+    if modifier and not modifier.name and (modifier.has_condition or not is_kept) then
+      used, forgotten = used or holds.used_modifiers(crowd), forgotten or {}
+      if is_kept and not used[number] then
+        forgotten[#forgotten + 1] = -number
+      elseif not used[number] then
         forgotten[#forgotten + 1], crowd.modifiers[number], crowd.saved_at[number] = number, false, nil
         crowd.last_spoilt = math.max(crowd.last_spoilt, saved_at or 0)
       end
