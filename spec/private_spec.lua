@@ -5,7 +5,6 @@ local SAFETY = "whim.core must be safe with arguments that no public call passes
 
 local ALLOWED = {
   ["bench/portable_bench.lua"] = "it picks the back end within one process",
-  ["bench/recorder_bench.lua"] = "no public call writes only what is new in a recording",
   ["brain/core_spec.lua"] = SAFETY,
   ["browser/explained.lua"] = "it writes JSON with every digit, which cjson cannot",
   ["browser/growing.lua"] = "no public call writes only what is new in a recording",

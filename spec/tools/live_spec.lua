@@ -1,7 +1,6 @@
 local Page = require "spec.tools.page"
 local cjson = require "cjson"
 local expect = require "spec.support.expect"
-local json = require "whim.tools.json"
 local shell = require "spec.support.shell"
 local socket = require "socket"
 local whim = require "whim"
@@ -192,7 +191,7 @@ describe("a live page", function()
   it("tunes between the game's ticks, and changes nothing by that", function()
     local case, cases = brains[1]:capture(now), {}
     for i = 1, 30 do
-      cases[i] = { name = '"\\\n\1é' .. i, should = "flee", captured = case.captured }
+      cases[i] = { name = '"\\/\b\f\n\r\t\1é' .. i, should = "flee", captured = case.captured }
     end
     local began = now
     play_in_slices()
@@ -268,7 +267,7 @@ describe("a live page's server", function()
   end)
 
   it("refuses another token, Host or Origin, and what is too large", function()
-    local body = json.encode { revision = 0, patches = { guard = { flee = { weight = 3 } } } }
+    local body = cjson.encode { revision = 0, patches = { guard = { flee = { weight = 3 } } } }
     for _, case in ipairs {
       { 403, { token = "" } },
       { 403, { token = ("0"):rep(32) } },
@@ -281,7 +280,7 @@ describe("a live page's server", function()
       { 413, { length = "-1" } },
       { 431, { headers = "Cookie: " .. ("x"):rep(16384) .. "\r\n" } },
     } do
-      assert.equal(case[1], (page:send(page:request("POST /change", body, case[2]))), json.encode(case[2]))
+      assert.equal(case[1], (page:send(page:request("POST /change", body, case[2]))), cjson.encode(case[2]))
     end
     assert.equal(403, (page:send(page:request("GET /../README.md", ""))))
     assert.equal(404, (page:send(page:request("GET /change", body))))
@@ -314,11 +313,6 @@ describe("a live page's server", function()
       end
     end
     assert_untouched()
-  end)
-
-  it("reads what JSON writers write", function()
-    local value = { list = { 1, -2.5e-7, true, false, { {} } }, ['"\\/\b\f\n\r\t\1é'] = "" }
-    assert.same(value, json.decode(cjson.encode(value), function() end))
   end)
 
   it("waits for no one who is silent, slow or gone, and holds 16 connections at most", function()

@@ -1,6 +1,5 @@
 -- Stands for a live page: a client, in this process, of the server that it has a recorder start.
 local cjson = require "cjson"
-local json = require "whim.tools.json"
 local socket = require "socket"
 
 local Page = {}
@@ -63,7 +62,7 @@ end
 
 --- The answer, decoded; or nil and why it was refused. The request is a table, or JSON.
 function Page:post(name, request)
-  local body = type(request) == "string" and request or json.encode(request or {})
+  local body = type(request) == "string" and request or cjson.encode(request or {})
   local status, answer = self:send(self:request("POST /" .. name, body))
   if status ~= 200 then return nil, answer end
   return cjson.decode(answer)
