@@ -76,15 +76,16 @@ static int crowd_give(lua_State *L) {
   return 1;
 }
 
-/* crowd_grant(crowd, row, package) -> true, if that is a row and there was room for a plain grant.
- * It is what crowd_give does, in a fraction of the time. */
+/* crowd_grant(crowd, row, package) -> true, if those are sound and there was room for a plain
+ * grant. It is what crowd_give does, in a fraction of the time. */
 static int crowd_grant(lua_State *L) {
   whim_crowd *crowd = &whim_check_crowd(L)->crowd;
   double row = lua_type(L, 2) == LUA_TNUMBER ? lua_tonumber(L, 2) : 0;
   if (!(row >= 1 && row <= crowd->count) || row != (int32_t)row) return 0;
+  lua_Integer package = lua_tointeger(L, 3);
+  if (package < 1 || package > crowd->modifier_count) return 0;
   int32_t unit = crowd->unit_of[(int32_t)row - 1];
-  whim_hold grant =
-      whim_new_hold(WHIM_GRANT, (int32_t)whim_check_whole(L, 3, 1, crowd->modifier_count) - 1);
+  whim_hold grant = whim_new_hold(WHIM_GRANT, (int32_t)package - 1);
   if (whim_room_for_holds(&crowd->holds, whim_holds_growth(crowd, unit, &grant))) return 0;
   whim_give(crowd, unit, &grant);
   lua_pushboolean(L, true);

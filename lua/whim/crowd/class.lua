@@ -245,9 +245,10 @@ end
 ---@param options? { source?: any, duration?: number } as for `brain:add_package`
 ---@param extra? nil
 function Crowd:enable(given, package, on, options, extra)
-  if getmetatable(self) ~= Crowd or extra ~= nil then validate.self("crowd:enable", self, Crowd, extra) end
-  local known = options == nil and (on == nil or on == true) and self._grantable[package]
-  if known and core.crowd_grant(self._core, given, known) then return end
+  local is_plain = options == nil and extra == nil and (on == nil or on == true)
+  local known = is_plain and type(self) == "table" and self._grantable
+  if known and core.crowd_grant(self._core, given, known[package]) then return end
+  validate.self("crowd:enable", self, Crowd, extra)
   orders.enable("crowd:enable", self, given, package, on, options)
 end
 
