@@ -198,16 +198,13 @@ describe("generated code", function()
       local stories = {}
       for side, of in ipairs { c, whim, as_on_luajit, without_load } do
         local rng, list, story = of.rng(i), {}, {}
-        local definition = one_input(
-          "target.a",
-          {
-            targets = "agent",
-            considerations = {
-              { input = "target.a", range = { 0, 100 }, curve = curve },
-              { input = "target.b", range = { 100, 0 }, curve = curve },
-            },
-          }
-        )
+        local definition = one_input("target.a", {
+          targets = "agent",
+          considerations = {
+            { input = "target.a", range = { 0, 100 }, curve = curve },
+            { input = "target.b", range = { 100, 0 }, curve = curve },
+          },
+        })
         local brain = brain_of(of, definition, list)
         for tick = 1, 8 do
           for id = 1, 8 do

@@ -10,7 +10,8 @@ local scans = {}
 
 local NAN, PARTS = math.huge - math.huge, ceilings.PARTS
 -- Adding this and taking it away rounds to a whole number. From Lua 5.3 on, `//` rounds down in one step.
-local ROUNDED, CAN_DIVIDE = " + 6755399441055744.0 - 6755399441055744.0", rawget(math, "tointeger") ~= nil
+local ROUNDED = " + 6755399441055744.0 - 6755399441055744.0"
+local CAN_DIVIDE = math.tointeger ~= nil -- luacheck: ignore 143
 -- With these, a scan's last decision seldom fills its writer.
 local MOST_FACTORS, MOST_NODES, ENOUGH_LOCALS, MOST_DECISIONS = 8, 24, 50, 24
 -- With more than this, as under a step, the options are better scored before the scan goes on.
