@@ -8,8 +8,8 @@
 
 enum {
   KEYS_ON_STACK = 64, /* the keys of the first columns, which are quicker to get from there */
-  SLOTS_FOR_A_LEVEL = 24,
-  MOST_UNPOPPED = 8,
+  SLOTS_FOR_A_LEVEL = 40,
+  MOST_UNPOPPED = 16,
   INDEX_FUNCTION = -1, /* in the table of columns */
   LENGTH_FUNCTION = -2
 };
@@ -159,16 +159,6 @@ static whim_extent failed_list(const reader *r, whim_crowd_column *items, int ty
   return span;
 }
 
-/* The object in a row, if that is the table on top of the stack. It spares a look at the hash
- * table, which is rarely in the cache. */
-WHIM_INLINE whim_object *find_in_row(const reader *r, int32_t row) {
-  const whim_crowd *crowd = r->call.crowd;
-  if ((uint32_t)row >= (uint32_t)crowd->count) return NULL;
-  whim_object *object = whim_object_in(crowd, whim_entities(crowd)[row]);
-  bool is_it = object && object->identity == (uintptr_t)lua_topointer(r->call.L, -1);
-  return is_it && object->kind == LUA_TTABLE ? object : NULL;
-}
-
 /* Reads the first items of a row's list, for as long as they are tables. Returns how many.
  * `entities` has those of the last gather, which are most often right. */
 static WHIM_NOINLINE int32_t read_tables(reader *r, int list, int32_t count, int32_t *entities) {
@@ -176,7 +166,7 @@ static WHIM_NOINLINE int32_t read_tables(reader *r, int list, int32_t count, int
   uintptr_t *tables = r->call.bound->tables;
   uint32_t rows = (uint32_t)r->call.crowd->count;
   for (int32_t i = 0; i < count; i++) {
-    if (WHIM_UNLIKELY(i % MOST_UNPOPPED == 0 && i > 0)) lua_settop(L, list);
+    if (WHIM_UNLIKELY(i % MOST_UNPOPPED == MOST_UNPOPPED - 1)) lua_settop(L, list);
     if (WHIM_UNLIKELY(whim_rawgeti(L, list, i + 1) != LUA_TTABLE)) return i;
     uintptr_t table = (uintptr_t)lua_topointer(L, -1);
     uint32_t row = (uint32_t)entities[i];
@@ -283,13 +273,15 @@ static void read_children(reader *r, const whim_crowd_column *parent, int64_t in
                           int type) {
   lua_State *L = r->call.L;
   int top = owner ? owner : lua_gettop(L), unpopped = 0, bare = -1;
+  whim_crowd_column *columns = r->columns, *column;
+  const bool outsider = r->outsider;
   if (WHIM_UNLIKELY(++r->depth > 2)) {
     if (r->depth > WHIM_MAX_PATH) luaL_error(L, "columns are nested too deeply");
     whim_need_stack(L, 2 * SLOTS_FOR_A_LEVEL);
   }
-  for (int32_t id = parent->first_child; id; id = r->columns[id].next_sibling) {
-    whim_crowd_column *column = &r->columns[id];
-    if (r->outsider && !column->of_targets) continue;
+  for (int32_t id = parent->first_child; id; id = column->next_sibling) {
+    column = &columns[id];
+    if (outsider && !column->of_targets) continue;
     if (WHIM_LIKELY(column->source == WHIM_FROM_FIELD && type == LUA_TTABLE)) {
       if (WHIM_UNLIKELY(++unpopped > MOST_UNPOPPED)) {
         lua_settop(L, top);
@@ -367,18 +359,26 @@ static void read_entities(reader *r) {
   r->agent = 0;
 }
 
+/* The object in a row, if that is this table. It spares a look at the hash table, which is rarely
+ * in the cache. */
+WHIM_INLINE const whim_object *find_in_row(const whim_crowd *crowd, int32_t row, uintptr_t table) {
+  const whim_object *object =
+      row < crowd->count ? whim_object_in(crowd, whim_entities(crowd)[row]) : NULL;
+  return object && object->identity == table && object->kind == LUA_TTABLE ? object : NULL;
+}
+
 /* Lists the units' objects in `arrivals`. Returns the first row that will not do, or WHIM_NONE. */
 static int32_t meet_units(reader *r, int32_t count, int32_t *twin) {
   lua_State *L = r->call.L;
   whim_bound_crowd *bound = r->call.bound;
-  for (int32_t row = 0; row < count; row++) {
+  for (int32_t row = 0, top = lua_gettop(L); row < count; row++) {
+    if ((uint32_t)row % MOST_UNPOPPED == 0) lua_settop(L, top);
     int type = whim_rawgeti(L, 2, row + 1);
     if (!has_fields(type)) return row;
-    const whim_object *same = type == LUA_TTABLE ? find_in_row(r, row) : NULL;
+    bound->tables[row] = type == LUA_TTABLE ? (uintptr_t)lua_topointer(L, -1) : 0;
+    const whim_object *same = find_in_row(&bound->crowd, row, bound->tables[row]);
     bound->arrivals[row] =
         same ? (int32_t)(same - bound->crowd.objects) : whim_find_object(&r->call, type);
-    bound->tables[row] = type == LUA_TTABLE ? (uintptr_t)lua_topointer(L, -1) : 0;
-    lua_pop(L, 1);
     whim_object *object = &bound->crowd.objects[bound->arrivals[row]];
     if (object->stamp == bound->stamp) {
       *twin = object->entity;
@@ -437,7 +437,7 @@ static int crowd_gather(lua_State *L) {
   if (count > (size_t)crowd->capacity) whim_refuse(L, 2, "shorter array");
   r.call.bound->stamp++;
   uint32_t departures = crowd->departures;
-  int32_t entities = crowd->entity_count;
+  int32_t entities = crowd->entity_count, top = lua_gettop(L);
   int32_t twin = WHIM_NONE, unfit = meet_units(&r, (int32_t)count, &twin);
   if (unfit != WHIM_NONE) {
     whim_stamp_entities(r.call.bound, entities);
@@ -446,6 +446,7 @@ static int crowd_gather(lua_State *L) {
     if (twin == WHIM_NONE) lua_pop(L, 1);
     return twin == WHIM_NONE ? 1 : 2;
   }
+  lua_settop(L, top);
   place_units(r.call.bound, (int32_t)count);
   for (int32_t id = WHIM_UNITS + 1; id < crowd->column_count; id++) {
     whim_clear_column(&r.columns[id]);

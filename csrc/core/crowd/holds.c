@@ -63,10 +63,10 @@ int64_t whim_holds_growth(const whim_crowd *crowd, int32_t unit, const whim_hold
   return follows ? growth + crowd->holds.common_words + WHIM_LIST_WORDS : growth;
 }
 
-/* With a seventh to spare, closing the gaps takes a constant time for each word that is written. */
+/* With a third to spare, closing the gaps takes a constant time for each word that is written. */
 int64_t whim_room_for_holds(const whim_holds *holds, int64_t growth) {
   int64_t needed = holds->live + growth + holds->longest + 4 * (int64_t)WHIM_MOST_HOLD_WORDS;
-  return needed + needed / 7 > holds->room ? needed + needed / 2 : 0;
+  return needed + needed / 3 > holds->room ? needed + needed / 2 : 0;
 }
 
 static void close_gaps(whim_crowd *crowd) {
@@ -190,18 +190,21 @@ static double give_priority(whim_crowd *crowd, int32_t unit, whim_hold priority)
 /* Puts it after the others of its kind; or a grant, after the others of its package. */
 static void insert_hold(whim_crowd *crowd, int32_t unit, const whim_hold *hold) {
   uint32_t *out = start_list(crowd, WHIM_MOST_HOLD_WORDS);
-  bool is_placed = false, is_held = false;
-  whim_hold old;
-  for (const uint32_t *at = whim_holds_of(crowd, unit); whim_next_hold(&at, &old);) {
-    bool is_sibling = hold->kind == WHIM_GRANT && old.kind == WHIM_GRANT && old.what == hold->what;
-    if (!is_placed && !is_sibling && (is_held || old.kind > hold->kind)) {
-      out = put_hold(out, hold);
-      is_placed = true;
-    }
-    is_held |= is_sibling;
-    if (!(is_sibling && whim_same_cell(old.value, hold->value))) out = put_hold(out, &old);
+  const uint32_t *list = whim_holds_of(crowd, unit), *at = list;
+  uint32_t sibling =
+      hold->kind == WHIM_GRANT ? (uint32_t)hold->what << WHIM_WHAT_SHIFT | WHIM_GRANT : 0;
+  const uint32_t mask = ~(uint32_t)(WHIM_HAS_VALUE | WHIM_HAS_CLOCK);
+  while (*at && (*at & WHIM_KIND_MASK) <= hold->kind && (*at & mask) != sibling)
+    at += words_of(*at);
+  memcpy(out, list, (size_t)(at - list) * sizeof *at);
+  out += at - list;
+  for (whim_hold old; (*at & mask) == sibling && whim_next_hold(&at, &old);) {
+    if (!whim_same_cell(old.value, hold->value)) out = put_hold(out, &old);
   }
-  finish_list(crowd, unit, is_placed ? out : put_hold(out, hold));
+  out = put_hold(out, hold);
+  int32_t rest = words_in(at);
+  if (rest > 0) memcpy(out, at, (size_t)rest * sizeof *at);
+  finish_list(crowd, unit, out + rest);
 }
 
 static void give_clock(whim_crowd *crowd, int32_t unit, int32_t package) {

@@ -83,6 +83,7 @@ WHIM_INLINE bool whim_next_hold(const uint32_t **at, whim_hold *hold) {
 /* The first list that begins at or after a word, or NULL. */
 WHIM_INLINE const uint32_t *whim_next_list(const whim_holds *holds, const uint32_t *at) {
   const uint32_t *end = holds->words + holds->used;
+  while (end - at >= 4 && !(at[0] | at[1] | at[2] | at[3])) at += 4;
   while (at < end && !*at) at++;
   return at < end ? at + 1 : NULL;
 }
