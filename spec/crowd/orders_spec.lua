@@ -223,3 +223,20 @@ describe("a grant that runs out", function()
     assert.same({}, crowd:changed())
   end)
 end)
+
+describe("a retry that reads its target", function()
+  it("is read from the target's row, though that is no longer linked", function()
+    local hit = { name = "hit", targets = "agent.foes", retry = "target.x - agent.x" }
+    local crowd = whim.crowd { capacity = 3, packages = { whim.package { name = "p", decisions = { hit } } } }
+    crowd:column("x"):fill { 1, 6, 99 }
+    crowd:link("foes", 1, { 2 })
+    crowd:think(0)
+    crowd:link("foes", 1, { 3 })
+    crowd:finish(1, 1, "failure")
+    crowd:link("foes", 1, { 2 })
+    crowd:think(5.5)
+    assert.is_nil(crowd:choice(1))
+    crowd:think(6)
+    assert.same({ "hit", 2, 1 }, { crowd:choice(1) })
+  end)
+end)

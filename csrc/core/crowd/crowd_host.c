@@ -522,6 +522,13 @@ void whim_open_column_host(column_host *host, const whim_crowd *crowd, const whi
   host->row = row;
 }
 
+whim_value whim_current_row(const column_host *host) {
+  const whim_unit *unit = whim_unit_at(host->crowd, host->row);
+  bool is_row = whim_tag_of(unit->key) == WHIM_TAG_UNIT;
+  int32_t row = is_row ? whim_target_row(host->crowd, unit) : WHIM_NONE;
+  return row == WHIM_NONE ? whim_plain(WHIM_NIL) : read_cell(host, WHIM_UNITS, row);
+}
+
 whim_aim whim_aim_of(const column_host *host, whim_value target, whim_value key) {
   bool is_entity = target.type != WHIM_NUMBER && column_of(host, target) == WHIM_UNITS;
   whim_aim aim = {cell_of(host, target), cell_of(host, key),

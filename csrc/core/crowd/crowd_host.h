@@ -19,6 +19,9 @@ typedef struct whim_column_host {
 WHIM_INTERNAL void whim_open_column_host(whim_column_host *host, const whim_crowd *crowd,
                                          const whim_group *group, int32_t row, whim_caller *caller);
 
+/* The unit that is the current key, if that was filled by hand and is still a row; or nil. */
+WHIM_INTERNAL whim_value whim_current_row(const whim_column_host *host);
+
 /* Two of its values, as cells. */
 WHIM_INTERNAL whim_aim whim_aim_of(const whim_column_host *host, whim_value target, whim_value key);
 

@@ -58,7 +58,7 @@ void whim_crowd_explain(const whim_crowd *crowd, const whim_group *group, int32_
   whim_scorer scorer;
   whim_scorer_start(&scorer, rehearsal->agent, &host.base, rehearsal->now, true);
   if (rehearsal->only_retry) {
-    double retry = whim_read_retry(&scorer);
+    double retry = whim_read_retry(&scorer, whim_current_row(&host));
     memset(&rehearsal->trace, 0, sizeof rehearsal->trace);
     whim_append(&host.base, &rehearsal->trace.numbers, &retry, sizeof retry);
     return;

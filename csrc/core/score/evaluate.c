@@ -403,12 +403,17 @@ WHIM_INLINE whim_value set_targets(whim_evaluator *e, int32_t list, whim_value f
   return targets;
 }
 
+bool whim_load_one(whim_evaluator *e, int32_t list, whim_value target) {
+  whim_value one = whim_new_list(e->host, 1);
+  one.as.list->items[0] = target;
+  return set_targets(e, list, one).type == WHIM_LIST;
+}
+
 static WHIM_NOINLINE bool load_current(whim_evaluator *e, int32_t list) {
   const whim_node *keep = operand_of(e, &e->nodes[list], 0);
   if (keep->op != WHIM_OP_KEEP || e->decision != e->agent.current) return false;
-  whim_value current = find_current(e, keep), one = whim_new_list(e->host, 1);
-  one.as.list->items[0] = current;
-  return current.type != WHIM_UNSET && set_targets(e, list, one).type == WHIM_LIST;
+  whim_value current = find_current(e, keep);
+  return current.type != WHIM_UNSET && whim_load_one(e, list, current);
 }
 
 whim_value whim_load_targets(whim_evaluator *e, int32_t list) {

@@ -101,6 +101,9 @@ WHIM_INTERNAL whim_value whim_evaluate_x(whim_evaluator *e, const whim_node *res
  * faulty `nearest` may still leave the current target there, alone. */
 WHIM_INTERNAL whim_value whim_load_targets(whim_evaluator *e, int32_t list);
 
+/* Makes one value all of a list's targets. */
+WHIM_INTERNAL bool whim_load_one(whim_evaluator *e, int32_t list, whim_value target);
+
 /* For the list of a `nearest`: loads just the current target, if that is quick and it is sure to be
  * among the targets. The second undoes that, and forgets what was worked out for it. */
 WHIM_INTERNAL bool whim_load_current(whim_evaluator *e, int32_t list);

@@ -401,12 +401,16 @@ WHIM_INLINE int32_t find_current_target(whim_scorer *s, const whim_decision *dec
   return WHIM_NONE;
 }
 
-double whim_read_retry(whim_scorer *s) {
+double whim_read_retry(whim_scorer *s, whim_value unlisted) {
   if (s->e.agent.current == WHIM_NONE) return 0;
   const whim_decision *decision = whim_enter_decision(&s->e, s->e.agent.current);
   if (!decision->inputs[WHIM_KEY_RETRY]) return 0;
   int32_t node = s->e.plan->terms[whim_input_term(decision, WHIM_KEY_RETRY)].node;
   int32_t target = s->e.nodes[node].list ? find_current_target(s, decision) : 0;
+  if (target == WHIM_NONE && unlisted.type != WHIM_NIL) {
+    whim_unload_targets(&s->e, decision->list);
+    if (whim_load_one(&s->e, decision->list, unlisted)) target = 0;
+  }
   return target == WHIM_NONE ? 0 : read_time(s, s->e.agent.current, WHIM_KEY_RETRY, target);
 }
 

@@ -67,8 +67,8 @@ WHIM_INLINE void whim_keep_times(const whim_agent *agent, const whim_choice *cho
 }
 
 /* The current option's `retry`; 0 if that is no input, or faults, or needs a target that is gone.
- */
-WHIM_INTERNAL double whim_read_retry(whim_scorer *s);
+ * `unlisted`, unless it is nil, stands for one that has only left its list. */
+WHIM_INTERNAL double whim_read_retry(whim_scorer *s, whim_value unlisted);
 
 /* The functions that take a decision want it in hand (whim_enter_decision). */
 

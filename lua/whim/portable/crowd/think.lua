@@ -119,7 +119,8 @@ local function ask(crowd, question, row, group, state, now, key, rng)
   local params, marks = outfit(crowd, group)
   local agent, world = proxies.of(crowd, crowd.agents[row]), proxies.of(crowd, crowd.world)
   state.loadout = group.loadout
-  return question(state, now, agent, world, params, proxies.of(crowd, key), marks, { _rng = { _core = rng } })
+  local thinker, is_row = { _rng = { _core = rng } }, crowd.by_hand[key] ~= nil
+  return question(state, now, agent, world, params, proxies.of(crowd, key), marks, thinker, is_row)
 end
 
 local function row_of(crowd, object)

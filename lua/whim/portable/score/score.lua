@@ -322,10 +322,14 @@ end
 
 --- Leaves the current option's `retry` in the think's `answer`, as whim_read_retry gives it.
 ---@param think whim.portable.Think
-local function read_retry(think)
+---@param unlisted? table
+local function read_retry(think, unlisted)
   local evaluator, decision = evaluators.enter(think, think.row.current)
   local varies = evaluator.varies[decision.inputs[decision.input_of.retry] or 0]
   local target = varies and find_current_target(evaluator, decision) or 1
+  if target == 0 and unlisted then
+    target = targets.load(evaluator, evaluator.lists[decision.list], { count = 1, items = { unlisted } }) or 0
+  end
   think.answer = target > 0 and read_time(think, think.row.current, "retry", target) or 0.0
 end
 

@@ -168,11 +168,13 @@ function thinking.trace(row, now, agent, world, params, current_key, marks, thin
   return decide(think, row, now, thinker, true)
 end
 
---- For a crowd: a trace whose one number is the current option's `retry`.
-function thinking.trace_retry(row, now, agent, world, params, current_key, marks, thinker)
+--- For a crowd: a trace whose one number is the current option's `retry`. `is_row` says that its key is one.
+function thinking.trace_retry(row, now, agent, world, params, current_key, marks, thinker, is_row)
   local think = begin(row, now, agent, world, params, current_key, marks, thinker, false)
   think.current_target = 0
-  protect(scoring.read_retry, think)
+  protect(function()
+    scoring.read_retry(think, is_row and current_key or nil)
+  end, think)
   local its_trace = { numbers = { think.answer }, values = {}, faults = think.faults or nil }
   finish(think)
   return its_trace
