@@ -15,6 +15,16 @@ local function score_with(...)
 end
 
 describe("a priority", function()
+  it("lasts if it replaced a timed one whose clock had not started", function()
+    local brain = tagged()
+    brain:add_priority { tag = "calm", boost = 2, duration = 1 }
+    brain:add_priority { tag = "calm", boost = 3 }
+    brain:think(0)
+    brain:add_priority { tag = "calm", boost = 5, duration = 1 }
+    assert.equal(15, select(3, brain:think(5)))
+    assert.equal(3, select(3, brain:think(7)))
+  end)
+
   it("has four named sizes each way, or is the multiplier", function()
     local sizes =
       { small = { 1.1, 0.9 }, medium = { 1.25, 0.75 }, large = { 1.5, 0.5 }, extreme = { 2, 0.25 } }

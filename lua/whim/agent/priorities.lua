@@ -52,7 +52,8 @@ local function find_rivals(own, rule)
 end
 
 local function time_left(added, now)
-  return added.since and added.since + added.duration - now or added.duration or math.huge
+  local duration = added.duration or math.huge
+  return added.since and added.since + duration - now or duration
 end
 
 -- A game may make a closure afresh for each repeat, so two functions may or may not be one condition.
