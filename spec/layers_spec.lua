@@ -35,6 +35,7 @@ local LATE = {
   ["whim.brain.class > whim.tools.cases.capture"] = "a game may ship without the tools",
   ["whim.load.json > cjson"] = "only JSON needs it",
   ["whim.selfcheck > whim.selfcheck."] = "the record names each part's module",
+  ["whim.tools.cases > cjson"] = "only a list that holds a userdata may hold its null",
   ["whim.tools.cli > whim.tools.commands."] = "one command runs at a time",
   ["whim.tools.commands.run > whim.tools.capture"] = "only --html and --live need the recorder",
   ["whim.tools.live.server > socket"] = "only a live page needs it",

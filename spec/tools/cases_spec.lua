@@ -35,6 +35,19 @@ local function expect_status(status, case, ...)
   if ... then expect.mentions(message, ...) end
 end
 
+-- A package in which "go" competes with "idle".
+local function going(decision, extra)
+  decision.name, extra = "go", extra or {}
+  extra.name, extra.decisions = "p", { { name = "idle", weight = 0.3 }, decision }
+  return whim.package(extra)
+end
+
+local function expect_error(package, case, ...)
+  local status, message = judge(case, package)
+  assert.equal("error", status, message)
+  expect.mentions(message, ...)
+end
+
 local function through_json(case)
   return whim.load_string(cjson.encode { kind = "cases", cases = { case } })
 end
@@ -125,6 +138,50 @@ describe("a written case", function()
     end
   end)
 
+  it("is an error if it gives a param that no package declares or reads", function()
+    local package = going({ when = "params.on", params = { own = 1 } }, {
+      params = { on = false },
+      priorities = { { boost = 2, when = "params.keen or params['eager'] or false" } },
+    })
+    expect_error(package, { params = { onn = true }, should_not = "go" }, '"onn" (did you mean "on"?)')
+    expect_error(package, { params = { colour = 1 }, should_not = "go" }, "give it a default")
+    local params = { on = true, own = 2, keen = true, eager = true }
+    assert.same({ "pass" }, { judge({ params = params, should = "go" }, package) })
+    expect.error(function()
+      whim.tune(package, { { params = { onn = true }, should_not = "go" } })
+    end, 'did you mean "on"')
+  end)
+
+  it("is an error if it gives a place in an empty list, or in none", function()
+    local package, subject = going { targets = "agent.foes" }, { foes = {} }
+    expect_error(package, { agent = subject, should_not = "go", target = 7 }, "no target 7 (it has 0)")
+    local case = { agent = subject, should = "idle", current = "go" }
+    assert.same({ "pass" }, { judge(case, package) })
+    case.current_target = 7
+    expect_error(package, case, "no target 7 (it has 0)")
+    case.current = "idle"
+    expect_error(package, case, "takes no target (remove current_target)")
+    case = whim.brain({ agent = subject, packages = { package } }):capture(0)
+    case.should_not, case.target = "go", 1
+    expect_error(package, case, "no target 1 (it has 0)")
+  end)
+
+  it("takes the first of tied targets, as a brain does", function()
+    expect_status("pass", { agent = agent(100, 1, 1), should = "shoot", target = 1 })
+    expect_status("fail", { agent = agent(100, 1, 1), should = "shoot", target = 2 })
+  end)
+
+  it("leaves out a null in a plain list, as in a file, and does not change the list", function()
+    local list = cjson.decode '[{ "agent": { "k": null, "luck": null }, "name": null, "should": "go" }]'
+    expect_error(going { when = "agent.k" }, list[1], "agent.k is missing")
+    assert(whim.test(going { weight = "agent.luck or 1" }, list))
+    assert.equal(cjson.null, list[1].agent.k)
+  end)
+
+  it("says that a decision is not enabled", function()
+    expect_error(going { enabled = false }, { should = "go" }, '"go", which has enabled = false')
+  end)
+
   it("need not give what only a loop over nothing would read", function()
     local picky =
       whim.package { name = "p", decisions = { { name = "a", when = "any(world.food, agent.likes[it])" } } }
@@ -135,6 +192,8 @@ describe("a written case", function()
     for message, case in pairs {
       ['did you mean "should"'] = { shuold = "flee" },
       ["captured is empty"] = { should_not = "flee", captured = {} },
+      ["contradicts itself"] = { should = "flee", should_not = { "shoot", "flee" } },
+      ["since: flee must be"] = { should = "flee", since = { flee = -1 } },
       ["asks for nothing"] = { agent = {} },
       ["a captured case reads no agent"] = { should = "flee", captured = {}, agent = {} },
       ["speaks of the current decision"] = { should = "flee", elapsed = 1 },
@@ -193,6 +252,46 @@ describe("a captured case", function()
     local case = brain:capture(1)
     case.should = "flee"
     expect_status("fail", case, 'committed to "shoot"')
+  end)
+
+  it("is an error if its verdict rests on an input that failed", function()
+    local function marked(package, mark, name)
+      local case = whim.brain({ agent = {}, packages = { package } }):capture(0)
+      case[mark] = name
+      return case
+    end
+    local faulty = { { input = "agent.d" } }
+    for _, package in ipairs {
+      going { considerations = faulty },
+      going { when = "agent.d > 0" },
+      going { targets = "agent.d.foes" },
+      going({}, { when = "agent.d > 0" }),
+      going({}, { priorities = { { boost = 2, when = "agent.d > 0" } } }),
+      whim.package {
+        name = "p",
+        decisions = {
+          { name = "idle", weight = 0.3 },
+          { name = "first", considerations = faulty },
+          { name = "go", considerations = faulty },
+        },
+      },
+    } do
+      expect_error(package, marked(package, "should_not", "go"), "failed when this was captured")
+      expect_error(package, marked(package, "should", "go"), "failed when this was captured")
+      expect_error(package, marked(package, "should", "idle"), "failed when this was captured")
+    end
+    local listless = going { targets = "agent.d.foes" }
+    local case = marked(listless, "should_not", "go")
+    case.target = 2
+    expect_error(listless, case, "failed when this was captured")
+    local lower = going { rank = -1, considerations = faulty }
+    assert.same({ "pass" }, { judge(marked(lower, "should", "idle"), lower) })
+    local third = whim.patch(going { considerations = faulty }, { nap = { weight = 0.1 } })
+    assert.same({ "pass" }, { judge(marked(third, "should_not", "nap"), third) })
+  end)
+
+  it("is an error if it names a decision of a package that the brain did not hold", function()
+    expect_error({ guard, going {} }, capture(agent(80), "should_not", "go"), "did not hold")
   end)
 
   it("keeps an infinite input through JSON", function()
@@ -287,6 +386,8 @@ return { kind = "cases", cases = {
       )
       expect.mentions(output, "3 cases: 1 passed, 1 failed, 1 error")
       assert.equal(1, status)
+      output = shell.whim((("test @guard.lua @cases.lua @cases.lua"):gsub("@", folder .. "/")))
+      expect.mentions(output, "only one file of cases")
     end)
   end)
 end)

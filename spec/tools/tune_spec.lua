@@ -94,6 +94,21 @@ describe("whim.tune", function()
     )
   end)
 
+  it("says when only or keep is in the way", function()
+    for _, options in ipairs { { only = { "shoot" } }, { keep = { "flee", "patrol" } } } do
+      local message = whim.tune(guard, { mark(80, "flee") }, options).unmet[1].message
+      expect.mentions(message, '"only" or "keep"', '"patrol", "flee" may not change')
+    end
+    assert.is_true(whim.tune(package_of { enabled = false }, { mark(0, "b") }, { keep = { "a" } }).ok)
+  end)
+
+  it("tells two considerations of one input apart", function()
+    local considerations = { { input = "agent.health" }, { input = "agent.health", curve = "step" } }
+    local package = package_of { weight = "1000 * agent.health", considerations = considerations }
+    local result = whim.tune(package, { mark(0.3, "a") }, { only = { "a" } })
+    assert.equal("#2 agent.health", result.changes[1].consideration)
+  end)
+
   it("raises for a case that is an error, and for an unknown decision", function()
     expect.error(function()
       whim.tune(guard, { mark(nil, "flee") })
@@ -151,6 +166,32 @@ describe("whim tune", function()
       assert.same({ "1 case: 1 passed\n", 0 }, { run "test @guard.lua @tuned.json @cases.json" })
       expect.mentions(run "tune @guard.lua @tuned.json @cases.json --out @tuned.json", "cannot write")
       expect.mentions(run "tune @guard.lua @cases.json --out @cases.json", "cannot write")
+      expect.mentions(run "tune @guard.lua @cases.json --out -", "takes a .json file")
+      local edited = shell.read(folder .. "/tuned.json"):gsub('"weight":', '"rank":1,%0')
+      local file = assert(io.open(folder .. "/tuned.json", "wb"))
+      assert(file:write(edited) and file:close())
+      expect.mentions(run "tune @guard.lua @cases.json --out @tuned.json", "has been edited")
+      assert.equal(edited, shell.read(folder .. "/tuned.json"))
+    end)
+  end)
+
+  it("gives each of several packages a file of its own, changed or not", function()
+    local given = {
+      ["1.json"] = cjson.encode { name = "A b/c", decisions = { { name = "a", weight = 0.5 } } },
+      ["2.json"] = cjson.encode { name = "a b_c", decisions = { { name = "b", weight = 0.4 } } },
+      ["cases.json"] = cjson.encode { kind = "cases", cases = { { should = "b" } } },
+    }
+    shell.with_files(given, function(folder)
+      for _, only in ipairs { "a", "b" } do
+        shell.whim(
+          (("tune @1.json @2.json @cases.json --out @t.json --only " .. only):gsub("@", folder .. "/"))
+        )
+        local first, second =
+          cjson.decode(shell.read(folder .. "/t.A_b_c.json")),
+          cjson.decode(shell.read(folder .. "/t.a_b_c.2.json"))
+        assert.same({ "A b/c", "a b_c" }, { first.package, second.package })
+        assert.same({ only == "a", only == "b" }, { first.decisions ~= nil, second.decisions ~= nil })
+      end
     end)
   end)
 end)

@@ -21,6 +21,7 @@ local validate = require "whim.support.validate"
 ---@field since? table<string, number>
 ---@field captured? table<string, table<string, whim.CapturedDecision>> by package and decision
 ---@field held? "commit"|"force"
+---@field error? string
 
 ---@alias whim.CapturedDecision { when?: string, start_when?: string, options: table[] }
 
@@ -55,7 +56,7 @@ end
 -- A reader of a table by names, whose values `read` reads. With `what`, each value has a place of its own.
 local function by_name(read, what)
   return function(place, key, map)
-    local here, built = path.step(place, "", key), {}
+    local here, built = path.step(place, what and "" or ", " .. key, key), {}
     for _, name in ipairs(validate.map(place, key, map)) do
       validate.name(here, "a key of " .. key, name)
       built[name] = read(what and path.step(here, what .. text.quote(name), name) or here, name, map[name])
@@ -134,6 +135,7 @@ cases.CASE = fields.new("a case", {
   { "since", "times", "by decision, how long ago it ended", is_written = true, read = by_name(read_time) },
   { "captured", "captured", "what `brain:capture` saw, by package and decision", read = by_name(read_package, "") },
   { "held", "word", "what kept the captured choice", words = { "commit", "force" }, read = read_word },
+  { "error", "text", "a fault in the captured think that ruled no option out" },
 }, {
   ["expect expected want choice"] = 'write "should"',
   ["not never shouldnt must_not"] = 'write "should_not"',
@@ -144,6 +146,14 @@ local function check(case)
   local place = case.place
   if not (case.should or case.should_not) then
     validate.fail(place, 'it asks for nothing (give "should" or "should_not" a decision\'s name)')
+  end
+  for _, wanted in ipairs(case.should or {}) do
+    for _, name in ipairs(case.should_not or {}) do
+      if name == wanted then
+        local message = "it contradicts itself: %s is in both should and should_not (remove one)"
+        validate.blame(place, "should_not", name, message, text.quote(name))
+      end
+    end
   end
   for _, field in ipairs(cases.CASE) do
     if case.captured and field.is_written and rawget(case, field[1]) ~= nil then
@@ -157,6 +167,9 @@ local function check(case)
   end
   if case.captured and not next(case.captured) then
     validate.blame(place, "captured", nil, "captured is empty (capture a brain that holds a package)")
+  end
+  if case.error and not case.captured then
+    validate.blame(place, "error", nil, "only a captured case has an error (remove it)")
   end
   if case.held and not case.captured then
     validate.blame(place, "held", nil, 'only a captured case is held (give "current" and "elapsed")')

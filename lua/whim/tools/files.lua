@@ -30,23 +30,23 @@ local function fill(content, file, problem)
 end
 
 -- It goes by content, which is the same under any spelling of a path and through any link.
-local function is_source(path, content, inputs)
+local function is_source(path, content, inputs, is_own)
   if content:find "^[%s\239\187\191]*<" or content:find "^%-%- Written by `whim compile`" then
     return false
   end
   for _, input in ipairs(inputs) do
     if files.read(input) == content then return true end
   end
-  return not content:find '^{%s*"%$comment": ?"Written by `whim tune`"'
-    and not MARKUP[path:lower():match "%.(%l+)$"]
+  return not (is_own and is_own(content)) and not MARKUP[path:lower():match "%.(%l+)$"]
 end
 
 --- Raises unless a page, a picture or a patch can be written to `path`, and harm no source file. The function that it
 --- returns writes all of the content, or leaves what was there.
 ---@param path string
 ---@param inputs? string[] the files that it is made from
+---@param is_own? fun(content: string): boolean whether a file that is there may be replaced
 ---@return fun(content: string)
-function files.output(path, inputs)
+function files.output(path, inputs, is_own)
   local old, problem, code = io.open(path, "r+b")
   check(path, code ~= 2 and problem) -- 2 is "no such file"
   -- A pipe, a device or an empty file has nothing to lose, and a device must not be replaced.
@@ -59,7 +59,7 @@ function files.output(path, inputs)
     end
   end
   if old then old:close() end
-  local is_taken = old and is_source(path, files.read(path) or "", inputs or {})
+  local is_taken = old and is_source(path, files.read(path) or "", inputs or {}, is_own)
   check(path, is_taken and "it is a source file, which would be lost (choose another name)")
   local draft = path .. ".whim-draft"
   local function write(content)

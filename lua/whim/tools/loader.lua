@@ -72,6 +72,9 @@ function loader.with_cases(paths, trust)
     local value = loader.build(loaded, loader.read(path, trust, loaded))
     if text.kind(value) ~= (i < #paths and "package" or "cases") then
       local message = "%s defines %s (name the packages and their patches first, and the cases last)"
+      if text.kind(value) == "cases" then
+        message = "%s defines %s (name only one file of cases, and name it last)"
+      end
       arguments.misuse(message, text.plain(path), text.show(value))
     end
   end

@@ -6,6 +6,7 @@ local reasons = require "whim.explain.reasons"
 local replay = require "whim.tools.cases.replay"
 local situation = require "whim.tools.cases.situation"
 local text = require "whim.support.text"
+local try = require "whim.support.try"
 local validate = require "whim.support.validate"
 
 ---@class whim.CaseResult
@@ -22,6 +23,7 @@ local validate = require "whim.support.validate"
 local cases = {}
 
 local NONE = {}
+local TARGET_KEYS = { should = "target", should_not = "target", current = "current_target" }
 
 --- The packages that were given, one or a list. The result has their names as keys too.
 ---@param place string
@@ -39,6 +41,23 @@ function cases.packages(place, given)
   return list
 end
 
+-- To an expression, cjson's null is true. A file leaves it out, and so does a copy of a list that holds one.
+local function without_nulls(list)
+  local copies, queue, cjson, has_null = { [list] = {} }, { list }, nil, false
+  for _, original in ipairs(queue) do
+    for key, value in next, original do
+      if type(value) == "table" and not (copies[value] or getmetatable(value)) then
+        copies[value], queue[#queue + 1] = {}, value
+      end
+      cjson = cjson or type(value) == "userdata" and select(2, try(require, "cjson"))
+      local is_null = type(cjson) == "table" and rawequal(value, cjson.null)
+      if not is_null then copies[original][key] = copies[value] or value end
+      has_null = has_null or is_null
+    end
+  end
+  return has_null and copies[list] or list
+end
+
 --- What whim.load gave, or a plain list of cases.
 ---@param place string
 ---@param given any
@@ -48,23 +67,43 @@ function cases.read(place, given)
   if type(given) ~= "table" or text.kind(given) then
     validate.refuse(place, "the cases", "a list, or what whim.load reads from a file of cases", given)
   end
+  given = without_nulls(given)
   return read_cases(given.kind == "cases" and given.cases or given)
 end
 
-local function check_name(case, key, name, given)
-  local names, is_known, has_targets = {}, false, false
+--- Whether one of the packages has a decision of that name with `enabled = false`.
+---@param given whim.Contents[]
+---@param name any
+---@return boolean
+function cases.is_disabled(given, name)
   for _, contents in ipairs(given) do
-    for _, decision in ipairs(contents.decisions) do
-      names[#names + 1], is_known = decision.name, is_known or decision.name == name
-      has_targets = has_targets or decision.name == name and decision.targets ~= nil
+    for _, decision in ipairs(contents.all_decisions or NONE) do
+      if decision.name == name and not contents.by_name[name] then return true end
     end
   end
-  if not is_known then
-    local message = "%s names no decision: %s%s"
-    validate.blame(case.place, key, name, message, key, text.quote(name), text.hint(name, names))
+  return false
+end
+
+local function check_name(case, key, name, given)
+  local names, is_known, is_held, has_targets = {}, false, false, false
+  for _, contents in ipairs(given) do
+    for _, decision in ipairs(contents.decisions) do
+      names[#names + 1] = decision.name
+      if decision.name == name then
+        is_known, has_targets = true, has_targets or decision.targets ~= nil
+        is_held = is_held or not case.captured or case.captured[contents.name] ~= nil
+      end
+    end
   end
-  if case.target and key:find "^should" and not has_targets then
-    validate.blame(case.place, "target", nil, "%s takes no target (remove it)", text.quote(name))
+  if not is_held then
+    local problem = is_known and "%s names %s, whose package the captured brain did not hold (remove it)"
+      or cases.is_disabled(given, name) and "%s names %s, which has enabled = false"
+      or "%s names no decision: %s%s"
+    validate.blame(case.place, key, name, problem, key, text.quote(name), text.hint(name, names))
+  end
+  local position = TARGET_KEYS[key]
+  if position and rawget(case, position) and not has_targets then
+    validate.blame(case.place, position, nil, "%s takes no target (remove %s)", text.quote(name), position)
   end
 end
 
@@ -111,8 +150,7 @@ end
 
 local function why_not(case, options, name)
   local option, subject = find(case, options, name), case.target and " for target " .. case.target or ""
-  local reason = option and option.reason or "the brain did not hold its package"
-  return ("%s is not chosen%s: %s."):format(text.quote(name), subject, reason)
+  return ("%s is not chosen%s: %s."):format(text.quote(name), subject, option.reason)
 end
 
 -- A tie between decisions is drawn, so it passes only if each of them would.
@@ -146,12 +184,38 @@ local function why_chosen(case, options, chosen)
   return message
 end
 
+-- Whether an option loses by its rank, whatever its inputs give.
+local function is_outranked(decision, chosen)
+  for _, each in ipairs(decision.considerations) do
+    if each.rank then return false end
+  end
+  return chosen and type(decision.rank) == "number" and decision.rank < chosen.rank
+end
+
+-- An option whose input failed in a captured think might have won. That is harmless only if the case would
+-- pass then too, and does not ask for it.
+local function refuse_faulty(case, options, chosen)
+  for _, option in ipairs(case.held == "force" and NONE or options) do
+    if option.status == "error" then
+      -- A fault that kept its list from being read is that of every target, the case's too.
+      local own = option._position > 0 and option or { decision = option.decision, _position = case.target }
+      local is_wanted = is_named(case, case.should or NONE, own)
+      if is_wanted or not (cases.allows(case, own) or is_outranked(option._decision, chosen)) then
+        local message = "an input of %s failed when this was captured, so nothing shows whether it would win"
+          .. " (mend the input, and capture it again)"
+        validate.fail(case.place, message, text.quote(option.decision))
+      end
+    end
+  end
+end
+
 -- Why a case fails; nil if it passes.
 local function find_fault(case, options)
   local chosen, lines = nil, {}
   for _, option in ipairs(options) do
     chosen = chosen or option.status == "chosen" and option or nil
   end
+  refuse_faulty(case, options, chosen)
   for _, name in ipairs(case.should_not or NONE) do
     find(case, options, name) -- which refuses a target that is not there
   end

@@ -149,6 +149,10 @@ end
 ---@param given whim.Contents[] which have their names as keys too
 ---@return whim.Explanation
 return function(case, given)
+  if case.error then
+    local message = "an input failed when this was captured: %s (mend the input, and %s)"
+    validate.blame(case.place, "error", nil, message, text.plain(case.error), AGAIN)
+  end
   local brain, seen = new_brain { seed = 1 }, { count = 0, out = {} }
   for _, name in ipairs(text.names(case.captured)) do
     if not given[name] then

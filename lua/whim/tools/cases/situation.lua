@@ -3,6 +3,8 @@ local Claims = require "whim.agent.claims"
 local fault = require "whim.expression.fault"
 local marks = require "whim.sandbox.marks"
 local new_brain = require "whim.brain"
+local merge = require "whim.support.merge"
+local plans = require "whim.plan"
 local priority = require "whim.package.priority"
 local reasons = require "whim.explain.reasons"
 local refresh = require "whim.agent.refresh"
@@ -44,17 +46,25 @@ end
 ---@param options whim.ExplainedOption[]
 ---@param name string
 ---@param key "target"|"current_target" the case's key that gives the position
----@return whim.ExplainedOption?
+---@return whim.ExplainedOption
 function situation.find(case, options, name, key)
   local position, count, plain = case[key], 0, nil
   for _, option in ipairs(options) do
     if option.decision == name and option.status ~= "replaced" then
       if option._position == position then return option end
-      plain, count = plain or option._position == 0 and option or nil, count + 1
+      -- What rules out a whole decision leaves its list unread, so any place may be in it.
+      local is_unread = option._decision.targets and option.status ~= "no_targets"
+      if option._position > 0 then
+        count = count + 1
+      elseif is_unread or not rawget(case, key) then
+        plain = plain or option
+      end
     end
   end
-  if plain or count == 0 then return plain end
-  validate.blame(case.place, key, nil, "%s has no target %d (it has %d)", text.quote(name), position, count)
+  if not plain then
+    validate.blame(case.place, key, nil, "%s has no target %d (it has %d)", text.quote(name), position, count)
+  end
+  return plain --[[@as whim.ExplainedOption]]
 end
 
 local function remember(brain, case, options)
@@ -124,11 +134,38 @@ local function refuse_missing(case, explanation, packages)
   end
 end
 
+-- A grant may give any param. In a case, one that no package declares or reads is more likely misspelt.
+local function check_params(case, packages)
+  local known = {}
+  for _, contents in ipairs(packages) do
+    known = merge(known, contents.params)
+    for _, decision in ipairs(contents.decisions) do
+      known = merge(known, decision.params)
+    end
+    for _, tree in pairs(plans.of(contents).labels.written) do
+      local key = type(tree) == "table"
+        and tree[1]
+        and tree[1].kind == "name"
+        and tree[1].name == "params"
+        and (tree.kind == "field" and tree.name or tree.kind == "index" and tree[2].value)
+      if key then known[key] = true end
+    end
+  end
+  for _, name in ipairs(text.names(case.params)) do
+    if known[name] == nil then
+      local question = fault.did_you_mean(known, name)
+      local fix = question ~= "" and question or " (remove it, or give it a default in the package's params)"
+      validate.blame(case.place, "params", name, "no package has the param %s%s", text.quote(name), fix)
+    end
+  end
+end
+
 --- Raises if an input fails, or reads a field that the case lacks.
 ---@param case table
 ---@param packages whim.Contents[]
 ---@return whim.Explanation
 function situation.explain(case, packages)
+  if case.params then check_params(case, packages) end
   local actions = {}
   local brain = new_brain {
     agent = case.agent or {},

@@ -1,4 +1,5 @@
 local arguments = require "whim.tools.arguments"
+local digest = require "whim.selfcheck.digest"
 local files = require "whim.tools.files"
 local json = require "whim.tools.json"
 local loader = require "whim.tools.loader"
@@ -7,21 +8,48 @@ local terminal = require "whim.tools.terminal"
 local text = require "whim.support.text"
 local whim = require "whim"
 
--- By this a later run knows that it may replace the file.
-local STAMP = { ["$comment"] = "Written by `whim tune`" }
+local STAMP = "Written by `whim tune`, checksum "
 
--- A patch is for one package, so several take a file each. Returns their paths.
-local function write_patches(patches, out, inputs)
-  local paths, writers = {}, {}
-  for i, patch in ipairs(patches) do
-    paths[i] = patches[2] and out:gsub("%.json$", "") .. "." .. patch.package:gsub("[%p%s%c]", "_") .. ".json"
-      or out
-    writers[i] = files.output(paths[i], inputs)
-  end
-  for i, patch in ipairs(patches) do
-    writers[i](json.lay_out(merge(patch, STAMP)) .. "\n")
+-- Puts into the stamp a checksum of the rest, by which a later run knows that nobody has edited the file.
+local function sign(content)
+  local blank = content:gsub(STAMP .. "%x*", STAMP, 1)
+  local checksum = digest(function(note)
+    note((blank:gsub("\r", ""))) -- version control may change the ends of lines
+  end)
+  return (blank:gsub(STAMP, STAMP .. checksum, 1))
+end
+
+local function open_patch(path, inputs)
+  return files.output(path, inputs, function(content)
+    local is_stamped = content:find(STAMP) ~= nil
+    if is_stamped and sign(content) ~= content then
+      local message =
+        "cannot write %s: it has been edited since whim tune wrote it (choose another name, or remove it)"
+      error(message:format(text.plain(path)), 0)
+    end
+    return is_stamped
+  end)
+end
+
+-- A patch is for one package, so several take a file each. Those that do not change get one too, lest the
+-- numbers of an earlier run stay in it.
+local function name_files(out, packages)
+  local paths, taken = {}, {}
+  for i, each in ipairs(packages) do
+    local name = each.name:gsub("[%p%s%c]", "_")
+    name = taken[name:lower()] and name .. "." .. i or name
+    paths[i], taken[name:lower()] =
+      packages[2] and out:gsub("%.json$", "") .. "." .. name .. ".json" or out, true
   end
   return paths
+end
+
+local function write_patch(write, name, patches)
+  local found = { kind = "patch", package = name }
+  for _, patch in ipairs(patches) do
+    found = patch.package == name and patch or found
+  end
+  write(sign(json.lay_out(merge(found, { ["$comment"] = STAMP })) .. "\n"))
 end
 
 ---@type whim.Command
@@ -50,13 +78,17 @@ cases say. It prints each change, and why any case cannot be met. Your own files
   },
   run = function(paths, options)
     local out = options.out
-    if out and out:lower():find "%.lua$" then arguments.misuse "--out takes a .json file" end
-    if out then files.output(out, paths) end -- refused now, and not after the search
+    if out and (out == "-" or out:lower():find "%.lua$") then arguments.misuse "--out takes a .json file" end
     local packages, cases = loader.with_cases(paths, options.trust)
+    local written, writers = out and name_files(out, packages) or {}, {}
+    for i, path in ipairs(written) do
+      writers[i] = open_patch(path, paths) -- refused now, and not after the search
+    end
     local result =
       whim.tune(packages, cases, { only = options.only, keep = options.keep, seed = options.seed })
-    local patches = result.patches[1] and result.patches or { { kind = "patch", package = packages[1].name } }
-    local written = out and write_patches(patches, out, paths) or {}
+    for i, write in ipairs(writers) do
+      write_patch(write, packages[i].name, result.patches)
+    end
     if options.json then
       terminal.print(
         json.encode { ok = result.ok, changes = result.changes, unmet = result.unmet, files = written }

@@ -82,6 +82,7 @@ local function read_names(key, list, given)
     end
   end
   for _, name in ipairs(validate.list(PLACE, key, list)) do
+    if cases.is_disabled(given, name) then known[#known + 1] = name end -- which no tuning changes
     named[validate.word(PLACE .. ", " .. key, "decision", name, known)] = true
   end
   return list and named
@@ -122,6 +123,17 @@ local function names_of(all, indexes)
   return names
 end
 
+-- With its place, if another of the decision would read the same.
+local function label(decision, part)
+  local name = reasons.consideration_name(part.consideration, part.index)
+  for i, each in ipairs(decision.considerations) do
+    if i ~= part.index and reasons.consideration_name(each, i) == name then
+      return ("#%d %s"):format(part.index, name)
+    end
+  end
+  return name
+end
+
 local function add_changes(result, all, search, contents)
   local decisions = {}
   for _, knob in ipairs(search.model.knobs) do
@@ -131,7 +143,7 @@ local function add_changes(result, all, search, contents)
       table.insert(result.changes, {
         package = contents.name,
         decision = decision.name,
-        consideration = part and reasons.consideration_name(part.consideration, part.index),
+        consideration = part and label(decision, part),
         key = knob.key,
         from = knob.start,
         to = value,
@@ -151,6 +163,22 @@ local function advise(all, remedy, obstacle)
   )
 end
 
+-- Names those that could have met a case, had `only` and `keep` let them change.
+local function blame_options(verdict, is_free)
+  local names = {}
+  for _, option in ipairs(verdict.explanation.options) do
+    local name = option.decision
+    local matters = option.status == "chosen"
+      or reasons.SCORED[option.status] and cases.allows(verdict.case, option)
+    if matters and not (is_free(option._decision) or names[name]) then
+      names[#names + 1], names[name] = name, true
+    end
+  end
+  return names[1]
+      and (' It may be that "only" or "keep" is in the way: %s may not change.'):format(list_names(names))
+    or ""
+end
+
 ---@param packages any
 ---@param list any
 ---@param options? whim.TuneOptions
@@ -162,10 +190,10 @@ return function(packages, list, options)
   local pause = pauser(validate.optional(PLACE, "pause", options.pause, "function"), given)
   local rng = streams.new(PLACE, options.seed == nil and 1 or options.seed)
   local result = { packages = {}, patches = {}, changes = {}, unmet = {}, _count = #all._list, _passed = 0 }
-  local model, obstacles =
-    Model.new(given, function(decision)
-      return (not only or only[decision.name]) and not keep[decision.name]
-    end, pause), {}
+  local function is_free(decision)
+    return (not only or only[decision.name]) and not keep[decision.name]
+  end
+  local model, obstacles = Model.new(given, is_free, pause), {}
   judge_all(all, given, pause, function(index, verdict)
     obstacles[index] = model:add(index, verdict)
     result._passed = result._passed + (verdict.status == "pass" and 1 or 0)
@@ -180,6 +208,7 @@ return function(packages, list, options)
   judge_all(all, cases.packages(PLACE, result.packages), pause, function(index, verdict)
     if verdict.status == "pass" then return end
     local message = verdict.message .. " " .. advise(all, remedies[index], obstacles[index])
+    if obstacles[index] == "score" then message = message .. blame_options(verdict, is_free) end
     table.insert(result.unmet, { name = verdict.name, message = message })
   end)
   result.ok = not result.unmet[1]
