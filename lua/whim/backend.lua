@@ -30,8 +30,7 @@ end
 -- The arm64 compiler in LuaJIT's betas makes wrong code of the portable back end in some runs. There,
 -- each of its modules is kept in the interpreter, and the host's own Lua is still compiled.
 local function open_portable()
-  -- LuaJIT drops all its code whenever it has made 512 KB, and a game's brains take several times that.
-  if type(jit) == "table" and jit.opt then jit.opt.start("maxmcode=40960", "maxtrace=8000") end
+  host.raise_jit_limits()
   ---@diagnostic disable-next-line: deprecated
   local searchers = beta_on == "arm64" and jit.off and package and package.loaders -- luacheck: ignore
   if not searchers then return require "whim.portable" end

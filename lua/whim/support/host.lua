@@ -30,6 +30,12 @@ host.os = optional(function() return os end)
 host.utf8_length = optional(function() return math.tointeger and utf8.len end) -- luacheck: ignore 113 143
 -- stylua: ignore end
 
+--- LuaJIT drops all its code whenever it has made 512 KB, and a game's brains take several times that.
+function host.raise_jit_limits()
+  local jit = host.jit
+  if type(jit) == "table" and jit.opt then jit.opt.start("maxmcode=40960", "maxtrace=8000") end
+end
+
 local HAS_NO_FIELDS =
   { ["nil"] = true, boolean = true, number = true, string = true, ["function"] = true, thread = true }
 

@@ -115,7 +115,7 @@ function Live.new(archive, title, port)
   self.server = Server.new(port, routes)
   archive.picked = 0
   -- With LuaJIT's own limits, this code would keep pushing the game's out, to be compiled again.
-  if type(host.jit) == "table" and host.jit.opt then host.jit.opt.start("maxmcode=40960", "maxtrace=8000") end
+  host.raise_jit_limits()
   return setmetatable(self, Live)
 end
 
