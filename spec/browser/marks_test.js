@@ -60,3 +60,13 @@ inspect("a mark replaces one that it contradicts, and the same again takes it ba
     assert.match(await text(".entry"), expected);
   }
 });
+
+inspect("a mark on a think whose priority failed says so", () => record("spec/browser/misruled.lua"), async (browser) => {
+  for (const tick of [1, 3]) {
+    await pick("Nod", tick);
+    await browser.click(".marking button", { words: "this was right" });
+  }
+  const [faulty, sound] = await download(browser, () => browser.click("#download"));
+  assert.match(faulty.error, /agent\.debt/);
+  assert.equal(sound.error, undefined);
+});

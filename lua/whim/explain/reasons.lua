@@ -258,4 +258,18 @@ function reasons.why_not(name, best)
   )
 end
 
+--- The first of a think's errors that rules no option out, as in a priority's `when`.
+---@param options whim.ExplainedOption[]
+---@param errors string[]
+---@return string?
+function reasons.stray_error(options, errors)
+  local is_shown = {}
+  for _, option in ipairs(options) do
+    is_shown[option.error or false] = true
+  end
+  for _, message in ipairs(errors) do
+    if not is_shown[message] then return message end
+  end
+end
+
 return reasons

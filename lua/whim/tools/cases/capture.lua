@@ -42,10 +42,8 @@ end
 ---@return whim.Case
 return function(brain, now)
   local explanation, captured, keys = brain:_explain("brain:capture", now), {}, {}
-  local is_shown, stray = {}, nil
   for _, option in ipairs(order.sorted(explanation.options, is_earlier)) do
     local decision = option._decision
-    is_shown[option.error or false] = true
     local decisions = captured[option.package] or {}
     if not keys[decision] then
       captured[option.package], keys[decision] = decisions, inputs.keys(decision)
@@ -56,9 +54,6 @@ return function(brain, now)
     end
     table.insert(decisions[decision.name].options, capture_option(option, keys[decision]))
   end
-  -- A fault that rules no option out, as in a priority's `when`, would otherwise leave no trace.
-  for _, message in ipairs(explanation.errors) do
-    stray = stray or not is_shown[message] and message or nil
-  end
+  local stray = reasons.stray_error(explanation.options, explanation.errors)
   return { captured = captured, held = explanation.held, error = stray }
 end

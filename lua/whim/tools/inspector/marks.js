@@ -18,13 +18,13 @@ function captureOption({ decision, position, target, out, readings, inputs, curr
 }
 
 /** A think as `brain:capture` gives it. */
-function captureThink({ decisions, held }) {
+function captureThink({ decisions, held, error }) {
   const captured = Object.create(null);
   for (const options of decisions) {
     const { package: owner, name, when, start_when } = options[0].decision;
     (captured[owner] ??= Object.create(null))[name] = { when, start_when, options: options.map(captureOption) };
   }
-  return { held, captured };
+  return { held, error, captured };
 }
 
 /** Each holds its whole case, and so outlasts the recording that it came from. */

@@ -57,11 +57,12 @@ function readOptions([id, leftOut, ...tokens]) {
   return options;
 }
 
-function readThink([[method, held, start], ...decisions]) {
+function readThink([[method, held, start, error], ...decisions]) {
   const [name, cutoff, top, tiesFirst] = method.split(":"), [commitRank, startShare] = start.split(":").map(optionalNumber);
   return {
     method: { name, cutoff: Number(cutoff), top: Number(top), tiesFirst: tiesFirst === "1" },
     held: held === NONE ? undefined : held,
+    error: error && optional(error),
     commitRank,
     startShare,
     decisions: decisions.map(readOptions),

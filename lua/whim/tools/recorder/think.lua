@@ -183,13 +183,23 @@ local function write_decision(id, options, trace)
   return group
 end
 
-local function write_head(think, method)
+local function write_stray_error(think, faults)
+  local errors = {}
+  for i, fault in ipairs(faults) do
+    errors[i] = fault.message
+  end
+  local stray = reasons.stray_error(think.options, errors)
+  return stray and Track.word(stray)
+end
+
+local function write_head(think, method, faults)
   local has_passed = not think.commit or think.now - think.started >= think.commit - limits.time_tolerance
   local rank, share = has_passed and "" or exact(think.start_rank), think.start_share
   return {
     ("%s:%s:%d:%d"):format(method.name, exact(method.cutoff), method.top, method.ties_first and 1 or 0),
     think.held or NONE,
     rank .. ":" .. (share < 0 and "" or exact(share)),
+    faults and write_stray_error(think, faults) or nil,
   }
 end
 
@@ -218,7 +228,7 @@ end
 ---@return whim.TokenGroups? nil if the recording has no room for its decisions
 function thinks.encode(subject, trace, tick)
   local archive, think, lists = subject.archive, traces.read(trace), {}
-  local entry = { write_head(think, trace.setup.method) }
+  local entry = { write_head(think, trace.setup.method, trace.faults) }
   for _, option in ipairs(think.options) do
     lists[option._decision] = lists[option._decision] or {}
     table.insert(lists[option._decision], option)
