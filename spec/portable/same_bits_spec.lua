@@ -54,7 +54,8 @@ describe("the portable back end", function()
         or name == "map_shortcut"
         or name == "crowd_liken"
         or name == "rng_random_method"
-        or name == "space_nearest_method"
+        or name == "space_method"
+        or name == "space_bind"
       assert.is_truthy(is_optional or twin[name], name)
     end
   end)

@@ -41,6 +41,18 @@ describe("whim.index", function()
     assert.equal(things[2], index:within(ORIGIN, 3)[1000])
   end)
 
+  it("has a `nearest` that can be kept in a local, and called for any index", function()
+    local index, other = whim.index():update(row(2)), whim.index():update(row(1))
+    local nearest = index.nearest
+    index:update(row(50))
+    assert.same({ 1, 2, 3 }, ids(nearest(index, ORIGIN, 3, 100, {})))
+    for i = 51, 200 do
+      index:add { id = i, x = 0, y = 1 / i }
+    end
+    assert.same({ 200, 199 }, ids(nearest(index, ORIGIN, 2, 100, {})))
+    assert.same({ 1 }, ids(nearest(other, ORIGIN, 3, 100, {})))
+  end)
+
   it("finds things that are 1e9 apart", function()
     local things = row(100)
     for _, thing in ipairs(things) do

@@ -6,8 +6,9 @@
 
 #include <math.h>
 
-/* The upvalues of what reads positions, after the metatable. They spare looking up the keys. */
-enum { UP_KEYS = 2, UP_CORE_KEY = UP_KEYS + 3, UP_CHECKED };
+/* The upvalues of what reads positions, after the metatable. Most of a search's time goes on calls
+ * of Lua's API, so an index has a `nearest` of its own, which need not look for its space. */
+enum { UP_KEYS = 2, UP_INDEX = UP_KEYS + 3, UP_IN_LUA, UP_SPACE };
 
 static const whim_type index_type = {"space"};
 
@@ -47,25 +48,28 @@ static int space_new(lua_State *L) {
   return 1;
 }
 
+/* Returns the type of what the table at `at` has for an axis; LUA_TNONE if that is not finite. */
+WHIM_INLINE int read_axis(lua_State *L, int at, int axis, double *coordinate) {
+  lua_pushvalue(L, lua_upvalueindex(UP_KEYS + axis));
+  int type = whim_rawget(L, at);
+  if (WHIM_UNLIKELY(type == LUA_TNIL) && lua_getmetatable(L, at)) {
+    lua_pop(L, 2);
+    lua_pushvalue(L, at);
+    type = whim_inherit(L, lua_upvalueindex(UP_KEYS + axis));
+  }
+  if (WHIM_UNLIKELY(type != LUA_TNUMBER)) return type;
+  *coordinate = lua_tonumber(L, -1);
+  return isfinite(*coordinate) ? type : LUA_TNONE;
+}
+
 /* Reads a position from the table at `at`. It leaves values on the stack. */
 WHIM_INLINE bool read_coordinates(lua_State *L, int at, whim_plane plane, whim_point *point) {
-  double read[3] = {0, 0, NAN};
-  for (int axis = 0; axis < (plane == WHIM_PLANE_XY ? 2 : 3); axis++) {
-    if (axis == 1 && plane == WHIM_PLANE_XZ) continue;
-    lua_pushvalue(L, lua_upvalueindex(UP_KEYS + axis));
-    int type = whim_rawget(L, at);
-    if (type == LUA_TNIL && lua_getmetatable(L, at)) {
-      lua_pop(L, 2);
-      lua_pushvalue(L, at);
-      type = whim_inherit(L, lua_upvalueindex(UP_KEYS + axis));
-    }
-    if (type == LUA_TNIL && axis == 2 && plane == WHIM_PLANE_ANY) break;
-    if (type != LUA_TNUMBER) return false;
-    read[axis] = lua_tonumber(L, -1);
-    if (!isfinite(read[axis])) return false;
-  }
-  *point = (whim_point){read[0], read[1], read[2]};
-  return true;
+  *point = (whim_point){0, 0, NAN};
+  if (read_axis(L, at, 0, &point->x) != LUA_TNUMBER) return false;
+  if (plane != WHIM_PLANE_XZ && read_axis(L, at, 1, &point->y) != LUA_TNUMBER) return false;
+  if (plane == WHIM_PLANE_XY) return true;
+  int type = read_axis(L, at, 2, &point->z);
+  return type == LUA_TNUMBER || (type == LUA_TNIL && plane == WHIM_PLANE_ANY);
 }
 
 /* Ends a list after `count` entries. It leaves a nil on the stack. */
@@ -93,11 +97,15 @@ static int space_fill(lua_State *L) {
     if (!read_coordinates(L, TOP + 1, space->plane, &points[i])) return 0;
   }
   /* Only new slots can run out of memory, so they go first. */
-  int32_t old = space->slots < count ? space->slots : count;
-  for (int32_t i = 0; i < count; i++) {
-    int32_t slot = i < count - old ? old + i + 1 : count - i;
+  size_t length = (size_t)whim_rawlen(L, INDEX);
+  int32_t old = length < (size_t)count ? (int32_t)length : count;
+  for (int32_t slot = old + 1; slot <= count; slot++) {
     lua_rawgeti(L, THINGS, slot);
     lua_rawseti(L, INDEX, slot);
+  }
+  for (int32_t slot = 1; slot <= old; slot++) {
+    whim_geti(L, THINGS, slot);
+    whim_seti(L, INDEX, slot);
   }
   cut_list(L, INDEX, count);
   whim_space_fill(space, points, count);
@@ -105,7 +113,8 @@ static int space_fill(lua_State *L) {
   return 1;
 }
 
-/* Copies the first `n` things of `found` that are not `from` to `out`, and returns how many. */
+/* Copies the first `n` things of `found` that are not `from` to `out`, and returns how many. It
+ * may leave a value on the stack. */
 WHIM_INLINE int32_t list_found(lua_State *L, int index, int from, int out,
                                const whim_neighbour *found, int32_t count, int32_t n) {
   double own = HUGE_VAL; /* once `from` is met, its squared distance, which its copies share */
@@ -113,8 +122,8 @@ WHIM_INLINE int32_t list_found(lua_State *L, int index, int from, int out,
   for (int32_t i = 0; i < count && kept < n; i++) {
     whim_geti(L, index, found[i].slot + 1);
     if (found[i].squared <= own && lua_rawequal(L, -1, from)) {
+      if (i > 0) lua_pop(L, 1);
       own = found[i].squared;
-      lua_pop(L, 1);
     } else {
       whim_seti(L, out, ++kept);
     }
@@ -122,72 +131,86 @@ WHIM_INLINE int32_t list_found(lua_State *L, int index, int from, int out,
   return kept;
 }
 
-/* Fills `out` with the things nearest to the table at `position` that are not `from`. Returns false
- * if it declines. The index and `from` are the first two arguments. */
-WHIM_INLINE bool find_things(lua_State *L, int position, double asked, double radius, int out) {
+WHIM_INLINE double number_at(lua_State *L, int index) {
+  return lua_type(L, index) == LUA_TNUMBER ? lua_tonumber(L, index) : NAN;
+}
+
+/* The arguments start with the index, which is a table, and `from`; and end with the position, n,
+ * the radius and `out`. Fills that with the nearest things but for `from`, unless it declines. */
+WHIM_INLINE bool find_things(lua_State *L, whim_space *space, int position) {
   enum { INDEX = 1, FROM };
-  if (!lua_istable(L, INDEX) || !lua_istable(L, position) || !(asked >= 0 && radius >= 0))
-    return false;
-  lua_pushvalue(L, lua_upvalueindex(UP_CORE_KEY));
-  lua_rawget(L, INDEX);
-  whim_space *space = whim_test_object(L, -1, &index_type);
+  int out = position + 3;
   whim_point from;
-  if (!space || !read_coordinates(L, position, space->plane, &from)) return false;
+  if (!lua_istable(L, position) || !read_coordinates(L, position, space->plane, &from))
+    return false;
+  double asked = number_at(L, position + 1), radius = number_at(L, position + 2);
+  if (!(asked >= 0 && radius >= 0)) return false;
   int32_t slots = space->slots, n = asked < slots ? (int32_t)asked : slots, kept = 0;
   if (n != asked && asked != floor(asked)) return false;
-  if (!lua_istable(L, out) || lua_getmetatable(L, out)) return false;
   whim_neighbour *found = scratch_of(space);
   /* One more, for `from`. Only a list that has it several times takes another round. */
-  for (int32_t wanted = n + 1; kept < n; wanted = wanted < slots / 2 ? 2 * wanted : slots + 1) {
+  for (int32_t wanted = n + 1;; wanted = wanted < slots / 2 ? 2 * wanted : slots + 1) {
     int32_t count = whim_space_nearest(space, from, wanted, radius, found);
+    /* Here, the processor can check this while it still sorts. */
+    if (!lua_istable(L, out) || lua_getmetatable(L, out)) return false;
     kept = list_found(L, INDEX, FROM, out, found, count, n);
-    if (count < wanted) break;
+    if (kept == n || count < wanted) break;
+    lua_settop(L, out);
   }
   cut_list(L, out, kept);
   lua_pushvalue(L, out);
   return true;
 }
 
-WHIM_INLINE double number_at(lua_State *L, int index) {
-  return lua_type(L, index) == LUA_TNUMBER ? lua_tonumber(L, index) : NAN;
+/* space_find(index, from, position, n, radius, out) -> out; or nothing, if it declines */
+static int space_find(lua_State *L) {
+  lua_settop(L, 6);
+  if (!lua_istable(L, 1)) return 0;
+  lua_pushliteral(L, "_core");
+  lua_rawget(L, 1);
+  whim_space *space = whim_test_object(L, -1, &index_type);
+  return space && find_things(L, space, 3);
 }
 
-/* Whatever is unusual or wrong goes to the method in Lua. */
-static int call_method_in_lua(lua_State *L, int count) {
+/* index:nearest(from, n, radius, out). Whatever is unusual or wrong goes to the method in Lua. */
+static int nearest_method(lua_State *L) {
+  int count = lua_gettop(L);
+  whim_header *space = lua_touserdata(L, lua_upvalueindex(UP_SPACE));
+  if (count == 5 && space && lua_rawequal(L, 1, lua_upvalueindex(UP_INDEX)) &&
+      find_things(L, (whim_space *)(space + 1), 2)) {
+    return 1;
+  }
   lua_settop(L, count);
-  lua_pushvalue(L, lua_upvalueindex(UP_CHECKED));
+  lua_pushvalue(L, lua_upvalueindex(UP_IN_LUA));
   lua_insert(L, 1);
   lua_call(L, count, 1);
   return 1;
 }
 
-/* index:nearest(from, n, radius, out) */
-static int nearest_method(lua_State *L) {
-  int count = lua_gettop(L);
-  return count == 5 && find_things(L, 2, number_at(L, 3), number_at(L, 4), 5)
-             ? 1
-             : call_method_in_lua(L, count);
-}
-
-/* space_find(index, from, position, n, radius, out) -> out; or nothing, if it declines */
-static int space_find(lua_State *L) {
-  lua_settop(L, 6);
-  return find_things(L, 3, number_at(L, 4), number_at(L, 5), 6);
-}
-
-static void push_with_keys(lua_State *L, int metatable, lua_CFunction function, int checked) {
-  static const char *const keys[] = {"x", "y", "z", "_core"};
+static void push_keys(lua_State *L, int metatable) {
+  static const char *const keys[] = {"x", "y", "z"};
   lua_pushvalue(L, metatable);
-  for (int i = 0; i < 4; i++) lua_pushstring(L, keys[i]);
-  lua_pushvalue(L, checked);
-  lua_pushcclosure(L, function, UP_CHECKED);
+  for (int i = 0; i < 3; i++) lua_pushstring(L, keys[i]);
 }
 
-/* space_nearest_method(the method in Lua) -> one that gives the same, sooner */
-static int space_nearest_method(lua_State *L) {
-  lua_settop(L, 1);
-  push_with_keys(L, WHIM_METATABLE, nearest_method, 1);
+/* space_method(index, `nearest` in Lua) -> one that gives the same for this index, sooner */
+static int space_method(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  push_keys(L, WHIM_METATABLE);
+  lua_pushvalue(L, 1);
+  lua_pushvalue(L, 2);
+  lua_pushnil(L);
+  lua_pushcclosure(L, nearest_method, UP_SPACE);
   return 1;
+}
+
+/* space_bind(such a method, the space that its index now has) */
+static int space_bind(lua_State *L) {
+  if (lua_tocfunction(L, 1) != nearest_method) whim_refuse(L, 1, "method of an index");
+  whim_check_object(L, 2, &index_type);
+  lua_settop(L, 2);
+  lua_setupvalue(L, 1, UP_SPACE);
+  return 0;
 }
 
 /* space_put(space, slot, x, y, z) -> whether there was room. The slot may be the next new one. */
@@ -221,14 +244,20 @@ static int space_pack(lua_State *L) {
 
 void whim_open_index(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"space", space_new},       {"space_nearest_method", space_nearest_method},
-      {"space_put", space_put},   {"space_remove", space_remove},
-      {"space_pack", space_pack}, {NULL, NULL},
+      {"space", space_new},
+      {"space_method", space_method},
+      {"space_bind", space_bind},
+      {"space_put", space_put},
+      {"space_remove", space_remove},
+      {"space_pack", space_pack},
+      {NULL, NULL},
   };
   whim_register(L, functions);
   int metatable = lua_gettop(L) - 1;
-  push_with_keys(L, metatable, space_fill, metatable);
+  push_keys(L, metatable);
+  lua_pushcclosure(L, space_fill, UP_INDEX - 1);
   lua_setfield(L, metatable - 1, "space_fill");
-  push_with_keys(L, metatable, space_find, metatable);
+  push_keys(L, metatable);
+  lua_pushcclosure(L, space_find, UP_INDEX - 1);
   lua_setfield(L, metatable - 1, "space_find");
 }

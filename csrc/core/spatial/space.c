@@ -51,16 +51,6 @@ WHIM_INLINE void widen_box(space_box *box, int axis, double low, double high) {
   box->high[axis] = space_max(high, box->high[axis]);
 }
 
-static space_box box_of(const space_entry *entries, int32_t count) {
-  space_box box = empty_box();
-  for (const space_entry *entry = entries; entry < entries + count; entry++) {
-    widen_box(&box, 0, entry->at[0], entry->at[0]);
-    widen_box(&box, 1, entry->at[1], entry->at[1]);
-    widen_box(&box, 2, entry->at[2], entry->at[2]);
-  }
-  return box;
-}
-
 /* Copies a leaf's entries to it, and returns their box. */
 static space_box fit_leaf(whim_space *space, int32_t at) {
   space_leaf *leaf = &space->leaves[at];
@@ -155,9 +145,15 @@ static void split_entries(space_entry *entries, int32_t count, int32_t middle, i
   }
 }
 
-/* Points in one place go by slot, so that a search meets the ones that win the tie first. */
+/* Of a sample. Points in one place go by slot, so that a search meets the ones that win the tie
+ * first. */
 static int widest_axis(const space_entry *entries, int32_t count) {
-  space_box box = box_of(entries, count);
+  space_box box = empty_box();
+  for (int32_t i = 0, stride = count / 32 | 1; i < count; i += stride) {
+    widen_box(&box, 0, entries[i].at[0], entries[i].at[0]);
+    widen_box(&box, 1, entries[i].at[1], entries[i].at[1]);
+    widen_box(&box, 2, entries[i].at[2], entries[i].at[2]);
+  }
   int widest = SLOT_AXIS;
   double most = 0;
   for (int axis = 0; axis < 3; axis++) {

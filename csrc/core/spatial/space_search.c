@@ -76,8 +76,7 @@ WHIM_INLINE void sort_few(const few_neighbours *few, int32_t count, whim_neighbo
   }
   for (int32_t i = 0; i < count; i++) {
     SPACE_UNROLL
-    for (int j = 0; j < FEW_NEIGHBOURS; j++)
-      before[j] += (int32_t)((uint32_t)(keys[i] - keys[j]) >> 31);
+    for (int j = 0; j < FEW_NEIGHBOURS; j++) before[j] += keys[i] < keys[j];
   }
   for (int32_t i = 0; i < count; i++)
     all[before[i]] = (whim_neighbour){few->squares[i], few->slots[i]};

@@ -15,6 +15,7 @@ local space_fill, space_find = core.space_fill, core.space_find
 
 ---@class whim.Index
 ---@field package _core any the space, which has the positions by slot
+---@field package _nearest function|false the C core's, for this index alone
 ---@field package _plane string?
 ---@field package _position function?
 ---@field package _capacity integer of the space
@@ -40,6 +41,11 @@ local function space_for(self, needed, size)
   return core.space(capacity, self._plane), capacity
 end
 
+local function take_space(self, space, capacity)
+  if self._nearest then core.space_bind(self._nearest, space) end
+  self._core, self._capacity = space, capacity
+end
+
 -- Closes the gaps. With `grow`, it also leaves room for as many changes as there are things.
 local function pack(self, grow)
   local space, capacity = space_for(self, grow and math.ceil(1.5 * self._size) + 1 or 0, self._size)
@@ -55,7 +61,8 @@ local function pack(self, grow)
   for slot = self._last + 1, size + 1, -1 do -- `add` may have made one more
     self[slot] = nil
   end
-  self._core, self._capacity, self._last = space, capacity, size
+  take_space(self, space, capacity)
+  self._last = size
 end
 
 local function slot_of(self, place, thing)
@@ -99,7 +106,8 @@ end
 local function fill(self, things, points, count)
   local space, capacity = space_for(self, count, count)
   if not space_fill(space, self, things, points, count) then return false end
-  self._core, self._capacity, self._size, self._last, self._mapped = space, capacity, count, count, false
+  take_space(self, space, capacity)
+  self._size, self._last, self._mapped = count, count, false
   for thing in next, self._slots do
     self._slots[thing] = nil
   end
@@ -212,8 +220,6 @@ function Index:nearest(from, n, radius, out, extra)
     or find("index:nearest", self, from, n, radius, out, extra)
 end
 
-if core.space_nearest_method then rawset(Index, "nearest", core.space_nearest_method(Index.nearest)) end
-
 --- All the things that are at most `radius` away, in the order of `nearest`.
 ---@param from any
 ---@param radius number
@@ -258,7 +264,7 @@ return function(options, extra)
   validate.no_more("whim.index", extra)
   local plane = options.plane
   if plane ~= nil then validate.word("whim.index", "plane", plane, { "xy", "xz", "xyz" }) end
-  return setmetatable({
+  local index = {
     _position = validate.optional("whim.index", "position", options.position, "function"),
     _core = core.space(0, plane),
     _plane = plane,
@@ -268,5 +274,8 @@ return function(options, extra)
     _slots = {},
     _mapped = false,
     _spare = false,
-  }, Index)
+  }
+  index._nearest = core.space_method and core.space_method(index, Index.nearest) or false
+  index.nearest = index._nearest or nil
+  return setmetatable(index, Index)
 end
