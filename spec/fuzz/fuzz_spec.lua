@@ -27,12 +27,10 @@ describe("the list of calls", function()
     for _, call in ipairs(calls) do
       listed[calls.prepare(call, s)] = true
       -- A crowd's member hands its calls on to a brain.
-      if call.receiver and call.receiver ~= "member" then
-        holders[call.name] = getmetatable(s[call.receiver])
-      end
+      if call.receiver and call.receiver ~= "member" then holders[call.name] = s[call.receiver] end
     end
     for owner, holder in pairs(holders) do
-      for _, name in ipairs(values.keys(holder, "string")) do
+      for _, name in ipairs(values.keys(owner:find ":" and getmetatable(holder) or holder, "string")) do
         local is_public = type(holder[name]) == "function" and name:sub(1, 1) ~= "_"
         assert(
           not is_public or listed[holder[name]],
