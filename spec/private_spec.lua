@@ -31,6 +31,7 @@ local ALLOWED = {
   ["portable/same_bits_spec.lua"] = "it compares the two back ends' kernels",
   ["portable/single_file_spec.lua"] = "it hands whim.lua the C module, as a host does",
   ["recipe/queries_spec.lua"] = SAFETY,
+  ["run.lua"] = "it hands whim.lua the C module, as a host does",
   ["selfcheck_spec.lua"] = "it spoils one bit of the core, and checks the hash's own arithmetic",
   ["support/widths.lua"] = "no public call changes the vector width",
   ["tools/bounds_spec.lua"] = "no public call isolates the interval arithmetic of whim.check",

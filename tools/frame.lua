@@ -51,22 +51,34 @@ local function host_require(name)
   return require(name)
 end
 
--- Each module's name less "whim", and then its function, or the part that it was left out with.
-local modules, by_name
-local MAIN, STAND_IN = "whim", "whim.stand_in"
+-- Each module is its function and the numbers of those that it takes, or else the part that it was left out with.
+local modules
+-- stylua: ignore
+local entries = {
+-- @ENTRIES
+}
 
--- As in Lua, a searcher finds each module. whim.backend may put another in front of it.
+-- whim.backend may put a searcher in front of this one, to see each module of the portable back end as it loads.
 local package = { loaders = {} }
 package.loaders[1] = function(name)
-  return by_name[name]
+  return modules[tonumber(name:match "%d+")][1]
+end
+
+local require
+
+local function imports(module, i)
+  if module[i] then return loaded[module[i]] or require(module[i]), imports(module, i + 1) end
 end
 
 -- Modules ask for each other by number, because Defold takes every name after `require` for a file's.
-local function require(name)
-  if type(name) == "number" then name = "whim" .. modules[2 * name - 1] end
-  local module = by_name[name]
-  if module and not loaded[name] then
-    loaded[name] = type(module) == "string" and require(STAND_IN)(module) or package.loaders[1](name)()
+function require(name)
+  name = entries[name] or name
+  local module = not loaded[name] and modules[name]
+  if type(module) == "string" then
+    loaded[name] = require(entries["whim.stand_in"])(module)
+  elseif module then
+    local open = module.p and package.loaders[2] and package.loaders[1]("whim.portable." .. name) or module[1]
+    loaded[name] = open(imports(module, 2))
   end
   if loaded[name] then return loaded[name] end
   if name:find "^whim%." then
@@ -75,13 +87,9 @@ local function require(name)
   return host_require(name)
 end
 
--- @GLOBALS
+-- @SHARED
 -- stylua: ignore
 modules = {
 -- @MODULES
 }
-by_name = {}
-for i = 1, #modules, 2 do
-  by_name["whim" .. modules[i]] = modules[i + 1]
-end
-return (require(MAIN))
+return (require(entries.whim))

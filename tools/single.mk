@@ -5,7 +5,7 @@
 WRITE_SINGLE = mkdir -p $(dir $(2)) && $(LUA_BIN) -e 'io.write(dofile "tools/single.lua" "$(1)")' >$(2).$$$$ \
   && mv $(2).$$$$ $(2) || { rm -f $(2).$$$$; false; }
 
-.PHONY: dist test-dist build/dist/whim.lua
+.PHONY: dist test-dist test-single build/dist/whim.lua
 dist: build/dist/whim.lua
 
 build/dist/whim.lua:
@@ -14,11 +14,17 @@ build/dist/whim.lua:
 
 # The whole of it, for the specs and the examples.
 test: build/whim.lua
-build/whim.lua: $(shell find lua/whim -name '*.lua') $(wildcard tools/*.lua) LICENSE
+build/whim.lua: $(shell find lua/whim -name '*.lua') $(wildcard tools/*.lua tools/*.txt tools/strip/*) LICENSE
 	@$(call WRITE_SINGLE,,$@)
 
 test-dist: $(CORE) build/whim.lua
 	@$(RUN) spec/run.lua spec/hosts/parts.lua
+
+# The specs, on whim.lua in place of the modules. It has no command and no recorder, and its private names differ.
+NOT_SINGLE = tools/(bounds|cli|commands|live|recorder|run)|command_files|docs_spec|schema|layers|platforms|surface|assignment|brain/core
+test-single: $(CORE) build/whim.lua
+	@WHIM_SINGLE=build/whim.lua $(RUN) spec/run.lua --filter-out=recorder \
+	  $$(find $(SPEC) -name '*_spec.lua' | grep -Ev '$(NOT_SINGLE)' | sort)
 
 # The examples that run inside a host, each with its own copy of whim.lua.
 HOSTED = build/dist/whim_village build/dist/pasture build/dist/whim_biters

@@ -1,4 +1,5 @@
 -- whim.lua, whole and with parts left out. `make test-dist` runs this.
+local bundle = dofile "tools/bundle.lua"
 local expect = require "spec.support.expect"
 local hosts = require "spec.support.hosts"
 local shell = require "spec.support.shell"
@@ -110,6 +111,25 @@ describe("whim.lua", function()
     for part in shell.read("tools/single.lua"):match("PARTS = (%b{})"):gmatch "(%w+) =" do
       assert.is_truthy(part == "brains" or USES[part], part)
       expect.mentions(manual, ("\n| `%s` |"):format(part))
+    end
+  end)
+
+  it("shortens no key that the manual or an old save has", function()
+    local public = shell.read "docs/whim.schema.json"
+    for _, path in ipairs(bundle.files("spec/fixtures/saves", "json")) do
+      public = public .. shell.read(path)
+    end
+    for _, path in ipairs(bundle.files("docs", "md")) do
+      public = public .. (path:find "architecture" and "" or shell.read(path))
+    end
+    local keys = {}
+    for _, pattern in ipairs { "[.:]([%w_]+)", "%f[%w_]([%w_]+) =", "`([%w_]+)`", '"([%w_]+)":' } do
+      for key in public:gmatch(pattern) do
+        keys[key] = true
+      end
+    end
+    for key in shell.read("tools/private_keys.txt"):gsub("#[^\n]*", ""):gmatch "%S+" do
+      assert.is_falsy(keys[key], key)
     end
   end)
 
