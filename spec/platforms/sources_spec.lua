@@ -26,7 +26,10 @@ local function lacks(files)
         cc -E -P -undef -nostdinc -w -I. -I HEADERS -D_MSC_VER=1930 -D_WIN32 -D_M_X64 -DLUA_VERSION_NUM=504 -]]
     local output, status = shell.run((command:gsub("%u+", { HEADERS = headers, FILES = files })))
     assert.equal(0, status, output)
-    output = output:gsub("__declspec", ""):gsub("__func__", ""):gsub('"[^"\n]*"', "0")
+    for _, known in ipairs { "__declspec", "__forceinline", "__func__", "__m128", "__m256" } do
+      output = output:gsub(known, "")
+    end
+    output = output:gsub('"[^"\n]*"', "0")
     for what, pattern in pairs(MSVC_LACKS) do
       found[what] = output:match(pattern)
     end
@@ -49,6 +52,25 @@ backend.c_only(describe)("the C sources", function()
         assert.truthy(found[what], what)
       end
     end)
+  end)
+
+  it("compile every kernel up to AVX2 with vectors that are structs, as MSVC's are", function()
+    local function compile(source)
+      local command = [[(printf '#include <%s.h>\n' math string stdint stdlib; echo '#undef __GNUC__
+        #undef __clang__
+        #undef __aarch64__'; cat SOURCE) | cc -x c -std=c99 -fsyntax-only -Werror -I. -Ispec/platforms/struct_vectors \
+        -D_MSC_VER=1930 -D_M_X64 -D__forceinline=inline '-D__declspec(x)=' -Wno-unknown-pragmas -]]
+      local output, status
+      shell.with_files({ ["all.c"] = source }, function(folder)
+        output, status = shell.run((command:gsub("SOURCE", folder .. "/all.c")))
+      end)
+      return status == 0, output
+    end
+    local kernels = shell.run "grep -rl each_width.h --include=*.c csrc":gsub("[^\n]+", '#include "%0"')
+    assert(compile(kernels .. "const void *widest = &kernels_avx2;"))
+    local twice = '#include "csrc/core/simd/lanes.h"\n__m256d twice(__m256d a) { return %s; }'
+    assert(compile(twice:format "lanes_add_pd_avx2(a, a)"))
+    assert.is_false(compile(twice:format "a + a"))
   end)
 
   it("give the version that Lua does", function()

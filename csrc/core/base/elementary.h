@@ -19,14 +19,25 @@
 /* Whole exponents up to this size multiply; past it the rounding errors would add up. */
 #define WHIM_MAX_MULTIPLIED_POWER 65536.0
 
-/* Macros, so that vectors share them. A digit after a name is its power. */
-#define WHIM_EXP_SERIES(r, r2, r4)                                                                 \
-  ((((1 + (r)) + (r2) * (0.5 + (r)*0.16666666718997508)) + (r4) * (r4)*2.4859578222644634e-05) +   \
-   (r4) * ((0.041666666718980845 + (r)*0.008333298483754886) +                                     \
-           (r2) * (0.001388885404961479 + (r)*0.0001989927395864937)))
-#define WHIM_LOG_SERIES(z, z2)                                                                     \
-  ((0.6666666666737509 + (z)*0.3999999879733758) +                                                 \
-   (z2) * ((0.28571754535914584 + (z)*0.22191400830303618) + (z2)*0.19362653714285116))
+/* A formula that vectors share is a macro, whose `op` is v_ for them (simd/lanes.h) or s_. */
+#define s_splat(a) (a)
+#define s_add(a, b) ((a) + (b))
+#define s_sub(a, b) ((a) - (b))
+#define s_mul(a, b) ((a) * (b))
+
+/* A digit after a name is its power. */
+#define WHIM_LINE(op, a, x, b) op##add(op##splat(a), op##mul(x, op##splat(b)))
+#define WHIM_EXP_SERIES(op, r, r2, r4)                                                             \
+  op##add(op##add(op##add(op##add(op##splat(1), r),                                                \
+                          op##mul(r2, WHIM_LINE(op, 0.5, r, 0.16666666718997508))),                \
+                  op##mul(op##mul(r4, r4), op##splat(2.4859578222644634e-05))),                    \
+          op##mul(r4, op##add(WHIM_LINE(op, 0.041666666718980845, r, 0.008333298483754886),        \
+                              op##mul(r2, WHIM_LINE(op, 0.001388885404961479, r,                   \
+                                                    0.0001989927395864937)))))
+#define WHIM_LOG_SERIES(op, z, z2)                                                                 \
+  op##add(WHIM_LINE(op, 0.6666666666737509, z, 0.3999999879733758),                                \
+          op##mul(z2, op##add(WHIM_LINE(op, 0.28571754535914584, z, 0.22191400830303618),          \
+                              op##mul(z2, op##splat(0.19362653714285116)))))
 
 WHIM_INLINE uint64_t whim_bits_of(double x) {
   uint64_t bits;
@@ -56,7 +67,7 @@ WHIM_INLINE double whim_exp(double x) {
   double shifted = x * 1.4426950408889634 + 6755399441055744.0;
   double r = x - (shifted - 6755399441055744.0) * WHIM_LN2;
   double r2 = r * r, r4 = r2 * r2;
-  double mantissa = WHIM_EXP_SERIES(r, r2, r4);
+  double mantissa = WHIM_EXP_SERIES(s_, r, r2, r4);
   return whim_double_of(whim_bits_of(mantissa) + (whim_bits_of(shifted) << 52));
 }
 
@@ -75,7 +86,7 @@ WHIM_INLINE double whim_log(double x) {
   double exponent = (int32_t)(bits >> 52) - bias;
   double m = whim_double_of((bits & UINT64_C(0x000FFFFFFFFFFFFF)) + root_half);
   double s = (m - 1) / (m + 1), z = s * s, z2 = z * z;
-  return (exponent * WHIM_LN2 + 2 * s) + s * z * WHIM_LOG_SERIES(z, z2);
+  return (exponent * WHIM_LN2 + 2 * s) + s * z * WHIM_LOG_SERIES(s_, z, z2);
 }
 
 WHIM_INTERNAL double whim_pow(double base, double exponent);

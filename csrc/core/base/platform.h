@@ -67,8 +67,13 @@
 #define WHIM_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define WHIM_PREFETCH(address) ((void)(address))
+#if defined(_MSC_VER)
+#define WHIM_INLINE static __forceinline
+#define WHIM_NOINLINE __declspec(noinline)
+#else
 #define WHIM_INLINE static inline
 #define WHIM_NOINLINE
+#endif
 #define WHIM_LIKELY(condition) (condition)
 #define WHIM_UNLIKELY(condition) (condition)
 #endif

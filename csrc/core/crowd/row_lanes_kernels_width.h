@@ -1,7 +1,8 @@
-/* The block executor's loops for one vector width. See block_kernels.c. */
+/* The block executor's loops for one vector width. See row_lanes_kernels.c. */
 #ifndef FOR_OPERANDS
 #define tag_lanes WHIM_KERNEL(tag_lanes)
 #define is_tag WHIM_KERNEL(is_tag)
+#define tagged_below WHIM_KERNEL(tagged_below)
 #define tagged_between WHIM_KERNEL(tagged_between)
 #define doubtful WHIM_KERNEL(doubtful)
 #define falsy WHIM_KERNEL(falsy)
@@ -12,52 +13,55 @@
 /* Stores an expression of x, y and z. The compiler drops the loads that it does not use. */
 #define FOR_OPERANDS(expression)                                                                   \
   EACH_VECTOR(i, count) {                                                                          \
-    doubles x = load_doubles(a + i), y = load_doubles(b + i), z = load_doubles(c + i);             \
+    doubles x = v_load(a + i), y = v_load(b + i), z = v_load(c + i);                               \
     (void)y, (void)z;                                                                              \
-    store_doubles(out + i, expression);                                                            \
+    v_store(out + i, expression);                                                                  \
   }                                                                                                \
   return true
 #endif
 
-DOUBLES_FUNCTION doubles tag_lanes(whim_tag tag) {
-  longs zero = {0};
-  return as_doubles(zero + (int64_t)whim_bits_of(whim_tagged(tag)));
+LANE_FUNCTION doubles tag_lanes(whim_tag tag) {
+  return v_from_bits(v_splat_bits((int64_t)whim_bits_of(whim_tagged(tag))));
 }
 
-DOUBLES_FUNCTION longs is_tag(doubles x, whim_tag tag) {
-  return HOLDS(as_longs(x) == as_longs(tag_lanes(tag)));
+LANE_FUNCTION double_mask is_tag(doubles x, whim_tag tag) {
+  return v_same_bits(v_bits(x), v_bits(tag_lanes(tag)));
+}
+
+LANE_FUNCTION double_mask tagged_below(doubles x, whim_tag tag) {
+  return v_bits_below(v_bits(x), v_bits(tag_lanes(tag)));
 }
 
 /* From the first tag up to the second. */
-DOUBLES_FUNCTION longs tagged_between(doubles x, whim_tag first, whim_tag end) {
-  return HOLDS(as_longs(x) >= as_longs(tag_lanes(first))) &
-         HOLDS(as_longs(x) < as_longs(tag_lanes(end)));
+LANE_FUNCTION double_mask tagged_between(doubles x, whim_tag first, whim_tag end) {
+  return v_and_not(tagged_below(x, end), tagged_below(x, first));
 }
 
-DOUBLES_FUNCTION longs doubtful(doubles x) {
-  return HOLDS(as_longs(x) >= as_longs(tag_lanes(WHIM_TAG_UNBOUND)));
+LANE_FUNCTION double_mask doubtful(doubles x) {
+  return v_not(tagged_below(x, WHIM_TAG_UNBOUND));
 }
 
-DOUBLES_FUNCTION longs falsy(doubles x) {
-  return is_tag(x, WHIM_TAG_NIL) | is_tag(x, WHIM_TAG_FALSE);
+LANE_FUNCTION double_mask falsy(doubles x) {
+  return v_or(is_tag(x, WHIM_TAG_NIL), is_tag(x, WHIM_TAG_FALSE));
 }
 
-DOUBLES_FUNCTION doubles verdict(longs truth, longs doubt) {
-  doubles boolean = either(truth, tag_lanes(WHIM_TAG_TRUE), tag_lanes(WHIM_TAG_FALSE));
-  return either(doubt, tag_lanes(WHIM_TAG_NAN), boolean);
+LANE_FUNCTION doubles verdict(double_mask truth, double_mask doubt) {
+  doubles boolean = v_select(truth, tag_lanes(WHIM_TAG_TRUE), tag_lanes(WHIM_TAG_FALSE));
+  return v_select(doubt, tag_lanes(WHIM_TAG_NAN), boolean);
 }
 
-DOUBLES_FUNCTION doubles equal_lanes(doubles x, doubles y) {
-  longs same = HOLDS(x == y) | HOLDS(as_longs(x) == as_longs(y)), doubt = doubtful(x) | doubtful(y);
-  longs custom = tagged_between(x, WHIM_TAG_CUSTOM, WHIM_TAG_OWNER) |
-                 tagged_between(y, WHIM_TAG_CUSTOM, WHIM_TAG_OWNER);
-  return verdict(same, doubt | (custom & ~same));
+LANE_FUNCTION doubles equal_lanes(doubles x, doubles y) {
+  double_mask same = v_or(v_eq(x, y), v_same_bits(v_bits(x), v_bits(y)));
+  double_mask doubt = v_or(doubtful(x), doubtful(y));
+  double_mask custom = v_or(tagged_between(x, WHIM_TAG_CUSTOM, WHIM_TAG_OWNER),
+                            tagged_between(y, WHIM_TAG_CUSTOM, WHIM_TAG_OWNER));
+  return verdict(same, v_or(doubt, v_and_not(custom, same)));
 }
 
-DOUBLES_FUNCTION doubles scale_lanes(doubles x, doubles from, doubles to) {
-  doubles span = to - from;
-  longs sound = HOLDS(absolute(span) > 0) & HOLDS(absolute(span) <= DBL_MAX);
-  return nan_if(nan_lanes(x) | ~sound, clamp_lanes((x - from) / span));
+LANE_FUNCTION doubles scale_lanes(doubles x, doubles from, doubles to) {
+  doubles span = v_sub(to, from);
+  double_mask sound = v_and(v_gt(v_abs(span), v_splat(0)), v_le(v_abs(span), v_splat(DBL_MAX)));
+  return v_nan_if(v_or(v_is_nan(x), v_not(sound)), v_clamp(v_div(v_sub(x, from), span)));
 }
 
 WHIM_TARGET static bool WHIM_KERNEL(calculate)(int op, const double *a, const double *b,
@@ -66,36 +70,37 @@ WHIM_TARGET static bool WHIM_KERNEL(calculate)(int op, const double *a, const do
   switch (op) {
   case WHIM_OP_TRY:
     FOR_OPERANDS(
-        either(tagged_between(x, WHIM_TAG_UNBOUND, WHIM_TAG_NAN), tag_lanes(WHIM_TAG_NIL), x));
+        v_select(tagged_between(x, WHIM_TAG_UNBOUND, WHIM_TAG_NAN), tag_lanes(WHIM_TAG_NIL), x));
   case WHIM_OP_NOT: FOR_OPERANDS(verdict(falsy(x), doubtful(x)));
-  case WHIM_OP_AND: FOR_OPERANDS(either(falsy(x) | doubtful(x), x, y));
-  case WHIM_OP_OR: FOR_OPERANDS(either(falsy(x), y, x));
+  case WHIM_OP_AND: FOR_OPERANDS(v_select(v_or(falsy(x), doubtful(x)), x, y));
+  case WHIM_OP_OR: FOR_OPERANDS(v_select(falsy(x), y, x));
   case WHIM_OP_EQUAL: FOR_OPERANDS(equal_lanes(x, y));
   case WHIM_OP_GAP:
-    FOR_OPERANDS(
-        nan_if(doubtful(x) | doubtful(y), zero_unless(~(nan_lanes(x) | nan_lanes(y)), x - y)));
-  case WHIM_OP_LESS: FOR_OPERANDS(verdict(HOLDS(x < y), nan_lanes(x) | nan_lanes(y)));
-  case WHIM_OP_AT_MOST: FOR_OPERANDS(verdict(HOLDS(x <= y), nan_lanes(x) | nan_lanes(y)));
-  case WHIM_OP_TO_CELL: FOR_OPERANDS(either(nan_lanes(x), unknown, x));
+    FOR_OPERANDS(v_nan_if(v_or(doubtful(x), doubtful(y)),
+                          v_zero_if(v_or(v_is_nan(x), v_is_nan(y)), v_sub(x, y))));
+  case WHIM_OP_LESS: FOR_OPERANDS(verdict(v_lt(x, y), v_or(v_is_nan(x), v_is_nan(y))));
+  case WHIM_OP_AT_MOST: FOR_OPERANDS(verdict(v_le(x, y), v_or(v_is_nan(x), v_is_nan(y))));
+  case WHIM_OP_TO_CELL: FOR_OPERANDS(v_select(v_is_nan(x), unknown, x));
   case WHIM_OP_TO_INPUT:
     FOR_OPERANDS(
-        either(is_tag(x, WHIM_TAG_TRUE), all_of(1), zero_unless(~is_tag(x, WHIM_TAG_FALSE), x)));
+        v_select(is_tag(x, WHIM_TAG_TRUE), v_splat(1), v_zero_if(is_tag(x, WHIM_TAG_FALSE), x)));
   case WHIM_OP_GUARD:
-    FOR_OPERANDS(either(tagged_between(x, WHIM_TAG_OBJECT, WHIM_TAG_UNBOUND), y,
-                        either(is_tag(x, WHIM_TAG_NAN), unknown, tag_lanes(WHIM_TAG_MISSING))));
-  case WHIM_OP_NEGATE: FOR_OPERANDS(-x);
-  case WHIM_OP_ABS: FOR_OPERANDS(absolute(x));
-  case WHIM_OP_SQRT: FOR_OPERANDS(square_root(x));
-  case WHIM_OP_FLOOR: FOR_OPERANDS(floor_lanes(x));
-  case WHIM_OP_ADD: FOR_OPERANDS(x + y);
-  case WHIM_OP_SUBTRACT: FOR_OPERANDS(x - y);
-  case WHIM_OP_MULTIPLY: FOR_OPERANDS(x * y);
-  case WHIM_OP_DIVIDE: FOR_OPERANDS(x / y);
-  case WHIM_OP_MODULO: FOR_OPERANDS(x - floor_lanes(x / y) * y);
-  case WHIM_OP_MIN: FOR_OPERANDS(nan_if(nan_lanes(y), smaller(y, x)));
-  case WHIM_OP_MAX: FOR_OPERANDS(nan_if(nan_lanes(y), larger(y, x)));
-  case WHIM_OP_SHARE: FOR_OPERANDS(zero_unless(~(HOLDS(x == 0) & HOLDS(y == 0)), x / (x + y)));
-  case WHIM_OP_DISTANCE: FOR_OPERANDS(square_root(x * x + y * y + z * z));
+    FOR_OPERANDS(v_select(tagged_between(x, WHIM_TAG_OBJECT, WHIM_TAG_UNBOUND), y,
+                          v_select(is_tag(x, WHIM_TAG_NAN), unknown, tag_lanes(WHIM_TAG_MISSING))));
+  case WHIM_OP_NEGATE: FOR_OPERANDS(v_negate(x));
+  case WHIM_OP_ABS: FOR_OPERANDS(v_abs(x));
+  case WHIM_OP_SQRT: FOR_OPERANDS(v_sqrt(x));
+  case WHIM_OP_FLOOR: FOR_OPERANDS(v_floor(x));
+  case WHIM_OP_ADD: FOR_OPERANDS(v_add(x, y));
+  case WHIM_OP_SUBTRACT: FOR_OPERANDS(v_sub(x, y));
+  case WHIM_OP_MULTIPLY: FOR_OPERANDS(v_mul(x, y));
+  case WHIM_OP_DIVIDE: FOR_OPERANDS(v_div(x, y));
+  case WHIM_OP_MODULO: FOR_OPERANDS(v_sub(x, v_mul(v_floor(v_div(x, y)), y)));
+  case WHIM_OP_MIN: FOR_OPERANDS(v_nan_if(v_is_nan(y), v_min(y, x)));
+  case WHIM_OP_MAX: FOR_OPERANDS(v_nan_if(v_is_nan(y), v_max(y, x)));
+  case WHIM_OP_SHARE:
+    FOR_OPERANDS(v_zero_if(v_and(v_eq(x, v_splat(0)), v_eq(y, v_splat(0))), v_div(x, v_add(x, y))));
+  case WHIM_OP_DISTANCE: FOR_OPERANDS(v_sqrt(v_add(v_add(v_mul(x, x), v_mul(y, y)), v_mul(z, z))));
   case WHIM_OP_SCALE: FOR_OPERANDS(scale_lanes(x, y, z));
   default: return calculate_singly(op, a, b, c, out, count);
   }
@@ -105,9 +110,9 @@ WHIM_TARGET static void WHIM_KERNEL(respond)(const double *curve, const double *
                                              double span, double *out, int count) {
   whim_scaling scaling = {inputs, from, span == 1 && from == 0 ? 0 : span};
   if (span == 0 && (whim_curve_kind)curve[WHIM_CURVE_KIND] == WHIM_CURVE_PIECEWISE) {
-    EACH_VECTOR(i, count) store_doubles(out + i, load_doubles(inputs + i));
+    EACH_VECTOR(i, count) v_store(out + i, v_load(inputs + i));
   } else if (scaling.span == 0) {
-    EACH_VECTOR(i, count) store_doubles(out + i, clamp_lanes(load_doubles(inputs + i)));
+    EACH_VECTOR(i, count) v_store(out + i, v_clamp(v_load(inputs + i)));
   }
   curve_each(curve, scaling, out, count);
 }
@@ -116,45 +121,45 @@ WHIM_TARGET static bool WHIM_KERNEL(open)(const double *threshold_ranks,
                                           const double *threshold_floors,
                                           const whim_decision *decision, double reach,
                                           double *floors, double *scores, int count) {
-  doubles rank = all_of(decision->most_rank);
-  doubles least = all_of(decision->min_score < DBL_MIN ? DBL_MIN : decision->min_score);
-  longs out = ~(longs){0};
+  doubles rank = v_splat(decision->most_rank);
+  doubles least = v_splat(decision->min_score < DBL_MIN ? DBL_MIN : decision->min_score);
+  double_mask out = v_splat_bits(-1);
   EACH_VECTOR(i, count) {
-    doubles threshold_rank = load_doubles(threshold_ranks + i);
-    doubles floor = either(HOLDS(rank == threshold_rank), load_doubles(threshold_floors + i),
-                           zero_unless(HOLDS(rank < threshold_rank), all_of(HUGE_VAL)));
-    floor = larger(floor, least);
-    store_doubles(floors + i, floor);
-    store_doubles(scores + i, all_of(reach));
-    out &= HOLDS(reach < floor);
+    doubles threshold_rank = v_load(threshold_ranks + i);
+    doubles floor = v_select(v_eq(rank, threshold_rank), v_load(threshold_floors + i),
+                             v_zero_unless(v_lt(rank, threshold_rank), v_splat(HUGE_VAL)));
+    floor = v_max(floor, least);
+    v_store(floors + i, floor);
+    v_store(scores + i, v_splat(reach));
+    out = v_and(out, v_lt(v_splat(reach), floor));
   }
-  return lane_bits(~out) != 0;
+  return v_lane_bits(v_not(out)) != 0;
 }
 
 WHIM_TARGET static bool WHIM_KERNEL(admit)(const whim_cell *conditions, const double *floors,
                                            double *scores, int count) {
-  longs out = ~(longs){0};
+  double_mask out = v_splat_bits(-1);
   EACH_VECTOR(i, count) {
-    doubles condition = load_doubles(conditions + i), floor = load_doubles(floors + i);
-    doubles score = load_doubles(scores + i);
-    longs dropped = HOLDS(score < floor) | (falsy(condition) & ~nan_lanes(score));
-    store_doubles(scores + i, zero_unless(~dropped, nan_if(doubtful(condition), score)));
-    out &= dropped;
+    doubles condition = v_load(conditions + i), floor = v_load(floors + i);
+    doubles score = v_load(scores + i);
+    double_mask dropped = v_or(v_lt(score, floor), v_and_not(falsy(condition), v_is_nan(score)));
+    v_store(scores + i, v_zero_if(dropped, v_nan_if(doubtful(condition), score)));
+    out = v_and(out, dropped);
   }
-  return lane_bits(~out) != 0;
+  return v_lane_bits(v_not(out)) != 0;
 }
 
 WHIM_TARGET static bool WHIM_KERNEL(multiply)(const double *ys, double makeup, const double *floors,
                                               double *scores, int count) {
-  longs out = ~(longs){0};
+  double_mask out = v_splat_bits(-1);
   EACH_VECTOR(i, count) {
-    doubles y = load_doubles(ys + i), floor = load_doubles(floors + i);
-    doubles score = load_doubles(scores + i);
-    score = zero_unless(~HOLDS(score < floor), score * WHIM_COMPENSATED(y, makeup));
-    store_doubles(scores + i, score);
-    out &= HOLDS(score < floor);
+    doubles y = v_load(ys + i), floor = v_load(floors + i);
+    doubles score = v_load(scores + i);
+    score = v_zero_if(v_lt(score, floor), v_mul(score, WHIM_COMPENSATED(v_, y, makeup)));
+    v_store(scores + i, score);
+    out = v_and(out, v_lt(score, floor));
   }
-  return lane_bits(~out) != 0;
+  return v_lane_bits(v_not(out)) != 0;
 }
 
 WHIM_TARGET static int WHIM_KERNEL(running)(const double *floors, const double *scores,
@@ -164,7 +169,7 @@ WHIM_TARGET static int WHIM_KERNEL(running)(const double *floors, const double *
   for (int i = 0; i < count; i += 8) {
     unsigned below = 0;
     EACH_VECTOR(k, 8) {
-      below |= lane_bits(HOLDS(load_doubles(scores + i + k) < load_doubles(floors + i + k))) << k;
+      below |= v_lane_bits(v_lt(v_load(scores + i + k), v_load(floors + i + k))) << k;
     }
     end = list_clear_bits(end, below % 16, firsts);
     end = list_clear_bits(end, below / 16, firsts + 0x04040404U);

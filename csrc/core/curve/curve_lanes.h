@@ -4,7 +4,7 @@
 
 #include "curve.h"
 #include "../base/elementary.h"
-#include "../simd/double_lanes.h"
+#include "../simd/lanes.h"
 
 #define exp_lanes WHIM_KERNEL(exp_lanes)
 #define log_lanes WHIM_KERNEL(log_lanes)

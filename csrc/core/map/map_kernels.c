@@ -2,7 +2,7 @@
 #include "map_kernels.h"
 
 #include "../base/elementary.h"
-#include "../simd/double_lanes.h"
+#include "../simd/lanes.h"
 
 /* These loops are a few instructions long, and lose a quarter or more if they straddle a line. */
 #if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__)
@@ -55,33 +55,17 @@ WHIM_INLINE void offer_nearest(uint64_t columns, int32_t left, int32_t row, floa
     offer_spot((whim_spot){left + whim_highest_bit(earlier), row, value}, asker, lead);
 }
 
-/* A vector of floats, as double_lanes.h has one of doubles. */
-#define LANES (WHIM_VECTOR_BYTES ? WHIM_VECTOR_BYTES / 4 : 1)
-#define WHERE(comparison) MASK_OF(mask, comparison)
-#define floats WHIM_KERNEL(vector_ps)
-#define mask WHIM_KERNEL(mask_ps)
-#define bits_of WHIM_KERNEL(bits_ps)
-#define floats_of WHIM_KERNEL(from_bits_ps)
-#define load WHIM_KERNEL(load_ps)
-#define store WHIM_KERNEL(store_ps)
-#define splat WHIM_KERNEL(splat_ps)
-#define choose WHIM_KERNEL(either_ps)
-#define only WHIM_KERNEL(zero_unless_ps)
-#define nan_where WHIM_KERNEL(nan_if_ps)
-#define magnitude WHIM_KERNEL(absolute_ps)
-#define greater WHIM_KERNEL(larger_ps)
-#define lesser WHIM_KERNEL(smaller_ps)
-#define root WHIM_KERNEL(root_ps)
-#define lanes_set WHIM_KERNEL(lane_bits_ps)
-#define round_down WHIM_KERNEL(floor_ps)
-#define REAL_BITS 32
-#define WHIM_KERNELS "lanes_width.h"
+#define WHIM_KERNELS "../map/map_kernels_disc.h"
 #include "../simd/each_width.h"
 
+#undef V_KIND
+#define V_KIND _ps
 #define WHIM_KERNELS "../map/map_kernels_cells.h"
 #include "../simd/each_width.h"
 #define WHIM_KERNELS "../map/map_kernels_grid.h"
 #include "../simd/each_width.h"
+#undef V_KIND
+#define V_KIND _pd
 
 const whim_map_kernels *whim_map_kernels_for(whim_simd simd, int32_t width) {
   /* A short row starts anywhere in a cache line, so each of the widest loads would straddle two. */

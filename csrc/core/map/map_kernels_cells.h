@@ -3,78 +3,84 @@
 LANE_FUNCTION floats WHIM_KERNEL(lane_numbers)(void) {
   static const float numbers[WHIM_MAP_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
                                                 8, 9, 10, 11, 12, 13, 14, 15};
-  return load(numbers);
+  return v_load(numbers);
 }
 
 /* No lane may be NaN. */
 LANE_FUNCTION float WHIM_KERNEL(greatest_lane)(floats a) {
 #if WHIM_VECTOR_BYTES == 0
   return a;
+#elif defined(__aarch64__)
+  return vmaxvq_f32((float32x4_t)a);
 #elif WHIM_VECTOR_BYTES == 64
   return _mm512_reduce_max_ps(a);
 #else
 #if WHIM_VECTOR_BYTES == 32
-  a = greater(a, (floats){a[4], a[5], a[6], a[7], a[0], a[1], a[2], a[3]});
+  __m128 four = _mm_max_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
+#else
+  __m128 four = a;
 #endif
-  a = greater(a, (floats){a[2], a[3]});
-  return a[0] > a[1] ? a[0] : a[1];
+  __m128 two = _mm_max_ps(four, _mm_movehl_ps(four, four));
+  return _mm_cvtss_f32(_mm_max_ss(two, _mm_shuffle_ps(two, two, 1)));
 #endif
 }
 
 /* Turns subnormal numbers and -0 into 0. */
 LANE_FUNCTION floats WHIM_KERNEL(flush)(floats a) {
-  return only(~WHERE(magnitude(a) < splat(FLT_MIN)), a);
+  return v_zero_if(v_lt(v_abs(a), v_splat(FLT_MIN)), a);
 }
 
 LANE_FUNCTION floats WHIM_KERNEL(whole_power)(floats base, int32_t exponent) {
-  floats power = splat(1);
+  floats power = v_splat(1);
   for (int32_t left = exponent < 0 ? -exponent : exponent; left != 0; left >>= 1) {
-    if (left & 1) power *= base;
-    base *= base;
+    if (left & 1) power = v_mul(power, base);
+    base = v_mul(base, base);
   }
-  return exponent < 0 ? splat(1) / power : power;
+  return exponent < 0 ? v_div(v_splat(1), power) : power;
 }
 
 /* `op` is a constant wherever this is inlined, so one case is left, and only its operands load. */
 LANE_FUNCTION floats WHIM_KERNEL(operate)(whim_cell_op op, const whim_task *task, size_t i) {
-  floats k0 = splat(task->k[0]), k1 = splat(task->k[1]), zero = splat(0), one = splat(1);
-  floats a = load(task->in[0].cells + i);
+  floats k0 = v_splat(task->k[0]), k1 = v_splat(task->k[1]), zero = v_splat(0), one = v_splat(1);
+  floats a = v_load(task->in[0].cells + i);
   switch (op) {
-  case WHIM_CELL_OP_ABS: return magnitude(a);
-  case WHIM_CELL_OP_SQRT: return root(a);
-  case WHIM_CELL_OP_FLOOR: return round_down(a);
+  case WHIM_CELL_OP_ABS: return v_abs(a);
+  case WHIM_CELL_OP_SQRT: return v_sqrt(a);
+  case WHIM_CELL_OP_FLOOR: return v_floor(a);
   case WHIM_CELL_OP_NORMALIZE:
-    return choose(WHERE(magnitude(a) > splat(FLT_MAX)), a, (a * k0 - k1) / splat(task->k[2]));
-  case WHIM_CELL_OP_SCALED: return a * k0;
+    return v_select(v_gt(v_abs(a), v_splat(FLT_MAX)), a,
+                    v_div(v_sub(v_mul(a, k0), k1), v_splat(task->k[2])));
+  case WHIM_CELL_OP_SCALED: return v_mul(a, k0);
   case WHIM_CELL_OP_WHOLE_POWER: return WHIM_KERNEL(whole_power)(a, (int32_t)task->k[0]);
-  case WHIM_CELL_OP_FADE: return WHIM_KERNEL(flush)(a * k0);
-  case WHIM_CELL_OP_ONE_MINUS: return one - a;
+  case WHIM_CELL_OP_FADE: return WHIM_KERNEL(flush)(v_mul(a, k0));
+  case WHIM_CELL_OP_ONE_MINUS: return v_sub(one, a);
   default: break;
   }
-  floats b = load(task->in[1].cells + i);
+  floats b = v_load(task->in[1].cells + i), sum = v_add(v_mul(a, k0), v_mul(b, k1));
   switch (op) {
-  case WHIM_CELL_OP_DIVIDE: return a / b;
-  case WHIM_CELL_OP_MODULO: return a - round_down(a / b) * b;
-  case WHIM_CELL_OP_MIN: return nan_where(WHERE(b != b), lesser(b, a));
-  case WHIM_CELL_OP_MAX: return nan_where(WHERE(b != b), greater(b, a));
-  case WHIM_CELL_OP_SHARE: return only(WHERE(a != zero) | WHERE(b != zero), a / (a + b));
-  case WHIM_CELL_OP_LESS: return only(WHERE(a < b), one);
-  case WHIM_CELL_OP_AT_MOST: return only(WHERE(a <= b), one);
-  case WHIM_CELL_OP_EQUAL: return only(WHERE(a == b), one);
-  case WHIM_CELL_OP_NOT_EQUAL: return only(WHERE(a != b), one);
-  case WHIM_CELL_OP_SCALED_1: return a * k0 * b;
-  case WHIM_CELL_OP_SUM: return a * k0 + b * k1;
+  case WHIM_CELL_OP_DIVIDE: return v_div(a, b);
+  case WHIM_CELL_OP_MODULO: return v_sub(a, v_mul(v_floor(v_div(a, b)), b));
+  case WHIM_CELL_OP_MIN: return v_nan_if(v_is_nan(b), v_min(b, a));
+  case WHIM_CELL_OP_MAX: return v_nan_if(v_is_nan(b), v_max(b, a));
+  case WHIM_CELL_OP_SHARE:
+    return v_zero_unless(v_or(v_ne(a, zero), v_ne(b, zero)), v_div(a, v_add(a, b)));
+  case WHIM_CELL_OP_LESS: return v_zero_unless(v_lt(a, b), one);
+  case WHIM_CELL_OP_AT_MOST: return v_zero_unless(v_le(a, b), one);
+  case WHIM_CELL_OP_EQUAL: return v_zero_unless(v_eq(a, b), one);
+  case WHIM_CELL_OP_NOT_EQUAL: return v_zero_unless(v_ne(a, b), one);
+  case WHIM_CELL_OP_SCALED_1: return v_mul(v_mul(a, k0), b);
+  case WHIM_CELL_OP_SUM: return sum;
   case WHIM_CELL_OP_FADE_BY:
-    return only(WHERE(a != zero) & WHERE(b != zero), WHIM_KERNEL(flush)(a * b));
+    return v_zero_unless(v_and(v_ne(a, zero), v_ne(b, zero)), WHIM_KERNEL(flush)(v_mul(a, b)));
   default: break;
   }
-  floats c = load(task->in[2].cells + i);
+  floats c = v_load(task->in[2].cells + i);
   switch (op) {
-  case WHIM_CELL_OP_SELECT: return choose(WHERE(c > zero), a, b);
-  case WHIM_CELL_OP_STORE: return choose(WHERE(c > zero), a + zero, b);
-  case WHIM_CELL_OP_SCALED_2: return a * k0 * b * c;
-  case WHIM_CELL_OP_SUM_1: return (a * k0 + b * k1) * c;
-  default: return (a * k0 + b * k1) * c * load(task->in[3].cells + i);
+  case WHIM_CELL_OP_SELECT: return v_select(v_gt(c, zero), a, b);
+  case WHIM_CELL_OP_STORE: return v_select(v_gt(c, zero), v_add(a, zero), b);
+  case WHIM_CELL_OP_SCALED_2: return v_mul(v_mul(v_mul(a, k0), b), c);
+  case WHIM_CELL_OP_SUM_1: return v_mul(sum, c);
+  default: return v_mul(v_mul(sum, c), v_load(task->in[3].cells + i));
   }
 }
 
@@ -91,8 +97,8 @@ LANE_FUNCTION void WHIM_KERNEL(next_row)(whim_cell_op op, whim_task *task) {
 LANE_FUNCTION void WHIM_KERNEL(apply_one)(whim_cell_op op, whim_task task, size_t width,
                                           int32_t height) {
   for (int32_t row = 0; row < height; row++) {
-    for (size_t i = 0; i < width; i += LANES) {
-      store(task.out.cells + i, WHIM_KERNEL(operate)(op, &task, i));
+    for (size_t i = 0; i < width; i += FLOAT_LANES) {
+      v_store(task.out.cells + i, WHIM_KERNEL(operate)(op, &task, i));
     }
     WHIM_KERNEL(next_row)(op, &task);
   }
@@ -112,41 +118,41 @@ WHIM_TARGET static void WHIM_KERNEL(apply)(const whim_task *task, int32_t width,
 
 /* Where the last vector of a row starts. */
 LANE_FUNCTION size_t WHIM_KERNEL(last_vector)(int32_t width) {
-  return (size_t)(width - 1) / LANES * LANES;
+  return (size_t)(width - 1) / FLOAT_LANES * FLOAT_LANES;
 }
 
 /* The lanes of that vector which are past the row's end. */
-LANE_FUNCTION mask WHIM_KERNEL(overhang)(int32_t width) {
-  return WHERE(WHIM_KERNEL(lane_numbers)() >=
-               splat((float)((size_t)width - WHIM_KERNEL(last_vector)(width))));
+LANE_FUNCTION float_mask WHIM_KERNEL(overhang)(int32_t width) {
+  return v_ge(WHIM_KERNEL(lane_numbers)(),
+              v_splat((float)((size_t)width - WHIM_KERNEL(last_vector)(width))));
 }
 
 /* Screens one vector, and returns the greater of it and `peak`. */
 LANE_FUNCTION floats WHIM_KERNEL(screen_vector)(whim_cell_op op, const whim_screen *screen,
-                                                bool gated, bool walled, size_t i, mask overhang,
-                                                floats peak) {
-  floats value = nan_where(overhang, WHIM_KERNEL(operate)(op, &screen->task, i));
-  if (gated) value = nan_where(WHERE(load(screen->gate.cells + i) == splat(0)), value);
-  if (walled) value = nan_where(WHERE(load(screen->walls.cells + i) != splat(0)), value);
-  store(screen->task.out.cells + i, value);
-  return greater(value, peak);
+                                                bool gated, bool walled, size_t i,
+                                                float_mask overhang, floats peak) {
+  floats value = v_nan_if(overhang, WHIM_KERNEL(operate)(op, &screen->task, i));
+  if (gated) value = v_nan_if(v_eq(v_load(screen->gate.cells + i), v_splat(0)), value);
+  if (walled) value = v_nan_if(v_ne(v_load(screen->walls.cells + i), v_splat(0)), value);
+  v_store(screen->task.out.cells + i, value);
+  return v_max(value, peak);
 }
 
 LANE_FUNCTION float WHIM_KERNEL(screen_with)(whim_cell_op op, whim_screen screen, bool gated,
                                              bool walled, int32_t width, int32_t height) {
 #define SCREEN(i, past, peak) WHIM_KERNEL(screen_vector)(op, &screen, gated, walled, i, past, peak)
-  size_t last = WHIM_KERNEL(last_vector)(width), odd = last & LANES;
-  mask overhang = WHIM_KERNEL(overhang)(width), none = {0};
-  floats lowest = splat(-INFINITY), peak = lowest;
+  size_t last = WHIM_KERNEL(last_vector)(width), odd = last & FLOAT_LANES;
+  float_mask overhang = WHIM_KERNEL(overhang)(width), none = v_splat_bits(0);
+  floats lowest = v_splat(-INFINITY), peak = lowest;
   for (int32_t row = 0; row < height; row++) {
     floats row_peak = odd ? SCREEN(0, none, lowest) : lowest;
     /* In pairs, so that only every other vector waits for the peak so far. */
-    for (size_t i = odd; i < last; i += (size_t)2 * LANES) {
-      row_peak = greater(SCREEN(i + LANES, none, SCREEN(i, none, lowest)), row_peak);
+    for (size_t i = odd; i < last; i += (size_t)2 * FLOAT_LANES) {
+      row_peak = v_max(SCREEN(i + FLOAT_LANES, none, SCREEN(i, none, lowest)), row_peak);
     }
     row_peak = SCREEN(last, overhang, row_peak);
-    store(screen.row_peaks + (size_t)row * LANES, row_peak);
-    peak = greater(row_peak, peak);
+    v_store(screen.row_peaks + (size_t)row * FLOAT_LANES, row_peak);
+    peak = v_max(row_peak, peak);
     WHIM_KERNEL(next_row)(op, &screen.task);
     if (gated) screen.gate.cells += screen.gate.stride;
     if (walled) screen.walls.cells += screen.walls.stride;
@@ -179,11 +185,11 @@ WHIM_TARGET static float WHIM_KERNEL(screen)(const whim_screen *screen, int32_t 
 
 WHIM_TARGET static void WHIM_KERNEL(find)(const whim_screen *screen, whim_rect tile, float value,
                                           const whim_asker *asker, whim_lead *lead) {
-  floats wanted = splat(value);
+  floats wanted = v_splat(value);
   uint64_t rows = 0;
   for (int32_t row = tile.height - 1; row >= 0; row--) {
-    floats peaks = load(screen->row_peaks + (size_t)row * LANES);
-    rows = rows << 1 | (lanes_set(WHERE(peaks == wanted)) != 0);
+    floats peaks = v_load(screen->row_peaks + (size_t)row * FLOAT_LANES);
+    rows = rows << 1 | (v_lane_bits(v_eq(peaks, wanted)) != 0);
   }
   while (rows != 0) {
     int32_t row = take_nearest_row(&rows, asker->placed ? asker->row - tile.top : 0);
@@ -192,8 +198,8 @@ WHIM_TARGET static void WHIM_KERNEL(find)(const whim_screen *screen, whim_rect t
     /* Gathering many vectors' matches before looking at any saves mispredicted branches. */
     for (int32_t start = 0; start < tile.width; start += 64) {
       uint64_t columns = 0;
-      for (int32_t i = 0; i < 64 && start + i < tile.width; i += LANES) {
-        columns |= (uint64_t)lanes_set(WHERE(load(cells + start + i) == wanted)) << i;
+      for (int32_t i = 0; i < 64 && start + i < tile.width; i += FLOAT_LANES) {
+        columns |= (uint64_t)v_lane_bits(v_eq(v_load(cells + start + i), wanted)) << i;
       }
       if (columns != 0)
         offer_nearest(columns, tile.left + start, tile.top + row, value, asker, lead);
@@ -203,54 +209,43 @@ WHIM_TARGET static void WHIM_KERNEL(find)(const whim_screen *screen, whim_rect t
 
 /* An infinite cell becomes NaN. */
 LANE_FUNCTION floats WHIM_KERNEL(load_finite)(const float *cells) {
-  return load(cells) + load(cells) * splat(0);
+  return v_add(v_load(cells), v_mul(v_load(cells), v_splat(0)));
 }
 
 WHIM_TARGET static void WHIM_KERNEL(measure)(whim_rows in, int32_t width, int32_t height,
                                              whim_range *range) {
   size_t last = WHIM_KERNEL(last_vector)(width);
-  mask overhang = WHIM_KERNEL(overhang)(width);
-  floats least = splat(range->least), greatest = splat(range->greatest);
+  float_mask overhang = WHIM_KERNEL(overhang)(width);
+  floats least = v_splat(range->least), greatest = v_splat(range->greatest);
   for (int32_t row = 0; row < height; row++, in.cells += in.stride) {
-    floats value = nan_where(overhang, WHIM_KERNEL(load_finite)(in.cells + last));
-    floats row_least = lesser(value, splat(INFINITY));
-    floats row_greatest = greater(value, splat(-INFINITY));
-    for (size_t i = 0; i < last; i += LANES) {
-      row_least = lesser(WHIM_KERNEL(load_finite)(in.cells + i), row_least);
-      row_greatest = greater(WHIM_KERNEL(load_finite)(in.cells + i), row_greatest);
+    floats value = v_nan_if(overhang, WHIM_KERNEL(load_finite)(in.cells + last));
+    floats row_least = v_min(value, v_splat(INFINITY));
+    floats row_greatest = v_max(value, v_splat(-INFINITY));
+    for (size_t i = 0; i < last; i += FLOAT_LANES) {
+      row_least = v_min(WHIM_KERNEL(load_finite)(in.cells + i), row_least);
+      row_greatest = v_max(WHIM_KERNEL(load_finite)(in.cells + i), row_greatest);
     }
-    least = lesser(row_least, least);
-    greatest = greater(row_greatest, greatest);
+    least = v_min(row_least, least);
+    greatest = v_max(row_greatest, greatest);
   }
-  range->least = -WHIM_KERNEL(greatest_lane)(-least);
+  range->least = -WHIM_KERNEL(greatest_lane)(v_negate(least));
   range->greatest = WHIM_KERNEL(greatest_lane)(greatest);
-}
-
-/* A whole number of columns as a tile counts them, brought near enough for a float to hold. */
-LANE_FUNCTION doubles WHIM_KERNEL(in_tile)(doubles column, whim_rect tile) {
-  return smaller(larger(column - all_of(tile.left), all_of(-1)), all_of(tile.width));
 }
 
 WHIM_TARGET static void WHIM_KERNEL(disc)(whim_rows out, whim_rect tile, const whim_asker *asker,
                                           double radius) {
-  static const double offsets[] = {0, 1, 2, 3, 4, 5, 6, 7};
   double firsts[WHIM_TILE_HEIGHT], lasts[WHIM_TILE_HEIGHT];
-  doubles u = all_of(asker->u), v = all_of(asker->v), reach = all_of(radius);
-  for (int32_t row = 0; row < tile.height; row += DOUBLE_LANES) {
-    doubles down = absolute(all_of(tile.top + row) + load_doubles(offsets) - v);
-    doubles half = square_root(larger((reach - down) * (reach + down), all_of(0)));
-    doubles last = either(HOLDS(down <= reach), floor_lanes(u + half), all_of(-1));
-    store_doubles(firsts + row, WHIM_KERNEL(in_tile)(-floor_lanes(half - u), tile));
-    store_doubles(lasts + row, WHIM_KERNEL(in_tile)(last, tile));
-  }
+  WHIM_KERNEL(find_chords)(tile, asker, radius, firsts, lasts);
   for (int32_t row = 0; row < tile.height; row++, out.cells += out.stride) {
     if (tile.top + row == asker->row && firsts[row] > lasts[row]) {
       firsts[row] = lasts[row] = asker->column - tile.left;
     }
     floats columns = WHIM_KERNEL(lane_numbers)();
-    floats from = splat((float)firsts[row]), to = splat((float)lasts[row]);
-    for (int32_t i = 0; i < tile.width; i += LANES, columns += splat(LANES)) {
-      store(out.cells + i, only(WHERE(columns >= from) & WHERE(columns <= to), splat(1)));
+    floats from = v_splat((float)firsts[row]), to = v_splat((float)lasts[row]);
+    for (int32_t i = 0; i < tile.width;
+         i += FLOAT_LANES, columns = v_add(columns, v_splat(FLOAT_LANES))) {
+      v_store(out.cells + i,
+              v_zero_unless(v_and(v_ge(columns, from), v_le(columns, to)), v_splat(1)));
     }
   }
 }

@@ -1,18 +1,18 @@
 #include "noise.h"
 
 #include "../base/elementary.h"
-#include "../simd/double_lanes.h"
+#include "../simd/lanes.h"
 
 /* A lattice point's key is its cells times these, joined by exclusive or. */
 #define KEY_X 0x9E3779B1U
 #define KEY_Y 0x85EBCA77U
 #define KEY_Z 0xC2B2AE3DU
 
-/* Only the top bits of the result are well mixed. */
-#define SCRAMBLE(key) (((key) ^ ((key) >> 15)) * 0x2C1B3C6DU)
-
-#define FADE(t) ((t) * (t) * (t) * ((t) * ((t)*6 - 15) + 10))
-#define LERP(a, b, t) ((a) + ((b) - (a)) * (t))
+/* t^3 (6t^2 - 15t + 10) */
+#define FADE(op, t)                                                                                \
+  op##mul(op##mul(op##mul(t, t), t),                                                               \
+          op##add(op##mul(t, op##sub(op##mul(t, op##splat(6)), op##splat(15))), op##splat(10)))
+#define LERP(op, a, b, t) op##add(a, op##mul(op##sub(b, a), t))
 
 #define TAN_SIXTEENTH_TURN 0.41421356237309503
 #define SKEW_2 0.36602540378443865   /* (sqrt(3) - 1) / 2 */
@@ -119,12 +119,12 @@ typedef struct block {
 
 static double slope_at(uint32_t key) {
   /* Both ends count, so that the two signs are equally likely. */
-  return (double)(SCRAMBLE(SCRAMBLE(key)) >> 16) * (2.0 / 65535) - 1;
+  return (double)(scramble_scalar(scramble_scalar(key)) >> 16) * (2.0 / 65535) - 1;
 }
 
 WHIM_INLINE double perlin_1(spot at) {
   double x = at.fraction, from_left = slope_at(at.key) * x;
-  return LERP(from_left, slope_at(at.next) * (x - 1), FADE(x));
+  return LERP(s_, from_left, slope_at(at.next) * (x - 1), FADE(s_, x));
 }
 
 WHIM_INLINE double simplex_1(spot at) {
@@ -139,7 +139,7 @@ WHIM_INLINE double simplex_1(spot at) {
 WHIM_INLINE double perlin_2(spot x, spot y) {
   return perlin_between_scalar(perlin_line_at_scalar(x.key, x.next, y.key, x.fraction),
                                perlin_line_at_scalar(x.key, x.next, y.next, x.fraction), y.fraction,
-                               FADE(y.fraction));
+                               FADE(s_, y.fraction));
 }
 
 WHIM_INLINE double simplex_2(const whim_octave *octave, const double *point) {
@@ -164,24 +164,24 @@ WHIM_INLINE double along_gradient(uint32_t key, double x, double y, double z) {
       {1, 1, 0},  {-1, 1, 0},  {1, -1, 0}, {-1, -1, 0}, {1, 0, 1},  {-1, 0, 1},
       {1, 0, -1}, {-1, 0, -1}, {0, 1, 1},  {0, -1, 1},  {0, 1, -1}, {0, -1, -1},
   };
-  const double *edge = EDGES[((SCRAMBLE(key) >> 16) * 12) >> 16];
+  const double *edge = EDGES[((scramble_scalar(key) >> 16) * 12) >> 16];
   return edge[0] * x + edge[1] * y + edge[2] * z;
 }
 
 WHIM_INLINE double perlin_edge(spot x, uint32_t key, double y, double z) {
   double from_left = along_gradient(x.key ^ key, x.fraction, y, z);
   double from_right = along_gradient(x.next ^ key, x.fraction - 1, y, z);
-  return LERP(from_left, from_right, FADE(x.fraction));
+  return LERP(s_, from_left, from_right, FADE(s_, x.fraction));
 }
 
 WHIM_INLINE double perlin_face(spot x, spot y, uint32_t key, double z) {
   double from_low = perlin_edge(x, y.key ^ key, y.fraction, z);
-  return LERP(from_low, perlin_edge(x, y.next ^ key, y.fraction - 1, z), FADE(y.fraction));
+  return LERP(s_, from_low, perlin_edge(x, y.next ^ key, y.fraction - 1, z), FADE(s_, y.fraction));
 }
 
 WHIM_INLINE double perlin_3(spot x, spot y, spot z) {
   double from_front = perlin_face(x, y, z.key, z.fraction);
-  return LERP(from_front, perlin_face(x, y, z.next, z.fraction - 1), FADE(z.fraction));
+  return LERP(s_, from_front, perlin_face(x, y, z.next, z.fraction - 1), FADE(s_, z.fraction));
 }
 
 /* A point in the skewed lattice of space. Only tiled noise uses more than `at`'s keys. */

@@ -223,7 +223,7 @@ whim_option whim_score_option(whim_scorer *s, const whim_decision *decision, int
     if (!(score >= floor) && !s->trace) return option;
     double y = response_of(s, i, target);
     if (isnan(y)) return option;
-    score *= WHIM_COMPENSATED(y, decision->makeup);
+    score *= WHIM_COMPENSATED(s_, y, decision->makeup);
   }
   if (score >= floor) option.score = score;
   return option;
@@ -293,7 +293,7 @@ WHIM_INLINE double shared_bound(whim_scorer *s, const whim_decision *decision, d
   for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SHARED + 1]; i++) {
     if (!(bound >= floor)) return 0;
     double y = response_of(s, i, 0);
-    bound *= WHIM_COMPENSATED(y, decision->makeup);
+    bound *= WHIM_COMPENSATED(s_, y, decision->makeup);
   }
   return bound >= floor ? bound : 0;
 }
@@ -319,7 +319,7 @@ static WHIM_NOINLINE bool falls_short(whim_scorer *s, const search *f, double bo
   const whim_decision *decision = f->decision;
   for (int32_t i = decision->first[WHIM_SHARED]; i < decision->first[WHIM_SHARED + 1]; i++) {
     double y = whim_respond(&s->e, s->e.plan->terms[i].node, 0);
-    bound *= WHIM_COMPENSATED(y, decision->makeup);
+    bound *= WHIM_COMPENSATED(s_, y, decision->makeup);
   }
   return bound < search_floor(f) || bound == 0;
 }

@@ -7,13 +7,13 @@
 WHIM_TARGET static void WHIM_KERNEL(compute)(whim_evaluator *e, int32_t node, int32_t first,
                                              unsigned lanes, double *out);
 
-DOUBLES_FUNCTION void WHIM_KERNEL(fill)(double *out, double value) {
-  EACH_TARGET_VECTOR(i) store_doubles(out + i, all_of(value));
+LANE_FUNCTION void WHIM_KERNEL(fill)(double *out, double value) {
+  EACH_TARGET_VECTOR(i) v_store(out + i, v_splat(value));
 }
 
 /* Returns the node's values: either `spare`, or those that are kept. */
-DOUBLES_FUNCTION const double *WHIM_KERNEL(values)(whim_evaluator *e, int32_t node, int32_t first,
-                                                   unsigned lanes, double *spare) {
+LANE_FUNCTION const double *WHIM_KERNEL(values)(whim_evaluator *e, int32_t node, int32_t first,
+                                                unsigned lanes, double *spare) {
   if (!e->nodes[node].list) {
     WHIM_KERNEL(fill)(spare, number_in(whim_evaluate(e, node, 0)));
     return spare;
@@ -34,32 +34,32 @@ DOUBLES_FUNCTION const double *WHIM_KERNEL(values)(whim_evaluator *e, int32_t no
   return kept->values;
 }
 
-DOUBLES_FUNCTION void WHIM_KERNEL(arithmetic)(whim_evaluator *e, const whim_node *node,
-                                              int32_t first, unsigned lanes, double *out) {
+LANE_FUNCTION void WHIM_KERNEL(arithmetic)(whim_evaluator *e, const whim_node *node, int32_t first,
+                                           unsigned lanes, double *out) {
   double spare[WHIM_TARGET_LANES];
   const double *left = WHIM_KERNEL(values)(e, node->operands[0], first, lanes, out);
   const double *right = WHIM_KERNEL(values)(e, node->operands[1], first, lanes, spare);
   EACH_TARGET_VECTOR(i) {
-    doubles a = load_doubles(left + i), b = load_doubles(right + i);
+    doubles a = v_load(left + i), b = v_load(right + i);
     switch (node->op) {
-    case WHIM_OP_ADD: store_doubles(out + i, a + b); break;
-    case WHIM_OP_SUBTRACT: store_doubles(out + i, a - b); break;
-    case WHIM_OP_MULTIPLY: store_doubles(out + i, a * b); break;
-    case WHIM_OP_DIVIDE: store_doubles(out + i, a / b); break;
-    default: store_doubles(out + i, a * a + b * b);
+    case WHIM_OP_ADD: v_store(out + i, v_add(a, b)); break;
+    case WHIM_OP_SUBTRACT: v_store(out + i, v_sub(a, b)); break;
+    case WHIM_OP_MULTIPLY: v_store(out + i, v_mul(a, b)); break;
+    case WHIM_OP_DIVIDE: v_store(out + i, v_div(a, b)); break;
+    default: v_store(out + i, v_add(v_mul(a, a), v_mul(b, b)));
     }
   }
   if (node->op != WHIM_OP_DISTANCE) return;
   const double *rises = WHIM_KERNEL(values)(e, node->operands[2], first, lanes, spare);
   EACH_TARGET_VECTOR(i) {
-    doubles rise = load_doubles(rises + i);
-    store_doubles(out + i, square_root(load_doubles(out + i) + rise * rise));
+    doubles rise = v_load(rises + i);
+    v_store(out + i, v_sqrt(v_add(v_load(out + i), v_mul(rise, rise))));
   }
 }
 
 /* Returns false if the range varies or is faulty. */
-DOUBLES_FUNCTION bool WHIM_KERNEL(respond_to_targets)(whim_evaluator *e, const whim_node *node,
-                                                      int32_t first, unsigned lanes, double *out) {
+LANE_FUNCTION bool WHIM_KERNEL(respond_to_targets)(whim_evaluator *e, const whim_node *node,
+                                                   int32_t first, unsigned lanes, double *out) {
   double spare[WHIM_TARGET_LANES], from = 0, span = 1;
   if (node->operands[1]) {
     if (e->nodes[node->operands[1]].list || e->nodes[node->operands[2]].list) return false;
@@ -71,8 +71,9 @@ DOUBLES_FUNCTION bool WHIM_KERNEL(respond_to_targets)(whim_evaluator *e, const w
   }
   const double *inputs = WHIM_KERNEL(values)(e, node->operands[0], first, lanes, spare);
   EACH_TARGET_VECTOR(i) {
-    doubles input = load_doubles(inputs + i);
-    store_doubles(out + i, node->operands[1] ? clamp_lanes((input - from) / span) : input);
+    doubles input = v_load(inputs + i);
+    v_store(out + i,
+            node->operands[1] ? v_clamp(v_div(v_sub(input, v_splat(from)), v_splat(span))) : input);
   }
   whim_scaling scaled = {inputs, 0, 0};
   curve_each(e->plan->numbers + node->data, scaled, out, WHIM_TARGET_LANES);
@@ -113,18 +114,18 @@ WHIM_TARGET static unsigned WHIM_KERNEL(multiply_targets)(whim_evaluator *e,
   double spare[WHIM_TARGET_LANES];
   const double *factors = WHIM_KERNEL(values)(e, response, targets->first, targets->live, spare);
   unsigned unknown = 0, faulty = 0, reaching = 0;
-  EACH_TARGET_VECTOR(i) unknown |= lane_bits(nan_lanes(load_doubles(factors + i))) << i;
+  EACH_TARGET_VECTOR(i) unknown |= v_lane_bits(v_is_nan(v_load(factors + i))) << i;
   if (WHIM_UNLIKELY(unknown & targets->live)) {
     factors = memmove(spare, factors, sizeof spare);
     one_by_one(e, response, targets->first, unknown & targets->live, spare);
-    EACH_TARGET_VECTOR(i) faulty |= lane_bits(nan_lanes(load_doubles(factors + i))) << i;
+    EACH_TARGET_VECTOR(i) faulty |= v_lane_bits(v_is_nan(v_load(factors + i))) << i;
     faulty &= targets->live;
   }
   EACH_TARGET_VECTOR(i) {
-    doubles y = load_doubles(factors + i);
-    doubles bound = load_doubles(targets->bounds + i) * WHIM_COMPENSATED(y, makeup);
-    store_doubles(targets->bounds + i, bound);
-    reaching |= lane_bits(HOLDS(bound >= floor)) << i;
+    doubles y = v_load(factors + i);
+    doubles bound = v_mul(v_load(targets->bounds + i), WHIM_COMPENSATED(v_, y, makeup));
+    v_store(targets->bounds + i, bound);
+    reaching |= v_lane_bits(v_ge(bound, v_splat(floor))) << i;
   }
   targets->live &= reaching;
   return faulty;

@@ -4,6 +4,7 @@
 #define WHIM_THRESHOLD_H
 
 #include "plan.h"
+#include "../base/elementary.h"
 #include "../chance/select.h"
 
 #include <float.h>
@@ -56,8 +57,9 @@ WHIM_INLINE int32_t shared_weight(const whim_plan *plan, const whim_decision *de
   return plan->nodes[node].list ? 0 : node;
 }
 
-/* What a consideration's y multiplies the score by. A macro, so that it takes vectors too. */
-#define WHIM_COMPENSATED(y, makeup) ((y) + (1 - (y)) * (makeup) * (y))
+/* What a consideration's y multiplies the score by: y + (1 - y) * makeup * y. */
+#define WHIM_COMPENSATED(op, y, makeup)                                                            \
+  op##add(y, op##mul(op##mul(op##sub(op##splat(1), y), op##splat(makeup)), y))
 
 WHIM_INLINE double momentum_after(const whim_decision *decision, double usual, double elapsed) {
   double full = decision->momentum < 0 ? usual : decision->momentum;

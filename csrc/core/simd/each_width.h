@@ -26,15 +26,21 @@
 #endif
 #undef WHIM_TARGET
 
-#if WHIM_SIMD_WIDEST == 3
+#if WHIM_SIMD_WIDEST >= 2
 #define WHIM_VECTOR_BYTES 32
 #define WHIM_KERNEL(name) name##_avx2
+#if defined(WHIM_GNU_C)
 #define WHIM_TARGET __attribute__((target("avx2")))
+#else
+#define WHIM_TARGET /* MSVC allows any intrinsic anywhere */
+#endif
 #include WHIM_KERNELS
 #undef WHIM_VECTOR_BYTES
 #undef WHIM_KERNEL
 #undef WHIM_TARGET
+#endif
 
+#if WHIM_SIMD_WIDEST == 3
 #define WHIM_VECTOR_BYTES 64
 #define WHIM_KERNEL(name) name##_avx512
 /* These clangs make the full width a feature of its own, which a build may have turned off. */

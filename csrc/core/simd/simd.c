@@ -1,17 +1,17 @@
 #include "simd.h"
 
-#if WHIM_SIMD_WIDEST == 3 && defined(_MSC_VER)
+#if WHIM_SIMD_WIDEST >= 2 && defined(_MSC_VER)
 /* As in windows.h, whose macros would reach the rest of whim.c. */
 __declspec(dllimport) int IsProcessorFeaturePresent(unsigned long feature);
 enum { WINDOWS_AVX2 = 40, WINDOWS_AVX512F = 41 };
 #endif
 
 whim_simd whim_simd_widest(void) {
-#if WHIM_SIMD_WIDEST == 3 && defined(_MSC_VER)
+#if WHIM_SIMD_WIDEST >= 2 && defined(_MSC_VER)
   /* __builtin_cpu_supports needs clang's own library, which MSVC's linker is not given.
    * Every processor with AVX-512F has DQ, VL and BW too, but for the Xeon Phi. */
   if (!IsProcessorFeaturePresent(WINDOWS_AVX2)) return WHIM_SIMD_128;
-  return IsProcessorFeaturePresent(WINDOWS_AVX512F) ? WHIM_SIMD_AVX512 : WHIM_SIMD_AVX2;
+  return IsProcessorFeaturePresent(WINDOWS_AVX512F) ? (whim_simd)WHIM_SIMD_WIDEST : WHIM_SIMD_AVX2;
 #elif WHIM_SIMD_WIDEST == 3
   __builtin_cpu_init();
   if (!__builtin_cpu_supports("avx2")) return WHIM_SIMD_128;

@@ -5,7 +5,7 @@
  */
 #include "space_tree.h"
 
-#include "../simd/double_lanes.h"
+#include "../simd/lanes.h"
 
 #if defined(__clang__) || (defined(__GNUC__) && __GNUC__ >= 8)
 #define SPACE_UNROLL _Pragma("GCC unroll 16")

@@ -1,32 +1,31 @@
 /* A search of a space, at one vector width. There is no include guard on purpose. */
 
 /* A bit for each of `count` that is at most `bound`. */
-DOUBLES_FUNCTION unsigned WHIM_KERNEL(bits_within)(const double *squares, int count, double bound) {
+LANE_FUNCTION unsigned WHIM_KERNEL(bits_within)(const double *squares, int count, double bound) {
   unsigned bits = 0;
   SPACE_UNROLL
-  EACH_VECTOR(i, count) bits |= lane_bits(HOLDS(load_doubles(squares + i) <= all_of(bound))) << i;
+  EACH_VECTOR(i, count) bits |= v_lane_bits(v_le(v_load(squares + i), v_splat(bound))) << i;
   return bits;
 }
 
-DOUBLES_FUNCTION doubles WHIM_KERNEL(gap_along)(const space_node *node, int axis, int i,
-                                                double from) {
-  doubles below = load_doubles(node->low[axis] + i) - from;
-  doubles gap = larger(all_of(0), larger(below, from - load_doubles(node->high[axis] + i)));
-  return gap * gap;
+LANE_FUNCTION doubles WHIM_KERNEL(gap_along)(const space_node *node, int axis, int i, double from) {
+  doubles below = v_sub(v_load(node->low[axis] + i), v_splat(from));
+  doubles gap = v_max(v_splat(0), v_max(below, v_sub(v_splat(from), v_load(node->high[axis] + i))));
+  return v_mul(gap, gap);
 }
 
 /* Opens node `at`, a level down, and returns its nearest child; -1 if none is within the bound. */
-DOUBLES_FUNCTION int32_t WHIM_KERNEL(open_node)(space_search *s, space_notes *notes, int32_t at) {
+LANE_FUNCTION int32_t WHIM_KERNEL(open_node)(space_search *s, space_notes *notes, int32_t at) {
   int level = --s->level;
   const space_node *node = &s->space->levels[level][at];
   double *gaps = notes->gaps[level];
   notes->path[level] = at;
   SPACE_UNROLL
   EACH_VECTOR(i, BRANCHES) {
-    doubles gap = WHIM_KERNEL(gap_along)(node, 0, i, s->from.x) +
-                  WHIM_KERNEL(gap_along)(node, 1, i, s->from.y);
-    if (!isnan(s->from.z)) gap += WHIM_KERNEL(gap_along)(node, 2, i, s->from.z);
-    store_doubles(gaps + i, gap);
+    doubles gap = v_add(WHIM_KERNEL(gap_along)(node, 0, i, s->from.x),
+                        WHIM_KERNEL(gap_along)(node, 1, i, s->from.y));
+    if (!isnan(s->from.z)) gap = v_add(gap, WHIM_KERNEL(gap_along)(node, 2, i, s->from.z));
+    v_store(gaps + i, gap);
   }
   unsigned nearby = WHIM_KERNEL(bits_within)(gaps, BRANCHES, s->bound);
   if (!nearby) return -1;
@@ -37,8 +36,8 @@ DOUBLES_FUNCTION int32_t WHIM_KERNEL(open_node)(space_search *s, space_notes *no
 }
 
 /* Lowers the bound to a guess from the first leaf, and forgets the children that lie beyond it. */
-DOUBLES_FUNCTION void WHIM_KERNEL(guess_bound)(space_search *s, const space_notes *notes,
-                                               int32_t leaf) {
+LANE_FUNCTION void WHIM_KERNEL(guess_bound)(space_search *s, const space_notes *notes,
+                                            int32_t leaf) {
   int lane = leaf % BRANCHES;
   const space_node *parent = &s->space->levels[0][leaf / BRANCHES];
   s->bound = space_min(2 * notes->gaps[0][lane] + likely_reach(parent, lane, s->n), s->bound);
@@ -51,19 +50,19 @@ DOUBLES_FUNCTION void WHIM_KERNEL(guess_bound)(space_search *s, const space_note
 }
 
 /* Adds a leaf's entries within the bound to the few. It measures as whim_squared_distance does. */
-DOUBLES_FUNCTION void WHIM_KERNEL(scan_leaf)(space_search *s, few_neighbours *few,
-                                             const space_leaf *leaf) {
+LANE_FUNCTION void WHIM_KERNEL(scan_leaf)(space_search *s, few_neighbours *few,
+                                          const space_leaf *leaf) {
   double squares[LEAF_ENTRIES];
   SPACE_UNROLL
   EACH_VECTOR(i, LEAF_ENTRIES) {
-    doubles dx = s->from.x - load_doubles(leaf->at[0] + i),
-            dy = s->from.y - load_doubles(leaf->at[1] + i);
-    doubles squared = dx * dx + dy * dy;
+    doubles dx = v_sub(v_splat(s->from.x), v_load(leaf->at[0] + i)),
+            dy = v_sub(v_splat(s->from.y), v_load(leaf->at[1] + i));
+    doubles squared = v_add(v_mul(dx, dx), v_mul(dy, dy));
     if (!isnan(s->from.z)) {
-      doubles dz = s->from.z - load_doubles(leaf->at[2] + i);
-      squared += larger(dz * dz, all_of(0));
+      doubles dz = v_sub(v_splat(s->from.z), v_load(leaf->at[2] + i));
+      squared = v_add(squared, v_max(v_mul(dz, dz), v_splat(0)));
     }
-    store_doubles(squares + i, squared);
+    v_store(squares + i, squared);
   }
   unsigned nearby = WHIM_KERNEL(bits_within)(squares, LEAF_ENTRIES, s->bound);
   size_t count = (size_t)s->few;
