@@ -23,8 +23,13 @@ typedef struct reader {
   bool outsider; /* whether the entity is only a target */
 } reader;
 
-static void read_children(reader *r, const whim_crowd_column *parent, int64_t index, int owner,
+static void read_siblings(reader *r, int32_t first, int32_t end, int64_t index, int owner,
                           int type);
+
+WHIM_INLINE void read_children(reader *r, const whim_crowd_column *parent, int64_t index, int owner,
+                               int type) {
+  read_siblings(r, parent->first_child, 0, index, owner, type);
+}
 
 WHIM_INLINE bool has_fields(int type) {
   return type > LUA_TSTRING || type == LUA_TLIGHTUSERDATA;
@@ -161,21 +166,21 @@ static whim_extent failed_list(const reader *r, whim_crowd_column *items, int ty
 
 /* Reads the first items of a row's list, for as long as they are tables. Returns how many.
  * `entities` has those of the last gather, which are most often right. */
-static WHIM_NOINLINE int32_t read_tables(reader *r, int list, int32_t count, int32_t *entities) {
+WHIM_INLINE int32_t read_tables(reader *r, int list, int32_t count, int32_t *entities) {
   lua_State *L = r->call.L;
   uintptr_t *tables = r->call.bound->tables;
   uint32_t rows = (uint32_t)r->call.crowd->count;
-  for (int32_t i = 0; i < count; i++) {
-    if (WHIM_UNLIKELY(i % MOST_UNPOPPED == MOST_UNPOPPED - 1)) lua_settop(L, list);
-    if (WHIM_UNLIKELY(whim_rawgeti(L, list, i + 1) != LUA_TTABLE)) return i;
-    uintptr_t table = (uintptr_t)lua_topointer(L, -1);
-    uint32_t row = (uint32_t)entities[i];
-    if (WHIM_LIKELY(row < rows && tables[row] == table + 1)) continue;
-    if (row < rows && tables[row] == table) {
-      tables[row]++;
-      whim_object_in(r->call.crowd, whim_entities(r->call.crowd)[row])->listed = true;
-    } else {
-      entities[i] = entity_for(r, LUA_TTABLE);
+  for (int32_t i = 0; i < count;) {
+    if (i > 0) lua_settop(L, list);
+    for (int32_t end = count - i > MOST_UNPOPPED ? i + MOST_UNPOPPED : count; i < end; i++) {
+      if (WHIM_UNLIKELY(whim_rawgeti(L, list, i + 1) != LUA_TTABLE)) return i;
+      uintptr_t listed = (uintptr_t)lua_topointer(L, -1) | 1;
+      uint32_t row = (uint32_t)entities[i];
+      if (WHIM_LIKELY(row < rows && (tables[row] | 1) == listed)) {
+        tables[row] = listed;
+      } else {
+        entities[i] = entity_for(r, LUA_TTABLE);
+      }
     }
   }
   return count;
@@ -268,8 +273,9 @@ static WHIM_NOINLINE void read_child(reader *r, whim_crowd_column *column, int64
   }
 }
 
-/* The owner is on top of the stack, unless it is 0. */
-static void read_children(reader *r, const whim_crowd_column *parent, int64_t index, int owner,
+/* Reads a column and those after it, up to `end` or 0. The owner is on top of the stack, unless it
+ * is 0. */
+static void read_siblings(reader *r, int32_t first, int32_t end, int64_t index, int owner,
                           int type) {
   lua_State *L = r->call.L;
   int top = owner ? owner : lua_gettop(L), unpopped = 0, bare = -1;
@@ -279,7 +285,7 @@ static void read_children(reader *r, const whim_crowd_column *parent, int64_t in
     if (r->depth > WHIM_MAX_PATH) luaL_error(L, "columns are nested too deeply");
     whim_need_stack(L, 2 * SLOTS_FOR_A_LEVEL);
   }
-  for (int32_t id = parent->first_child; id; id = column->next_sibling) {
+  for (int32_t id = first; id != end; id = column->next_sibling) {
     column = &columns[id];
     if (outsider && !column->of_targets) continue;
     if (WHIM_LIKELY(column->source == WHIM_FROM_FIELD && type == LUA_TTABLE)) {
@@ -344,16 +350,97 @@ static void read_pairs(reader *r, whim_crowd_column *column) {
   r->agent = 0;
 }
 
+/* One of the first fields of a row, with what reading it needs at hand. */
+typedef struct row_field {
+  int key; /* on the stack */
+  bool is_leaf;
+  whim_cell *cells;
+  whim_crowd_column *column, *items; /* `items` if it is only ever a list of entities */
+} row_field;
+
+/* Returns the end of those that it lists. */
+static row_field *list_row_fields(const reader *r, row_field *fields) {
+  row_field *field = fields;
+  int32_t id = r->columns[WHIM_UNITS].first_child;
+  for (; id && id < KEYS_ON_STACK && field < fields + MOST_UNPOPPED;
+       id = r->columns[id].next_sibling) {
+    whim_crowd_column *column = &r->columns[id], *child = &r->columns[column->first_child];
+    if (column->source != WHIM_FROM_FIELD || column->room < r->call.crowd->count) break;
+    bool is_list = column->first_child && child->source == WHIM_FROM_ITEMS &&
+                   child->domain != WHIM_EACH_ITEM && !child->is_one && !child->next_sibling &&
+                   !column->compared && !column->for_lua;
+    *field++ = (row_field){r->keys + id, !column->first_child, column->cells, column,
+                           is_list ? child : NULL};
+  }
+  return field;
+}
+
+/* Reads the table on top of the stack if it has as many tables as before, or else leaves it there.
+ */
+WHIM_INLINE bool read_usual_list(reader *r, whim_crowd_column *items, int32_t row) {
+  if (row >= items->lists.length) return false;
+  int list = lua_gettop(r->call.L);
+  whim_extent span = {items->pool_used, items->spans[row].first};
+  if (span.count > items->pool_room - span.first || span.count > WHIM_MAX_TARGETS ||
+      !is_as_before(r->call.L, list, LUA_TTABLE, span.count) ||
+      read_tables(r, list, span.count, items->pool + span.first) < span.count) {
+    lua_settop(r->call.L, list);
+    return false;
+  }
+  items->spans[row] = span;
+  items->pool_used += span.count;
+  return true;
+}
+
+/* Does for a row's table what read_siblings does, in fewer steps for numbers and such lists. */
+static WHIM_NOINLINE void read_row_fields(reader *r, const row_field *field, const row_field *end,
+                                          int32_t row) {
+  lua_State *L = r->call.L;
+  const int owner = r->agent;
+  for (; field < end; field++) {
+    lua_pushvalue(L, field->key);
+    int type = whim_rawget(L, owner);
+    if (WHIM_LIKELY(type == LUA_TNUMBER && field->is_leaf)) {
+      field->cells[row] = whim_number_cell(lua_tonumber(L, -1));
+    } else if (type == LUA_TNIL && field->is_leaf && is_bare(L, owner, LUA_TTABLE)) {
+      field->cells[row] = whim_tagged(WHIM_TAG_NIL);
+    } else if (type == LUA_TTABLE && field->items && read_usual_list(r, field->items, row)) {
+      field->cells[row] = whim_tagged(WHIM_TAG_OWNER);
+      if (field + 1 < end) lua_settop(L, owner);
+    } else if (type != LUA_TNIL) {
+      put_value(r, field->column, row, type);
+    } else {
+      lua_settop(L, owner);
+      read_siblings(r, id_of(r, field->column), field->column->next_sibling, row, owner,
+                    LUA_TTABLE);
+    }
+    field->column->length = row + 1;
+  }
+}
+
 static void read_entities(reader *r) {
   lua_State *L = r->call.L;
   const whim_crowd *crowd = r->call.crowd;
   int top = lua_gettop(L);
+  row_field fields[MOST_UNPOPPED], *end = list_row_fields(r, fields);
+  int32_t first = r->columns[WHIM_UNITS].first_child;
+  int32_t rest = end > fields ? end[-1].column->next_sibling : first;
   for (int32_t entity = 0; entity < crowd->entity_count; entity++) {
     r->outsider = entity >= crowd->count;
     r->agent = r->outsider ? 0 : top + 1;
     whim_push_crowd_cell(L, r->call.objects, whim_entities(crowd)[entity]);
-    read_children(r, &r->columns[WHIM_UNITS], entity, top + 1, lua_type(L, -1));
+    if (r->outsider || !r->call.bound->tables[entity]) {
+      read_siblings(r, first, 0, entity, top + 1, lua_type(L, -1));
+    } else {
+      read_row_fields(r, fields, end, entity);
+      if (rest) lua_settop(L, top + 1);
+      if (rest) read_siblings(r, rest, 0, entity, top + 1, LUA_TTABLE);
+    }
     lua_settop(L, top);
+  }
+  for (int32_t row = 0; row < crowd->count; row++) {
+    if (r->call.bound->tables[row] & 1)
+      whim_object_in(crowd, whim_entities(crowd)[row])->listed = true;
   }
   r->outsider = false;
   r->agent = 0;

@@ -194,7 +194,7 @@ static void insert_hold(whim_crowd *crowd, int32_t unit, const whim_hold *hold) 
   uint32_t sibling =
       hold->kind == WHIM_GRANT ? (uint32_t)hold->what << WHIM_WHAT_SHIFT | WHIM_GRANT : 0;
   const uint32_t mask = ~(uint32_t)(WHIM_HAS_VALUE | WHIM_HAS_CLOCK);
-  while (*at && (*at & WHIM_KIND_MASK) <= hold->kind && (*at & mask) != sibling)
+  while (*at && (*at & WHIM_KIND_MASK) <= (uint32_t)hold->kind && (*at & mask) != sibling)
     at += words_of(*at);
   memcpy(out, list, (size_t)(at - list) * sizeof *at);
   out += at - list;
