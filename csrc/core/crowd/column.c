@@ -26,11 +26,6 @@ static void look_up(const whim_cell *choices, int32_t choice_count, whim_cell *o
   }
 }
 
-/* By hand, "weapon.range" needs no "weapon"; and one that is true stands for a table. */
-static bool implies_table(const whim_crowd_column *column) {
-  return column->first_child && !column->compared;
-}
-
 void whim_column_load(const whim_crowd *crowd, const whim_crowd_column *column,
                       const int32_t *indexes, int count, whim_cell *out) {
   const char *data = column->values.data;
@@ -82,8 +77,7 @@ whim_cell whim_column_at(const whim_crowd *crowd, const whim_crowd_column *colum
   if (index < 0 || index >= end) return unbound_cell(crowd, column, index);
   int32_t at = (int32_t)index;
   whim_cell cell;
-  bool is_as_stored = column->format == WHIM_AS_CELL && !column->words && !implies_table(column);
-  if (WHIM_LIKELY(is_as_stored)) {
+  if (WHIM_LIKELY(whim_is_as_stored(column))) {
     memcpy(&cell, (const char *)column->values.data + (size_t)at * column->values.stride,
            sizeof cell);
   } else {

@@ -9,6 +9,16 @@ WHIM_INLINE bool whim_is_raw(const whim_crowd_column *column) {
   return column->format != WHIM_AS_CELL && column->format < WHIM_AS_BOOL && !column->words;
 }
 
+/* By hand, "weapon.range" needs no "weapon"; and one that is true stands for a table. */
+WHIM_INLINE bool implies_table(const whim_crowd_column *column) {
+  return column->first_child && !column->compared;
+}
+
+/* Whether its values are its own cells, just as they are. */
+WHIM_INLINE bool whim_is_as_stored(const whim_crowd_column *column) {
+  return column->format == WHIM_AS_CELL && !column->words && !implies_table(column);
+}
+
 /* Whether the game can fill or bind it, by its name. */
 WHIM_INLINE bool whim_is_fillable(const whim_crowd_column *column) {
   return column->source > WHIM_FROM_VALUE && column->domain == WHIM_EACH_ENTITY && !column->is_one;

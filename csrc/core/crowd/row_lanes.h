@@ -38,6 +38,7 @@ typedef struct whim_block {
   const whim_block_kernels *kernels;
   int count;
   const int32_t *rows;
+  bool is_range; /* whether each row is one more than the last */
   whim_unit *units[WHIM_BLOCK_ROOM];
   int32_t current[WHIM_BLOCK_ROOM];
   int32_t current_target[WHIM_BLOCK_ROOM]; /* a position, once that is known */

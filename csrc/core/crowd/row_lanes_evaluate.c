@@ -86,6 +86,10 @@ static const double *read_column(whim_block *b, const whim_crowd_column *column,
   if (column->domain == WHIM_JUST_ONE || (!column->length && column->source != WHIM_FROM_LENGTH)) {
     return filled(b, whim_column_at(crowd, column, 0), for_lanes);
   }
+  if (!for_lanes && b->is_range && whim_is_as_stored(column) &&
+      b->rows[0] + b->count + WHIM_WIDEST_DOUBLES <= column->length) {
+    return column->cells + b->rows[0];
+  }
   double *out = take_array(b, for_lanes);
   if (!out) return b->unknown;
   int count = count_for(b, for_lanes);
@@ -205,7 +209,9 @@ static bool is_constant(const whim_block *b, int32_t node, double *value) {
 static const double *respond_to(whim_block *b, const whim_node *node, bool for_lanes) {
   const int32_t *operands = node->operands;
   const double *inputs = whim_block_numbers(b, operands[0], for_lanes);
-  if (!is_numeric(b, operands[0])) inputs = convert(b, WHIM_OP_TO_INPUT, inputs, for_lanes);
+  if (!is_numeric(b, operands[0]) && !b->kernels->are_numbers(inputs, count_for(b, for_lanes))) {
+    inputs = convert(b, WHIM_OP_TO_INPUT, inputs, for_lanes);
+  }
   double from = 0, to = 0;
   if (operands[1] && !(is_constant(b, operands[1], &from) && is_constant(b, operands[2], &to) &&
                        is_span(to - from))) {

@@ -25,6 +25,7 @@ typedef struct whim_block_kernels {
   /* Returns false if it has no loop for the operation. */
   bool (*calculate)(int op, const double *a, const double *b, const double *c, double *out,
                     int count);
+  bool (*are_numbers)(const double *values, int count);
   /* The curve of (input - from) / span, clamped; with a span of 0, of the input as it is. */
   void (*respond)(const double *curve, const double *inputs, double from, double span, double *out,
                   int count);

@@ -106,6 +106,14 @@ WHIM_TARGET static bool WHIM_KERNEL(calculate)(int op, const double *a, const do
   }
 }
 
+WHIM_TARGET static bool WHIM_KERNEL(are_numbers)(const double *values, int count) {
+  double_mask others = v_splat_bits(0);
+  for (int i = 0; i < count; i += WHIM_WIDEST_DOUBLES) {
+    EACH_VECTOR(k, WHIM_WIDEST_DOUBLES) others = v_or(others, v_is_nan(v_load(values + i + k)));
+  }
+  return v_lane_bits(others) == 0;
+}
+
 WHIM_TARGET static void WHIM_KERNEL(respond)(const double *curve, const double *inputs, double from,
                                              double span, double *out, int count) {
   whim_scaling scaling = {inputs, from, span == 1 && from == 0 ? 0 : span};
@@ -180,6 +188,7 @@ WHIM_TARGET static int WHIM_KERNEL(running)(const double *floors, const double *
 
 static const whim_block_kernels WHIM_KERNEL(block_kernels) = {
     .calculate = WHIM_KERNEL(calculate),
+    .are_numbers = WHIM_KERNEL(are_numbers),
     .respond = WHIM_KERNEL(respond),
     .open = WHIM_KERNEL(open),
     .admit = WHIM_KERNEL(admit),

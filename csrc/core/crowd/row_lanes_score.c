@@ -99,6 +99,7 @@ static whim_block_scorer *start_block(const whim_crowd *crowd, whim_members memb
   b->group = group;
   b->kernels = whim_block_kernels_for(crowd->simd);
   b->rows = rows;
+  bool is_range = true;
   b->count = count;
   for (int i = 0; i < WHIM_BLOCK_ROOM; i++) {
     b->unknown[i] = whim_tagged(WHIM_TAG_NAN);
@@ -119,6 +120,7 @@ static whim_block_scorer *start_block(const whim_crowd *crowd, whim_members memb
   for (int i = count - 1; i >= 0; i--) {
     int32_t current = b->current[i] = whim_current_in(crowd, group, rows[i]);
     b->units[i] = whim_unit_at(crowd, rows[i]);
+    is_range &= rows[i] - i == rows[0];
     b->current_target[i] = WHIM_NONE;
     t->scores[i].held.score = 0;
     t->scores[i].committed = false;
@@ -128,6 +130,7 @@ static whim_block_scorer *start_block(const whim_crowd *crowd, whim_members memb
     t->next_alike[i] = t->first_holder[current];
     t->first_holder[current] = i;
   }
+  b->is_range = is_range;
   return t;
 }
 
