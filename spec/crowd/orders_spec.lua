@@ -42,6 +42,23 @@ describe("crowd:enable", function()
     assert.equal("idle - -", choices(crowd, 12, { 1 }))
   end)
 
+  it("counts hundreds of sources for one row, beside rows with few", function()
+    local crowd, sources = new(3), 400
+    for source = 1, sources do
+      crowd:enable(2, AURA, true, { source = source, duration = source % 2 == 0 and 1 or nil })
+      crowd:enable({ 1, 3 }, AURA, source % 2 == 1, { source = "drum" })
+    end
+    assert.equal("idle cheer idle", choices(crowd, 0))
+    assert.equal("idle cheer idle", choices(crowd, 1))
+    for source = 1, sources - 3, 2 do
+      crowd:enable(2, AURA, false, { source = source })
+      crowd:enable(3, AURA)
+    end
+    assert.equal("idle cheer cheer", choices(crowd, 2))
+    crowd:enable(2, AURA, false, { source = sources - 1 })
+    assert.equal("idle idle cheer", choices(crowd, 3))
+  end)
+
   it("keeps the order in which each row was given its packages", function()
     local function rival(name)
       return whim.package { name = name, decisions = { { name = name } } }

@@ -84,11 +84,7 @@ static int crowd_grant(lua_State *L) {
   if (!(row >= 1 && row <= crowd->count) || row != (int32_t)row) return 0;
   lua_Integer package = lua_tointeger(L, 3);
   if (package < 1 || package > crowd->modifier_count) return 0;
-  int32_t unit = crowd->unit_of[(int32_t)row - 1];
-  whim_hold grant = whim_new_hold(WHIM_GRANT, (int32_t)package - 1);
-  if (whim_room_for_holds(&crowd->holds, whim_holds_growth(crowd, unit, &grant))) return 0;
-  whim_give(crowd, unit, &grant);
-  lua_pushboolean(L, true);
+  lua_pushboolean(L, whim_try_grant(crowd, crowd->unit_of[(int32_t)row - 1], (int32_t)package - 1));
   return 1;
 }
 

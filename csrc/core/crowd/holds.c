@@ -1,7 +1,10 @@
 /* A change writes a list anew past the end of the rest, and then finds it a place. */
 #include "holds.h"
 
-enum { CLOCK_WORDS = 5, FIRST_OWNER = 2 };
+/* A list's label has its owner, and below that its length or LONG_LIST. */
+enum { CLOCK_WORDS = 5, FIRST_OWNER = 2, LENGTH_BITS = 9, LONG_LIST = (1 << LENGTH_BITS) - 1 };
+
+typedef char every_owner_fits[WHIM_MAX_ROWS + FIRST_OWNER < 1 << (32 - LENGTH_BITS) ? 1 : -1];
 
 WHIM_INLINE bool is_nil(whim_cell cell) {
   return whim_tag_of(cell) == WHIM_TAG_NIL;
@@ -27,10 +30,20 @@ WHIM_INLINE uint32_t words_of(uint32_t head) {
          2 * ((head & WHIM_KIND_MASK) == WHIM_PRIORITY);
 }
 
+WHIM_INLINE void label_list(uint32_t *list, int32_t unit, int32_t length) {
+  list[-1] = (uint32_t)(unit + FIRST_OWNER) << LENGTH_BITS |
+             (uint32_t)(length < LONG_LIST ? length : LONG_LIST);
+}
+
+WHIM_INLINE int32_t owner_of_list(const uint32_t *list) {
+  return (int32_t)(list[-1] >> LENGTH_BITS) - FIRST_OWNER;
+}
+
 WHIM_INLINE int32_t words_in(const uint32_t *list) {
-  const uint32_t *at = list;
-  while (*at) at += words_of(*at);
-  return (int32_t)(at - list);
+  uint32_t length = list[-1] & LONG_LIST;
+  if (WHIM_LIKELY(length < LONG_LIST)) return (int32_t)length;
+  for (length = 0; list[length];) length += words_of(list[length]);
+  return (int32_t)length;
 }
 
 WHIM_INLINE int32_t *offset_of_list(whim_crowd *crowd, int32_t unit) {
@@ -53,7 +66,7 @@ static bool is_timed_package(const whim_crowd *crowd, int32_t modifier) {
   return crowd->modifiers[modifier] && crowd->modifiers[modifier]->longest >= 0;
 }
 
-int64_t whim_holds_growth(const whim_crowd *crowd, int32_t unit, const whim_hold *given) {
+WHIM_INLINE int64_t growth_by(const whim_crowd *crowd, int32_t unit, const whim_hold *given) {
   uint32_t words[WHIM_MOST_HOLD_WORDS];
   int64_t growth = given ? put_hold(words, given) - words : 0;
   if (given && given->kind == WHIM_GRANT && is_timed_package(crowd, given->what)) {
@@ -63,18 +76,22 @@ int64_t whim_holds_growth(const whim_crowd *crowd, int32_t unit, const whim_hold
   return follows ? growth + crowd->holds.common_words + WHIM_LIST_WORDS : growth;
 }
 
+int64_t whim_holds_growth(const whim_crowd *crowd, int32_t unit, const whim_hold *given) {
+  return growth_by(crowd, unit, given);
+}
+
 /* With a third to spare, closing the gaps takes a constant time for each word that is written. */
 int64_t whim_room_for_holds(const whim_holds *holds, int64_t growth) {
   int64_t needed = holds->live + growth + holds->longest + 4 * (int64_t)WHIM_MOST_HOLD_WORDS;
   return needed + needed / 3 > holds->room ? needed + needed / 2 : 0;
 }
 
-static void close_gaps(whim_crowd *crowd) {
+static WHIM_NOINLINE void close_gaps(whim_crowd *crowd) {
   whim_holds *holds = &crowd->holds;
   int32_t used = 1;
   for (const uint32_t *list = holds->words; (list = whim_next_list(holds, list)) != NULL;) {
     int32_t length = words_in(list);
-    *offset_of_list(crowd, (int32_t)list[-1] - FIRST_OWNER) = used + 1;
+    *offset_of_list(crowd, owner_of_list(list)) = used + 1;
     memmove(holds->words + used, list - 1, (size_t)(length + WHIM_LIST_WORDS) * sizeof *list);
     used += length + WHIM_LIST_WORDS;
     list += length + 1;
@@ -112,7 +129,7 @@ static void finish_list(whim_crowd *crowd, int32_t unit, uint32_t *end) {
   int32_t length = (int32_t)(end - list);
   whim_drop_holds(crowd, unit);
   if (unit != WHIM_COMMON && is_common(holds, list, length)) return;
-  list[-1] = (uint32_t)(unit + FIRST_OWNER);
+  label_list(list, unit, length);
   *end = 0;
   *offset_of_list(crowd, unit) = holds->used + 1;
   holds->used += length + WHIM_LIST_WORDS;
@@ -188,7 +205,7 @@ static double give_priority(whim_crowd *crowd, int32_t unit, whim_hold priority)
 }
 
 /* Puts it after the others of its kind; or a grant, after the others of its package. */
-static void insert_hold(whim_crowd *crowd, int32_t unit, const whim_hold *hold) {
+WHIM_INLINE void insert_hold(whim_crowd *crowd, int32_t unit, const whim_hold *hold) {
   uint32_t *out = start_list(crowd, WHIM_MOST_HOLD_WORDS);
   const uint32_t *list = whim_holds_of(crowd, unit), *at = list;
   uint32_t sibling =
@@ -202,7 +219,7 @@ static void insert_hold(whim_crowd *crowd, int32_t unit, const whim_hold *hold) 
     if (!whim_same_cell(old.value, hold->value)) out = put_hold(out, &old);
   }
   out = put_hold(out, hold);
-  int32_t rest = words_in(at);
+  int32_t rest = words_in(list) - (int32_t)(at - list);
   if (rest > 0) memcpy(out, at, (size_t)rest * sizeof *at);
   finish_list(crowd, unit, out + rest);
 }
@@ -224,6 +241,14 @@ double whim_give(whim_crowd *crowd, int32_t unit, const whim_hold *hold) {
     give_clock(crowd, unit, hold->what);
   }
   return 0;
+}
+
+bool whim_try_grant(whim_crowd *crowd, int32_t unit, int32_t package) {
+  const whim_hold grant = whim_new_hold(WHIM_GRANT, package);
+  if (whim_room_for_holds(&crowd->holds, growth_by(crowd, unit, &grant))) return false;
+  insert_hold(crowd, unit, &grant);
+  if (is_timed_package(crowd, package)) give_clock(crowd, unit, package);
+  return true;
 }
 
 static bool is_like(const whim_crowd *crowd, const whim_hold *hold, const whim_hold *like) {
@@ -338,6 +363,7 @@ static bool expire_list(whim_crowd *crowd, int32_t unit, bool begins) {
   holds->live -= (int32_t)(at - out);
   holds->has_dropped |= at > out;
   while (out < at) *out++ = 0;
+  label_list(list, unit, length);
   if (unit == WHIM_COMMON) {
     holds->common_words = length;
   } else if (is_common(holds, list, length)) {
@@ -354,7 +380,7 @@ int32_t whim_expire(whim_crowd *crowd, bool begins, int32_t *rows) {
   int32_t count = 0;
   bool all_have_lost = expire_list(crowd, WHIM_COMMON, begins);
   for (const uint32_t *list = holds->words; (list = whim_next_list(holds, list)) != NULL;) {
-    int32_t unit = (int32_t)list[-1] - FIRST_OWNER;
+    int32_t unit = owner_of_list(list);
     list += words_in(list);
     bool has_lost = unit != WHIM_COMMON && expire_list(crowd, unit, begins);
     if (has_lost && !all_have_lost && whim_has_lost_package(crowd, unit)) {

@@ -5,7 +5,7 @@
  * its own, until that is again the same as the common one. A list is sorted by kind, and a
  * package's grants are together. Otherwise holds are in the order that they came in.
  *
- * All lists lie in one array of words. Each is its owner, its holds and a 0; what is between lists
+ * All lists lie in one array of words. Each is a label, its holds and a 0; what is between lists
  * is 0 too. A hold takes only the words that it needs, which for a plain grant is one.
  *
  * The rules are a brain's: see grants.lua and priorities.lua in lua/whim/agent.
@@ -122,6 +122,9 @@ WHIM_INTERNAL int64_t whim_room_for_holds(const whim_holds *holds, int64_t growt
 
 /* Adds a hold, in place of one that it repeats. Returns the serial of the one that is in force. */
 WHIM_INTERNAL double whim_give(whim_crowd *crowd, int32_t unit, const whim_hold *hold);
+
+/* The same for a grant with no source or end, if there is room. Returns whether there was. */
+WHIM_INTERNAL bool whim_try_grant(whim_crowd *crowd, int32_t unit, int32_t package);
 
 /* Takes back the holds that are like one, and returns whether there were any. A grant with no
  * source is like all of its package's, a priority with no multiplier like all of its match,

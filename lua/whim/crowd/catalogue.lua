@@ -18,6 +18,13 @@ local validate = require "whim.support.validate"
 
 local catalogue = {}
 
+local WEAK_KEYS = { __mode = "k" }
+
+--- For each crowd, the modifier of each name or package that `enable` has found. To be in here proves that a
+--- value is a crowd, at no cost.
+---@type table<whim.Crowd, table<any, integer>>
+catalogue.grantable = setmetatable({}, WEAK_KEYS)
+
 --- Raises unless a crowd can run the package.
 ---@param place string
 ---@param contents whim.Contents
@@ -71,7 +78,8 @@ local function replace(place, crowd, list, leaving)
     error(held, 0)
   end
   -- If memory runs out on the way, the next call starts again.
-  crowd._grantable, crowd._outlines = {}, setmetatable({}, { __mode = "v" })
+  catalogue.grantable[crowd] = setmetatable({}, WEAK_KEYS)
+  crowd._outlines = setmetatable({}, { __mode = "v" })
   ok, held = pcall(install, crowd, loadout, descriptions, leaving or {})
   crowd._catalogue, crowd._is_torn = loadout, not ok
   groups:let_go(old and old.plans or {})

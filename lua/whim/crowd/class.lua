@@ -22,6 +22,8 @@ local think = require "whim.crowd.think"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
+local grantable = catalogue.grantable
+
 ---@class whim.Crowd
 ---@field capacity integer
 ---@field world any
@@ -32,7 +34,6 @@ local validate = require "whim.support.validate"
 ---@field _made_with whim.Contents[]
 ---@field _modifiers whim.Modifiers
 ---@field _catalogue whim.Loadout
----@field _grantable table<any, integer> the modifier of each name or package that `enable` has found
 ---@field _outlines table<string, whim.Loadout> weak, by the numbers of their packages
 ---@field _is_torn boolean whether the core has only a part of that
 ---@field _residents table<string, boolean> the names of the packages that stay in that
@@ -246,7 +247,7 @@ end
 ---@param extra? nil
 function Crowd:enable(given, package, on, options, extra)
   local is_plain = options == nil and extra == nil and (on == nil or on == true)
-  local known = is_plain and type(self) == "table" and self._grantable
+  local known = is_plain and grantable[self]
   if known and core.crowd_grant(self._core, given, known[package]) then return end
   validate.self("crowd:enable", self, Crowd, extra)
   orders.enable("crowd:enable", self, given, package, on, options)

@@ -71,7 +71,7 @@ return function(options)
     _made_with = made_with,
     _modifiers = modifiers.new(),
     _catalogue = false,
-    _grantable = {},
+
     _is_torn = false,
     _residents = {},
     _members = {},

@@ -55,7 +55,7 @@ end
 ---@param options any
 function orders.enable(place, crowd, given, package, on, options)
   local modifier = find_package(place, crowd, package)
-  crowd._grantable[package] = modifier.number
+  catalogue.grantable[crowd][package] = modifier.number
   local grant = options == nil and NONE or grants.read(place, options)
   on = validate.boolean(place, "the third argument", on, true)
   if given ~= nil then rows.check_some(place, crowd, given) end
