@@ -73,17 +73,17 @@ static bool suits_blocks(const whim_plan *plan) {
   return true;
 }
 
-static void read_edges(lua_State *L, int array, const whim_crowd *crowd, whim_program *program) {
-  for (size_t i = 0; i < (size_t)program->edge_count; i++) {
+static void read_edges(lua_State *L, int array, size_t count, const whim_crowd *crowd,
+                       whim_program *program) {
+  for (size_t i = 0; i < count; i++) {
     int32_t fields[EDGE_SIZE];
     for (size_t k = 0; k < EDGE_SIZE; k++) {
       int32_t most = k == EDGE_SIZE - 1 ? crowd->column_count - 1 : INT32_MAX;
       fields[k] = whole_in(L, array, i * EDGE_SIZE + k, 0, most);
     }
     whim_edge edge = {fields[0], fields[1], fields[2], fields[3], fields[4]};
-    program->edges[i] = edge;
+    *whim_find_edge(program, edge) = edge;
   }
-  qsort(program->edges, (size_t)program->edge_count, sizeof *program->edges, whim_compare_edges);
 }
 
 /*
@@ -101,19 +101,20 @@ static int crowd_program(lua_State *L) {
   if (!suits_blocks(plan)) whim_refuse(L, PLAN, "plan of a package");
   size_t nodes = (size_t)plan->node_count;
   size_t terms = (size_t)plan->term_count, edges = whim_check_array(L, EDGES) / EDGE_SIZE;
-  size_t bytes = sizeof(bound_program) + terms * sizeof(char *) + edges * sizeof(whim_edge) +
+  size_t room = (size_t)4 << whim_highest_bit(edges | 1);
+  size_t bytes = sizeof(bound_program) + terms * sizeof(char *) + room * sizeof(whim_edge) +
                  nodes * sizeof(int32_t);
   bound_program *bound = whim_new_object(L, &program_type, bytes);
   whim_program *program = &bound->program;
   program->places = (const char **)(bound + 1);
   program->edges = (whim_edge *)(program->places + terms);
-  program->columns = (int32_t *)(program->edges + edges);
+  program->columns = (int32_t *)(program->edges + room);
   program->plan = plan;
-  program->edge_count = (int32_t)edges;
+  program->edge_mask = (uint32_t)(room - 1);
   for (size_t i = 1; i < nodes; i++) {
     program->columns[i] = whole_in(L, COLUMNS, i - 1, 0, call.crowd->column_count - 1);
   }
-  read_edges(L, EDGES, call.crowd, program);
+  read_edges(L, EDGES, edges, call.crowd, program);
 
   lua_createtable(L, (int)terms, 2);
   for (size_t i = 0; i < terms; i++) {

@@ -19,15 +19,16 @@
   break
 
 /* Turns numbers into the choices that they index. Any other is nil. */
-static void look_up(const whim_cell *choices, int32_t choice_count, whim_cell *out, int count) {
+WHIM_INLINE void look_up(const whim_cell *choices, int32_t choice_count, whim_cell *out,
+                         int count) {
   for (int i = 0; i < count; i++) {
     bool known = out[i] >= 0 && out[i] < choice_count;
     out[i] = known ? choices[(int32_t)out[i]] : whim_tagged(WHIM_TAG_NIL);
   }
 }
 
-void whim_column_load(const whim_crowd *crowd, const whim_crowd_column *column,
-                      const int32_t *indexes, int count, whim_cell *out) {
+WHIM_INLINE void load_cells(const whim_crowd *crowd, const whim_crowd_column *column,
+                            const int32_t *indexes, int count, whim_cell *out) {
   const char *data = column->values.data;
   size_t stride = column->values.stride;
   whim_cell truths[2] = {whim_tagged(WHIM_TAG_FALSE),
@@ -60,9 +61,14 @@ void whim_column_load(const whim_crowd *crowd, const whim_crowd_column *column,
   }
 }
 
+void whim_column_load(const whim_crowd *crowd, const whim_crowd_column *column,
+                      const int32_t *indexes, int count, whim_cell *out) {
+  load_cells(crowd, column, indexes, count, out);
+}
+
 /* A length that nobody has given is that of the list, if there is one. */
-static whim_cell unbound_cell(const whim_crowd *crowd, const whim_crowd_column *column,
-                              int64_t index) {
+static WHIM_NOINLINE whim_cell unbound_cell(const whim_crowd *crowd,
+                                            const whim_crowd_column *column, int64_t index) {
   if (implies_table(column)) return whim_tagged(WHIM_TAG_OWNER);
   int32_t items = column->source == WHIM_FROM_LENGTH ? crowd->columns[column->parent].items : 0;
   bool listed = items && index >= 0 && index < crowd->count;
@@ -70,19 +76,15 @@ static whim_cell unbound_cell(const whim_crowd *crowd, const whim_crowd_column *
   return count >= 0 ? count : whim_tagged(WHIM_TAG_UNBOUND);
 }
 
-whim_cell whim_column_at(const whim_crowd *crowd, const whim_crowd_column *column, int64_t index) {
+whim_cell whim_convert_cell(const whim_crowd *crowd, const whim_crowd_column *column,
+                            int64_t index) {
   int32_t end = column->length;
   /* The game's arrays need be no longer than the crowd. */
   if (column->format != WHIM_AS_CELL && crowd->count < end) end = crowd->count;
   if (index < 0 || index >= end) return unbound_cell(crowd, column, index);
   int32_t at = (int32_t)index;
-  whim_cell cell;
-  if (WHIM_LIKELY(whim_is_as_stored(column))) {
-    memcpy(&cell, (const char *)column->values.data + (size_t)at * column->values.stride,
-           sizeof cell);
-  } else {
-    whim_column_load(crowd, column, &at, 1, &cell);
-  }
+  whim_cell cell = 0;
+  load_cells(crowd, column, &at, 1, &cell);
   return whim_is_raw(column) ? whim_number_cell(cell) : cell;
 }
 

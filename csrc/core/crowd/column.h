@@ -43,9 +43,15 @@ WHIM_INLINE int32_t whim_own_cells(const whim_crowd_column *column) {
 WHIM_INTERNAL void whim_column_load(const whim_crowd *crowd, const whim_crowd_column *column,
                                     const int32_t *indexes, int count, whim_cell *out);
 
+WHIM_INTERNAL whim_cell whim_convert_cell(const whim_crowd *crowd, const whim_crowd_column *column,
+                                          int64_t index);
+
 /* The cell at any index. */
-WHIM_INTERNAL whim_cell whim_column_at(const whim_crowd *crowd, const whim_crowd_column *column,
-                                       int64_t index);
+WHIM_INLINE whim_cell whim_column_at(const whim_crowd *crowd, const whim_crowd_column *column,
+                                     int64_t index) {
+  bool is_there = (uint64_t)index < (uint64_t)column->length && whim_is_as_stored(column);
+  return is_there ? column->cells[index] : whim_convert_cell(crowd, column, index);
+}
 
 /* The next fillable column of a name, from NULL on. Two packages may each have a function of one
  * name, so there can be several. */

@@ -118,8 +118,8 @@ typedef struct whim_edge {
 typedef struct whim_program {
   const whim_plan *plan;
   int32_t *columns; /* for each node, the only one that it can read, or 0 */
-  int32_t edge_count;
-  whim_edge *edges;    /* sorted by whim_compare_edges */
+  uint32_t edge_mask;
+  whim_edge *edges;    /* a hash table of one more place than that, at most half full */
   const char **places; /* for each term */
 } whim_program;
 
@@ -373,12 +373,17 @@ WHIM_INLINE void whim_crowd_adopt(const whim_crowd *crowd, const whim_group *gro
   unit->changed_at = crowd->thinks;
 }
 
-static inline int whim_compare_edges(const void *a, const void *b) {
-  const whim_edge *left = a, *right = b;
-  if (left->from != right->from) return left->from < right->from ? -1 : 1;
-  if (left->data != right->data) return left->data < right->data ? -1 : 1;
-  if (left->op != right->op) return left->op < right->op ? -1 : 1;
-  return (left->params > right->params) - (left->params < right->params);
+/* The place that has an edge like this one, or else an empty place, whose `to` is 0. */
+WHIM_INLINE whim_edge *whim_find_edge(const whim_program *program, whim_edge like) {
+  uint32_t hash = (uint32_t)like.from * 0x9E3779B1U + (uint32_t)like.data * 0x85EBCA77U +
+                  (uint32_t)like.params * 0xC2B2AE3DU;
+  for (uint32_t i = (hash ^ hash >> 16) + (uint32_t)like.op;; i++) {
+    whim_edge *edge = &program->edges[i & program->edge_mask];
+    if (!edge->to || (edge->from == like.from && edge->data == like.data && edge->op == like.op &&
+                      edge->params == like.params)) {
+      return edge;
+    }
+  }
 }
 
 #endif

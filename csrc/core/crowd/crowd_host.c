@@ -12,8 +12,6 @@
  */
 #include "crowd_host.h"
 
-#include <stdlib.h>
-
 enum { FIRST_PIECE = 16384 };
 
 #define LOOSE INT32_MAX
@@ -27,13 +25,10 @@ WHIM_INLINE column_host *host_of(whim_host *base) {
   return (column_host *)base;
 }
 
-static int32_t follow(const column_host *host, whim_op op, int32_t from, int32_t data,
-                      int32_t params) {
-  const whim_program *program = host->group->programs[host->base.part];
-  whim_edge wanted = {(int32_t)op, from, data, params, 0};
-  const whim_edge *edge = bsearch(&wanted, program->edges, (size_t)program->edge_count,
-                                  sizeof wanted, whim_compare_edges);
-  return edge ? edge->to : 0;
+WHIM_INLINE int32_t follow(const column_host *host, whim_op op, int32_t from, int32_t data,
+                           int32_t params) {
+  whim_edge like = {(int32_t)op, from, data, params, 0};
+  return whim_find_edge(host->group->programs[host->base.part], like)->to;
 }
 
 static whim_value fault_about(whim_problem problem, int32_t ref) {
@@ -42,7 +37,7 @@ static whim_value fault_about(whim_problem problem, int32_t ref) {
   return fault;
 }
 
-static whim_value value_of(whim_cell cell, int32_t ref, int64_t index) {
+WHIM_INLINE whim_value value_of(whim_cell cell, int32_t ref, int64_t index) {
   whim_value value = {WHIM_OBJECT, ref, {(double)index}};
   switch (whim_tag_of(cell)) {
   case WHIM_TAG_NIL: value.type = WHIM_NIL; break;
@@ -81,7 +76,7 @@ WHIM_INLINE int32_t position_of_target(whim_value target) {
   return (-1 - target.ref) % WHIM_MAX_TARGETS;
 }
 
-static whim_targets targets_in(const column_host *host, int32_t items) {
+WHIM_INLINE whim_targets targets_in(const column_host *host, int32_t items) {
   return whim_targets_of(&host->crowd->columns[items], host->row);
 }
 
@@ -92,7 +87,7 @@ static int32_t column_of(const column_host *host, whim_value value) {
   return host->crowd->columns[items].domain == WHIM_EACH_ITEM ? items : WHIM_UNITS;
 }
 
-static whim_cell cell_of(const column_host *host, whim_value value) {
+WHIM_INLINE whim_cell cell_of(const column_host *host, whim_value value) {
   if (value.type <= WHIM_NIL) return whim_tagged(WHIM_TAG_NIL);
   if (value.type == WHIM_NUMBER) return whim_number_cell(value.as.number);
   if (value.type == WHIM_FALSE) return whim_tagged(WHIM_TAG_FALSE);
@@ -157,7 +152,7 @@ static whim_value column_index(whim_host *base, whim_value owner, whim_value key
                                                : loose_value(cell);
 }
 
-static whim_value read_part(const column_host *host, int32_t column, whim_value owner) {
+WHIM_INLINE whim_value read_part(const column_host *host, int32_t column, whim_value owner) {
   bool has_index = owner.type >= WHIM_TABLE && owner.ref != LOOSE;
   whim_value value = read_cell(host, column, has_index ? (int64_t)owner.as.number : 0);
   if (value.type >= WHIM_TABLE && (owner.ref < 0 || owner.ref & OF_AN_ITEM))

@@ -28,15 +28,7 @@ WHIM_INLINE int32_t member_at(const whim_block *b, bool for_lanes, int i) {
 static const double *apply_kernel(whim_block *b, int op, const double *x, const double *y,
                                   const double *z, bool for_lanes) {
   double *out = take_array(b, for_lanes);
-  if (!out) return b->unknown;
-  int count = count_for(b, for_lanes);
-  if (b->kernels->calculate(op, x, y, z, out, count)) return out;
-  whim_operation operation = whim_operation_of(op);
-  if (!operation.is_arithmetic || operation.result != WHIM_GIVES_NUMBER) return b->unknown;
-  for (int i = 0; i < count; i++) {
-    out[i] = isnan(x[i]) || isnan(y[i]) || isnan(z[i]) ? NAN : whim_calculate(op, x[i], y[i], z[i]);
-  }
-  return out;
+  return out && b->kernels->calculate(op, x, y, z, out, count_for(b, for_lanes)) ? out : b->unknown;
 }
 
 static const double *convert(whim_block *b, int op, const double *values, bool for_lanes) {
