@@ -66,9 +66,9 @@ LANE_FUNCTION lane_words with_key(lane_words a, uint32_t key) {
 LANE_FUNCTION lane_words scramble(lane_words key) {
   lane_words mixed = WORDS(xor)(key, WORDS(shift_right)(key, 15)), factor = each_word(0x2C1B3C6DU);
 #if WHIM_VECTOR_BYTES == 0 || WHIM_VECTOR_BYTES == 64 || defined(__aarch64__)
-  return mixed * factor;
+  return (lane_words)((WORDS(unsigned))mixed * (WORDS(unsigned))factor);
 #elif WHIM_VECTOR_BYTES == 32
-  return _mm256_mullo_epi32(mixed, factor);
+  return _mm256_shuffle_epi32(_mm256_mul_epu32(mixed, factor), _MM_SHUFFLE(2, 2, 0, 0));
 #else
   return _mm_shuffle_epi32(_mm_mul_epu32(mixed, factor), _MM_SHUFFLE(2, 2, 0, 0));
 #endif
@@ -96,11 +96,11 @@ typedef struct gradient {
 LANE_FUNCTION gradient gradient_at(lane_words key) {
   lane_words hash = scramble(key);
   doubles steep = v_splat(1), shallow = v_splat(TAN_SIXTEENTH_TURN);
-  lane_words third_bit = WORDS(bits_below)(WORDS(shift_left)(hash, 2), each_word(0));
-  double_mask swap = v_and(widen(third_bit), v_xor(v_bits(steep), v_bits(shallow))),
-              sign = v_splat_bits(INT64_MIN);
-  gradient g = {flip(v_and(widen(hash), sign), flip(swap, steep)),
-                flip(v_and(widen(WORDS(shift_left)(hash, 1)), sign), flip(swap, shallow))};
+  double_mask sign = v_splat_bits(INT64_MIN), both = v_xor(v_bits(steep), v_bits(shallow));
+  double_mask swap =
+      v_and(widen(WORDS(bits_below)(WORDS(shift_left)(hash, 2), each_word(0))), both);
+  gradient g = {flip(swap, flip(v_and(widen(hash), sign), steep)),
+                flip(swap, flip(v_and(widen(WORDS(shift_left)(hash, 1)), sign), shallow))};
   return g;
 }
 
@@ -191,10 +191,10 @@ LANE_FUNCTION doubles simplex_cell(lane_words key_u, lane_words key_v, doubles u
   v = v_sub(v, v_zero_unless(carry_v, v_splat(1)));
   key_u = WORDS(add_bits)(key_u, word_where(carry_u, each_word(KEY_X)));
   key_v = WORDS(add_bits)(key_v, word_where(carry_v, each_word(KEY_Y)));
-  lane_words next_u = plus_word(key_u, KEY_X), next_v = plus_word(key_v, KEY_Y);
-  lane_words middle_key =
-      either_key(v_gt(u, v), WORDS(xor)(next_u, key_v), WORDS(xor)(key_u, next_v));
-  return simplex_triangle(WORDS(xor)(key_u, key_v), middle_key, WORDS(xor)(next_u, next_v), u, v);
+  lane_words middle_u = WORDS(add_bits)(key_u, word_where(v_gt(u, v), each_word(KEY_X)));
+  lane_words middle_v = WORDS(add_bits)(key_v, word_where(v_not(v_gt(u, v)), each_word(KEY_Y)));
+  lane_words last_key = WORDS(xor)(plus_word(key_u, KEY_X), plus_word(key_v, KEY_Y));
+  return simplex_triangle(WORDS(xor)(key_u, key_v), WORDS(xor)(middle_u, middle_v), last_key, u, v);
 }
 
 static WHIM_TARGET void WHIM_KERNEL(add_simplex)(block *cells, double scale) {

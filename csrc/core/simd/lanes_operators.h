@@ -1,14 +1,16 @@
 /* The basic functions of lanes.h in C's operators, which gcc and clang apply to vectors too. */
 #if WHIM_VECTOR_BYTES
-#define IN_LANES __attribute__((vector_size(WHIM_VECTOR_BYTES)))
+typedef REAL VECTOR __attribute__((vector_size(WHIM_VECTOR_BYTES)));
+typedef WHOLE(int) V(signed) __attribute__((vector_size(WHIM_VECTOR_BYTES)));
+typedef WHOLE(uint) V(unsigned) __attribute__((vector_size(WHIM_VECTOR_BYTES)));
+typedef V(signed) MASK; /* as a comparison gives it, or gcc makes no use of AVX-512's masks */
 #define HOLDS(comparison) (MASK)(comparison)
 #else
-#define IN_LANES
+typedef REAL VECTOR;
+typedef WHOLE(int) V(signed);
+typedef WHOLE(uint) V(unsigned), MASK;
 #define HOLDS(comparison) (0 - (MASK)(comparison))
 #endif
-typedef REAL VECTOR IN_LANES;
-typedef WHOLE(uint) MASK IN_LANES;
-typedef WHOLE(int) V(signed) IN_LANES;
 
 LANE_FUNCTION MASK v_bits(VECTOR a) {
   MASK bits;
@@ -38,16 +40,16 @@ LANE_FUNCTION VECTOR v_splat(REAL value) {
 }
 
 LANE_FUNCTION MASK v_splat_bits(WHOLE(int) bits) {
-  MASK zero = {0};
-  return zero + (WHOLE(uint))bits;
+  V(signed) zero = {0};
+  return (MASK)(zero + bits);
 }
 
 LANE_FUNCTION MASK v_shift_left(MASK a, int count) {
-  return a << count;
+  return (MASK)((V(unsigned))a << count);
 }
 
 LANE_FUNCTION MASK v_shift_right(MASK a, int count) {
-  return a >> count;
+  return (MASK)((V(unsigned))a >> count);
 }
 
 BINARY(VECTOR, add, VECTOR, a + b)
@@ -62,7 +64,7 @@ BINARY(MASK, and, MASK, (a & b))
 BINARY(MASK, or, MASK, a | b)
 BINARY(MASK, xor, MASK, a ^ b)
 BINARY(MASK, and_not, MASK, a & ~b)
-BINARY(MASK, add_bits, MASK, a + b)
+BINARY(MASK, add_bits, MASK, (MASK)((V(unsigned))a + (V(unsigned))b))
 BINARY(MASK, same_bits, MASK, HOLDS(a == b))
 BINARY(MASK, bits_below, MASK, HOLDS((V(signed))a < (V(signed))b))
 
@@ -101,5 +103,4 @@ LANE_FUNCTION unsigned v_lane_bits(MASK where) {
 #endif
 }
 
-#undef IN_LANES
 #undef HOLDS

@@ -52,9 +52,10 @@ WIDTH(_mm256_, 256)
 BINARY(__m128, _mm_max_ss)
 BINARY(__m128, _mm_movehl_ps)
 BINARY(__m128i, _mm_mul_epu32)
-BINARY(__m256i, _mm256_mullo_epi32)
+BINARY(__m256i, _mm256_mul_epu32)
 __m128 _mm_shuffle_ps(__m128 a, __m128 b, int order);
 __m128i _mm_shuffle_epi32(__m128i a, int order);
+__m256i _mm256_shuffle_epi32(__m256i a, int order);
 float _mm_cvtss_f32(__m128 a);
 __m128 _mm256_castps256_ps128(__m256 a);
 __m128 _mm256_extractf128_ps(__m256 a, int half);
