@@ -34,7 +34,21 @@ Brain.__index = Brain
 
 local NEVER, FOR_EVER, TOLERANCE = -math.huge, math.huge, limits.time_tolerance
 local core_think, conclude, guard_call, react = core.think, think.conclude, guard.call, activity.react
-local getmetatable, type = getmetatable, type
+local type = type
+
+-- The brains and the time that have passed a check. To look them up costs a tenth as much as another.
+local checked, checked_now = setmetatable({}, { __mode = "k" }), 0
+
+local function check_brain(place, self, extra)
+  validate.self(place, self, Brain, extra)
+  checked[self] = true
+end
+
+local function is_time(now)
+  if type(now) ~= "number" then return false end
+  checked_now = now
+  return true
+end
 
 local function check(place, self, now, extra)
   validate.self(place, self, Brain, extra)
@@ -57,10 +71,10 @@ end
 ---@return number? score
 function Brain:think(now, extra)
   local name, target, score
-  if getmetatable(self) ~= Brain or extra then validate.self("brain:think", self, Brain, extra) end
+  if not checked[self] or extra then check_brain("brain:think", self, extra) end
   local loadout = self._loadout
   if
-    type(now) == "number"
+    (now == checked_now or is_time(now))
     and now >= self._now
     and now < self._due
     and loadout.reloads == packages.reloads
@@ -120,11 +134,11 @@ end
 ---@return any target
 ---@return whim.Status? status
 function Brain:update(now, extra)
-  if getmetatable(self) ~= Brain or extra then validate.self("brain:update", self, Brain, extra) end
+  if not checked[self] or extra then check_brain("brain:update", self, extra) end
   local loadout, decision, last = self._loadout, self._decision, self._updated
   if
     not (
-      type(now) == "number"
+      (now == checked_now or is_time(now))
       and now >= self._now
       and now < self._due
       and last > NEVER
@@ -157,15 +171,25 @@ function Brain:update(now, extra)
       return act(self, now, decision and decision.name or nil, target, now - last)
     end
   end
-  -- All that `activity.act` would do, for a function that has been started.
+  -- All that `activity.act` would do, for a function or a tree that has been started.
   local current, work = self._activity, decision.work
-  if not (work and current and current.loadout == loadout) then
+  local tree_run = not work
+    and current
+    and current.running
+    and current.tree == decision.action
+    and current.tree_run
+  if not ((work and current or tree_run) and current.loadout == loadout) then
     return act(self, now, decision.name, target, now - last)
   end
   local run = current.run
+  local ok, result
   run.now = now
   run.dt = now - last
-  local ok, result = guard_call(self, work, self.agent, target, run)
+  if work then
+    ok, result = guard_call(self, work, self.agent, target, run)
+  else
+    ok, result = guard_call(self, tree_run._act, tree_run, self.agent, target, run, current)
+  end
   if not (ok and result == "running") or self._due == NEVER or self._activity ~= current then
     result = react(self, current, decision, now, ok, result)
     if self._due == NEVER then guard.leave(self) end

@@ -44,8 +44,8 @@ local NONE, NO_DECISION = {}, { ended = false }
 -- For the brain of each utility node, the run that holds it.
 local holders = setmetatable({}, { __mode = "kv" })
 
--- Every run. To look one up costs less than to ask for its metatable.
-local is_run = setmetatable({}, { __mode = "k" })
+-- Every run, and the last time that was a number. To look these up costs less than to ask for a metatable or a type.
+local is_run, checked_now = setmetatable({}, { __mode = "k" }), 0
 
 local drive = ticks.drive
 local huge, next, type = math.huge, next, type
@@ -190,9 +190,9 @@ end
 ---@param extra? nil
 ---@return whim.Status
 function Run:tick(now, extra)
-  if not is_run[self] or type(now) ~= "number" or extra ~= nil then
-    validate.self("run:tick", self, Run, extra)
-    validate.number("run:tick", "now", now)
+  if not is_run[self] or extra ~= nil then validate.self("run:tick", self, Run, extra) end
+  if now ~= checked_now then
+    checked_now = type(now) == "number" and now or validate.number("run:tick", "now", now)
   end
   local context = self._context
   local passed, late = now + 0.0 - context.now, 0

@@ -20,6 +20,7 @@ local text = require "whim.support.text"
 ---@field top whim.Step the first of its region
 ---@field tick function|boolean false for a node that only jumps
 ---@field action function|boolean an action's; true for one that goes by name
+---@field found function|table what its name last stood for, which needs no check again
 ---@field has_hooks boolean
 ---@field needs_state boolean whether an action or its hooks could read a `run`
 ---@field condition (fun(context: table): any)|false
@@ -83,6 +84,7 @@ function steps.new(node, parent, index)
   step.action = kind == "action"
     and not node._children[1]
     and (type(node._action) == "string" or node._action)
+  step.found = step
   step.has_hooks = (node._on_start or node._on_stop) ~= nil
   step.needs_state = step.has_hooks
     or node._on_resume ~= nil

@@ -147,6 +147,11 @@ function ticks.resume(run)
   return true
 end
 
+local function find_action(run, step)
+  step.found = named_actions.find("run:tick", run._actions, step.node._action)
+  return step.found
+end
+
 --- Ticks a region, from the step in progress or else from its start, until a step is running or it ends.
 --- Conditions and actions are most of any tree, and are ticked here to save a call each.
 ---@param run whim.TreeRun
@@ -172,7 +177,10 @@ local function drive(run, frame, epoch)
         state.dt = run._dt
         state.params = context.params
       end
-      if action == true then action = named_actions.find("run:tick", run._actions, step.node._action) end
+      if action == true then
+        action = run._actions[step.node._action]
+        if action ~= step.found then action = find_action(run, step) end
+      end
       local returned = action(context.agent, context.target, state)
       if run._epoch ~= epoch then return nil end
       if returned == "running" then return returned end
