@@ -127,10 +127,10 @@ static whim_cell get_raw_cell(whim_caller *base, whim_cell owner, whim_cell key)
   return cell;
 }
 
-static whim_source_space space_of_cell(whim_caller *base, whim_cell index) {
+static const whim_space *space_of_cell(whim_caller *base, whim_cell index) {
   const lua_caller *caller = (lua_caller *)base;
   whim_push_crowd_cell(caller->call.L, caller->call.objects, index);
-  whim_source_space found = whim_space_at(caller->call.L, caller->faults + 1);
+  const whim_space *found = whim_index_space(caller->call.L, caller->faults + 1);
   lua_settop(caller->call.L, caller->faults);
   return found;
 }

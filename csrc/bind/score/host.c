@@ -29,14 +29,6 @@ void whim_host_push(const whim_lua_host *host, whim_value value) {
   }
 }
 
-/* Pushes what the pool has at `place`, which may be nothing useful, and takes it out. */
-static int take_from_pool(lua_State *L, int place) {
-  int type = whim_rawgeti(L, WHIM_POOL, place);
-  lua_pushboolean(L, false);
-  lua_rawseti(L, WHIM_POOL, place);
-  return type;
-}
-
 static WHIM_NOINLINE int32_t keep_without_room(whim_lua_host *host) {
   lua_State *L = host->L;
   if (host->room < MOST_ON_STACK && lua_checkstack(L, STACK_STEP + HEADROOM)) {
@@ -45,7 +37,10 @@ static WHIM_NOINLINE int32_t keep_without_room(whim_lua_host *host) {
   }
   if (host->spilled == INT32_MAX) whim_no_memory(L);
   if (host->spilled == 0) {
-    if (take_from_pool(L, -1 - host->state->nesting) != LUA_TTABLE) {
+    if (whim_rawgeti(L, WHIM_POOL, -1 - host->state->nesting) == LUA_TTABLE) {
+      lua_pushboolean(L, false);
+      lua_rawseti(L, WHIM_POOL, -1 - host->state->nesting);
+    } else {
       lua_pop(L, 1);
       lua_newtable(L);
     }
@@ -97,7 +92,7 @@ WHIM_INLINE bool protected_call(whim_lua_host *host, int arguments) {
   }
   state->nesting++;
   state->stack_load += host->stack_load;
-  host->last_source = 0;
+  host->last_source = host->last_claimed = 0;
   *host->busy = true;
   int status = lua_pcall(host->L, arguments, 1, 0);
   *host->busy = false;
@@ -171,14 +166,19 @@ static WHIM_NOINLINE whim_value inherited(whim_lua_host *host, whim_value owner,
 static whim_value field(whim_host *base, whim_value owner, int32_t key) {
   whim_lua_host *host = lua_host(base);
   lua_State *L = host->L;
-  if (WHIM_LIKELY(owner.type == WHIM_TABLE)) {
-    if (WHIM_UNLIKELY(owner.ref < 0)) whim_host_push(host, owner);
+  if (WHIM_LIKELY(owner.type == WHIM_TABLE && owner.ref > 0)) {
     lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
-    int type = whim_rawget(L, owner.ref < 0 ? -2 : owner.ref);
-    if (WHIM_UNLIKELY(owner.ref < 0)) lua_remove(L, -2);
-    if (WHIM_LIKELY(type != LUA_TNIL) || (owner.ref > 0 && !lua_getmetatable(L, owner.ref)))
+    int type = whim_rawget(L, owner.ref);
+    if (WHIM_LIKELY(type != LUA_TNIL) || !lua_getmetatable(L, owner.ref))
       return take_value(host, type);
     lua_settop(L, host->top);
+  } else if (owner.type == WHIM_TABLE) {
+    whim_host_push(host, owner);
+    lua_rawgeti(L, WHIM_AT_CONSTANTS, key);
+    int type = whim_rawget(L, -2);
+    lua_remove(L, -2);
+    if (type != LUA_TNIL) return take_value(host, type);
+    lua_pop(L, 1);
   }
   return inherited(host, owner, key);
 }
@@ -227,14 +227,20 @@ static whim_value index_by(whim_host *base, whim_value owner, whim_value key) {
   return apply(base, WHIM_INDEX_FUNCTION, arguments, 2);
 }
 
-static whim_source_space space_of(whim_host *base, whim_value source) {
+static const whim_space *space_of(whim_host *base, whim_value source) {
   whim_lua_host *host = lua_host(base);
+  lua_State *L = host->L;
   if (source.ref && source.ref == host->last_source) return host->last_space;
-  whim_host_push(host, source);
-  host->last_space = whim_push_space(host->L, host->top + 1);
+  if (source.type == WHIM_TABLE && source.ref > 0 &&
+      whim_get_key(L, source.ref, WHIM_UP_CORE) != LUA_TNIL) {
+    host->last_space = whim_test_object(L, -1, &whim_space_type);
+  } else {
+    whim_host_push(host, source);
+    host->last_space = whim_push_space(L, lua_gettop(L));
+  }
   host->last_source = source.ref;
-  lua_replace(host->L, WHIM_AT_SPACE);
-  lua_pop(host->L, 1);
+  lua_replace(L, WHIM_AT_SPACE);
+  lua_settop(L, host->top);
   return host->last_space;
 }
 
@@ -350,10 +356,8 @@ static whim_value call(whim_host *base, int32_t function, whim_value target, whi
   return result_of_call(host, 4);
 }
 
-static whim_value equal(whim_host *base, whim_value a, whim_value b, bool raw) {
-  whim_lua_host *host = lua_host(base);
+static WHIM_NOINLINE whim_value compare(whim_lua_host *host, whim_value a, whim_value b, bool raw) {
   lua_State *L = host->L;
-  if (raw && a.ref > 0 && b.ref > 0) return whim_boolean(lua_rawequal(L, a.ref, b.ref));
   whim_host_push(host, a);
   whim_host_push(host, b);
   bool same = lua_rawequal(L, -1, -2);
@@ -366,11 +370,15 @@ static whim_value equal(whim_host *base, whim_value a, whim_value b, bool raw) {
   return result_of_call(host, 2);
 }
 
+static whim_value equal(whim_host *base, whim_value a, whim_value b, bool raw) {
+  if (!(raw && a.ref > 0 && b.ref > 0)) return compare(lua_host(base), a, b, raw);
+  return whim_boolean(lua_rawequal(lua_host(base)->L, a.ref, b.ref));
+}
+
 /* Pushes the id of a table that has one and no metatable. Otherwise it may leave a value behind. */
 static bool push_plain_id(lua_State *L, whim_value of) {
   if (of.type != WHIM_TABLE || of.ref <= 0 || lua_getmetatable(L, of.ref)) return false;
-  lua_pushliteral(L, "id");
-  int type = whim_rawget(L, of.ref);
+  int type = whim_get_key(L, of.ref, WHIM_UP_ID);
   return type == LUA_TSTRING || type == LUA_TNUMBER;
 }
 
@@ -482,16 +490,26 @@ static double uniform(whim_host *base) {
   return drawn;
 }
 
+WHIM_INLINE void take_scratch(whim_lua_host *host) {
+  host->base.memory = (char *)host->scratch->memory;
+  host->base.memory_left = host->scratch->size;
+  host->scratch->is_taken = true;
+}
+
 /* Doubling means that after a few thinks, the newest piece alone is enough. */
 static void grow(whim_host *base, size_t bytes) {
   whim_lua_host *host = lua_host(base);
   lua_State *L = host->L;
-  if (host->scratch_size > SIZE_MAX / 4 || bytes > SIZE_MAX / 4) whim_no_memory(L);
+  size_t size = host->scratch ? host->scratch->size : 0;
+  if (size > SIZE_MAX / 4 || bytes > SIZE_MAX / 4) whim_no_memory(L);
   lua_pushvalue(L, WHIM_AT_SCRATCH);
   keep(host);
-  host->scratch_size = 2 * host->scratch_size + bytes + FIRST_SCRATCH;
-  base->memory = (char *)lua_newuserdata(L, host->scratch_size);
-  base->memory_left = host->scratch_size;
+  size = 2 * size + bytes + FIRST_SCRATCH;
+  host->scratch = (whim_scratch *)lua_newuserdata(L, sizeof *host->scratch + size);
+  host->scratch->size = size;
+  take_scratch(host);
+  lua_pushvalue(L, -1);
+  lua_rawseti(L, WHIM_POOL, 1 + host->state->nesting);
   lua_replace(L, WHIM_AT_SCRATCH);
 }
 
@@ -540,28 +558,32 @@ void whim_host_open(whim_lua_host *host, lua_State *L, const whim_loadout *loado
   host->stack_load = WHIM_LOAD_OF_A_THINK + loadout->depth;
   host->top = WHIM_HOST_SLOTS;
   host->room = FIRST_ROOM;
-  host->last_list = host->last_source = 0;
+  host->last_list = host->last_source = host->last_claimed = 0;
   host->claims_at = 0;
   host->spilled = 0;
   host->faults_at = WHIM_AT_FAULTS;
   host->has_faults = false;
   whim_get_uservalue(L, WHIM_AT_ROW);
   lua_pushnil(L);
-  bool pooled = take_from_pool(L, 1 + host->state->nesting) == LUA_TUSERDATA;
-  host->scratch_size = pooled ? (size_t)whim_rawlen(L, WHIM_AT_SCRATCH) : 0;
+  lua_rawgeti(L, WHIM_POOL, 1 + host->state->nesting);
+  host->scratch = (whim_scratch *)lua_touserdata(L, WHIM_AT_SCRATCH);
+  if (host->scratch && !host->scratch->is_taken) {
+    take_scratch(host);
+  } else {
+    host->scratch = NULL;
+    host->base.memory = NULL;
+    host->base.memory_left = 0;
+  }
   host->base.calls = &calls;
   host->base.simd = host->state->simd;
   host->base.totals = NULL;
-  host->base.memory = pooled ? (char *)lua_touserdata(L, WHIM_AT_SCRATCH) : NULL;
-  host->base.memory_left = host->scratch_size;
   host->base.has_marks = lua_type(L, WHIM_AT_MARKS) == LUA_TTABLE;
   lua_settop(L, WHIM_HOST_SLOTS);
 }
 
 void whim_host_close(whim_lua_host *host) {
   lua_State *L = host->L;
-  lua_pushvalue(L, WHIM_AT_SCRATCH);
-  lua_rawseti(L, WHIM_POOL, 1 + host->state->nesting);
+  if (host->scratch) host->scratch->is_taken = false;
   if (WHIM_LIKELY(host->spilled == 0)) return;
   for (int i = 1; i <= host->spilled; i++) {
     lua_pushboolean(L, false);

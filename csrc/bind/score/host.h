@@ -5,8 +5,8 @@
  * stack is full, it is minus its place in a spill table. Tables are read raw when that gives the
  * same answer, and all that can run Lua code is a protected call.
  *
- * Scratch memory and the spill table are taken out of a pool and put back at the end. An error in
- * between leaves them to the collector, and a nested think cannot find them.
+ * Scratch memory and the spill table are taken from a pool and given back at the end. After an
+ * error in between, or in a finalizer's think, new ones take their place.
  */
 #ifndef WHIM_HOST_H
 #define WHIM_HOST_H
@@ -15,6 +15,25 @@
 
 /* The third upvalue of a function that starts a host: a table. */
 #define WHIM_POOL lua_upvalueindex(3)
+
+/* The rest are keys, since to push one costs a sixth as much from there as from C. */
+#define WHIM_KEYS_TO_READ "_core", "_options", "claims", "_held", "_holder", "id", ""
+typedef enum whim_up_key {
+  WHIM_UP_CORE = 4,
+  WHIM_UP_OPTIONS,
+  WHIM_UP_CLAIMS,
+  WHIM_UP_HELD,
+  WHIM_UP_HOLDER,
+  WHIM_UP_ID,
+  WHIM_UP_NO_NAME,
+  WHIM_UP_END
+} whim_up_key;
+
+/* Pushes a field of the table at `at`, which is positive, and returns its type. */
+WHIM_INLINE int whim_get_key(lua_State *L, int at, whim_up_key key) {
+  lua_pushvalue(L, lua_upvalueindex((int)key));
+  return whim_rawget(L, at);
+}
 
 /* The stack of such a function: its arguments, then the host's own. */
 enum {
@@ -41,6 +60,12 @@ enum {
 enum { WHIM_LOAD_OF_A_THINK = 100, WHIM_LOAD_OF_A_CROWD = 4000, WHIM_MOST_LOAD = 8192 };
 #define WHIM_TOO_DEEP "inputs that think other brains are nested too deeply"
 
+typedef struct whim_scratch {
+  size_t size;
+  bool is_taken;
+  double memory[];
+} whim_scratch;
+
 typedef struct whim_lua_host {
   whim_host base;
   lua_State *L;
@@ -52,12 +77,15 @@ typedef struct whim_lua_host {
   int spilled;   /* how many values */
   int faults_at; /* one of those two */
   bool has_faults;
-  size_t scratch_size;
-  int claims_at; /* where what `claimed` reads is kept; 0 until it is asked */
-  int last_list; /* the ref of the last one that was read, and its items */
+  whim_scratch *scratch; /* the newest piece, or NULL */
+  int claims_at;         /* where what `claimed` reads is kept; 0 until it is asked */
+  bool is_holder;        /* whether the thinker has ever held a claim */
+  int last_list;         /* the ref of the last one that was read, and its items */
   whim_value last_items;
   int last_source; /* the same for a search, until the game's code runs */
-  whim_source_space last_space;
+  const whim_space *last_space;
+  int last_claimed; /* and for `claimed` with no name */
+  double last_count;
 } whim_lua_host;
 
 /* The length of a string, or of a table that a quick look shows to be a list with no `__len`. Else

@@ -18,9 +18,10 @@ typedef struct whim_bound_row {
   const whim_loadout *loadout;
   whim_settings settings;
   whim_row row;
-  bool busy;      /* while a think of it waits for Lua code */
-  bool tolerant;  /* whether a think goes ahead after a fault */
-  double ended[]; /* for each decision; and then, if the loadout has times, its length */
+  bool busy;         /* while a think of it waits for Lua code */
+  bool tolerant;     /* whether a think goes ahead after a fault */
+  int32_t last_slot; /* for the host */
+  double ended[];    /* for each decision; and then, if the loadout has times, its length */
 } whim_bound_row;
 
 WHIM_INLINE whim_agent whim_agent_of(whim_bound_row *bound) {

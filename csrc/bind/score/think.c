@@ -7,6 +7,7 @@ WHIM_INLINE void start(whim_scorer *scorer, whim_lua_host *host, lua_State *L,
                        whim_bound_row *bound, bool *busy, bool traced) {
   double now = luaL_checknumber(L, WHIM_AT_NOW);
   whim_host_open(host, L, bound->loadout, busy);
+  host->base.last_slot = &bound->last_slot;
   whim_scorer_start(scorer, whim_agent_of(bound), &host->base, now, traced);
 }
 
@@ -231,10 +232,13 @@ void whim_open_think(lua_State *L) {
                                        {"evaluate", evaluate},
                                        {"evaluate_inputs", evaluate_inputs},
                                        {NULL, NULL}};
+  static const char *const keys[] = {WHIM_KEYS_TO_READ};
+  whim_need_stack(L, WHIM_UP_END);
   lua_newtable(L); /* the pool */
   for (const luaL_Reg *function = functions; function->name; function++) {
     for (int upvalue = 0; upvalue < 3; upvalue++) lua_pushvalue(L, -3);
-    lua_pushcclosure(L, function->func, 3);
+    for (int key = 0; key < WHIM_UP_END - WHIM_UP_CORE; key++) lua_pushstring(L, keys[key]);
+    lua_pushcclosure(L, function->func, WHIM_UP_END - 1);
     lua_setfield(L, -5, function->name);
   }
   lua_pop(L, 1);

@@ -10,26 +10,20 @@
  * of Lua's API, so an index has a `nearest` of its own, which need not look for its space. */
 enum { UP_KEYS = 2, UP_INDEX = UP_KEYS + 3, UP_IN_LUA, UP_SPACE };
 
-static const whim_type index_type = {"space"};
+WHIM_INTERNAL const whim_type whim_space_type = {"space"};
 
 /* A mod may hold the index by a handle (sandbox/handles.lua), which has no fields of its own. */
-whim_source_space whim_push_space(lua_State *L, int at) {
-  whim_source_space found = {NULL, false};
+const whim_space *whim_push_space(lua_State *L, int at) {
   lua_pushliteral(L, "_core");
-  if (!lua_istable(L, at)) return found;
-  int own = at;
+  if (!lua_istable(L, at)) return NULL;
   if (whim_rawget(L, at) == LUA_TNIL && luaL_getmetafield(L, at, "__whim_object")) {
     lua_replace(L, -2);
-    if (!lua_istable(L, own = lua_gettop(L))) return found;
+    if (!lua_istable(L, -1)) return NULL;
     lua_pushliteral(L, "_core");
-    lua_rawget(L, own);
+    lua_rawget(L, -2);
+    lua_replace(L, -2);
   }
-  found.space = whim_test_object(L, -1, &index_type);
-  lua_pushliteral(L, "_position");
-  found.locates = whim_rawget(L, own) == LUA_TFUNCTION && found.space;
-  lua_pop(L, 1);
-  if (own != at) lua_replace(L, own);
-  return found;
+  return whim_test_object(L, -1, &whim_space_type);
 }
 
 /* After a space comes room for all its points, or for the results of any search. */
@@ -37,14 +31,15 @@ static void *scratch_of(whim_space *space) {
   return (char *)space + space->bytes;
 }
 
-/* space(capacity, plane) -> an empty space */
+/* space(capacity, plane, whether its index has a function for positions) -> an empty space */
 static int space_new(lua_State *L) {
   static const char *const planes[] = {"any", "xy", "xz", "xyz", NULL};
   int32_t capacity = (int32_t)whim_check_whole(L, 1, 0, WHIM_SPACE_MOST);
   whim_plane plane = (whim_plane)luaL_checkoption(L, 2, "any", planes);
   size_t scratch = ((size_t)capacity + WHIM_SPACE_SLACK) * sizeof(whim_point);
-  whim_space_init(whim_new_object(L, &index_type, whim_space_bytes(capacity) + scratch), capacity,
-                  plane, whim_get_state(L)->simd);
+  bool locates = lua_toboolean(L, 3);
+  void *memory = whim_new_object(L, &whim_space_type, whim_space_bytes(capacity) + scratch);
+  whim_space_init(memory, capacity, plane, whim_get_state(L)->simd)->locates = locates;
   return 1;
 }
 
@@ -87,7 +82,7 @@ static void cut_list(lua_State *L, int list, int32_t count) {
  */
 static int space_fill(lua_State *L) {
   enum { SPACE = 1, INDEX, THINGS, POSITIONS, COUNT, TOP = COUNT };
-  whim_space *space = whim_check_object(L, SPACE, &index_type);
+  whim_space *space = whim_check_object(L, SPACE, &whim_space_type);
   for (int at = INDEX; at <= POSITIONS; at++) luaL_checktype(L, at, LUA_TTABLE);
   int32_t count = (int32_t)whim_check_whole(L, COUNT, 0, space->capacity);
   whim_point *points = scratch_of(space);
@@ -168,7 +163,7 @@ static int space_find(lua_State *L) {
   if (!lua_istable(L, 1)) return 0;
   lua_pushliteral(L, "_core");
   lua_rawget(L, 1);
-  whim_space *space = whim_test_object(L, -1, &index_type);
+  whim_space *space = whim_test_object(L, -1, &whim_space_type);
   return space && find_things(L, space, 3);
 }
 
@@ -207,25 +202,26 @@ static int space_method(lua_State *L) {
 /* space_bind(such a method, the space that its index now has) */
 static int space_bind(lua_State *L) {
   if (lua_tocfunction(L, 1) != nearest_method) whim_refuse(L, 1, "method of an index");
-  whim_check_object(L, 2, &index_type);
+  whim_check_object(L, 2, &whim_space_type);
   lua_settop(L, 2);
   lua_setupvalue(L, 1, UP_SPACE);
   return 0;
 }
 
-/* space_put(space, slot, x, y, z) -> whether there was room. The slot may be the next new one. */
+/* space_put(space, slot, position) -> whether there was room; or nothing, if it declines. The slot
+ * may be the next new one. */
 static int space_put(lua_State *L) {
-  whim_space *space = whim_check_object(L, 1, &index_type);
+  whim_space *space = whim_check_object(L, 1, &whim_space_type);
   int32_t slot = (int32_t)whim_check_whole(L, 2, 1, space->slots + 1) - 1;
-  whim_point point = {luaL_checknumber(L, 3), luaL_checknumber(L, 4), luaL_optnumber(L, 5, NAN)};
-  if (!isfinite(point.x)) whim_refuse(L, 3, "finite number");
+  whim_point point;
+  if (!lua_istable(L, 3) || !read_coordinates(L, 3, space->plane, &point)) return 0;
   lua_pushboolean(L, whim_space_put(space, slot, point));
   return 1;
 }
 
 /* space_remove(space, slot) */
 static int space_remove(lua_State *L) {
-  whim_space *space = whim_check_object(L, 1, &index_type);
+  whim_space *space = whim_check_object(L, 1, &whim_space_type);
   whim_space_remove(space, (int32_t)whim_check_whole(L, 2, 1, space->slots) - 1);
   return 0;
 }
@@ -233,8 +229,8 @@ static int space_remove(lua_State *L) {
 /* space_pack(space, into) fills a space, which may be the same, with the points, leaving no gaps.
  */
 static int space_pack(lua_State *L) {
-  whim_space *space = whim_check_object(L, 1, &index_type);
-  whim_space *into = whim_check_object(L, 2, &index_type);
+  whim_space *space = whim_check_object(L, 1, &whim_space_type);
+  whim_space *into = whim_check_object(L, 2, &whim_space_type);
   whim_point *points = scratch_of(space);
   int32_t count = whim_space_points(space, points);
   if (count > into->capacity) whim_refuse(L, 2, "larger space");
@@ -243,21 +239,18 @@ static int space_pack(lua_State *L) {
 }
 
 void whim_open_index(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"space", space_new},
-      {"space_method", space_method},
-      {"space_bind", space_bind},
-      {"space_put", space_put},
-      {"space_remove", space_remove},
-      {"space_pack", space_pack},
-      {NULL, NULL},
-  };
+  static const luaL_Reg functions[] = {{"space", space_new},       {"space_method", space_method},
+                                       {"space_bind", space_bind}, {"space_remove", space_remove},
+                                       {"space_pack", space_pack}, {NULL, NULL}};
+  static const luaL_Reg readers[] = {{"space_fill", space_fill},
+                                     {"space_find", space_find},
+                                     {"space_put", space_put},
+                                     {NULL, NULL}};
   whim_register(L, functions);
   int metatable = lua_gettop(L) - 1;
-  push_keys(L, metatable);
-  lua_pushcclosure(L, space_fill, UP_INDEX - 1);
-  lua_setfield(L, metatable - 1, "space_fill");
-  push_keys(L, metatable);
-  lua_pushcclosure(L, space_find, UP_INDEX - 1);
-  lua_setfield(L, metatable - 1, "space_find");
+  for (const luaL_Reg *reader = readers; reader->name; reader++) {
+    push_keys(L, metatable);
+    lua_pushcclosure(L, reader->func, UP_INDEX - 1);
+    lua_setfield(L, metatable - 1, reader->name);
+  }
 }

@@ -4,7 +4,6 @@
 
 #include "../base/bind.h"
 
-#include "../../core/score/value.h"
 #include "../../core/spatial/space.h"
 
 /*
@@ -13,17 +12,15 @@
  * is taken, which closes its gaps. It needs three free places on the stack, and neither allocates
  * nor runs Lua code. It pushes one value, which keeps the space alive.
  */
-WHIM_INTERNAL whim_source_space whim_push_space(lua_State *L, int at);
+WHIM_INTERNAL const whim_space *whim_push_space(lua_State *L, int at);
+
+WHIM_EXTERN const whim_type whim_space_type;
 
 /* The same, but that it pushes nothing. */
-WHIM_INLINE whim_source_space whim_space_at(lua_State *L, int at) {
-  whim_source_space found = whim_push_space(L, at);
-  lua_pop(L, 1);
-  return found;
-}
-
 WHIM_INLINE const whim_space *whim_index_space(lua_State *L, int at) {
-  return whim_space_at(L, at).space;
+  const whim_space *space = whim_push_space(L, at);
+  lua_pop(L, 1);
+  return space;
 }
 
 #endif

@@ -293,17 +293,12 @@ static bool is_index(const column_host *host, whim_value source) {
   return object && object->is_index;
 }
 
-static whim_source_space column_space(whim_host *base, whim_value source) {
+static const whim_space *column_space(whim_host *base, whim_value source) {
   column_host *host = host_of(base);
-  whim_source_space found = {NULL, false};
-  if (!is_index(host, source)) {
-    found.space = host->crowd->columns[items_of(host, source)].space;
-  } else if (host->caller->lua) {
-    found = host->caller->lua->space(host->caller, cell_of(host, source));
-  } else {
-    wait_for_lua(host);
-  }
-  return found;
+  if (!is_index(host, source)) return host->crowd->columns[items_of(host, source)].space;
+  if (host->caller->lua) return host->caller->lua->space(host->caller, cell_of(host, source));
+  wait_for_lua(host);
+  return NULL;
 }
 
 static whim_value column_item(whim_host *base, whim_value source, int32_t slot) {

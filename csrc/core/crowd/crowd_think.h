@@ -30,7 +30,7 @@ typedef struct whim_lua_calls {
   whim_cell (*call_as_thinker)(whim_caller *caller, const whim_cell *cells, int count);
   /* owner[key], or WHIM_TAG_UNBOUND if that may run a metamethod. */
   whim_cell (*get_raw)(whim_caller *caller, whim_cell owner, whim_cell key);
-  whim_source_space (*space)(whim_caller *caller, whim_cell index);
+  const whim_space *(*space)(whim_caller *caller, whim_cell index);
 } whim_lua_calls;
 
 struct whim_caller {

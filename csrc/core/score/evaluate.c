@@ -72,16 +72,24 @@ whim_value whim_evaluate_x(whim_evaluator *e, const whim_node *response, int32_t
   return evaluate_x(e, response, target);
 }
 
-WHIM_INLINE whim_value arithmetic(whim_evaluator *e, const whim_node *node, int32_t target) {
-  whim_operation operation = whim_operation_of(node->op);
-  double numbers[3] = {0, 0, 0};
-  for (int i = 0; i < operation.operands; i++) {
-    whim_value operand = evaluate_number(e, node->operands[i], target);
-    if (operand.type != WHIM_NUMBER) return operand;
-    numbers[i] = operand.as.number;
-  }
-  double result = whim_calculate(node->op, numbers[0], numbers[1], numbers[2]);
+WHIM_INLINE whim_value arithmetic(whim_evaluator *e, int op, const whim_node *node,
+                                  int32_t target) {
+  whim_operation operation = whim_operation_of(op);
+  whim_value a = evaluate_number(e, node->operands[0], target);
+  if (WHIM_UNLIKELY(a.type != WHIM_NUMBER)) return a;
+  whim_value b = operation.operands < 2 ? a : evaluate_number(e, node->operands[1], target);
+  if (WHIM_UNLIKELY(b.type != WHIM_NUMBER)) return b;
+  whim_value c = operation.operands < 3 ? b : evaluate_number(e, node->operands[2], target);
+  if (WHIM_UNLIKELY(c.type != WHIM_NUMBER)) return c;
+  double result = whim_calculate(op, a.as.number, b.as.number, c.as.number);
   return operation.result == WHIM_GIVES_BOOLEAN ? whim_boolean(result != 0) : whim_number(result);
+}
+
+WHIM_INLINE whim_value read_field(whim_evaluator *e, const whim_node *node, int32_t target) {
+  whim_value owner = whim_evaluate(e, node->operands[0], target);
+  if (WHIM_UNLIKELY(owner.type < WHIM_TABLE))
+    return refuse(owner, WHIM_NEEDS_FIELDS, node->operands[0]);
+  return e->host->calls->field(e->host, owner, node->data);
 }
 
 /* A function is no value, but an expression may ask whether it is nil. */
@@ -128,8 +136,9 @@ static whim_value sees(whim_evaluator *e, const whim_node *node, int32_t target)
   return whim_boolean(whim_map_sees(map.as.map, ends[0].x, ends[0].y, ends[1].x, ends[1].y));
 }
 
-static whim_value look_up_key(whim_host *host, const whim_node *node, const whim_value *operands) {
-  whim_value owner = operands[0], key = operands[1];
+static whim_value look_up_key(whim_host *host, const whim_node *node, whim_value owner,
+                              whim_value key) {
+  if (key.type == WHIM_FAULT) return key;
   if (owner.type >= WHIM_TABLE) return host->calls->index(host, owner, key);
   if (owner.type != WHIM_LIST) return whim_fault(WHIM_NEEDS_FIELDS, node->operands[0]);
   double at = key.type == WHIM_NUMBER ? key.as.number : 0;
@@ -139,13 +148,7 @@ static whim_value look_up_key(whim_host *host, const whim_node *node, const whim
   return item.type == WHIM_NUMBER ? whim_number(item.as.number) : item;
 }
 
-static WHIM_NOINLINE whim_value run_worldly(whim_evaluator *e, const whim_node *node,
-                                            int32_t target) {
-  switch (node->op) {
-  case WHIM_OP_GROUP: return whim_plain(WHIM_NIL);
-  case WHIM_OP_SEES: return sees(e, node, target);
-  default: break;
-  }
+static whim_value apply_function(whim_evaluator *e, const whim_node *node, int32_t target) {
   whim_value operands[WHIM_OPERANDS];
   int count = 0;
   for (int i = 0; i < WHIM_OPERANDS; i++) {
@@ -153,10 +156,7 @@ static WHIM_NOINLINE whim_value run_worldly(whim_evaluator *e, const whim_node *
     if (operands[i].type == WHIM_FAULT) return operands[i];
     if (node->operands[i]) count = i + 1;
   }
-  if (node->op == WHIM_OP_INDEX) return look_up_key(e->host, node, operands);
-  if (node->op == WHIM_OP_APPLY) return e->host->calls->apply(e->host, node->data, operands, count);
-  if (!whim_is_true(operands[0])) return whim_number(0);
-  return e->host->calls->claimed(e->host, operands[0], operands[1]);
+  return e->host->calls->apply(e->host, node->data, operands, count);
 }
 
 static whim_answer *find_answer(const whim_evaluator *e, const whim_answer *like) {
@@ -266,9 +266,12 @@ WHIM_INLINE whim_value apply_to(whim_evaluator *e, const whim_node *node, int32_
   whim_host *host = e->host;
   int32_t first = node->operands[0], second = node->operands[1];
   switch (node->op) {
-  case WHIM_OP_FIELD:
-    if (a.type < WHIM_TABLE) return whim_fault(WHIM_NEEDS_FIELDS, first);
-    return host->calls->field(host, a, node->data);
+  case WHIM_OP_INDEX: return look_up_key(host, node, a, whim_evaluate(e, second, target));
+  case WHIM_OP_CLAIMED: {
+    whim_value name = whim_evaluate(e, second, target);
+    if (name.type == WHIM_FAULT) return name;
+    return whim_is_true(a) ? host->calls->claimed(host, a, name) : whim_number(0);
+  }
   case WHIM_OP_CALL:
     return host->calls->call(host, node->data, a, whim_evaluate(e, second, target));
   case WHIM_OP_NAMED_CALL: return call_once(e, node, a, whim_evaluate(e, second, target));
@@ -297,18 +300,14 @@ WHIM_INLINE whim_value apply_to(whim_evaluator *e, const whim_node *node, int32_
 WHIM_INLINE whim_value run_operation(whim_evaluator *e, const whim_node *node, int32_t target) {
   whim_value value;
   switch (node->op) {
-  case WHIM_OP_CONSTANT:
-  case WHIM_OP_AGENT:
-  case WHIM_OP_WORLD:
-  case WHIM_OP_GIVEN:
-  case WHIM_OP_PARAMS: return e->host->calls->root(e->host, (whim_op)node->op, node->data);
   case WHIM_OP_NOW: return whim_number(e->now);
   case WHIM_OP_ELAPSED: return whim_number(elapsed(e, node, target));
   case WHIM_OP_SINCE: return whim_number(since(e));
   case WHIM_OP_RANDOM:
     return whim_number(whim_luck(e->agent.row, node->data, node->list ? target + 1 : 0));
-  case WHIM_OP_VALUES:
-  case WHIM_OP_JOIN: return run_loop(e, node, target);
+  case WHIM_OP_GROUP: return whim_plain(WHIM_NIL);
+  case WHIM_OP_APPLY: return apply_function(e, node, target);
+  case WHIM_OP_SEES: return sees(e, node, target);
   case WHIM_OP_EQUAL: return test_equality(e, node, target);
   case WHIM_OP_SAMPLE: return sample(e, node, target);
   case WHIM_OP_TRY:
@@ -325,54 +324,62 @@ WHIM_INLINE whim_value run_operation(whim_evaluator *e, const whim_node *node, i
     if (value.type == WHIM_FAULT) return value;
     return whim_number(value.type == WHIM_NUMBER ? whim_clamp_unit(value.as.number) : 0);
   default:
-    if (whim_operation_of(node->op).is_arithmetic) return arithmetic(e, node, target);
-    if (whim_is_worldly(node->op))
-      return whim_is_loop(node->op) ? run_loop(e, node, target) : run_worldly(e, node, target);
+    if (whim_takes_steps(node->op)) return run_loop(e, node, target);
     value = whim_evaluate(e, node->operands[0], target);
     return value.type == WHIM_FAULT ? value : apply_to(e, node, target, value);
   }
 }
 
-/* Where a varying node's values are kept. */
-static whim_value *kept_column(whim_evaluator *e, int32_t node) {
-  if (!e->values[node].as.column) {
-    size_t bytes = (size_t)whim_target_count(e, e->nodes[node].list) * sizeof(whim_value);
-    e->values[node].as.column = (whim_value *)memset(whim_take(e->host, bytes), 0, bytes);
-  }
-  return e->values[node].as.column;
+static WHIM_NOINLINE whim_value *new_column(whim_evaluator *e, int32_t node) {
+  size_t bytes = (size_t)whim_target_count(e, e->nodes[node].list) * sizeof(whim_value);
+  return e->values[node].as.column = (whim_value *)memset(whim_take(e->host, bytes), 0, bytes);
 }
 
-static WHIM_NOINLINE whim_value compute_any(whim_evaluator *e, int32_t node, int32_t target) {
+/* Where a node's value is kept, or NULL. */
+WHIM_INLINE whim_value *place_of(whim_evaluator *e, int32_t node, int32_t target) {
   const whim_node *definition = &e->nodes[node];
   whim_value *kept = &e->values[node];
-  if (WHIM_UNLIKELY(definition->steps)) {
-    if (definition->op == WHIM_OP_ITEM) return loops_of(e)->item;
-    kept = NULL;
-  } else if (definition->list) {
-    kept = definition->uses >= e->keep_from ? kept_column(e, node) + target : NULL;
-    if (kept && kept->type != WHIM_UNSET) return *kept;
+  if (WHIM_LIKELY(!(definition->steps | definition->list))) return kept;
+  if (definition->steps || definition->uses < e->keep_from) return NULL;
+  return (kept->as.column ? kept->as.column : new_column(e, node)) + target;
+}
+
+/* Defines a function that computes a node by a formula of its `definition`, unless it is kept. */
+#define COMPUTER(name, formula)                                                                    \
+  static WHIM_NOINLINE whim_value name(whim_evaluator *e, int32_t node, int32_t target) {          \
+    const whim_node *definition = &e->nodes[node];                                                 \
+    whim_value *kept = place_of(e, node, target);                                                  \
+    if (kept && kept->type != WHIM_UNSET) return *kept;                                            \
+    whim_value value = blame(formula, node);                                                       \
+    if (kept) *kept = value;                                                                       \
+    return value;                                                                                  \
   }
-  whim_value value = blame(run_operation(e, definition, target), node);
-  if (kept) *kept = value;
-  return value;
-}
 
-static WHIM_NOINLINE whim_value keep_field(whim_evaluator *e, int32_t node, int32_t key,
-                                           const whim_value *owner) {
-  whim_value *kept = &e->values[node];
-  *kept = e->host->calls->field(e->host, *owner, key);
-  if (WHIM_UNLIKELY(kept->type == WHIM_FAULT)) *kept = blame(*kept, node);
-  return *kept;
-}
+/* The commonest nodes are kept out of compute_any, which is costly to enter. */
+COMPUTER(compute_any, run_operation(e, definition, target))
+COMPUTER(compute_root, e->host->calls->root(e->host, (whim_op)definition->op, definition->data))
+COMPUTER(compute_field, read_field(e, definition, target))
+#define X(name, ...) COMPUTER(compute_##name, arithmetic(e, WHIM_OP_##name, definition, target))
+WHIM_ARITHMETIC(X)
+#undef X
 
-/* The two commonest nodes are kept out of compute_any, which is costly to enter. */
 whim_value whim_compute(whim_evaluator *e, int32_t node, int32_t target) {
-  const whim_node *definition = &e->nodes[node];
-  if (definition->op == WHIM_OP_TARGET) return e->values[node].as.column[target];
-  const whim_value *owner = &e->values[definition->operands[0]];
-  if (definition->op == WHIM_OP_FIELD && owner->type >= WHIM_TABLE)
-    return keep_field(e, node, definition->data, owner);
-  return compute_any(e, node, target);
+  whim_op op = (whim_op)e->nodes[node].op;
+  if (op == WHIM_OP_FIELD) return compute_field(e, node, target);
+  switch (op) {
+  case WHIM_OP_TARGET: return e->values[node].as.column[target];
+  case WHIM_OP_ITEM: return e->loops ? e->loops->item : whim_plain(WHIM_NIL);
+  case WHIM_OP_CONSTANT:
+  case WHIM_OP_GIVEN:
+  case WHIM_OP_PARAMS:
+  case WHIM_OP_AGENT:
+  case WHIM_OP_WORLD: return compute_root(e, node, target);
+#define X(name, ...)                                                                               \
+  case WHIM_OP_##name: return compute_##name(e, node, target);
+    WHIM_ARITHMETIC(X)
+#undef X
+  default: return compute_any(e, node, target);
+  }
 }
 
 double whim_respond(whim_evaluator *e, int32_t node, int32_t target) {
@@ -409,10 +416,10 @@ bool whim_load_one(whim_evaluator *e, int32_t list, whim_value target) {
   return set_targets(e, list, one).type == WHIM_LIST;
 }
 
-static WHIM_NOINLINE bool load_current(whim_evaluator *e, int32_t list) {
+static WHIM_NOINLINE bool load_current(whim_evaluator *e, int32_t list, int32_t *hint) {
   const whim_node *keep = operand_of(e, &e->nodes[list], 0);
   if (keep->op != WHIM_OP_KEEP || e->decision != e->agent.current) return false;
-  whim_value current = find_current(e, keep);
+  whim_value current = find_current(e, keep, hint);
   return current.type != WHIM_UNSET && whim_load_one(e, list, current);
 }
 
@@ -420,7 +427,7 @@ whim_value whim_load_targets(whim_evaluator *e, int32_t list) {
   int32_t source = e->nodes[list].operands[0];
   if (e->values[list].as.column) return e->values[source];
   whim_value targets = set_targets(e, list, whim_evaluate(e, source, 0));
-  if (WHIM_UNLIKELY(targets.type == WHIM_FAULT) && load_current(e, list))
+  if (WHIM_UNLIKELY(targets.type == WHIM_FAULT) && load_current(e, list, NULL))
     e->values[source] = targets;
   return targets;
 }
@@ -428,8 +435,8 @@ whim_value whim_load_targets(whim_evaluator *e, int32_t list) {
 bool whim_load_current(whim_evaluator *e, int32_t list) {
   const whim_node *query = operand_of(e, operand_of(e, &e->nodes[list], 0), 0);
   whim_value source = whim_evaluate(e, query->operands[0], 0);
-  return source.type >= WHIM_TABLE && e->host->calls->space(e->host, source).space &&
-         load_current(e, list);
+  return source.type >= WHIM_TABLE && e->host->calls->space(e->host, source) &&
+         load_current(e, list, e->host->last_slot);
 }
 
 void whim_unload_targets(whim_evaluator *e, int32_t list) {

@@ -20,16 +20,22 @@ typedef struct whim_loops {
 
 enum { STEPS_OF_A_QUERY = 16, FIRST_WITHIN = 16, FIRST_FOR_CURRENT = 2 };
 
-/* A fault that the host made is blamed on the node that asked. */
-WHIM_INLINE whim_value blame(whim_value value, int32_t node) {
-  if (WHIM_UNLIKELY(value.type == WHIM_FAULT) && !value.as.fault.culprit) {
-    value.as.fault.culprit = node;
-  }
-  return value;
+/* No walk to WHIM_MAX_ALONE_PLACE takes more, if an item is its own key. */
+enum { STEPS_TO_CURRENT = 160 };
+
+/* These two are out of line, so that a compiler need not take sound values apart for them. */
+static WHIM_NOINLINE whim_value blame_fault(whim_value fault, int32_t node) {
+  if (!fault.as.fault.culprit) fault.as.fault.culprit = node;
+  return fault;
 }
 
-WHIM_INLINE whim_value refuse(whim_value value, whim_problem problem, int32_t node) {
+static WHIM_NOINLINE whim_value refuse(whim_value value, whim_problem problem, int32_t node) {
   return value.type == WHIM_FAULT ? value : whim_fault(problem, node);
+}
+
+/* A fault that the host made is blamed on the node that asked. */
+WHIM_INLINE whim_value blame(whim_value value, int32_t node) {
+  return WHIM_UNLIKELY(value.type == WHIM_FAULT) ? blame_fault(value, node) : value;
 }
 
 WHIM_INLINE whim_value evaluate_number(whim_evaluator *e, int32_t node, int32_t target) {
@@ -282,10 +288,11 @@ static whim_value start_walk(whim_evaluator *e, const whim_node *query, int32_t 
   w->query = query;
   w->wanted = wanted < WHIM_MAX_TARGETS ? (int32_t)wanted : FIRST_WITHIN;
   w->source = whim_evaluate(e, query->operands[0], target);
-  whim_source_space known = {NULL, false};
-  if (w->source.type >= WHIM_TABLE) known = host->calls->space(host, w->source);
-  int plane = known.space ? (int)known.space->plane : WHIM_PLANE_ANY;
-  if (!known.space) {
+  const whim_space *space =
+      w->source.type >= WHIM_TABLE ? host->calls->space(host, w->source) : NULL;
+  int plane = space ? (int)space->plane : WHIM_PLANE_ANY;
+  bool locates = space && space->locates;
+  if (!space) {
     whim_value list = read_loop_list(e, query->operands[0], w->source);
     if (list.type == WHIM_FAULT) return list;
     w->list = list.as.list;
@@ -294,7 +301,7 @@ static whim_value start_walk(whim_evaluator *e, const whim_node *query, int32_t 
   if (radius.type == WHIM_FAULT) return radius;
   w->radius = radius.as.number;
   w->from = whim_evaluate(e, operand_of(e, query, 1)->operands[0], target);
-  whim_value outcome = known.locates && whim_is_true(w->from)
+  whim_value outcome = locates && whim_is_true(w->from)
                            ? locate_centre(e, w)
                            : read_place(e, query->operands[1], target, plane, &w->centre);
   return outcome.type == WHIM_FAULT || !w->list ? outcome : measure_list(e, w, target);
@@ -311,7 +318,7 @@ static bool look_further(whim_evaluator *e, near_walk *w) {
     if (w->wanted > e->loops->steps) w->wanted = e->loops->steps + 1;
     size_t room = (size_t)w->wanted + WHIM_SPACE_SLACK;
     w->neighbours = (whim_neighbour *)whim_take(host, room * sizeof *w->neighbours);
-    const whim_space *space = host->calls->space(host, w->source).space;
+    const whim_space *space = host->calls->space(host, w->source);
     int32_t known = w->sorted;
     w->sorted =
         space ? whim_space_nearest(space, w->centre, w->wanted, w->radius, w->neighbours) : 0;
@@ -340,9 +347,7 @@ WHIM_INLINE whim_visit walk_on(whim_evaluator *e, near_walk *w) {
     int32_t slot = w->neighbours[w->next].slot;
     whim_value item = w->list ? w->list->items[slot] : w->things[w->next];
     w->next++;
-    if (item.type == w->from.type && whim_is_true(host->calls->equal(host, item, w->from, true))) {
-      continue;
-    }
+    if (whim_is_same(host, item, w->from)) continue;
     visit.item = item;
     visit.position = slot + 1;
     break;
@@ -397,7 +402,7 @@ static bool is_wanted(whim_evaluator *e, const whim_node *node, whim_visit visit
   whim_host *host = e->host;
   whim_value key = evaluate_body(e, node->operands[1], 0, visit, WHIM_NO_PROBLEM);
   if (as_copy) return key.type >= WHIM_TABLE && host->calls->is_copy(host, key, wanted);
-  return key.type == wanted.type && whim_is_true(host->calls->equal(host, key, wanted, true));
+  return whim_is_same(host, key, wanted);
 }
 
 /* The nearest, and after them the current target, if only the count has left it out. */
@@ -433,29 +438,63 @@ static whim_value keep_current(whim_evaluator *e, const whim_node *node, int32_t
   return outcome.type == WHIM_FAULT ? outcome : nearest;
 }
 
-/* The current target, if it is among the first things that a search visits, and passes the test.
- * keep_current is then sure to give it, unless something else is faulty. Otherwise unset. */
-static whim_value find_current(whim_evaluator *e, const whim_node *keep) {
+/* What walk_to_current would give, if the target is still in that slot of the source's space. The
+ * search then stops short at it, and nearer things are seldom read. */
+WHIM_INLINE whim_visit recall_current(whim_evaluator *e, const near_walk *w, whim_value wanted,
+                                      double n, int32_t slot) {
+  whim_host *host = e->host;
+  whim_neighbour nearer[WHIM_MAX_ALONE_PLACE + WHIM_SPACE_SLACK];
+  whim_visit visit = {whim_plain(WHIM_UNSET), w->query->operands[0], slot + 1};
+  const whim_space *space = host->calls->space(host, w->source);
+  if (!space) return visit;
+  int32_t count =
+      whim_space_before(space, w->centre, slot, WHIM_MAX_ALONE_PLACE, w->radius, nearer);
+  if (count < 0) return visit;
+  whim_value item = host->calls->item(host, w->source, slot);
+  if (!whim_is_same(host, item, wanted) || whim_is_same(host, item, w->from)) return visit;
+  for (int32_t i = 0; count + 1 > n && wanted.type >= WHIM_TABLE && i < count; i++) {
+    whim_value other = host->calls->item(host, w->source, nearer[i].slot);
+    if (other.type >= WHIM_TABLE && host->calls->is_copy(host, other, wanted)) return visit;
+  }
+  visit.item = item;
+  return visit;
+}
+
+/* The current target, if it is among the first things that a walk visits. */
+static whim_visit walk_to_current(whim_evaluator *e, const whim_node *keep, near_walk *w,
+                                  whim_value wanted, double n) {
+  whim_visit visit, none = {{WHIM_UNSET, 0, {0}}, 0, 0};
+  do {
+    visit = walk_on(e, w);
+    if (visit.item.type <= WHIM_FAULT || w->next > WHIM_MAX_ALONE_PLACE) return none;
+  } while (!is_wanted(e, keep, visit, wanted, false));
+  /* If it may be past the count, a nearer copy may take its place. */
+  int32_t place = w->next;
+  for (w->next = 0; place > n && wanted.type >= WHIM_TABLE;) {
+    whim_visit nearer = walk_on(e, w);
+    if (w->next == place) break;
+    if (is_wanted(e, keep, nearer, wanted, true)) return none;
+  }
+  return visit;
+}
+
+/* That target, if it passes the test. keep_current is then sure to give it, unless something else
+ * is faulty. Otherwise unset, as it may also be when a `hint` is given and steps are short. */
+static whim_value find_current(whim_evaluator *e, const whim_node *keep, int32_t *hint) {
   const whim_node *query = operand_of(e, keep, 0);
   whim_value wanted = e->host->calls->root(e->host, WHIM_OP_GIVEN, 0),
              none = whim_plain(WHIM_UNSET);
   whim_value n = read_limit(e, query, 0, 0);
   near_walk w;
-  whim_visit visit;
+  whim_visit visit = {none, 0, 0};
   allow_steps(e, keep);
   if (n.type == WHIM_FAULT || start_walk(e, query, 0, FIRST_FOR_CURRENT, &w).type == WHIM_FAULT)
     return none;
-  do {
-    visit = walk_on(e, &w);
-    if (visit.item.type <= WHIM_FAULT || w.next > WHIM_MAX_ALONE_PLACE) return none;
-  } while (!is_wanted(e, keep, visit, wanted, false));
-  /* If it may be past the count, a nearer copy may take its place. */
-  int32_t place = w.next;
-  for (w.next = 0; place > n.as.number && wanted.type >= WHIM_TABLE;) {
-    whim_visit nearer = walk_on(e, &w);
-    if (w.next == place) break;
-    if (is_wanted(e, keep, nearer, wanted, true)) return none;
-  }
+  if (hint && operand_of(e, keep, 1)->op == WHIM_OP_ITEM && !overspends(e, STEPS_TO_CURRENT))
+    visit = recall_current(e, &w, wanted, n.as.number, *hint);
+  if (visit.item.type == WHIM_UNSET) visit = walk_to_current(e, keep, &w, wanted, n.as.number);
+  if (visit.item.type == WHIM_UNSET) return none;
+  if (hint) *hint = visit.position - 1;
   return whim_is_true(test_item(e, &w, 0, visit)) && e->loops->steps >= 0 ? visit.item : none;
 }
 

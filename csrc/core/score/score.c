@@ -390,9 +390,7 @@ WHIM_INLINE int32_t find_current_target(whim_scorer *s, const whim_decision *dec
   whim_value wanted = host->calls->root(host, WHIM_OP_GIVEN, 0);
   for (int32_t target = 0; target < count; target++) {
     whim_value key = whim_target_key(s, decision, target);
-    if (key.type == wanted.type && whim_is_true(host->calls->equal(host, key, wanted, true))) {
-      return target;
-    }
+    if (whim_is_same(host, key, wanted)) return target;
   }
   for (int32_t target = 0; target < count && wanted.type >= WHIM_TABLE; target++) {
     whim_value key = whim_target_key(s, decision, target);

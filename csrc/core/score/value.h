@@ -96,13 +96,6 @@ typedef struct whim_fault_record {
   whim_value subject; /* that item, or else the target, or else nil */
 } whim_fault_record;
 
-/* What a host knows of a source that `nearest` need not read whole. */
-typedef struct whim_source_space {
-  const whim_space
-      *space;   /* NULL for a plain list. Good until the host next runs the game's code */
-  bool locates; /* whether it has a function for positions */
-} whim_source_space;
-
 /* Every plan's constants start with Lua functions (lua/whim/expression/graph.lua). */
 enum {
   WHIM_INDEX_FUNCTION = 1,
@@ -131,7 +124,9 @@ typedef struct whim_host_calls {
   /* Reads a table or an object as a WHIM_LIST, or gives a fault. For a WHIM_LIST that the evaluator
    * has made, a host may give the same items under other refs. */
   whim_value (*items)(whim_host *host, whim_value of);
-  whim_source_space (*space)(whim_host *host, whim_value source);
+  /* That of a source which `nearest` need not read whole, or NULL. It is good until the host next
+   * runs the game's code. */
+  const whim_space *(*space)(whim_host *host, whim_value source);
   /* What is in one slot of such a space. */
   whim_value (*item)(whim_host *host, whim_value source, int32_t slot);
   whim_value (*call)(whim_host *host, int32_t function, whim_value target, whim_value params);
@@ -176,6 +171,7 @@ struct whim_host {
   bool has_marks;
   whim_simd simd;
   whim_totals *totals; /* or NULL */
+  int32_t *last_slot;  /* or NULL: where in a space the current target was. It is only a hint */
 };
 
 /* How many targets are worked on together. A set of them is a bit for each, its lanes. */
@@ -207,13 +203,16 @@ WHIM_INLINE void whim_append(whim_host *host, whim_buffer *buffer, const void *i
   buffer->size += bytes;
 }
 
-/* Where a value is among `count` others, as Lua's rawequal has it; or -1. */
+/* As Lua's rawequal. */
+WHIM_INLINE bool whim_is_same(whim_host *host, whim_value a, whim_value b) {
+  return a.type == b.type && whim_is_true(host->calls->equal(host, a, b, true));
+}
+
+/* Where a value is among `count` others; or -1. */
 WHIM_INLINE int32_t whim_position_of(whim_host *host, whim_value value, const whim_value *values,
                                      int32_t count) {
   for (int32_t i = 0; i < count; i++) {
-    if (values[i].type == value.type &&
-        whim_is_true(host->calls->equal(host, values[i], value, true)))
-      return i;
+    if (whim_is_same(host, values[i], value)) return i;
   }
   return -1;
 }

@@ -201,12 +201,30 @@ void whim_space_remove(whim_space *space, int32_t slot) {
   refit(space, entry, entry);
 }
 
+/* Moves a slot's point, if that leaves every box as it is. */
+static bool move_in_leaf(whim_space *space, int32_t slot, whim_point point) {
+  int32_t entry = space->entry_of[slot], leaf = entry / LEAF_ENTRIES;
+  if (entry < 0) return false;
+  const space_node *node = &space->levels[0][leaf / BRANCHES];
+  space_entry moved = new_entry(space, point, slot);
+  for (int axis = 0; axis < 3; axis++) {
+    if (!(space_max(moved.at[axis], -HUGE_VAL) >= node->low[axis][leaf % BRANCHES] &&
+          space_min(moved.at[axis], HUGE_VAL) <= node->high[axis][leaf % BRANCHES]))
+      return false;
+  }
+  space->entries[entry] = moved;
+  for (int axis = 0; axis < 3; axis++)
+    space->leaves[leaf].at[axis][entry % LEAF_ENTRIES] = moved.at[axis];
+  return true;
+}
+
 /*
- * A point goes at the end, wherever it lies. When it opens a leaf, the largest subtree that ends
- * there is arranged anew. So, as in counting in binary, one of twice the size is arranged half as
- * often, and the late comers never make more than one subtree of each size.
+ * Any other point goes at the end, wherever it lies. When it opens a leaf, the largest subtree that
+ * ends there is arranged anew. So, as in counting in binary, one of twice the size is arranged half
+ * as often, and the late comers never make more than one subtree of each size.
  */
 bool whim_space_put(whim_space *space, int32_t slot, whim_point point) {
+  if (slot < space->slots && move_in_leaf(space, slot, point)) return true;
   if (space->used == space->capacity) return false;
   if (slot < space->slots) {
     whim_space_remove(space, slot);

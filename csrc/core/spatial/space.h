@@ -26,8 +26,8 @@ typedef struct whim_neighbour {
   int32_t slot;
 } whim_neighbour;
 
-/* Only `held`, `plane`, `slots`, `capacity` and `bytes` are for others to read. space_tree.h
- * explains the rest. */
+/* Only `held`, `plane`, `slots`, `capacity` and `bytes` are for others to read, and `locates` is
+ * its owner's. space_tree.h explains the rest. */
 typedef struct whim_space {
   whim_plane plane;
   whim_simd simd;
@@ -35,6 +35,7 @@ typedef struct whim_space {
   int32_t slots;          /* how many have been given out, those since removed included */
   int32_t used, capacity; /* of entries */
   int32_t height;         /* the levels in use */
+  bool locates;
   size_t bytes;
   int32_t *entry_of; /* by slot; -1 once removed */
   struct whim_space_entry *entries;
@@ -63,7 +64,7 @@ WHIM_INTERNAL const whim_space *whim_space_build(void *memory, const whim_point 
                                                  int32_t count);
 
 /* Gives a point to a slot, or to a new one if `slot` is `slots`. False if there is no room: each
- * call takes up one of `capacity` until the next fill. */
+ * call may take up one of `capacity` until the next fill. */
 WHIM_INTERNAL bool whim_space_put(whim_space *space, int32_t slot, whim_point point);
 
 WHIM_INTERNAL void whim_space_remove(whim_space *space, int32_t slot);
@@ -77,6 +78,11 @@ WHIM_INTERNAL int32_t whim_space_points(const whim_space *space, whim_point *out
  */
 WHIM_INTERNAL int32_t whim_space_nearest(const whim_space *space, whim_point from, int32_t n,
                                          double radius, whim_neighbour *out);
+
+/* The same search, for an `n` above 0, but no further out than the point in a slot. Returns how
+ * many come before that, or -1 if it is not found. */
+WHIM_INTERNAL int32_t whim_space_before(const whim_space *space, whim_point from, int32_t slot,
+                                        int32_t n, double radius, whim_neighbour *out);
 
 /* Permutes `all` so that it starts with its `n` nearest, in order, and returns how many those are.
  */

@@ -187,3 +187,15 @@ int32_t whim_space_nearest(const whim_space *space, whim_point from, int32_t n, 
   while (count > 0 && !(sqrt(out[count - 1].squared) <= radius)) count--;
   return count;
 }
+
+int32_t whim_space_before(const whim_space *space, whim_point from, int32_t slot, int32_t n,
+                          double radius, whim_neighbour *out) {
+  if (slot >= space->slots || space->entry_of[slot] < 0) return -1;
+  const double *at = space->entries[space->entry_of[slot]].at;
+  from = space_project(space, from);
+  double squared = whim_squared_distance(from, (whim_point){at[0], at[1], at[2]});
+  if (!(sqrt(squared) <= radius)) return -1;
+  int32_t last = WHIM_FOR_WIDTH(space->simd, search_space)(space, &from, n, squared, out) - 1;
+  while (last >= 0 && out[last].slot != slot) last--;
+  return last;
+}

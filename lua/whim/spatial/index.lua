@@ -7,7 +7,7 @@ local position = require "whim.spatial.position"
 local validate = require "whim.support.validate"
 
 local getmetatable, huge, rawset, type = getmetatable, math.huge, rawset, type
-local space_fill, space_find = core.space_fill, core.space_find
+local space_fill, space_find, space_put = core.space_fill, core.space_find, core.space_put
 
 ---@class whim.IndexOptions
 ---@field plane? "xy"|"xz"|"xyz" the coordinates that count; unless given, those that `distance` counts
@@ -32,13 +32,16 @@ Index.__index = Index
 local KEYS = { "plane", "position" }
 local LEAST_ROOM = 16
 
+-- What the core reads in place of a position that only Lua can read.
+local point = {}
+
 fields.guard(Index, "index", KEYS)
 
 -- The index's space or, if that lacks room for `needed`, a larger one.
 local function space_for(self, needed, size)
   if needed <= self._capacity then return self._core, self._capacity end
   local capacity = 2 * size + LEAST_ROOM
-  return core.space(capacity, self._plane), capacity
+  return core.space(capacity, self._plane, self._position), capacity
 end
 
 local function take_space(self, space, capacity)
@@ -96,9 +99,9 @@ local function read_list(self, list, count)
   local things, points = spare.things, spare.points
   self._spare = false
   for i = 1, count do
-    local thing, point = list[i], points[i] or {}
-    point.x, point.y, point.z = position.read("index:update", i, thing, self._plane, self._position)
-    things[i], points[i] = thing, point
+    local thing, copy = list[i], points[i] or {}
+    copy.x, copy.y, copy.z = position.read("index:update", i, thing, self._plane, self._position)
+    things[i], points[i] = thing, copy
   end
   return spare
 end
@@ -133,6 +136,11 @@ function Index:update(list, extra)
   return self
 end
 
+local function put(self, slot, x, y, z)
+  point.x, point.y, point.z = x, y, z
+  return space_put(self._core, slot, point)
+end
+
 --- Adds a thing, after the others.
 ---@param thing any
 ---@param extra? nil
@@ -151,7 +159,7 @@ function Index:add(thing, extra)
   self._slots[thing] = false
   repeat
     rawset(self, self._last + 1, false)
-    local is_in = core.space_put(self._core, self._last + 1, x, y, z)
+    local is_in = put(self, self._last + 1, x, y, z)
     if not is_in then pack(self, true) end
   until is_in
   local slot = self._last + 1
@@ -163,11 +171,13 @@ end
 ---@param extra? nil
 function Index:move(thing, extra)
   validate.self("index:move", self, Index, extra)
+  local slot = self._mapped and not self._position and self._slots[thing]
+  if slot and space_put(self._core, slot, thing) then return end
   local x, y, z = position.read("index:move", "the thing", thing, self._plane, self._position)
   if not slot_of(self, "index:move", thing) then
     validate.fail("index:move", "%s is not in the index (use index:add)", position.name("the thing", thing))
   end
-  while not core.space_put(self._core, self._slots[thing], x, y, z) do
+  while not put(self, self._slots[thing], x, y, z) do
     pack(self, true)
   end
 end
@@ -187,7 +197,7 @@ function Index:remove(thing, extra)
   return true
 end
 
-local COUNT, DISTANCE, point = { whole = true, min = 0 }, { min = 0 }, {}
+local COUNT, DISTANCE = { whole = true, min = 0 }, { min = 0 }
 
 local function read_from(place, self, from)
   local is_point = type(from) == "table" and type(from.x) == "number"
@@ -266,7 +276,7 @@ return function(options, extra)
   if plane ~= nil then validate.word("whim.index", "plane", plane, { "xy", "xz", "xyz" }) end
   local index = {
     _position = validate.optional("whim.index", "position", options.position, "function"),
-    _core = core.space(0, plane),
+    _core = core.space(0, plane, options.position),
     _plane = plane,
     _capacity = 0,
     _size = 0,

@@ -1,7 +1,7 @@
 -- The space of a whim.index (csrc/bind/spatial/index.c). It declines any position that has a metatable.
 local spaces = require "whim.portable.spatial.space"
 
-local core = { space = spaces.new, space_put = spaces.put, space_remove = spaces.remove }
+local core = { space = spaces.new, space_remove = spaces.remove }
 
 local getmetatable, huge, rawequal, rawget, rawset, type =
   getmetatable, math.huge, rawequal, rawget, rawset, type
@@ -68,6 +68,11 @@ function core.space_find(index, from, position, n, radius, out)
   end
   cut_list(out, kept)
   return out
+end
+
+function core.space_put(space, slot, position)
+  local x, y, z = read_point(position, space.plane)
+  return x and spaces.put(space, slot, x, y, z)
 end
 
 function core.space_pack(space, into)
