@@ -8,6 +8,7 @@ local failures = {}
 
 local NONE = {}
 local WORTH_A_RETRY = { failure = true, blocked = true, timeout = true, authority_mismatch = true }
+failures.WORTH_A_RETRY = WORTH_A_RETRY
 
 --- Those of an agent's retries of a decision whose targets are gone, once there are many. Without this, an
 --- agent that fails at one passing target after another would remember them all.

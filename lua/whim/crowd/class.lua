@@ -47,7 +47,7 @@ local grantable = catalogue.grantable
 ---@field _thinker table stands for a unit that has no claim, where a think asks about those of others
 ---@field _holders table<integer, whim.UnitHolder> by serial
 ---@field _claims_from whim.Loadout|false the catalogue that every row's claim has followed
----@field _spare_rng whim.Rng|false for a pull to write to
+---@field _spare_rng whim.Rng for a pull to write to
 ---@field _now number
 ---@field _updated number of the last dispatch
 ---@field _first integer the rows that the last think may have changed

@@ -84,7 +84,7 @@ return function(options)
     _thinker = { _options = own_options },
     _holders = {},
     _claims_from = false,
-    _spare_rng = own_options.claims and rng:_copy() or false,
+    _spare_rng = rng:_copy(),
     _now = NEVER,
     _updated = NEVER,
     _first = 1,

@@ -3,8 +3,10 @@ local KINDS = require "whim.support.holds"
 local catalogue = require "whim.crowd.catalogue"
 local claims = require "whim.crowd.claims"
 local core = require "whim.backend"
+local failures = require "whim.agent.failures"
 local grants = require "whim.agent.grants"
 local holds = require "whim.crowd.holds"
+local limits = require "whim.support.limits"
 local loadouts = require "whim.plan.loadout"
 local priorities = require "whim.agent.priorities"
 local priority = require "whim.package.priority"
@@ -124,15 +126,21 @@ end
 ---@param now number
 ---@param ending whim.Status
 function orders.finish(crowd, row, now, ending)
-  local serial, _, id = core.crowd_unit(crowd._core, row)
+  catalogue.refresh(crowd)
+  local serial, _, id, has_holds = core.crowd_unit(crowd._core, row)
   local current = crowd._groups.decisions[id]
-  local has_times = current
-    and (
-      ending ~= "success" and current.retry ~= 0
-      or type(current.cooldown) == "table" and select(5, core.crowd_state(crowd._core))
-    )
-  if crowd._members[serial] or has_times then return roster.visit(crowd, row, finish, now, ending) end
+  local retry = current and failures.WORTH_A_RETRY[ending] and current.retry or 0
+  -- Only a member can read an input, or look through many retries for targets that are gone.
+  local needs_member = crowd._members[serial]
+    or type(retry) == "table"
+    or current and type(current.cooldown) == "table" and select(5, core.crowd_state(crowd._core))
+    or retry ~= 0 and has_holds and #core.crowd_holds(crowd._core, row) >= limits.pending_retries
+  if needs_member then return roster.visit(crowd, row, finish, now, ending) end
   crowd:_advance(now)
+  if current and retry ~= 0 then
+    local _, _, key = core.crowd_pull(crowd._core, row, crowd._spare_rng._core)
+    core.crowd_give(crowd._core, row, KINDS.RETRY, id, current.targets and key or nil, now, retry)
+  end
   core.crowd_stop(crowd._core, row, true)
   if crowd._options.claims then claims.follow(crowd, row) end
 end
