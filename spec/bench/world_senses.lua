@@ -107,6 +107,12 @@ end
 
 harness.heading "distances, on 256 by 256"
 distances("no walls", rocks(0), nil, { at_least = 4 })
+distances("one wall", function(column, row)
+  return column == 100 and row > 60 and row < 200
+end, nil, { at_least = 4 })
+distances("a thousandth of it walls", rocks(0.001), nil, { at_least = 4 })
+distances("a hundredth of it walls", rocks(0.01), nil, { at_least = 4 })
+distances("a thirtieth of it walls", rocks(1 / 30), nil, { at_least = 4 })
 distances("a tenth of it walls", rocks(0.1), nil, { at_least = 4 })
 distances("rooms with gaps in their walls", rooms, nil, { at_least = 4 })
 -- libtcod does the plain search in these too.

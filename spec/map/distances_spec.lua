@@ -1,3 +1,4 @@
+local backend = require "spec.support.backend"
 local expect = require "spec.support.expect"
 local harness = require "spec.bench.harness"
 local maps = require "spec.support.maps"
@@ -74,6 +75,39 @@ describe("distances", function()
         expect.near(expected[i] or huge, value, tolerance, ("round %d, cell %d"):format(round, i))
       end
     end
+  end)
+
+  it("is the same among a few walls as with costs of 1", function()
+    local rng = whim.rng "few walls"
+    for round = 1, backend.rounds(40, 3) * SEEDS do
+      local walls, goals = whim.map { width = rng:random(20, 70), height = rng:random(20, 70) }, {}
+      for _ = 1, rng:random(0, 12) do
+        local x, y, across, down = rng:random(0, 69), rng:random(0, 69), rng:random(-1, 1), rng:random(-1, 1)
+        for i = 0, rng:random(0, 30) do
+          walls:set((x + i * across) % walls.width, (y + i * down) % walls.height, 1)
+        end
+      end
+      for i = 1, rng:random(4) do
+        goals[i] = { x = rng:random(0, walls.width - 1), y = rng:random(0, walls.height - 1) }
+      end
+      local options =
+        { limit = round % 2 == 0 and rng:random() * 50 or nil, flee = round % 5 == 0 and 1.2 or nil }
+      local plain = table.concat(behind(walls):distances(goals, options):to_array(), " ")
+      options.cost = whim.map({ like = walls }):invert()
+      assert(
+        plain == table.concat(behind(walls):distances(goals, options):to_array(), " "),
+        "round " .. round
+      )
+    end
+  end)
+
+  backend.c_only(it)("measures a corridor that winds for 300,000 cells", function()
+    local lines, wall = {}, ("#"):rep(999)
+    for i = 1, 599 do
+      lines[i] = i % 2 == 1 and ("."):rep(1000) or i % 4 == 2 and wall .. "." or "." .. wall
+    end
+    local map = behind(whim.map { text = lines }):distances { { x = 0, y = 0 } }
+    assert.same({ 1001, 299 * 1001 + 999 }, { map:at(999, 2), map:at(0, 598) })
   end)
 
   it("is 5 midway between goals 10 apart, and includes its limit", function()

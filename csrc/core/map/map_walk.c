@@ -2,8 +2,12 @@
  * Floods and distance fields are one search, Dijkstra's. It goes in rounds: cells that lie within
  * the shortest move of each other cannot improve each other, so each round takes all such cells of
  * the frontier, with no sorting and hardly a branch. If costs keep cells waiting for too many
- * rounds, a heap takes over. The result does not depend on the order. Where an area has neither
- * walls nor costs, two sweeps give the same with no search.
+ * rounds, a heap takes over. The result does not depend on the order.
+ *
+ * Without costs, most moves need no trying, since a shortest route can take its diagonals first and
+ * turns only at a wall's corner. So where corners are few, rays fill the cells, and the frontier
+ * has only their ends (Sturtevant and Rabin's canonical Dijkstra). Each corner costs some branches
+ * that cannot be predicted, so among many, trying every move is quicker.
  *
  * Moves are whole numbers, so that without costs, routes of equal length tie exactly.
  */
@@ -13,8 +17,9 @@
 
 #include <string.h>
 
-#define STRAIGHT 34359738368.0 /* 2^35 */
-#define DIAGONAL 48592007999.0 /* sqrt 2 times that, rounded down */
+#define STRAIGHT 34359738368.0        /* 2^35 */
+#define DIAGONAL 48592007999.0        /* sqrt 2 times that, rounded down */
+#define MOST_EXACT 9007199254740992.0 /* 2^53 */
 #define FARTHEST 1e300
 #define UNREACHED 2e300
 #define BLOCKED (-(double)INFINITY)
@@ -35,13 +40,14 @@ typedef struct walk_search {
   int32_t *queue; /* up to `next` are settled, and up to `count` is the frontier */
   ptrdiff_t next, count;
   uint8_t *fresh;  /* 1 for floor that has not been in the queue */
+  uint8_t *moves;  /* for rays: a bit for each that is yet to leave a cell of the frontier */
   int32_t *places; /* in the heap, which is the frontier counted from 1 */
   float *costs;
-  bool has_walls;
+  size_t corners; /* the walls that have floor above them and to their left */
 } walk_search;
 
 enum {
-  PLAIN_BYTES = sizeof(double) + sizeof(int32_t) + sizeof(uint8_t),
+  PLAIN_BYTES = sizeof(double) + sizeof(int32_t) + 2 * sizeof(uint8_t),
   COSTLY_BYTES = PLAIN_BYTES + sizeof(int32_t) + sizeof(float)
 };
 
@@ -56,12 +62,24 @@ static ptrdiff_t start_of_row(const walk_search *s, int32_t row) {
   return (row + 1) * s->stride + 1;
 }
 
+/* Of a row, eight cells at a time, so a few at its end are left out. */
+static size_t count_corners(const uint8_t *floor, ptrdiff_t stride, size_t width) {
+  size_t count = 0;
+  for (const uint8_t *at = floor; at + 8 <= floor + width; at += 8) {
+    uint64_t here, left, above;
+    memcpy(&here, at, 8), memcpy(&left, at - 1, 8), memcpy(&above, at - stride, 8);
+    count += (size_t)((~here & left & above) * 0x0101010101010101U >> 56);
+  }
+  return count;
+}
+
 static walk_search new_search(const whim_map *map, whim_rect area, double limit, void *scratch) {
   size_t size = entries(area.width, area.height), width = (size_t)area.width;
   walk_search s = {.area = area, .stride = area.width + 2, .distances = scratch};
   s.farthest = limit * STRAIGHT < FARTHEST ? (limit + WHIM_MAP_TOLERANCE) * STRAIGHT : FARTHEST;
   s.queue = (int32_t *)(s.distances + size);
   s.fresh = (uint8_t *)(s.queue + size);
+  s.moves = s.fresh + size;
   const double first_distance[2] = {BLOCKED, UNREACHED};
   memset(s.fresh, 0, size);
   for (int32_t i = 0; i < s.stride; i++) {
@@ -78,12 +96,12 @@ static walk_search new_search(const whim_map *map, whim_rect area, double limit,
       for (size_t i = 0; i < width; i++) distances[i] = UNREACHED;
       continue;
     }
-    s.has_walls = true;
     for (size_t i = 0; i < width; i++) {
       uint32_t wall;
       memcpy(&wall, walls + i, sizeof wall);
       distances[i] = first_distance[fresh[i] = wall == 0];
     }
+    s.corners += count_corners(fresh, s.stride, width);
   }
   return s;
 }
@@ -182,38 +200,97 @@ WHIM_INLINE void walk_in_rounds(walk_search *s, walk_mode mode, double bound, do
   }
 }
 
-WHIM_INLINE double nearer(double a, double b) {
-  return a < b ? a : b;
+/* Leaves a cell in the frontier, to be left by these moves. */
+WHIM_INLINE void put_off(walk_search *s, ptrdiff_t cell, unsigned moves) {
+  s->queue[s->count] = (int32_t)cell;
+  s->count += !s->moves[cell];
+  s->moves[cell] |= (uint8_t)moves;
 }
 
-/* Lowers each cell to what the four before it offer, in the order of reading or, if `way` is -1,
- * its reverse. The row's best is counted from the row's start, so that no cell waits for an
- * addition. */
-WHIM_INLINE void sweep(const walk_search *s, ptrdiff_t way) {
-  double *first =
-      s->distances + (way > 0 ? start_of_row(s, 0) : start_of_row(s, s->area.height) - 3);
-  for (int32_t row = 0; row < s->area.height; row++) {
-    double *cell = first + way * row * s->stride;
-    const double *before = cell - way * s->stride;
-    double behind = UNREACHED, beside = fabs(*before), best = UNREACHED, along = 0;
-    for (ptrdiff_t i = 0; i != way * s->area.width; i += way) {
-      double ahead = fabs(before[i + way]); /* the border is below 0 */
-      double offer = nearer(nearer(behind, ahead) + DIAGONAL, beside + STRAIGHT);
-      best = nearer(best, nearer(offer, cell[i]) - along);
-      cell[i] = best + along;
-      behind = beside, beside = ahead, along += STRAIGHT;
+/* Lowers the cells that lie straight ahead, until one is no further, or a wall beside them ends.
+ * Here `fresh` is 1 for all floor. */
+WHIM_INLINE void cast_ray(walk_search *s, ptrdiff_t cell, int move, double horizon) {
+  /* By the move and by which sides open up: the diagonals that lead round. */
+  static const uint8_t turns[4][4] = {{0x01, 0x10, 0x20, 0x30},
+                                      {0x02, 0x10, 0x40, 0x50},
+                                      {0x04, 0x20, 0x80, 0xA0},
+                                      {0x08, 0x40, 0x80, 0xC0}};
+  ptrdiff_t step = whim_move_down[move] * s->stride + whim_move_across[move];
+  ptrdiff_t side = whim_move_down[move] ? 1 : s->stride;
+  unsigned behind = s->fresh[cell - side] + 2U * s->fresh[cell + side];
+  for (double distance = s->distances[cell] + STRAIGHT; distance < s->distances[cell += step];
+       distance += STRAIGHT) {
+    unsigned beside = s->fresh[cell - side] + 2U * s->fresh[cell + side];
+    s->distances[cell] = distance;
+    if (beside & ~behind || distance > horizon) {
+      put_off(s, cell, turns[move][beside & ~behind]);
+      return;
     }
+    behind = beside;
   }
 }
 
-/* In these two `s` is a copy, so that the compiler knows that no store changes it. */
+/* Goes along a diagonal, with a ray to either side from each cell. */
+WHIM_INLINE void cast_fan(walk_search *s, ptrdiff_t cell, int move, double horizon) {
+  ptrdiff_t across = whim_move_across[move], down = whim_move_down[move] * s->stride;
+  do {
+    cast_ray(s, cell, across < 0 ? 1 : 2, horizon);
+    cast_ray(s, cell, down < 0 ? 0 : 3, horizon);
+    double distance = s->distances[cell] + DIAGONAL;
+    bool is_open = s->fresh[cell + across] & s->fresh[cell + down];
+    if (!is_open || !(distance < s->distances[cell += across + down])) return;
+    s->distances[cell] = distance;
+  } while (s->distances[cell] <= horizon);
+  put_off(s, cell, 1U << move);
+}
+
+/* A cell that is lowered again is left again, so the order decides only the speed. Returns false
+ * on coming to where sums are rounded, since the order of a route's moves would then matter. */
+static bool walk_by_rays(walk_search s) {
+  enum { ROUND = 4, RAY = 24, DIAGONALS = 0xF0 }; /* the first two in cells */
+  memset(s.moves, 0, entries(s.area.width, s.area.height));
+  for (ptrdiff_t i = 0; i < s.count; i++) s.fresh[s.queue[i]] = 1, s.moves[s.queue[i]] = DIAGONALS;
+  for (int64_t round = 0; s.count > 0 && (double)round * STRAIGHT <= s.farthest; round += ROUND) {
+    double bound = (double)(round + ROUND) * STRAIGHT;
+    double horizon = fmin(bound + RAY * STRAIGHT, s.farthest);
+    if (horizon + DIAGONAL > MOST_EXACT) return false;
+    for (ptrdiff_t i = 0; i < s.count;) {
+      int32_t cell = s.queue[i];
+      if (s.distances[cell] >= bound || s.distances[cell] > s.farthest) {
+        i++;
+        continue;
+      }
+      unsigned moves = s.moves[cell];
+      s.queue[i] = s.queue[--s.count];
+      for (s.moves[cell] = 0; moves; moves &= moves - 1) {
+        int move = whim_lowest_bit(moves);
+        if (move < WHIM_MOVES / 2) {
+          cast_ray(&s, cell, move, horizon);
+        } else {
+          cast_fan(&s, cell, move, horizon);
+        }
+      }
+    }
+  }
+  return true;
+}
+
+/* Forgets all but the goals. */
+static void start_again(walk_search *s) {
+  s->count = 0;
+  for (ptrdiff_t cell = 0; cell < start_of_row(s, s->area.height); cell++) {
+    if (s->distances[cell] > 0) s->distances[cell] = UNREACHED;
+    enqueue(s, cell, s->distances[cell] == 0);
+  }
+}
+
+/* In these `s` is a copy, so that the compiler knows that no store changes it. */
 static void walk_plainly(walk_search s) {
-  /* Sweeps visit every cell, however short the limit. */
-  double side = s.area.width > s.area.height ? s.area.width : s.area.height;
-  if (!s.has_walls && s.farthest >= side / 4 * STRAIGHT) {
-    sweep(&s, 1);
-    sweep(&s, -1);
-    return;
+  enum { CELLS_FOR_A_CORNER = 32 };
+  size_t cells = (size_t)s.area.width * (size_t)s.area.height;
+  if (s.corners + (size_t)s.count < cells / CELLS_FOR_A_CORNER) {
+    if (walk_by_rays(s)) return;
+    start_again(&s);
   }
   s.farthest -= STRAIGHT - 1; /* no move from further out ends in reach */
   walk_in_rounds(&s, PLAIN_ROUNDS, 0, STRAIGHT, INT64_MAX);
@@ -288,7 +365,7 @@ size_t whim_map_distances_bytes(const whim_map *map) {
 static whim_spot read_costs(walk_search *s, const whim_map *cost) {
   size_t size = entries(s->area.width, s->area.height);
   whim_spot cheapest = {0, 0, INFINITY};
-  s->places = (int32_t *)(void *)(s->fresh + size);
+  s->places = (int32_t *)(void *)(s->moves + size);
   s->costs = (float *)(s->places + size);
   memset(s->places, 0, size * (sizeof *s->places + sizeof *s->costs));
   for (int32_t row = 0; row < s->area.height; row++) {
@@ -327,6 +404,15 @@ static double turn_over(walk_search *s, double flee) {
   return least;
 }
 
+WHIM_INLINE void write_cells(float *cells, const double *distances, int32_t count, double farthest,
+                             double unit) {
+  for (int32_t i = 0; i < count; i++) {
+    double world = distances[i] * unit,
+           beyond = fabs(distances[i]) <= farthest ? BLOCKED : INFINITY;
+    cells[i] = (float)(world > beyond ? world : beyond) + 0.0F;
+  }
+}
+
 bool whim_map_distances(whim_map *map, const whim_distances *field, void *scratch,
                         whim_spot *fault) {
   walk_search s =
@@ -351,10 +437,10 @@ bool whim_map_distances(whim_map *map, const whim_distances *field, void *scratc
   for (int32_t row = 0; row < map->height; row++) {
     const double *distances = s.distances + start_of_row(&s, row);
     float *cells = whim_map_row(map, row);
-    for (int32_t i = 0; i < map->width; i++) {
-      const float choices[2] = {INFINITY, (float)(distances[i] * unit) + 0.0F};
-      cells[i] = choices[fabs(distances[i]) <= s.farthest];
-    }
+    int32_t i = 0;
+    /* Compilers do a fixed count in vectors. */
+    for (; i + 8 <= map->width; i += 8) write_cells(cells + i, distances + i, 8, s.farthest, unit);
+    write_cells(cells + i, distances + i, map->width - i, s.farthest, unit);
   }
   return true;
 }
