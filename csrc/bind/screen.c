@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { DEEPEST_SCREENED = 64 };
+enum { DEEPEST_SCREENED = 64, FEW_KEYS = 8 };
 
 static bool is_word_byte(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
@@ -53,17 +53,34 @@ static int nesting_of(const char *word, size_t length) {
   return length == 3 ? -!memcmp(word, "end", 3) : length == 8 && !memcmp(word, "function", 8);
 }
 
-/* Each depth has a table on the stack, of the last table there to have had each key. */
-static bool is_new_key(lua_State *L, int depth, int table, const char *key, size_t length) {
+/* A table that is being read. */
+struct open_table {
+  int number, blocks, count;
+  const char *keys[FEW_KEYS];
+  size_t lengths[FEW_KEYS];
+};
+
+/* Past its first few keys, each depth has a table on the stack, of the last table there to have had
+ * each. */
+static bool is_new_key(lua_State *L, int depth, struct open_table *table, const char *key,
+                       size_t length) {
+  if (memchr(key, '\\', length)) return false;
+  for (int i = 0; i < table->count; i++) {
+    if (table->lengths[i] == length && !memcmp(table->keys[i], key, length)) return false;
+  }
+  if (table->count < FEW_KEYS) {
+    table->keys[table->count] = key, table->lengths[table->count++] = length;
+    return true;
+  }
   while (lua_gettop(L) <= depth) lua_newtable(L);
   lua_pushlstring(L, key, length);
   lua_pushvalue(L, -1);
   lua_rawget(L, depth + 1);
-  bool is_new = lua_tointeger(L, -1) != table;
+  bool is_new = lua_tointeger(L, -1) != table->number;
   lua_pop(L, 1);
-  lua_pushinteger(L, table);
+  lua_pushinteger(L, table->number);
   lua_rawset(L, depth + 1);
-  return is_new && !memchr(key, '\\', length);
+  return is_new;
 }
 
 /*
@@ -74,14 +91,18 @@ static int screen_text(lua_State *L) {
   size_t size = strlen(luaL_checkstring(L, 1)), length = 0;
   bool is_json = lua_toboolean(L, 2);
   int most_tables = (int)whim_check_whole(L, 3, 0, INT32_MAX - 1), tables = 0, depth = 0;
-  int table[DEEPEST_SCREENED + 1] = {0}, blocks[DEEPEST_SCREENED + 1] = {0};
+  struct open_table open[DEEPEST_SCREENED + 1] = {{0}};
   char *text = (char *)lua_newuserdata(L, size + 1), *previous = text, *at = text;
   const char *key = (char *)memcpy(text, lua_tostring(L, 1), size + 1), *after;
   lua_replace(L, 1);
   lua_settop(L, 1);
   whim_need_stack(L, DEEPEST_SCREENED + LUA_MINSTACK);
-  while (*(at += strspn(at, " \t\n"))) {
+  while (*at) {
     char c = *at;
+    if (c == ' ' || c == '\t' || c == '\n') {
+      at++;
+      continue;
+    }
     if ((after = after_comment(at, is_json)) != NULL) {
       for (; at < after; at++) *at = *at == '\n' ? '\n' : ' ';
       continue;
@@ -91,18 +112,18 @@ static int screen_text(lua_State *L) {
       key = at + 1, length = (size_t)(after - at) - 2;
     } else if (is_word_byte(c)) {
       key = at, length = (size_t)(after - at);
-      blocks[depth] += is_json ? 0 : nesting_of(key, length);
+      open[depth].blocks += is_json ? 0 : nesting_of(key, length);
     } else if (c == '{' || (is_json && c == '[')) {
       if (++depth > DEEPEST_SCREENED || ++tables > most_tables) return 0;
-      table[depth] = tables, blocks[depth] = 0;
+      open[depth].number = tables, open[depth].blocks = open[depth].count = 0;
     } else if (c == '}' || (is_json && c == ']')) {
       if (depth-- == 0) return 0;
       if (is_json && *previous == ',') *previous = ' ';
     } else if (is_json ? c == ':' : c == '=' && at[1] != '=' && !strchr("=~<>", *previous)) {
       /* A number as a key may be the position of another entry. */
-      bool is_key = depth > 0 && blocks[depth] == 0,
+      bool is_key = depth > 0 && open[depth].blocks == 0,
            is_number = !is_json && *key >= '0' && *key <= '9';
-      if (is_key && (is_number || !is_new_key(L, depth, table[depth], key, length))) return 0;
+      if (is_key && (is_number || !is_new_key(L, depth, &open[depth], key, length))) return 0;
     }
     previous = at;
     at += after - at;
@@ -111,7 +132,21 @@ static int screen_text(lua_State *L) {
   return 1;
 }
 
+/* after_utf8(text) -> the position of the first byte that is zero, or not UTF-8; else one past the
+ * end. */
+static int after_utf8(lua_State *L) {
+  const unsigned char *text = (const unsigned char *)luaL_checkstring(L, 1), *at = text;
+  for (int length = 0; *at; at += length) {
+    int whole = *at < 128 ? 1 : *at < 194 ? 0 : *at < 224 ? 2 : *at < 240 ? 3 : *at < 245 ? 4 : 0;
+    for (length = 1; length < whole && (at[length] & 192) == 128;) length++;
+    if (length != whole) break;
+  }
+  lua_pushinteger(L, (lua_Integer)(at - text) + 1);
+  return 1;
+}
+
 void whim_open_screen(lua_State *L) {
-  static const luaL_Reg functions[] = {{"screen_text", screen_text}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"after_utf8", after_utf8}, {"screen_text", screen_text}, {NULL, NULL}};
   whim_register(L, functions);
 }

@@ -154,8 +154,7 @@ function MERGES.considerations(owner, list_key, old, changes)
     local number =
       tonumber(type(key) == "number" and key or positions[key] == nil and key:match "^[0-9]+$" or "")
     local change, position = changes[key], number or positions[key]
-    local place =
-      path.step(path.step(owner, "", list_key), ", consideration " .. text.show(number or key), key)
+    local place = path.step(path.under(owner, list_key), ", consideration " .. text.show(number or key), key)
     if position == false then validate.fail(place, "two have this name (give a position)") end
     if seen[position] then validate.fail(place, "it is changed twice, by name and by position") end
     if old and old[position] then
@@ -216,7 +215,7 @@ local function added_decision(place, name, change, names)
 end
 
 local function place_of(name)
-  return path.step(path.step(PLACE, "", "decisions"), ", decision " .. text.quote(name), name, name)
+  return path.step(path.under(PLACE, "decisions"), ", decision " .. text.quote(name), name, name)
 end
 
 local function changed_decisions(old, changes)

@@ -78,6 +78,23 @@ describe("a repeated key", function()
     end)
   end
 
+  it("is refused wherever in a long table the two are, and is no repeat in the next table", function()
+    local function load_with(repeated)
+      local entries = {}
+      for i = 1, 12 do
+        entries[i] = ('"key %d": 0'):format(i)
+      end
+      local first = table.concat(entries, ", ")
+      entries[13] = repeated and entries[repeated]
+      local file = '{ "name": "p", "params": { "a": { %s }, "b": { %s } } }'
+      return pcall(whim.load_string, file:format(first, table.concat(entries, ", ")))
+    end
+    assert.is_true((load_with(nil)))
+    for repeated = 1, 12 do
+      assert.matches(('"key %d" is given twice'):format(repeated), select(2, load_with(repeated)))
+    end
+  end)
+
   it("is refused however it is spelled, and however deep it lies", function()
     for _, written in ipairs {
       'return { name = "p", params = { "a", [1] = "b" } }',

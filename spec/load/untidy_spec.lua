@@ -162,6 +162,10 @@ describe("an ambiguous file is refused with its line and the cause:", function()
     { "json", '"p",', '"p", /* to do', 2, "no closing */" },
     { "json", "é", "\233", 4, "not UTF-8" },
     { "lua", "é", "\233", 4, "not UTF-8" },
+    { "json", "逃", "\233\128", 4, "not UTF-8" },
+    { "json", "🏃", "\240\159\143", 4, "not UTF-8" },
+    { "json", "é", "\193\169", 4, "not UTF-8" },
+    { "json", "é", "\169", 4, "not UTF-8" },
     { "lua", '"p",', '"p"', 3, "'}' expected" },
     { "lua", "2.5", "nothing.here", 4, "nothing" },
   } do

@@ -51,6 +51,7 @@ describe("the portable back end", function()
     for name in pairs(c_core) do
       local is_optional = name:find "^sandbox_"
         or name == "screen_text"
+        or name == "after_utf8"
         or name == "map_shortcut"
         or name == "crowd_liken"
         or name == "rng_random_method"

@@ -18,13 +18,13 @@ local function with_nested(place, entry, depth, in_loot)
   local key = entry.item ~= nil and "item" or 1
   local kind = type(entry[key]) == "table" and entry[key].kind
   if kind ~= "weighted" and not (in_loot and kind == "loot") then return entry end
-  return merge(entry, { [key] = build(path.step(place, "", key), entry[key], depth + 1, in_loot) })
+  return merge(entry, { [key] = build(path.under(place, key), entry[key], depth + 1, in_loot) })
 end
 
 local function build_table(place, given, method, depth, in_loot)
   local listed = given
   if type(given) == "table" and type(given[1]) == "table" then
-    local list_place = path.step(place, "", "entries")
+    local list_place = path.under(place, "entries")
     listed = {}
     for index, entry in ipairs(validate.list(place, "entries", given, limits.weighted_items)) do
       listed[index] = type(entry) == "table"

@@ -40,9 +40,9 @@ local function from_function(place, shape)
   end)
 end
 
--- The start of a curve in the layout of csrc/core/curve/curve.h. Its parameters follow.
+-- The start of a curve in the layout of csrc/core/curve/curve.h, with room for the parameters that follow.
 local function header(spec)
-  return { core.curve_shapes[kinds[spec.kind].shape], spec.invert and 1 or 0, spec.low, spec.high }
+  return { core.curve_shapes[kinds[spec.kind].shape], spec.invert and 1 or 0, spec.low, spec.high, nil, nil }
 end
 
 local function in_core(spec, code)
@@ -106,7 +106,7 @@ end
 local function piecewise(place, spec, list, depth)
   local points, written, easings, nesting, needs_lua = {}, {}, {}, 1, false
   for i, point in ipairs(validate.list(place, "points", list)) do
-    local here = path.step(path.step(place, "", "points"), ", point " .. i, i)
+    local here = path.step(path.under(place, "points"), ", point " .. i, i)
     validate.keys(here, point, NONE, "a point { x, y [, curve] }", 3)
     local x, y = validate.number(here, "x", point[1]) + 0.0, validate.number(here, "y", point[2]) + 0.0
     local easing = point[3] ~= nil and build(here, point[3], depth + 1) or NONE
@@ -160,10 +160,12 @@ function build(place, spec, depth)
     invert = validate.boolean(place, "invert", keys.invert, false),
     low = validate.number(place, "low", keys.low, LOW),
     high = validate.number(place, "high", keys.high, HIGH),
+    points = nil, -- which makes room for its own keys
   }
   if name == "piecewise" then return piecewise(place, full, keys.points, depth or 1) end
-  local code = header(full)
-  for i, key in ipairs(kinds[full.kind].keys) do
+  local code, own_keys = header(full), kinds[full.kind].keys
+  for i = 1, #own_keys do
+    local key = own_keys[i]
     local value = kind.fixed and kind.fixed[i]
       or key.words and validate.word(place, key[1], keys[key[1]], key.words, key.words[1])
       or validate.number(place, key[1], keys[key[1]], key)

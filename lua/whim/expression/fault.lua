@@ -82,7 +82,7 @@ end
 local function fix_for_boolean(label)
   local is_chained = type(label) == "table"
     and (label.operator or ""):find "^[<>]"
-    and label.source:find("^%s*[<>]", label.last + 1)
+    and parser.after(label):find "^%s*[<>]"
   return is_chained and ' (comparisons do not chain; write "a < b and b < c")' or ' (write "x and 1 or 0")'
 end
 

@@ -63,16 +63,15 @@ function lexer.is_name(word)
 end
 
 --- Raises an error about one spot in an expression.
----@param place whim.Where
----@param at { source: string, first: integer } a node, or the token in hand
+---@param tokens { place: whim.Where, source: string, first?: integer }
 ---@param problem string
-function lexer.fail(place, at, problem)
-  validate.blame(place, nil, at.source, "%s, at character %d of %s", problem, at.first, text.quote(at.source))
+---@param first? integer where, if not at the token in hand
+local function fail(tokens, problem, first)
+  local source, message = tokens.source, "%s, at character %d of %s"
+  validate.blame(tokens.place, nil, source, message, problem, first or tokens.first, text.quote(source))
 end
 
-local function fail(tokens, first, problem)
-  lexer.fail(tokens.place, { source = tokens.source, first = first }, problem)
-end
+lexer.fail = fail
 
 -- Moves the decimal point into the exponent, since `tonumber` follows the host's locale.
 local function to_number(word)
@@ -95,7 +94,7 @@ local function read_number(tokens, source, first)
   local digits = match(source, "^%d+%f[^%w_.]", first)
   if digits then return first + #digits - 1, tonumber(digits) + 0.0 end
   local word = match(source, "^[%d.]+[eE][+-][%w_.]*", first) or match(source, "^[%w_.]+", first)
-  return first + #word - 1, to_number(word) or fail(tokens, first, text.quote(word) .. " is not a number")
+  return first + #word - 1, to_number(word) or fail(tokens, text.quote(word) .. " is not a number", first)
 end
 
 local function read_escape(tokens, source, at)
@@ -103,14 +102,14 @@ local function read_escape(tokens, source, at)
   local code = decimal and tonumber(decimal) or hex and tonumber(hex, 16) --[[@as integer?]]
   if code and code < 256 then return string.char(code), at + (decimal and #decimal or 3) end
   local meant = ESCAPES[source:sub(at + 1, at + 1)] or match(source, "^[\\\"']", at + 1)
-  return meant or fail(tokens, at, "unknown escape (write a backslash twice)"), at + 1
+  return meant or fail(tokens, "unknown escape (write a backslash twice)", at), at + 1
 end
 
 local function read_string(tokens, source, first)
   local quote, pieces, at = source:sub(first, first), {}, first + 1
   while source:sub(at, at) ~= quote do
     local piece = source:sub(at, at)
-    if piece == "" or piece == "\n" then fail(tokens, first, "the string has no closing " .. quote) end
+    if piece == "" or piece == "\n" then fail(tokens, "the string has no closing " .. quote, first) end
     if piece == "\\" then
       piece, at = read_escape(tokens, source, at)
     end
@@ -123,7 +122,7 @@ local function read_symbol(tokens, source, first)
   local two = source:sub(first, first + 1)
   local symbol = (MISTAKES[two] or match(two, "^[=~<>]=")) and two or two:sub(1, 1)
   if MISTAKES[symbol] or not (#symbol == 2 or LEADING[byte(symbol)]) then
-    fail(tokens, first, ("unexpected %s (%s)"):format(text.quote(symbol), MISTAKES[symbol] or "remove it"))
+    fail(tokens, ("unexpected %s (%s)"):format(text.quote(symbol), MISTAKES[symbol] or "remove it"), first)
   end
   return symbol, first + #symbol - 1
 end
@@ -138,24 +137,29 @@ function lexer.take(tokens, from)
     first = first + 1
     code, following = byte(source, first, first + 1)
   end
-  -- A symbol starts nothing longer if a space follows, as one mostly does.
-  local kind, last, value =
-    not code and "end" or SINGLE[code] or SPACE[following] and LEADING[code], first, nil
+  local kind, value
+  local last = first
   if LETTER[code] then
     value = match(source, NAME, first)
-    kind, last = KEYWORDS[value] or "name", first + #value - 1
+    kind = KEYWORDS[value] or "name"
+    last = first + #value - 1
     if kind == "constant" then value = BOOLEANS[value] end
   elseif code == DOT and LETTER[following] then
     value = match(source, NAME, first + 1)
-    kind, last = KEYWORDS[value] and "." or "field", KEYWORDS[value] and first or first + #value
+    kind = KEYWORDS[value] and "." or "field"
+    if kind == "field" then last = first + #value end
   elseif DIGIT[code] or code == DOT and DIGIT[following] then
     kind, last, value = "constant", read_number(tokens, source, first)
-  elseif not kind and match(source, "^[\"']", first) then
-    kind, last, value = "constant", read_string(tokens, source, first)
-  elseif not kind then
-    local after_comment = match(source, "^%-%-%[%[.-%]%]()", first) or match(source, "^%-%-[^\n]*()", first)
-    if after_comment then return lexer.take(tokens, after_comment) end
-    kind, last = read_symbol(tokens, source, first)
+  else
+    -- A symbol starts nothing longer if a space follows, as one mostly does.
+    kind = not code and "end" or SINGLE[code] or SPACE[following] and LEADING[code]
+    if not kind and match(source, "^[\"']", first) then
+      kind, last, value = "constant", read_string(tokens, source, first)
+    elseif not kind then
+      local after_comment = match(source, "^%-%-%[%[.-%]%]()", first) or match(source, "^%-%-[^\n]*()", first)
+      if after_comment then return lexer.take(tokens, after_comment) end
+      kind, last = read_symbol(tokens, source, first)
+    end
   end
   tokens.taken, tokens.first, tokens.kind, tokens.last, tokens.value = tokens.last, first, kind, last, value
 end

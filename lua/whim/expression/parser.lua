@@ -13,13 +13,13 @@ local validate = require "whim.support.validate"
 ---@field callee? whim.Function
 ---@field operator? string as written
 ---@field source? string the whole expression; nil for a number that was given as one
----@field first integer the span of this node in it
----@field last integer
+---@field span integer where this node starts in it, times SPAN, and where it ends: a fifth key would double its size
 ---@field [integer] whim.Syntax
 
 ---@class whim.Dialect
 ---@field names table<string, any> for each name, true, or a node that all its fields can share
 ---@field functions table<string, whim.Function>
+---@field tokens? whim.Tokens|table
 ---@field advice? fun(name: string): string? the fix for an unknown name, where it knows a better one
 
 local parser = {}
@@ -32,19 +32,38 @@ for _, comparison in ipairs { "<", ">", "<=", ">=", "==", "~=" } do
   PRECEDENCE[comparison] = 3
 end
 
-local take = lexer.take
+local SPAN = limits.expression_bytes + 1
+
+local fail, take = lexer.fail, lexer.take
 
 --- A node as it was written.
 ---@param tree whim.Syntax
 ---@return string
 function parser.written(tree)
-  return tree.source and tree.source:sub(tree.first, tree.last) or text.show(tree.value)
+  return tree.source and tree.source:sub(math.floor(tree.span / SPAN), tree.span % SPAN)
+    or text.show(tree.value)
 end
 
-parser.fail = lexer.fail
+--- What follows a node in its expression.
+---@param tree whim.Syntax
+---@return string
+function parser.after(tree)
+  return tree.source:sub(tree.span % SPAN + 1)
+end
 
-local function fail(state, problem, first)
-  lexer.fail(state.place, { source = state.source, first = first or state.first }, problem)
+--- Raises an error about a node.
+---@param place whim.Where
+---@param tree whim.Syntax
+---@param problem string
+function parser.fail(place, tree, problem)
+  fail({ place = place, source = tree.source }, problem, math.floor(tree.span / SPAN))
+end
+
+--- The node of a name that is a whole expression.
+---@param name string
+---@return whim.Syntax
+function parser.name(name)
+  return { kind = "name", name = name, source = name, span = SPAN + #name }
 end
 
 local function expected(state, wanted)
@@ -70,7 +89,7 @@ local function parse_operands(state, node, closing)
     if closing == ")" and state.kind == ")" then expected(state, "a value") end
   end
   if state.kind ~= closing then expected(state, ('"," or "%s"'):format(closing)) end
-  node.last = state.last
+  node.span = node.span + state.last
   take(state)
   return node
 end
@@ -81,7 +100,8 @@ local function parse_call(state, name, first)
   if not callee then
     fail(state, "unknown function " .. text.quote(name) .. text.hint(name, text.names(functions)), first)
   end
-  local call = { kind = "call", name = name, callee = callee, source = state.source, first = first }
+  local call =
+    { nil, nil, kind = "call", name = name, callee = callee, source = state.source, span = first * SPAN }
   if #parse_operands(state, call, ")") < callee.min or #call > callee.max then
     fail(state, ("wrong number of arguments (write %s)"):format(callee.usage), first)
   end
@@ -105,7 +125,7 @@ local function parse_index(state, owner, first)
   local key = parse_expression(state, 0)
   if state.kind ~= "]" then expected(state, '"]"') end
   local node =
-    { owner, kind = "field", name = key.value, source = state.source, first = first, last = state.last }
+    { owner, kind = "field", name = key.value, source = state.source, span = first * SPAN + state.last }
   if type(key.value) ~= "string" then
     node[2], node.kind, node.name = key, "index", nil
   end
@@ -117,7 +137,7 @@ local function parse_operand(state)
   local kind, value, source, first = state.kind, state.value, state.source, state.first
   if kind == "{" then
     if not state.dialect.functions.values then fail(state, "there are no lists here") end
-    return parse_operands(state, { kind = "list", source = source, first = first }, "}")
+    return parse_operands(state, { kind = "list", source = source, span = first * SPAN }, "}")
   end
   if not (kind == "name" or kind == "constant" or kind == "(" or UNARY[kind]) then
     expected(state, "a value")
@@ -125,10 +145,10 @@ local function parse_operand(state)
   take(state)
   local node
   if kind == "constant" then
-    return { kind = kind, value = value, source = source, first = first, last = state.taken }
+    return { kind = kind, value = value, source = source, span = first * SPAN + state.taken }
   elseif UNARY[kind] then
     node = parse_expression(state, UNARY_PRECEDENCE)
-    return { node, kind = "unary", operator = kind, source = source, first = first, last = state.taken }
+    return { node, kind = "unary", operator = kind, source = source, span = first * SPAN + state.taken }
   elseif kind == "(" then
     node = parse_expression(state, 0)
     if state.kind ~= ")" then expected(state, '")"') end
@@ -136,11 +156,11 @@ local function parse_operand(state)
   elseif state.kind == "(" then
     node = parse_call(state, value, first)
   elseif state.in_loop and value == "it" then
-    node = { kind = "item", source = source, first = first, last = state.taken }
+    node = { kind = "item", source = source, span = first * SPAN + state.taken }
   else
     node = state.dialect.names[value] or unknown_name(state, value, first)
     if node == true or state.kind ~= "field" then
-      node = { kind = kind, name = value, source = source, first = first, last = state.taken }
+      node = { kind = kind, name = value, source = source, span = first * SPAN + state.taken }
     end
   end
   while state.kind == "field" or state.kind == "." or state.kind == "[" do
@@ -149,7 +169,7 @@ local function parse_operand(state)
       if state.kind ~= "name" then expected(state, "a field's name") end
     end
     node = state.kind == "[" and parse_index(state, node, first)
-      or { node, kind = "field", name = state.value, source = source, first = first, last = state.last }
+      or { node, kind = "field", name = state.value, source = source, span = first * SPAN + state.last }
     take(state)
   end
   if state.kind == "(" then fail(state, "fields cannot be called here (use a function input)") end
@@ -173,8 +193,7 @@ function parse_expression(state, floor)
       kind = "binary",
       operator = operator,
       source = source,
-      first = first,
-      last = state.taken,
+      span = first * SPAN + state.taken,
     }
   end
   state.depth = depth
@@ -190,11 +209,10 @@ function parser.parse(place, source, dialect)
     local message = "the expression has %d bytes, past the limit of %d (split it up)"
     validate.fail(place, message, #source, limits.expression_bytes)
   end
-  -- stylua: ignore
-  local state = {
-    place = place, source = source, dialect = dialect, depth = 0, first = 0, kind = "", last = 0, value = false, taken = 0,
-    in_loop = false,
-  }
+  -- One table serves all of a dialect's expressions, since making it costs as much as reading a short one.
+  local state = dialect.tokens or { dialect = dialect }
+  dialect.tokens, state.place, state.source = state, place, source
+  state.depth, state.last, state.in_loop = 0, 0, false
   take(state)
   local tree = parse_expression(state, 0)
   if state.kind ~= "end" then expected(state, "an operator") end

@@ -62,7 +62,7 @@ local ADVICE = {
 function source.scope(extras)
   local names, callable = {}, {}
   for _, name in ipairs(ROOTS) do
-    names[name] = { kind = "name", name = name, source = name, first = 1, last = #name }
+    names[name] = parser.name(name)
   end
   for _, name in ipairs(extras) do
     callable[name], names[name] = functions.BY_NAME[name], not functions.BY_NAME[name] or nil
@@ -88,6 +88,11 @@ local ONLY_COUNTED = "a list can only be counted, looped over, indexed, or be a 
 local function analyse(result, tree)
   local kind, operator = tree.kind, tree.operator
   if kind == "constant" or kind == "item" then return 1, false, false, false end
+  if kind == "field" then
+    local depth, needs, is_target, is_list = analyse(result, tree[1])
+    if is_list then parser.fail(result.place, tree[1], ONLY_COUNTED) end
+    return depth + 1, needs or is_target, false, false
+  end
   local word = (kind == "name" or kind == "call") and tree.name
   local named = kind == "name" and result.scope.named[word]
   if named or USES[word] then result.uses = merge(result.uses, named and named.uses or USES[word]) end
@@ -128,8 +133,12 @@ end
 
 local function from_tree(place, tree, scope)
   local result = { place = place, tree = tree, scope = scope, uses = NO_USES, depth = 0 }
-  result.depth, result.needs_target, result.is_target, result.is_list = analyse(result, tree)
-  if result.depth > limits.expression_depth then
+  local depth, needs_target, is_target, is_list = analyse(result, tree)
+  result.depth = depth
+  if needs_target or is_target or is_list then
+    result.needs_target, result.is_target, result.is_list = needs_target, is_target, is_list
+  end
+  if depth > limits.expression_depth then
     local message =
       "with its named inputs, the expression chains more steps than the limit of %d (use a function)"
     validate.fail(place, message, limits.expression_depth)

@@ -88,7 +88,7 @@ cases.OPTION = fields.new("an option", {
 })
 
 local function read_options(place, key, list)
-  local options, here = {}, path.step(place, "", key)
+  local options, here = {}, path.under(place, key)
   for i, option in ipairs(validate.list(place, key, list)) do
     local own = path.step(here, list[2] and ", option " .. i or "", i)
     options[i] = fields.read(cases.OPTION, own, option, READING, { place = own })

@@ -1,5 +1,5 @@
 -- The text of a file, with its name: what turns a position into `file:line:`.
-local host = require "whim.support.host"
+local core = require "whim.backend"
 local limits = require "whim.support.limits"
 local text = require "whim.support.text"
 
@@ -14,8 +14,7 @@ Document.__index = Document
 
 -- The position of the first byte that is not UTF-8 text. UTF-16 has a zero byte in each ASCII letter.
 local function first_stray(content)
-  if host.utf8_length and host.utf8_length(content) and not content:find("\0", 1, true) then return nil end
-  local at = 1
+  local at = core.after_utf8 and core.after_utf8(content) or 1
   while true do
     at = content:match("^[\1-\127]*()", at)
     local after = content:match("^[\194-\223][\128-\191]()", at)

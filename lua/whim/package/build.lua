@@ -21,7 +21,7 @@ local function read_handlers(place, key, handlers)
     local handler = handlers[validate.name(here, "an event's name", event)]
     if type(handler) ~= "function" and (type(handler) ~= "string" or handler == "") then
       validate.refuse(
-        path.step(here, "", event),
+        path.under(here, event),
         text.quote(event),
         "a function(brain, data) or a name",
         handler

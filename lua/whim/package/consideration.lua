@@ -33,7 +33,7 @@ local function read_end(place, range, index, scope)
 end
 
 local function read_range(place, key, range, _, reading, built)
-  place = path.step(place, "", key)
+  place = path.under(place, key)
   if
     type(range) ~= "table"
     or range[1] == nil and range[2] == nil
@@ -52,7 +52,7 @@ local function read_range(place, key, range, _, reading, built)
 end
 
 local function read_curve(place, key, spec)
-  return build_curve(path.step(place, "", key), spec)
+  return build_curve(path.under(place, key), spec)
 end
 
 -- stylua: ignore
@@ -90,11 +90,11 @@ end
 -- The list knows how many its decision has inherited, which come first.
 local function words(step)
   return ", consideration "
-    .. step.parent.inherited + step.key
+    .. (step.parent.inherited or 0) + step.key
     .. (step.name and " " .. text.quote(step.name) or "")
 end
 
----@param list whim.Path|{ inherited: integer }
+---@param list whim.Path
 ---@param index integer in that list
 ---@param definition whim.ConsiderationDefinition
 ---@param reading whim.PackageReading
@@ -109,7 +109,7 @@ function consideration.read(list, index, definition, reading)
   if built.curve._domain and not built.range then
     built.from, built.to = nil, nil
   end
-  reading.attempt(check, built)
+  if built.rank or built.curve._domain then reading.attempt(check, built) end
   return built
 end
 

@@ -78,9 +78,18 @@ function decision.uid(package_name, name)
   return ("%d:"):format(#package_name) .. package_name .. name
 end
 
+local function by_name(definitions)
+  local named = {}
+  for _, definition in ipairs(definitions) do
+    local name = fields.name_of(definition)
+    if name then named[name] = named[name] or definition end
+  end
+  return named
+end
+
 -- The base is read first, into the same result. So the heir's keys override, or add to what is there.
 local function read_from(place, key, base, _, reading, built)
-  built.from = false
+  built.from, reading.siblings = false, reading.siblings or by_name(reading.definitions)
   if type(base) == "string" and not reading.siblings[base] then
     local hint = text.hint(base, text.names(reading.siblings))
     validate.blame(place, key, base, "from names no decision: %s%s", text.quote(base), hint)
@@ -129,14 +138,14 @@ end
 
 local function read_when(place, key, value, field, reading, built)
   local list = decision.CONDITIONS[key]
-  local all = merge(built[list][1] and built[list])
+  local all = built[list][1] and merge(built[list]) or { nil }
   all[#all + 1] = fields.READERS.condition(place, key, value, field, reading)
   built[list] = all
 end
 
 local function read_considerations(place, key, list, _, reading, built)
-  local all, list_place = merge(rawget(built, key)), path.step(place, "", key)
-  list_place.inherited = #all
+  local all, list_place = merge(rawget(built, key)), path.under(place, key)
+  if all[1] then list_place.inherited = #all end
   if #all + #validate.named_list(place, key, list) > limits.considerations then
     validate.fail(list_place, "more considerations than the limit of %d (merge some)", limits.considerations)
   end
@@ -279,8 +288,9 @@ local function read(place, definition, reading)
     finish(built, reading, built.start_conditions[i], "start_when", i)
   end
   for i = 1, #built.considerations do
+    local each = built.considerations[i]
     for position = 1, #INPUTS do
-      local input = built.considerations[i][INPUTS[position]]
+      local input = each[INPUTS[position]]
       if input and (input.uses.random or input.uses.target) then
         finish(built, reading, input, "considerations", i, position)
       end
@@ -299,12 +309,8 @@ end
 --- Reads a package's decisions.
 ---@type whim.FieldReader
 function decision.read_list(place, key, list, _, reading, contents)
-  local list_place, positions, enabled = path.step(place, "", key), {}, {}
-  reading.siblings, contents.all_decisions = {}, {}
-  for _, definition in ipairs(validate.named_list(place, key, list, limits.decisions)) do
-    local name = fields.name_of(definition)
-    if name then reading.siblings[name] = reading.siblings[name] or definition end
-  end
+  local list_place, positions, enabled = path.under(place, key), {}, {}
+  reading.definitions, contents.all_decisions = validate.named_list(place, key, list, limits.decisions), {}
   for i, definition in ipairs(list) do
     local here = path.step(list_place, words, i, fields.name_of(definition))
     local built = reading.attempt(read, here, definition, reading)

@@ -11,7 +11,7 @@ local validate = require "whim.support.validate"
 
 --- Takes the place of a definition, a key and its value, the field, the whim.PackageReading, and what is built so
 --- far. Returns what it builds, which shares no table that the definition's owner could change later.
----@alias whim.FieldReader fun(place: whim.Path, key: string, value: any, field: whim.Field, ...): any
+---@alias whim.FieldReader fun(place: whim.Where, key: string, value: any, field: whim.Field, ...): any
 
 ---@class whim.Field: whim.NumberRule
 ---@field [1] string its key
@@ -20,6 +20,7 @@ local validate = require "whim.support.validate"
 ---@field read? whim.FieldReader in place of its type's
 ---@field default? any what is built where it is not given
 ---@field required? boolean
+---@field bit? integer a power of 2 of its own, which `new` fills in
 ---@field is_written? boolean of a case: whether a captured one cannot have it
 
 ---@class whim.Fields
@@ -28,6 +29,7 @@ local validate = require "whim.support.validate"
 ---@field advice table<string, string> the fix for keys of another level, and for other toolkits' words
 ---@field keys string[]
 ---@field by_key table<string, whim.Field>
+---@field subsets table<integer, whim.Field[]> held weakly
 ---@field __index table the defaults, since this is the metatable of what is built
 ---@field required? string the one key that must be given
 
@@ -37,9 +39,12 @@ local validate = require "whim.support.validate"
 ---@field attempt fun(step: function, ...): any runs a step; `whim.check`'s notes its error, and goes on
 ---@field read_tree? whim.TreeReader
 ---@field package_name? string
----@field siblings? table<string, whim.DecisionDefinition> its decisions by name
+---@field definitions? whim.DecisionDefinition[] of its decisions
+---@field siblings? table<string, whim.DecisionDefinition> the same by name, once one has a `from`
 
 local fields = {}
+
+local getmetatable, pairs, setmetatable, type = getmetatable, pairs, setmetatable, type
 
 --- The types of which false is a value. For the others, false in a patch removes the key.
 fields.TAKES_FALSE = { boolean = true, condition = true, commit = true, claim = true }
@@ -76,9 +81,11 @@ end
 fields.READERS = READERS
 
 --- The `attempt` that stops at the first error.
-function fields.directly(step, ...)
+local function directly(step, ...)
   return step(...)
 end
+
+fields.directly = directly
 
 ---@param what string
 ---@param list whim.Field[]
@@ -86,8 +93,9 @@ end
 ---@return whim.Fields
 function fields.new(what, list, advice)
   local new = merge(list, { what = what, advice = {}, keys = {}, by_key = {}, __index = {} })
+  new.subsets = setmetatable({}, { __mode = "v" })
   for i, field in ipairs(list) do
-    field.read = field.read or READERS[field[2]]
+    field.read, field.bit = field.read or READERS[field[2]], math.floor(2 ^ i)
     new.keys[i], new.by_key[field[1]], new.__index[field[1]] = field[1], field, field.default
     new.required = field.required and field[1] or new.required
   end
@@ -104,7 +112,7 @@ end
 ---@return string?
 function fields.name_of(definition)
   local name = type(definition) == "table" and definition.name
-  return type(name) == "string" and name or nil
+  return name and type(name) == "string" and name or nil
 end
 
 local function refuse_keys(known, place, definition, attempt)
@@ -113,6 +121,16 @@ local function refuse_keys(known, place, definition, attempt)
   for _, each in ipairs((order.keys(definition))) do
     attempt(validate.keys, place, { [each] = definition[each] }, known.keys, known.what, 0, known.advice)
   end
+end
+
+-- The fields whose bits add up to `given`, and the one that is required. Most definitions give the same few.
+local function subset(known, given)
+  local list = {}
+  for _, field in ipairs(known) do
+    if field.required or given % (2 * field.bit) >= field.bit then list[#list + 1] = field end
+  end
+  known.subsets[given] = list
+  return list
 end
 
 --- Builds each field that `definition` gives into `built`, which has the defaults behind it.
@@ -124,25 +142,36 @@ end
 ---@param is_base? boolean whether `definition` is only inherited from
 ---@return table built
 function fields.read(known, place, definition, reading, built, is_base)
-  local attempt, keys, by_key = reading.attempt, known.keys, known.by_key
+  local attempt, by_key = reading.attempt, known.by_key
   local whole, required = is_base and path.step(place, ", from") or place, not is_base and known.required
-  if type(definition) ~= "table" or getmetatable(definition) and text.kind(definition) then
+  local is_table = type(definition) == "table"
+  local may_hide_keys = is_table and getmetatable(definition) ~= nil
+  if not is_table or may_hide_keys and text.kind(definition) then
     validate.refuse(whole, known.what, "a table", definition)
   end
+  local given = 0
   for key in pairs(definition) do
-    if not by_key[key] then
+    local field = by_key[key]
+    if not field then
       refuse_keys(known, whole, definition, attempt)
+      may_hide_keys = true
       break
     end
+    given = given + field.bit
   end
   setmetatable(built, known)
-  for i = 1, #keys do
-    local key = keys[i]
+  local list = may_hide_keys and known or known.subsets[given] or subset(known, given)
+  for i = 1, #list do
+    local field = list[i]
+    local key = field[1]
     local value = definition[key]
-    if value ~= nil or key == required and built[key] == nil then
-      local field = known[i]
-      local read = attempt(field.read, place, key, value, field, reading, built)
-      if read ~= nil then built[key] = read end
+    if value or value == false or key == required and built[key] == nil then
+      if attempt == directly then
+        value = field.read(place, key, value, field, reading, built)
+      else
+        value = attempt(field.read, place, key, value, field, reading, built)
+      end
+      if value or value == false then built[key] = value end
     end
   end
   return built

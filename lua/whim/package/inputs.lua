@@ -58,7 +58,7 @@ end
 return function(place, key, specs, _, reading)
   local scope, names = reading.scope, validate.map(place, key, specs)
   local state = {
-    place = path.step(place, "", key),
+    place = path.under(place, key),
     package = reading.package_name,
     specs = {},
     scope = scope,

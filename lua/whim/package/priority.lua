@@ -31,7 +31,7 @@ local function read_strength(place, key, value, field)
   if type(value) == "string" and not tonumber(value) then
     return MULTIPLIERS[key][validate.word(place, key, value, field.words)]
   end
-  return validate.number(path.step(place, "", key), key .. " is the multiplier itself, so it", value, field)
+  return validate.number(path.under(place, key), key .. " is the multiplier itself, so it", value, field)
 end
 
 local function read_target(place, key, target)
@@ -91,7 +91,7 @@ end
 --- Reads a package's priorities.
 ---@type whim.FieldReader
 function priority.read_list(place, key, list, _, reading, contents)
-  local list_place, rules = path.step(place, "", key), {}
+  local list_place, rules = path.under(place, key), {}
   for i, definition in ipairs(validate.named_list(place, key, list, limits.decisions)) do
     local rule = reading.attempt(read, path.step(list_place, ", priority " .. i, i), definition, reading)
     if rule then

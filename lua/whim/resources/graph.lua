@@ -214,7 +214,7 @@ function graph.read(place, definition)
   end
   local linked = { names = names, nodes = {}, children = {}, child_ids = {}, weights = {}, action_names = {} }
   for id, name in ipairs(names) do
-    local here = path.step(path.step(place, "", "nodes"), ", node " .. text.quote(name), name)
+    local here = path.step(path.under(place, "nodes"), ", node " .. text.quote(name), name)
     linked.nodes[name] = { name = name, id = id, place = here }
   end
   linked.root = graph.find(place, linked, definition.root, "root")

@@ -36,6 +36,9 @@ local BY_NAME = {
 -- These are the game's data, which keeps its identity, and which the mod gets back.
 local DATA = { params = true, agent = true, target = true, world = true, entries = true }
 
+-- These hold nothing that whim calls with an object of its own, or looks behind a handle for.
+local FLAT = { tags = true, range = true }
+
 -- The keys of functions that whim hands a `run` or a brain.
 local CALLBACKS = { on = true }
 for _, key in ipairs(decision.CALLBACKS) do
@@ -182,30 +185,32 @@ return function(box)
   end
 
   -- `key` is what the value stands under. The entries of a list stand under the list's key.
-  local function copy_of(value, key, copies)
-    if type(value) == "function" then return CALLBACKS[key] and with_handles(value, key) or value end
-    if type(value) ~= "table" or DATA[key] then return value end
+  local function copy_of(value, key, copies, kind)
+    if kind == "function" then return CALLBACKS[key] and with_handles(value, key) or value end
+    if kind ~= "table" or DATA[key] then return value end
     local is_plain = getmetatable(value) == nil
+    if is_plain and FLAT[key] then return value end
     if not is_plain and kind_of(open(value)) then return open(value) end
     local group = (BY_NAME[key] or CALLBACKS[key]) and key or ""
-    copies[group] = copies[group] or {}
-    local copy = copies[group][value]
-    if copy then return copy end
-    copy = {}
-    copies[group][value] = copy
+    local known = copies[group] or {}
+    if known[value] then return known[value] end
+    local copy = {}
+    copies[group], known[value] = known, copy
     for name, field in next, value do
-      copy[name] = SCALAR[type(field)] and field or copy_of(field, key_under(key, name), copies)
+      kind = type(field)
+      copy[name] = SCALAR[kind] and field or copy_of(field, key_under(key, name), copies, kind)
     end
     if is_plain then return copy end
     return setmetatable(copy, {
       __index = function(_, name)
-        return copy_of(value[name], key_under(key, name), copies)
+        local field = value[name]
+        return copy_of(field, key_under(key, name), copies, type(field))
       end,
     })
   end
 
   function definition(value, key)
-    return copy_of(value, key or "", {})
+    return copy_of(value, key or "", {}, type(value))
   end
 
   return { hide = hide, definition = definition }

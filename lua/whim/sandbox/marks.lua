@@ -6,6 +6,8 @@ local text = require "whim.support.text"
 
 local marks = {}
 
+local NONE = {}
+
 -- Adds the names that a callback gives: itself, or all those in a package, a tree or a resource tree.
 -- Returns its number of nodes and decisions, counting each use of a shared one.
 local function gather(value, names, sizes)
@@ -17,7 +19,7 @@ local function gather(value, names, sizes)
     local contents = packages.contents(value)
     size = 1.0 + #contents.decisions
     for _, each in ipairs(contents.all_decisions or {}) do -- all that a patch could bring back
-      for _, key in ipairs(decision.CALLBACKS) do
+      for _, key in ipairs(each.has_callbacks ~= false and decision.CALLBACKS or NONE) do
         size = size + (each[key] and gather(each[key], names, sizes) or 0)
       end
     end

@@ -26,8 +26,6 @@ host.loadstring = optional(function() return loadstring end) -- luacheck: ignore
 ---@diagnostic disable-next-line: undefined-global
 host.jit = optional(function() return jit end) -- luacheck: ignore 113
 host.os = optional(function() return os end)
--- Luanti warns of a look at a global that its Lua is too old to have.
-host.utf8_length = optional(function() return math.tointeger and utf8.len end) -- luacheck: ignore 113 143
 -- stylua: ignore end
 
 --- LuaJIT drops all its code whenever it has made 512 KB, and a game's brains take several times that.

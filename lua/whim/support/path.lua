@@ -31,16 +31,22 @@ function path.step(parent, words, key, name)
   return setmetatable({ parent = parent, words = words, key = key, name = name }, Path)
 end
 
-local function key_words(step)
-  return ", " .. step.key
+-- Most steps have only a parent and a key, and a table of two costs less to make and to keep than one of four.
+local function with_words(words)
+  local class = { __tostring = Path.__tostring, __concat = Path.__concat, __index = { words = words } }
+  return function(parent, key)
+    return setmetatable({ parent = parent, key = key }, class)
+  end
 end
 
+--- The value of a key, which messages do not mention.
+---@type fun(parent: whim.Where, key: string|integer): whim.Path
+path.under = with_words ""
+
 --- The value of a key, which messages call by that key.
----@param parent whim.Where
----@param key string
----@return whim.Path
-function path.key(parent, key)
-  return setmetatable({ parent = parent, words = key_words, key = key }, Path)
-end
+---@type fun(parent: whim.Where, key: string): whim.Path
+path.key = with_words(function(step)
+  return ", " .. step.key
+end)
 
 return path

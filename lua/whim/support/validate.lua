@@ -8,7 +8,7 @@ local validate = {}
 
 local NONE = {}
 
-local huge, pairs, type = math.huge, pairs, type
+local getmetatable, huge, pairs, type = getmetatable, math.huge, pairs, type
 local own_source = host.frame(1) or ""
 local own_folder = own_source:match "^(.*)support[/\\]validate%.lua$" or own_source
 
@@ -186,8 +186,8 @@ end
 ---@return string
 function validate.word(place, name, value, words, default)
   if value == nil and default then return default end
-  for _, word in ipairs(words) do
-    if value == word then return word end
+  for i = 1, #words do
+    if value == words[i] then return value end
   end
   if type(value) ~= "string" then refuse(place, name, text.choices(words), value) end
   blame(place, name, value, "unknown %s %s%s", name, text.quote(value), text.hint(value, words))
@@ -243,19 +243,16 @@ end
 ---@param advice? table<string, string> the fix for keys that are no typo, but belong elsewhere or go by another name
 ---@return table
 function validate.keys(place, definition, known, what, positions, advice)
-  if type(definition) ~= "table" or text.kind(definition) then
+  if type(definition) ~= "table" or getmetatable(definition) and text.kind(definition) then
     refuse(place, what or "the argument", "a table", definition)
   end
   local unknown
   for key in pairs(definition) do
-    local allowed = type(key) == "number" and key >= 1 and key <= (positions or 0) and key % 1 == 0
-    for i = 1, #known do
-      if key == known[i] then
-        allowed = true
-        break
-      end
+    local i = 1
+    while key ~= known[i] and known[i] do
+      i = i + 1
     end
-    if not allowed then
+    if not (known[i] or type(key) == "number" and key >= 1 and key <= (positions or 0) and key % 1 == 0) then
       unknown = unknown or {}
       unknown[key] = true
     end
@@ -316,7 +313,9 @@ end
 ---@return any[]
 function validate.list(place, name, value, limit)
   if value == nil then return {} end
-  if type(value) ~= "table" or text.kind(value) then refuse(place, name, "a list in braces", value) end
+  if type(value) ~= "table" or getmetatable(value) and text.kind(value) then
+    refuse(place, name, "a list in braces", value)
+  end
   local count, in_order = 0, true
   for key in pairs(value) do
     count = count + 1

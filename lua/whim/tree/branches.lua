@@ -53,7 +53,7 @@ local function read_keys(attempt, place, index, definition, known, positions)
 end
 
 local function read_branch(attempt, owner, index, definition)
-  local place = path.step(path.step(owner, "", "children"), ", branch " .. index, index) ---@type whim.Where
+  local place = path.step(path.under(owner, "children"), ", branch " .. index, index) ---@type whim.Where
   if type(definition) ~= "table" or text.kind(definition) then
     attempt(
       index,

@@ -36,8 +36,7 @@ local function build(place, data, depth, open)
         branch[key], child[key] = child[key], nil
       end
     end
-    local node =
-      build(path.step(path.step(place, "", "children"), ", child " .. i, i), child, depth + 1, open)
+    local node = build(path.step(path.under(place, "children"), ", child " .. i, i), child, depth + 1, open)
     definition[i] = branch and merge(branch, { node }) or node
   end
   for _, key in ipairs(kind.keys) do

@@ -119,7 +119,7 @@ function READERS.input(place, key, value)
 end
 
 function READERS.values(place, key, given)
-  local values, here = {}, path.step(place, "", key)
+  local values, here = {}, path.under(place, key)
   for i, name in ipairs(validate.map(place, key, given)) do
     local value = given[validate.name(place, "a key of the job", name)]
     local is_constant = type(value) == "number" or type(value) == "boolean"

@@ -181,7 +181,7 @@ end
 ---@return whim.Loot
 function Loot._new(place, pools, new_table)
   if pools == nil then validate.refuse(place, "pools", "a list such as { { coins, rolls = 2 } }", pools) end
-  local read, list_place = {}, path.step(place, "", "pools")
+  local read, list_place = {}, path.under(place, "pools")
   for i, pool in ipairs(validate.list(place, "pools", pools)) do
     read[i] = read_pool(path.step(list_place, ", pool " .. i, i), pool, new_table)
   end

@@ -119,7 +119,7 @@ function entries.read(place, definition)
   if type(definition) ~= "table" or text.kind(definition) then
     validate.refuse(place, "the entries", 'a table such as { { "sword", 3 }, { "bow", 1 } }', definition)
   end
-  place = path.step(place, "", "entries")
+  place = path.under(place, "entries")
   local read = { items = {}, weights = {}, live = {}, nesting = 1 }
   if definition[1] == nil or type(definition[1]) == "number" then
     add_keyed(read, place, definition)
