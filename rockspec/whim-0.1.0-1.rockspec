@@ -210,6 +210,7 @@ build = {
     ["whim.portable.score.generate.init"] = "lua/whim/portable/score/generate/init.lua",
     ["whim.portable.score.generate.nodes"] = "lua/whim/portable/score/generate/nodes.lua",
     ["whim.portable.score.generate.scans"] = "lua/whim/portable/score/generate/scans.lua",
+    ["whim.portable.score.generate.searches"] = "lua/whim/portable/score/generate/searches.lua",
     ["whim.portable.score.generate.writer"] = "lua/whim/portable/score/generate/writer.lua",
     ["whim.portable.score.host"] = "lua/whim/portable/score/host.lua",
     ["whim.portable.score.loadout"] = "lua/whim/portable/score/loadout.lua",

@@ -18,11 +18,20 @@ local function colony_on_portable(has_load)
   package.loaded["whim.backend"] = require "whim.portable"
   local whim, colony = require "whim", examples.load("colony", "actions", "colony", "things").colony
   local world = colony.new(whim.load "examples/colony/settler.json", 1, SETTLERS)
-  return function()
+  local work = {}
+  function work.update()
     for _ = 1, TICKS do
       colony.step(world)
     end
-  end, whim
+  end
+  function work.think()
+    for _ = 1, TICKS do
+      for _, brain in ipairs(world.brains) do
+        brain:think(world.now)
+      end
+    end
+  end
+  return work, whim
 end
 
 local c = require "whim"
@@ -46,16 +55,15 @@ brain_race.race("expressions, all needs change every think", { changing = true }
 brain_race.race("functions", { style = "functions" }, 1, 1)
 brain_race.memory()
 
-harness.heading "Portable back end: an update in the colony"
-local colony = harness.race { generated = on_generated, closures = on_closures }
-local updates = SETTLERS * TICKS
-harness.speedup(
-  "generated code",
-  colony.generated / updates,
-  "closures",
-  colony.closures / updates,
-  { at_least = 3 }
-)
+local function race_colonies(label, work)
+  local times, calls =
+    harness.race { generated = on_generated[work], closures = on_closures[work] }, SETTLERS * TICKS
+  harness.speedup(label, times.generated / calls, "closures", times.closures / calls, { at_least = 3 })
+end
+
+harness.heading "Portable back end: generated code in the colony"
+race_colonies("an update, with its tree and actions", "update")
+race_colonies("a think alone, after those", "think")
 if jit then harness.figure("flushes of LuaJIT's traces, in all the above", flushes, "", { at_most = 0 }) end
 
 -- Among 200 agents every decision has its turn, so all of the package's code is generated.

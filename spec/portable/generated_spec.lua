@@ -157,6 +157,90 @@ local function play_plainly(of, seed, value)
   return story
 end
 
+local TESTS = {
+  "true",
+  "it.open",
+  "it.worth > agent.taste and claimed(it) == 0",
+  "agent.likes[it.kind]",
+  "it.worth > 0.97",
+}
+
+-- Three agents search an index on a small grid, so that many things are equally near. Some things share an id, and
+-- things come, go and move. With `value`, that gets into a field of one.
+local function play_searches(of, seed, value)
+  local rng, story, things, brains, decisions = of.rng(seed), {}, {}, {}, {}
+  local function any(list)
+    return list[rng:random(#list)]
+  end
+  local plane, side, claims = ({ "xy", "xz", "xyz" })[seed % 5], any { 3, 12, 40 }, of.claims()
+  local world = { index = of.index { plane = plane } }
+  local function put(thing)
+    thing.x, thing.y = rng:random(side), rng:random(side)
+    thing.z = (plane or rng:chance(0.5)) and rng:random(side) / 4 or nil
+    return thing
+  end
+  local function new_thing()
+    local thing = put { name = #story .. "." .. #things, id = rng:random(60), worth = rng:random() }
+    thing.open, thing.kind, things[#things + 1] = rng:chance(0.7), any { "a", "b" }, thing
+    world.index:add(thing)
+  end
+  for i = 1, 3 do
+    local query = ("world.index, agent, %s"):format(any { "1, nil", "1, 6", "3, nil", "2, 9", "70, 20" })
+    decisions[i] = {
+      name = "d" .. i,
+      targets = ("nearest(%s, %s)"):format(query, any(TESTS)),
+      when = any { "target.worth > 0.1", "true" },
+      start_when = any { "count(within(world.index, target, 2, it.open)) > 0", "true" },
+      claim = rng:chance(0.5) or nil,
+      momentum = any { 0, 0.2, 3 },
+      commit = any { 0, 0, 4 },
+      considerations = {
+        { input = "agent.taste", range = { -i, 1 } },
+        { input = "distance(agent, target) - target.worth", range = { 2 * side, -1 } },
+      },
+    }
+  end
+  local package = of.package { name = "searches", decisions = decisions }
+  for _ = 1, any { 5, 40, 120 } do
+    new_thing()
+  end
+  for i = 1, 3 do
+    local agent = i == 1 and things[1] or put {}
+    agent.taste, agent.likes = rng:random() / 2, { a = true, b = i > 1 }
+    brains[i] = of.brain {
+      agent = agent,
+      world = world,
+      packages = { package },
+      claims = claims,
+      seed = i,
+      on_error = type,
+    }
+  end
+  for tick = 1, 10 do
+    for _, brain in ipairs(brains) do
+      local name, target, score = brain:think(tick)
+      story[#story + 1] = ("%s %s %.17g"):format(
+        tostring(name),
+        tostring(target and target.name),
+        score or -1
+      )
+      if rng:chance(0.3) then put(brain.agent) end
+      local thing = target and rng:chance(0.3) and target or any(things)
+      if value and tick == 6 then thing.worth = value end
+      if not world.index:remove(thing) or rng:chance(0.8) then world.index:add(thing) end
+      thing.x = thing.x + rng:random(-1, 1)
+      if rng:chance(0.5) and world.index:remove(thing) then
+        world.index:add(thing)
+        thing.y = thing.y + rng:random(-1, 1)
+        world.index:move(thing)
+      end
+    end
+    new_thing()
+    if seed % 3 == 0 then world.index:update(things) end
+  end
+  return story
+end
+
 local function flavour(seed)
   return seed % 2 == 0 and whim or as_on_luajit
 end
@@ -190,6 +274,42 @@ describe("generated code", function()
       local value = seed % 3 == 0 and FAULTY[seed / 3 % #FAULTY + 1] or ODD[seed % (#ODD + 1)]
       local of = ({ whim, as_on_luajit, whim, without_load })[seed % 4 + 1]
       assert.same(play_plainly(c, seed, value), play_plainly(of, seed, value), "seed " .. seed)
+    end
+  end)
+
+  it("finds and keeps the targets that C does in an index", function()
+    for seed = 1, SEEDS do
+      local value = seed % 7 == 4 and "text" or nil
+      assert.same(play_searches(c, seed, value), play_searches(flavour(seed), seed, value), "seed " .. seed)
+    end
+  end)
+
+  it("gives up a committed target, with no search, just when a search would", function()
+    local function after(change)
+      local held, agent, index = { id = 1, x = 2, y = 0, open = true }, { x = 0, y = 0 }, whim.index()
+      local more =
+        { targets = "nearest(world, agent, 1, 3, it.open)", when = "not target.taken", commit = true }
+      local brain = brain_of(whim, one_input("target.x", more), agent, { world = index })
+      index:add(held)
+      brain:think(0)
+      local nearer = { id = 2, x = 1, y = 0, open = true }
+      index:add(nearer)
+      change(held, nearer, agent, index)
+      local _, target = brain:think(1)
+      return target == held and "held" or target == nearer and "nearer"
+    end
+    -- stylua: ignore
+    for _, case in ipairs {
+      { "held", function() end },
+      { "held", function(_, _, agent) agent.x = -1 end },
+      { "nearer", function(_, _, agent) agent.x = -1.001 end },
+      { "nearer", function(held) held.open = false end },
+      { "nearer", function(held) held.taken = true end },
+      { "nearer", function(_, nearer) nearer.id = 1 end },
+      { "nearer", function(held, _, _, index) index:remove(held) end },
+      { "nearer", function(_, nearer, _, index) index:update { nearer } end },
+    } do
+      assert.equal(case[1], after(case[2]))
     end
   end)
 

@@ -11,6 +11,7 @@ local min, multiply, rawequal, scan = math.min, scoring.multiply, rawequal, sear
 
 local DOUBLE_MIN, DOUBLE_MAX, NO_RANK, huge = floats.DOUBLE_MIN, floats.DOUBLE_MAX, -math.huge, math.huge
 local OUTSCORED, OUTRANKED = 1, 2
+local ALONE = { count = 1, items = { false } }
 
 ---@param think whim.portable.Think
 ---@param row table
@@ -32,32 +33,47 @@ return function(think, row, loadout)
   if home then
     local decision, place = home.decisions[current - home.before], 1
     local base, list, has_conditions = decision.weight, home.lists[decision.list], decision.has_conditions
+    held_rank = decision.rank
     home.index = current
     if has_conditions and find_veto(home, decision.gates, 1) then return end
-    if list then
-      local items, wanted = list.items, think.given
-      for i = 1, load(home, list) do
-        if items[i] == wanted and rawequal(items[i], wanted) then -- `==` is quick, but may ask an `__eq`
-          place = i
-          target = items[i]
-          break
-        end
-      end
-      if not target then return end
-    end
-    think.current_target = place
-    if has_conditions and find_veto(home, decision.filters, place) then return end
     if decision.momentum > 0 or row.momentum > 0 then
       base = min(base + scoring.current_momentum(home, decision), DOUBLE_MAX)
     end
+    local rival = decision.bound / base
     if priorities then base = min(base * (priorities[current] or 1.0), DOUBLE_MAX) end
     if base == 0 then return end
-    best = (home.code.products[decision] or multiply)(place, base, decision.least, think, decision, home)
-    if best == 0 then return end
-    held_rank = decision.rank
+    local is_committed = decision.commit > 0
+      and held_rank <= row.start_rank
+      and scoring.is_committed(think, row, decision)
+    if decision.keeps and (is_committed or rival < 1) and base < DOUBLE_MAX and home.code.alone[decision] then
+      best = home.code.alone[decision](base, is_committed and 0.0 or rival, think)
+    end
+    if best and best >= decision.least then
+      target = think.given
+      ALONE.items[1] = target
+      load(home, list, ALONE)
+      ALONE.items[1] = false
+      think.current_target = 1
+    else
+      if list then
+        local items, wanted = list.items, think.given
+        for i = 1, load(home, list) do
+          if items[i] == wanted and rawequal(items[i], wanted) then -- `==` is quick, but may ask an `__eq`
+            place = i
+            target = items[i]
+            break
+          end
+        end
+        if not target then return end
+      end
+      think.current_target = place
+      if has_conditions and find_veto(home, decision.filters, place) then return end
+      best = (home.code.products[decision] or multiply)(place, base, decision.least, think, decision, home)
+      if best == 0 then return end
+    end
     top_rank = held_rank
     top_floor = best
-    if decision.commit > 0 and held_rank <= row.start_rank and scoring.is_committed(think, row, decision) then
+    if is_committed then
       top_rank, top_floor = row.start_rank, huge
     end
   end

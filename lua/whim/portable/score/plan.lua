@@ -137,6 +137,7 @@ function plan.plan(flat_nodes, numbers, constants, terms, flat_decisions)
   for index = 1, math.floor(#flat_decisions / DECISION_SIZE) do
     decisions[index] = read_decision(flat_decisions, index, terms)
     bounds[index] = decisions[index].bound
+    decisions[index].keeps = nodes[nodes[decisions[index].list or 0][1]].op == "KEEP"
     has_times = has_times or decisions[index].has_times
     is_plain = is_plain and not (decisions[index].adjusted or decisions[index].has_id)
   end

@@ -7,6 +7,7 @@ local floor, huge, sqrt = math.floor, math.huge, math.sqrt
 local LEAF, MOST_PARTITIONS = 8, 48
 -- Up to this many neighbours are quicker to keep in order than in a heap.
 local FEW = 64
+spaces.FEW = FEW
 local Space = {}
 
 ---@class whim.portable.Space
@@ -17,6 +18,7 @@ local Space = {}
 ---@field slots integer
 ---@field capacity integer
 ---@field used integer entries
+---@field spent integer of the capacity. As in C, each move takes one, so that both close their gaps at the same times
 ---@field entries integer[] the slot of each, from 0; 0 for one that is not held
 ---@field entry_of integer[] by slot
 ---@field leaves integer the number of the first leaf
@@ -137,7 +139,7 @@ function spaces.fill(space, xs, ys, zs, count)
     place(space, slot, xs[slot], ys[slot], zs[slot])
     space.entries[slot - 1] = slot
   end
-  space.slots, space.used = count, count
+  space.slots, space.used, space.spent = count, count, count
   build_last(space, 0, leaves_for(count) * LEAF)
 end
 
@@ -146,14 +148,18 @@ end
 ---@param plane? string
 ---@return whim.portable.Space
 function spaces.new(capacity, plane)
-  local space = { plane = plane, capacity = capacity, leaves = leaves_for(capacity), slots = 0, used = 0 }
+  local space =
+    { plane = plane, capacity = capacity, leaves = leaves_for(capacity), slots = 0, used = 0, spent = 0 }
   space.root, space.nodes, space.entries, space.squares = 1, {}, { [0] = 0 }, {}
   space.xs, space.ys, space.zs, space.entry_of = {}, {}, {}, {}
   for i = 1, capacity do
     space.xs[i], space.ys[i], space.zs[i], space.entries[i], space.entry_of[i] = false, 0.0, false, 0, 0
   end
   for at = 1, 2 * space.leaves - 1 do
-    space.nodes[at] = { x0 = 0.0, y0 = 0.0, z0 = 0.0, x1 = 0.0, y1 = 0.0, z1 = 0.0, least = huge }
+    -- The next node that is not under this one.
+    local after = at % 2 == 0 and at + 1 or at > 1 and space.nodes[floor(at / 2)].after or 0
+    space.nodes[at] =
+      { x0 = 0.0, y0 = 0.0, z0 = 0.0, x1 = 0.0, y1 = 0.0, z1 = 0.0, least = huge, after = after }
   end
   return setmetatable(space, Space)
 end
@@ -183,15 +189,31 @@ function spaces.remove(space, slot)
   refit(space, entry)
 end
 
+local function is_in_its_leaf(space, slot)
+  local node = space.nodes[space.leaves + floor(space.entry_of[slot] / LEAF)]
+  local x, y, z = space.xs[slot], space.ys[slot], space.zs[slot]
+  return x >= node.x0
+    and x <= node.x1
+    and y >= node.y0
+    and y <= node.y1
+    and (z or -huge) >= node.z0
+    and (z or huge) <= node.z1
+end
+
 --- Gives a point to a slot that is held, or to the next new one. False if there is no room.
 ---@param space whim.portable.Space
 ---@param slot integer
 ---@return boolean
 function spaces.put(space, slot, x, y, z)
   local last = space.used
-  if last == space.capacity then return false end
-  if slot <= space.slots then spaces.remove(space, slot) end
+  if space.spent == space.capacity then return false end
+  space.spent = space.spent + 1
   place(space, slot, x, y, z)
+  if slot <= space.slots then
+    if is_in_its_leaf(space, slot) then return true end
+    spaces.remove(space, slot)
+    place(space, slot, x, y, z)
+  end
   space.slots, space.used = math.max(space.slots, slot), last + 1
   space.entries[last], space.entry_of[slot] = slot, last
   if last > 0 and last % LEAF == 0 then
@@ -355,6 +377,55 @@ function spaces.nearest(space, x, y, z, n, radius, slots)
   while count > 0 and sqrt(squares[count]) > radius do
     count = count - 1
   end
+  return count
+end
+
+--- Writes the points whose squared distance is over `low` and at most `high`, in no order. It gives up if they are
+--- not few, or lie among many others.
+---@param space whim.portable.Space
+---@param y number 0 in the plane xz
+---@param z number|false
+---@param slots integer[]
+---@param squares number[]
+---@return integer? count
+function spaces.ring(space, x, y, z, low, high, slots, squares)
+  if high > 1e300 then return nil end
+  local nodes, entries, xs, ys, zs = space.nodes, space.entries, space.xs, space.ys, space.zs
+  local leaves, last_entry, at, count, opened = space.leaves, space.used - 1, space.root, 0, 0
+  local reach, stop = sqrt(high) * (1 + 2 ^ -40) + 1e-150, nodes[at].after -- for rounding and underflow
+  local x0, x1, y0, y1 = x - reach, x + reach, y - reach, y + reach
+  repeat
+    local node = nodes[at]
+    if
+      node.x0 > x1
+      or node.x1 < x0
+      or node.y0 > y1
+      or node.y1 < y0
+      or z and (node.z0 > z + reach or node.z1 < z - reach)
+    then
+      at = node.after
+    elseif at < leaves then
+      at = at + at
+    else
+      local first = (at - leaves) * LEAF
+      for i = first, first + LEAF <= last_entry and first + LEAF - 1 or last_entry do
+        local slot = entries[i]
+        if slot > 0 then
+          local dx, dy = x - xs[slot], y - ys[slot]
+          local squared = dx * dx + dy * dy
+          if z and zs[slot] then squared = squared + (z - zs[slot]) * (z - zs[slot]) end
+          if squared <= high and squared > low then
+            count = count + 1
+            slots[count] = slot
+            squares[count] = squared
+          end
+        end
+      end
+      opened = opened + 1
+      if count > FEW or opened > FEW then return nil end
+      at = node.after
+    end
+  until at == stop
   return count
 end
 

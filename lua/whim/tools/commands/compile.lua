@@ -54,6 +54,7 @@ local function add_sources(sources, evaluator)
   end
   for id, node in ipairs(plan.nodes) do
     if node.uses == 0 then ask(code.nodes, id) end
+    if node.op == "NEAREST" then ask(code.searches, node) end
     for i = 1, ASKS[node.op] or 0 do
       ask(code.nodes, node[i])
     end
@@ -63,6 +64,7 @@ local function add_sources(sources, evaluator)
   end
   for _, decision in ipairs(plan.decisions) do
     ask(code.products, decision)
+    if decision.keeps then ask(code.alone, decision) end
   end
   local first = 1
   while plan.decisions[first] do

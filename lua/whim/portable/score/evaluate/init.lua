@@ -18,6 +18,8 @@ local values = require "whim.portable.score.evaluate.values"
 ---@field nodes table<integer, whim.portable.Node>
 ---@field scans table<integer, function|false> by first decision: what stands for `scan` in search.lua
 ---@field products table<table, function|false> by decision: the same for `multiply` in score.lua
+---@field searches table<table, function|false> by NEAREST: gives its list, or nil to leave that to its closure
+---@field alone table<table, function|false> by decision: scores its current option with no search, or gives nil
 
 ---@class whim.portable.Evaluator
 ---@field value table<integer, whim.portable.Node>
@@ -111,7 +113,8 @@ local function build(plan, kind)
     index = -1,
     lent = false,
   }
-  evaluator.closures = { nodes = evaluator.value, scans = NONE, products = NONE }
+  evaluator.closures =
+    { nodes = evaluator.value, scans = NONE, products = NONE, searches = NONE, alone = NONE }
   evaluator.generated = generate.code(evaluator)
   use(evaluator, evaluator.generated)
   for id = 0, #plan.nodes do

@@ -324,6 +324,9 @@ end
 function loops.NEAREST(evaluator, node)
   local walk = new_walk(evaluator, node, node)
   return function(target)
+    local search = evaluator.code.searches[node]
+    local list = search and search(target)
+    if list then return list end
     local n, fault = read_limit(evaluator, walk.limits[1], target)
     if not n then return nil, fault end
     n = n > 0 and n < huge and n - n % 1 or math.max(n, 0)

@@ -5,6 +5,7 @@ local lua = require "whim.support.host"
 local nodes = require "whim.portable.score.generate.nodes"
 local precompiled = require "whim.support.precompiled"
 local scans = require "whim.portable.score.generate.scans"
+local searches = require "whim.portable.score.generate.searches"
 
 local generate = {}
 
@@ -55,6 +56,8 @@ function generate.code(evaluator, ahead)
     nodes = on_demand(nodes.write, closures.nodes),
     scans = on_demand(scans.write, closures.scans),
     products = on_demand(nodes.write_product, closures.products),
+    searches = on_demand(searches.write, closures.searches),
+    alone = on_demand(searches.write_alone, closures.alone),
   }
 end
 

@@ -35,6 +35,7 @@ end
 local WRITERS = {}
 
 local function ask_closure(out, node)
+  out.has_asked = true
   return out:declare("@1(@2(target))", sound, out.evaluator.value[node.id])
 end
 
@@ -166,7 +167,7 @@ function WRITERS.TARGET(out, node)
 end
 
 function WRITERS.ITEM(out)
-  return out:declare("@1.item", out.evaluator)
+  return out.item or out:declare("@1.item", out.evaluator)
 end
 
 function WRITERS.FIELD(out, node)
@@ -335,15 +336,23 @@ end
 
 local COMPENSATED = Writer.template(compensate, "$1", "@2")
 
+--- Multiplies `score` by a decision's i-th factor.
+---@param out whim.portable.Writer
+---@param decision table
+---@param i integer
+function nodes.write_factor(out, decision, i)
+  out:put("score = score * " .. COMPENSATED, value(out, decision.factors[i]), decision.makeup)
+end
+
 --- Writes what stands for `multiply` in score.lua.
 ---@param out whim.portable.Writer
 ---@param decision table
 ---@return string parameters
 function nodes.write_product(out, decision)
-  for i, id in ipairs(decision.factors) do
+  for i = 1, #decision.factors do
     -- An option that gets here seldom falls short, so only what may call the game is worth a test.
     if i > #decision.shared + #decision.varying then out:put "if score < floor then return 0.0 end" end
-    out:put("score = score * " .. COMPENSATED, value(out, id), decision.makeup)
+    nodes.write_factor(out, decision, i)
   end
   out:put "return score >= floor and score or 0.0"
   return "target, score, floor, think"

@@ -10,6 +10,8 @@
 ---@field inlines_builtins boolean whether the host makes `type`, `min` and `max` cheaper than a branch
 ---@field is_careful boolean whether to expect the faults that a TRY hides, as of a vector that has no z
 ---@field is_lenient? boolean whether a faulty number is to be NaN, and not to raise
+---@field item? string the name of `it`, in a loop that is written out
+---@field has_asked? boolean whether some node has been left to its closure
 ---@field private lines string[]
 ---@field private outer { known: table, locals: integer }[] of the blocks that are open
 ---@field private uses table<string, integer> of each constant
