@@ -7,22 +7,25 @@ local curve = {}
 local exp, log, pow, sin_turns = elementary.exp, elementary.log, elementary.pow, elementary.sin_turns
 local floor = math.floor
 
--- Each takes a kind's parameters, and gives y of an x that is in [0, 1].
+-- Each takes a kind's parameters, and gives y of an x that is in [0, 1]. The commonest also give that as a template for
+-- generated code, in which @2 and @3 are the parameters, @4 is `exp` and @5 `log`; and whether y too stays in [0, 1].
 local SHAPES = {}
 
 function SHAPES.LINEAR(slope, offset)
+  local is_inside = offset >= 0 and offset <= 1 and slope + offset >= 0 and slope + offset <= 1
   return function(x)
     return slope * x + offset
-  end
+  end,
+    "@2 * $1 + @3",
+    is_inside and (offset > 0 or slope > 0)
 end
 
 local function square(x)
   return x * x
 end
-curve.square = square
 
 function SHAPES.POWER(exponent)
-  if exponent == 2 then return square end
+  if exponent == 2 then return square, "$1 * $1", true end
   if exponent == 0.5 or exponent == floor(exponent) then
     return function(x)
       return pow(x, exponent)
@@ -30,13 +33,15 @@ function SHAPES.POWER(exponent)
   end
   return function(x)
     return exp(exponent * log(x))
-  end
+  end, "@4(@2 * @5($1))"
 end
 
 function SHAPES.LOGISTIC(midpoint, steepness)
   return function(x)
     return 1.0 / (exp((midpoint - x) * steepness) + 1.0)
-  end
+  end,
+    "1.0 / (@4((@2 - $1) * @3) + 1.0)",
+    true
 end
 
 function SHAPES.LOGIT(scale)
@@ -134,18 +139,20 @@ end
 ---@param start integer how many numbers come before it
 ---@return fun(x: number): number shape
 ---@return boolean takes_any whether x is to be left unclamped
----@return number|false|nil slope if it is a straight line
----@return number? offset
+---@return string? template as `SHAPES` give it
+---@return boolean? is_inside
 function curve.unclamped(code, start)
   local function number(i)
     return (code[start + i] or 0) * 1.0
   end
   local kind, inverted, low, high = NAMES[number(1)], number(2) ~= 0, number(3), number(4)
-  local shape = kind == "PIECEWISE" and piecewise(code, start)
-    or SHAPES[kind](number(5), number(6), number(7), number(8), number(9))
-  if not inverted and low == 0 and high == 1 then
-    return shape, kind == "PIECEWISE", kind == "LINEAR" and number(5), number(6)
+  local shape, template, is_inside
+  if kind == "PIECEWISE" then
+    shape = piecewise(code, start)
+  else
+    shape, template, is_inside = SHAPES[kind](number(5), number(6), number(7), number(8), number(9))
   end
+  if not inverted and low == 0 and high == 1 then return shape, kind == "PIECEWISE", template, is_inside end
   return function(x)
     local y = clamp(shape(x))
     if inverted then y = 1 - y end

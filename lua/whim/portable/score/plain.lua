@@ -1,17 +1,34 @@
 -- The common think, in few steps: select is "best", the loadout `is_plain`, and no target has a mark. It declines a
--- current option that is lost or vetoed, and a tie between two decisions. search.lua and choose.lua then decide.
-local evaluators = require "whim.portable.score.evaluate"
+-- current option that is lost or vetoed, a tie between two decisions, and a plan's first think. search.lua and
+-- choose.lua then decide.
 local floats = require "whim.portable.base.floats"
 local scoring = require "whim.portable.score.score"
 local search = require "whim.portable.score.search"
 local targets = require "whim.portable.score.evaluate.targets"
 
-local admit, find_veto, load, open = scoring.admit, scoring.find_veto, targets.load, evaluators.open
+local admit, find_veto, load = scoring.admit, scoring.find_veto, targets.load
 local min, multiply, rawequal, scan = math.min, scoring.multiply, rawequal, search.scan
 
 local DOUBLE_MIN, DOUBLE_MAX, NO_RANK, huge = floats.DOUBLE_MIN, floats.DOUBLE_MAX, -math.huge, math.huge
 local OUTSCORED, OUTRANKED = 1, 2
-local ALONE = { count = 1, items = { false } }
+local ONE = { count = 1, items = { false } }
+
+-- What the current option starts from, and whether it is committed. Then its score too, if that needs no search.
+local function hold(think, row, home, decision, priority)
+  local base = min(decision.weight + scoring.current_momentum(home, decision), DOUBLE_MAX)
+  local is_committed = decision.commit > 0
+    and decision.rank <= row.start_rank
+    and scoring.is_committed(think, row, decision)
+  local rival = is_committed and 0.0 or decision.bound / base
+  base = min(base * priority, DOUBLE_MAX)
+  local alone = decision.keeps and rival < 1 and base > 0 and base < DOUBLE_MAX and home.code.alone[decision]
+  local score = alone and alone(base, rival, think)
+  if not (score and score >= decision.least) then return base, is_committed end
+  local list = home.lists[decision.list]
+  load(home, list, ONE)
+  list.items[1] = think.given
+  return base, is_committed, score
+end
 
 ---@param think whim.portable.Think
 ---@param row table
@@ -23,54 +40,51 @@ local ALONE = { count = 1, items = { false } }
 ---@return number? rank
 return function(think, row, loadout)
   local current, parts, priorities = row.current, loadout.size, loadout.has_priorities and loadout.priorities
-  local top_rank, top_floor = NO_RANK, DOUBLE_MIN
-  local home, best, held_rank, target, chosen, is_tied
-  for part = 1, parts do
-    local evaluator = open(think, part)
-    if current > evaluator.before then home = evaluator end
+  local opened, top_rank, top_floor = think.evaluators, NO_RANK, DOUBLE_MIN
+  local home, best, held_rank, target, chosen, is_tied, is_committed
+  for part = 1, parts do -- evaluators.open, written out
+    local plan, before = loadout.plans[part], loadout.decisions_before[part]
+    local evaluator = plan.idle
+    if not evaluator then return end
+    plan.idle = false
+    opened[part] = evaluator
+    evaluator.tick = evaluator.tick + 1
+    evaluator.think = think
+    evaluator.part = part
+    evaluator.before = before
+    if current > before then home = evaluator end
   end
 
   if home then
     local decision, place = home.decisions[current - home.before], 1
     local base, list, has_conditions = decision.weight, home.lists[decision.list], decision.has_conditions
-    held_rank = decision.rank
     home.index = current
     if has_conditions and find_veto(home, decision.gates, 1) then return end
-    if decision.momentum > 0 or row.momentum > 0 then
-      base = min(base + scoring.current_momentum(home, decision), DOUBLE_MAX)
+    if decision.is_sticky or priorities or row.momentum > 0 then
+      base, is_committed, best = hold(think, row, home, decision, priorities and priorities[current] or 1.0)
     end
-    local rival = decision.bound / base
-    if priorities then base = min(base * (priorities[current] or 1.0), DOUBLE_MAX) end
-    if base == 0 then return end
-    local is_committed = decision.commit > 0
-      and held_rank <= row.start_rank
-      and scoring.is_committed(think, row, decision)
-    if decision.keeps and (is_committed or rival < 1) and base < DOUBLE_MAX and home.code.alone[decision] then
-      best = home.code.alone[decision](base, is_committed and 0.0 or rival, think)
-    end
-    if best and best >= decision.least then
+    if best then
       target = think.given
-      ALONE.items[1] = target
-      load(home, list, ALONE)
-      ALONE.items[1] = false
-      think.current_target = 1
-    else
-      if list then
-        local items, wanted = list.items, think.given
-        for i = 1, load(home, list) do
-          if items[i] == wanted and rawequal(items[i], wanted) then -- `==` is quick, but may ask an `__eq`
-            place = i
-            target = items[i]
-            break
-          end
+    elseif base == 0 then
+      return
+    elseif list then
+      local items, wanted = list.items, think.given
+      for i = 1, load(home, list) do
+        if items[i] == wanted and rawequal(items[i], wanted) then -- `==` is quick, but may ask an `__eq`
+          place = i
+          target = items[i]
+          break
         end
-        if not target then return end
       end
-      think.current_target = place
+      if not target then return end
+    end
+    think.current_target = place
+    if not best then
       if has_conditions and find_veto(home, decision.filters, place) then return end
       best = (home.code.products[decision] or multiply)(place, base, decision.least, think, decision, home)
       if best == 0 then return end
     end
+    held_rank = decision.rank
     top_rank = held_rank
     top_floor = best
     if is_committed then
@@ -79,7 +93,7 @@ return function(think, row, loadout)
   end
 
   for part = 1, parts do
-    local evaluator = think.evaluators[part] --[[@as whim.portable.Evaluator]]
+    local evaluator = opened[part] --[[@as whim.portable.Evaluator]]
     local decisions, before, own = evaluator.decisions, evaluator.before, 1
     local bounds = priorities and search.prioritize(think, evaluator) or evaluator.plan.bounds
     while decisions[own] do

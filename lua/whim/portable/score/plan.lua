@@ -124,6 +124,7 @@ local function read_decision(flat, index, terms)
   decision.input_of, decision.has_times = input_of, (input_of.commit or input_of.cooldown) ~= nil
   decision.adjusted = #decision.ranks + #decision.adds > 0 or (input_of.weight or input_of.rank) ~= nil
   decision.has_conditions = #decision.gates + #decision.filters > 0
+  decision.is_sticky = decision.momentum > 0 or decision.commit > 0
   work_out_bounds(decision)
   return decision
 end

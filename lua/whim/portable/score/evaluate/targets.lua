@@ -42,15 +42,18 @@ end
 ---@return integer?
 ---@return table? fault
 local function copy(evaluator, source, items, most, array, fault)
-  local count = type(array) == "table" and getmetatable(array) == nil and #array or nil
-  local is_plain = count
-    and count <= most
-    and (count > 1 and array[count - 1] and has_clean_ends(array, count) or is_list(array, count))
-  if not is_plain then
-    count, fault = targets.measure(evaluator, source, most, array, fault)
+  local count, plain = type(array) == "table" and getmetatable(array) == nil and #array, array
+  if
+    not (
+      count
+      and count <= most
+      and (count > 1 and array[count - 1] and has_clean_ends(array, count) or is_list(array, count))
+    )
+  then
+    plain, count, fault = NONE, targets.measure(evaluator, source, most, array, fault)
+    if not count then return nil, fault end
   end
-  local plain = is_plain and array or NONE
-  for i = 1, count or 0 do
+  for i = 1, count do
     local item = plain[i]
     if not item then
       item, fault = host.field(evaluator, source, array, i)

@@ -4,6 +4,7 @@
 local Writer = require "whim.portable.score.generate.writer"
 local compensate = require("whim.support.compensation").factor
 local curve = require "whim.portable.curve"
+local elementary = require "whim.portable.base.elementary"
 local formulas = require "whim.portable.score.operations"
 local host = require "whim.portable.score.host"
 local responses = require "whim.portable.score.evaluate.responses"
@@ -266,9 +267,10 @@ for name, formula in pairs(formulas) do
 end
 
 -- Holds a local to [0, 1], as curve.clamp does. LuaJIT makes a trace for each way through a function.
-local function clamp(out, name)
+local function clamp(out, name, may_be_nan)
   if out.inlines_builtins then
-    out:put("if $1 ~= $1 then $1 = 0.0 end $1 = @2(@3($1, 0.0), 1.0) + 0.0", name, math.min, math.max)
+    if may_be_nan then out:put("if $1 ~= $1 then $1 = 0.0 end", name) end
+    out:put("$1 = @2(@3($1, 0.0), 1.0) + 0.0", name, math.min, math.max)
   else
     out:put("if not ($1 > 0.0) then $1 = 0.0 elseif $1 > 1.0 then $1 = 1.0 end", name)
   end
@@ -299,21 +301,21 @@ local function input_of(out, node)
 end
 
 function WRITERS.RESPONSE(out, node)
-  local shape, takes_any, slope, offset = curve.unclamped(out.evaluator.plan.numbers, node.data)
+  local code = out.evaluator.plan.numbers
+  local shape, takes_any, template, is_inside = curve.unclamped(code, node.data)
   local x, from, span = input_of(out, node), responses.fixed_range(out.evaluator, node)
   if from then
     x = out:declare(from == 0 and "$1 / @3" or "($1 - @2) / @3", x, from, span)
   else
-    local first = number(out, node[2])
-    local width = out:declare("$1 - $2", number(out, node[3]), first)
+    local start = number(out, node[2])
+    local width = out:declare("$1 - $2", number(out, node[3]), start)
     out:put("if $1 == 0 or $1 * 0.0 ~= 0 then @2() end", width, decline)
-    x = out:declare("($1 - $2) / $3", x, first, width)
+    x = out:declare("($1 - $2) / $3", x, start, width)
   end
   if node[2] ~= 0 or not takes_any then clamp(out, x) end
-  local formula = slope and "@3 * $1 + @4" or shape == curve.square and "$1 * $1" or "@2($1)"
-  out:put("$1 = " .. formula, x, shape, slope, offset)
-  local is_inside = slope and offset >= 0 and offset <= 1 and slope + offset >= 0 and slope + offset <= 1
-  if not (is_inside and (offset > 0 or slope > 0) or shape == curve.square) then clamp(out, x) end
+  local first, second = code[node.data + 5], code[node.data + 6]
+  out:put("$1 = " .. (template or "@6($1)"), x, first, second, elementary.exp, elementary.log, shape)
+  if not is_inside then clamp(out, x, true) end
   return x
 end
 

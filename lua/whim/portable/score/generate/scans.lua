@@ -105,7 +105,8 @@ end
 
 -- Multiplies `most` by each factor, in a block that is entered while it reaches `need`. Returns its new name, and
 -- the sum of their slacks. LuaJIT would rather work on than branch.
-local function multiply(out, most, factors, makeup)
+-- Most targets stop at the first, so with `is_sifted` that is only compared with `short`, which is `need` over `most`.
+local function multiply(out, most, factors, makeup, is_sifted)
   local slacks = 0.0
   for i, node in ipairs(factors) do
     local factor, slack
@@ -114,8 +115,9 @@ local function multiply(out, most, factors, makeup)
     else
       factor = out:declare("@1(evaluator.ask[@2](target) or @3, @4)", compensate, node.id, NAN, makeup)
     end
+    if is_sifted and i == 1 then out:open("if not ($1 < short) and target ~= skipped then", factor) end
     most, slacks = out:declare("$1 * $2", most, factor), slacks + (slack or 0.0)
-    if not (out.inlines_builtins and is_simple(out, factors[i + 1] or node)) then
+    if not (is_sifted and i == 1 or out.inlines_builtins and is_simple(out, factors[i + 1] or node)) then
       out:open("if not ($1 < need) then", most)
     end
   end
@@ -123,7 +125,7 @@ local function multiply(out, most, factors, makeup)
 end
 
 -- Opens the blocks that an option of a decision gets into if it may reach `need`. Returns the name of its bound, and
--- the slack that this has added.
+-- the slack that this has added, and whether there is a `short`.
 local function write_options(out, decision, number, common, own, asks)
   local list, slacks = out.evaluator.lists[decision.list], 0.0
   if decision.gates[1] or decision.cooldown > 0 then
@@ -139,9 +141,12 @@ local function write_options(out, decision, number, common, own, asks)
   end
   if asks then out:put("evaluator.index = evaluator.before + $1", number) end
   if common[1] then out:put "local is_first = true" end
-  local unless_current = "if current ~= $1 or target ~= think.current_target then"
+  local skips = list and (asks or not out.inlines_builtins)
+  local is_sifted = skips and not asks and own[1]
+  if skips then out:put("local skipped = current == $1 and think.current_target", number) end
+  if is_sifted then out:put "local short = need / bound" end
   out:open(list and "for target = 1, count do" or "if count > 0 then")
-  if list and asks then out:open(unless_current, number) end
+  if skips and not is_sifted then out:open "if target ~= skipped then" end
   for _, id in ipairs(decision.tests) do
     out:open("if $1 then", nodes.value(out, id))
   end
@@ -153,9 +158,18 @@ local function write_options(out, decision, number, common, own, asks)
     out:close(depth)
     out:put "if bound < need then break end"
   end
-  local most, slack = multiply(out, "bound", own, decision.makeup)
-  if list and not (asks or out.inlines_builtins) then out:open(unless_current, number) end
-  return most, slacks + slack
+  local most, slack = multiply(out, "bound", own, decision.makeup, is_sifted)
+  return most, slacks + slack, is_sifted
+end
+
+local function is_lone(decision)
+  return not (
+    decision.list
+    or decision.gates[1]
+    or decision.tests[1]
+    or decision.cooldown > 0
+    or decision.min_score > 0
+  )
 end
 
 -- Returns whether the decision's options raise the floor.
@@ -182,23 +196,16 @@ local function write_decision(out, decision, lenient)
   out:put("bound = $1", table.concat(product, " * "))
 
   -- LuaJIT would make a trace for each way through a row of lone options, so there they are all queued.
-  local is_lone = not (
-    decision.list
-    or is_guarded
-    or own[1]
-    or decision.cooldown > 0
-    or decision.min_score > 0
-  )
+  local is_queued = out.inlines_builtins and is_lone(decision) and not own[1]
   local test = decision.min_score > 0 and "not (bound < floor or bound < @2)" or "not (bound < floor)"
   if not decision.list then test = test .. " and current ~= $1" end
-  local depth =
-    out:open(is_lone and out.inlines_builtins and "do" or "if " .. test .. " then", number, decision.least)
+  local depth = out:open(is_queued and "do" or "if " .. test .. " then", number, decision.least)
   out:put(
     decision.min_score > 0 and "local need = @1(floor, @2)" or "local need = floor",
     math.max,
     decision.least
   )
-  local most, slack = write_options(out, decision, number, common, own, asks)
+  local most, slack, is_sifted = write_options(out, decision, number, common, own, asks)
   out:put(
     "queue[queued + 1] = $1 queue[queued + 2] = target queued = queued + 3 queue[queued] = $2",
     number,
@@ -212,7 +219,8 @@ local function write_decision(out, decision, lenient)
     if out.inlines_builtins and decision.min_score <= 0 then
       out:put("need, floor = @1(least, need), @1(least * margin, floor)", math.max)
     else
-      out:put "if least > need then need = least least = least * margin if least > floor then floor = least end end"
+      out:open "if least > need then need = least least = least * margin if least > floor then floor = least end"
+      if is_sifted then out:put "short = need / bound" end
     end
   end
   out:close(depth)
@@ -226,16 +234,23 @@ end
 ---@return integer rest the first decision that is left
 function scans.write(out, first)
   local decisions, rest = out.evaluator.decisions, first
-  local lenient = setmetatable({}, { __index = out.known })
   -- LuaJIT's traces meet at a loop. Without it, each way here would have its own copy of what follows.
   if out.inlines_builtins then out:put "for _ = 1, 3 do end" end
   out:put "local queue, queued, target, bound = evaluator.queue, 0, 1"
   out:put "local has_rules = think.has_rules"
+  local depth, lenient
   repeat
+    -- LuaJIT cannot compile a branch that leaves many locals behind, so there a block ends before each.
+    if not depth or out.inlines_builtins and not is_lone(decisions[rest]) then
+      out:close(depth or 1)
+      depth = out:open "do"
+      lenient = setmetatable({}, { __index = out.known })
+    end
     local raises = write_decision(out, decisions[rest], lenient)
     rest = rest + 1
     local is_like = decisions[rest] and decisions[rest].most_rank == decisions[first].most_rank
   until not (raises and is_like and out.locals < ENOUGH_LOCALS and rest < first + MOST_DECISIONS)
+  out:close(depth)
   out:put("return queued, floor, $1", ("%d"):format(rest))
   return "evaluator, think, current, floor, bounds, sure, margin, admit", rest
 end

@@ -20,6 +20,8 @@
 local Writer = {}
 Writer.__index = Writer
 
+local format, unpack = string.format, rawget(_G, "unpack") or table.unpack -- luacheck: ignore 143
+
 -- Lua allows a function 200 locals, 5.1 allows it 60 upvalues, and LuaJIT has short jumps.
 local MOST_LOCALS, MOST_UPVALUES, MOST_LINES, MOST_COPIED = 150, 55, 1500, 16
 
@@ -62,15 +64,26 @@ function Writer:constant(value)
   return name
 end
 
--- In a template, $1 is the first of the names that follow it, and @1 the first as a constant.
+-- In a template, $1 is the first of the names that follow it, and @1 the first as a constant. Each is read once, into a
+-- `format` and the places that fill it, which are negative for constants.
+local forms, words = {}, {}
+
+local function read_form(template)
+  local form = {}
+  form.format = template:gsub("([$@])(%d)", function(sign, place)
+    form[#form + 1] = tonumber(sign == "$" and place or "-" .. place)
+    return "%s"
+  end)
+  forms[template] = form
+  return form
+end
+
 local function fill(self, template, ...)
-  local given = { ... }
-  return (
-    template:gsub("([$@])(%d)", function(sign, place)
-      local each = given[tonumber(place)]
-      return sign == "$" and each or self:constant(each)
-    end)
-  )
+  local form, given = forms[template] or read_form(template), { ... }
+  for i = 1, #form do
+    words[i] = form[i] > 0 and given[form[i]] or self:constant(given[-form[i]])
+  end
+  return format(form.format, unpack(words, 1, #form))
 end
 
 -- Arithmetic on terms writes itself down.
@@ -104,7 +117,7 @@ end
 function Writer:declare(template, ...)
   self.locals = self.locals + 1
   local name = ("v%d"):format(self.locals)
-  self:put("local " .. name .. " = " .. template, ...)
+  self.lines[#self.lines + 1] = "local " .. name .. " = " .. fill(self, template, ...)
   return name
 end
 
@@ -142,9 +155,9 @@ function Writer:source(parameters)
   local names, copied = { "K" }, {}
   for place = 1, math.min(#self.constants, MOST_UPVALUES) do
     local name = ("k%d"):format(place)
-    -- A local saves an instruction at each use. A function may never be called.
-    local is_hot = self.uses[name] > 2 and type(self.constants[place]) ~= "function"
-    if is_hot and #copied < MOST_COPIED then copied[#copied + 1] = name end
+    -- A local saves an instruction at each use, but costs LuaJIT a register. A function may never be called.
+    local is_hot = self.uses[name] > 1 and type(self.constants[place]) ~= "function"
+    if is_hot and #copied < MOST_COPIED and not self.inlines_builtins then copied[#copied + 1] = name end
     names[place + 1] = name
   end
   local list = table.concat(copied, ", ")
