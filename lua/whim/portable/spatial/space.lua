@@ -18,7 +18,6 @@ local Space = {}
 ---@field slots integer
 ---@field capacity integer
 ---@field used integer entries
----@field spent integer of the capacity. As in C, each move takes one, so that both close their gaps at the same times
 ---@field entries integer[] the slot of each, from 0; 0 for one that is not held
 ---@field entry_of integer[] by slot
 ---@field leaves integer the number of the first leaf
@@ -139,7 +138,7 @@ function spaces.fill(space, xs, ys, zs, count)
     place(space, slot, xs[slot], ys[slot], zs[slot])
     space.entries[slot - 1] = slot
   end
-  space.slots, space.used, space.spent = count, count, count
+  space.slots, space.used = count, count
   build_last(space, 0, leaves_for(count) * LEAF)
 end
 
@@ -148,8 +147,7 @@ end
 ---@param plane? string
 ---@return whim.portable.Space
 function spaces.new(capacity, plane)
-  local space =
-    { plane = plane, capacity = capacity, leaves = leaves_for(capacity), slots = 0, used = 0, spent = 0 }
+  local space = { plane = plane, capacity = capacity, leaves = leaves_for(capacity), slots = 0, used = 0 }
   space.root, space.nodes, space.entries, space.squares = 1, {}, { [0] = 0 }, {}
   space.xs, space.ys, space.zs, space.entry_of = {}, {}, {}, {}
   for i = 1, capacity do
@@ -189,9 +187,9 @@ function spaces.remove(space, slot)
   refit(space, entry)
 end
 
-local function is_in_its_leaf(space, slot)
+local function is_in_its_leaf(space, slot, x, y, z)
   local node = space.nodes[space.leaves + floor(space.entry_of[slot] / LEAF)]
-  local x, y, z = space.xs[slot], space.ys[slot], space.zs[slot]
+  x, y, z = x * 1.0, space.plane == "xz" and 0.0 or y * 1.0, space.plane ~= "xy" and z and z * 1.0
   return x >= node.x0
     and x <= node.x1
     and y >= node.y0
@@ -206,14 +204,13 @@ end
 ---@return boolean
 function spaces.put(space, slot, x, y, z)
   local last = space.used
-  if space.spent == space.capacity then return false end
-  space.spent = space.spent + 1
-  place(space, slot, x, y, z)
-  if slot <= space.slots then
-    if is_in_its_leaf(space, slot) then return true end
-    spaces.remove(space, slot)
+  if slot <= space.slots and is_in_its_leaf(space, slot, x, y, z) then
     place(space, slot, x, y, z)
+    return true
   end
+  if last == space.capacity then return false end
+  if slot <= space.slots then spaces.remove(space, slot) end
+  place(space, slot, x, y, z)
   space.slots, space.used = math.max(space.slots, slot), last + 1
   space.entries[last], space.entry_of[slot] = slot, last
   if last > 0 and last % LEAF == 0 then
