@@ -1,7 +1,6 @@
 -- Ceilings on factors. One is looked up in a table, and so costs far less than its curve. A faulty input has NaN.
 local compensate = require("whim.support.compensation").factor
 local curve = require "whim.portable.curve"
-local memo = require "whim.portable.score.evaluate.memo"
 local responses = require "whim.portable.score.evaluate.responses"
 
 local ceilings = {}
@@ -79,16 +78,28 @@ function ceilings.closure(evaluator, node, makeup)
     end,
       0.0
   end
-  local list, input_of = ceilings.table(evaluator.plan, node, makeup), evaluator.value[node[1]]
+  local list, input_of = ceilings.table(evaluator.plan, node, makeup), responses.reader(evaluator, node[1])
   local from, span = responses.fixed_range(evaluator, node)
-  local scale = PARTS / span
+  local key, root, items = responses.field_of(evaluator, evaluator.nodes[node[1]])
+  local scale, varies, stamp, kept = PARTS / span, node.list, nil, nil
   local function look_up(target)
-    local x = input_of(target)
+    if stamp == evaluator.tick then return kept end
+    local x
+    if key and evaluator.may_raise then
+      x = (root and evaluator.think or items)[root or target][key]
+    else
+      x = input_of(target)
+    end
     if type(x) ~= "number" then x = ceilings.as_number(x) end
-    return list[(x - from) * scale + 6755399441055744.0 - 6755399441055744.0]
+    x = list[(x - from) * scale + 6755399441055744.0 - 6755399441055744.0]
+    if not varies then
+      stamp = evaluator.tick
+      kept = x
+    end
+    return x
   end
   local known = evaluator.ceilings[node] or {}
-  known[list] = known[list] or node.list and look_up or memo.numbers(evaluator, look_up)
+  known[list] = known[list] or look_up
   evaluator.ceilings[node] = known
   return known[list], list.slack
 end

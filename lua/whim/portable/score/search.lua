@@ -5,6 +5,7 @@
 -- The threshold, the think's `top_rank` and `top_floor`, is the best so far.
 local ceilings = require "whim.portable.score.ceilings"
 local evaluators = require "whim.portable.score.evaluate"
+local field_of = require("whim.portable.score.evaluate.responses").field_of
 local floats = require "whim.portable.base.floats"
 local scoring = require "whim.portable.score.score"
 local selection = require "whim.portable.chance.select"
@@ -18,57 +19,82 @@ local A_HAIR_UNDER_ONE, BEST, FIRST = 1 - 2 ^ -50, selection.BEST, selection.FIR
 
 local search = {}
 
--- The ceilings of a decision's factors. The first few, `early`, go before its targets.
+-- The ceilings of a decision's factors. The first few, `early`, go before its conditions, and those up to `common` are
+-- the same for all its targets. A function that ignores the target still waits for the factors that call none.
 local function ceilings_of(evaluator, decision)
-  local list = { early = decision.list and #decision.shared or 0, slack = 1e-9 }
-  for i = 1, #decision.factors do
-    local ceiling, slack = ceilings.closure(evaluator, evaluator.nodes[decision.factors[i]], decision.makeup)
-    list[i], list.slack = ceiling, list.slack + slack
+  local list = { early = decision.list and #decision.shared or 0, common = 0, slack = 1e-9 }
+  for i, id in ipairs(decision.factors) do
+    local node = evaluator.nodes[id]
+    local ceiling, slack = ceilings.closure(evaluator, node, decision.makeup)
+    local _, root = field_of(evaluator, evaluator.nodes[node[1]])
+    if root and i == list.early + 1 and ceilings.exist(evaluator, node) then list.early = i end
+    local is_common = i <= list.early or decision.list and not (node.list or decision.varying[1])
+    list.common, list.slack = list.common + (is_common and 1 or 0), list.slack + slack
+    table.insert(list, is_common and list.common or i, ceiling)
   end
   if not decision.is_bound_exact then list.slack = huge end
   evaluator.ceilings[decision] = list
   return list
 end
 
---- The closures' scan, of one decision. A generated one goes on to others, and raises the floor to `margin` times
---- any score that it is sure of. Decisions are numbered within the plan.
+-- Returns how many numbers it has queued, and `need` as they have raised it.
+local function scan_options(evaluator, decision, factors, skipped, bound, need, slack)
+  local queued, own, tests = 0, decision.index, decision.tests[1] and decision.tests
+  local done, common, last = factors.early, factors.common, #factors
+  for target = 1, admit(evaluator, own) do
+    if target ~= skipped and not (tests and find_veto(evaluator, tests, target)) then
+      while done < common do
+        done = done + 1
+        bound = bound * factors[done](target)
+        if bound < need then return 0, need end
+      end
+      local most = bound
+      for i = done + 1, last do
+        most = most * factors[i](target)
+        if most < need then break end
+      end
+      if not (most < need) then -- luacheck: ignore 581
+        local queue = evaluator.queue
+        queue[queued + 1], queue[queued + 2], queue[queued + 3], queued = own, target, most, queued + 3
+        if most - slack > need then need = most - slack end
+      end
+    end
+  end
+  return queued, need
+end
+
+--- The closures' scan, which goes through decisions of one rank until it has queued some of one's options. A generated
+--- one goes on, and raises the floor to `margin` times any score that it is sure of. Decisions are numbered within the plan.
 ---@param evaluator whim.portable.Evaluator
 ---@param think whim.portable.Think
 ---@param current integer
 ---@param floor number
 ---@param bounds number[] as `prioritize` gives them, and then its second result, `margin` and `admit`
----@param own integer the decision
+---@param first integer the decision
 ---@return integer queued how many numbers
 ---@return number floor
 ---@return integer next the first decision that is left
-local function scan(evaluator, think, current, floor, bounds, sure, _, _, own)
-  local decision, queued, bound = evaluator.decisions[own], 0, bounds[own]
-  local factors = evaluator.ceilings[decision] or ceilings_of(evaluator, decision)
-  local need = floor > decision.least and floor or decision.least
-  evaluator.index = evaluator.before + own
-  for i = 1, factors.early do
-    if bound < need then break end
-    bound = bound * factors[i](1)
-  end
-  if bound < need or own == current and not decision.list then return 0, floor, own + 1 end
-  local skipped, tests = own == current and think.current_target, decision.tests[1] and decision.tests
-  for target = 1, admit(evaluator, own) do
-    if target ~= skipped and not (tests and find_veto(evaluator, tests, target)) then
-      local most = bound
-      for i = factors.early + 1, #factors do
-        most = most * factors[i](target)
-        if most < need then break end
-      end
-      if not (most < need) then -- luacheck: ignore 581
-        local queue, least = evaluator.queue, most - sure[own] * factors.slack
-        queue[queued + 1], queue[queued + 2], queue[queued + 3], queued = own, target, most, queued + 3
-        if least > need then
-          need, floor = least, least
-        end
-      end
+local function scan(evaluator, think, current, floor, bounds, sure, _, _, first)
+  local decisions, lists, scans = evaluator.decisions, evaluator.ceilings, evaluator.code.scans
+  local rank = decisions[first].most_rank
+  for own = first, #decisions do
+    local decision, bound = decisions[own], bounds[own]
+    if decision.most_rank ~= rank or scans[own] then return 0, floor, own end
+    local factors = lists[decision] or ceilings_of(evaluator, decision)
+    local need = decision.least
+    if floor > need then need = floor end
+    evaluator.index = evaluator.before + own
+    for i = 1, factors.early do
+      if bound < need then break end
+      bound = bound * factors[i](1)
+    end
+    if not (bound < need or own == current and not decision.list) then
+      local skipped, slack = own == current and think.current_target, sure[own] * factors.slack
+      local queued, least = scan_options(evaluator, decision, factors, skipped, bound, need, slack)
+      if queued > 0 then return queued, least, own + 1 end
     end
   end
-  return queued, floor, own + 1
+  return 0, floor, #decisions + 1
 end
 search.scan = scan
 

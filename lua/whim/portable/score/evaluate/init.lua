@@ -28,6 +28,7 @@ local values = require "whim.portable.score.evaluate.values"
 ---@field generated whim.portable.Code|false
 ---@field code whim.portable.Code whichever of those this think uses
 ---@field ask table<integer, whim.portable.Node> its `nodes`
+---@field may_raise boolean whether a closure may read the game's objects unprotected, as generated code does
 ---@field [string] any
 
 --- The state of one think, which has an evaluator for each plan that it has come to.
@@ -84,6 +85,7 @@ end
 local function use(evaluator, code)
   evaluator.code = code
   evaluator.ask = code.nodes
+  evaluator.may_raise = code == evaluator.generated and not evaluator.has_declined
 end
 
 -- Its `kind` is "idle" or "traced", the key at which its plan keeps it. One that is traced keeps every value.

@@ -136,9 +136,8 @@ function memo.calls(evaluator, node, answers)
     end
     if place_of then at = place_of(target) end
     local tick, stamp = evaluator.tick, stamps[at]
-    if is_fleeting then stamp = nil end
-    if stamp == tick then return kept[at] end
-    if stamp == -tick then return nil, kept[at] end
+    if stamp == tick and not is_fleeting then return kept[at] end
+    if stamp == -tick and not is_fleeting then return nil, kept[at] end
     local think = evaluator.think
     local ok, result = think.pcall(callee, think.agent, target, think.world, params_of and params_of(1))
     if not ok then return keep(evaluator, stamps, kept, at, host.raise(node.id, result)) end

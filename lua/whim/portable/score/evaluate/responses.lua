@@ -4,7 +4,7 @@ local host = require "whim.portable.score.host"
 
 local responses = {}
 
-local clamp, huge, refuse, type = curve.clamp, math.huge, host.refuse, type
+local clamp, huge, refuse, sqrt, type = curve.clamp, math.huge, host.refuse, math.sqrt, type
 
 local function as_input(id, value, fault)
   local kind = type(value)
@@ -20,6 +20,44 @@ responses.as_input = as_input
 ---@param target integer
 function responses.input(evaluator, id, target)
   return as_input(id, evaluator.value[id](target))
+end
+
+local ROOTS = { AGENT = "agent", WORLD = "world" }
+
+--- For a field of the agent, the world or a target: its key, and either the think's key for its owner, or the targets.
+---@param evaluator whim.portable.Evaluator
+---@param node table
+---@return any key nil for any other node
+---@return string? root
+---@return any[]? items
+local function field_of(evaluator, node)
+  local owner = evaluator.nodes[node[1]]
+  local list = evaluator.lists[owner.id]
+  if node.op ~= "FIELD" or evaluator.plan.view or not (ROOTS[owner.op] or list) then return nil end
+  return evaluator.constants[node.data], ROOTS[owner.op], list and list.items
+end
+responses.field_of = field_of
+
+--- What gives a consideration's input. It reads the commonest distance, from the agent to a target, in one go.
+---@param evaluator whim.portable.Evaluator
+---@param id integer
+---@return whim.portable.Node
+function responses.reader(evaluator, id)
+  local nodes, in_full = evaluator.nodes, evaluator.value[id]
+  local across = nodes[nodes[id].op == "DISTANCE" and nodes[id][1] or 0] -- the one's x less the other's
+  local _, root = field_of(evaluator, nodes[across[1]])
+  local _, _, items = field_of(evaluator, nodes[across[2]])
+  if not (root and items) then return in_full end
+  return function(target)
+    if not evaluator.may_raise then return in_full(target) end
+    local a, b = evaluator.think[root], items[target]
+    local ax, ay, az, bx, by = a.x, a.y, a.z, b.x, b.y
+    -- A comparison raises for a string, and `sqrt` for an object that has arithmetic.
+    if not (ax < huge and ay < huge and bx < huge and by < huge) then return in_full(target) end
+    local dx, dy = ax * 1.0 - bx, ay * 1.0 - by
+    local dz = az and type(az) == "number" and type(b.z) == "number" and az * 1.0 - b.z or 0.0
+    return (sqrt(dx * dx + dy * dy + dz * dz))
+  end
 end
 
 local function is_span(span)
@@ -57,17 +95,25 @@ function responses.fixed_range(evaluator, node)
 end
 
 function responses.of_curve(evaluator, node)
-  local at, input_of = curve.curve(evaluator.plan.numbers, node.data), evaluator.value[node[1]]
+  local at, input_of = curve.curve(evaluator.plan.numbers, node.data), responses.reader(evaluator, node[1])
   local from, span = responses.fixed_range(evaluator, node)
+  local key, root, items = field_of(evaluator, evaluator.nodes[node[1]])
+  if not from then
+    return function(target)
+      local x, fault = responses.x(evaluator, node, target)
+      return x and at(x), fault
+    end
+  end
+  local has_range = node[2] ~= 0
   return function(target)
     local x, fault
-    if from and node[2] ~= 0 then
+    if key and evaluator.may_raise then x = (root and evaluator.think or items)[root or target][key] end
+    if type(x) ~= "number" or x ~= x then
       x, fault = as_input(node[1], input_of(target))
-      x = x and clamp((x - from) / span)
-    else
-      x, fault = responses.x(evaluator, node, target)
+      if not x then return nil, fault end
     end
-    return x and at(x), fault
+    x = (x - from) / span
+    return at(has_range and (x >= 1.0 and 1.0 or x <= 0.0 and 0.0) or x)
   end
 end
 
