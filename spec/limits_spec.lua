@@ -5,6 +5,7 @@ local shell = require "spec.support.shell"
 local ROWS = {
   all_loop_steps = "that the loops of",
   all_target_steps = "that its targets share",
+  call_steps = "steps that a target takes",
   alone_place = "after a fault in its search",
   branches = "Random Selector",
   cell_value = "a cell's value",

@@ -44,6 +44,9 @@ static void push_metatable(lua_State *L) {
   lua_newtable(L);
   lua_pushliteral(L, "whim.core");
   lua_setfield(L, -2, "__metatable");
+  /* An expression can reach these objects, and millions of errors would take seconds. */
+  lua_newtable(L);
+  lua_setfield(L, -2, "__index");
 }
 
 static void push_state(lua_State *L) {

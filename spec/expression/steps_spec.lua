@@ -3,7 +3,7 @@ local minds = require "spec.support.minds"
 local says = require("spec.support.expect").mentions
 local whim = require "whim"
 
-local LOOP_STEPS, TARGET_STEPS, TOO_MANY = 5000000, 20000000, "past its share of a think's steps"
+local LOOP_STEPS, TARGET_STEPS, TOO_MANY = 2000000, 20000000, "past its share of a think's steps"
 
 local function row_of(count)
   local things = {}
@@ -41,8 +41,8 @@ local function ballast(count)
   return { name = "ballast", when = "false and (" .. table.concat(loops, " or ") .. ")" }
 end
 
--- With 25 loops and 1,000 targets, one that reads `target` has 200 steps. Only the first target is tested.
-local TARGETS, SHARE = row_of(1000), LOOP_STEPS / 25 / 1000
+-- With 10 loops and 1,000 targets, one that reads `target` has 200 steps. Only the first target is tested.
+local TARGETS, SHARE = row_of(1000), LOOP_STEPS / 10 / 1000
 
 minds.each(describe, "a loop", function(new)
   local function fits(loop, world)
@@ -52,7 +52,7 @@ minds.each(describe, "a loop", function(new)
     end
     local test = { name = "test", targets = "world.targets", when = "target.x == 1 and " .. loop }
     world.targets = TARGETS
-    local name = new({ test, ballast(24) }, { world = world, on_error = on_error }).update(0)
+    local name = new({ test, ballast(9) }, { world = world, on_error = on_error }).update(0)
     if not name then says(errors[1], TOO_MANY) end
     return name == "test"
   end
@@ -112,7 +112,7 @@ minds.each(describe, "a loop", function(new)
     local world = { targets = TARGETS, all = row_of(SHARE) }
     local greedy = { name = "greedy", weight = 2, targets = "world.targets" }
     greedy.when = "target.x == 1 and count(world.all, it.x > target.x) > 0"
-    local decisions = { greedy, { name = "modest", when = "count(world.all) > 0" }, ballast(23) }
+    local decisions = { greedy, { name = "modest", when = "count(world.all) > 0" }, ballast(8) }
     assert.equal("modest", (new(decisions, { world = world, on_error = function() end }).update(0)))
   end)
 end)
@@ -124,8 +124,9 @@ minds.each(describe, "a decision", function(new)
       for i = 1, count do
         targets[i] = one
       end
-      -- The target, its x, 1,995 sums, a comparison, and the terms of the targets and the condition are 2,000 steps.
-      local when = "target.x" .. ("+1"):rep(1995) .. ">0"
+      -- The target, its x, two calls, 1,895 sums, a comparison, and the terms of the targets and the condition are
+      -- 2,000 steps.
+      local when = "#recall(target.x)" .. ("+1"):rep(1895) .. ">0"
       local decisions = { { name = "broad", weight = 0.1, targets = "agent.none", when = when } }
       decisions[2] = { name = "long", targets = "agent.all" } -- and these are two more
       local function on_error(message)

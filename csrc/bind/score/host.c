@@ -7,7 +7,8 @@ enum {
   STACK_STEP = 40, /* slots asked for at a time */
   FIRST_ROOM = WHIM_HOST_SLOTS + 2 * STACK_STEP,
   MOST_ON_STACK = 400, /* a coroutine keeps the stack that it once needed */
-  FIRST_SCRATCH = 8192
+  FIRST_SCRATCH = 8192,
+  MOST_POOLED = 1 << 24 /* bytes of scratch, or of the spill table */
 };
 
 WHIM_INLINE whim_lua_host *lua_host(whim_host *base) {
@@ -496,15 +497,16 @@ WHIM_INLINE void take_scratch(whim_lua_host *host) {
   host->scratch->is_taken = true;
 }
 
-/* Doubling means that after a few thinks, the newest piece alone is enough. */
+/* Doubling means that after a few thinks, the newest piece alone is enough for all but the largest.
+ */
 static void grow(whim_host *base, size_t bytes) {
   whim_lua_host *host = lua_host(base);
   lua_State *L = host->L;
   size_t size = host->scratch ? host->scratch->size : 0;
-  if (size > SIZE_MAX / 4 || bytes > SIZE_MAX / 4) whim_no_memory(L);
+  if (bytes > SIZE_MAX / 4) whim_no_memory(L);
   lua_pushvalue(L, WHIM_AT_SCRATCH);
   keep(host);
-  size = 2 * size + bytes + FIRST_SCRATCH;
+  size = (size < MOST_POOLED / 2 ? 2 * size : MOST_POOLED) + bytes + FIRST_SCRATCH;
   host->scratch = (whim_scratch *)lua_newuserdata(L, sizeof *host->scratch + size);
   host->scratch->size = size;
   take_scratch(host);
@@ -584,7 +586,7 @@ void whim_host_open(whim_lua_host *host, lua_State *L, const whim_loadout *loado
 void whim_host_close(whim_lua_host *host) {
   lua_State *L = host->L;
   if (host->scratch) host->scratch->is_taken = false;
-  if (WHIM_LIKELY(host->spilled == 0)) return;
+  if (WHIM_LIKELY(host->spilled == 0) || host->spilled > MOST_POOLED / 16) return;
   for (int i = 1; i <= host->spilled; i++) {
     lua_pushboolean(L, false);
     lua_rawseti(L, WHIM_AT_SPILL, i);

@@ -322,6 +322,7 @@ static bool look_further(whim_evaluator *e, near_walk *w) {
     int32_t known = w->sorted;
     w->sorted =
         space ? whim_space_nearest(space, w->centre, w->wanted, w->radius, w->neighbours) : 0;
+    if (w->sorted > e->loops->steps) return !overspends(e, w->sorted); /* before any is read */
     whim_value *things = (whim_value *)whim_take(host, (size_t)w->sorted * sizeof *things);
     for (int32_t i = 0; i < w->sorted; i++) {
       things[i] =

@@ -51,6 +51,12 @@ static bool minds_the_list(int op) {
          op == WHIM_OP_NAMED_CALL || op == WHIM_OP_APPLY || op == WHIM_OP_SCRIPTED;
 }
 
+/* Those that any expression can make call Lua, or cross a map. */
+static bool is_call(int op) {
+  return op == WHIM_OP_APPLY || op == WHIM_OP_CLAIMED || op == WHIM_OP_SEES ||
+         op == WHIM_OP_LENGTH || op == WHIM_OP_VALUES || whim_is_loop(op);
+}
+
 static bool prepare_node(whim_plan *plan, int32_t index) {
   whim_node *node = &plan->nodes[index];
   if (node->op >= WHIM_OPS) return false;
@@ -77,7 +83,8 @@ static bool prepare_node(whim_plan *plan, int32_t index) {
   }
   if (node->steps || whim_is_loop(node->op)) keep_operands(plan, node);
   plan->loop_count += whim_takes_steps(node->op) && !node->steps;
-  plan->breadth += node->list != 0;
+  if (node->list && plan->breadth < WHIM_ALL_TARGET_STEPS)
+    plan->breadth += is_call(node->op) ? WHIM_STEPS_OF_A_CALL : 1;
   node->needs_list |= node->list && minds_the_list(node->op);
   if (node->op == WHIM_OP_TARGET || node->op == WHIM_OP_CALL || node->op == WHIM_OP_NAMED_CALL) {
     node->uses = 2;

@@ -21,8 +21,9 @@ enum {
   WHIM_MAX_DEPTH = 2560, /* of the graph, which is evaluated by recursion */
   WHIM_MAX_TARGETS = 65536,
   WHIM_MAX_STEPS = 1000000,      /* of a loop, with those inside it */
-  WHIM_ALL_LOOP_STEPS = 5000000, /* of a think (loadout.h) */
+  WHIM_ALL_LOOP_STEPS = 2000000, /* of a think (loadout.h) */
   WHIM_ALL_TARGET_STEPS = 20000000,
+  WHIM_STEPS_OF_A_CALL = 50,  /* for a target */
   WHIM_MAX_FAULTS = 4096,     /* that a think reports */
   WHIM_MAX_KEPT_PLACE = 4096, /* how far down the nearest a current target is looked for */
   WHIM_MAX_ALONE_PLACE = 32   /* and how far, to do without the rest of the search */
@@ -93,7 +94,7 @@ typedef struct whim_plan {
   int32_t node_count, term_count, decision_count, number_count;
   int32_t depth;
   int32_t loop_count; /* of the nodes that take steps, but not as part of another's body */
-  int32_t breadth;    /* how many nodes and terms may be worked out for each target */
+  int32_t breadth;    /* the steps of the nodes and terms that may be worked out for each target */
   whim_node *nodes;
   whim_term *terms;
   whim_decision *decisions;

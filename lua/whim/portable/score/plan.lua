@@ -26,6 +26,9 @@ local FILTERS, STARTS, RANKS, SHARED, DECISION_SIZE = 4, 5, 7, 9, #SETTINGS + #S
 -- Which operand of a loop is its body.
 local BODIES = { COUNT = 2, ANY = 2, SUM = 2, LEAST = 2, MOST = 2, NEAREST = 4, KEEP = 2 }
 
+-- With loops, those that any expression can make call Lua, or cross a map.
+local CALLS = { APPLY = true, CLAIMED = true, SEES = true, LENGTH = true, VALUES = true }
+
 -- What a loop would ask for at each item has to be kept. A GROUP is not itself evaluated.
 local function keep_operands(nodes, node)
   for i = 1, 4 do
@@ -41,7 +44,7 @@ local function measure(nodes, decisions)
   for _, node in ipairs(nodes) do
     local takes_steps = BODIES[node.op] or node.op == "VALUES" or node.op == "JOIN"
     if takes_steps and not node.steps then loops = loops + 1 end
-    if node.list then breadth = breadth + 1 end
+    if node.list then breadth = breadth + ((CALLS[node.op] or BODIES[node.op]) and limits.call_steps or 1) end
   end
   for _, decision in ipairs(decisions) do
     for section = 2, decision.list and #SECTIONS or 0 do
