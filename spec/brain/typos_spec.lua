@@ -190,4 +190,20 @@ describe("a misspelt on of a claim", function()
       assert.same({}, (whim.check(package(on))))
     end
   end)
+
+  it("is found in a pick too", function()
+    local function check(on)
+      local definition = package "agent.squad"
+      local pick =
+        { kind = "pick", targets = "world.doors", claim = { on = on }, child = { kind = "wait", time = 1 } }
+      definition.decisions[2].action = { kind = "sequence", children = { pick, pick } }
+      return (whim.check(definition))
+    end
+    expect.mentions(
+      check("agent.sqad")[1],
+      "claim, on",
+      'nothing else has agent.sqad (did you mean "squad"?)'
+    )
+    assert.same({ {}, {} }, { check "agent.squad", check "params.door" })
+  end)
 end)

@@ -75,7 +75,8 @@ function build.package(definition, read_tree, attempt, holder)
     read_tree = read_tree,
     package_name = name or "",
   }
-  local contents = fields.read(build.FIELDS, place, definition, reading, { place = place })
+  local contents =
+    fields.read(build.FIELDS, place, definition, reading, { place = place, scope = reading.scope })
   contents.params, contents.rules = contents.params or {}, contents.priorities or NONE
   check_size(tostring(place), { contents })
   return packages.wrap(contents)

@@ -11,6 +11,7 @@ local validate = require "whim.support.validate"
 ---@field name string
 ---@field description? string
 ---@field place whim.Path
+---@field scope whim.Scope of its expressions
 ---@field file? string where it was loaded from
 ---@field package whim.Package
 ---@field decisions whim.Decision[]

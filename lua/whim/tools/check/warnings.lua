@@ -122,21 +122,33 @@ local function fields_of(state, scope)
   return state.fields[scope]
 end
 
--- A misspelt `on` is nil, which holds nothing and is no error, so no think would show it.
-local function check_claim(state, decision)
-  local on = decision.claim and decision.claim.on
+-- A misspelt `on` is nil, which holds nothing and is no error, so no think would show it. The claim is a
+-- decision's own, or that of a pick in its action.
+local function check_claim(state, decision, claim)
+  local on = claim and claim.on
   if not (on and on.tree) then return end
   local own, all = count_fields({}, on.tree), fields_of(state, on.scope)
+  local around = on.scope ~= decision.owner.scope and fields_of(state, decision.owner.scope)
   for _, owner in ipairs(text.names(own)) do
     for _, key in ipairs(text.names(own[owner])) do
       local known = merge(all[owner])
       if known[key] == own[owner][key] then known[key] = nil end
+      if around then known = merge(known, around[owner]) end
       if owner == "params" then known = merge(known, merge(decision.owner.params, decision.params)) end
       local question = known[key] == nil and fault.did_you_mean(known, key) or ""
       if question ~= "" then
         warn(state, "typo", on.place, "nothing else has %s.%s%s", owner, key, question)
       end
     end
+  end
+end
+
+local function check_picks(state, decision, node)
+  if type(node) ~= "table" or not node._claimant or state.nodes[node] then return end
+  state.nodes[node] = true
+  if node._picker then check_claim(state, decision, node._picker.decision.claim) end
+  for _, child in ipairs(node._children) do
+    check_picks(state, decision, child)
   end
 end
 
@@ -150,7 +162,8 @@ end
 
 local function read_options(place, options)
   options = validate.keys(place, options == nil and {} or options, { "select", "ignore" }, "the options")
-  local state = { ignored = {}, decisions = {}, problems = {}, reaches = {}, company = {}, fields = {} }
+  local state =
+    { ignored = {}, decisions = {}, problems = {}, reaches = {}, company = {}, fields = {}, nodes = {} }
   for _, kind in ipairs(validate.list(place, "ignore", options.ignore)) do
     state.ignored[validate.word(place, "warning", kind, warnings.KINDS)] = true
   end
@@ -190,7 +203,8 @@ function warnings.of(held, options)
       local cause = cause_of_death(state, reach, champion)
       if cause then warn(state, "dead", reach.decision.place, "it can never win: %s", cause) end
       check_considerations(state, reach.decision)
-      check_claim(state, reach.decision)
+      check_claim(state, reach.decision, reach.decision.claim)
+      check_picks(state, reach.decision, reach.decision.action)
     end
     for _, rule in ipairs(contents.rules) do
       check_rule(state, rule)
