@@ -206,6 +206,15 @@ describe("whim.check", function()
     assert.same({}, check { { name = "flee", rank = 1, when = "agent.hurt" } })
   end)
 
+  it("takes a rank that is an input by its bounds", function()
+    local function flee(rank)
+      return check { { name = "flee", rank = rank, when = "agent.hurt" } }
+    end
+    assert.same({}, flee "1 + abs(agent.fear)")
+    only(flee "agent.fear", "no decision is sure to have a score")
+    only(flee(tonumber), "no decision is sure to have a score")
+  end)
+
   it("refuses options that it does not know", function()
     expect.error(function()
       check({ IDLE }, nil, { ignore = { "deadd" } })

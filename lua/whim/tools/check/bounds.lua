@@ -72,6 +72,15 @@ function bounds.input(input)
   return found[1], found[2]
 end
 
+--- Of a key that takes a number or an input.
+---@param amount number|whim.Source
+---@return number low
+---@return number high
+function bounds.amount(amount)
+  if type(amount) == "table" then return bounds.input(amount) end
+  return amount + 0.0, amount + 0.0
+end
+
 local function clamp(x)
   return max(0, min(x, 1))
 end

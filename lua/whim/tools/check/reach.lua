@@ -19,11 +19,6 @@ local source = require "whim.expression.source"
 -- The greatest finite number: a weight above it is a fault.
 local GREATEST = 1.7976931348623157e308
 
-local function bounds_of(amount)
-  if type(amount) == "table" then return bounds.input(amount) end
-  return amount + 0.0, amount + 0.0
-end
-
 -- True or false if a condition always is; otherwise nil.
 local function truth(condition)
   local always = true
@@ -78,9 +73,9 @@ end
 ---@param company whim.Contents[] every package that may be held with it, and `owner`
 ---@return whim.Reach
 return function(decision, owner, company)
-  local low, high = bounds_of(decision.weight)
+  local low, high = bounds.amount(decision.weight)
   local reach = { decision = decision, low = math.max(low, 0), high = math.min(high, GREATEST) }
-  reach.low_rank, reach.high_rank = bounds_of(decision.rank)
+  reach.low_rank, reach.high_rank = bounds.amount(decision.rank)
   if high < 0 then reach.barred = "its weight is always below 0" end
   local is_open = not (decision.targets or decision.claim) and decision.cooldown == 0 and decision.retry == 0
   for _, key in ipairs { "start_when", "when" } do

@@ -36,7 +36,7 @@ local function is_add_on(contents)
   local all_outrank = true
   for _, decision in ipairs(contents.decisions) do
     if decision.replace then return true end
-    all_outrank = all_outrank and decision.rank > 0
+    all_outrank = all_outrank and bounds.amount(decision.rank) > 0
   end
   return contents.when ~= nil or all_outrank
 end
