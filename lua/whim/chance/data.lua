@@ -36,9 +36,7 @@ local function build_table(place, given, method, depth, in_loot)
 end
 
 function build(place, data, depth, in_loot)
-  if depth > limits.nesting then
-    validate.fail(place, "tables are nested deeper than the limit of %d", limits.nesting)
-  end
+  validate.depth(place, depth, "tables are")
   if data.kind == "weighted" then
     validate.keys(place, data, TABLE_KEYS, "a weighted table")
     return build_table(place, data.entries, data.method, depth, in_loot)

@@ -29,7 +29,7 @@ local function find_package(place, crowd, package)
   for i, contents in ipairs(catalogue.packages(crowd)) do
     names[i] = contents.name
   end
-  local hint = text.nearest(name, names) and text.hint(name, names) or " (list it in packages or optional)"
+  local hint = text.hint(name, names, "list it in packages or optional")
   validate.fail(place, "the crowd has no package %s%s", text.quote(name), hint)
 end
 

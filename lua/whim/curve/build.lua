@@ -95,12 +95,7 @@ local function eased_in_lua(place, others, easings)
 end
 
 local function check_nesting(place, depth)
-  if depth <= limits.nesting then return end
-  validate.fail(
-    place,
-    "curves are nested deeper than the limit of %d (does one contain itself?)",
-    limits.nesting
-  )
+  validate.depth(place, depth, "curves are", "does one contain itself?")
 end
 
 local function piecewise(place, spec, list, depth)

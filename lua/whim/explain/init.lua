@@ -202,12 +202,7 @@ end
 ---@param target? any
 ---@return string
 function explain.why_not(explanation, name, target)
-  local best
-  for _, option in ipairs(explanation.options) do
-    if option.decision == name and (not best or option.status == "chosen" or best.status == "replaced") then
-      best = option
-    end
-  end
+  local best = reasons.best(explanation.options, name)
   -- What rules out a whole decision rules out each of its targets.
   if target == nil or not best or best._decision.targets and best._position == 0 then
     return reasons.why_not(name, best)

@@ -228,12 +228,26 @@ function reasons.unmatched(rule, decisions)
   return "it matches no decision: " .. missing, nearest
 end
 
+--- The option that speaks for all those of a decision, if it has any.
+---@param options whim.ExplainedOption[] best first
+---@param name string
+---@return whim.ExplainedOption?
+function reasons.best(options, name)
+  local best
+  for _, option in ipairs(options) do
+    if option.decision == name and (not best or option.status == "chosen" or best.status == "replaced") then
+      best = option
+    end
+  end
+  return best
+end
+
 --- In place of `why_not`, for a decision that the brain does not hold.
 ---@param name string
 ---@param held string[] the names of those that it does
 ---@return string
 function reasons.not_held(name, held)
-  local hint = text.nearest(name, held) and text.hint(name, held) or " (is its package not granted just now?)"
+  local hint = text.hint(name, held, "is its package not granted just now?")
   return ("%s is not chosen: the brain holds no such decision%s."):format(text.quote(name), hint)
 end
 

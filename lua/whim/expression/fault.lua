@@ -28,23 +28,18 @@ local MOST_KEYS = 200
 
 local IS_AMOUNT = { [faults.NEEDS_WEIGHT] = true, [faults.NEEDS_RANK] = true, [faults.NEEDS_TIME] = true }
 
-local function near_miss(owner, key)
-  if type(owner) ~= "table" then return nil end
-  local names, count = {}, 0
-  for name in next, owner do
-    names[name], count = true, count + 1
-    if count > MOST_KEYS then return nil end
-  end
-  return text.nearest(key, text.names(names))
-end
-
 --- The key of `owner` that `key` is likely a typo for, as a question in brackets after a space; or "".
 ---@param owner any
 ---@param key? string
 ---@return string
 function fault.did_you_mean(owner, key)
-  local nearest = near_miss(owner, key)
-  return nearest and (" (did you mean %s?)"):format(text.quote(nearest)) or ""
+  if type(owner) ~= "table" then return "" end
+  local names, count = {}, 0
+  for name in next, owner do
+    names[name], count = true, count + 1
+    if count > MOST_KEYS then return "" end
+  end
+  return text.hint(key, text.names(names), "")
 end
 
 local function fix_for_nil(problem, written, key, owner)

@@ -28,8 +28,7 @@ local function patched(definition, packages)
   end
   local base = by_name[name]
   if not base then
-    local hint = text.nearest(name, names) and text.hint(name, names)
-      or " (name the package's file first, or give it to whim.load in packages)"
+    local hint = text.hint(name, names, "name the package's file first, or give it to whim.load in packages")
     validate.blame("patch", "package", name, "package %s is not loaded%s", text.quote(name), hint)
   end
   local decisions = definition.decisions

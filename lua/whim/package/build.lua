@@ -19,15 +19,12 @@ local function read_handlers(place, key, handlers)
   local copy, here = {}, path.key(place, key)
   for _, event in ipairs(validate.map(place, key, handlers)) do
     local handler = handlers[validate.name(here, "an event's name", event)]
-    if type(handler) ~= "function" and (type(handler) ~= "string" or handler == "") then
-      validate.refuse(
-        path.under(here, event),
-        text.quote(event),
-        "a function(brain, data) or a name",
-        handler
-      )
-    end
-    copy[event] = handler
+    copy[event] = validate.callback(
+      path.under(here, event),
+      text.quote(event),
+      handler,
+      "a function(brain, data) or a name"
+    )
   end
   return copy
 end

@@ -182,15 +182,10 @@ end
 
 local function read_action(place, key, value, _, reading)
   if type(value) == "table" and not text.kind(value) and value.kind ~= nil then
-    value = reading.read_tree(path.key(place, key), { root = value })
-  elseif
-    text.kind(value) ~= "tree"
-    and type(value) ~= "function"
-    and (type(value) ~= "string" or value == "")
-  then
-    validate.refuse(place, key, "a function, a whim.tree or a name", value)
+    return (reading.read_tree(path.key(place, key), { root = value }))
   end
-  return value
+  return text.kind(value) == "tree" and value
+    or validate.callback(place, key, value, "a function, a whim.tree or a name")
 end
 
 -- stylua: ignore

@@ -68,10 +68,7 @@ function READERS.condition(place, key, value, _, reading)
 end
 
 function READERS.callback(place, key, value)
-  if type(value) ~= "function" and (type(value) ~= "string" or value == "") then
-    validate.refuse(place, key, "a function or a name", value)
-  end
-  return value
+  return (validate.callback(place, key, value, "a function or a name"))
 end
 
 function READERS.params(place, key, value, _, _, built)

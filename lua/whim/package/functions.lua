@@ -39,8 +39,8 @@ end
 local function look_up(place, key, name)
   if type(name) ~= "string" then validate.refuse(place, key, "a name", name) end
   if supplied[name] ~= nil then return supplied[name] end
-  local hint = text.nearest(name, text.names(supplied)) and text.hint(name, text.names(supplied))
-    or (" (pass it to whim.load, as in { functions = { %s = ... } })"):format(text.plain(name))
+  local fix = ("pass it to whim.load, as in { functions = { %s = ... } }"):format(text.plain(name))
+  local hint = text.hint(name, text.names(supplied), fix)
   validate.blame(place, key, name, "the game has given no function %s%s", text.quote(name), hint)
 end
 

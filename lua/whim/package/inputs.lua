@@ -43,9 +43,7 @@ local function resolve(state, waiting, name)
       nesting = math.max(nesting, resolve(state, waiting, used) + 1)
     end
   end
-  if math.max(nesting, #waiting) > limits.nesting then
-    validate.fail(place, "named inputs are nested deeper than the limit of %d (merge some)", limits.nesting)
-  end
+  validate.depth(place, math.max(nesting, #waiting), "named inputs are", "merge some")
   waiting[#waiting], waiting[name] = nil, nil
   state.scope.named[name] =
     source.identify(source.read(place, spec, state.scope, true), state.package, "inputs", name)

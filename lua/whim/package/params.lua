@@ -1,6 +1,5 @@
 -- Params: tables of settings that packages, decisions and grants lay over one another.
 local merge = require "whim.support.merge"
-local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
 local params = {}
@@ -11,10 +10,7 @@ local params = {}
 ---@return table?
 function params.read(place, value)
   if value == nil then return nil end
-  if type(value) ~= "table" or text.kind(value) then
-    validate.refuse(place, "params", "a table, as in { far = 30 }", value)
-  end
-  return merge(value)
+  return merge(validate.table(place, "params", value, "a table, as in { far = 30 }"))
 end
 
 return params

@@ -1,7 +1,6 @@
 -- Validates the nodes of a resource tree, and links them.
 local Input = require "whim.expression.input"
 local amount = require "whim.expression.amount"
-local limits = require "whim.support.limits"
 local order = require "whim.support.order"
 local path = require "whim.support.path"
 local switch = require "whim.expression.switch"
@@ -68,8 +67,8 @@ local function read_leaf(linked, node, definition)
   local place, action = node.place, definition.action
   validate.keys(place, definition, LEAF_KEYS, "a leaf")
   if definition.value == nil then validate.fail(place, "it needs a value, or a list of children") end
-  if action ~= nil and type(action) ~= "function" and type(action) ~= "string" then
-    validate.refuse(place, "action", "a function, or a name in the actions given to start", action)
+  if action ~= nil then
+    validate.callback(place, "action", action, "a function, or a name in the actions given to start")
   end
   node.value = amount.parse(place, "value", definition.value)
   node.afford = switch.parse(place, "afford", definition.afford)
@@ -121,9 +120,7 @@ local function read_parent(linked, node, definition)
 end
 
 local function read_node(linked, node, definition)
-  if type(definition) ~= "table" or text.kind(definition) then
-    validate.refuse(node.place, "a node", "a list of children, or a table with a value", definition)
-  end
+  validate.table(node.place, "a node", definition, "a list of children, or a table with a value")
   node.first = #linked.children + 1
   if validate.last_position(definition) > 0 or definition.children ~= nil then
     read_parent(linked, node, definition)
@@ -165,9 +162,7 @@ local function measure(linked, start, heights)
       for below = node.first, node.last do
         height = math.max(height, heights[linked.children[below]] + 1)
       end
-      if height > limits.nesting then
-        validate.fail(node.place, "the nodes under it are nested deeper than the limit of %d", limits.nesting)
-      end
+      validate.depth(node.place, height, "the nodes under it are")
       heights[node], trail[depth] = height, nil
     end
   end

@@ -31,10 +31,9 @@ end
 ---@param result any
 ---@return string
 function status.complaint(result)
-  local nearest = text.nearest(result, status.NAMES)
   return ('the action returned %s; return "running" to go on, true for success or false for failure%s'):format(
     result == nil and "nothing" or text.show(result),
-    nearest and text.hint(result, status.NAMES) or ""
+    text.hint(result, status.NAMES, "")
   )
 end
 

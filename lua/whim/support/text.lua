@@ -121,15 +121,17 @@ function text.nearest(word, known)
   return nearest
 end
 
---- The fix for an unknown word, in brackets after a space: the nearest known word, or all of them.
+--- The fix for an unknown word, in brackets after a space: the nearest known word, or else all of them.
 ---@param word any
----@param known string[]
+---@param known any[]
+---@param otherwise? string what to say in place of them all; "" for nothing
 ---@return string
-function text.hint(word, known)
+function text.hint(word, known, otherwise)
   local nearest = text.nearest(word, known)
-  if nearest then return (" (did you mean %s?)"):format(text.quote(nearest)) end
-  if #known == 0 or #known > 24 then return "" end
-  return (" (expected %s)"):format(text.choices(known))
+  local fix = nearest and ("did you mean %s?"):format(text.quote(nearest))
+    or otherwise
+    or #known > 0 and #known <= 24 and "expected " .. text.choices(known)
+  return fix and fix ~= "" and " (" .. fix .. ")" or ""
 end
 
 --- The string keys of a table, in order, as `hint` wants them.

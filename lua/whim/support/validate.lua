@@ -1,6 +1,7 @@
 -- Checks what users pass in. Every message reads `place: what is wrong (the fix)`, after the file
 -- and line of the user's call where Lua can tell them. A place is a string or a path (path.lua).
 local host = require "whim.support.host"
+local limits = require "whim.support.limits"
 local order = require "whim.support.order"
 local text = require "whim.support.text"
 
@@ -177,6 +178,48 @@ function validate.optional(place, name, value, wanted)
   return value
 end
 
+--- A table that is not one of whim's own objects.
+---@param place whim.Where
+---@param name string
+---@param value any
+---@param wanted string
+---@return table
+function validate.table(place, name, value, wanted)
+  if type(value) ~= "table" or getmetatable(value) and text.kind(value) then
+    refuse(place, name, wanted, value)
+  end
+  return value
+end
+
+--- A function, or the name of one.
+---@param place whim.Where
+---@param name string
+---@param value any
+---@param wanted string
+---@return function|string
+function validate.callback(place, name, value, wanted)
+  if type(value) ~= "function" and (type(value) ~= "string" or value == "") then
+    refuse(place, name, wanted, value)
+  end
+  return value
+end
+
+--- Raises if something is nested too deeply.
+---@param place whim.Where
+---@param depth integer
+---@param subject string such as "the tree is"
+---@param fix? string
+function validate.depth(place, depth, subject, fix)
+  if depth <= limits.nesting then return end
+  fail(
+    place,
+    "%s nested deeper than the limit of %d%s",
+    subject,
+    limits.nesting,
+    fix and " (" .. fix .. ")" or ""
+  )
+end
+
 --- One of a few words.
 ---@param place whim.Where
 ---@param name string
@@ -285,8 +328,7 @@ end
 ---@param value any
 ---@return any[]
 function validate.map(place, name, value)
-  if type(value) ~= "table" or text.kind(value) then refuse(place, name, "a table", value) end
-  local keys, stray = order.keys(value)
+  local keys, stray = order.keys(validate.table(place, name, value, "a table"))
   if stray ~= nil then blame(place, name, nil, "%s cannot be a key of %s", text.show(stray), name) end
   return keys
 end

@@ -1,7 +1,6 @@
 -- Builds a tree from plain data, as JSON gives it: `{ kind = "tree", root = node }`, where a node is
 -- `{ kind = "random", children = { ... } }` or has its arguments by name.
 local build_package = require("whim.package.build").package
-local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 local nodes = require "whim.tree.nodes"
 local path = require "whim.support.path"
@@ -14,9 +13,7 @@ local read_tree
 
 -- `open` has the tables on the way here.
 local function build(place, data, depth, open)
-  if depth > limits.nesting then
-    validate.fail(place, "the tree is nested deeper than the limit of %d", limits.nesting)
-  end
+  validate.depth(place, depth, "the tree is")
   if type(data) ~= "table" then validate.refuse(place, "a node", "a table with a kind", data) end
   if open[data] then validate.fail(place, "the subtree holds itself (to repeat it, use a loop)") end
   open[data] = true

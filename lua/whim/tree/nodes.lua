@@ -2,7 +2,6 @@
 local Tree = require "whim.tree.class"
 local Input = require "whim.expression.input"
 local amount = require "whim.expression.amount"
-local limits = require "whim.support.limits"
 local methods = require "whim.chance.method"
 local packages = require "whim.package.class"
 local params = require "whim.package.params"
@@ -79,18 +78,13 @@ function READERS.decision(_, _, value)
 end
 
 function READERS.action(place, key, value)
-  if type(value) ~= "function" and (type(value) ~= "string" or value == "") then
-    validate.refuse(place, key, "a function, or a name in the actions given to start", value)
-  end
-  return value
+  return (validate.callback(place, key, value, "a function, or a name in the actions given to start"))
 end
 
 function READERS.node(place, key, value)
   if type(value) == "function" then validate.fail(place, "%s is a function; wrap it as T.action(f)", key) end
   if text.kind(value) ~= "tree" then validate.refuse(place, key, "a node such as T.action(f)", value) end
-  if value._height >= limits.nesting then
-    validate.fail(place, "the tree is nested deeper than the limit of %d", limits.nesting)
-  end
+  validate.depth(place, value._height + 1, "the tree is")
   return value
 end
 

@@ -41,9 +41,7 @@ local NO_CONTEXT = {}
 local function as_loot(pool, item, depth)
   item = validate.open(item)
   if getmetatable(item) ~= Loot then return nil end
-  if depth >= limits.nesting then
-    validate.fail(pool.place, "loot is nested deeper than the limit of %d", limits.nesting)
-  end
+  validate.depth(pool.place, depth + 1, "loot is")
   return item
 end
 

@@ -179,8 +179,7 @@ function Weighted:set(item, weight, extra)
   end
   local index = (self._index or build_index(self))[item]
   if not index then
-    local hint = text.nearest(item, self._items) and text.hint(item, self._items)
-    hint = hint or " (to add an item later, list it with a weight of 0)"
+    local hint = text.hint(item, self._items, "to add an item later, list it with a weight of 0")
     validate.fail("weighted:set", "no entry has the item %s%s", text.show(item), hint)
   elseif self._repeats[index] then
     validate.fail(

@@ -47,9 +47,7 @@ local function add(read, place, position, item, weight, when)
   end
   place = entries.place(place, position, item)
   if nested then
-    if nested._nesting >= limits.nesting then
-      validate.fail(place, "tables are nested deeper than the limit of %d", limits.nesting)
-    end
+    validate.depth(place, nested._nesting + 1, "tables are")
     read.nesting = math.max(read.nesting, nested._nesting + 1)
   end
   read.weights[index] = 0
@@ -69,9 +67,7 @@ end
 
 local function add_listed(read, owner, index, entry)
   local place = entries.place(owner, index)
-  if type(entry) ~= "table" or text.kind(entry) then
-    validate.refuse(place, "an entry", 'an item and its weight, as in { "sword", 3 }', entry)
-  end
+  validate.table(place, "an entry", entry, 'an item and its weight, as in { "sword", 3 }')
   validate.keys(place, entry, KEYS, "an entry", 2)
   local item = validate.either(place, entry, 1, "item")
   if item == nil or item ~= item then
@@ -116,9 +112,7 @@ end
 ---@param definition any
 ---@return whim.Entries
 function entries.read(place, definition)
-  if type(definition) ~= "table" or text.kind(definition) then
-    validate.refuse(place, "the entries", 'a table such as { { "sword", 3 }, { "bow", 1 } }', definition)
-  end
+  validate.table(place, "the entries", definition, 'a table such as { { "sword", 3 }, { "bow", 1 } }')
   place = path.under(place, "entries")
   local read = { items = {}, weights = {}, live = {}, nesting = 1 }
   if definition[1] == nil or type(definition[1]) == "number" then

@@ -78,9 +78,7 @@ local function read_layer(name, layer)
 end
 
 local function read_layers(given)
-  if type(given) ~= "table" or text.kind(given) then
-    validate.refuse(PLACE, "the second argument", "a table of layers, as in { threat = map }", given)
-  end
+  validate.table(PLACE, "the second argument", given, "a table of layers, as in { threat = map }")
   local layers, names = {}, {}
   local callable = { normalize = { usage = "normalize(x)", min = 1, max = 1, formula = "NORMALIZE" } }
   for name, callee in pairs(functions.BY_NAME) do

@@ -64,9 +64,7 @@ end
 ---@return whim.Cases
 function cases.read(place, given)
   if text.kind(given) == "cases" then return given end
-  if type(given) ~= "table" or text.kind(given) then
-    validate.refuse(place, "the cases", "a list, or what whim.load reads from a file of cases", given)
-  end
+  validate.table(place, "the cases", given, "a list, or what whim.load reads from a file of cases")
   given = without_nulls(given)
   return read_cases(given.kind == "cases" and given.cases or given)
 end
@@ -138,14 +136,7 @@ end
 
 -- The option that a mark speaks of.
 local function find(case, options, name)
-  if case.target then return situation.find(case, options, name, "target") end
-  local best
-  for _, option in ipairs(options) do
-    if option.decision == name and (not best or option.status == "chosen" or best.status == "replaced") then
-      best = option
-    end
-  end
-  return best
+  return case.target and situation.find(case, options, name, "target") or reasons.best(options, name)
 end
 
 local function why_not(case, options, name)

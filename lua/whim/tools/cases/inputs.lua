@@ -42,6 +42,18 @@ function inputs.keys(decision)
   return keys
 end
 
+--- How a patch names a consideration: by its name, if no other has that, or else by its position.
+---@param decision whim.Decision
+---@param index integer
+---@return string|integer
+function inputs.patch_key(decision, index)
+  local name = decision.considerations[index].name
+  for i, each in ipairs(decision.considerations) do
+    if each.name == name and i ~= index then return index end
+  end
+  return name or index
+end
+
 --- A decision's `when` or `start_when` as one text, or nil if it has none.
 ---@param conditions whim.Source[]
 ---@return string?

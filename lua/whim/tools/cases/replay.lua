@@ -156,9 +156,9 @@ return function(case, given)
   local brain, seen = new_brain { seed = 1 }, { count = 0, out = {} }
   for _, name in ipairs(text.names(case.captured)) do
     if not given[name] then
-      local hint = text.nearest(name, text.names(given)) and text.hint(name, text.names(given))
+      local hint = text.hint(name, text.names(given), "name its file too")
       local message = "the brain held the package %s, which is not given%s"
-      validate.blame(case.place, "captured", nil, message, text.quote(name), hint or " (name its file too)")
+      validate.blame(case.place, "captured", nil, message, text.quote(name), hint)
     end
     check_names(case, given[name])
     grant(brain, case, given[name], seen)

@@ -20,12 +20,13 @@ local function samples_of(curve, from, to)
   return ok and values or { 0, 0 }
 end
 
-local function describe_consideration(each, index, name_counts)
+local function describe_consideration(decision, index)
+  local each = decision.considerations[index]
   local spec, input = each.curve._spec, source.written(each.input)
   local domain, range = { curves.domain(each.curve) }, { inputs.range(each) }
   return {
     name = reasons.consideration_name(each, index),
-    key = name_counts[each.name] == 1 and each.name or index,
+    key = inputs.patch_key(decision, index),
     input = input,
     add = each.add,
     rank = each.rank,
@@ -108,12 +109,9 @@ end
 ---@param decision whim.Decision
 ---@return table
 function describe.decision(decision)
-  local considerations, name_counts = {}, {}
-  for _, each in ipairs(decision.considerations) do
-    if each.name then name_counts[each.name] = (name_counts[each.name] or 0) + 1 end
-  end
+  local considerations = {}
   for i, captured in ipairs(inputs.keys(decision)) do
-    considerations[i] = describe_consideration(decision.considerations[i], i, name_counts)
+    considerations[i] = describe_consideration(decision, i)
     considerations[i].captured = captured
   end
   local sight = describe.sight(decision)

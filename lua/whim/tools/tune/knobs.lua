@@ -164,15 +164,6 @@ function knobs.roundings(knob)
   return found
 end
 
--- As a patch names a consideration.
-local function key_of(knob)
-  local name = knob.part.consideration.name
-  for i, each in ipairs(knob.mind.decision.considerations) do
-    if each.name == name and i ~= knob.part.index then name = nil end
-  end
-  return name or tostring(knob.part.index)
-end
-
 --- Adds a knob's value to its decision's entry in a patch, and returns that.
 ---@param knob whim.Knob
 ---@param change table
@@ -181,8 +172,9 @@ function knobs.write(knob, change)
   local part = knob.part
   if not part then return merge(change, { weight = knob.mind.weight }) end
   change.considerations = change.considerations or {}
-  local own = change.considerations[key_of(knob)] or {}
-  change.considerations[key_of(knob)] = own
+  local name = tostring(inputs.patch_key(knob.mind.decision, part.index))
+  local own = change.considerations[name] or {}
+  change.considerations[name] = own
   if knob.holder == part then
     own.add = part.add
   elseif knob.holder == part.range then
