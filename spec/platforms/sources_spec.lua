@@ -152,6 +152,14 @@ describe("loading whim", function()
         for _, module in ipairs(dofile("tools/bundle.lua").modules()) do
           names[#names + 1] = module.name:match "^whim%.portable.*"
         end
+        if build == "whim.lua" then -- whose modules have numbers
+          local numbers = {}
+          for number, last in shell.read("build/whim.lua"):gmatch "%[(%d+)%]={function.-end[%d,]*(p?)=?1?},\n" do
+            numbers[#numbers + 1] = last == "p" and number or nil
+          end
+          assert.equal(#names, #numbers)
+          names = numbers
+        end
         table.sort(names)
         assert.equal(table.concat(names, "\n") .. "\n", interpreted("arm64", "LuaJIT 2.1.0-beta3"))
         assert.equal("", interpreted("arm64", "LuaJIT 2.1.1700008891"))
