@@ -272,9 +272,9 @@ WHIM_API whim_Status whim_think_rows(whim_Crowd *crowd, whim_Worker *worker, con
                                      int32_t count, whim_Error *error);
 
 /* Ends a frame's thinking, on Lua's thread, once every whim_think has returned. A row that needs
- * Lua (for a claim, t[k], a whim.index or one of the game's functions) keeps its old choice until
- * this thinks for it, in the order of rows. It reports their faults as whim_think does. A game
- * whose packages never need Lua can leave it out. */
+ * Lua (for a claim, t[k], a whim.index or one of the game's functions), or did in its last think,
+ * keeps its old choice until this thinks for it, in the order of rows. It reports their faults as
+ * whim_think does. A game whose packages never need Lua can leave it out. */
 WHIM_API whim_Status whim_end(struct lua_State *L, whim_Crowd *crowd, whim_Error *error);
 
 typedef struct whim_Choice {

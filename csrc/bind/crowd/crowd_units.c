@@ -157,7 +157,7 @@ static int crowd_running(lua_State *L) {
 
 /* crowd_watch(crowd, row): has it wait for Lua in its next think */
 static int crowd_watch(lua_State *L) {
-  check_unit(L)->is_watched = true;
+  check_unit(L)->will_wait = true;
   return 0;
 }
 

@@ -199,9 +199,9 @@ typedef struct whim_unit {
   uint32_t changed_at, faulted_at, waits_at; /* values of `thinks` */
   int32_t row;                               /* WHIM_NONE once it has left */
   int32_t target_unit;
-  bool is_watched; /* whether its next think is to wait for Lua, which records it */
-  bool is_seen;    /* scratch, for finding a row that is listed twice */
-  double serial;   /* it was the crowd's serial-th */
+  bool will_wait; /* for Lua, at its next think: to be recorded, or since its last one needed Lua */
+  bool is_seen;   /* scratch, for finding a row that is listed twice */
+  double serial;  /* it was the crowd's serial-th */
   whim_rng rng;
 } whim_unit;
 

@@ -109,8 +109,14 @@ static whim_value column_root(whim_host *base, whim_op op, int32_t data) {
   return read_cell(host, follow(host, op, 0, data, 0), 0);
 }
 
+/* Notes that the row needs Lua, and returns whether that can run. */
+WHIM_INLINE bool reach_lua(column_host *host) {
+  host->needs_lua = true;
+  return host->caller->lua;
+}
+
 static whim_value wait_for_lua(column_host *host) {
-  host->waits = host->muted = true;
+  host->muted = true;
   return fault_about(WHIM_RAISED, 0);
 }
 
@@ -136,7 +142,7 @@ static whim_value call_lua(column_host *host, int32_t function, const whim_value
     if (whim_tag_of(cells[1 + i]) != WHIM_TAG_OWNER) continue;
     return fault_about(WHIM_UNREADABLE, column_of(host, arguments[i]));
   }
-  if (!host->caller->lua) return wait_for_lua(host);
+  if (!reach_lua(host)) return wait_for_lua(host);
   return loose_value(host->caller->lua->call(host->caller, cells, 1 + count));
 }
 
@@ -145,7 +151,7 @@ static whim_value column_index(whim_host *base, whim_value owner, whim_value key
   whim_cell cell = cell_of(host, owner);
   if (!whim_object_in(host->crowd, cell))
     return fault_about(WHIM_UNREADABLE, column_of(host, owner));
-  if (!host->caller->lua) return wait_for_lua(host);
+  if (!reach_lua(host)) return wait_for_lua(host);
   cell = host->caller->lua->get_raw(host->caller, cell, cell_for_lua(host, key));
   whim_value arguments[2] = {owner, key};
   return whim_tag_of(cell) == WHIM_TAG_UNBOUND ? call_lua(host, WHIM_INDEX_FUNCTION, arguments, 2)
@@ -315,7 +321,7 @@ static whim_value column_item(whim_host *base, whim_value source, int32_t slot) 
 
 static whim_value column_claimed(whim_host *base, whim_value object, whim_value name) {
   column_host *host = host_of(base);
-  if (!host->caller->lua) return wait_for_lua(host);
+  if (!reach_lua(host)) return wait_for_lua(host);
   whim_cell cells[3] = {cell_of(host, column_root(base, WHIM_OP_CONSTANT, WHIM_CLAIMED_FUNCTION)),
                         cell_of(host, object), cell_of(host, name)};
   return loose_value(host->caller->lua->call_as_thinker(host->caller, cells, 3));

@@ -12,7 +12,7 @@ typedef struct whim_column_host {
   whim_rng *rng;
   int32_t row;
   whim_cell key;
-  bool muted, faulted, waits;
+  bool muted, faulted, needs_lua;
 } whim_column_host;
 
 /* `rng` and `key` are still to be set. */

@@ -36,11 +36,12 @@ void whim_crowd_think_alone(const whim_crowd *crowd, const whim_group *group, in
   if (lengths && choice.changed)
     whim_keep_times(&agent, &choice, whim_read_times(&scorer, &choice));
   whim_aim aim = aim_of(&host, &scorer, &choice);
-  if (WHIM_UNLIKELY(host.waits)) {
+  if (WHIM_UNLIKELY(host.needs_lua && !caller->lua)) {
     whim_make_wait(crowd, unit, caller);
     return;
   }
   unit->rng = rng;
+  unit->will_wait = host.needs_lua;
   whim_crowd_adopt(crowd, group, row, &choice, aim);
   for (int32_t i = 0; i < lengths; i++) {
     double *length = whim_unit_length(crowd, group->ids[i], row);

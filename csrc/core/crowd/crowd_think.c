@@ -53,8 +53,8 @@ void whim_crowd_think(const whim_crowd *crowd, whim_row_set rows, whim_caller *c
   for (int32_t i = 0; i < rows.count; i++) {
     int32_t row = whim_row_in(rows, i);
     whim_unit *unit = whim_unit_at(crowd, row);
-    if (WHIM_UNLIKELY(unit->is_watched)) {
-      unit->is_watched = false;
+    if (WHIM_UNLIKELY(unit->will_wait)) {
+      unit->will_wait = false;
       if (!caller->lua) {
         whim_make_wait(crowd, unit, caller);
         continue;

@@ -107,7 +107,7 @@ static const whim_cell *read_cells(whim_block *b, int32_t node, bool for_lanes) 
   return whim_is_raw(column) ? convert(b, WHIM_OP_TO_CELL, values, for_lanes) : values;
 }
 
-static const double *read_field(whim_block *b, int32_t index, bool for_lanes) {
+static const double *read_fields(whim_block *b, int32_t index, bool for_lanes) {
   const whim_node *node = &b->nodes[index];
   if (has_plain_owner(b, node)) return read_column(b, column_for(b, index), for_lanes);
   const whim_cell *owners = whim_block_cells(b, node->operands[0], for_lanes);
@@ -260,7 +260,7 @@ static WHIM_NOINLINE const double *compute_node(whim_block *b, int32_t index, bo
   case WHIM_OP_CALL:
   case WHIM_OP_NAMED_CALL: return readable ? read_cells(b, index, for_lanes) : b->unknown;
   case WHIM_OP_VALUES:
-  case WHIM_OP_FIELD: return readable ? read_field(b, index, for_lanes) : b->unknown;
+  case WHIM_OP_FIELD: return readable ? read_fields(b, index, for_lanes) : b->unknown;
   case WHIM_OP_LENGTH: return readable ? read_length(b, index, for_lanes) : b->unknown;
   case WHIM_OP_ELAPSED:
   case WHIM_OP_SINCE:
