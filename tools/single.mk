@@ -20,11 +20,13 @@ build/whim.lua: $(shell find lua/whim -name '*.lua') $(wildcard tools/*.lua tool
 test-dist: $(CORE) build/whim.lua
 	@$(RUN) spec/run.lua spec/hosts/parts.lua
 
-# The specs, on whim.lua in place of the modules. It has no command and no recorder, and its private names differ.
-NOT_SINGLE = tools/(bounds|cli|commands|live|recorder|run)|command_files|docs_spec|schema|layers|platforms|surface|assignment|brain/core
+# The specs, on whim.lua in place of the modules; but for those that need the command, the recorder or private names.
+NOT_SINGLE = tools/(bounds|cli|commands|live|recorder|run)|command_files|docs_spec|schema|layers|platforms|surface
+NOT_SINGLE := $(NOT_SINGLE)|assignment|brain/core|brain/typos|map/distances
+SPEC_FILES = find $(SPEC) -name '*_spec.lua' | sort
 test-single: $(CORE) build/whim.lua
-	@WHIM_SINGLE=build/whim.lua $(RUN) spec/run.lua --filter-out=recorder \
-	  $$(find $(SPEC) -name '*_spec.lua' | grep -Ev '$(NOT_SINGLE)' | sort)
+	@files=$$($(SPEC_FILES) | grep -Ev '$(NOT_SINGLE)') || exit 0; WHIM_SINGLE=build/whim.lua $(RUN) spec/run.lua $$files
+	@files=$$($(SPEC_FILES) | grep -E '$(NOT_SINGLE)') || exit 0; WHIM_OBJECTS='$(OBJECTS)' $(RUN) spec/run.lua $$files
 
 # The examples that run inside a host, each with its own copy of whim.lua.
 HOSTED = build/dist/whim_village build/dist/pasture build/dist/whim_biters
