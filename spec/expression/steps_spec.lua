@@ -253,6 +253,42 @@ describe("equal loops in different packages", function()
   end
 end)
 
+describe("equal fields in different packages", function()
+  local function think(agent)
+    local packages, errors = {}, {}
+    for i = 1, 3 do
+      local near = { input = "agent.home.x + target.x", range = { 0, 10 } }
+      local decision = { name = "d" .. i, weight = i, targets = "agent.all", considerations = { near } }
+      local boost = { decision = "d1", boost = 2, when = "target.x == 2" }
+      packages[i] = whim.package { name = "p" .. i, decisions = { decision }, priorities = { boost } }
+    end
+    local function on_error(message)
+      errors[#errors + 1] = message
+    end
+    return { whim.brain({ agent = agent, packages = packages, on_error = on_error }):think(0) }, errors
+  end
+
+  it("are in C read once", function()
+    local reads, own = 0, { home = { x = 2 }, all = row_of(3) }
+    local agent = setmetatable({}, {
+      __index = function(_, key)
+        reads = reads + 1
+        return own[key]
+      end,
+    })
+    assert.same({ "d1", own.all[2], 8 * 0.4 }, (think(agent)))
+    if require("spec.support.backend").is_c then assert.equal(2, reads) end
+  end)
+
+  it("are each package's own fault", function()
+    local _, errors = think { all = row_of(1) }
+    assert.equal(3, #errors)
+    for i, message in ipairs(errors) do
+      says(message, ('package "p%d"'):format(i), "agent.home is nil")
+    end
+  end)
+end)
+
 describe("an integer past 2^53", function()
   local large = math.tointeger and math.tointeger(2 ^ 53) + 1 -- luacheck: ignore 143
   local test = large and it or function() end

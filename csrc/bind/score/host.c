@@ -579,6 +579,7 @@ void whim_host_open(whim_lua_host *host, lua_State *L, const whim_loadout *loado
   host->base.calls = &calls;
   host->base.simd = host->state->simd;
   host->base.totals = NULL;
+  host->base.shares_paths = loadout->part_count > 1;
   host->base.has_marks = lua_type(L, WHIM_AT_MARKS) == LUA_TTABLE;
   lua_settop(L, WHIM_HOST_SLOTS);
 }

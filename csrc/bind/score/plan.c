@@ -57,13 +57,46 @@ static void read_decision(lua_State *L, int32_t entry, whim_decision *decision) 
   for (int i = 0; i <= WHIM_SECTIONS; i++) decision->first[i] = to_index(fields[SETTINGS + i]);
 }
 
-static void keep_constants(lua_State *L) {
+/* Lua keeps one copy of a short string, so its address stands for it. This mixes those with no
+ * loss, and two paths are as likely to share a signature as two random numbers of 64 bits. */
+static uint64_t extend_path(uint64_t signature, uint64_t step) {
+  for (int round = 0; round < 2; round++) {
+    step = (step ^ signature) * 0x9E3779B97F4A7C15U;
+    step ^= step >> 32;
+  }
+  return step;
+}
+
+/* The constants are on top of the stack. */
+static void find_paths(lua_State *L, whim_plan *plan) {
+  for (int32_t i = 1; i < plan->node_count && plan->paths_end < plan->paths + WHIM_MAX_PATHS; i++) {
+    const whim_node *node = &plan->nodes[i];
+    uint64_t step = node->op, before = 0;
+    /* A plan of conditions borrows its targets from the decision in hand. */
+    if (node->op == WHIM_OP_FIELD || (node->op == WHIM_OP_TARGET && plan->decision_count > 0)) {
+      const whim_path *owner = plan->paths;
+      while (owner < plan->paths_end && owner->node != node->operands[0]) owner++;
+      if (owner == plan->paths_end || plan->nodes[owner->node].list) continue;
+      before = owner->signature;
+    } else if (node->op != WHIM_OP_AGENT && node->op != WHIM_OP_WORLD) {
+      continue;
+    }
+    if (node->op == WHIM_OP_FIELD) {
+      step = whim_rawgeti(L, -1, node->data) == LUA_TSTRING ? (uintptr_t)lua_tostring(L, -1) : 0;
+      lua_pop(L, 1);
+    }
+    if (step) *plan->paths_end++ = (whim_path){extend_path(before, step), i};
+  }
+}
+
+static void keep_constants(lua_State *L, whim_plan *plan) {
   int count = entries_in(L, CONSTANTS, 1);
   lua_createtable(L, count, 1);
   for (int i = 1; i <= count; i++) {
     lua_rawgeti(L, CONSTANTS, i);
     lua_rawseti(L, -2, i);
   }
+  find_paths(L, plan);
   lua_pushvalue(L, -2);
   lua_rawseti(L, -2, 0);
   whim_set_uservalue(L, -2);
@@ -83,13 +116,16 @@ static int plan_new(lua_State *L) {
   plan.number_count = entries_in(L, NUMBERS, 1);
   plan.term_count = entries_in(L, TERMS, TERM_SIZE);
   plan.decision_count = entries_in(L, DECISIONS, DECISION_SIZE);
-  size_t bytes =
-      sizeof(whim_bound_plan) + (size_t)plan.node_count * (sizeof(whim_value) + sizeof(whim_node)) +
-      (size_t)plan.number_count * sizeof(double) + (size_t)plan.term_count * sizeof(whim_term) +
-      (size_t)plan.decision_count * sizeof(whim_decision);
+  size_t paths = plan.node_count < WHIM_MAX_PATHS ? (size_t)plan.node_count : WHIM_MAX_PATHS;
+  size_t bytes = sizeof(whim_bound_plan) + paths * sizeof(whim_path) +
+                 (size_t)plan.node_count * (sizeof(whim_value) + sizeof(whim_node)) +
+                 (size_t)plan.number_count * sizeof(double) +
+                 (size_t)plan.term_count * sizeof(whim_term) +
+                 (size_t)plan.decision_count * sizeof(whim_decision);
   whim_bound_plan *bound = whim_new_object(L, &whim_plan_type, bytes);
   bound->initial = (whim_value *)(bound + 1);
-  plan.numbers = (double *)(bound->initial + plan.node_count);
+  plan.paths = plan.paths_end = (whim_path *)(bound->initial + plan.node_count);
+  plan.numbers = (double *)(plan.paths + paths);
   plan.terms = (whim_term *)(plan.numbers + plan.number_count);
   plan.decisions = (whim_decision *)(plan.terms + plan.term_count);
   plan.nodes = (whim_node *)(plan.decisions + plan.decision_count);
@@ -101,7 +137,7 @@ static int plan_new(lua_State *L) {
   if (!whim_plan_prepare(&plan)) whim_refuse(L, NODES, "well-formed plan");
   whim_initial_values(&plan, bound->initial);
   bound->plan = plan;
-  keep_constants(L);
+  keep_constants(L, &bound->plan);
   return 1;
 }
 

@@ -24,6 +24,29 @@ static void put_aside(whim_evaluator *e) {
   e->progress[e->host->part].kept_lanes = e->kept_lanes;
 }
 
+/* Where the last plan that has a path keeps its value. */
+typedef struct whim_known_path {
+  uint64_t signature;
+  const whim_value *value;
+} whim_known_path;
+
+/* Gives the plan in hand what others have read. A fault names a node, and so stays in its plan. */
+static void share_paths(whim_evaluator *e) {
+  enum { BITS = 6, MOST_PROBES = 8 }; /* the last gives up its place */
+  size_t bytes = ((1 << BITS) + MOST_PROBES) * sizeof(whim_known_path);
+  if (!e->paths) e->paths = (whim_known_path *)memset(whim_take(e->host, bytes), 0, bytes);
+  whim_known_path *table = e->paths;
+  whim_value *values = e->values;
+  for (const whim_path *path = e->plan->paths, *end = e->plan->paths_end; path < end; path++) {
+    whim_known_path *known = &table[path->signature >> (64 - BITS)];
+    for (int i = 1; known->signature != path->signature && known->value && i < MOST_PROBES; i++)
+      known++;
+    if (known->signature == path->signature && known->value && known->value->type != WHIM_FAULT)
+      values[path->node] = *known->value;
+    *known = (whim_known_path){path->signature, &values[path->node]};
+  }
+}
+
 void whim_enter_part(whim_evaluator *e, int32_t index) {
   const whim_part *part = &e->agent.loadout->parts[index];
   whim_progress known = {NULL, NULL};
@@ -38,6 +61,7 @@ void whim_enter_part(whim_evaluator *e, int32_t index) {
   e->plan = part->plan;
   e->nodes = part->plan->nodes;
   e->host->part = index;
+  if (e->host->shares_paths && !known.values) share_paths(e);
   e->host->calls->enter(e->host);
 }
 

@@ -47,7 +47,8 @@ typedef struct whim_evaluator {
   whim_progress *progress;             /* for each of the other parts; NULL until one is left */
   whim_answer *answers;                /* a hash table */
   size_t answer_count, answer_room;
-  struct whim_loops *loops; /* NULL until one has begun */
+  struct whim_loops *loops;      /* NULL until one has begun */
+  struct whim_known_path *paths; /* a hash table; NULL unless the host shares them */
 } whim_evaluator;
 
 /* Writes the values that a think starts from, one for each node. */
@@ -56,9 +57,8 @@ WHIM_INTERNAL void whim_initial_values(const whim_plan *plan, whim_value *values
 /* No plan is in hand until one is entered. */
 WHIM_INLINE void whim_evaluator_start(whim_evaluator *e, whim_agent agent, whim_host *host,
                                       double now, bool traced) {
-  whim_evaluator fresh = {agent,          host, now,  WHIM_NONE, WHIM_NONE,
-                          traced ? 0 : 2, NULL, NULL, NULL,      NULL,
-                          NULL,           NULL, 0,    0,         NULL};
+  whim_evaluator fresh = {agent, host, now,  WHIM_NONE, WHIM_NONE, traced ? 0 : 2, NULL, NULL, NULL,
+                          NULL,  NULL, NULL, 0,         0,         NULL,           NULL};
   *e = fresh;
   host->part = WHIM_NONE;
   host->most_items = WHIM_MAX_TARGETS;

@@ -90,6 +90,15 @@ typedef struct whim_decision {
   double most_base, most_rank; /* bounds for an option that is not current */
 } whim_decision;
 
+/* `agent`, `world`, a field of such a path, or the targets that one lists. Equal paths have one
+ * signature in every plan, by which a think hands a value on from one plan to the next. */
+typedef struct whim_path {
+  uint64_t signature;
+  int32_t node;
+} whim_path;
+
+enum { WHIM_MAX_PATHS = 48 /* that a plan shares */ };
+
 typedef struct whim_plan {
   int32_t node_count, term_count, decision_count, number_count;
   int32_t depth;
@@ -99,6 +108,7 @@ typedef struct whim_plan {
   whim_term *terms;
   whim_decision *decisions;
   double *numbers;
+  whim_path *paths, *paths_end;
 } whim_plan;
 
 /* Fills in what follows from the rest. Returns false if the plan is not safe to run. */

@@ -169,6 +169,7 @@ struct whim_host {
   int32_t part;       /* of the loadout, whose plan is being evaluated */
   int32_t most_items; /* of the next list that is made, so that one too long is never read */
   bool has_marks;
+  bool shares_paths; /* whether a value means the same in every plan */
   whim_simd simd;
   whim_totals *totals; /* or NULL */
   int32_t *last_slot;  /* or NULL: where in a space the current target was. It is only a hint */
