@@ -34,15 +34,10 @@ Brain.__index = Brain
 
 local NEVER, FOR_EVER, TOLERANCE = -math.huge, math.huge, limits.time_tolerance
 local core_think, conclude, guard_call, react = core.think, think.conclude, guard.call, activity.react
-local type = type
+local getmetatable, type = getmetatable, type
 
--- The brains and the time that have passed a check. To look them up costs a tenth as much as another.
-local checked, checked_now = setmetatable({}, { __mode = "k" }), 0
-
-local function check_brain(place, self, extra)
-  validate.self(place, self, Brain, extra)
-  checked[self] = true
-end
+-- The last time that was a number. Most calls in a frame have the same, and `type` is a call of C.
+local checked_now = 0
 
 local function is_time(now)
   if type(now) ~= "number" then return false end
@@ -71,7 +66,7 @@ end
 ---@return number? score
 function Brain:think(now, extra)
   local name, target, score
-  if not checked[self] or extra then check_brain("brain:think", self, extra) end
+  if getmetatable(self) ~= Brain or extra then validate.self("brain:think", self, Brain, extra) end
   local loadout = self._loadout
   if
     (now == checked_now or is_time(now))
@@ -134,7 +129,7 @@ end
 ---@return any target
 ---@return whim.Status? status
 function Brain:update(now, extra)
-  if not checked[self] or extra then check_brain("brain:update", self, extra) end
+  if getmetatable(self) ~= Brain or extra then validate.self("brain:update", self, Brain, extra) end
   local loadout, decision, last = self._loadout, self._decision, self._updated
   if
     not (

@@ -47,6 +47,9 @@ local holders = setmetatable({}, { __mode = "kv" })
 -- Every run, and the last time that was a number. To look these up costs less than to ask for a metatable or a type.
 local is_run, checked_now = setmetatable({}, { __mode = "k" }), 0
 
+-- What `_act` passes to `tick`, which then skips that look: among thousands of runs it is a cache miss.
+local AS_ACTION = {} ---@type any
+
 local drive = ticks.drive
 local huge, next, type = math.huge, next, type
 
@@ -190,7 +193,9 @@ end
 ---@param extra? nil
 ---@return whim.Status
 function Run:tick(now, extra)
-  if not is_run[self] or extra ~= nil then validate.self("run:tick", self, Run, extra) end
+  if extra ~= AS_ACTION and (not is_run[self] or extra ~= nil) then
+    validate.self("run:tick", self, Run, extra)
+  end
   if now ~= checked_now then
     checked_now = type(now) == "number" and now or validate.number("run:tick", "now", now)
   end
@@ -247,7 +252,7 @@ function Run:_act(agent, target, state, activity)
   context.agent, context.target, context.params = agent, target, state.params
   if not self._status then self._dt = state.dt end
   if outer and outer._late ~= 0 then self._reloads = false end
-  local status = tick(self, state.now)
+  local status = tick(self, state.now, AS_ACTION)
   if outer then outer._late = self._late end
   return status
 end
