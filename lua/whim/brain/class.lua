@@ -34,7 +34,7 @@ Brain.__index = Brain
 
 local NEVER, FOR_EVER, TOLERANCE = -math.huge, math.huge, limits.time_tolerance
 local core_think, conclude, guard_call, react = core.think, think.conclude, guard.call, activity.react
-local getmetatable, type = getmetatable, type
+local getmetatable, row_running, type = getmetatable, core.row_running, type
 
 -- The last time that was a number. Most calls in a frame have the same, and `type` is a call of C.
 local checked_now = 0
@@ -190,7 +190,7 @@ function Brain:update(now, extra)
     if self._due == NEVER then guard.leave(self) end
   elseif not current.running then
     current.running = true
-    self:_note_running()
+    row_running(self._row)
   end
   return decision.name, target, result
 end

@@ -11,7 +11,7 @@ local responses = require "whim.portable.score.evaluate.responses"
 
 local nodes = {}
 
-local decline, type = host.decline, type
+local decline, max, min, sqrt, type = host.decline, math.max, math.min, math.sqrt, type
 
 local NAN, CLAIMED = math.huge - math.huge, 5
 local LITERALS = { NIL = "nil", FALSE = "false", TRUE = "true" }
@@ -29,6 +29,24 @@ end
 
 local function as_input(value)
   return responses.as_input(0, value) or decline()
+end
+
+-- LuaJIT puts these in line itself, and their callers are shorter to write and to load. It makes a trace for each way
+-- through a function, so they seldom branch.
+
+local function clamped(y)
+  return y == y and min(max(y, 0.0), 1.0) + 0.0 or 0.0
+end
+
+local function scaled(x, from, span)
+  if type(x) ~= "number" or x ~= x then x = as_input(x) end
+  return min(max((x - from) / span, 0.0), 1.0) + 0.0
+end
+
+local function distance(a, b)
+  local dx, dy, az = as_number(a.x) - as_number(b.x), as_number(a.y) - as_number(b.y), a.z
+  local dz = type(az) == "number" and type(b.z) == "number" and az * 1.0 - b.z or 0.0
+  return (sqrt(dx * dx + dy * dy + dz * dz))
 end
 
 --- Each takes the writer and the node, and returns the name of its value.
@@ -130,7 +148,7 @@ local function number(out, id)
   if out.is_lenient then
     out.known[key] = out:declare('@2($1) == "number" and $1 * 1.0 or @3', name, type, NAN)
   elseif out.inlines_builtins then
-    out.known[key] = out:declare('@2($1) == "number" and $1 * 1.0 or @3()', name, type, decline)
+    out.known[key] = out:declare("@2($1)", name, as_number)
   else
     out.known[key] = refuse_object(out, out:declare("$1 * 1.0", numeric(out, id)))
   end
@@ -255,6 +273,20 @@ end
 for name, formula in pairs(formulas) do
   local is_sound = formula.gives_boolean or name == "DISTANCE" -- as `sqrt` takes no object
   WRITERS[name] = function(out, node)
+    local across = out.nodes[node[1]]
+    if
+      name == "DISTANCE"
+      and across.op == "SUBTRACT"
+      and out.inlines_builtins
+      and not (out.is_careful or out.is_lenient or out.evaluator.plan.view)
+    then
+      return out:declare(
+        "@1($2, $3)",
+        distance,
+        unchecked(out, out.nodes[across[1]][1]),
+        unchecked(out, out.nodes[across[2]][1])
+      )
+    end
     if formula.source then
       return (is_sound or asks_type(out)) and inline(out, node) or refuse_object(out, inline(out, node))
     end
@@ -266,11 +298,10 @@ for name, formula in pairs(formulas) do
   end
 end
 
--- Holds a local to [0, 1], as curve.clamp does. LuaJIT makes a trace for each way through a function.
-local function clamp(out, name, may_be_nan)
+-- Holds a local to [0, 1], as curve.clamp does.
+local function clamp(out, name)
   if out.inlines_builtins then
-    if may_be_nan then out:put("if $1 ~= $1 then $1 = 0.0 end", name) end
-    out:put("$1 = @2(@3($1, 0.0), 1.0) + 0.0", name, math.min, math.max)
+    out:put("$1 = @2($1)", name, clamped)
   else
     out:put("if not ($1 > 0.0) then $1 = 0.0 elseif $1 > 1.0 then $1 = 1.0 end", name)
   end
@@ -303,8 +334,13 @@ end
 function WRITERS.RESPONSE(out, node)
   local code = out.evaluator.plan.numbers
   local shape, takes_any, template, is_inside = curve.unclamped(code, node.data)
-  local x, from, span = input_of(out, node), responses.fixed_range(out.evaluator, node)
-  if from then
+  local from, span = responses.fixed_range(out.evaluator, node)
+  local is_clamped = node[2] ~= 0 or not takes_any
+  local is_called = from and is_clamped and out.inlines_builtins
+  local x = is_called and unchecked(out, node[1]) or input_of(out, node)
+  if is_called then
+    x = out:declare("@1($2, @3, @4)", scaled, x, from, span)
+  elseif from then
     x = out:declare(from == 0 and "$1 / @3" or "($1 - @2) / @3", x, from, span)
   else
     local start = number(out, node[2])
@@ -312,10 +348,10 @@ function WRITERS.RESPONSE(out, node)
     out:put("if $1 == 0 or $1 * 0.0 ~= 0 then @2() end", width, decline)
     x = out:declare("($1 - $2) / $3", x, start, width)
   end
-  if node[2] ~= 0 or not takes_any then clamp(out, x) end
+  if is_clamped and not is_called then clamp(out, x) end
   local first, second = code[node.data + 5], code[node.data + 6]
   out:put("$1 = " .. (template or "@6($1)"), x, first, second, elementary.exp, elementary.log, shape)
-  if not is_inside then clamp(out, x, true) end
+  if not is_inside then clamp(out, x) end
   return x
 end
 
@@ -343,7 +379,8 @@ local COMPENSATED = Writer.template(compensate, "$1", "@2")
 ---@param decision table
 ---@param i integer
 function nodes.write_factor(out, decision, i)
-  out:put("score = score * " .. COMPENSATED, value(out, decision.factors[i]), decision.makeup)
+  local template = out.inlines_builtins and "score = score * @3($1, @2)" or "score = score * " .. COMPENSATED
+  out:put(template, value(out, decision.factors[i]), decision.makeup, compensate)
 end
 
 --- Writes what stands for `multiply` in score.lua.

@@ -8,6 +8,8 @@ local nodes = require "whim.portable.score.generate.nodes"
 
 local scans = {}
 
+local max, min, type = math.max, math.min, type
+
 local NAN, PARTS = math.huge - math.huge, ceilings.PARTS
 -- Adding this and taking it away rounds to a whole number. From Lua 5.3 on, `//` rounds down in one step.
 local ROUNDED = " + 6755399441055744.0 - 6755399441055744.0"
@@ -56,22 +58,22 @@ local function sort_factors(out, decision)
   return early, common, own
 end
 
+local function place_of(x, from, scale)
+  if type(x) ~= "number" then x = ceilings.as_number(x) end
+  return x == x and min(max((x - from) * scale, 0.0), PARTS) + 6755399441055744.0 - 6755399441055744.0
+end
+
 -- Where an input is in a table of ceilings. It may be outside, or no number at all.
 local function write_place(out, node)
   local from, span = responses.fixed_range(out.evaluator, node)
   local x = nodes.unchecked(out, node[1])
-  if out.inlines_builtins then
-    x = out:declare('@2($1) == "number" and $1 or @3($1)', x, type, ceilings.as_number)
-  elseif nodes.expects_number(out, node) then
+  if out.inlines_builtins then return out:declare("@1($2, @3, @4)", place_of, x, from, PARTS / span) end
+  if nodes.expects_number(out, node) then
     x = nodes.numeric(out, node[1])
   else
     x = out:declare("$1 ~= true and $1 and $1 * 1.0 == $1 and $1 or @2($1)", x, ceilings.as_number)
   end
   local offset = from == 0 and "$1" or "($1 - @2)"
-  if out.inlines_builtins then
-    local template = "$1 == $1 and @4(@5(" .. offset .. " * @3, 0.0), " .. PARTS .. ")" .. ROUNDED
-    return out:declare(template, x, from, PARTS / span, math.min, math.max)
-  end
   return out:declare(
     offset .. (CAN_DIVIDE and " // @3" or " * @4" .. ROUNDED),
     x,

@@ -48,6 +48,7 @@ end
 ---@param value any
 ---@return string
 function Writer:constant(value)
+  if value == 0 and 1 / value > 0 then return "0.0" end
   if type(value) == "number" and not self.inlines_builtins and value ~= 0 and value * 0 == 0 then
     return (("(%.17e)"):format(value):gsub("(%d)[^%de]+(%d)", "%1.%2", 1)) -- whatever the locale's point is
   end
