@@ -185,7 +185,7 @@ local function play_searches(of, seed, value)
     world.index:add(thing)
   end
   for i = 1, 3 do
-    local query = ("world.index, agent, %s"):format(any { "1, nil", "1, 6", "3, nil", "2, 9", "70, 20" })
+    local query = ("world.index, agent, %s"):format(any { "1, nil", "1, 6", "3, nil", "2, 9", "20, 20" })
     decisions[i] = {
       name = "d" .. i,
       targets = ("nearest(%s, %s)"):format(query, any(TESTS)),
@@ -478,7 +478,7 @@ describe("whim compile", function()
   local PACKAGE = [[return { name = "scout", decisions = {
     { name = "rest", considerations = { { input = "agent.tired",
       curve = { "piecewise", points = { { 0, 0 }, { 1, 1, "logit" } } } } } },
-    { name = "look", targets = "nearest(world.spots, agent, 2, 9, it.open)",
+    { name = "look", targets = "nearest(world.spots, agent, 2, 9, it.open)", momentum = 1,
       considerations = { { input = "distance(agent, target)", range = { 8, 0 }, curve = "quadratic" } } },
   } }]]
 
@@ -507,15 +507,17 @@ describe("whim compile", function()
     end
     bare.use_compiled(file)
     local loading, loaded = watched { jit = {} }
-    local world = { spots = { { x = 1, y = 0 }, { x = 0, y = 4, open = true } } }
+    local spots = { { x = 1, y = 0 }, { x = 0, y = 4, open = true } }
     for _, each in ipairs { bare, loading } do
+      local world = { spots = each.index():update(spots) }
       local brain = brain_of(
         each,
         hosts.compile(PACKAGE, "scout.lua", {})(),
         { x = 0, y = 0, tired = 0.01 },
         { world = world }
       )
-      assert.same({ "look", world.spots[2], 0.25 }, { brain:think(0) })
+      assert.same({ "look", spots[2], 0.25 }, { brain:think(0) })
+      assert.same({ "look", spots[2], 0.5 }, { brain:think(0) })
     end
     assert.is_true(#used > 3)
     assert.equal(table.concat(loaded), table.concat(used))

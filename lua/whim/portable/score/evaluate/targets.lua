@@ -42,6 +42,7 @@ end
 ---@return integer?
 ---@return table? fault
 local function copy(evaluator, source, items, most, array, fault)
+  ---@type any, any
   local count, plain = type(array) == "table" and getmetatable(array) == nil and #array, array
   if
     not (

@@ -273,20 +273,6 @@ end
 for name, formula in pairs(formulas) do
   local is_sound = formula.gives_boolean or name == "DISTANCE" -- as `sqrt` takes no object
   WRITERS[name] = function(out, node)
-    local across = out.nodes[node[1]]
-    if
-      name == "DISTANCE"
-      and across.op == "SUBTRACT"
-      and out.inlines_builtins
-      and not (out.is_careful or out.is_lenient or out.evaluator.plan.view)
-    then
-      return out:declare(
-        "@1($2, $3)",
-        distance,
-        unchecked(out, out.nodes[across[1]][1]),
-        unchecked(out, out.nodes[across[2]][1])
-      )
-    end
     if formula.source then
       return (is_sound or asks_type(out)) and inline(out, node) or refuse_object(out, inline(out, node))
     end
@@ -296,6 +282,18 @@ for name, formula in pairs(formulas) do
     end
     return out:declare("@1($2)", formula[2], table.concat(operands, ", "))
   end
+end
+
+local write_length = WRITERS.DISTANCE
+
+function WRITERS.DISTANCE(out, node)
+  local across = out.nodes[node[1]] -- between two things, the one's x less the other's
+  local may_raise = not (out.is_careful or out.is_lenient or out.evaluator.plan.view)
+  if not (across.op == "SUBTRACT" and out.inlines_builtins and may_raise) then
+    return write_length(out, node)
+  end
+  local a, b = out.nodes[across[1]][1], out.nodes[across[2]][1]
+  return out:declare("@1($2, $3)", distance, unchecked(out, a), unchecked(out, b))
 end
 
 -- Holds a local to [0, 1], as curve.clamp does.

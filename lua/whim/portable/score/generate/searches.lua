@@ -1,6 +1,8 @@
 -- Writes searches of an index, with their tests in line. They look in widening rings, and the first is about as wide as
--- the last search needed. They count no steps, and give nil to leave a search to its closure: one of a plain list, one
--- that has few steps to spend, or one that meets a crowded ring.
+-- the last search needed: its square is the node's `reach`.
+--
+-- They count no steps, and give nil to leave a search to its closure: one of a plain list, one that has few steps to
+-- spend, one for many things, or one that meets a crowded ring.
 local identity = require "whim.support.identity"
 local limits = require "whim.support.limits"
 local memo = require "whim.portable.score.evaluate.memo"
@@ -26,8 +28,7 @@ local function index_of(source)
   return index
 end
 
--- Of the ring in hand. None of the game's code runs before its slots have been read, and the squares are then only
--- a guide to the next search's `reach`.
+-- Of the ring in hand. A think inside another uses no generated code.
 local slots, squares = {}, {}
 
 -- Puts a ring in `things`, nearest first. Returns how many those are, and whether it is the last.
@@ -51,8 +52,10 @@ local function read_ring(query, index, x, y, z, low, high, radius, things)
     slots[free] = slot
     squares[free] = squared
   end
-  for i = 1, count do
-    if high >= limit and sqrt(squares[i]) > radius then return i - 1, true end
+  while count > 0 and sqrt(squares[count]) > radius do
+    count = count - 1
+  end
+  for i = 1, count do -- at once, since a field's `__index` may renumber the slots
     things[i] = index[slots[i]]
   end
   return count, high >= limit
@@ -124,6 +127,7 @@ function searches.write(out, query)
   if not is_writable(out, query) then return nil end
   out:put("local think = @1.think", out.evaluator)
   local index, n, radius, from, test = write_query(out, query, "@1.steps")
+  if out.nodes[query[3]][1] ~= 0 then out:put("if $1 > @2 then return end", n, MOST_IN_A_RING / 2) end
   out:put("local query, things, found, count = @1, @2(@3), @2(@3), 0", query, memo.lend, out.evaluator)
   out:put("local low, high, left = -1.0, query.reach, $1._size", index)
   local rings = out:open("for _ = 1, $1 do", ("%d"):format(MOST_RINGS))
