@@ -218,15 +218,15 @@ WHIM_INLINE void cast_ray(walk_search *s, ptrdiff_t cell, int move, double horiz
   ptrdiff_t step = whim_move_down[move] * s->stride + whim_move_across[move];
   ptrdiff_t side = whim_move_down[move] ? 1 : s->stride;
   unsigned behind = s->fresh[cell - side] + 2U * s->fresh[cell + side];
-  for (double distance = s->distances[cell] + STRAIGHT; distance < s->distances[cell += step];
-       distance += STRAIGHT) {
+  double distance = s->distances[cell] + STRAIGHT;
+  while (distance < s->distances[cell += step]) {
     unsigned beside = s->fresh[cell - side] + 2U * s->fresh[cell + side];
     s->distances[cell] = distance;
     if (beside & ~behind || distance > horizon) {
       put_off(s, cell, turns[move][beside & ~behind]);
       return;
     }
-    behind = beside;
+    behind = beside, distance += STRAIGHT;
   }
 }
 

@@ -168,12 +168,13 @@ function Brain:update(now, extra)
   end
   -- All that `activity.act` would do, for a function or a tree that has been started.
   local current, work = self._activity, decision.work
+  ---@type any
   local tree_run = not work
     and current
     and current.running
     and current.tree == decision.action
     and current.tree_run
-  if not ((work and current or tree_run) and current.loadout == loadout) then
+  if not (current and (work or tree_run) and current.loadout == loadout) then
     return act(self, now, decision.name, target, now - last)
   end
   local run = current.run

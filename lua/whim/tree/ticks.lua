@@ -178,7 +178,7 @@ local function drive(run, frame, epoch)
         state.params = context.params
       end
       if action == true then
-        action = run._actions[step.node._action]
+        action = run._actions[step.node._action] --[[@as function]]
         if action ~= step.found then action = find_action(run, step) end
       end
       local returned = action(context.agent, context.target, state)
