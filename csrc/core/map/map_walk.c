@@ -43,7 +43,6 @@ typedef struct walk_search {
   uint8_t *moves;  /* for rays: a bit for each that is yet to leave a cell of the frontier */
   int32_t *places; /* in the heap, which is the frontier counted from 1 */
   float *costs;
-  size_t corners; /* the walls that have floor above them and to their left */
 } walk_search;
 
 enum {
@@ -60,17 +59,6 @@ static size_t entries(int32_t width, int32_t height) {
 
 static ptrdiff_t start_of_row(const walk_search *s, int32_t row) {
   return (row + 1) * s->stride + 1;
-}
-
-/* Of a row, eight cells at a time, so a few at its end are left out. */
-static size_t count_corners(const uint8_t *floor, ptrdiff_t stride, size_t width) {
-  size_t count = 0;
-  for (const uint8_t *at = floor; at + 8 <= floor + width; at += 8) {
-    uint64_t here, left, above;
-    memcpy(&here, at, 8), memcpy(&left, at - 1, 8), memcpy(&above, at - stride, 8);
-    count += (size_t)((~here & left & above) * 0x0101010101010101U >> 56);
-  }
-  return count;
 }
 
 static walk_search new_search(const whim_map *map, whim_rect area, double limit, void *scratch) {
@@ -101,7 +89,6 @@ static walk_search new_search(const whim_map *map, whim_rect area, double limit,
       memcpy(&wall, walls + i, sizeof wall);
       distances[i] = first_distance[fresh[i] = wall == 0];
     }
-    s.corners += count_corners(fresh, s.stride, width);
   }
   return s;
 }
@@ -284,11 +271,22 @@ static void start_again(walk_search *s) {
   }
 }
 
+/* It counts the goals, and walls that have floor above them and to their left, eight at a time. */
+static bool has_few_corners(const walk_search *s) {
+  enum { CELLS_FOR_A_CORNER = 32 };
+  ptrdiff_t spare = (ptrdiff_t)s->area.width * s->area.height / CELLS_FOR_A_CORNER - s->count;
+  const uint8_t *end = s->fresh + start_of_row(s, s->area.height);
+  for (const uint8_t *at = s->fresh + start_of_row(s, 0); end - at >= 8 && spare >= 0; at += 8) {
+    uint64_t here, left, above;
+    memcpy(&here, at, 8), memcpy(&left, at - 1, 8), memcpy(&above, at - s->stride, 8);
+    spare -= (ptrdiff_t)((~here & left & above) * 0x0101010101010101U >> 56);
+  }
+  return spare >= 0;
+}
+
 /* In these `s` is a copy, so that the compiler knows that no store changes it. */
 static void walk_plainly(walk_search s) {
-  enum { CELLS_FOR_A_CORNER = 32 };
-  size_t cells = (size_t)s.area.width * (size_t)s.area.height;
-  if (s.corners + (size_t)s.count < cells / CELLS_FOR_A_CORNER) {
+  if (has_few_corners(&s)) {
     if (walk_by_rays(s)) return;
     start_again(&s);
   }
