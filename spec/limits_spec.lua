@@ -12,6 +12,7 @@ local ROWS = {
   considerations = "considerations in a decision",
   crowd_columns = "each a column",
   crowd_faults = "faults",
+  crowd_lists = "lists among those",
   crowd_rows = "rows in a crowd",
   curve_numbers = "piecewise",
   decisions = "decisions in a brain",

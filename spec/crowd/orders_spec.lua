@@ -30,6 +30,47 @@ local function choices(crowd, now, rows)
   return table.concat(names, " ")
 end
 
+describe("a crowd's packages", function()
+  local function reader(name, count, pattern)
+    local decisions = {}
+    for i = 1, count do
+      local at = math.ceil(i / 30)
+      decisions[at] = decisions[at] or { name = "d" .. at, when = "false" }
+      decisions[at].when = decisions[at].when .. " and " .. pattern:format(name .. i)
+    end
+    return whim.package { name = name, decisions = decisions }
+  end
+
+  for what, pattern in pairs {
+    lists = "any(agent.%s, it)",
+    ["keyed tables"] = "values(agent.%s)",
+    ["fields of a shared list"] = "any(world.all, it.%s)",
+  } do
+    it("read no more than 512 " .. what, function()
+      local packages = { reader("a", 500, pattern), reader("b", 13, pattern) }
+      expect.error(function()
+        whim.crowd { capacity = 1, packages = packages }
+      end, "than the limit of 512 (reach each list by one path)")
+    end)
+  end
+
+  it("have the room of a package that was refused", function()
+    local lists, tried = "any(agent.%s, it)", {}
+    local function take_up(unit, _, run)
+      tried[#tried + 1] = pcall(run.brain.add_package, run.brain, unit.wants)
+      return "success"
+    end
+    local crowd = whim.crowd {
+      capacity = 2,
+      packages = { whim.package { name = "p", decisions = { { name = "d", action = take_up } } } },
+    }
+    crowd:gather { { wants = reader("a", 513, lists) }, { wants = reader("b", 512, lists) } }
+    crowd:think(0)
+    crowd:dispatch(0)
+    assert.same({ false, true }, tried)
+  end)
+end)
+
 describe("crowd:enable", function()
   it("keeps a package while any source grants it, and for a duration from the next think", function()
     local crowd = new(3)

@@ -33,6 +33,7 @@ local validate = require "whim.support.validate"
 ---@field units whim.ColumnDefinition
 ---@field roots table
 ---@field linked table<string, boolean> the names of the lists in `world` that hold rows
+---@field long integer how many columns are read for each item of a list
 ---@field changed boolean whether the core is behind
 ---@field lacking boolean whether the last gather is
 ---@field named? table<string, whim.ColumnDefinition[]> those that can be filled by hand
@@ -59,6 +60,7 @@ function layout.new(linked)
     units = units,
     roots = {},
     linked = linked or {},
+    long = 0,
     changed = true,
     lacking = false,
   }
@@ -68,6 +70,13 @@ local function note_change(columns, column)
   local is_shared = column.domain == layout.JUST_ONE or column.domain == layout.EACH_ITEM
   columns.changed, columns.named = true, nil
   columns.lacking = columns.lacking or not is_shared or column.at_gather or column.in_gathered_list or false
+end
+
+-- A gather reads every column whole, needed or not. Data with a cycle has any number of paths to one long list.
+local function is_long(column)
+  return column.source == layout.ITEMS and not column.is_one
+    or column.source == layout.VALUES
+    or column.domain >= layout.EACH_ITEM
 end
 
 local function add(columns, parent, column)
@@ -88,6 +97,12 @@ local function add(columns, parent, column)
   if column.id - 2 > limits.crowd_columns then
     validate.fail("whim.crowd", "the packages read more values than the limit of %d", limits.crowd_columns)
   end
+  if is_long(column) and columns.long >= limits.crowd_lists then
+    local message =
+      "with %s, the packages read more lists and fields of items than the limit of %d (reach each list by one path)"
+    validate.fail("whim.crowd", message, column.name, limits.crowd_lists)
+  end
+  columns.long = columns.long + (is_long(column) and 1 or 0)
   column.in_gathered_list = parent and (parent.at_gather or parent.in_gathered_list)
   column.users, column.family = 0, {}
   list[column.id], columns.first_free = column, column.id + 1
@@ -151,7 +166,7 @@ function layout.prune(columns)
   for id, column in ipairs(columns.list) do
     if column and column.users == 0 then
       unlink(column)
-      columns.list[id] = DROPPED
+      columns.list[id], columns.long = DROPPED, columns.long - (is_long(column) and 1 or 0)
       columns.changed, columns.named = true, nil
     end
   end

@@ -39,6 +39,7 @@ return {
   index_things = 4194304,
   crowd_rows = 4194304,
   crowd_columns = 16381,
+  crowd_lists = 512,
   crowd_faults = 100,
   kept_snapshots = 256,
   branches = 64,
