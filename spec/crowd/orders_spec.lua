@@ -43,7 +43,7 @@ describe("a crowd's packages", function()
 
   for what, pattern in pairs {
     lists = "any(agent.%s, it)",
-    ["keyed tables"] = "values(agent.%s)",
+    ["keyed tables"] = "#values(agent.%s)",
     ["fields of a shared list"] = "any(world.all, it.%s)",
   } do
     it("read no more than 512 " .. what, function()
