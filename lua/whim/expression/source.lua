@@ -121,6 +121,9 @@ local function analyse(result, tree)
   return deepest + own, needs_target, false, is_list
 end
 
+-- In long traces through this, the LuaJIT of March 2022 now and then miscompiles the `pairs` of `merge`, and crashes.
+host.interpret(analyse)
+
 --- Parses an expression, without looking into the named inputs that it uses.
 ---@param place whim.Where
 ---@param written string

@@ -1,6 +1,7 @@
 -- The limits that `sandbox = true` lays over a confined mod. One that passes a limit may have been stopped
 -- half way through anything, so none of its code runs again.
 local core = require "whim.backend"
+local host = require "whim.support.host"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 local metered = require "whim.sandbox.metered"
@@ -84,7 +85,7 @@ return function(name, allowed)
     metered.lay_over(box, globals)
     for_mod[STRING_METHODS] = string_methods(globals.string, host_methods)
     local chunk, problem = script.compile(document, globals, rewrite(document))
-    return metered.interpret(chunk or error(problem, 0))(box.guard)
+    return host.interpret(chunk or error(problem, 0))(box.guard) -- compiled code runs no hooks
   end
 
   return box

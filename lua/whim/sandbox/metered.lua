@@ -1,13 +1,14 @@
 -- Under limits, these take the place of the library's functions that could catch a stop, or run long inside
 -- one instruction. Each loops in Lua, where instructions are counted, or pays for its worst case first.
 local core = require "whim.backend"
+local host = require "whim.support.host"
 
 local metered = {}
 
 local base, strings, tables, coroutines = {}, {}, {}, {}
 
 local find, gsub, type = string.find, string.gsub, type
-local spend, jit = core.sandbox_spend, rawget(_G, "jit")
+local spend = core.sandbox_spend
 
 -- Steps of the matcher, and bytes compared, that take as long as one instruction.
 local STEPS, BYTES = 8, 64
@@ -208,14 +209,6 @@ local function meter_coroutines(box, library)
   library.close = nil
 end
 
---- Keeps LuaJIT from compiling a function, and those inside it, since compiled code runs no hooks.
----@param work function
----@return function work
-function metered.interpret(work)
-  if jit and jit.off then jit.off(work, true) end
-  return work
-end
-
 --- Lays the limits over a mod's globals. What it leaves runs in linear time and stores nothing, so it is
 --- safe even as a callback.
 ---@param box whim.Box
@@ -242,7 +235,7 @@ function metered.lay_over(box, globals)
   if globals.coroutine then meter_coroutines(box, globals.coroutine) end
   globals.math.random, globals.whim.random = nil, nil
   for _, work in pairs(tables) do
-    metered.interpret(work)
+    host.interpret(work) -- compiled code runs no hooks
   end
 end
 

@@ -34,6 +34,15 @@ function host.raise_jit_limits()
   if type(jit) == "table" and jit.opt then jit.opt.start("maxmcode=40960", "maxtrace=8000") end
 end
 
+--- Keeps LuaJIT from compiling a function, and those inside it.
+---@param work function
+---@return function work
+function host.interpret(work)
+  local jit = host.jit
+  if type(jit) == "table" and jit.off then jit.off(work, true) end
+  return work
+end
+
 local HAS_NO_FIELDS =
   { ["nil"] = true, boolean = true, number = true, string = true, ["function"] = true, thread = true }
 
