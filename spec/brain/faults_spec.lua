@@ -308,10 +308,10 @@ describe("whatever callbacks do at random", function()
   end
 
   it("every start gets exactly one stop", function()
-    local starts = 0
-    for seed = 1, tonumber(os.getenv "WHIM_SEEDS") or 100 do
+    local starts, seeds = 0, tonumber(os.getenv "WHIM_SEEDS") or 100
+    for seed = 1, seeds do
       starts = starts + play(seed)
     end
-    assert.is_true(starts > 1000)
+    assert.is_true(starts > 10 * seeds)
   end)
 end)

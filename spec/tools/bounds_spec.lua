@@ -133,8 +133,8 @@ describe("the bounds behind whim.check", function()
   end)
 
   it("hold every y of a consideration, and never call dead a decision that wins", function()
-    local called_dead, wins = 0, 0
-    for seed = 1, tonumber(os.getenv "WHIM_SEEDS" or 150) do
+    local called_dead, wins, seeds = 0, 0, tonumber(os.getenv "WHIM_SEEDS") or 150
+    for seed = 1, seeds do
       local rng, dead, agent = whim.rng(seed), {}, {}
       local held = { package(rng, "p1"), rng:chance(0.3) and package(rng, "p2") or nil }
       local select = one_of(rng, { "best", "best", "best", "weighted", "first" })
@@ -172,6 +172,6 @@ describe("the bounds behind whim.check", function()
         if rng:chance(0.3) then brain:finish(now, rng:chance(0.5)) end
       end
     end
-    assert.is_true(called_dead > 100 and wins > 2000)
+    assert.is_true(called_dead > 100 * seeds / 150 and wins > 2000 * seeds / 150)
   end)
 end)
