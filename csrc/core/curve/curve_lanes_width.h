@@ -89,9 +89,10 @@ LANE_FUNCTION bool common_each(const double *curve, whim_scaling scaling, double
   double first = curve[WHIM_CURVE_PARAMETERS];
   double second = kind == WHIM_CURVE_POWER ? 0 : curve[WHIM_CURVE_PARAMETERS + 1];
   if (kind == WHIM_CURVE_LINEAR) {
-    EACH_VECTOR(i, count)
-    store_y(scaling, values, i,
-            v_add(v_mul(v_splat(first), x_lanes(scaling, values, i)), v_splat(second)));
+    EACH_VECTOR(i, count) {
+      doubles x = x_lanes(scaling, values, i);
+      store_y(scaling, values, i, v_add(v_mul(v_splat(first), x), v_splat(second)));
+    }
   } else if (kind == WHIM_CURVE_POWER && first == 2) {
     EACH_VECTOR(i, count) {
       doubles x = x_lanes(scaling, values, i);
@@ -102,8 +103,9 @@ LANE_FUNCTION bool common_each(const double *curve, whim_scaling scaling, double
       v_store(values + i, exp_lanes(v_mul(v_splat(-second),
                                           v_sub(x_lanes(scaling, values, i), v_splat(first)))));
     }
-    EACH_VECTOR(i, count)
-    store_y(scaling, values, i, v_div(v_splat(1), v_add(v_splat(1), v_load(values + i))));
+    EACH_VECTOR(i, count) {
+      store_y(scaling, values, i, v_div(v_splat(1), v_add(v_splat(1), v_load(values + i))));
+    }
   } else {
     return false;
   }
