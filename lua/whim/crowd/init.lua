@@ -71,7 +71,6 @@ return function(options)
     _made_with = made_with,
     _modifiers = modifiers.new(),
     _catalogue = false,
-
     _is_torn = false,
     _residents = {},
     _members = {},
