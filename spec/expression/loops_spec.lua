@@ -414,6 +414,17 @@ describe("a package's functions", function()
     assert.same({ "b", 1 }, { whim.brain({ agent = {}, packages = { package } }):think(0), calls })
   end)
 
+  it("get every argument that is written, a last nil too", function()
+    local function arity(...)
+      return select("#", ...) + 1
+    end
+    for call, count in pairs { ["f()"] = 0, ["f(nil)"] = 1, ["f(1, nil)"] = 2, ["f(nil, 1, nil, nil)"] = 4 } do
+      local package =
+        whim.package { name = "p", functions = { f = arity }, decisions = { { name = "d", weight = call } } }
+      assert.equal(count + 1, select(3, whim.brain({ agent = {}, packages = { package } }):think(0)), call)
+    end
+  end)
+
   it("must be given, and must not hide whim's own", function()
     says(failure(whim.load_string, JSON), ":1: ", 'no function "path_cost"', "pass it to whim.load")
     says(failure(whim.load_string, JSON, { functions = { pathcost = path_cost } }), 'did you mean "pathcost"')

@@ -131,7 +131,10 @@ end
 ---@return whim.Builder
 function builders.apply(fn)
   return function(graph, _, operands)
-    return graph:node("APPLY", graph:constant(fn), operands[1], operands[2], operands[3], operands[4])
+    -- A last operand of 0 is none, so a `nil` that is written there needs a node of its own.
+    local given = { operands[1], operands[2], operands[3], operands[4] }
+    if given[#given] == 0 then given[#given] = graph:node "TRY" end
+    return graph:node("APPLY", graph:constant(fn), given[1], given[2], given[3], given[4])
   end
 end
 
