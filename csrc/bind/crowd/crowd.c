@@ -8,7 +8,9 @@ static void furnish(const whim_crowd_call *call) {
   size_t rows = (size_t)crowd->capacity;
   crowd->unit_of = whim_crowd_memory(call, NULL, 0, rows, sizeof *crowd->unit_of);
   crowd->free_units = whim_crowd_memory(call, NULL, 0, rows, sizeof *crowd->free_units);
-  crowd->units = whim_crowd_memory(call, NULL, 0, rows, sizeof *crowd->units);
+  /* A unit fills two cache lines, and so is not to straddle three. */
+  char *memory = whim_crowd_memory(call, NULL, 0, rows + 1, sizeof *crowd->units);
+  crowd->units = (void *)(memory + (0 - (uintptr_t)memory) % 128);
   call->bound->arrivals = whim_crowd_memory(call, NULL, 0, rows, sizeof(int32_t));
   call->bound->tables = whim_crowd_memory(call, NULL, 0, rows, sizeof(uintptr_t));
   crowd->columns = whim_crowd_memory(call, NULL, 0, 2, sizeof *crowd->columns);

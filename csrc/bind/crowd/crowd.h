@@ -35,7 +35,9 @@ typedef struct whim_bound_crowd {
   void *lent;           /* the game's memory, during whim_snapshot and whim_rewind */
   size_t lent_size;
   int32_t *listed; /* scratch for a list of rows */
-  size_t listed_room;
+  int32_t *picked; /* the rows of a think that is given a list, in order */
+  size_t listed_room, picked_room;
+  int32_t picked_count;
   /* Scratch for thinks that Lua asks for. */
   void *block_memory;
   char *scratch;

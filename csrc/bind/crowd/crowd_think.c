@@ -155,15 +155,16 @@ static void start_caller(lua_caller *caller, lua_State *L, int arguments) {
 }
 
 /* crowd_think(crowd, first, last, most, thinker) -> nil or up to `most` faults, and how many rows
- * had any. `first` may be an array of rows. */
+ * had any. A `first` of true stands for those that crowd_find_rows picked. */
 static int crowd_think(lua_State *L) {
   lua_caller caller;
   start_caller(&caller, L, 5);
   const whim_crowd *crowd = caller.call.crowd;
   whim_row_set rows = {NULL, 0, 0};
-  if (lua_istable(L, 2)) {
-    rows = whim_read_rows(&caller.call, 2);
-    if (whim_find_bad_row(crowd, rows) != WHIM_NONE) whim_refuse(L, 2, "different rows");
+  if (lua_isboolean(L, 2)) {
+    rows.list = caller.call.bound->picked;
+    rows.count = caller.call.bound->picked_count;
+    if (rows.count > 0 && rows.list[rows.count - 1] >= crowd->count) whim_refuse(L, 2, "rows");
   } else {
     rows.first = (int32_t)whim_check_whole(L, 2, 1, INT32_MAX) - 1;
     rows.count = (int32_t)whim_check_whole(L, 3, 0, crowd->count) - rows.first;

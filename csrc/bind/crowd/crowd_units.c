@@ -82,22 +82,52 @@ static int crowd_unit(lua_State *L) {
   return 4;
 }
 
-/* crowd_find_rows(crowd, array, whether each may come only once) -> the least and the greatest;
- * or nil, and the place of the first that will not do */
+/* A radix sort, after which `from` is spoilt. In order, a think reads its rows faster. */
+static void sort_rows(int32_t *from, int32_t *to, int32_t count) {
+  for (int shift = 0; shift < 24; shift += 8) {
+    int32_t starts[257] = {0}, *emptied = from;
+    for (int32_t i = 0; i < count; i++) starts[(from[i] >> shift & 255) + 1]++;
+    for (int i = 0; i < 256; i++) starts[i + 1] += starts[i];
+    for (int32_t i = 0; i < count; i++) to[starts[from[i] >> shift & 255]++] = from[i];
+    from = to;
+    to = emptied;
+  }
+}
+
+/* crowd_find_rows(crowd, array, whether to pick them for a think) -> nothing, or false and one that
+ * will not do. Picked rows may come only once, and give true, the least and the greatest. */
 static int crowd_find_rows(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, 3);
-  whim_row_set rows = whim_read_rows(&call, 2);
-  int32_t least = call.crowd->count, greatest = WHIM_NONE, bad = WHIM_NONE;
-  for (int32_t i = rows.count - 1; i >= 0; i--) {
-    if ((uint32_t)rows.list[i] >= (uint32_t)call.crowd->count) bad = i;
-    least = rows.list[i] < least ? rows.list[i] : least;
-    greatest = rows.list[i] > greatest ? rows.list[i] : greatest;
+  whim_bound_crowd *bound = call.bound;
+  int32_t count = whim_read_rows(&call, 2).count, *listed = bound->listed;
+  bool ascends = true;
+  for (int32_t i = 0; i < count; i++) {
+    ascends &= i == 0 || listed[i] > listed[i - 1];
+    if ((uint32_t)listed[i] < (uint32_t)call.crowd->count) continue;
+    lua_pushboolean(L, false);
+    lua_rawgeti(L, 2, i + 1);
+    return 2;
   }
-  if (lua_toboolean(L, 3)) bad = whim_find_bad_row(call.crowd, rows);
-  lua_pushinteger(L, least + 1);
-  if (bad != WHIM_NONE) lua_pushnil(L);
-  lua_pushinteger(L, (bad == WHIM_NONE ? greatest : bad) + 1);
-  return 2;
+  if (!lua_toboolean(L, 3)) return 0;
+  bound->picked_count = 0;
+  if (bound->picked_room < bound->listed_room) {
+    bound->picked = whim_crowd_memory(&call, bound->picked, 0, bound->listed_room, sizeof *listed);
+    bound->picked_room = bound->listed_room;
+  }
+  int32_t *picked = bound->picked;
+  if (ascends) memcpy(picked, listed, (size_t)count * sizeof *listed);
+  if (!ascends) sort_rows(listed, picked, count);
+  for (int32_t i = 1; !ascends && i < count; i++) {
+    if (picked[i] > picked[i - 1]) continue;
+    lua_pushboolean(L, false);
+    lua_pushinteger(L, picked[i] + 1);
+    return 2;
+  }
+  bound->picked_count = count;
+  lua_pushboolean(L, true);
+  lua_pushinteger(L, count ? picked[0] + 1 : 1);
+  lua_pushinteger(L, count ? picked[count - 1] + 1 : 0);
+  return 3;
 }
 
 /* crowd_agent(crowd, row) -> what was gathered there, or what stands for a row by hand */

@@ -56,13 +56,8 @@ WHIM_INLINE uint32_t sum_option(const whim_crowd *crowd, uint32_t stamp, const w
   return sum + fold_number(row->start_rank) * ODD(11) + fold_number(row->start_share) * ODD(12);
 }
 
-/* A decision that has never ended adds nothing. */
-WHIM_INLINE uint32_t sum_times(const whim_crowd *crowd, int32_t index) {
+WHIM_INLINE uint32_t sum_lengths(const whim_crowd *crowd, int32_t index) {
   uint32_t sum = 0;
-  for (int32_t i = 0; i < crowd->id_count; i++) {
-    sum +=
-        (fold_number(crowd->ids[i].ended[index]) - fold_number(WHIM_NEVER)) * crowd->ids[i].digest;
-  }
   for (int32_t i = 0; crowd->has_lengths && i < crowd->id_count; i++) {
     const whim_id *id = &crowd->ids[i];
     bool has_run = id->ended[index] != WHIM_NEVER || crowd->units[index].state.current == i;
@@ -72,19 +67,52 @@ WHIM_INLINE uint32_t sum_times(const whim_crowd *crowd, int32_t index) {
   return sum;
 }
 
-uint32_t whim_crowd_checksum(const whim_crowd *crowd, uint32_t stamp) {
-  uint32_t common = sum_holds(crowd, stamp, whim_holds_of(crowd, WHIM_COMMON));
-  uint32_t total = common + mix_number(crowd->now, SALT(1)) + mix_number(crowd->joined, SALT(2));
-  for (int32_t row = 0; row < crowd->count; row++) {
-    int32_t index = crowd->unit_of[row];
-    const whim_unit *unit = &crowd->units[index];
+enum { UNITS_AT_ONCE = 64 };
+
+/* Sums a few units that follow each other. One short pass at a time lets the processor wait for
+ * many cache misses at once. */
+WHIM_INLINE uint32_t sum_units(const whim_crowd *crowd, uint32_t stamp, uint32_t common,
+                               int32_t first, int32_t count) {
+  const whim_unit *units = crowd->units + first;
+  uint32_t endings[UNITS_AT_ONCE] = {0}, total = 0;
+  for (int32_t id = 0; id < crowd->id_count; id++) {
+    for (int32_t i = 0; i < count; i += 8) WHIM_PREFETCH(crowd->ids[id].ended + first + i);
+  }
+  for (int32_t i = 0; i < count; i++) {
+    uint64_t object = whim_payload(units[i].key);
+    WHIM_PREFETCH(&units[i].rng);
+    WHIM_PREFETCH(object < (uint64_t)crowd->object_count ? crowd->objects + object
+                                                         : crowd->objects);
+  }
+  for (int32_t id = 0; id < crowd->id_count; id++) {
+    const double *ended = crowd->ids[id].ended + first;
+    uint32_t digest = crowd->ids[id].digest;
+    /* A decision that has never ended adds nothing. */
+    for (int32_t i = 0; i < count; i++) {
+      endings[i] += (fold_number(ended[i]) - fold_number(WHIM_NEVER)) * digest;
+    }
+  }
+  for (int32_t i = 0; i < count; i++) {
+    const whim_unit *unit = &units[i];
+    if (unit->row == WHIM_NONE) continue;
     const uint32_t *words = unit->rng.state;
     uint32_t sum = fold_number(unit->serial) * ODD(1) + unit->state.seed * ODD(2) +
                    unit->state.finishes * ODD(3) + words[0] * ODD(4) + words[1] * ODD(5) +
-                   words[2] * ODD(6) + words[3] * ODD(7) + sum_times(crowd, index);
+                   words[2] * ODD(6) + words[3] * ODD(7) + endings[i] +
+                   sum_lengths(crowd, first + i);
     if (unit->state.current != WHIM_NONE) sum += sum_option(crowd, stamp, unit);
-    sum += unit->holds ? sum_holds(crowd, stamp, whim_holds_of(crowd, index)) : common;
-    total += whim_mix(sum + SALT(row + 1));
+    sum += unit->holds ? sum_holds(crowd, stamp, whim_holds_of(crowd, first + i)) : common;
+    total += whim_mix(sum + SALT(unit->row + 1));
   }
   return total;
+}
+
+uint32_t whim_crowd_checksum(const whim_crowd *crowd, uint32_t stamp) {
+  uint32_t common = sum_holds(crowd, stamp, whim_holds_of(crowd, WHIM_COMMON));
+  uint32_t total = common + mix_number(crowd->now, SALT(1)) + mix_number(crowd->joined, SALT(2));
+  int32_t first = 0;
+  for (; crowd->units_used - first >= UNITS_AT_ONCE; first += UNITS_AT_ONCE) {
+    total += sum_units(crowd, stamp, common, first, UNITS_AT_ONCE); /* a constant, for vectors */
+  }
+  return total + sum_units(crowd, stamp, common, first, crowd->units_used - first);
 }

@@ -3,7 +3,7 @@
 #include "holds.h"
 #include "row_lanes.h"
 
-enum { FEWEST_FOR_A_BLOCK = 4, MOST_GROUP_BYTES = 1 << 20 };
+enum { FEWEST_FOR_A_BLOCK = 4, MOST_GROUP_BYTES = 1 << 20, PREFETCH_AHEAD = 32 };
 
 typedef struct row_batch {
   int32_t rows[WHIM_BLOCK_ROWS];
@@ -53,6 +53,11 @@ void whim_crowd_think(const whim_crowd *crowd, whim_row_set rows, whim_caller *c
   for (int32_t i = 0; i < rows.count; i++) {
     int32_t row = whim_row_in(rows, i);
     whim_unit *unit = whim_unit_at(crowd, row);
+    if (i + PREFETCH_AHEAD < rows.count) {
+      const whim_unit *later = whim_unit_at(crowd, whim_row_in(rows, i + PREFETCH_AHEAD));
+      WHIM_PREFETCH(&later->state);
+      WHIM_PREFETCH(&later->holds);
+    }
     if (WHIM_UNLIKELY(unit->will_wait)) {
       unit->will_wait = false;
       if (!caller->lua) {

@@ -59,11 +59,6 @@ static void hold(whim_block_scorer *t, const whim_decision *decision) {
     int32_t member = lanes->member[i];
     const whim_unit *unit = t->b.units[member];
     whim_option option = {lanes->score[i], t->rank[i], lanes->position[i]};
-    /* Units are mostly in the order of their rows, so this is likely to be in the next block. */
-    const whim_unit *next =
-        unit - crowd->units + WHIM_BLOCK_ROWS < crowd->units_used ? unit + WHIM_BLOCK_ROWS : unit;
-    WHIM_PREFETCH(&next->state);
-    WHIM_PREFETCH(&next->holds);
     t->scores[member].held = option;
     if (!whim_has_passed(unit->state.started, decision->commit, crowd->now) &&
         !(decision->inputs[WHIM_KEY_COMMIT] &&

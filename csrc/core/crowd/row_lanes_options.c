@@ -244,6 +244,10 @@ void whim_choose_list(whim_block_scorer *t, const whim_decision *decision) {
   for (int i = 0, count = is_known ? 0 : b->count; i < count; i++) {
     whim_targets *targets = &t->targets[i];
     *targets = whim_targets_in(&lists, is_shared, b->rows[i]);
+    if (targets->entities) {
+      WHIM_PREFETCH(targets->entities);
+      WHIM_PREFETCH(targets->entities + targets->count - 1);
+    }
     if (WHIM_UNLIKELY(!whim_has_fields(cells[i]) || (uint32_t)targets->count > most)) {
       targets->count = whim_tag_of(cells[i]) > WHIM_TAG_FALSE ? -1 : 0;
     }

@@ -127,6 +127,8 @@ static whim_block_scorer *start_block(const whim_crowd *crowd, whim_members memb
     t->scores[i].lead = WHIM_NO_LEADER;
     t->scores[i].lead.decision = 0;
     if (current == WHIM_NONE) continue;
+    uint32_t entity = (uint32_t)b->units[i]->entity;
+    WHIM_PREFETCH(whim_entities(crowd) + (entity < (uint32_t)crowd->entity_count ? entity : 0));
     t->next_alike[i] = t->first_holder[current];
     t->first_holder[current] = i;
   }

@@ -201,7 +201,7 @@ function Crowd:think(now, first, last, ...)
     last = last == nil and count or math.min(validate.number(place, "last", last, LAST), count)
   end
   local problem = upkeep.begin(self, now, first, last, list)
-  local records, faulty = think.range(self, first, last, list)
+  local records, faulty = think.range(self, first, last, list ~= nil)
   if problem then error(problem, 0) end
   if records then faults.report(self, records, faulty) end
 end

@@ -24,25 +24,25 @@ function rows.check(place, crowd, row, column)
   return row
 end
 
---- Checks one row or a list of them, and returns the least and the greatest.
+--- Checks one row or a list of them.
 ---@param place string
 ---@param crowd whim.Crowd
 ---@param given any
----@param are_distinct? boolean whether each may come only once
----@return integer
----@return integer
-function rows.check_some(place, crowd, given, are_distinct)
+---@param to_think? boolean whether the core is to keep the list for a think, which takes each row once
+---@return integer least of those
+---@return integer greatest
+function rows.check_some(place, crowd, given, to_think)
   if type(given) ~= "table" then
     local row = rows.check(place, crowd, given)
     return row, row
   end
   local ok, count = try(access.length, given)
   if not (ok and access.is_list(given, count)) then validate.list(place, "the rows", given) end
-  local least, greatest = core.crowd_find_rows(crowd._core, given, are_distinct)
-  if least then return least, greatest end
-  local row = rows.check(place, crowd, rawget(given, greatest))
-  validate.fail(place, "row %d is in the list twice (list each once)", row)
-  return row, row
+  local are_sound, row, greatest = core.crowd_find_rows(crowd._core, given, to_think)
+  if are_sound == false then
+    validate.fail(place, "row %d is in the list twice (list each once)", rows.check(place, crowd, row))
+  end
+  return row, greatest
 end
 
 --- Raises if the crowd's rows were gathered. Returns how many there are.

@@ -48,14 +48,14 @@ end
 ---@param crowd whim.Crowd
 ---@param first integer
 ---@param last integer
----@param list? integer[] just these of them
+---@param is_picked boolean whether it is just those that `rows.check_some` was last given for a think
 ---@return whim.Fault[]? records
 ---@return integer rows
-function think.range(crowd, first, last, list)
+function think.range(crowd, first, last, is_picked)
   if not (crowd._options.claims or crowd._watchers[1]) then
-    return core.crowd_think(crowd._core, list or first, last, limits.crowd_faults, crowd._thinker)
+    return core.crowd_think(crowd._core, is_picked or first, last, limits.crowd_faults, crowd._thinker)
   end
-  local early, early_rows = core.crowd_think(crowd._core, list or first, last, limits.crowd_faults)
+  local early, early_rows = core.crowd_think(crowd._core, is_picked or first, last, limits.crowd_faults)
   local late, late_rows = think.waiting(crowd, first, last)
   for _, record in ipairs(early and late or NONE) do
     early[#early + 1] = #early < limits.crowd_faults and record or nil

@@ -271,14 +271,20 @@ function crowds.crowd_running(crowd, row)
   rows.row_running(crowd.units[row].state)
 end
 
-function crowds.crowd_find_rows(crowd, list, are_distinct)
-  local least, greatest, seen = #check(crowd).units + 1, 0, {}
+function crowds.crowd_find_rows(crowd, list, to_think)
+  local units, picked = check(crowd).units, {}
   for i = 1, #list do
     local row = rawget(list, i)
-    if type(row) ~= "number" or not crowd.units[row] or seen[row] then return nil, i end
-    least, greatest, seen[row] = math.min(least, row), math.max(greatest, row), are_distinct
+    if type(row) ~= "number" or not units[row] then return false, row end
+    picked[i] = math.floor(row)
   end
-  return math.floor(least), math.floor(greatest)
+  if not to_think then return end
+  table.sort(picked)
+  for i = 2, #picked do
+    if picked[i] == picked[i - 1] then return false, picked[i] end
+  end
+  crowd.picked = picked
+  return true, picked[1] or 1, picked[#picked] or 0
 end
 
 function crowds.crowd_force(crowd, row, id, restart, target, key)

@@ -210,7 +210,7 @@ end
 local function think_rows(crowd, list, first, last, most)
   local faults, faulty = nil, 0
   for at = first, last do
-    local row = list and math.floor(list[at]) or at
+    local row = list and list[at] or at
     local unit = crowd.units[row]
     local group = groups.group_of(crowd, unit)
     if unit.state.current ~= 0 and not group.locals[unit.state.current] then
@@ -232,7 +232,7 @@ local function think_rows(crowd, list, first, last, most)
 end
 
 function thinks.crowd_think(crowd, first, last, most, thinker)
-  local list = type(first) == "table" and first
+  local list = first == true and crowd.picked
   first, last = list and 1 or first, list and #list or last
   for at = first, thinker and 0 or last do
     crowd.units[list and list[at] or at].waits_at = crowd.thinks
