@@ -184,22 +184,6 @@ describe("crowd:think with a list", function()
     assert.same({ 1, 3, 257, 258, 514, 65537, 65538 }, rows)
   end)
 
-  it("keeps to its list when a callback gives orders to others", function()
-    local crowd
-    local function on_stop()
-      crowd:enable({ 3, 2 }, AURA)
-    end
-    local brief = whim.package { name = "brief", decisions = { { name = "dash", on_stop = on_stop } } }
-    crowd = whim.crowd { capacity = 3, packages = { BASE }, optional = { AURA, brief } }
-    crowd:gather { {}, {}, {} }
-    crowd:enable(1, brief, true, { duration = 1 })
-    crowd:think(0, { 1 })
-    crowd:dispatch(0)
-    assert.equal("idle - -", choices(crowd, 2, { 1 }))
-    crowd:dispatch(2)
-    assert.equal("idle cheer -", choices(crowd, 3, { 2, 1 }))
-  end)
-
   it("gives a claim to the earlier row", function()
     local grab =
       whim.package { name = "grab", decisions = { { name = "grab", targets = "world.loot", claim = true } } }

@@ -22,7 +22,7 @@ local think = require "whim.crowd.think"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
-local grantable = catalogue.grantable
+local grant, grantable = core.crowd_grant, catalogue.grantable
 
 ---@class whim.Crowd
 ---@field capacity integer
@@ -246,9 +246,10 @@ end
 ---@param options? { source?: any, duration?: number } as for `brain:add_package`
 ---@param extra? nil
 function Crowd:enable(given, package, on, options, extra)
-  local is_plain = options == nil and extra == nil and (on == nil or on == true)
-  local known = is_plain and grantable[self]
-  if known and core.crowd_grant(self._core, given, known[package]) then return end
+  if options == nil and extra == nil and (on == nil or on == true) then
+    local known = grantable[self]
+    if known and grant(self._core, given, known[package]) then return end
+  end
   validate.self("crowd:enable", self, Crowd, extra)
   orders.enable("crowd:enable", self, given, package, on, options)
 end
