@@ -5,7 +5,7 @@ local example = require("spec.support.examples").load("colony", "actions", "colo
 local harness = require "spec.bench.harness"
 local whim = require "whim"
 
-local SETTLERS, TICKS, ROUNDS = 200, 150, 3
+local SETTLERS, TICKS, PASSES = 200, 150, 10
 local colony, settler = example.colony, whim.load "examples/colony/settler.json"
 
 local function play(world, ticks)
@@ -15,8 +15,10 @@ local function play(world, ticks)
 end
 
 local function think(world)
-  for _, brain in ipairs(world.brains) do
-    brain:think(world.now)
+  for _ = 1, PASSES do
+    for _, brain in ipairs(world.brains) do
+      brain:think(world.now)
+    end
   end
 end
 
@@ -33,40 +35,40 @@ end
 
 local worlds = {}
 
--- The time of `work` on each world, for each settler.
-local function race(work, rounds, before_round)
-  local contenders = {}
-  for _, name in ipairs { "whim", "by_hand", "large" } do
-    contenders[name] = function()
-      work(worlds[name])
+-- The times of a settler's update, and then of his think, in the example and in a rival to it. Only those two are
+-- in memory, since a collection costs whoever starts it as much as all that there is.
+local function race(found_rival, rounds)
+  local function time(work, repeats, ...)
+    local contenders = {}
+    for _, name in ipairs { "whim", "rival" } do
+      contenders[name] = function()
+        work(worlds[name], TICKS)
+      end
     end
+    local times = harness.race(contenders, ...)
+    return { whim = times.whim / repeats / SETTLERS, rival = times.rival / repeats / #worlds.rival.settlers }
   end
-  local times = harness.race(contenders, rounds, before_round)
-  for name, time in pairs(times) do
-    times[name] = time / #worlds[name].settlers
-  end
-  return times
-end
-
-local function found_colonies()
-  worlds.whim, worlds.by_hand = colony.new(settler, 1, SETTLERS), by_hand(example, 1, SETTLERS)
-  worlds.large = colony.new(settler, 1, 10 * SETTLERS)
-  collectgarbage()
+  local updates = time(play, TICKS, rounds, function()
+    worlds.whim, worlds.rival = colony.new(settler, 1, SETTLERS), found_rival()
+    collectgarbage()
+  end)
+  return updates, time(think, PASSES)
 end
 
 harness.heading "The colony: 200 settlers among 2,500 things"
-local game = race(function(world)
-  play(world, TICKS)
-end, ROUNDS, found_colonies)
-check_alike(worlds.whim, worlds.by_hand)
-local thinks = race(think, 25)
-check_alike(worlds.whim, worlds.by_hand)
-
 local FASTER, FLAT = not jit and { at_least = 5 } or nil, { at_most = 1.5 }
-harness.speedup("an update, over 150 ticks", game.whim / TICKS, "Lua glue", game.by_hand / TICKS, FASTER)
-harness.speedup("a think alone, after those", thinks.whim, "Lua glue", thinks.by_hand, FASTER)
-harness.figure("an update among ten times as many", game.large / game.whim, "x", FLAT)
-harness.figure("a think among ten times as many", thinks.large / thinks.whim, "x", FLAT)
+local updates, thinks = race(function()
+  return by_hand(example, 1, SETTLERS)
+end)
+check_alike(worlds.whim, worlds.rival)
+harness.speedup("an update, over 150 ticks", updates.whim, "Lua glue", updates.rival, FASTER)
+harness.speedup("a think alone, after those", thinks.whim, "Lua glue", thinks.rival, FASTER)
+
+updates, thinks = race(function()
+  return colony.new(settler, 1, 10 * SETTLERS)
+end, 3)
+harness.figure("an update among ten times as many", updates.rival / updates.whim, "x", FLAT)
+harness.figure("a think among ten times as many", thinks.rival / thinks.whim, "x", FLAT)
 
 local function tick()
   colony.step(worlds.whim)
