@@ -1,8 +1,6 @@
 /* A crowd's units, one row at a time. */
 #include "crowd.h"
 
-#include "../../core/crowd/crowd_think.h"
-
 /* crowd_resize(crowd, count): a crowd that was gathered has no rows, or is left with none */
 static int crowd_resize(lua_State *L) {
   whim_bound_crowd *bound = whim_check_crowd(L);
