@@ -127,6 +127,19 @@ describe("crowd:enable", function()
     assert.equal("idle idle", choices(crowd, 0))
   end)
 
+  it("refuses a package that only has the name of its own, but not one that has replaced that", function()
+    local own, other =
+      whim.package { name = "own" }, whim.package { name = "own", decisions = { { name = "curse" } } }
+    local crowd = new(2, { optional = { own } })
+    expect.error(function()
+      crowd:enable(1, other)
+    end, 'crowd:enable: the crowd has a different package named "own"')
+    whim.reload(own, other)
+    crowd:enable(1, other)
+    crowd:enable(2, own)
+    assert.equal("curse curse", choices(crowd, 0))
+  end)
+
   it("leaves nothing behind a grant that is taken back", function()
     local crowd, other = new(2, { seed = 1 }), new(2, { seed = 1 })
     crowd:enable(1, AURA, true, { source = "drum" })
@@ -150,6 +163,47 @@ describe("a package's timed priority", function()
     assert.equal("walk walk", choices(crowd, 5))
     assert.is_nil(crowd:save().units[2].own)
   end)
+end)
+
+describe("the key of a priority with no name", function()
+  local function cut(factor, duration)
+    return { decision = "idle", cut = factor, duration = duration }
+  end
+
+  -- Two are added, at 0 and at 4, and the key of one is then used.
+  for story, case in pairs {
+    ["leaves a later one alone once its own has run out"] = {
+      cut(0.5, 3),
+      cut(0.25, 2),
+      key = 1,
+      left = 0.25,
+    },
+    ["leaves alone a later one of its own size too"] = { cut(0.5, 1), cut(0.5), key = 1, left = 0.5 },
+    ["leaves alone one that outlasts its own"] = {
+      cut(0.5),
+      cut(0.25, 2),
+      key = 2,
+      removes = true,
+      left = 0.5,
+    },
+    ["stands for one that took its place"] = { cut(0.5, 5), cut(0.25, 9), key = 1, removes = true, left = 1 },
+    ["stands for one whose place it took"] = { cut(0.5, 5), cut(0.25, 9), key = 2, removes = true, left = 1 },
+    ["stands for one that it repeated"] = { cut(0.5), cut(0.5, 2), key = 2, removes = true, left = 1 },
+  } do
+    it(story .. ", as in a brain", function()
+      local crowd = new(2)
+      for _, agent in ipairs { crowd, whim.brain { agent = {}, packages = { BASE } } } do
+        local keys = { agent:add_priority(case[1]) }
+        agent:think(0)
+        agent:think(4)
+        keys[2] = agent:add_priority(case[2])
+        assert.equal(case.removes or false, agent:remove_priority(keys[case.key]))
+        assert.is_false(agent:remove_priority(keys[case.key]))
+        local _, _, score = agent:think(5)
+        assert.equal(0.1 * case.left, score or select(3, crowd:choice(2)))
+      end
+    end)
+  end
 end)
 
 describe("a priority's condition", function()
@@ -197,6 +251,12 @@ describe("crowd:think with a list", function()
       ["crowd:think: row 4: the crowd has 3 rows"] = { 1, 4 },
       ["row 1 is in the list twice"] = { 1, 2, 1 },
       ["the rows"] = { [2] = 2 },
+      ["__len and __index cannot stand for"] = setmetatable({}, {
+        __index = { 1 },
+        __len = function()
+          return 1
+        end,
+      }),
     } do
       expect.error(function()
         crowd:think(0, rows)

@@ -157,6 +157,12 @@ local CHANGES = {
   function(crowd) crowd:add_priority({ decision = "idle", boost = 2 }, 1) end,
   function(crowd) crowd:add_priority({ target = 2, boost = 2 }, 1) end,
   function(crowd) crowd:add_priority({ target = 3, boost = 2 }, 1) end,
+  function(crowd) crowd:add_priority({ name = "a", target = 2, boost = 2 }, 1) end,
+  function(crowd) crowd:add_priority({ name = "a", target = 3, boost = 2 }, 1) end,
+  function(crowd) crowd:add_priority({ name = "b", target = 3, boost = 2 }, 1) end,
+  function(crowd) crowd:add_priority({ name = "a", tag = "kind", boost = 2 }, 1) end,
+  function(crowd) crowd:add_priority({ name = "a", decision = "idle", boost = 2 }, 1) end,
+  function(crowd) crowd:add_priority({ name = "a", decision = "idle", when = "now > 1", boost = 2 }, 1) end,
   function(crowd) crowd:finish(1, 0) end,
   function(crowd) crowd:finish(1, 0, "failure") end,
   function(crowd) crowd:force(1, 0, "help", 2) end,
@@ -177,6 +183,57 @@ describe("a checksum", function()
       assert.is_false((pcall(crowd.gather, crowd, unfit)))
       assert.equal(before, crowd:checksum())
     end
+  end)
+
+  it(
+    "does not depend on how the rows are split, where the first option wins and a later one is better",
+    function()
+      local function play(...)
+        local crowd =
+          whim.crowd { capacity = 8, packages = { EXTRA }, optional = { work() }, select = "first", seed = 1 }
+        crowd:resize(8)
+        crowd:link("friends", 1, {})
+        for row = 1, 8 do
+          crowd:enable(row, "work")
+        end
+        for _, rows in ipairs { ... } do
+          crowd:think(0, rows)
+        end
+        return { crowd:checksum(), crowd:save() }
+      end
+      assert.same(play { 1, 2, 3, 4, 5, 6, 7, 8 }, play({ 1, 2 }, { 3, 4 }, { 5, 6 }, { 7, 8 }))
+    end
+  )
+
+  it("is a late joiner's, who never knew a decision that a reload has removed", function()
+    local old, new = work(), whim.package { name = "work", decisions = { { name = "idle" } } }
+    local host = by_hand(old)
+    host:finish(1, 0, "failure")
+    host:force(2, 0, "help", 3)
+    whim.reload(old, new)
+    local joiner = whim.crowd { capacity = 4, packages = { new }, optional = { EXTRA } }
+    joiner:restore(host:save())
+    for now = 1, 3 do
+      assert.equal(host:checksum(), joiner:checksum())
+      host:think(now)
+      joiner:think(now)
+    end
+  end)
+
+  it("outlasts a restore just after an action has raised", function()
+    local package, unit =
+      whim.package { name = "p", decisions = { { name = "a", action = error } } }, { id = 1 }
+    local crowd = whim.crowd { capacity = 1, packages = { package }, on_error = function() end }
+    crowd:gather { unit }
+    crowd:think(0)
+    crowd:dispatch(0)
+    local before = crowd:checksum()
+    crowd:restore(crowd:save(), {
+      find = function()
+        return unit
+      end,
+    })
+    assert.equal(before, crowd:checksum())
   end)
 
   it("tells each change from every other, until a rewind undoes it", function()

@@ -3,6 +3,17 @@ local saves = require "spec.support.saves"
 local whim = require "whim"
 
 describe("a stop that is owed when a crowd is saved", function()
+  it("is in `unsaved` if a reload has removed its decision", function()
+    local old = whim.package { name = "p", decisions = { { name = "dig", on_stop = function() end } } }
+    local crowd = whim.crowd { capacity = 1, packages = { old } }
+    crowd:gather { { id = 1 } }
+    crowd:think(0)
+    crowd:dispatch(0)
+    assert.is_nil(crowd:save().unsaved)
+    whim.reload(old, whim.package { name = "p", decisions = { { name = "mine" } } })
+    assert.matches('decision "dig": a reload has removed it', crowd:save().unsaved[1])
+  end)
+
   local function game(keep)
     local log, unit = {}, { id = "ann", busy = true }
     local work = { name = "work", when = "agent.busy" }

@@ -241,6 +241,13 @@ static void try_wrong_snapshots(void) {
     REFUSED(whim_rewind(L, crowd, memory, size, &error), ARGUMENT, "the snapshot is");
     memory[i] = (char)(memory[i] ^ 1 << i % 7);
   }
+  for (size_t i = 7; i + 64 < size; i += 8) { /* high bits, which would cancel in a plain sum */
+    for (int pass = 0; pass < 2; pass++) {
+      memory[i] = (char)(memory[i] ^ 128);
+      memory[i + 64] = (char)(memory[i + 64] ^ 128);
+      if (!pass) REFUSED(whim_rewind(L, crowd, memory, size, &error), ARGUMENT, "the snapshot is");
+    }
+  }
   OK(whim_resize(crowd, ROWS - 1, &error));
   REFUSED(whim_rewind(L, crowd, memory, size, &error), ARGUMENT, "12 rows, but the crowd has 11");
   OK(whim_resize(crowd, ROWS, &error));
@@ -252,6 +259,30 @@ static void try_wrong_snapshots(void) {
   CHECK(whim_snapshot_size(NULL) == 0 && whim_checksum(NULL) == 0);
 }
 
+static void try_items(void) {
+  static char memory[ROOM];
+  run(L, "ore, gold = { id = 'ore', worth = 1 }, { id = 'gold', worth = 9 } mine = { loot = { ore, "
+         "gold } }"
+         "local grab = { name = 'grab', targets = 'world.loot', weight = 'target.worth' }"
+         "local greed = whim.package { name = 'greed', decisions = { grab } }"
+         "miners = whim.crowd { capacity = 1, packages = { greed }, world = mine } return miners");
+  whim_Crowd *miners = take_crowd(L);
+  OK(whim_resize(miners, 1, &error));
+  OK(whim_begin(L, miners, 0, &error));
+  OK(whim_think(miners, worker, 0, 1, &error));
+  OK(whim_snapshot(L, miners, memory, ROOM, &error));
+  run(L, "saved = miners:save()");
+  for (int restores = 0; restores < 2; restores++) {
+    run(L, "mine.loot = { gold }");
+    OK(whim_begin(L, miners, 1, &error));
+    CHECK(whim_choice_of(miners, 0).item == 0);
+    run(L, "mine.loot = { ore, gold }");
+    if (restores) run(L, "miners:restore(saved, { find = function() return gold end })");
+    if (!restores) OK(whim_rewind(L, miners, memory, ROOM, &error));
+    CHECK(whim_choice_of(miners, 0).item == 1);
+  }
+}
+
 int main(void) {
   L = open_lua();
   worker = whim_new_worker();
@@ -259,6 +290,7 @@ int main(void) {
   try_against_lua();
   try_wrong_orders();
   try_wrong_snapshots();
+  try_items();
   whim_free_worker(worker);
   lua_close(L);
   return 0;

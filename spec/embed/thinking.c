@@ -228,7 +228,7 @@ static void try_rows(lua_State *L, whim_Crowd *crowd, whim_Worker *worker) {
   FAILS(whim_think(crowd, worker, 1, ROWS, &error), WHIM_ERROR_ARGUMENT, "has 40 rows");
   FAILS(whim_think(crowd, NULL, 0, 1, &error), WHIM_ERROR_ARGUMENT, "NULL");
   FAILS(whim_swap(crowd, 0, ROWS, &error), WHIM_ERROR_ARGUMENT, "row 40");
-  FAILS(whim_begin(L, crowd, NAN, &error), WHIM_ERROR_LUA, "now must be a finite number");
+  FAILS(whim_begin(L, crowd, NAN, &error), WHIM_ERROR_ARGUMENT, "now must be a finite number");
   CHECK(whim_reset(crowd, -1, NULL) == WHIM_ERROR_ARGUMENT && !whim_decision_name(L, crowd, 5));
   run(L, "assert(crowd:column('state'):get(2) == 'asleep' and not pcall(crowd.link, crowd, 'near', "
          "1, {}))");

@@ -66,7 +66,7 @@ static int crowd_give(lua_State *L) {
   hearers all = check_hearers(&call);
   reserve_for(&call, all, &hold);
   const whim_modifier *rule = hold.kind == WHIM_PRIORITY ? crowd->modifiers[hold.what] : NULL;
-  double serial = hold.serial = rule && !rule->is_named ? ++crowd->holds.serial : 0;
+  double serial = hold.serial = rule && !whim_is_named(rule) ? ++crowd->holds.serial : 0;
   for (int32_t i = -1, unit; next_hearer(crowd, all, &i, &unit);) {
     /* There is room, unless a row is listed over and over. */
     whim_reserve_holds(&call, whim_holds_growth(crowd, unit, &hold));

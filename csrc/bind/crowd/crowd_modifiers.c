@@ -62,7 +62,7 @@ static whim_modifier *read_modifier(const whim_crowd_call *call) {
   made->match = cell_named(call, DESCRIPTION, "match");
   made->target = cell_named(call, DESCRIPTION, "target");
   made->when = cell_named(call, DESCRIPTION, "when");
-  made->is_named = whim_tag_of(cell_named(call, DESCRIPTION, "is_named")) == WHIM_TAG_TRUE;
+  made->label = cell_named(call, DESCRIPTION, "label");
   made->is_plain = whim_tag_of(cell_named(call, DESCRIPTION, "is_plain")) == WHIM_TAG_TRUE;
   made->has_condition =
       whim_tag_of(cell_named(call, DESCRIPTION, "has_condition")) == WHIM_TAG_TRUE;

@@ -232,6 +232,7 @@ static void reach_remembered(const whim_crowd *crowd) {
   for (int32_t i = 0; i < crowd->modifier_count; i++) {
     const whim_modifier *each = crowd->modifiers[i];
     if (!each) continue;
+    reach_object(crowd, each->label);
     reach_object(crowd, each->match);
     reach_object(crowd, each->target);
     reach_object(crowd, each->when);

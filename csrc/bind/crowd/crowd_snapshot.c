@@ -23,11 +23,16 @@ typedef struct snapshot_room {
 
 static const whim_type snapshot_type = {"snapshot"};
 
-static uint64_t stir(uint64_t hash, uint64_t word) {
-  return ((hash << 29 | hash >> 35) + word) * UINT64_C(0x9E3779B97F4A7C15);
+WHIM_INLINE uint64_t turn_bits(uint64_t word) {
+  return word << 29 | word >> 35;
 }
 
-/* Fletcher's two sums, in chains that a processor can overlap. It is against accidents alone. */
+static uint64_t stir(uint64_t hash, uint64_t word) {
+  return (turn_bits(hash) + word) * UINT64_C(0x9E3779B97F4A7C15);
+}
+
+/* Fletcher's two sums, in chains that a processor can overlap. The first turns, or changes to two
+ * high bits would cancel. It is against accidents alone. */
 static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size) {
   enum { CHAINS = 4, AHEAD = 2048 };
   uint64_t sums[CHAINS] = {0}, totals[CHAINS] = {0}, words[CHAINS] = {0};
@@ -35,10 +40,10 @@ static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size) {
     uint64_t next[CHAINS];
     memcpy(next, bytes, sizeof next);
     WHIM_PREFETCH(bytes + (size > AHEAD ? AHEAD : 0));
-    totals[0] += sums[0] += next[0];
-    totals[1] += sums[1] += next[1];
-    totals[2] += sums[2] += next[2];
-    totals[3] += sums[3] += next[3];
+    totals[0] += sums[0] = turn_bits(sums[0]) + next[0];
+    totals[1] += sums[1] = turn_bits(sums[1]) + next[1];
+    totals[2] += sums[2] = turn_bits(sums[2]) + next[2];
+    totals[3] += sums[3] = turn_bits(sums[3]) + next[3];
   }
   memcpy(words, bytes, size);
   for (int i = 0; i < CHAINS; i++) hash = stir(stir(stir(hash, sums[i]), totals[i]), words[i]);

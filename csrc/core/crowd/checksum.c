@@ -28,14 +28,25 @@ WHIM_INLINE uint32_t fold_cell(const whim_crowd *crowd, uint32_t stamp, whim_cel
   return object->stamp == stamp && object->entity < crowd->count ? (uint32_t)object->entity + 1 : 0;
 }
 
+/* 0 for a decision that a reload has removed, of which a restored crowd knows nothing. */
+WHIM_INLINE uint32_t digest_of(const whim_crowd *crowd, int32_t id) {
+  bool is_there = crowd->catalogue && whim_local_of(crowd->catalogue, id) != WHIM_NONE;
+  return is_there ? crowd->ids[id].digest : 0;
+}
+
+static uint32_t fold_modifier(const whim_crowd *crowd, uint32_t stamp, const whim_modifier *of) {
+  uint32_t sum = fold_cell(crowd, stamp, of->match) + whim_mix(fold_cell(crowd, stamp, of->target));
+  return whim_is_named(of) ? whim_mix(sum) + fold_cell(crowd, stamp, of->label) : sum;
+}
+
+/* A penalty is left out, since it comes from Lua at no set time. */
 static uint32_t sum_holds(const whim_crowd *crowd, uint32_t stamp, const uint32_t *at) {
   uint32_t sum = 0, place = 0;
   for (whim_hold hold; whim_next_hold(&at, &hold);) {
     const whim_modifier *modifier = whim_has_modifier(&hold) ? crowd->modifiers[hold.what] : NULL;
-    if (whim_has_run_out(&hold, crowd->now) || whim_has_modifier(&hold) != !!modifier) continue;
-    uint32_t of = modifier ? fold_cell(crowd, stamp, modifier->match) +
-                                 whim_mix(fold_cell(crowd, stamp, modifier->target))
-                           : crowd->ids[hold.what].digest;
+    bool counts = modifier || (hold.kind == WHIM_RETRY && digest_of(crowd, hold.what));
+    if (!counts || whim_has_run_out(&hold, crowd->now)) continue;
+    uint32_t of = modifier ? fold_modifier(crowd, stamp, modifier) : digest_of(crowd, hold.what);
     /* The order of the other kinds does not matter. */
     bool has_place = hold.kind == WHIM_GRANT || hold.kind == WHIM_PRIORITY;
     uint32_t salt = whim_mix(of + SALT(hold.kind + (has_place ? 8 * ++place : 0)));
@@ -61,7 +72,7 @@ WHIM_INLINE uint32_t sum_lengths(const whim_crowd *crowd, int32_t index) {
   for (int32_t i = 0; crowd->has_lengths && i < crowd->id_count; i++) {
     const whim_id *id = &crowd->ids[i];
     bool has_run = id->ended[index] != WHIM_NEVER || crowd->units[index].state.current == i;
-    if (!has_run || !id->lengths || isnan(id->lengths[index])) continue;
+    if (!has_run || !id->lengths || isnan(id->lengths[index]) || !digest_of(crowd, i)) continue;
     sum += mix_number(id->lengths[index], id->digest);
   }
   return sum;
@@ -86,7 +97,7 @@ WHIM_INLINE uint32_t sum_units(const whim_crowd *crowd, uint32_t stamp, uint32_t
   }
   for (int32_t id = 0; id < crowd->id_count; id++) {
     const double *ended = crowd->ids[id].ended + first;
-    uint32_t digest = crowd->ids[id].digest;
+    uint32_t digest = digest_of(crowd, id);
     /* A decision that has never ended adds nothing. */
     for (int32_t i = 0; i < count; i++) {
       endings[i] += (fold_number(ended[i]) - fold_number(WHIM_NEVER)) * digest;
@@ -100,7 +111,7 @@ WHIM_INLINE uint32_t sum_units(const whim_crowd *crowd, uint32_t stamp, uint32_t
                    unit->state.finishes * ODD(3) + words[0] * ODD(4) + words[1] * ODD(5) +
                    words[2] * ODD(6) + words[3] * ODD(7) + endings[i] +
                    sum_lengths(crowd, first + i);
-    if (unit->state.current != WHIM_NONE) sum += sum_option(crowd, stamp, unit);
+    if (digest_of(crowd, unit->state.current)) sum += sum_option(crowd, stamp, unit);
     sum += unit->holds ? sum_holds(crowd, stamp, whim_holds_of(crowd, first + i)) : common;
     total += whim_mix(sum + SALT(unit->row + 1));
   }

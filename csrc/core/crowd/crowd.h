@@ -158,17 +158,22 @@ typedef struct whim_effect {
 
 /* A package, or the match of an added priority: what a hold can be of. */
 typedef struct whim_modifier {
-  whim_cell match, target;       /* equal for priorities of which one may replace the other */
+  whim_cell label;               /* a priority's name, or nil */
+  whim_cell match, target;       /* equal for those with none of which one may replace the other */
   whim_cell when;                /* if that is a function */
   const char *name;              /* of a package in the catalogue, which it stays for; or NULL */
   double longest;                /* of a package's timed priorities, or below 0 */
   int32_t first, decision_count; /* a package's, in the catalogue */
   int32_t effect_count, detail_count;
   uint32_t saved_at; /* as in a whim_object */
-  bool is_named, is_used, has_condition;
+  bool is_used, has_condition;
   bool is_plain; /* whether it is a priority with no target and no condition */
   whim_effect effects[];
 } whim_modifier;
+
+WHIM_INLINE bool whim_is_named(const whim_modifier *modifier) {
+  return whim_tag_of(modifier->label) != WHIM_TAG_NIL;
+}
 
 typedef struct whim_holds {
   uint32_t *words;

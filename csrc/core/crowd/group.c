@@ -117,7 +117,7 @@ static void add_priority(group_builder *b, const whim_hold *hold) {
   const whim_modifier *rule = b->crowd->modifiers[hold->what];
   for (int32_t i = 0; rule && i < rule->effect_count; i++) {
     add_effect(b, &rule->effects[i], hold->value,
-               rule->is_named ? whim_tagged(WHIM_TAG_NIL) : rule->match);
+               whim_is_named(rule) ? whim_tagged(WHIM_TAG_NIL) : rule->match);
   }
 }
 

@@ -154,15 +154,18 @@ static void note_clock(whim_holds *holds, const whim_hold *hold) {
   note_end(holds, hold->since, hold->duration);
 }
 
-static bool is_named(const whim_crowd *crowd, const whim_hold *priority) {
-  return crowd->modifiers[priority->what] && crowd->modifiers[priority->what]->is_named;
-}
-
 /* Whether two priorities have one name, or with no name, match the same options. */
 static bool are_rivals(const whim_crowd *crowd, const whim_hold *a, const whim_hold *b) {
   const whim_modifier *left = crowd->modifiers[a->what], *right = crowd->modifiers[b->what];
-  return left && right && whim_same_cell(left->match, right->match) &&
-         whim_same_cell(left->target, right->target);
+  if (!left || !right || !whim_same_cell(left->label, right->label)) return false;
+  return whim_is_named(left) ||
+         (whim_same_cell(left->match, right->match) && whim_same_cell(left->target, right->target));
+}
+
+/* For rivals. */
+static bool are_repeats(const whim_crowd *crowd, const whim_hold *a, const whim_hold *b) {
+  return a->value == b->value &&
+         whim_same_cell(crowd->modifiers[a->what]->when, crowd->modifiers[b->what]->when);
 }
 
 /* The end of the priority that a new one repeats or replaces, or NULL; and whether that stays. */
@@ -172,11 +175,10 @@ static const uint32_t *find_earlier(const whim_crowd *crowd, const uint32_t *at,
   *stays = false;
   for (whim_hold old; whim_next_hold(&at, &old);) {
     if (old.kind != WHIM_PRIORITY || !are_rivals(crowd, &old, priority)) continue;
-    if (is_named(crowd, priority)) return at;
+    if (whim_is_named(crowd->modifiers[old.what])) return at;
     if ((old.value < 1) != (priority->value < 1)) continue;
     double left = isnan(old.since) ? old.duration : old.since + old.duration - crowd->now;
-    if (old.value == priority->value &&
-        whim_same_cell(crowd->modifiers[old.what]->when, crowd->modifiers[priority->what]->when)) {
+    if (are_repeats(crowd, &old, priority)) {
       *stays = left > priority->duration;
       return at;
     }
@@ -254,7 +256,10 @@ bool whim_try_grant(whim_crowd *crowd, int32_t unit, int32_t package) {
 static bool is_like(const whim_crowd *crowd, const whim_hold *hold, const whim_hold *like) {
   if (hold->kind != like->kind) return false;
   if (like->kind == WHIM_PRIORITY) {
-    return like->serial > 0 ? hold->serial == like->serial : are_rivals(crowd, hold, like);
+    bool has_serial = hold->serial == like->serial;
+    if (is_nil(like->value)) return like->serial > 0 ? has_serial : are_rivals(crowd, hold, like);
+    return are_rivals(crowd, hold, like) &&
+           (has_serial || (hold->serial < like->serial && are_repeats(crowd, hold, like)));
   }
   if (like->kind == WHIM_PENALTY) return true;
   bool is_any = like->kind == WHIM_GRANT && is_nil(like->value);
@@ -273,10 +278,9 @@ static bool is_stray_clock(const whim_hold *hold, const uint32_t *list, const ui
 bool whim_take_back(whim_crowd *crowd, int32_t unit, const whim_hold *like) {
   uint32_t *list = start_list(crowd, 0), *out = list;
   const uint32_t *at = whim_holds_of(crowd, unit);
-  bool is_one = like->kind == WHIM_PRIORITY && !is_nil(like->value), stays, any = false;
-  const uint32_t *earlier = is_one ? find_earlier(crowd, at, like, &stays) : NULL;
+  bool any = false;
   for (whim_hold hold; whim_next_hold(&at, &hold);) {
-    bool goes = is_one ? at == earlier : is_like(crowd, &hold, like);
+    bool goes = is_like(crowd, &hold, like);
     if (!goes && !is_stray_clock(&hold, list, out)) out = put_hold(out, &hold);
     any |= goes;
   }

@@ -127,8 +127,8 @@ WHIM_INTERNAL double whim_give(whim_crowd *crowd, int32_t unit, const whim_hold 
 WHIM_INTERNAL bool whim_try_grant(whim_crowd *crowd, int32_t unit, int32_t package);
 
 /* Takes back the holds that are like one, and returns whether there were any. A grant with no
- * source is like all of its package's, a priority with no multiplier like all of its match,
- * and a penalty like any. */
+ * source is like all of its package's, and a penalty like any. A priority is like the one with its
+ * serial, and an earlier one that it repeats; or with no serial, like all its rivals. */
 WHIM_INTERNAL bool whim_take_back(whim_crowd *crowd, int32_t unit, const whim_hold *like);
 
 /* Replaces a list with holds that are in order. Each may grow it by WHIM_MOST_HOLD_WORDS. */

@@ -103,7 +103,9 @@ WHIM_INLINE whim_choice whim_choose(const whim_agent *agent, const whim_scores *
   if (host && !whim_leader_wins(agent->settings, scores)) {
     choice.decision = whim_select_decision(agent, scores->options, choice.decision, host);
     choice.option = scores->options[choice.decision];
-    choice.share = choice.option.score / best->score;
+    /* Under "first", it depends on the executor whether a better option has been scored. */
+    if (agent->settings->method.kind != WHIM_METHOD_FIRST)
+      choice.share = choice.option.score / best->score;
   }
   choice.changed = choice.decision != agent->current || !(scores->held.score > 0) ||
                    choice.option.target != scores->held.target;

@@ -133,6 +133,7 @@ end
 
 -- The status of each function's own refusals. The error of a callback or of a reloaded package has another place.
 for place, status in pairs {
+  whim_begin = STATUS.ARGUMENT,
   whim_end = STATUS.ARGUMENT,
   whim_grant = STATUS.NAME,
   whim_revoke = STATUS.NAME,

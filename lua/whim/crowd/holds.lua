@@ -152,20 +152,20 @@ end
 --- Removes one, and returns whether any row had it.
 ---@param crowd whim.Crowd
 ---@param given? integer|integer[]
----@param key string|number|whim.Rule a name, a serial, or a rule that it is like
+---@param key string|number|whim.CrowdKey a name, a serial, or what the crowd gave
 ---@return boolean
 function holds.remove_priority(crowd, given, key)
-  if type(key) == "number" then
+  local rule, serial = { name = key }, nil ---@type any, number?
+  if type(key) == "table" then
+    rule, serial = key.rule, key.serial
+  elseif type(key) == "number" then
     return key >= 1
       and crowd._modifiers.list[1] ~= nil
       and core.crowd_take_back(crowd._core, given, PRIORITY, 1, nil, nil, nil, key)
   end
-  local rule = type(key) == "string" and { name = key } or key --[[@as whim.Rule]]
   local _, rival = modifiers.find_rule(crowd, rule)
   if not rival then return false end
-  return (
-    core.crowd_take_back(crowd._core, given, PRIORITY, rival.number, rule.multiplier, nil, rule.duration)
-  )
+  return (core.crowd_take_back(crowd._core, given, PRIORITY, rival.number, rule.multiplier, nil, nil, serial))
 end
 
 return holds

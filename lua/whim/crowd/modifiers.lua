@@ -14,7 +14,7 @@ local targets = require "whim.agent.targets"
 ---@field number integer
 ---@field contents? whim.Contents a package's. Outside the catalogue, that is an empty one
 ---@field rule? whim.Rule
----@field match? string with `target`, equal for priorities of which one may replace the other
+---@field match? string equal for priorities of which one may replace the other, as is `target` if they have no name
 ---@field target? any
 ---@field key? any that target's, in `rules`
 ---@field agent? any the unit that it was first for, which an `id` may read
@@ -91,7 +91,7 @@ end
 function modifiers.add_rule(crowd, rule, rival, agent)
   local modifier = { rule = merge(rule), match = match_of(rule), agent = rule.target ~= nil and agent or nil }
   modifier.key = rule.name or priorities.target_key(rule.target)
-  if not rule.name then modifier.target = (rival or rule).target end
+  modifier.target = (not rule.name and rival or rule).target
   return enter(crowd, modifier)
 end
 
@@ -139,11 +139,11 @@ local function describe_rule(modifier, rules)
   end
   local when = rule.when and rule.when.fn
   return {
-    match = modifier.match,
+    label = rule.name,
+    match = priority.match(rule),
     target = modifier.target,
     when = when,
     has_condition = rule.when ~= nil,
-    is_named = rule.name ~= nil,
     is_plain = rule.target == nil and not rule.when,
   }
 end

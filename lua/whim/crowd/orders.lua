@@ -8,6 +8,7 @@ local grants = require "whim.agent.grants"
 local holds = require "whim.crowd.holds"
 local limits = require "whim.support.limits"
 local loadouts = require "whim.plan.loadout"
+local packages = require "whim.package.class"
 local priorities = require "whim.agent.priorities"
 local priority = require "whim.package.priority"
 local roster = require "whim.crowd.roster"
@@ -16,6 +17,9 @@ local text = require "whim.support.text"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
+--- What stands for a priority with no name. A row that had one just like it keeps that one's serial.
+---@alias whim.CrowdKey { rule: whim.Rule, serial: number }
+
 local orders = {}
 
 local NONE = {}
@@ -23,7 +27,16 @@ local NONE = {}
 local function find_package(place, crowd, package)
   local name = text.kind(package) == "package" and package.name or package
   local modifier = crowd._modifiers.packages[name or NONE]
-  if modifier and not modifier.contents.is_missing then return modifier end
+  if modifier and not modifier.contents.is_missing then
+    if
+      name == package or packages.check(place, "the package", package) == packages.latest(modifier.contents)
+    then
+      return modifier
+    end
+    local message =
+      "the crowd has a different package named %s (pass that one, rename one, or use whim.reload)"
+    validate.fail(place, message, text.quote(name))
+  end
   validate.name(place, "the package", name)
   local names = {}
   for i, contents in ipairs(catalogue.packages(crowd)) do
@@ -95,13 +108,13 @@ end
 ---@param crowd whim.Crowd
 ---@param definition whim.PriorityDefinition
 ---@param given any the rows
----@return string|table key
+---@return string|whim.CrowdKey key
 function orders.add_priority(place, crowd, definition, given)
   local rule = priorities.read(place, definition)
   if given ~= nil then rows.check_some(place, crowd, given) end
   if is_row(crowd, rule.target) then aim_by_hand(place, crowd, rule) end
   holds.add_priority(crowd, given, rule)
-  return rule.name or rule
+  return rule.name or { rule = rule, serial = select(7, core.crowd_state(crowd._core)) }
 end
 
 ---@param crowd whim.Crowd
@@ -110,7 +123,7 @@ end
 ---@return boolean removed
 function orders.remove_priority(crowd, key, given)
   local place = "crowd:remove_priority"
-  if type(key) ~= "string" and not (type(key) == "table" and key.multiplier) then
+  if type(key) ~= "string" and not (type(key) == "table" and key.serial and key.rule) then
     validate.refuse(place, "the key", "what add_priority returned", key)
   end
   if given ~= nil then rows.check_some(place, crowd, given) end

@@ -37,7 +37,13 @@ function rows.check_some(place, crowd, given, to_think)
     return row, row
   end
   local ok, count = try(access.length, given)
-  if not (ok and access.is_list(given, count)) then validate.list(place, "the rows", given) end
+  if not (ok and access.is_list(given, count) and count == #given) then
+    validate.list(place, "the rows", given)
+    validate.fail(
+      place,
+      "the rows must be a table's own entries, which __len and __index cannot stand for (copy them)"
+    )
+  end
   local are_sound, row, greatest = core.crowd_find_rows(crowd._core, given, to_think)
   if are_sound == false then
     validate.fail(place, "row %d is in the list twice (list each once)", rows.check(place, crowd, row))

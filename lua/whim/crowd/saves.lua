@@ -19,6 +19,7 @@ local references = require "whim.agent.references"
 local roster = require "whim.crowd.roster"
 local rows = require "whim.crowd.rows"
 local saved = require "whim.support.saved"
+local sources = require "whim.crowd.sources"
 local text = require "whim.support.text"
 local validate = require "whim.support.validate"
 
@@ -27,7 +28,12 @@ local saves = {}
 local MOST_SERIALS = 2 ^ 44 - 1
 
 local function write_owed(writer, member, row)
-  return progress.write(writer, member, writer:option(member._activity.decision, member._target or nil), row)
+  local decision = member._activity.decision
+  if decision.on_stop and not loadouts.find(member._crowd._catalogue, decision.owner.name, decision.name) then
+    local message = "decision %s: a reload has removed it, so its on_stop is lost (dispatch before the save)"
+    table.insert(writer.unsaved, message:format(text.quote(decision.name)))
+  end
+  return progress.write(writer, member, writer:option(decision, member._target or nil), row)
 end
 
 local function write_unit(writer, crowd, row, rng, gathered)
@@ -288,6 +294,7 @@ function saves.restore(crowd, data, options)
     revive(crowd, row, unit, row_of)
   end
   roster.prepare(crowd, 1, 0) -- so that a checksum has the notes that the core can take
+  sources.read_world(crowd)
   return reader.absent
 end
 

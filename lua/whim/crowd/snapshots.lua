@@ -4,6 +4,7 @@ local claims = require "whim.crowd.claims"
 local core = require "whim.backend"
 local limits = require "whim.support.limits"
 local roster = require "whim.crowd.roster"
+local sources = require "whim.crowd.sources"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
@@ -32,7 +33,7 @@ local function enter(place, crowd)
   if acts then
     validate.fail(
       place,
-      "the crowd has run actions, which no snapshot can hold (act on crowd:choice, or use save)"
+      "the crowd has run actions, which no snapshot can hold (act on crowd:choice and have no handler force one, or use save)"
     )
   end
   catalogue.refresh(crowd)
@@ -69,6 +70,7 @@ function snapshots.read(place, crowd, memory)
   roster.sweep(crowd)
   if crowd._options.claims then claims.renew(crowd, extra) end
   catalogue.rewind(crowd)
+  sources.read_world(crowd)
 end
 
 local function check(place, name, snapshot)

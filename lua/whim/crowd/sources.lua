@@ -49,4 +49,10 @@ function sources.read(crowd, thinks, first, last)
   find_copies(crowd, first, last)
 end
 
+--- For choices that a rewind or a restore has brought back: whim.h gives a target as its place in the world's list.
+---@param crowd whim.Crowd
+function sources.read_world(crowd)
+  core.crowd_begin(crowd._core, crowd.world, false)
+end
+
 return sources

@@ -102,7 +102,7 @@ local function build(crowd, list)
   for _, hold in ipairs(list) do
     local rule = hold[1] == PRIORITY and crowd.modifiers[hold[2]] or NONE
     for _, effect in ipairs(rule) do
-      add_effect(draft, effect, hold[3], rule.is_named and rule or (hold[3] < 1 and "-" or "+") .. rule.match)
+      add_effect(draft, effect, hold[3], rule.label and rule or (hold[3] < 1 and "-" or "+") .. rule.match)
     end
   end
   local programs, plans = {}, {}

@@ -44,17 +44,22 @@ end
 
 local function are_rivals(crowd, a, b)
   local left, right = crowd.modifiers[a[WHAT]], crowd.modifiers[b[WHAT]]
+  if left.label or right.label then return left.label == right.label end
   return left.match == right.match and rawequal(left.target, right.target)
 end
 
+local function are_repeats(crowd, a, b)
+  return a[VALUE] == b[VALUE] and crowd.modifiers[a[WHAT]].when == crowd.modifiers[b[WHAT]].when
+end
+
 local function find_earlier(crowd, list, new)
-  local found, rule = nil, crowd.modifiers[new[WHAT]]
+  local found
   for i, old in ipairs(list) do
     if old[KIND] == PRIORITY and are_rivals(crowd, old, new) then
-      if rule.is_named then return i end
+      if crowd.modifiers[new[WHAT]].label then return i end
       local left = old[SINCE] and old[SINCE] + (old[DURATION] or HUGE) - crowd.now or old[DURATION] or HUGE
       local outlasts = left > (new[DURATION] or HUGE)
-      if old[VALUE] == new[VALUE] and crowd.modifiers[old[WHAT]].when == rule.when then return i, outlasts end
+      if are_repeats(crowd, old, new) then return i, outlasts end
       found = found or (old[VALUE] < 1) == (new[VALUE] < 1) and not outlasts and i or nil
     end
   end
@@ -125,7 +130,7 @@ end
 
 function holds.crowd_give(crowd, rows, ...)
   local hold, serial = new_hold(...), 0
-  if hold[KIND] == PRIORITY and not crowd.modifiers[hold[WHAT]].is_named then
+  if hold[KIND] == PRIORITY and not crowd.modifiers[hold[WHAT]].label then
     crowd.serial = crowd.serial + 1
     hold[SERIAL] = crowd.serial
   end
@@ -143,7 +148,10 @@ function holds.crowd_grant() end
 local function is_like(crowd, hold, like)
   if hold[KIND] ~= like[KIND] then return false end
   if like[KIND] == PRIORITY then
-    return like[SERIAL] and hold[SERIAL] == like[SERIAL] or not like[SERIAL] and are_rivals(crowd, hold, like)
+    if not like[SERIAL] then return are_rivals(crowd, hold, like) end
+    if not like[VALUE] then return hold[SERIAL] == like[SERIAL] end
+    return are_rivals(crowd, hold, like)
+      and (hold[SERIAL] == like[SERIAL] or hold[SERIAL] < like[SERIAL] and are_repeats(crowd, hold, like))
   end
   local is_any = like[KIND] == GRANT and like[VALUE] == nil
   return like[KIND] == PENALTY or hold[WHAT] == like[WHAT] and (is_any or rawequal(hold[VALUE], like[VALUE]))
@@ -167,12 +175,10 @@ end
 
 function holds.crowd_take_back(crowd, rows, ...)
   local like, any = new_hold(...), false
-  local is_one = like[KIND] == PRIORITY and like[VALUE]
   for _, owner in hearers(crowd, rows) do
-    local old, list = owner.holds or crowd.holds, {}
-    local earlier = is_one and find_earlier(crowd, old, like)
-    for i, hold in ipairs(old) do
-      local goes = i == earlier or not is_one and is_like(crowd, hold, like)
+    local list = {}
+    for _, hold in ipairs(owner.holds or crowd.holds) do
+      local goes = is_like(crowd, hold, like)
       if not goes then keep(list, hold) end
       any = any or goes
     end

@@ -104,14 +104,18 @@ local function fold(state, value)
     or 0
 end
 
+local function fold_modifier(state, modifier)
+  local sum = fold(state, modifier.match) + mix(fold(state, modifier.target))
+  return modifier.label and mix(sum) + fold(state, modifier.label) or sum
+end
+
 local function sum_holds(state, list)
   local crowd, sum, place = state.crowd, 0, 0
   for _, hold in ipairs(list) do
     local kind, since, duration = hold[1], hold[4], hold[5]
-    if not crowds.has_passed(since, duration, crowd.now) then
-      local modifier = kind ~= KINDS.RETRY and kind ~= KINDS.PENALTY and crowd.modifiers[hold[2]]
-      local of = modifier and fold(state, modifier.match) + mix(fold(state, modifier.target))
-        or state.digests[hold[2]]
+    local modifier = kind ~= KINDS.RETRY and kind ~= KINDS.PENALTY and crowd.modifiers[hold[2]]
+    local of = modifier and fold_modifier(state, modifier) or kind == KINDS.RETRY and state.digests[hold[2]]
+    if of and not crowds.has_passed(since, duration, crowd.now) then
       local has_place = kind == KINDS.GRANT or kind == KINDS.PRIORITY
       place = has_place and place + 1 or place
       local own = mix(of + salt(kind + (has_place and 8 * place or 0)))
@@ -136,11 +140,11 @@ end
 local function sum_times(state, row)
   local sum = 0
   for id, time in pairs(row.ended) do
-    sum = sum + words.multiply((fold_number(time) - fold_number(-math.huge)) % WORD, state.digests[id])
+    sum = sum + words.multiply((fold_number(time) - fold_number(-math.huge)) % WORD, state.digests[id] or 0)
   end
   for id, length in pairs(row.lengths or NONE) do
-    local counts = (row.ended[id] or -math.huge) > -math.huge or id == row.current and id > 0
-    sum = sum + (counts and mix_number(length, state.digests[id]) or 0)
+    local counts = (row.ended[id] or -math.huge) > -math.huge or id == row.current
+    sum = sum + (counts and state.digests[id] and mix_number(length, state.digests[id]) or 0)
   end
   return sum
 end
@@ -151,7 +155,7 @@ function snapshots.crowd_checksum(crowd)
     state.row_of[agent] = row
   end
   for id, known in ipairs(crowd.ids) do
-    state.digests[id] = make_odd(mix(fold_text(known.name)))
+    state.digests[id] = crowd.catalogue.locals[id] and make_odd(mix(fold_text(known.name)))
   end
   local common = sum_holds(state, crowd.holds)
   local total = common + mix_number(crowd.now, salt(1)) + mix_number(crowd.joined, salt(2))
@@ -161,7 +165,7 @@ function snapshots.crowd_checksum(crowd)
     for i = 1, 4 do
       sum = sum + weigh(unit.rng[i], 3 + i)
     end
-    sum = sum + (unit.state.current ~= 0 and sum_option(state, unit) or 0)
+    sum = sum + (state.digests[unit.state.current] and sum_option(state, unit) or 0)
     total = (total + mix(sum + (unit.holds and sum_holds(state, unit.holds) or common) + salt(row))) % WORD
   end
   return math.floor(total % WORD)

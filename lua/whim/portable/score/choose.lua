@@ -69,7 +69,8 @@ local function choose(think, rng)
   local chosen = select_decision(think, row.method, leader, rng)
   local target, score, rank = think.places[chosen], think.scores[chosen], think.ranks[chosen]
   local changed = (chosen ~= current or held == 0 or target ~= held_target) and reason_for(think, rank)
-  return chosen, changed, target, score, rank, score / think.scores[leader]
+  local share = row.method.kind == selection.FIRST and 1.0 or score / think.scores[leader]
+  return chosen, changed, target, score, rank, share
 end
 
 return choose
