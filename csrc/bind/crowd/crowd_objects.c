@@ -198,13 +198,14 @@ static void reach_columns(const whim_crowd *crowd) {
 
 typedef void key_visitor(const whim_crowd_call *call, whim_cell key, bool *found);
 
-/* Visits the keys of the targets that some rows, and any priorities, remember. */
+/* Visits the keys of the targets that some rows, and any priorities, remember; but no loose aim. */
 WHIM_INLINE bool each_key(const whim_crowd_call *call, whim_row_set rows, key_visitor *visit) {
   const whim_crowd *crowd = call->crowd;
   bool found = false;
   for (int32_t i = -1; i < rows.count; i++) {
     int32_t unit = i < 0 ? WHIM_COMMON : crowd->unit_of[whim_row_in(rows, i)];
-    if (i >= 0) visit(call, crowd->units[unit].key, &found);
+    if (i >= 0 && crowd->units[unit].entity != WHIM_LOOSE_AIM)
+      visit(call, crowd->units[unit].key, &found);
     if (i >= 0 && !crowd->units[unit].holds) continue;
     whim_hold hold;
     for (const uint32_t *at = whim_holds_of(crowd, unit); whim_next_hold(&at, &hold);) {
@@ -272,7 +273,7 @@ WHIM_INLINE bool is_seen(const whim_crowd_call *call, const whim_object *object)
 
 WHIM_INLINE bool is_absent(const whim_crowd_call *call, whim_cell key) {
   const whim_object *object = whim_object_in(call->crowd, key);
-  return object && !object->is_loose && !is_seen(call, object);
+  return object && !is_seen(call, object);
 }
 
 WHIM_INLINE void note_absent(const whim_crowd_call *call, whim_cell key, bool *found) {

@@ -79,8 +79,6 @@ static void add_fault(whim_caller *base, const whim_row_fault *fault) {
 static whim_cell take_cell(const lua_caller *caller, int type) {
   whim_cell cell =
       type == LUA_TFUNCTION ? whim_tagged(WHIM_TAG_FUNCTION) : whim_to_cell(&caller->call, type);
-  whim_object *object = whim_object_in(caller->call.crowd, cell);
-  if (object) object->is_loose = true;
   lua_pop(caller->call.L, 1);
   return cell;
 }
@@ -220,7 +218,7 @@ static int crowd_explain(lua_State *L) {
   for (int i = 0; i < count; i++) {
     whim_aim aim = rehearsal.values[i];
     whim_push_target(L, caller.call.objects, aim.target);
-    if (whim_tag_of(aim.target) == WHIM_TAG_UNIT && aim.entity != WHIM_NONE) {
+    if (whim_tag_of(aim.target) == WHIM_TAG_UNIT && aim.entity >= 0) {
       lua_pushvalue(L, -1);
       lua_pushinteger(L, aim.entity + 1);
       lua_rawset(L, -4);

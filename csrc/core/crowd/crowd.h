@@ -195,6 +195,9 @@ typedef struct whim_id {
   uint32_t digest; /* of its name; it is odd */
 } whim_id;
 
+/* In place of an entity: the think had the target from Lua, which can tell its copies too. */
+enum { WHIM_LOOSE_AIM = -2 };
+
 typedef struct whim_unit {
   whim_row state; /* its `current` is an id */
   whim_cell target, key;
@@ -224,8 +227,7 @@ typedef struct whim_object {
   uint32_t saved_at; /* the last snapshot that refers to it, or 0 */
   bool reached;
   bool is_index;
-  bool is_loose; /* whether a think has had it from Lua */
-  bool listed;   /* as a target, since it was last gathered as a unit */
+  bool listed; /* as a target, since it was last gathered as a unit */
 } whim_object;
 
 typedef struct whim_crowd {
@@ -353,11 +355,11 @@ WHIM_INTERNAL int32_t whim_target_row(const whim_crowd *crowd, const whim_unit *
 /* The target of an option. */
 typedef struct whim_aim {
   whim_cell target, key;
-  int32_t entity; /* or WHIM_NONE */
+  int32_t entity; /* or WHIM_NONE, or WHIM_LOOSE_AIM */
 } whim_aim;
 
 WHIM_INLINE void whim_aim_unit(const whim_crowd *crowd, whim_unit *unit, whim_aim aim) {
-  bool is_row = aim.entity != WHIM_NONE && aim.entity < crowd->count;
+  bool is_row = aim.entity >= 0 && aim.entity < crowd->count;
   unit->target = aim.target;
   unit->entity = aim.entity;
   unit->target_unit = is_row ? crowd->unit_of[aim.entity] : WHIM_NONE;

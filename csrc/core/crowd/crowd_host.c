@@ -302,7 +302,7 @@ static bool is_index(const column_host *host, whim_value source) {
 static const whim_space *column_space(whim_host *base, whim_value source) {
   column_host *host = host_of(base);
   if (!is_index(host, source)) return host->crowd->columns[items_of(host, source)].space;
-  if (host->caller->lua) return host->caller->lua->space(host->caller, cell_of(host, source));
+  if (reach_lua(host)) return host->caller->lua->space(host->caller, cell_of(host, source));
   wait_for_lua(host);
   return NULL;
 }
@@ -529,6 +529,7 @@ whim_aim whim_aim_of(const column_host *host, whim_value target, whim_value key)
   bool is_entity = target.type != WHIM_NUMBER && column_of(host, target) == WHIM_UNITS;
   whim_aim aim = {cell_of(host, target), cell_of(host, key),
                   is_entity ? (int32_t)target.as.number : WHIM_NONE};
+  if (!is_entity && key.ref == LOOSE) aim.entity = WHIM_LOOSE_AIM;
   return aim;
 }
 
