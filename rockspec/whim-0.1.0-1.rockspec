@@ -52,6 +52,7 @@ build = {
     ["whim.agent.orders"] = "lua/whim/agent/orders.lua",
     ["whim.agent.priorities"] = "lua/whim/agent/priorities.lua",
     ["whim.agent.progress"] = "lua/whim/agent/progress.lua",
+    ["whim.agent.records"] = "lua/whim/agent/records.lua",
     ["whim.agent.references"] = "lua/whim/agent/references.lua",
     ["whim.agent.refresh"] = "lua/whim/agent/refresh.lua",
     ["whim.agent.restore"] = "lua/whim/agent/restore.lua",

@@ -49,9 +49,9 @@ describe("a memory", function()
     memory:note("thud", 0.2, { x = 5, z = 6 })
     ann.x = 9
     assert.same({
-      { thing = "thud", x = 5, z = 6, age = 0 },
-      { thing = bob, x = 1, y = 2, age = 0 },
-      { thing = ann, x = 1, y = 2, age = 0.1 },
+      { thing = "thud", x = 5, z = 6, time = 0.2, age = 0 },
+      { thing = bob, x = 1, y = 2, time = 0.2, age = 0 },
+      { thing = ann, x = 1, y = 2, time = 0.1, age = 0.1 },
     }, memory:recall(0.2))
     assert.equal("thud 0.2, bob 0.2, ann 0.3", recalled(memory, 0.4))
     assert.equal("thud 0.25, bob 0.25", recalled(memory, 0.45))
@@ -113,7 +113,7 @@ describe("a memory", function()
         memory:note(arguments[1], arguments[2], arguments[3])
       end, "memory:note", fragment)
     end
-    assert.same({ { thing = ann, x = 1, y = 2, age = 3 } }, memory:recall(3))
+    assert.same({ { thing = ann, x = 1, y = 2, time = 0, age = 3 } }, memory:recall(3))
     expect.error(function()
       whim.memory { span = -1 }
     end, "span must be a number of at least 0")
@@ -202,4 +202,91 @@ describe("a record, as a target,", function()
     loaded_memory:forget(bob)
     assert.is_nil((loaded:think(3)))
   end)
+
+  local T, NEAREST = whim.tree, "nearest(recall(agent.squad.memory), agent, 1)"
+
+  -- A guard goes after Ann, and then hears of Bob, who is nearer. Returns where he takes her to be at each tick.
+  local function chase(decision_for, is_crowd, is_saved, span)
+    local seen, ann, bob, options = {}, cast()
+    local decision = decision_for(function(_, record, run)
+      record = record or run.job.quarry
+      seen[#seen + 1] = record.x
+      return "running"
+    end)
+    local package, guard, mind = whim.package { name = "p", decisions = { decision } }, nil, nil
+    local function found()
+      guard = { id = "guard", x = 0, y = 2, squad = { memory = whim.memory { span = span } } }
+      mind = is_crowd and whim.crowd { capacity = 1, packages = { package } }
+        or whim.brain { agent = guard, packages = { package } }
+      if is_crowd then mind:gather { guard } end
+    end
+    local function update(now)
+      if not is_crowd then return mind:update(now) end
+      mind:think(now)
+      mind:dispatch(now)
+    end
+    found()
+    guard.squad.memory:note(ann, 0, { x = 5, y = 2 })
+    local record = guard.squad.memory:recall(0)[1]
+    if decision.targets and is_crowd then mind:force(1, 0, "d", record) end
+    if decision.targets and not is_crowd then mind:force(0, "d", record) end
+    update(0)
+    guard.squad.memory:note(bob, 2)
+    update(2)
+    if is_saved then
+      local memory, data = saves.through_json(guard.squad.memory:save()), saves.through_json(mind:save())
+      found()
+      guard.squad.memory:restore(memory, options)
+      mind:restore(data, {
+        find = function(id)
+          return options.find(id) or guard
+        end,
+      })
+    end
+    for now = 3, 4 do
+      guard.squad.memory:note(ann, now, { x = 10 * now, y = 2 })
+      update(now)
+    end
+    return seen
+  end
+
+  -- stylua: ignore
+  for held_by, decision_for in pairs {
+    ["an order"] = function(follow) return { name = "d", targets = NEAREST, action = follow } end,
+    ["a pick"] = function(follow) return { name = "d", action = T.pick { targets = NEAREST, T.action(follow) } } end,
+    ["a with"] = function(follow) return { name = "d", action = T.with { target = NEAREST .. "[1]", T.action(follow) } } end,
+    ["a job"] = function(follow) return { name = "d", action = T.sequence { T.set { quarry = NEAREST .. "[1]" }, T.action(follow) } } end,
+  } do
+    it("of " .. held_by .. " follows its thing after a restore, though no search finds it, or it has been dropped", function()
+      for _, span in ipairs { 1, 100 } do
+        for _, is_crowd in ipairs { false, true } do
+          assert.same({ 5, 5, 30, 40 }, chase(decision_for, is_crowd, false, span))
+          assert.same({ 5, 5, 30, 40 }, chase(decision_for, is_crowd, true, span))
+        end
+      end
+    end)
+  end
+
+  local function while_fresh(_, record)
+    return record.age >= 3 or "running"
+  end
+
+  for held_by, decision in pairs {
+    ["a function"] = { targets = "recall(agent.memory)", action = while_fresh },
+    ["a tree"] = { targets = "recall(agent.memory)", action = T.guard("target.age < 3", T.wait(100)) },
+    ["a pick"] = { action = T.pick { targets = "recall(agent.memory)", T.action(while_fresh) } },
+  } do
+    it("of " .. held_by .. " ages between thinks, whatever is explained", function()
+      decision.name = "search"
+      local package = whim.package { name = "p", decisions = { decision } }
+      for _, ahead in ipairs { false, 0, 5 } do
+        local brain = whim.brain { agent = { memory = whim.memory() }, packages = { package }, interval = 8 }
+        brain.agent.memory:note((cast()), 0)
+        for now = 0, 3 do
+          if ahead then brain:explain(now + ahead) end
+          assert.equal(now < 3, select(3, brain:update(now)) == "running")
+        end
+      end
+    end)
+  end
 end)

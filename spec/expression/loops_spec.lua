@@ -487,6 +487,67 @@ describe("a decision that searches", function()
   end)
 end)
 
+describe("an input that is read beside a search", function()
+  it("may give any small number, or any word", function()
+    for _, value in ipairs { 1, 2, "count" } do
+      local T, found = whim.tree, nil
+      local note = T.action(function(_, _, run)
+        found = run.job.id
+        return true
+      end)
+      local tree = T.sequence { T.set { id = "nearest(world.all, agent, 1)[1].id" }, note }
+      tree:start({ agent = at(0, 0), world = { all = { at(1, 1, { id = value }) } } }):tick(0)
+      assert.equal(value, found)
+    end
+  end)
+end)
+
+describe("a crowd that reads some things through Lua", function()
+  local function scores(decisions, world, before_think, unit)
+    local package = whim.package { name = "p", decisions = decisions }
+    local crowd = whim.crowd { capacity = 1, packages = { package }, world = world, claims = whim.claims() }
+    local list = {}
+    for now = 1, 3 do
+      before_think(now)
+      crowd:gather { unit }
+      crowd:think(now)
+      list[now] = select(3, crowd:choice(1)) or 0
+    end
+    return list
+  end
+
+  it("finds an index's things where the index has them, from its first think", function()
+    local coin = at(1, 0)
+    local world, loot =
+      { items = whim.index():update { coin } }, { name = "loot", targets = "within(world.items, agent, 5)" }
+    coin.x = 100
+    assert.same({ 1, 1, 1 }, scores({ loot }, world, function() end, at(0, 0)))
+  end)
+
+  it("knows a copy of its target in an index", function()
+    local world, loot =
+      { items = whim.index() }, { name = "loot", targets = "within(world.items, agent, 5)", momentum = 0.5 }
+    local function renew()
+      world.items:update { at(1, 0, { id = "coin" }) }
+    end
+    assert.same({ 1, 1.5, 1.5 }, scores({ loot }, world, renew, at(0, 0)))
+  end)
+
+  it("knows a copy in a list, though a memory has led it to the original too", function()
+    local world, unit = {}, { memory = whim.memory() }
+    local search =
+      { name = "search", weight = 5, targets = "recall(agent.memory)", when = "target.thing.hostile" }
+    local function renew(now)
+      world.items = { at(1, 0, { id = "coin" }) }
+      unit.memory:note(world.items[1], now)
+    end
+    assert.same(
+      { 1, 1.5, 1.5 },
+      scores({ search, { name = "loot", targets = "world.items", momentum = 0.5 } }, world, renew, unit)
+    )
+  end)
+end)
+
 describe("a crowd's loop that no unit changes", function()
   it("is worked out again at each think", function()
     local world, units = { all = { { n = 1 }, { n = 2 } } }, { { n = 1 }, { n = 2 }, { n = 4 } }

@@ -11,7 +11,7 @@ local function package_of(whim, decision)
 end
 
 local function brain_of(whim, decision)
-  local agent = { x = 0, y = 0, hunger = 0.5, food = { { id = 1, x = 3, y = 4 } } }
+  local agent = { x = 0, y = 0, hunger = 0.5, food = { { id = 1, x = 3, y = 4, word = "pie" } } }
   return whim.brain { agent = agent, packages = { package_of(whim, decision or {}) } }
 end
 
@@ -99,6 +99,13 @@ describe("whim.lua", function()
       assert.matches("^spec/hosts/parts.lua:%d+: ", message)
     end)
   end
+
+  it("measures lists and strings with brains alone", function()
+    assert.equal(
+      "eat",
+      (brain_of(whim_with "brains", { when = "#agent.food == 1 and #agent.food[1].word == 3" }):think(0))
+    )
+  end)
 
   it("tells a loaded file of a part that it lacks", function()
     expect.error(function()

@@ -32,6 +32,20 @@ describe("a pick's claim", function()
     claims = whim.claims()
   end)
 
+  it("is counted by the guards of others", function()
+    local watcher = start(T.guard("claimed(world.trees[1]) == 0", T.wait(9)))
+    assert.equal("running", watcher:tick(0))
+    start(pick(work)):tick(0)
+    assert.equal("blocked", watcher:tick(1))
+    assert.equal("running", start(pick(T.guard("claimed(target) == 0", work))):tick(1))
+    expect.error(function()
+      T.guard("claimed(agent) == 0", work):start({ agent = {} }):tick(0)
+    end, "there are no claims to count")
+    expect.error(function()
+      T.condition "random() < 0.5"
+    end, "random() cannot be used in this kind of input")
+  end)
+
   it("keeps others off its target until its child ends or is interrupted", function()
     local tree, ann, bo, cy = pick(work), {}, {}, {}
     local first, second, third = start(tree, ann), start(tree, bo), start(tree, cy)

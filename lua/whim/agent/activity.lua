@@ -1,6 +1,7 @@
 -- The life of the current option: its start, its action, and its one stop.
 local failures = require "whim.agent.failures"
 local guard = require "whim.agent.guard"
+local identity = require "whim.support.identity"
 local loadouts = require "whim.plan.loadout"
 local named_actions = require "whim.support.named_actions"
 local packages = require "whim.package.class"
@@ -13,7 +14,7 @@ local validate = require "whim.support.validate"
 ---@class whim.Activity
 ---@field decision whim.Decision the version that started, whose `on_stop` pairs with the start
 ---@field run whim.Run
----@field loadout whim.Loadout|false the one whose params `run` has
+---@field loadout whim.Loadout|false the one whose params `run` has. While it is false, every tick comes to `act`
 ---@field tree? table
 ---@field tree_run? table
 ---@field running? boolean whether the row knows that the action has said so
@@ -85,6 +86,7 @@ end
 
 local function call_hook(agent, current, key, target)
   if not current.decision[key] then return true end
+  identity.age(target, current.run.now)
   local hook = find_callback(agent, current.decision, key)
   return hook ~= nil and (call(agent, current.decision, key, hook, agent.agent, target, current.run))
 end
@@ -158,7 +160,8 @@ local function new(agent, decision, now)
   local loadout = agent._loadout
   local params = params_of(loadout, decision.owner, decision)
   local run = { now = now, dt = 0, brain = agent, rng = agent._rng, world = agent.world, params = params }
-  return { decision = decision, run = run, loadout = loadout, running = false }
+  local ages = getmetatable(agent._target) == identity.Record
+  return { decision = decision, run = run, loadout = not ages and loadout, running = false }
 end
 
 activity.new = new
@@ -251,7 +254,8 @@ function activity.act(agent, now, dt)
   local run, ok, result = current.run, nil, nil
   run.now, run.dt = now, dt
   if current.loadout ~= agent._loadout then
-    current.loadout, run.params = agent._loadout, params_of(agent._loadout, decision.owner, decision)
+    run.params = params_of(agent._loadout, decision.owner, decision)
+    current.loadout = not identity.age(agent._target, now) and agent._loadout
   end
   -- A tree in progress keeps the `actions` that it began with, and those have been checked.
   local action = decision.work

@@ -61,7 +61,8 @@ function references.write(place, name, value, id, depth)
   end
   if getmetatable(value) == identity.Record then
     -- Its age is left out, since that depends on who last looked.
-    local written = write_pairs(place, name, { x = value.x, y = value.y, z = value.z }, id, 1)
+    local written =
+      write_pairs(place, name, { x = value.x, y = value.y, z = value.z, time = value.time }, id, 1)
     written.record = references.write(place, "the thing in " .. name, value.thing, id)
     return written
   end
@@ -155,6 +156,7 @@ function references.read(place, name, data, find, depth)
       saved.damaged(place, name)
     end
     local record = read_pairs(place, name, data.pairs, find, depth or 1)
+    if type(record.time) ~= "number" then saved.damaged(place, name) end
     record.thing, record.age = references.read(place, name, data.record, find), 0
     return record.thing and record.thing == record.thing and setmetatable(record, identity.Record) or nil
   end

@@ -5,6 +5,7 @@ local identity = require "whim.support.identity"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 local order = require "whim.support.order"
+local records = require "whim.agent.records"
 local references = require "whim.agent.references"
 local saved = require "whim.support.saved"
 local text = require "whim.support.text"
@@ -78,7 +79,7 @@ local function refer(self, place, name, value)
     add(self, name, value, NONE, self.homes[value])
   end
   local number = self.numbers[value]
-  if not number then return references.write(place, name, value, self.id) end
+  if not number then return self:write_object(place, name, value) end
   local home = self.met[number] and self.met[number].home
   return { table = number, home = home and merge(home) }
 end
@@ -141,7 +142,7 @@ end
 ---@return any
 function Tables:write_object(place, name, value)
   if type(self.numbers[value]) == "string" then return { table = self.numbers[value] } end
-  return references.write(place, name, value, self.id)
+  return records.locate(references.write(place, name, value, self.id), value, self.roots)
 end
 
 --- Returns `work(...)`. If that raises, it notes why, forgets what was written meanwhile, and returns nil.
@@ -200,7 +201,7 @@ function Tables.open(place, list, find, roots)
     then
       saved.damaged(place, name)
     end
-    if not number then return references.read(place, name, data, find) end
+    if not number then return records.revive(place, data, references.read(place, name, data, find), roots) end
     if number == "agent" or number == "target" or number == "world" then return roots[number] end
     if not made[number] then saved.damaged(place, name) end
     return data.home ~= nil and not is_data and at_home(place, roots, data.home) or made[number]

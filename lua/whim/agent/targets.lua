@@ -62,8 +62,8 @@ local function index(agent, decision)
   return is_listed, keys
 end
 
---- A restored target. A memory's record comes back as a copy, which later notes would not move, so
---- this looks for the real one among the decision's targets.
+--- A restored target. A record whose memory records.lua cannot reach is a copy, so this looks for the real one among
+--- the decision's targets.
 ---@param agent whim.Agent
 ---@param decision whim.Decision
 ---@param target any

@@ -7,6 +7,7 @@ local format = require "whim.agent.format"
 local loadouts = require "whim.plan.loadout"
 local merge = require "whim.support.merge"
 local progress = require "whim.agent.progress"
+local records = require "whim.agent.records"
 local references = require "whim.agent.references"
 local refresh = require "whim.agent.refresh"
 local streams = require "whim.chance.streams"
@@ -34,6 +35,7 @@ function saves.save(brain, options)
   data.now, data.thought, data.updated =
     writer:number(brain._now), writer:number(brain._thought), writer:number(brain._updated)
   if data.current then
+    records.locate(data.current.target, brain._target, brain)
     data.current.begun = brain._activity ~= false
     data.current.held =
       references.write_held(brain._ticket, brain._decision --[[@as whim.Decision]], writer.id)
@@ -65,7 +67,8 @@ local function read(reader, brain, data, made_with)
   end
   copy:_write(copy._loadout, state)
   if copy._decision then
-    local target = targets.restored(copy, copy._decision, state.target)
+    local target = records.revive(reader.place, data.current.target, state.target, copy)
+    target = targets.restored(copy, copy._decision, target)
     copy._target, copy._key = target or false, targets.key(copy, copy._decision, target) or false
   end
   return copy, held

@@ -15,6 +15,7 @@ local loadouts = require "whim.plan.loadout"
 local merge = require "whim.support.merge"
 local migrate = require "whim.crowd.migrate"
 local progress = require "whim.agent.progress"
+local records = require "whim.agent.records"
 local references = require "whim.agent.references"
 local roster = require "whim.crowd.roster"
 local rows = require "whim.crowd.rows"
@@ -56,6 +57,8 @@ local function write_unit(writer, crowd, row, rng, gathered)
   record.owed = is_started and not is_current and write_owed(writer, member, row) or nil
   if record.owed then record.owed.reason = is_started.reason or activity.REASONS[reason] or "lost package" end
   if decision then
+    local roots = { agent = core.crowd_agent(crowd._core, row), world = crowd.world }
+    records.locate(record.current.target, state.target, roots)
     record.current.score, record.current.begun = saved.write_number(state.score), is_current or false
     record.current.key = decision.id and writer:value("the id of a target", state.key) or nil
     local holder = crowd._holders[serial]
@@ -186,6 +189,8 @@ local function read_unit(state, record)
     )
   end
   if unit.agent then state.seen[unit.agent] = true end
+  local roots = { agent = unit.agent, world = state.crowd.world }
+  row.target = row.target and records.revive(reader.place, current.target, row.target, roots)
   unit.row, unit.own, unit.ended = row, own, ended
   if row.decision and row.decision.has_callbacks and current.begun and not unit.member then
     need(state, row.decision.owner)

@@ -13,6 +13,7 @@ local source = require "whim.expression.source"
 ---@field now? number
 ---@field job? table in a tree
 ---@field slots? table|false whim's own
+---@field holder? whim.Holder in a tree that has claims
 
 ---@class whim.Input
 ---@field written? string its expression, for the inspector
@@ -26,7 +27,8 @@ local Input = {}
 Input.__index = Input
 
 local EMPTY = {}
-local TIMELESS, TIMED, IN_TREE = source.scope {}, source.scope { "now" }, source.scope { "now", "job" }
+local TIMELESS, TIMED, IN_TREE =
+  source.scope {}, source.scope { "now" }, source.scope { "now", "job", "claimed" }
 
 local WITH_JOB = { job = true, slots = true }
 
@@ -93,8 +95,17 @@ function Input:evaluate(context, as_number)
   context = context or EMPTY
   local agent, world, params = context.agent, context.world, context.params or EMPTY
   if self.has_job then params = Input.slots(context) end
-  local value, faults =
-    evaluate(self.row, context.now or 0, agent, world, params, context.target, as_number, self.node)
+  local value, faults = evaluate(
+    self.row,
+    context.now or 0,
+    agent,
+    world,
+    params,
+    context.target,
+    as_number,
+    self.node,
+    self.source and context.holder
+  )
   if faults then error(fault.message(self.place, self.labels, faults[1]), 0) end
   return value
 end

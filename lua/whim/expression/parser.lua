@@ -19,6 +19,7 @@ local validate = require "whim.support.validate"
 ---@class whim.Dialect
 ---@field names table<string, any> for each name, true, or a node that all its fields can share
 ---@field functions table<string, whim.Function>
+---@field elsewhere? table<string, whim.Function> those that other kinds of input have
 ---@field tokens? whim.Tokens|table
 ---@field advice? fun(name: string): string? the fix for an unknown name, where it knows a better one
 
@@ -98,6 +99,14 @@ local function parse_call(state, name, first)
   local functions = state.dialect.functions
   local callee = functions[name]
   if not callee then
+    local elsewhere = state.dialect.elsewhere and state.dialect.elsewhere[name]
+    if elsewhere then
+      fail(
+        state,
+        ("%s cannot be used in this kind of input (use a function here)"):format(elsewhere.usage),
+        first
+      )
+    end
     fail(state, "unknown function " .. text.quote(name) .. text.hint(name, text.names(functions)), first)
   end
   local call =

@@ -74,7 +74,11 @@ function source.scope(extras)
     if ADVICE[name] or text.nearest(name, text.names(names)) then return ADVICE[name] end
     return ("a field needs its owner, as in agent.%s, and a string needs quotes"):format(text.plain(name))
   end
-  return { dialect = { names = names, functions = callable, advice = advice }, named = {}, trees = {} }
+  return {
+    dialect = { names = names, functions = callable, elsewhere = functions.BY_NAME, advice = advice },
+    named = {},
+    trees = {},
+  }
 end
 
 local function refuse_operand(place, operand)

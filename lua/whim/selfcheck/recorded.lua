@@ -15,7 +15,7 @@ return {
   { name = "caves", module = "chance", hash = "2aec36b4" },
   { name = "maps", module = "maps", hash = "f4d741b0" },
   { name = "recipes", module = "maps", hash = "f042b63a" },
-  { name = "senses", module = "maps", hash = "5e9633cc" },
+  { name = "senses", module = "maps", hash = "8f980cfa" },
   { name = "brains", module = "minds", hash = "e08e8173" },
   { name = "crowds", module = "crowds", hash = "54c38b14" },
   { name = "rollback", module = "crowds", hash = "ee85eda3" },

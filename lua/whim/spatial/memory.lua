@@ -15,12 +15,12 @@ local validate = require "whim.support.validate"
 ---@field x number
 ---@field y? number
 ---@field z? number
----@field age number the time since then, as of the last `recall`
+---@field time number when that was
+---@field age number the time since then, as of the last `recall`, or tick of an action whose target it is
 
 ---@class whim.MemoryEntry
 ---@field key any
 ---@field record whim.Record
----@field time number
 ---@field newer whim.MemoryEntry
 ---@field older whim.MemoryEntry
 
@@ -69,23 +69,24 @@ local function drop(self, entry)
 end
 
 -- Makes a thing's entry the newest, and returns its record.
-local function enter(self, thing, time)
+local function enter(self, thing)
   local key, ring = key_of(self, thing), self._ring
   local entry = self._entries[key]
   if entry then
     unlink(entry)
   else
-    local record = self._records[key] or { thing = thing, x = 0, y = 0, z = 0, age = 0 }
-    entry = { key = key, record = record, time = time, newer = ring, older = ring }
+    local record = self._records[key] or { thing = thing, x = 0, y = 0, z = 0, time = 0, age = 0 }
+    entry = { key = key, record = record, newer = ring, older = ring }
     self._records[key] = setmetatable(record, identity.Record)
     self._entries[key] = entry
   end
-  entry.time, entry.newer, entry.older = time, ring, ring.older
+  entry.newer, entry.older = ring, ring.older
   ring.older.newer, ring.older = entry, entry
   return entry.record
 end
 
-local function fill(record, thing, x, y, z)
+local function fill(record, thing, time, x, y, z)
+  record.time = time
   record.thing, record.x, record.y, record.z = thing, x + 0.0, y and y + 0.0, z and z + 0.0
 end
 
@@ -125,13 +126,13 @@ function Memory:note(thing, now, position, extra)
   local x, y, z = read_position(place, thing, position)
   local ring, from = self._ring, self._now
   now = now + 0.0
-  fill(enter(self, thing, now), thing, x, y, z)
+  fill(enter(self, thing), thing, now, x, y, z)
   local entry = ring.older.older
   while now < from and entry ~= ring do -- the clock was turned back, and no time has passed
-    entry.time, entry = now - (from - entry.time), entry.older
+    entry.record.time, entry = now - (from - entry.record.time), entry.older
   end
   self._now, self._listed_at = now, false
-  while now - ring.newer.time > self._span do
+  while now - ring.newer.record.time > self._span do
     drop(self, ring.newer)
   end
 end
@@ -153,9 +154,9 @@ function Memory:recall(now, extra)
   if now < self._now then now = self._now end
   local list, ring, span, count = self._list, self._ring, self._span, 0
   local entry = ring.older
-  while entry ~= ring and now - entry.time <= span do
+  while entry ~= ring and now - entry.record.time <= span do
     count = count + 1
-    list[count], entry.record.age = entry.record, now - entry.time
+    list[count], entry.record.age = entry.record, now - entry.record.time
     entry = entry.older
   end
   for i = #list, count + 1, -1 do
@@ -176,6 +177,22 @@ function Memory:_recall(now)
   return self._list
 end
 
+--- Whether a record is its own, even one that it has dropped.
+---@param record whim.Record
+---@return boolean
+function Memory:_has(record)
+  return self._records[key_of(self, record.thing)] == record
+end
+
+--- Its own record in place of a restored copy. One that it has dropped comes back at the next note.
+---@param copy whim.Record
+---@return whim.Record
+function Memory:_adopt(copy)
+  local key = key_of(self, copy.thing)
+  self._records[key] = self._entries[key] and self._records[key] or copy
+  return self._records[key]
+end
+
 local function option(place, options, key)
   options = options == nil and NONE or validate.keys(place, options, { key }, "the options")
   return validate.optional(place, key, options[key], "function")
@@ -191,7 +208,7 @@ function Memory:save(options, extra)
   while entry ~= self._ring do
     local record = entry.record
     local written = { thing = references.write(place, "a thing", record.thing, id) }
-    written.time = saved.write_number(entry.time)
+    written.time = saved.write_number(record.time)
     for _, axis in ipairs(AXES) do
       written[axis] = record[axis] and saved.write_number(record[axis])
     end
@@ -226,12 +243,12 @@ function Memory:restore(data, options, extra)
   -- The game may hold these records, so none is changed until nothing more can fail.
   local copy = { _ring = new_ring(), _entries = {}, _records = self._records }
   for _, read in ipairs(found) do
-    read.record = enter(copy, read.thing, read.time)
+    read.record = enter(copy, read.thing)
   end
   self._ring, self._entries, self._now, self._listed_at = copy._ring, copy._entries, now, false
   for i = 1, #found do
     local read = found[i]
-    fill(read.record, read.thing, read.x, read.y, read.z)
+    fill(read.record, read.thing, read.time, read.x, read.y, read.z)
   end
   return self
 end

@@ -53,6 +53,16 @@ local function is_record(value)
   return getmetatable(value) == identity.Record
 end
 
+--- Brings a record's age up to date, and returns whether the value is one.
+---@param value any
+---@param now number
+---@return boolean
+function identity.age(value, now)
+  if getmetatable(value) ~= identity.Record then return false end
+  value.age = now > value.time and now - value.time or 0.0
+  return true
+end
+
 -- A table that has the id itself is no class, but what a proxy stands for.
 local function class_of(object)
   local metatable = type(object) == "table" and getmetatable(object)

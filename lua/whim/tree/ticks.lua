@@ -10,6 +10,7 @@ local amount = require "whim.expression.amount"
 local cooldowns = require "whim.tree.cooldowns"
 local core = require "whim.backend"
 local frames = require "whim.tree.frames"
+local identity = require "whim.support.identity"
 local limits = require "whim.support.limits"
 local methods = require "whim.chance.method"
 local named_actions = require "whim.support.named_actions"
@@ -513,6 +514,7 @@ function ticks.with(run, step, frame, epoch)
     if not target then return "failure" end
     below.context.target, frame.position, frame.ticket = target, 1, ticket
   end
+  if node._aims then identity.age(below.context.target, run._context.now) end
   local status = drive(run, below, epoch)
   if frame.ticket and status and status ~= "running" then stops.pick(run, step, frame) end
   return status

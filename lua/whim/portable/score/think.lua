@@ -192,7 +192,8 @@ local function evaluate(think)
     value, fault = responses.as_input(think.asked, value, fault)
   end
   if fault then evaluators.record_fault(evaluator, 0, 1, fault) end
-  think.answer = evaluator.lent and evaluator.lent[value or false] and merge(value) or value
+  local is_lent = type(value) == "table" and evaluator.lent and evaluator.lent[value]
+  think.answer = is_lent and merge(value) or value
 end
 
 function thinking.evaluate(row, now, agent, world, params, given, as_input, node, thinker)

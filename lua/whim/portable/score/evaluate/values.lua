@@ -3,7 +3,7 @@
 local grid = require "whim.portable.map.grid"
 local host = require "whim.portable.score.host"
 local memo = require "whim.portable.score.evaluate.memo"
-local spaces = require "whim.portable.spatial.space"
+local text = require "whim.support.text"
 
 local values = {}
 
@@ -129,7 +129,8 @@ function values.LENGTH(evaluator, node, operand)
     if not of or type(of) == "number" or type(of) == "boolean" then
       return refuse(fault, host.NEEDS_LENGTH, node[1])
     end
-    if spaces.of(of) then return of._size * 1.0 end -- with no need to close its gaps
+    local size = type(of) == "table" and rawget(of, "_size")
+    if size and text.kind(of) == "index" then return size * 1.0 end -- with no need to close its gaps
     return as_value(node.id, host.length(evaluator, node.id, of))
   end
 end
