@@ -257,7 +257,7 @@ describe("a record, as a target,", function()
     ["a with"] = function(follow) return { name = "d", action = T.with { target = NEAREST .. "[1]", T.action(follow) } } end,
     ["a job"] = function(follow) return { name = "d", action = T.sequence { T.set { quarry = NEAREST .. "[1]" }, T.action(follow) } } end,
   } do
-    it("of " .. held_by .. " follows its thing after a restore, though no search finds it, or it has been dropped", function()
+    it("of " .. held_by .. " follows its thing after a restore, even unlisted or dropped", function()
       for _, span in ipairs { 1, 100 } do
         for _, is_crowd in ipairs { false, true } do
           assert.same({ 5, 5, 30, 40 }, chase(decision_for, is_crowd, false, span))
