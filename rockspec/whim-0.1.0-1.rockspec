@@ -173,6 +173,7 @@ build = {
     ["whim.portable.base.floats"] = "lua/whim/portable/base/floats.lua",
     ["whim.portable.chance.nest"] = "lua/whim/portable/chance/nest.lua",
     ["whim.portable.chance.normal"] = "lua/whim/portable/chance/normal.lua",
+    ["whim.portable.chance.pick"] = "lua/whim/portable/chance/pick.lua",
     ["whim.portable.chance.rng"] = "lua/whim/portable/chance/rng.lua",
     ["whim.portable.chance.select"] = "lua/whim/portable/chance/select.lua",
     ["whim.portable.chance.weighted"] = "lua/whim/portable/chance/weighted.lua",

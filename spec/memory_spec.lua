@@ -289,4 +289,78 @@ describe("a record, as a target,", function()
       end
     end)
   end
+
+  local function remembering(decision, grant)
+    local memory = whim.memory { span = 50 }
+    local brain = whim.brain { agent = { memory = memory }, seed = 1 }
+    decision.name, decision.targets = "search", "recall(agent.memory)"
+    return brain, memory, whim.package { name = "p", params = grant, decisions = { decision } }
+  end
+
+  it("has its age of now in a retry, and in a leaf's on_stop", function()
+    local brain, memory, package = remembering { retry = "target.age" }
+    brain:add_package(package)
+    memory:note((cast()), 0)
+    brain:update(1)
+    brain:finish(10, "failure")
+    assert.same({ nil, "search" }, { (brain:think(19)), (brain:think(20)) })
+
+    local ages = {}
+    local leaf = T.action {
+      action = function()
+        return "running"
+      end,
+      on_stop = function(_, record)
+        ages[#ages + 1] = record.age
+      end,
+    }
+    for _, tree in ipairs {
+      T.guard("target.age < 3", leaf),
+      T.timeout(4, T.pick { targets = "recall(agent.memory)", leaf }),
+    } do
+      local run = tree:start { agent = brain.agent, target = memory:recall(0)[1] }
+      run:tick(1)
+      run:tick(5)
+    end
+    assert.same({ 5, 5 }, ages)
+  end)
+
+  it("keeps the age that it had at the last note while the clock is turned back", function()
+    local ann, bob = cast()
+    local brain, memory, package = remembering {
+      when = "target.age > 5",
+      action = function()
+        return "running"
+      end,
+    }
+    brain:add_package(package)
+    memory:note(ann, 50)
+    memory:note(bob, 60)
+    for _, now in ipairs { 60, 5, 5 } do
+      assert.equal(10, select(2, brain:update(now)).age)
+    end
+  end)
+
+  it(
+    "is one table again for all that held it, so that a restored brain saves as the original does",
+    function()
+      for _, is_dropped in ipairs { false, true } do
+        local ann, _, options = cast()
+        local brain, memory, package = remembering({ retry = 100 }, { quarry = false })
+        memory:note(ann, 0)
+        local record = memory:recall(0)[1]
+        brain:add_package(package, { params = { quarry = record } })
+        brain:add_priority { target = record, boost = 2 }
+        brain:think(1)
+        brain:finish(1, "failure")
+        if is_dropped then memory:forget(ann) end
+        local loaded, loaded_memory = remembering {}
+        loaded_memory:restore(saves.through_json(memory:save()), options)
+        loaded:restore(saves.through_json(brain:save()), { find = options.find, packages = { package } })
+        memory:note(ann, 2, { x = 9, y = 9 })
+        loaded_memory:note(ann, 2, { x = 9, y = 9 })
+        assert.same(brain:save(), loaded:save())
+      end
+    end
+  )
 end)

@@ -100,6 +100,12 @@ describe("whim.lua", function()
     end)
   end
 
+  it("draws from a list, and takes a random branch, without the part for chance", function()
+    assert.equal(2, (whim_with("brains").rng(1):pick { 0, 1 }))
+    local T = whim_with("trees").tree
+    assert.equal("running", T.random({ { weight = 1, T.wait(1) } }):start({ seed = 1 }):tick(0))
+  end)
+
   it("measures lists and strings with brains alone", function()
     assert.equal(
       "eat",

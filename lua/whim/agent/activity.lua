@@ -144,6 +144,7 @@ end
 function activity.finish(agent, now, ending, raised)
   local decision = agent._decision
   if not decision then return end
+  identity.age(agent._target, now)
   local cooldown = type(decision.cooldown) == "table" and agent:_read_time(decision, "cooldown", true) or nil
   failures.note(agent, now, ending, raised)
   if agent._activity and agent._activity.ended then agent._activity.status = ending end

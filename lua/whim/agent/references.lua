@@ -1,10 +1,11 @@
 -- How a save refers to the game's values. A string or a boolean stands for itself; the rest are
 -- tables with one key: `number`, `integer` (as digits), `id`, or `pairs` for a table of plain data,
--- beside which `place` marks one from a map, and `record` one from a memory.
+-- beside which `place` marks one from a map, and `record` one from a memory, with the way to that in `memory`.
 local identity = require "whim.support.identity"
 local limits = require "whim.support.limits"
 local order = require "whim.support.order"
 local priority = require "whim.package.priority"
+local records = require "whim.agent.records"
 local saved = require "whim.support.saved"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
@@ -35,7 +36,7 @@ local function write_scalar(value)
   return { number = saved.write_number(value) }
 end
 
-local function write_pairs(place, name, value, id, depth)
+local function write_pairs(place, name, value, id, depth, roots)
   local keys, stray = order.keys(value)
   if stray ~= nil or depth > limits.nesting then
     validate.fail(place, "%s is not plain data, and has no id (give it one, or pass id = function)", name)
@@ -43,7 +44,7 @@ local function write_pairs(place, name, value, id, depth)
   local list = {}
   for i, key in ipairs(keys) do
     local inner = ("%s.%s"):format(name, type(key) == "string" and text.plain(key) or text.number(key))
-    list[i] = { write_scalar(key), references.write(place, inner, value[key], id, depth + 1) }
+    list[i] = { write_scalar(key), references.write(place, inner, value[key], id, depth + 1, roots) }
   end
   return { pairs = list }
 end
@@ -53,8 +54,9 @@ end
 ---@param value any
 ---@param id? function
 ---@param depth? integer given where a plain table with no id may be copied
+---@param roots? whim.Roots where to look for a record's memory
 ---@return any
-function references.write(place, name, value, id, depth)
+function references.write(place, name, value, id, depth, roots)
   local kind = type(value)
   if kind == "nil" or kind == "string" or kind == "boolean" or kind == "number" then
     return write_scalar(value)
@@ -64,6 +66,7 @@ function references.write(place, name, value, id, depth)
     local written =
       write_pairs(place, name, { x = value.x, y = value.y, z = value.z, time = value.time }, id, 1)
     written.record = references.write(place, "the thing in " .. name, value.thing, id)
+    written.memory = roots and records.locate(value, roots)
     return written
   end
   local found = (id or identity.id_field)(value)
@@ -72,7 +75,7 @@ function references.write(place, name, value, id, depth)
   if type(found) == "string" or type(found) == "number" then return { id = write_scalar(found) } end
   if found ~= nil then validate.refuse(place, "the id of " .. name, "a string or a number", found) end
   if depth and kind == "table" and not getmetatable(value) then
-    return write_pairs(place, name, value, id, depth)
+    return write_pairs(place, name, value, id, depth, roots)
   end
   if getmetatable(value) == identity.Place then
     return { place = true, pairs = write_pairs(place, name, value, id, 1).pairs }
@@ -107,9 +110,10 @@ end
 ---@param name string
 ---@param params? table
 ---@param id? function
+---@param roots whim.Roots
 ---@return table?
-function references.write_params(place, name, params, id)
-  return params and write_pairs(place, name, params, id, 1)
+function references.write_params(place, name, params, id, roots)
+  return params and write_pairs(place, name, params, id, 1, roots)
 end
 
 --- What a claim's `on` gave: false for nothing, and nil if it has no `on`, or that must be read again for want of an id.
@@ -123,14 +127,14 @@ function references.write_held(ticket, decision, id)
   if ok then return written end
 end
 
-local function read_pairs(place, name, list, find, depth)
+local function read_pairs(place, name, list, find, depth, roots)
   if depth > limits.nesting + 1 then saved.damaged(place, name) end
   local result, lost = {}, 0
   for i, pair in ipairs(validate.list(place, "the save is damaged: its " .. name, list)) do
     if type(pair) ~= "table" or pair[1] == nil or pair[2] == nil then saved.damaged(place, name) end
     if type(pair[1]) == "table" and pair[1].id ~= nil then saved.damaged(place, name) end
     local key = references.read(place, name, pair[1], nil, limits.nesting + 1)
-    local value = references.read(place, name, pair[2], find, depth + 1)
+    local value = references.read(place, name, pair[2], find, depth + 1, roots)
     if key ~= key or type(key) == "boolean" then saved.damaged(place, name) end
     -- A list closes up over what is lost.
     result[key == i and i - lost or key] = value
@@ -139,30 +143,36 @@ local function read_pairs(place, name, list, find, depth)
   return result
 end
 
+local function read_record(place, name, data, find, roots)
+  local is_nested = type(data.record) == "table" and data.record.pairs ~= nil
+  if data.pairs == nil or is_nested or type(data.memory or {}) ~= "table" then saved.damaged(place, name) end
+  local record = read_pairs(place, name, data.pairs, find, limits.nesting + 1)
+  for key, is_needed in pairs { time = true, x = true, y = false, z = false } do
+    if type(record[key]) ~= "number" and (is_needed or record[key] ~= nil) then saved.damaged(place, name) end
+  end
+  record.thing, record.age = references.read(place, name, data.record, find), 0
+  if not record.thing or record.thing ~= record.thing then return nil end
+  setmetatable(record, identity.Record)
+  return roots and data.memory and records.revive(record, data.memory, roots) or record
+end
+
 --- The value that `write` was given; nil for an object that `find` does not find.
 ---@param place string
 ---@param name string
 ---@param data any
 ---@param find? function
 ---@param depth? integer
+---@param roots? whim.Roots
 ---@return any
-function references.read(place, name, data, find, depth)
+function references.read(place, name, data, find, depth, roots)
   local kind = type(data)
   if kind == "nil" or kind == "string" or kind == "boolean" then return data end
   if kind ~= "table" then saved.damaged(place, name) end
   if data.number ~= nil then return references.read_number(place, name, data.number) end
-  if data.record ~= nil then
-    if data.pairs == nil or type(data.record) == "table" and data.record.pairs ~= nil then
-      saved.damaged(place, name)
-    end
-    local record = read_pairs(place, name, data.pairs, find, depth or 1)
-    if type(record.time) ~= "number" then saved.damaged(place, name) end
-    record.thing, record.age = references.read(place, name, data.record, find), 0
-    return record.thing and record.thing == record.thing and setmetatable(record, identity.Record) or nil
-  end
+  if data.record ~= nil then return read_record(place, name, data, find, roots) end
   if data.pairs ~= nil then
     return setmetatable(
-      read_pairs(place, name, data.pairs, find, depth or 1),
+      read_pairs(place, name, data.pairs, find, depth or 1, roots),
       data.place and identity.Place or nil
     )
   end

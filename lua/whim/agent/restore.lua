@@ -14,6 +14,7 @@ local validate = require "whim.support.validate"
 ---@class whim.Reader
 ---@field place string
 ---@field options table as they were given
+---@field roots? whim.Roots of the agent in hand
 ---@field find? function
 ---@field actions? table
 ---@field known table<string, whim.Contents> the packages that the save may name
@@ -93,7 +94,7 @@ end
 ---@param data any
 ---@return any
 function Reader:value(name, data)
-  return references.read(self.place, name, data, self.find)
+  return references.read(self.place, name, data, self.find, nil, self.roots)
 end
 
 local function read_name(self, owner, key, data)

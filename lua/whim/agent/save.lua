@@ -12,6 +12,7 @@ local validate = require "whim.support.validate"
 ---@field place string
 ---@field id? function
 ---@field now number
+---@field roots? whim.Roots of the agent in hand
 ---@field unsaved string[] why each action that will start again does
 ---@field private numbers table<number, number|string>
 local Writer = {}
@@ -48,7 +49,7 @@ end
 ---@param may_copy? any whether a plain table with no id may be saved as data
 ---@return any
 function Writer:value(name, value, may_copy)
-  return references.write(self.place, name, value, self.id, may_copy and 1 or nil)
+  return references.write(self.place, name, value, self.id, may_copy and 1 or nil, self.roots)
 end
 
 -- A clock is left out unless something depends on it, so that agents which are alike save alike.
@@ -80,7 +81,8 @@ local function write_holding(self, holding)
         self.place,
         ("in the package %s, params"):format(name),
         grant.params,
-        self.id
+        self.id,
+        self.roots
       ),
     })
   end

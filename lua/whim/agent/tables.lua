@@ -5,7 +5,6 @@ local identity = require "whim.support.identity"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 local order = require "whim.support.order"
-local records = require "whim.agent.records"
 local references = require "whim.agent.references"
 local saved = require "whim.support.saved"
 local text = require "whim.support.text"
@@ -29,7 +28,7 @@ local SCALAR = { boolean = true, number = true, string = true }
 local LONGEST = 60
 
 ---@param id? function
----@param roots { agent: any, target: any, world: any }
+---@param roots whim.Roots
 ---@return whim.Tables
 function Tables.new(id, roots)
   local numbers = {}
@@ -142,7 +141,7 @@ end
 ---@return any
 function Tables:write_object(place, name, value)
   if type(self.numbers[value]) == "string" then return { table = self.numbers[value] } end
-  return records.locate(references.write(place, name, value, self.id), value, self.roots)
+  return references.write(place, name, value, self.id, nil, self.roots)
 end
 
 --- Returns `work(...)`. If that raises, it notes why, forgets what was written meanwhile, and returns nil.
@@ -190,7 +189,7 @@ end
 ---@param place string
 ---@param list any nil in a format that had none
 ---@param find? function
----@param roots { agent: any, target: any, world: any }
+---@param roots whim.Roots
 ---@return fun(name: string, data: any, is_data?: boolean): any
 function Tables.open(place, list, find, roots)
   local made = {}
@@ -201,7 +200,7 @@ function Tables.open(place, list, find, roots)
     then
       saved.damaged(place, name)
     end
-    if not number then return records.revive(place, data, references.read(place, name, data, find), roots) end
+    if not number then return references.read(place, name, data, find, nil, roots) end
     if number == "agent" or number == "target" or number == "world" then return roots[number] end
     if not made[number] then saved.damaged(place, name) end
     return data.home ~= nil and not is_data and at_home(place, roots, data.home) or made[number]

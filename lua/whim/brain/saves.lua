@@ -7,7 +7,6 @@ local format = require "whim.agent.format"
 local loadouts = require "whim.plan.loadout"
 local merge = require "whim.support.merge"
 local progress = require "whim.agent.progress"
-local records = require "whim.agent.records"
 local references = require "whim.agent.references"
 local refresh = require "whim.agent.refresh"
 local streams = require "whim.chance.streams"
@@ -31,11 +30,11 @@ function saves.save(brain, options)
       "a callback's call to this brain is still waiting (save after the think or update)"
     )
   end
+  writer.roots = { agent = brain.agent, world = brain.world }
   local data = writer:holdings(own, writer:row(brain:_read(), brain._rng:save(), own))
   data.now, data.thought, data.updated =
     writer:number(brain._now), writer:number(brain._thought), writer:number(brain._updated)
   if data.current then
-    records.locate(data.current.target, brain._target, brain)
     data.current.begun = brain._activity ~= false
     data.current.held =
       references.write_held(brain._ticket, brain._decision --[[@as whim.Decision]], writer.id)
@@ -67,8 +66,7 @@ local function read(reader, brain, data, made_with)
   end
   copy:_write(copy._loadout, state)
   if copy._decision then
-    local target = records.revive(reader.place, data.current.target, state.target, copy)
-    target = targets.restored(copy, copy._decision, target)
+    local target = targets.restored(copy, copy._decision, state.target)
     copy._target, copy._key = target or false, targets.key(copy, copy._decision, target) or false
   end
   return copy, held
@@ -85,6 +83,7 @@ function saves.restore(brain, data, options)
     known[#known + 1] = holding.contents
   end
   local reader = Reader.new("brain:restore", options, known, brain._options.actions)
+  reader.roots = { agent = brain.agent, world = brain.world }
   local version = format.open(reader.place, "brain", data)
   local copy, held = read(reader, brain, data, present.made_with)
   local decision, old, claims = copy._decision, brain._holder, brain._options.claims

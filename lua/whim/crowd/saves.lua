@@ -15,7 +15,6 @@ local loadouts = require "whim.plan.loadout"
 local merge = require "whim.support.merge"
 local migrate = require "whim.crowd.migrate"
 local progress = require "whim.agent.progress"
-local records = require "whim.agent.records"
 local references = require "whim.agent.references"
 local roster = require "whim.crowd.roster"
 local rows = require "whim.crowd.rows"
@@ -44,6 +43,7 @@ local function write_unit(writer, crowd, row, rng, gathered)
   local _, _, _, switches, reason = core.crowd_pull(crowd._core, row, rng._core)
   local notes, decision = member and member._holdings, state.decision
   local own = (has_own or notes and holds.has_notes(notes)) and holds.read(crowd, row, notes)
+  writer.roots.agent = core.crowd_agent(crowd._core, row)
   local record = writer:row(state, rng:save().state, own)
   record.serial, record.own = serial, own and writer:holdings(own, {}) or nil
   record.unit = gathered
@@ -57,8 +57,6 @@ local function write_unit(writer, crowd, row, rng, gathered)
   record.owed = is_started and not is_current and write_owed(writer, member, row) or nil
   if record.owed then record.owed.reason = is_started.reason or activity.REASONS[reason] or "lost package" end
   if decision then
-    local roots = { agent = core.crowd_agent(crowd._core, row), world = crowd.world }
-    records.locate(record.current.target, state.target, roots)
     record.current.score, record.current.begun = saved.write_number(state.score), is_current or false
     record.current.key = decision.id and writer:value("the id of a target", state.key) or nil
     local holder = crowd._holders[serial]
@@ -69,6 +67,7 @@ local function write_unit(writer, crowd, row, rng, gathered)
 end
 
 local function write_departed(writer, member)
+  writer.roots.agent = member.agent
   local unit, owed = writer:value("a unit that has left", member.agent), write_owed(writer, member)
   return { unit = unit, owed = owed, serial = member._serial, rng = member._rng:save().state }
 end
@@ -82,6 +81,8 @@ function saves.save(crowd, options)
   local count, _, joined, _, gathered, welcomed = core.crowd_state(crowd._core)
   catalogue.refresh(crowd)
   roster.sweep(crowd)
+  writer.roots = { world = crowd.world }
+  local common = writer:holdings(holds.read(crowd), {})
   for row = 1, count do
     units[row] = write_unit(writer, crowd, row, rng, gathered)
   end
@@ -95,7 +96,7 @@ function saves.save(crowd, options)
     welcomed = welcomed,
     now = writer:number(crowd._now),
     updated = writer:number(crowd._updated),
-    common = writer:holdings(holds.read(crowd), {}),
+    common = common,
     units = units,
     departed = departed,
     unsaved = writer.unsaved[1] and writer.unsaved,
@@ -152,6 +153,7 @@ local function read_member(state, record, has_agent)
   reader:expect("serial", not state.seen[unit.serial])
   reader:expect("unit", has_agent == (type(record.unit) == "table" and record.unit.id ~= nil))
   state.seen[unit.serial], unit.agent = true, has_agent and reader:value("unit", record.unit) or nil
+  reader.roots.agent = unit.agent
   if has_agent and unit.agent == nil then return nil end
   if record.owed ~= nil then read_owed(state, unit, record.owed) end
   return unit
@@ -159,6 +161,7 @@ end
 
 local function read_unit(state, record)
   local reader, current = state.reader, record.current
+  local unit = read_member(state, record, state.gathered)
   local row, ended = reader:row(record)
   reader:expect("units", record.instructed == nil or record.instructed == true) -- which nothing reads
   if current then
@@ -177,8 +180,7 @@ local function read_unit(state, record)
     ended[uid] = not decision and note or nil
     state.mentioned[note.package] = true
   end
-  local own, unit =
-    record.own ~= nil and read_holdings(state, record.own), read_member(state, record, state.gathered)
+  local own = record.own ~= nil and read_holdings(state, record.own)
   if not unit then return nil end
   if state.gathered and (not host.is_object(unit.agent) or state.seen[unit.agent]) then
     validate.refuse(
@@ -189,8 +191,6 @@ local function read_unit(state, record)
     )
   end
   if unit.agent then state.seen[unit.agent] = true end
-  local roots = { agent = unit.agent, world = state.crowd.world }
-  row.target = row.target and records.revive(reader.place, current.target, row.target, roots)
   unit.row, unit.own, unit.ended = row, own, ended
   if row.decision and row.decision.has_callbacks and current.begun and not unit.member then
     need(state, row.decision.owner)
@@ -202,6 +202,7 @@ end
 local function read_all(crowd, reader, data)
   local state =
     { crowd = crowd, reader = reader, needed = {}, mentioned = {}, seen = {}, units = {}, departed = {} }
+  reader.roots = { world = crowd.world }
   reader:expect("rng", type(data.rng) == "table")
   reader:expect("gathered", type(data.gathered) == "boolean")
   state.joined = reader:whole("joined", data.joined, { whole = true, min = 0, max = MOST_SERIALS })

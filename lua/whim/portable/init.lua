@@ -23,6 +23,7 @@ for _, subject in ipairs {
   require "whim.portable.noise",
   require "whim.portable.chance.nest",
   require "whim.portable.chance.normal",
+  require "whim.portable.chance.pick",
   require "whim.portable.score.loadout",
   require "whim.portable.score.plan",
   require "whim.portable.recipe.query",

@@ -69,7 +69,7 @@ local function drop(self, entry)
 end
 
 -- Makes a thing's entry the newest, and returns its record.
-local function enter(self, thing)
+local function enter(self, thing, owner)
   local key, ring = key_of(self, thing), self._ring
   local entry = self._entries[key]
   if entry then
@@ -77,6 +77,7 @@ local function enter(self, thing)
   else
     local record = self._records[key] or { thing = thing, x = 0, y = 0, z = 0, time = 0, age = 0 }
     entry = { key = key, record = record, newer = ring, older = ring }
+    identity.memories[record] = owner
     self._records[key] = setmetatable(record, identity.Record)
     self._entries[key] = entry
   end
@@ -126,7 +127,7 @@ function Memory:note(thing, now, position, extra)
   local x, y, z = read_position(place, thing, position)
   local ring, from = self._ring, self._now
   now = now + 0.0
-  fill(enter(self, thing), thing, now, x, y, z)
+  fill(enter(self, thing, self), thing, now, x, y, z)
   local entry = ring.older.older
   while now < from and entry ~= ring do -- the clock was turned back, and no time has passed
     entry.record.time, entry = now - (from - entry.record.time), entry.older
@@ -151,7 +152,7 @@ end
 function Memory:recall(now, extra)
   if getmetatable(self) ~= Memory or extra ~= nil then validate.self("memory:recall", self, Memory, extra) end
   if not is_finite(now) then validate.number("memory:recall", "now", now) end
-  if now < self._now then now = self._now end
+  now = self:_read_clock(now)
   local list, ring, span, count = self._list, self._ring, self._span, 0
   local entry = ring.older
   while entry ~= ring and now - entry.record.time <= span do
@@ -177,11 +178,12 @@ function Memory:_recall(now)
   return self._list
 end
 
---- Whether a record is its own, even one that it has dropped.
----@param record whim.Record
----@return boolean
-function Memory:_has(record)
-  return self._records[key_of(self, record.thing)] == record
+--- The time that ages are to count up to, which is never before the last note.
+---@param now number
+---@return number
+function Memory:_read_clock(now)
+  if self._listed_at ~= now then self._listed_at = false end
+  return math.max(now, self._now)
 end
 
 --- Its own record in place of a restored copy. One that it has dropped comes back at the next note.
@@ -189,8 +191,10 @@ end
 ---@return whim.Record
 function Memory:_adopt(copy)
   local key = key_of(self, copy.thing)
-  self._records[key] = self._entries[key] and self._records[key] or copy
-  return self._records[key]
+  local record = self._records[key] or copy
+  if not self._entries[key] then fill(record, copy.thing, copy.time, copy.x, copy.y, copy.z) end
+  self._records[key], identity.memories[record] = record, self
+  return record
 end
 
 local function option(place, options, key)
@@ -243,7 +247,7 @@ function Memory:restore(data, options, extra)
   -- The game may hold these records, so none is changed until nothing more can fail.
   local copy = { _ring = new_ring(), _entries = {}, _records = self._records }
   for _, read in ipairs(found) do
-    read.record = enter(copy, read.thing)
+    read.record = enter(copy, read.thing, self)
   end
   self._ring, self._entries, self._now, self._listed_at = copy._ring, copy._entries, now, false
   for i = 1, #found do

@@ -23,7 +23,10 @@ end
 function access.claimed(thinker, object, name)
   local claims = thinker and thinker._options.claims
   if not claims then
-    error("there are no claims to count (pass claims = whim.claims() to the brain or crowd)", 0)
+    error(
+      "there are no claims to count (pass claims = whim.claims() to the brain, the crowd or tree:start)",
+      0
+    )
   end
   return claims:_others(thinker, object, name)
 end

@@ -10,6 +10,10 @@ identity.Place = {}
 --- The metatable of a memory's records. A record goes by its `thing`, wherever that was seen.
 identity.Record = {}
 
+--- The memory of each record, even of one that it has dropped.
+---@type table<whim.Record, whim.Memory>
+identity.memories = setmetatable({}, { __mode = "kv" })
+
 local getmetatable, next, rawequal, type = getmetatable, next, rawequal, type
 
 local NONE = {}
@@ -59,7 +63,8 @@ end
 ---@return boolean
 function identity.age(value, now)
   if getmetatable(value) ~= identity.Record then return false end
-  value.age = now > value.time and now - value.time or 0.0
+  local memory = identity.memories[value]
+  value.age = math.max((memory and memory:_read_clock(now) or now) - value.time, 0.0)
   return true
 end
 

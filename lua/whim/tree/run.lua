@@ -4,6 +4,7 @@ local chances = require "whim.tree.chances"
 local cooldowns = require "whim.tree.cooldowns"
 local fields = require "whim.support.fields"
 local frames = require "whim.tree.frames"
+local identity = require "whim.support.identity"
 local merge = require "whim.support.merge"
 local new_brain = require "whim.brain"
 local packages = require "whim.package.class"
@@ -173,7 +174,7 @@ local function turn_back(self, now)
   end
 end
 
--- Does what few ticks need: the first, and those after a reload, a restore or a clock that has gone back.
+-- Does what few ticks need: the first, those after a reload, a restore or a clock that has gone back, and those for a record.
 -- It sets `_dt`, and returns false if a callback has overtaken the tick.
 local function prepare(self, now)
   if not (now > -huge and now < huge) then validate.number("run:tick", "now", now) end
@@ -184,7 +185,7 @@ local function prepare(self, now)
   local tree = latest(self, "run:tick")
   if tree ~= self._tree and not reload(self, tree) then return false end
   if self._root.step and not ticks.resume(self) then return false end
-  self._reloads = reloads
+  self._reloads = not identity.age(context.target, now) and reloads
   return true
 end
 

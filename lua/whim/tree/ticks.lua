@@ -48,6 +48,7 @@ function UNTOUCHED.__newindex(state, key, value)
 end
 
 local function call(run, context, callback, state, target)
+  identity.age(target, context.now)
   state.now, state.dt, state.params, state.brain = context.now, run._dt, context.params, context.brain
   if type(callback) == "string" then callback = named_actions.find("run:tick", run._actions, callback) end
   return callback(context.agent, target, state)

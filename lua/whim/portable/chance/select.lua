@@ -133,4 +133,13 @@ function selection.land(weights, count, roll)
   return landed
 end
 
+--- Fills `weights` with what a method makes of `scores`, and returns it.
+function selection.shape(weights, scores, kind, ties_first, cutoff, top)
+  for i = 1, #scores do
+    weights[i] = scores[i] * 1.0
+  end
+  selection.apply(weights, #scores, kind, ties_first, cutoff, top)
+  return weights
+end
+
 return selection

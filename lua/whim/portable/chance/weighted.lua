@@ -4,23 +4,6 @@ local uniform = require("whim.portable.chance.rng").rng_uniform
 
 local weighted = {}
 
-local few = {}
-
--- Fills `weights` with what a method makes of `scores`.
-local function shape(weights, scores, kind, ties_first, cutoff, top)
-  for i = 1, #scores do
-    weights[i] = scores[i] * 1.0
-  end
-  selection.apply(weights, #scores, kind, ties_first, cutoff, top)
-  return weights
-end
-
-function weighted.pick(generator, scores, kind, ties_first, cutoff, top)
-  local weights = shape(#scores <= 256 and few or {}, scores, kind, ties_first, cutoff, top)
-  local total = selection.total(weights, #scores)
-  if total > 0 then return selection.land(weights, #scores, uniform(generator) * total) end
-end
-
 function weighted.weighted(weights, kind, ties_first, cutoff, top)
   local tree = { weights = {}, shaped = {}, sums = {}, leaves = 1, stale = true }
   tree.kind, tree.ties_first, tree.cutoff, tree.top = kind, ties_first, cutoff, top
@@ -54,7 +37,7 @@ local function total_of(tree)
     and top == 0
     and is_safe(sum_leaves(tree, weights))
   if not tree.verbatim then
-    sum_leaves(tree, shape(tree.shaped, weights, kind, tree.ties_first, cutoff, top))
+    sum_leaves(tree, selection.shape(tree.shaped, weights, kind, tree.ties_first, cutoff, top))
   end
   tree.stale = false
   return tree.sums[1]
