@@ -278,9 +278,9 @@ WHIM_API whim_Status whim_think_rows(whim_Crowd *crowd, whim_Worker *worker, con
 WHIM_API whim_Status whim_end(struct lua_State *L, whim_Crowd *crowd, whim_Error *error);
 
 typedef struct whim_Choice {
-  int32_t decision;      /* -1 for none. A decision keeps its number for the life of the crowd */
-  int32_t target;        /* a row; or -1, if there is none or it is no row */
-  int32_t item;          /* the target's place in a list in `world` or `params`, or -1 */
+  int32_t decision; /* -1 for none. A decision keeps its number for the life of the crowd */
+  int32_t target;   /* a row; or -1, if there is none or it is no row */
+  int32_t item;     /* its place, if `targets` has just one list in `world` or `params`; or -1 */
   bool changed, faulted; /* since whim_begin */
   double score;
 } whim_Choice;

@@ -106,6 +106,12 @@ whim_Choice whim_choice_of(const whim_Crowd *handle, int32_t row) {
   bool unmoved = (uint32_t)unit->entity < (uint32_t)crowd->count &&
                  whim_same_cell(whim_entities(crowd)[unit->entity], unit->target);
   choice.target = unmoved ? unit->entity : whim_target_row(crowd, unit);
+  /* A gathered unit may have been found in a list in `world`, or by Lua. */
+  const whim_object *object =
+      choice.target == WHIM_NONE ? whim_object_in(crowd, unit->target) : NULL;
+  if (object && object->stamp == ((const whim_bound_crowd *)handle)->stamp &&
+      object->entity < crowd->count)
+    choice.target = object->entity;
   if (tag != WHIM_TAG_UNIT) choice.item = find_item(crowd, unit);
   if (tag == WHIM_TAG_UNIT && choice.target == WHIM_NONE) { /* it has left */
     choice.decision = WHIM_NONE;

@@ -170,6 +170,23 @@ describe("the key of a priority with no name", function()
     return { decision = "idle", cut = factor, duration = duration }
   end
 
+  it("follows its own through a chain of replacements, and no other", function()
+    local crowd = new(2)
+    crowd:add_priority(cut(0.75), 1)
+    local middle = crowd:add_priority(cut(0.5))
+    crowd:add_priority(cut(0.25))
+    assert.is_true(crowd:remove_priority(middle))
+    crowd:think(0)
+    assert.same({ 0.1, 0.1 }, { select(3, crowd:choice(1)), (select(3, crowd:choice(2))) })
+
+    crowd:add_priority(cut(0.25, 10))
+    local brief = crowd:add_priority(cut(0.5, 1))
+    crowd:think(1)
+    crowd:think(3)
+    crowd:add_priority(cut(0.5))
+    assert.is_false(crowd:remove_priority(brief))
+  end)
+
   -- Two are added, at 0 and at 4, and the key of one is then used.
   for story, case in pairs {
     ["leaves a later one alone once its own has run out"] = {
@@ -334,6 +351,18 @@ describe("an order in a crowd that is filled by hand", function()
     assert.equal("idle", crowd:explain(1, 2).choice)
     crowd:think(2)
     assert.equal("idle", (crowd:choice(1)))
+  end)
+end)
+
+describe("a shared list of fresh copies", function()
+  it("keeps a row's commitment to its last thing when it gets shorter", function()
+    local go = { name = "go", commit = 100, targets = "world.items", weight = "target.worth" }
+    local world = { items = { { id = "a", worth = 1 }, { id = "b", worth = 2 }, { id = "c", worth = 5 } } }
+    local crowd = new(1, { packages = { whim.package { name = "p", decisions = { go } } }, world = world })
+    crowd:think(0)
+    world.items = { { id = "b", worth = 9 }, { id = "c", worth = 5 } }
+    crowd:think(1)
+    assert.equal(world.items[2], (select(2, crowd:choice(1))))
   end)
 end)
 

@@ -20,7 +20,7 @@ static const char GAME[] =
     "function new() return whim.crowd { capacity = 16, packages = { main }, optional = { tavern "
     "},\n"
     "  claims = whim.claims(), seed = 5 } end\n"
-    "twin = new() twin:resize(12)\n"
+    "keys, twin = {}, new() twin:resize(12)\n"
     "for row = 0, 11 do\n"
     "  twin:column('health'):set(row + 1, 100 - 6 * row) twin:link('near', row + 1, { row % 3 + 10 "
     "})\n"
@@ -100,10 +100,11 @@ static void play(int move, int32_t row, int now) {
          "twin:enable(%s, 'tavern', false, { source = %d })", rows, now % 2);
   case 2:
     BOTH(whim_boost(L, crowd, some, "timid", NULL, 5, 4, &error),
-         "key = twin:add_priority({ tag = 'timid', boost = 5, duration = 4 }, %s)", rows);
+         "keys[#keys + 1] = twin:add_priority({ tag = 'timid', boost = 5, duration = 4 }, %s)",
+         rows);
   case 3:
     BOTH(whim_unboost(L, crowd, some, "timid", NULL, &error),
-         "if key then twin:remove_priority(key, %s) end", rows);
+         "for _, key in ipairs(keys) do twin:remove_priority(key, %s) end", rows);
   case 4:
     BOTH(whim_force(L, crowd, row, HIT, 9, &error), "twin:force(%d, %d, 'hit', 10)", (int)row + 1,
          now);
@@ -259,28 +260,56 @@ static void try_wrong_snapshots(void) {
   CHECK(whim_snapshot_size(NULL) == 0 && whim_checksum(NULL) == 0);
 }
 
-static void try_items(void) {
+static void try_items(const char *script) {
   static char memory[ROOM];
   run(L, "ore, gold = { id = 'ore', worth = 1 }, { id = 'gold', worth = 9 } mine = { loot = { ore, "
          "gold } }"
          "local grab = { name = 'grab', targets = 'world.loot', weight = 'target.worth' }"
-         "local greed = whim.package { name = 'greed', decisions = { grab } }"
+         "greed = whim.package { name = 'greed', decisions = { grab } }"
          "miners = whim.crowd { capacity = 1, packages = { greed }, world = mine } return miners");
   whim_Crowd *miners = take_crowd(L);
-  OK(whim_resize(miners, 1, &error));
+  run(L, script);
   OK(whim_begin(L, miners, 0, &error));
   OK(whim_think(miners, worker, 0, 1, &error));
   OK(whim_snapshot(L, miners, memory, ROOM, &error));
   run(L, "saved = miners:save()");
   for (int restores = 0; restores < 2; restores++) {
-    run(L, "mine.loot = { gold }");
+    run(L, "mine.loot = { gold } if units then miners:gather(units) end");
     OK(whim_begin(L, miners, 1, &error));
     CHECK(whim_choice_of(miners, 0).item == 0);
     run(L, "mine.loot = { ore, gold }");
-    if (restores) run(L, "miners:restore(saved, { find = function() return gold end })");
+    if (restores)
+      run(L, "miners:restore(saved, { find = function(id) return id == 'gold' and gold or units[1] "
+             "end })");
     if (!restores) OK(whim_rewind(L, miners, memory, ROOM, &error));
     CHECK(whim_choice_of(miners, 0).item == 1);
   }
+}
+
+/* Row 0's nearest is row 1, whose leader is row 3. */
+static void try_leaders(void) {
+  static const int32_t xs[] = {0, 1, 10, 11}, ys[4] = {0}, leaders[] = {2, 3, 0, 1};
+  run(L, "local go = { name = 'go', targets = '{ nearest(world.units, agent, 1)[1].leader }' }"
+         "local army = whim.crowd { capacity = 4, world = {}, linked = { 'world.units' },"
+         "  packages = { whim.package { name = 'p', decisions = { go } } } }"
+         "army:resize(4) army:link('world.units', { 1, 2, 3, 4 }) return army");
+  whim_Crowd *army = take_crowd(L);
+  OK(whim_bind(army, "x", xs, sizeof *xs, WHIM_INT32, &error));
+  OK(whim_bind(army, "y", ys, sizeof *ys, WHIM_INT32, &error));
+  OK(whim_bind(army, "leader", leaders, sizeof *leaders, WHIM_ROW, &error));
+  OK(whim_begin(L, army, 0, &error));
+  OK(whim_think(army, worker, 0, 4, &error));
+  OK(whim_end(L, army, &error));
+  CHECK(whim_choice_of(army, 0).target == 3);
+}
+
+static void try_gathered_targets(void) {
+  run(L, "local units = { { x = 0, y = 0 }, { x = 9, y = 0 }, { x = 1, y = 0 } }"
+         "local go = { name = 'go', targets = 'nearest(world.units, agent, 1)' }"
+         "local army = whim.crowd { capacity = 3, world = { units = whim.index():update(units) },"
+         "  packages = { whim.package { name = 'p', decisions = { go } } } }"
+         "army:gather(units) army:think(0) return army");
+  CHECK(whim_choice_of(take_crowd(L), 0).target == 2);
 }
 
 int main(void) {
@@ -290,7 +319,13 @@ int main(void) {
   try_against_lua();
   try_wrong_orders();
   try_wrong_snapshots();
-  try_items();
+  try_items("miners:resize(1)");
+  try_items("units = { { id = 'miner' } } miners:gather(units) whim.reload(greed, whim.package { "
+            "name = 'greed', decisions = {"
+            "{ name = 'grab', targets = 'world.loot', weight = function(_, it) return it.worth end "
+            "} } })");
+  try_leaders();
+  try_gathered_targets();
   whim_free_worker(worker);
   lua_close(L);
   return 0;

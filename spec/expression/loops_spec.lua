@@ -524,6 +524,65 @@ describe("a crowd that reads some things through Lua", function()
     assert.same({ 1, 1, 1 }, scores({ loot }, world, function() end, at(0, 0)))
   end)
 
+  it("takes its targets from a field of what a search has found", function()
+    local ann, bo, cy = { worth = 1 }, { worth = 2 }, { worth = 3 }
+    local items = {
+      at(5, 0, { owner = ann, n = 1 }),
+      at(1, 0, { owner = bo, heirs = { ann, bo }, n = 2 }),
+      at(9, 0, { owner = cy, n = 3 }),
+    }
+    local unit, world =
+      at(0, 0, { seen = items, owner = cy, heirs = { cy }, n = 4 }),
+      { items = items, index = whim.index():update(items) }
+    local own =
+      { name = "own", targets = "agent.n > 9 and { agent.owner, agent.n } or agent.heirs", weight = 0.1 }
+    for _, source in ipairs { "world.items", "world.index", "agent.seen" } do
+      for targets, weight in pairs {
+        ["{ nearest(%s, agent, 1)[1].owner }"] = "target.worth",
+        ["{ within(%s, agent, 9)[1].n }"] = "target",
+        ["{ nearest(%s, agent, 1)[1] }"] = "target.n",
+        ["nearest(%s, agent, 1)[1].heirs"] = function(_, target)
+          return target.worth
+        end,
+      } do
+        local ask = { name = "ask", targets = targets:format(source), weight = weight }
+        assert.same({ 2, 2, 2 }, scores({ own, ask }, world, function() end, unit), ask.targets)
+      end
+    end
+  end)
+
+  it("knows a copy in a list of a target that it found in an index", function()
+    local world, unit = { items = whim.index() }, at(0, 0)
+    local loot = { name = "loot", targets = "agent.seen or within(world.items, agent, 5)", momentum = 0.5 }
+    local function renew(now)
+      world.items:update { at(1, 0, { id = "coin" }) }
+      unit.seen = now > 1 and { at(1, 0, { id = "coin" }) }
+    end
+    assert.same({ 1, 1.5, 1.5 }, scores({ loot }, world, renew, unit))
+  end)
+
+  it("gives an index's position function a unit's row, if it is filled by hand", function()
+    local xs = { 0, 50, 60 }
+    local world = {
+      index = whim
+        .index({
+          position = function(row)
+            return xs[row], 0
+          end,
+        })
+        :update { 1, 3 },
+    }
+    local go = { name = "go", targets = "nearest(world.index, agent, 1)" }
+    local crowd = whim.crowd {
+      capacity = 2,
+      world = world,
+      packages = { whim.package { name = "p", decisions = { go } } },
+    }
+    crowd:resize(2)
+    crowd:think(0)
+    assert.equal(3, (select(2, crowd:choice(2))))
+  end)
+
   it("knows a copy of its target in an index", function()
     local world, loot =
       { items = whim.index() }, { name = "loot", targets = "within(world.items, agent, 5)", momentum = 0.5 }

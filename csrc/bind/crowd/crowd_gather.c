@@ -229,6 +229,14 @@ static whim_extent read_list(reader *r, whim_crowd_column *items, int list, int 
   return span;
 }
 
+/* What a longer list has left in the cells must not pass for things that are still there. */
+static void cut_cells(whim_crowd_column *columns, whim_crowd_column *column, int32_t count) {
+  if (column->domain != WHIM_EACH_ITEM || column->length <= count) return;
+  column->length = count;
+  for (int32_t id = column->first_child; id; id = columns[id].next_sibling)
+    cut_cells(columns, &columns[id], count);
+}
+
 /* Leaves values on the stack. */
 static void read_items(reader *r, whim_crowd_column *items, int64_t index, int list, int type) {
   bool shared = items->domain == WHIM_EACH_ITEM;
@@ -244,6 +252,7 @@ static void read_items(reader *r, whim_crowd_column *items, int64_t index, int l
   *span = none;
   bool is_there = items->is_one ? list && lua_toboolean(r->call.L, list) : has_fields(type);
   if (is_there) *span = read_list(r, items, list, type, before);
+  if (shared) cut_cells(r->columns, items, span->count > 0 ? span->count : 0);
 }
 
 static WHIM_NOINLINE void read_child(reader *r, whim_crowd_column *column, int64_t index, int owner,

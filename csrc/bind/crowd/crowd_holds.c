@@ -76,6 +76,24 @@ static int crowd_give(lua_State *L) {
   return 1;
 }
 
+/* crowd_serials(crowd, rows, priority) -> the set of serials that crowd_give would leave it with */
+static int crowd_serials(lua_State *L) {
+  whim_crowd_call call = whim_start_call(L, 2 + HOLD_VALUES);
+  whim_hold hold = check_hold(&call, 3);
+  hearers all = check_hearers(&call);
+  if (hold.kind != WHIM_PRIORITY) whim_refuse(L, 3, "priority");
+  lua_newtable(L);
+  double last = -1;
+  for (int32_t i = -1, unit; next_hearer(call.crowd, all, &i, &unit);) {
+    double serial = whim_earlier_serial(call.crowd, unit, &hold);
+    if (serial == last) continue;
+    whim_push_whole(L, (last = serial) > 0 ? serial : call.crowd->holds.serial + 1);
+    lua_pushboolean(L, true);
+    lua_rawset(L, -3);
+  }
+  return 1;
+}
+
 /* crowd_grant(crowd, row, package) -> true, if those are sound and there was room for a plain
  * grant. It is what crowd_give does, in a fraction of the time. */
 static int crowd_grant(lua_State *L) {
@@ -101,16 +119,32 @@ static void push_rows(lua_State *L, const int32_t *rows, int32_t count) {
   }
 }
 
-/* crowd_take_back(crowd, rows, hold) -> whether any had one like it, and nil or the rows that have
- * lost the package of their current decision */
+enum { SERIALS = 3 + HOLD_VALUES };
+
+/* The first of a unit's that is in the set, or 0. */
+static double find_serial(const whim_crowd_call *call, int32_t unit) {
+  whim_hold hold;
+  for (const uint32_t *at = whim_holds_of(call->crowd, unit); whim_next_hold(&at, &hold);) {
+    if (!(hold.serial > 0)) continue;
+    whim_push_whole(call->L, hold.serial);
+    bool is_in = whim_rawget(call->L, SERIALS) != LUA_TNIL;
+    lua_pop(call->L, 1);
+    if (is_in) return hold.serial;
+  }
+  return 0;
+}
+
+/* crowd_take_back(crowd, rows, hold, nil or a set of serials in place of its own) -> whether any
+ * had one like it, and nil or the rows that have lost the package of their current decision */
 static int crowd_take_back(lua_State *L) {
-  whim_crowd_call call = whim_start_call(L, 2 + HOLD_VALUES);
+  whim_crowd_call call = whim_start_call(L, SERIALS);
   whim_crowd *crowd = call.crowd;
   whim_hold like = check_hold(&call, 3);
   hearers all = check_hearers(&call);
   reserve_for(&call, all, NULL);
   bool any = false;
   for (int32_t i = -1, unit; next_hearer(crowd, all, &i, &unit);) {
+    if (lua_istable(L, SERIALS) && (like.serial = find_serial(&call, unit)) == 0) continue;
     any |= whim_take_back(crowd, unit, &like);
   }
   int32_t lost = 0;
@@ -191,10 +225,13 @@ static int crowd_set_holds(lua_State *L) {
 }
 
 void whim_open_crowd_holds(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"crowd_give", crowd_give},           {"crowd_take_back", crowd_take_back},
-      {"crowd_expire", crowd_expire},       {"crowd_holds", crowd_holds},
-      {"crowd_set_holds", crowd_set_holds}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"crowd_give", crowd_give},
+                                       {"crowd_take_back", crowd_take_back},
+                                       {"crowd_expire", crowd_expire},
+                                       {"crowd_holds", crowd_holds},
+                                       {"crowd_set_holds", crowd_set_holds},
+                                       {"crowd_serials", crowd_serials},
+                                       {NULL, NULL}};
   static const luaL_Reg plain[] = {{"crowd_grant", crowd_grant}, {NULL, NULL}};
   whim_register_exclusive(L, functions);
   whim_register(L, plain);

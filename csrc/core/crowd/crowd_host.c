@@ -16,7 +16,8 @@ enum { FIRST_PIECE = 16384 };
 
 #define LOOSE INT32_MAX
 
-/* In the ref of what was reached through an item of a list. Columns hold no lists of those. */
+/* In LOOSE, and in the ref of what was reached through an item of a list. Columns hold no lists of
+ * those. */
 enum { OF_AN_ITEM = 1 << 20 };
 
 typedef whim_column_host column_host;
@@ -161,7 +162,7 @@ static whim_value column_index(whim_host *base, whim_value owner, whim_value key
 WHIM_INLINE whim_value read_part(const column_host *host, int32_t column, whim_value owner) {
   bool has_index = owner.type >= WHIM_TABLE && owner.ref != LOOSE;
   whim_value value = read_cell(host, column, has_index ? (int64_t)owner.as.number : 0);
-  if (value.type >= WHIM_TABLE && (owner.ref < 0 || owner.ref & OF_AN_ITEM))
+  if (value.type != WHIM_FAULT && (owner.ref < 0 || owner.ref & OF_AN_ITEM))
     value.ref |= OF_AN_ITEM;
   return value;
 }
@@ -263,7 +264,7 @@ static whim_value read_targets(column_host *host, int32_t items) {
 /* An item in braces as a target, whose fields are in other columns than its own. It is nil if a
  * gather that had to read it found nothing there. */
 static whim_value as_target(column_host *host, whim_value item) {
-  if (item.ref < 0 || item.ref == LOOSE) return item;
+  if (item.ref < 0 || item.ref & OF_AN_ITEM) return item;
   int32_t from = column_of(host, item), items = follow(host, WHIM_OP_TARGET, from, 1, 0);
   const whim_crowd_column *column = &host->crowd->columns[from];
   if (targets_in(host, items).count != -WHIM_UNBOUND_LIST) {
@@ -370,7 +371,10 @@ static bool is_copy_of(const whim_crowd *crowd, whim_cell object, whim_cell orig
 
 static bool column_is_copy(whim_host *base, whim_value object, whim_value of) {
   column_host *host = host_of(base);
-  if (object.ref != LOOSE) return is_copy_of(host->crowd, cell_of(host, object), cell_of(host, of));
+  bool was_loose = whim_unit_at(host->crowd, host->row)->entity == WHIM_LOOSE_AIM &&
+                   whim_same_cell(cell_of(host, of), host->key);
+  if (object.ref != LOOSE && !was_loose)
+    return is_copy_of(host->crowd, cell_of(host, object), cell_of(host, of));
   whim_value arguments[2] = {object, of};
   return call_lua(host, WHIM_SAME_FUNCTION, arguments, 2).type == WHIM_TRUE;
 }
@@ -530,6 +534,9 @@ whim_aim whim_aim_of(const column_host *host, whim_value target, whim_value key)
   whim_aim aim = {cell_of(host, target), cell_of(host, key),
                   is_entity ? (int32_t)target.as.number : WHIM_NONE};
   if (!is_entity && key.ref == LOOSE) aim.entity = WHIM_LOOSE_AIM;
+  const whim_crowd_column *from = &host->crowd->columns[column_of(host, target)];
+  if (whim_tag_of(aim.target) == WHIM_TAG_UNIT && from->format == WHIM_AS_ROW)
+    aim.entity = whim_int_at(from->values, (int32_t)target.as.number);
   return aim;
 }
 

@@ -162,12 +162,6 @@ static bool are_rivals(const whim_crowd *crowd, const whim_hold *a, const whim_h
          (whim_same_cell(left->match, right->match) && whim_same_cell(left->target, right->target));
 }
 
-/* For rivals. */
-static bool are_repeats(const whim_crowd *crowd, const whim_hold *a, const whim_hold *b) {
-  return a->value == b->value &&
-         whim_same_cell(crowd->modifiers[a->what]->when, crowd->modifiers[b->what]->when);
-}
-
 /* The end of the priority that a new one repeats or replaces, or NULL; and whether that stays. */
 static const uint32_t *find_earlier(const whim_crowd *crowd, const uint32_t *at,
                                     const whim_hold *priority, bool *stays) {
@@ -178,13 +172,22 @@ static const uint32_t *find_earlier(const whim_crowd *crowd, const uint32_t *at,
     if (whim_is_named(crowd->modifiers[old.what])) return at;
     if ((old.value < 1) != (priority->value < 1)) continue;
     double left = isnan(old.since) ? old.duration : old.since + old.duration - crowd->now;
-    if (are_repeats(crowd, &old, priority)) {
+    if (old.value == priority->value &&
+        whim_same_cell(crowd->modifiers[old.what]->when, crowd->modifiers[priority->what]->when)) {
       *stays = left > priority->duration;
       return at;
     }
     if (!found && !(left > priority->duration)) found = at;
   }
   return found;
+}
+
+double whim_earlier_serial(const whim_crowd *crowd, int32_t unit, const whim_hold *priority) {
+  bool stays;
+  const uint32_t *end = find_earlier(crowd, whim_holds_of(crowd, unit), priority, &stays);
+  if (!end) return 0;
+  end -= 2;
+  return whim_take_double(&end);
 }
 
 static double give_priority(whim_crowd *crowd, int32_t unit, whim_hold priority) {
@@ -256,10 +259,8 @@ bool whim_try_grant(whim_crowd *crowd, int32_t unit, int32_t package) {
 static bool is_like(const whim_crowd *crowd, const whim_hold *hold, const whim_hold *like) {
   if (hold->kind != like->kind) return false;
   if (like->kind == WHIM_PRIORITY) {
-    bool has_serial = hold->serial == like->serial;
-    if (is_nil(like->value)) return like->serial > 0 ? has_serial : are_rivals(crowd, hold, like);
-    return are_rivals(crowd, hold, like) &&
-           (has_serial || (hold->serial < like->serial && are_repeats(crowd, hold, like)));
+    if (like->serial > 0 && hold->serial != like->serial) return false;
+    return (like->serial > 0 && is_nil(like->value)) || are_rivals(crowd, hold, like);
   }
   if (like->kind == WHIM_PENALTY) return true;
   bool is_any = like->kind == WHIM_GRANT && is_nil(like->value);

@@ -123,12 +123,16 @@ WHIM_INTERNAL int64_t whim_room_for_holds(const whim_holds *holds, int64_t growt
 /* Adds a hold, in place of one that it repeats. Returns the serial of the one that is in force. */
 WHIM_INTERNAL double whim_give(whim_crowd *crowd, int32_t unit, const whim_hold *hold);
 
-/* The same for a grant with no source or end, if there is room. Returns whether there was. */
+/* That of the priority which a new one would repeat or replace, and so keep; or 0. */
+WHIM_INTERNAL double whim_earlier_serial(const whim_crowd *crowd, int32_t unit,
+                                         const whim_hold *priority);
+
+/* Gives a grant with no source or end, if there is room. Returns whether there was. */
 WHIM_INTERNAL bool whim_try_grant(whim_crowd *crowd, int32_t unit, int32_t package);
 
 /* Takes back the holds that are like one, and returns whether there were any. A grant with no
- * source is like all of its package's, and a penalty like any. A priority is like the one with its
- * serial, and an earlier one that it repeats; or with no serial, like all its rivals. */
+ * source is like all of its package's, and a penalty like any. A priority is like its rivals, or
+ * the one of them that has its serial; with no multiplier, the serial is enough. */
 WHIM_INTERNAL bool whim_take_back(whim_crowd *crowd, int32_t unit, const whim_hold *like);
 
 /* Replaces a list with holds that are in order. Each may grow it by WHIM_MOST_HOLD_WORDS. */

@@ -84,7 +84,9 @@ void whim_score_held(whim_block_scorer *t, int32_t index) {
     t->floor[member] = DBL_MIN;
     /* A reload may have taken the decision's targets away. */
     t->moved[member] = !decision->list && whim_tag_of(b->units[member]->target) != WHIM_TAG_NIL;
-    if (WHIM_UNLIKELY(whim_likeness(b->crowd, b->units[member]->key) < 0)) doubt(t, member);
+    const whim_unit *unit = b->units[member];
+    if (WHIM_UNLIKELY(unit->entity == WHIM_LOOSE_AIM || whim_likeness(b->crowd, unit->key) < 0))
+      doubt(t, member);
     members[count++] = (uint8_t)member;
     member = t->next_alike[member];
   }

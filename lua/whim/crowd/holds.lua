@@ -136,17 +136,20 @@ local function check_rivals(crowd, given, rule)
   end
 end
 
---- Adds a priority, and returns its key.
+--- Adds a priority, and returns its key in the last row, and the serials that it has in any.
 ---@param crowd whim.Crowd
 ---@param given? integer|integer[] rows that have been checked
 ---@param rule whim.Rule
 ---@return string|integer
+---@return table<number, true>|false
 function holds.add_priority(crowd, given, rule)
   if priorities.may_clash(rule) then check_rivals(crowd, given, rule) end
   local row = rule.target ~= nil and (type(given) == "table" and given[1] or tonumber(given))
   local number = catalogue.number_rule(crowd, rule, row and core.crowd_agent(crowd._core, row) or nil).number
+  local serials = not rule.name
+    and core.crowd_serials(crowd._core, given, PRIORITY, number, rule.multiplier, nil, rule.duration)
   local serial = core.crowd_give(crowd._core, given, PRIORITY, number, rule.multiplier, nil, rule.duration)
-  return rule.name or serial
+  return rule.name or serial, serials
 end
 
 --- Removes one, and returns whether any row had it.
@@ -155,9 +158,9 @@ end
 ---@param key string|number|whim.CrowdKey a name, a serial, or what the crowd gave
 ---@return boolean
 function holds.remove_priority(crowd, given, key)
-  local rule, serial = { name = key }, nil ---@type any, number?
+  local rule, serials = { name = key }, nil ---@type any, table?
   if type(key) == "table" then
-    rule, serial = key.rule, key.serial
+    rule, serials = key.rule, key.serials
   elseif type(key) == "number" then
     return key >= 1
       and crowd._modifiers.list[1] ~= nil
@@ -165,7 +168,9 @@ function holds.remove_priority(crowd, given, key)
   end
   local _, rival = modifiers.find_rule(crowd, rule)
   if not rival then return false end
-  return (core.crowd_take_back(crowd._core, given, PRIORITY, rival.number, rule.multiplier, nil, nil, serial))
+  return (
+    core.crowd_take_back(crowd._core, given, PRIORITY, rival.number, rule.multiplier, nil, nil, nil, serials)
+  )
 end
 
 return holds

@@ -304,7 +304,7 @@ function Member:_revoke(name, source)
 end
 
 function Member:_add_priority(rule)
-  return holds.add_priority(self._crowd, self:_find() or {}, rule)
+  return (holds.add_priority(self._crowd, self:_find() or {}, rule))
 end
 
 function Member:_remove_priority(key)

@@ -17,8 +17,8 @@ local text = require "whim.support.text"
 local upkeep = require "whim.crowd.upkeep"
 local validate = require "whim.support.validate"
 
---- What stands for a priority with no name. A row that had one just like it keeps that one's serial.
----@alias whim.CrowdKey { rule: whim.Rule, serial: number }
+--- What stands for a priority with no name. Where it repeats or replaces another, it takes that one's serial.
+---@alias whim.CrowdKey { rule: whim.Rule, serials: any }
 
 local orders = {}
 
@@ -113,8 +113,9 @@ function orders.add_priority(place, crowd, definition, given)
   local rule = priorities.read(place, definition)
   if given ~= nil then rows.check_some(place, crowd, given) end
   if is_row(crowd, rule.target) then aim_by_hand(place, crowd, rule) end
-  holds.add_priority(crowd, given, rule)
-  return rule.name or { rule = rule, serial = select(7, core.crowd_state(crowd._core)) }
+  local key = { rule = rule, serials = false } -- first, in case memory runs out
+  key.serials = select(2, holds.add_priority(crowd, given, rule))
+  return rule.name or key
 end
 
 ---@param crowd whim.Crowd
@@ -123,7 +124,7 @@ end
 ---@return boolean removed
 function orders.remove_priority(crowd, key, given)
   local place = "crowd:remove_priority"
-  if type(key) ~= "string" and not (type(key) == "table" and key.serial and key.rule) then
+  if type(key) ~= "string" and not (type(key) == "table" and key.serials and key.rule) then
     validate.refuse(place, "the key", "what add_priority returned", key)
   end
   if given ~= nil then rows.check_some(place, crowd, given) end

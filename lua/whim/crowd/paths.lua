@@ -152,7 +152,7 @@ end
 steps[OPS.ONE] = function(state, _, _, a)
   local found = {}
   for i, path in ipairs(state.paths[a]) do
-    found[i] = { column = path.column, varies = path.varies, is_one = true }
+    found[i] = { column = path.column, items = path.items, varies = path.varies, is_one = true }
   end
   return found
 end
@@ -162,12 +162,22 @@ local function is_flat(path)
   return path.is_near or path.is_one or not path.varies and path.column.domain <= layout.JUST_ONE
 end
 
+-- Only a search gives targets a path that varies. What it has found stays in its columns, and so do its fields.
 steps[OPS.TARGET] = function(state, node, _, a)
-  local found = {}
+  local found, live = {}, state.source.live
   for _, path in ipairs(state.paths[a]) do
-    found[#found + 1] = elements(state, path)
+    if path.is_one and path.varies then
+      layout.flag(state.layout, path.column, "compared")
+      found[#found + 1] = { column = path.column, items = path.items, varies = true, is_near = true }
+      state.is_partial[node] = state.is_partial[node] or not path.items
+    elseif is_flat(path) then
+      found[#found + 1] = elements(state, path)
+    else
+      layout.flag(state.layout, path.column, "for_lua")
+      live[node] = true
+    end
   end
-  state.source.live_lists[node] = state.source.live[a]
+  state.source.live_lists[node] = live[node]
   return found
 end
 

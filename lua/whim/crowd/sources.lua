@@ -52,6 +52,9 @@ end
 --- For choices that a rewind or a restore has brought back: whim.h gives a target as its place in the world's list.
 ---@param crowd whim.Crowd
 function sources.read_world(crowd)
+  for _, column in ipairs(crowd._groups.layout.list) do
+    if column and column.at_gather and crowd._groups.layout.lacking then return gather_again(crowd) end
+  end
   core.crowd_begin(crowd._core, crowd.world, false)
 end
 

@@ -48,18 +48,14 @@ local function are_rivals(crowd, a, b)
   return left.match == right.match and rawequal(left.target, right.target)
 end
 
-local function are_repeats(crowd, a, b)
-  return a[VALUE] == b[VALUE] and crowd.modifiers[a[WHAT]].when == crowd.modifiers[b[WHAT]].when
-end
-
 local function find_earlier(crowd, list, new)
-  local found
+  local found, rule = nil, crowd.modifiers[new[WHAT]]
   for i, old in ipairs(list) do
     if old[KIND] == PRIORITY and are_rivals(crowd, old, new) then
-      if crowd.modifiers[new[WHAT]].label then return i end
+      if rule.label then return i end
       local left = old[SINCE] and old[SINCE] + (old[DURATION] or HUGE) - crowd.now or old[DURATION] or HUGE
       local outlasts = left > (new[DURATION] or HUGE)
-      if are_repeats(crowd, old, new) then return i, outlasts end
+      if old[VALUE] == new[VALUE] and crowd.modifiers[old[WHAT]].when == rule.when then return i, outlasts end
       found = found or (old[VALUE] < 1) == (new[VALUE] < 1) and not outlasts and i or nil
     end
   end
@@ -142,16 +138,23 @@ function holds.crowd_give(crowd, rows, ...)
   return serial
 end
 
+function holds.crowd_serials(crowd, rows, ...)
+  local hold, serials = new_hold(...), {}
+  for _, owner in hearers(crowd, rows) do
+    local list = owner.holds or crowd.holds
+    serials[(list[find_earlier(crowd, list, hold) or 0] or NONE)[SERIAL] or crowd.serial + 1] = true
+  end
+  return serials
+end
+
 --- Only C has a quicker way than `crowd_give`.
 function holds.crowd_grant() end
 
 local function is_like(crowd, hold, like)
   if hold[KIND] ~= like[KIND] then return false end
   if like[KIND] == PRIORITY then
-    if not like[SERIAL] then return are_rivals(crowd, hold, like) end
-    if not like[VALUE] then return hold[SERIAL] == like[SERIAL] end
-    return are_rivals(crowd, hold, like)
-      and (hold[SERIAL] == like[SERIAL] or hold[SERIAL] < like[SERIAL] and are_repeats(crowd, hold, like))
+    if like[SERIAL] and hold[SERIAL] ~= like[SERIAL] then return false end
+    return like[SERIAL] and not like[VALUE] or are_rivals(crowd, hold, like)
   end
   local is_any = like[KIND] == GRANT and like[VALUE] == nil
   return like[KIND] == PENALTY or hold[WHAT] == like[WHAT] and (is_any or rawequal(hold[VALUE], like[VALUE]))
@@ -174,11 +177,13 @@ local function list_lost(crowd, rows)
 end
 
 function holds.crowd_take_back(crowd, rows, ...)
-  local like, any = new_hold(...), false
+  local like, any, serials = new_hold(...), false, select(SERIAL + 1, ...)
   for _, owner in hearers(crowd, rows) do
-    local list = {}
+    local list, is_done = {}, false
     for _, hold in ipairs(owner.holds or crowd.holds) do
-      local goes = is_like(crowd, hold, like)
+      local is_first = serials and not is_done and serials[hold[SERIAL] or 0]
+      local goes = (is_first or not serials) and is_like(crowd, hold, like)
+      is_done = is_done or is_first
       if not goes then keep(list, hold) end
       any = any or goes
     end

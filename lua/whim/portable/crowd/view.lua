@@ -83,6 +83,10 @@ return function(crowd, source)
 
   view.proxy = as_proxy
 
+  function view.for_lua(value)
+    return (proxies.for_lua(crowd, value))
+  end
+
   function view.space(list, key_x)
     if crowd.indexed[list or false] == true then crowd.indexed[list] = index_list(list, key_x) end
     return crowd.indexed[list or false]

@@ -247,7 +247,8 @@ local function space_of(evaluator, walk)
 end
 
 local function locate(evaluator, walk)
-  local index, from, id = real(evaluator, walk.source), real(evaluator, walk.from), walk.loop.id
+  local index, view, id = real(evaluator, walk.source), evaluator.plan.view, walk.loop.id
+  local from = view and view.for_lua(walk.from) or real(evaluator, walk.from)
   local place, fault = host.call(evaluator, id, evaluator.constants[walk.query.data], index, from)
   if not place then return nil, fault end
   return place[1], place[2], place[3]
