@@ -187,6 +187,20 @@ describe("the key of a priority with no name", function()
     assert.is_false(crowd:remove_priority(brief))
   end)
 
+  it(
+    "stands in each row for what it became there, and for nothing in a row that it was not given to",
+    function()
+      local crowd = new(3)
+      crowd:add_priority(cut(0.5))
+      crowd:add_priority(cut(0.75), 2)
+      crowd:remove_priority(crowd:add_priority(cut(0.5, 3), { 1, 2 }), { 1, 2, 3 })
+      crowd:think(0)
+      for row, factor in ipairs { 1, 0.75, 0.5 } do
+        assert.equal(0.1 * factor, select(3, crowd:choice(row)))
+      end
+    end
+  )
+
   -- Two are added, at 0 and at 4, and the key of one is then used.
   for story, case in pairs {
     ["leaves a later one alone once its own has run out"] = {

@@ -76,21 +76,26 @@ static int crowd_give(lua_State *L) {
   return 1;
 }
 
-/* crowd_serials(crowd, rows, priority) -> the set of serials that crowd_give would leave it with */
+/* crowd_serials(crowd, rows, priority) -> the serial that crowd_give would leave it with: at 0 the
+ * usual one, and any other by its unit's serial */
 static int crowd_serials(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, 2 + HOLD_VALUES);
   whim_hold hold = check_hold(&call, 3);
   hearers all = check_hearers(&call);
   if (hold.kind != WHIM_PRIORITY) whim_refuse(L, 3, "priority");
   lua_newtable(L);
-  double last = -1;
+  double fresh = call.crowd->holds.serial + 1, usual = fresh;
   for (int32_t i = -1, unit; next_hearer(call.crowd, all, &i, &unit);) {
-    double serial = whim_earlier_serial(call.crowd, unit, &hold);
-    if (serial == last) continue;
-    whim_push_whole(L, (last = serial) > 0 ? serial : call.crowd->holds.serial + 1);
-    lua_pushboolean(L, true);
+    double earlier = whim_earlier_serial(call.crowd, unit, &hold),
+           serial = earlier > 0 ? earlier : fresh;
+    if (unit == WHIM_COMMON) usual = serial;
+    if (serial == usual) continue;
+    whim_push_whole(L, call.crowd->units[unit].serial);
+    lua_pushnumber(L, serial);
     lua_rawset(L, -3);
   }
+  lua_pushnumber(L, usual);
+  lua_rawseti(L, -2, 0);
   return 1;
 }
 
@@ -121,21 +126,18 @@ static void push_rows(lua_State *L, const int32_t *rows, int32_t count) {
 
 enum { SERIALS = 3 + HOLD_VALUES };
 
-/* The first of a unit's that is in the set, or 0. */
-static double find_serial(const whim_crowd_call *call, int32_t unit) {
-  whim_hold hold;
-  for (const uint32_t *at = whim_holds_of(call->crowd, unit); whim_next_hold(&at, &hold);) {
-    if (!(hold.serial > 0)) continue;
-    whim_push_whole(call->L, hold.serial);
-    bool is_in = whim_rawget(call->L, SERIALS) != LUA_TNIL;
-    lua_pop(call->L, 1);
-    if (is_in) return hold.serial;
-  }
-  return 0;
+static double serial_for(const whim_crowd_call *call, int32_t unit) {
+  lua_State *L = call->L;
+  int top = lua_gettop(L);
+  whim_push_whole(L, unit == WHIM_COMMON ? 0 : call->crowd->units[unit].serial);
+  if (whim_rawget(L, SERIALS) == LUA_TNIL) lua_rawgeti(L, SERIALS, 0);
+  double serial = lua_tonumber(L, -1);
+  lua_settop(L, top);
+  return serial;
 }
 
-/* crowd_take_back(crowd, rows, hold, nil or a set of serials in place of its own) -> whether any
- * had one like it, and nil or the rows that have lost the package of their current decision */
+/* crowd_take_back(crowd, rows, hold, nil or what crowd_serials gave) -> whether any had one like
+ * it, and nil or the rows that have lost the package of their current decision */
 static int crowd_take_back(lua_State *L) {
   whim_crowd_call call = whim_start_call(L, SERIALS);
   whim_crowd *crowd = call.crowd;
@@ -144,7 +146,7 @@ static int crowd_take_back(lua_State *L) {
   reserve_for(&call, all, NULL);
   bool any = false;
   for (int32_t i = -1, unit; next_hearer(crowd, all, &i, &unit);) {
-    if (lua_istable(L, SERIALS) && (like.serial = find_serial(&call, unit)) == 0) continue;
+    if (lua_istable(L, SERIALS)) like.serial = serial_for(&call, unit);
     any |= whim_take_back(crowd, unit, &like);
   }
   int32_t lost = 0;

@@ -136,12 +136,12 @@ local function check_rivals(crowd, given, rule)
   end
 end
 
---- Adds a priority, and returns its key in the last row, and the serials that it has in any.
+--- Adds a priority, and returns its key in the last row, and the serial that it has in each.
 ---@param crowd whim.Crowd
 ---@param given? integer|integer[] rows that have been checked
 ---@param rule whim.Rule
 ---@return string|integer
----@return table<number, true>|false
+---@return table<number, number>|false
 function holds.add_priority(crowd, given, rule)
   if priorities.may_clash(rule) then check_rivals(crowd, given, rule) end
   local row = rule.target ~= nil and (type(given) == "table" and given[1] or tonumber(given))

@@ -139,10 +139,11 @@ function holds.crowd_give(crowd, rows, ...)
 end
 
 function holds.crowd_serials(crowd, rows, ...)
-  local hold, serials = new_hold(...), {}
+  local hold, serials = new_hold(...), { [0] = crowd.serial + 1 }
   for _, owner in hearers(crowd, rows) do
     local list = owner.holds or crowd.holds
-    serials[(list[find_earlier(crowd, list, hold) or 0] or NONE)[SERIAL] or crowd.serial + 1] = true
+    local earlier = find_earlier(crowd, list, hold)
+    serials[owner == crowd and 0 or owner.serial] = earlier and list[earlier][SERIAL] or crowd.serial + 1
   end
   return serials
 end
@@ -179,11 +180,10 @@ end
 function holds.crowd_take_back(crowd, rows, ...)
   local like, any, serials = new_hold(...), false, select(SERIAL + 1, ...)
   for _, owner in hearers(crowd, rows) do
-    local list, is_done = {}, false
+    local list = {}
+    if serials then like[SERIAL] = owner ~= crowd and serials[owner.serial] or serials[0] end
     for _, hold in ipairs(owner.holds or crowd.holds) do
-      local is_first = serials and not is_done and serials[hold[SERIAL] or 0]
-      local goes = (is_first or not serials) and is_like(crowd, hold, like)
-      is_done = is_done or is_first
+      local goes = is_like(crowd, hold, like)
       if not goes then keep(list, hold) end
       any = any or goes
     end
