@@ -255,7 +255,9 @@ describe("a record, as a target,", function()
     ["an order"] = function(follow) return { name = "d", targets = NEAREST, action = follow } end,
     ["a pick"] = function(follow) return { name = "d", action = T.pick { targets = NEAREST, T.action(follow) } } end,
     ["a with"] = function(follow) return { name = "d", action = T.with { target = NEAREST .. "[1]", T.action(follow) } } end,
-    ["a job"] = function(follow) return { name = "d", action = T.sequence { T.set { quarry = NEAREST .. "[1]" }, T.action(follow) } } end,
+    ["a job"] = function(follow)
+      return { name = "d", action = T.sequence { T.set { quarry = NEAREST .. "[1]" }, T.action(follow) } }
+    end,
   } do
     it("of " .. held_by .. " follows its thing after a restore, even unlisted or dropped", function()
       for _, span in ipairs { 1, 100 } do
