@@ -13,6 +13,8 @@ local FILES = {
   ["plain"] = PACKAGE .. " ",
   ["old.svg"] = "old picture",
   ["old.html"] = "old page",
+  ["level.tmx"] = "<?xml version='1.0'?><map/>",
+  ["compiled.lua"] = "-- Written by `whim compile`.",
 }
 
 -- Calls `work(run, folder)`, where `run(line)` is a shell with `whim`, and @ stands for the folder.
@@ -46,6 +48,13 @@ describe("the command's output", function()
         "whim plot @/b.json --svg @/soft.svg",
         "whim run @/s.lua --html @/s.lua",
         "whim run @/s.lua --html @/hard.html",
+        "whim run @/s.lua --html @/level.tmx",
+        "whim run @/s.lua --html @/old.svg",
+        "whim plot bell --svg @/level.tmx",
+        "whim plot bell --svg @/old.html",
+        "whim plot bell --svg @/compiled.lua",
+        "whim compile @/b.json --out @/level.tmx",
+        "whim compile @/b.json --out @/old.html",
       } do
         local output, status = run(line)
         assert.matches("^whim %l+: cannot write [^\n]*: it is a source file[^\n]*\n$", output)
@@ -73,6 +82,29 @@ describe("the command's output", function()
       assert.same({ "done\n", 0 }, { run(table.concat(lines, " && ")) })
       assert.equal(run "whim plot bell --svg -", shell.read(folder .. "/old.svg"))
       assert.matches("</html>%s*$", shell.read(folder .. "/old.html"))
+    end)
+  end)
+
+  it("does not hide the game's error when the page cannot be written", function()
+    in_folder(
+      { ["s.lua"] = 'return { ticks = 1, setup = function() end, step = function() error "boom" end }' },
+      function(run)
+        assert.matches(
+          "boom.*cannot write",
+          (run "trap '' XFSZ; ulimit -f 1; whim run @/s.lua --html @/page.html")
+        )
+      end
+    )
+  end)
+
+  it("is the same for a loot table under any name that whim.load takes", function()
+    local loot = '{ "kind": "loot", "pools": [{ "entries": [["gold", 1]] }] }'
+    in_folder({ ["a.json"] = loot, ["b.jsonc"] = loot, ["C.JSON"] = loot }, function(run)
+      for _, name in ipairs { "a.json", "b.jsonc", "C.JSON" } do
+        local output, status = run("whim roll @/" .. name)
+        expect.mentions(output, "gold")
+        assert.equal(0, status)
+      end
     end)
   end)
 

@@ -230,6 +230,7 @@ minds.each(describe, "an expression", function(new)
     assert.equal(thief, place.thing)
     assert.equal("patrol", (mind.update(11.5)))
     says(failure(holds, "#recall(agent.memry) > 0", guard), "recall needs a whim.memory, not nil")
+    assert.is_true(holds("count(recall(agent.memory)) == 0", { memory = false }))
   end)
 end)
 

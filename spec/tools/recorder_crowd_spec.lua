@@ -138,3 +138,18 @@ it("whim run --html records the unit that --watch names", function()
     assert.same({ "d", "d" }, recording.timeline(data, data.subjects[1]))
   end)
 end)
+
+it("whim run --html records a unit that comes late and soon leaves", function()
+  local scenario = [[
+    local whim = require "whim"
+    local crowd = whim.crowd { capacity = 2, packages = { whim.package { name = "p", decisions = { { name = "d" } } } } }
+    local function step(_, tick)
+      crowd:resize(tick >= 3 and tick < 9 and 2 or 1)
+      crowd:think(tick)
+    end
+    return { ticks = 10, setup = function() end, step = step }]]
+  shell.with_files({ ["scenario.lua"] = scenario }, function(folder)
+    shell.whim(("run %s --html %s/page.html --watch 'unit 2'"):format(folder, folder))
+    assert.equal("unit 2", recording.of(shell.read(folder .. "/page.html")).subjects[1].name)
+  end)
+end)

@@ -86,8 +86,9 @@ end
 
 local function recall(memory, now)
   memory = validate.open(memory)
-  if text.kind(memory) ~= "memory" then error("recall needs a whim.memory, not " .. text.show(memory), 0) end
-  return memory:_recall(now)
+  if text.kind(memory) == "memory" then return memory:_recall(now) end
+  return memory == false and {}
+    or error("recall needs a whim.memory, not " .. text.show(memory) .. " (write false for none)", 0)
 end
 
 ---@type whim.Builder

@@ -16,6 +16,7 @@ local whim = require "whim"
 ---@field _fresh table[] made since the last tick
 ---@field _brains table<whim.Rng, whim.Brain>
 ---@field _crowds whim.Crowd[]
+---@field _joined table<whim.Crowd, number> how many units had joined each at the last tick
 ---@field _agents integer
 ---@field _maps table<whim.Map, boolean>
 ---@field _state any
@@ -53,7 +54,7 @@ function Capture.new(names)
     self._wanted[name] = true
   end
   local make_crowd = whim.crowd
-  self._crowds = {}
+  self._crowds, self._joined = {}, {}
   function whim.crowd(...) ---@diagnostic disable-line: duplicate-set-field
     table.insert(self._crowds, (make_crowd(...)))
     return self._crowds[#self._crowds]
@@ -138,8 +139,10 @@ function Capture:end_tick(tick)
   sift(self)
   if tick % SEARCH_TICKS == 1 then find_maps(self) end
   self.recorder:tick()
-  for _, crowd in ipairs(tick % SEARCH_TICKS == 1 and self._crowds or {}) do
-    find_units(self, crowd)
+  for _, crowd in ipairs(self._crowds) do
+    local joined = select(3, core.crowd_state(crowd._core))
+    if tick % SEARCH_TICKS == 1 or joined ~= self._joined[crowd] then find_units(self, crowd) end
+    self._joined[crowd] = joined
   end
 end
 

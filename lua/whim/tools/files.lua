@@ -3,7 +3,18 @@ local text = require "whim.support.text"
 
 local files = {}
 
-local MARKUP = { svg = true, html = true, htm = true }
+--- Whether a file that is there is of the kind that is to be written.
+---@alias whim.FileKind fun(content: string, path: string): any
+
+---@type whim.FileKind
+function files.is_picture(content, path)
+  return path:lower():find "%.svg$" or content:find "^<svg xmlns"
+end
+
+---@type whim.FileKind
+function files.is_page(content, path)
+  return path:lower():find "%.html?$" or content:find '^<!doctype html>%s*<html lang="en">'
+end
 
 --- A file's bytes, if it can be read.
 ---@param path string
@@ -31,20 +42,17 @@ end
 
 -- It goes by content, which is the same under any spelling of a path and through any link.
 local function is_source(path, content, inputs, is_own)
-  if content:find "^[%s\239\187\191]*<" or content:find "^%-%- Written by `whim compile`" then
-    return false
-  end
   for _, input in ipairs(inputs) do
     if files.read(input) == content then return true end
   end
-  return not (is_own and is_own(content)) and not MARKUP[path:lower():match "%.(%l+)$"]
+  return not is_own(content, path)
 end
 
 --- Raises unless a page, a picture or a patch can be written to `path`, and harm no source file. The function that it
 --- returns writes all of the content, or leaves what was there.
 ---@param path string
----@param inputs? string[] the files that it is made from
----@param is_own? fun(content: string): boolean whether a file that is there may be replaced
+---@param inputs string[] the files that it is made from
+---@param is_own whim.FileKind
 ---@return fun(content: string)
 function files.output(path, inputs, is_own)
   local old, problem, code = io.open(path, "r+b")
@@ -59,7 +67,7 @@ function files.output(path, inputs, is_own)
     end
   end
   if old then old:close() end
-  local is_taken = old and is_source(path, files.read(path) or "", inputs or {}, is_own)
+  local is_taken = old and is_source(path, files.read(path) or "", inputs, is_own)
   check(path, is_taken and "it is a source file, which would be lost (choose another name)")
   local draft = path .. ".whim-draft"
   local function write(content)

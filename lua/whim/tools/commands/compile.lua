@@ -89,6 +89,10 @@ local function plans_in(paths, trust)
   return found
 end
 
+local function is_compiled(content)
+  return content:find "^%-%- Written by `whim compile`"
+end
+
 ---@type whim.Command
 return {
   summary = "write the code of packages ahead of time, for a host with no load",
@@ -100,7 +104,7 @@ has no `load` passes the file to whim.use_compiled, and still loads the packages
   options = { { name = "out", value = "FILE", help = "the Lua file to write" }, arguments.TRUST },
   run = function(paths, options)
     if not options.out then arguments.misuse "--out is missing" end
-    local write, sources, chunks = files.output(options.out, paths), {}, {}
+    local write, sources, chunks = files.output(options.out, paths, is_compiled), {}, {}
     for _, plan in ipairs(plans_in(paths, options.trust)) do
       local evaluator = evaluators.build(plan)
       add_sources(sources, evaluator)

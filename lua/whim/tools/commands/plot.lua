@@ -146,7 +146,8 @@ A patch comes after its package.
   run = function(operands, options)
     if options.svg and options.json then arguments.misuse "give --svg or --json, not both" end
     if options.ascii and (options.svg or options.json) then arguments.misuse "--ascii is for the terminal" end
-    local write = options.svg and options.svg ~= "-" and files.output(options.svg, operands) or terminal.write
+    local write = options.svg and options.svg ~= "-" and files.output(options.svg, operands, files.is_picture)
+      or terminal.write
     local ok, subjects = pcall(read_subjects, operands, options.trust)
     if arguments.is_misuse(subjects) then error(subjects) end
     if not ok then arguments.misuse("%s", (tostring(subjects):gsub("^whim%.curve: ", ""))) end

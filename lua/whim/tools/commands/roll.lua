@@ -165,7 +165,7 @@ A file of loot, or a weighted table, is rolled beside its exact means. JSON is w
     arguments.JSON,
   },
   run = function(operands, options)
-    if #operands == 1 and (operands[1]:find "%.json$" or operands[1]:find "%.lua$") then
+    if #operands == 1 and (operands[1]:lower():find "%.jsonc?$" or operands[1]:lower():find "%.lua$") then
       return run_file(operands[1], options)
     end
     for _, name in ipairs { "trust", "agent", "target", "world", "params" } do

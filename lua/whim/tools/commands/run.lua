@@ -45,7 +45,7 @@ local function play(path, options)
   if files.is_folder(file) then
     error(text.plain(path) .. " has no scenario.lua (a scenario is a Lua file, or a folder that has one)", 0)
   end
-  local write, live = options.html and files.output(options.html, { file }), options.live
+  local write, live = options.html and files.output(options.html, { file }, files.is_page), options.live
   local capture = (write or live) and require("whim.tools.capture").new(options.watch)
   local game, state, ticks = scenario.start(file, options.seed or 1, options.ticks)
   if capture then
@@ -75,7 +75,8 @@ local function play(path, options)
   local notes = capture and capture:take_stock(not ok and tostring(result) or nil)
   if write then
     warn(notes)
-    write(capture.recorder:html())
+    local is_written, problem = pcall(write, capture.recorder:html())
+    if not is_written then error((ok and "" or tostring(result) .. "\n") .. problem, 0) end
   end
   if live and not is_interruption(result) then
     io.stderr:write(

@@ -152,7 +152,7 @@ end
 ---@param path string
 function Recorder:write(path)
   validate.self("recorder:write", self, Recorder)
-  files.output(validate.name("recorder:write", "the path", path))(self:html())
+  files.output(validate.name("recorder:write", "the path", path), {}, files.is_page)(self:html())
 end
 
 return Recorder
