@@ -237,6 +237,27 @@ describe("the key of a priority with no name", function()
   end
 end)
 
+describe("a priority on a target whose id reads the agent", function()
+  it("is each row's own, and is refused for several at once", function()
+    local orc, rat = { name = "orc" }, { name = "rat" }
+    local go = { name = "go", targets = "world.all", id = "agent.words[target.name]" }
+    local crowd = whim.crowd {
+      capacity = 2,
+      world = { all = { rat, orc } },
+      packages = { whim.package { name = "p", decisions = { go } } },
+    }
+    crowd:gather { { words = { orc = "foe", rat = "pest" } }, { words = { orc = "big", rat = "small" } } }
+    expect.error(function()
+      crowd:add_priority { target = orc, boost = 2 }
+    end, "add the priority to one row at a time")
+    for row = 1, 2 do
+      crowd:add_priority({ target = orc, boost = 2 }, row)
+    end
+    crowd:think(0)
+    assert.same({ { "go", orc, 2 }, { "go", orc, 2 } }, { { crowd:choice(1) }, { crowd:choice(2) } })
+  end)
+end)
+
 describe("a priority's condition", function()
   it("has its column only while some row has the priority", function()
     local crowd = new(2)

@@ -552,6 +552,73 @@ describe("a crowd that reads some things through Lua", function()
     end
   end)
 
+  -- Each has a decision that scores 2, and may have another that leads the crowd to a column.
+  local function stats(_, target)
+    return target.stats
+  end
+  -- stylua: ignore
+  for what, decisions in pairs {
+    ["an item of a search or a list"] = {
+      { weight = "(agent.x and nearest(agent.foes, agent, 2) or world.all)[1].hp" }, { weight = "agent.hp" },
+    },
+    ["a length in braces"] = { { targets = "{ 1, #agent.bag }", weight = "target" } },
+    ["a target that is a list"] = {
+      { targets = "{ nearest(agent.foes, agent, 1)[1].bag }", weight = "#target * sum(target, it) / 3" },
+    },
+    ["a function's result that another decision has in a column"] = {
+      { targets = "nearest(agent.foes, agent, 1)", weight = "stats.hp" }, { targets = "agent.foes", weight = "stats.gold" },
+    },
+  } do
+    it("reads " .. what, function()
+      local foe = at(1, 0, { hp = 2, bag = { 1, 2 }, stats = { hp = 2, gold = 1 } })
+      for i, decision in ipairs(decisions) do
+        decision.name = "d" .. i
+      end
+      local package = whim.package { name = "p", inputs = { stats = stats }, decisions = decisions }
+      local crowd = whim.crowd { capacity = 1, packages = { package }, world = { all = { foe } } }
+      crowd:gather { at(0, 0, { hp = 1, foes = { foe }, bag = { 5, 6 } }) }
+      crowd:think(0)
+      assert.equal(2, select(3, crowd:choice(1)))
+    end)
+  end
+
+  it("has one column for a list that is both looped over in braces and a decision's targets", function()
+    local attack = { name = "attack", targets = "world.orcs", cooldown = "sum({ world.orcs }, sum(it, 2))" }
+    local package = whim.package { name = "p", decisions = { attack } }
+    local crowd = whim.crowd { capacity = 1, packages = { package }, world = { orcs = { { near = true } } } }
+    crowd:gather { {} }
+    crowd:add_priority { boost = 2, when = "target.near" }
+    crowd:think(0)
+    assert.equal(2, select(3, crowd:choice(1)))
+  end)
+
+  it("counts claims in the `on` of a claim", function()
+    local beds, claims = { at(1, 0), at(2, 0) }, whim.claims()
+    local sleep =
+      { name = "sleep", claim = { on = "nearest(world.beds, agent, 1, nil, claimed(it) == 0)[1]" } }
+    local package = whim.package { name = "p", decisions = { sleep } }
+    local crowd =
+      whim.crowd { capacity = 2, packages = { package }, world = { beds = beds }, claims = claims }
+    crowd:gather { at(0, 0), at(0, 0) }
+    crowd:think(0)
+    assert.same({ 1, 1 }, { claims:count(beds[1]), claims:count(beds[2]) })
+  end)
+
+  it("knows a copy of its target after a reload that leaves Lua nothing to read", function()
+    local function looter(targets)
+      return whim.package { name = "p", decisions = { { name = "loot", targets = targets, momentum = 1 } } }
+    end
+    local old, world =
+      looter "nearest(world.items, agent, 1)", { items = whim.index():update { at(1, 0, { id = "coin" }) } }
+    local crowd = whim.crowd { capacity = 1, packages = { old }, world = world }
+    crowd:gather { at(0, 0) }
+    crowd:think(0)
+    world.items = { at(1, 0, { id = "coin" }) }
+    whim.reload(old, looter "world.items")
+    crowd:think(1)
+    assert.equal(2, select(3, crowd:choice(1)))
+  end)
+
   it("knows a copy in a list of a target that it found in an index", function()
     local world, unit = { items = whim.index() }, at(0, 0)
     local loot = { name = "loot", targets = "agent.seen or within(world.items, agent, 5)", momentum = 0.5 }

@@ -233,6 +233,10 @@ static int crowd_install(lua_State *L) {
   lua_rawseti(L, -2, 0);
   call.crowd->catalogue = &bound->group;
   call.bound->edition += lua_toboolean(L, 3);
+  /* The new packages may never ask Lua. */
+  for (int32_t i = 0; lua_toboolean(L, 3) && i < call.crowd->units_used; i++) {
+    if (call.crowd->units[i].entity == WHIM_LOOSE_AIM) call.crowd->units[i].entity = WHIM_NONE;
+  }
   return 0;
 }
 

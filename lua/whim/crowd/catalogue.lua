@@ -216,7 +216,7 @@ end
 ---@return whim.Modifier
 function catalogue.number_rule(crowd, rule, agent)
   local loadout = catalogue.refresh(crowd)
-  local known, rival = modifiers.find_rule(crowd, rule)
+  local known, rival = modifiers.find_rule(crowd, rule, modifiers.find_personal(crowd, rule) and agent)
   if known and rule.target == nil and not known.is_idle then return known end
   local modifier = known or modifiers.add_rule(crowd, rule, rival, agent)
   modifier.is_idle = nil

@@ -36,7 +36,7 @@ local function view_of(crowd, column, row)
 end
 
 -- What a claim's `on` gives, or nil.
-local function held_object(crowd, row, decision, target)
+local function held_object(crowd, row, decision, target, holder)
   local plan, agent = decision.owner.plan, core.crowd_agent(crowd._core, row) --[[@as whim.PackagePlan]]
   local units = {}
   if not is_gathered(crowd) then
@@ -50,7 +50,8 @@ local function held_object(crowd, row, decision, target)
   end
   plan.row = plan.row or Graph.row(plan.core)
   local node, now = plan.held[decision], crowd._now > -math.huge and crowd._now or 0
-  local object = core.evaluate(plan.row, now, agent, crowd.world, { plan.params }, target, false, node)
+  local object =
+    core.evaluate(plan.row, now, agent, crowd.world, { plan.params }, target, false, node, holder)
   return units[object] or object
 end
 
@@ -95,7 +96,9 @@ function claims.follow(crowd, row, held)
   Claims._release(holder._ticket)
   holder._ticket = false
   if not decision.claim then return holder end
-  if decision.claim.on then target = held == nil and held_object(crowd, row, decision, target) or held end
+  if decision.claim.on then
+    target = held == nil and held_object(crowd, row, decision, target, holder) or held
+  end
   holder._ticket, holder._decision = Claims._take(holder, decision, target, key), decision
   return holder
 end

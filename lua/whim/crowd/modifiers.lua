@@ -8,6 +8,7 @@ local merge = require "whim.support.merge"
 local packages = require "whim.package.class"
 local priorities = require "whim.agent.priorities"
 local priority = require "whim.package.priority"
+local source = require "whim.expression.source"
 local targets = require "whim.agent.targets"
 
 ---@class whim.Modifier
@@ -68,15 +69,27 @@ local function is_alike(a, b)
   return rawequal(a.target, b.target) and when.fn == other.fn and priority.match(a) == priority.match(b)
 end
 
+--- A decision in which the `id` of a rule's target depends on the agent, so that units cannot share the rule.
+---@param crowd whim.Crowd
+---@param rule whim.Rule
+---@return whim.Decision?
+function modifiers.find_personal(crowd, rule)
+  for _, decision in ipairs(rule.target ~= nil and loadouts.decisions(crowd._catalogue) or NONE) do
+    local id = decision.id and priority.reaches(rule, decision) and source.written(decision.id)
+    if id and (" " .. id):find "[^%w_.]agent%f[^%w_]" then return decision end
+  end
+end
+
 --- The one for a rule, if there is one; and any that is its rival.
 ---@param crowd whim.Crowd
 ---@param rule whim.Rule|{ name: string }
+---@param agent? any that it must be for
 ---@return whim.Modifier?
 ---@return whim.Modifier?
-function modifiers.find_rule(crowd, rule)
+function modifiers.find_rule(crowd, rule, agent)
   local by_key, rival = crowd._modifiers.rules[match_of(rule)] or NONE, nil
   for _, each in ipairs(by_key[rule.name or priorities.target_key(rule.target)] or NONE) do
-    if is_alike(each.rule, rule) then return each, each end
+    if is_alike(each.rule, rule) and (agent == nil or rawequal(each.agent, agent)) then return each, each end
     if rule.name or identity.same(each.target, rule.target) then rival = each end
   end
   return nil, rival

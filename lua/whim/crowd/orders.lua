@@ -8,6 +8,7 @@ local grants = require "whim.agent.grants"
 local holds = require "whim.crowd.holds"
 local limits = require "whim.support.limits"
 local loadouts = require "whim.plan.loadout"
+local modifiers = require "whim.crowd.modifiers"
 local packages = require "whim.package.class"
 local priorities = require "whim.agent.priorities"
 local priority = require "whim.package.priority"
@@ -113,6 +114,15 @@ function orders.add_priority(place, crowd, definition, given)
   local rule = priorities.read(place, definition)
   if given ~= nil then rows.check_some(place, crowd, given) end
   if is_row(crowd, rule.target) then aim_by_hand(place, crowd, rule) end
+  local personal = (given == nil or type(given) == "table" and given[2])
+    and modifiers.find_personal(crowd, rule)
+  if personal then
+    validate.fail(
+      place,
+      "%s has an id that reads the agent (add the priority to one row at a time)",
+      tostring(personal.place)
+    )
+  end
   local key = { rule = rule, serials = false } -- first, in case memory runs out
   key.serials = select(2, holds.add_priority(crowd, given, rule))
   return rule.name or key

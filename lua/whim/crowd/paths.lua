@@ -3,7 +3,8 @@
 --
 -- A node's paths are the columns that its value can come from: none for a computed value, and more
 -- than one after an `or`. A path varies if it starts at a target, and `is_one` if the node is a list in
--- braces that holds the column's value. One with `items` is that of a list's elements.
+-- braces that holds the column's value. One with `items` is that of a list's elements: it `is_near` if the node is a
+-- search's list of them, and `is_found` if it is a target that a search has given.
 --
 -- A node is live if its value may be in no column, as what t[k] gives is not. Lua then reads it in the think.
 local Graph = require "whim.expression.graph"
@@ -151,8 +152,10 @@ end
 
 steps[OPS.ONE] = function(state, _, _, a)
   local found = {}
-  for i, path in ipairs(state.paths[a]) do
-    found[i] = { column = path.column, items = path.items, varies = path.varies, is_one = true }
+  for _, path in ipairs(state.paths[a]) do
+    if path.column.source ~= layout.LENGTH then -- which is only a number
+      found[#found + 1] = { column = path.column, items = path.items, varies = path.varies, is_one = true }
+    end
   end
   return found
 end
@@ -166,9 +169,9 @@ end
 steps[OPS.TARGET] = function(state, node, _, a)
   local found, live = {}, state.source.live
   for _, path in ipairs(state.paths[a]) do
-    if path.is_one and path.varies then
+    if path.is_near or path.is_one and path.varies then
       layout.flag(state.layout, path.column, "compared")
-      found[#found + 1] = { column = path.column, items = path.items, varies = true, is_near = true }
+      found[#found + 1] = { column = path.column, items = path.items, varies = true, is_found = true }
       state.is_partial[node] = state.is_partial[node] or not path.items
     elseif is_flat(path) then
       found[#found + 1] = elements(state, path)
@@ -186,7 +189,7 @@ local function loop_over(state, node, list, is_near)
   local found, is_live = {}, state.source.live[list]
   for _, path in ipairs(state.paths[list]) do
     if path.is_one then
-      found[#found + 1] = { column = path.column, varies = path.varies, is_one = is_near }
+      found[#found + 1] = { column = path.column, varies = path.varies, is_one = is_near or nil }
     elseif is_flat(path) then
       found[#found + 1] = merge(elements(state, path), { is_near = is_near })
     else
@@ -245,13 +248,18 @@ steps[OPS.APPLY] = function(state, node)
 end
 
 -- One of the nearest is still in its columns.
-steps[OPS.INDEX] = function(state, node, _, a)
-  if operands(state, a) ~= OPS.NEAREST then return steps[OPS.APPLY](state, node) end
-  local found = {}
-  for i, path in ipairs(state.paths[a]) do
-    found[i] = { column = path.column, items = path.items, varies = path.varies }
+steps[OPS.INDEX] = function(state, node, _, a, b)
+  local found, is_live = {}, state.source.live[a] or not state.paths[a][1]
+  for _, path in ipairs(state.paths[a]) do
+    if path.is_near or path.is_one then
+      found[#found + 1] = { column = path.column, items = path.items, varies = path.varies }
+    else
+      layout.flag(state.layout, path.column, "for_lua")
+      is_live = true
+    end
   end
-  state.source.live[node] = state.source.live[a]
+  flag_all(state, b, "for_lua")
+  state.source.live[node] = is_live or nil
   return found
 end
 
@@ -272,7 +280,7 @@ steps[OPS.CALL] = function(state, node, data, a, b)
   -- A gather would call it for every item of the source, and not just the nearest.
   local is_live = state.source.live[a]
   for _, path in ipairs(state.paths[a]) do
-    is_live = is_live or path.is_near or operands(state, a) == OPS.ITEM
+    is_live = is_live or path.is_found or operands(state, a) == OPS.ITEM
   end
   if is_live then return steps[OPS.APPLY](state, node) end
   for i, path in ipairs(a == 0 and { NONE } or state.paths[a]) do
@@ -302,7 +310,7 @@ steps[OPS.OR] = function(state, _, _, a, b)
   for _, operand in ipairs { a, b } do
     for _, path in ipairs(state.paths[operand]) do
       local key = (path.items or path.column).id * 4 + (path.varies and 2 or 0) + (path.is_one and 1 or 0)
-      key = path.is_near and -key or key
+      key = (path.is_near or path.is_found) and -key or key
       if not seen[key] then found[#found + 1] = path end
       seen[key] = true
     end

@@ -69,6 +69,10 @@ local function offer_constants(state)
   for data = 1, #state.source.constants do
     steps[OPS.CONSTANT](state, 0, data)
   end
+  -- A call that is live for one decision may find its result in the column of another.
+  for column in pairs(state.used) do
+    if column.source == layout.CALL then layout.flag(state.layout, column, "for_lua") end
+  end
   layout.flag(state.layout, steps[OPS.WORLD](state, 0, 0)[1].column, "for_lua")
 end
 
