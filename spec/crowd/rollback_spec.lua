@@ -205,6 +205,19 @@ describe("a checksum", function()
     end
   )
 
+  it("takes no table for a row that it had before the crowd was filled by hand", function()
+    local function play(is_gathered_first)
+      local crowd, relic = by_hand(), {}
+      crowd:resize(0)
+      crowd:gather { is_gathered_first and relic or {} }
+      crowd:add_priority { target = relic, boost = 2 }
+      crowd:resize(0)
+      crowd:resize(2)
+      return crowd:checksum()
+    end
+    assert.equal(play(false), play(true))
+  end)
+
   it("is a late joiner's, who never knew a decision that a reload has removed", function()
     local old, new = work(), whim.package { name = "work", decisions = { { name = "idle" } } }
     local host = by_hand(old)

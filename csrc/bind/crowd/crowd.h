@@ -204,6 +204,7 @@ WHIM_INLINE void whim_leave_gathering(whim_bound_crowd *bound) {
   for (int32_t id = WHIM_UNITS + 1; bound->gathered && id < bound->crowd.column_count; id++) {
     whim_clear_column(&bound->crowd.columns[id]);
   }
+  bound->stamp += bound->gathered; /* so that no object counts as a row */
   bound->gathered = false;
 }
 

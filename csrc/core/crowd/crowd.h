@@ -159,7 +159,7 @@ typedef struct whim_effect {
 /* A package, or the match of an added priority: what a hold can be of. */
 typedef struct whim_modifier {
   whim_cell label;               /* a priority's name, or nil */
-  whim_cell match, target;       /* equal for those with none of which one may replace the other */
+  whim_cell match, target;       /* equal for unnamed ones of which one may replace the other */
   whim_cell when;                /* if that is a function */
   const char *name;              /* of a package in the catalogue, which it stays for; or NULL */
   double longest;                /* of a package's timed priorities, or below 0 */

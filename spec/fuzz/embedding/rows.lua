@@ -64,7 +64,13 @@ end
 local function begin(game, now)
   local handle, is_refused = contract.crowd(game)
   local is_odd = now ~= now or math.abs(now) == math.huge
-  return call(game, { ARGUMENT = is_refused or is_odd, LUA = "maybe" }, "begin", handle, now) == "OK"
+  return call(
+    game,
+    { ARGUMENT = is_refused or is_odd or game.is_nested and "maybe", LUA = "maybe" },
+    "begin",
+    handle,
+    now
+  ) == "OK"
 end
 
 local function think_with(game, is_wrong, name, ...)
