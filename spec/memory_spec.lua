@@ -365,4 +365,14 @@ describe("a record, as a target,", function()
       end
     end
   )
+
+  it("opens from a save of version 2, in a memory that no longer has it", function()
+    local ann, _, options = cast()
+    local brain, memory, package = remembering {}
+    brain:restore(saves.fixture "brain-2-record", { find = options.find, packages = { package } })
+    local record = select(2, brain:current())
+    assert.same({ ann, 1, 2, 0 }, { record.thing, record.x, record.y, record.time })
+    memory:note(ann, 3)
+    assert.equal(record, memory:recall(3)[1])
+  end)
 end)
