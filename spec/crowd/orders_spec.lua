@@ -250,6 +250,14 @@ describe("a priority on a target whose id reads the agent", function()
     expect.error(function()
       crowd:add_priority { target = orc, boost = 2 }
     end, "add the priority to one row at a time")
+    local named = whim.package {
+      name = "p",
+      inputs = { words = "agent.words" },
+      decisions = { { name = "go", targets = "world.all", id = "words[target.name]" } },
+    }
+    expect.error(function()
+      whim.crowd({ capacity = 2, packages = { named } }):add_priority { target = orc, boost = 2 }
+    end, "add the priority to one row at a time")
     for row = 1, 2 do
       crowd:add_priority({ target = orc, boost = 2 }, row)
     end

@@ -8,7 +8,6 @@ local merge = require "whim.support.merge"
 local packages = require "whim.package.class"
 local priorities = require "whim.agent.priorities"
 local priority = require "whim.package.priority"
-local source = require "whim.expression.source"
 local targets = require "whim.agent.targets"
 
 ---@class whim.Modifier
@@ -75,8 +74,7 @@ end
 ---@return whim.Decision?
 function modifiers.find_personal(crowd, rule)
   for _, decision in ipairs(rule.target ~= nil and loadouts.decisions(crowd._catalogue) or NONE) do
-    local id = decision.id and priority.reaches(rule, decision) and source.written(decision.id)
-    if id and (" " .. id):find "[^%w_.]agent%f[^%w_]" then return decision end
+    if decision.id and decision.id.uses.agent and priority.reaches(rule, decision) then return decision end
   end
 end
 

@@ -14,7 +14,7 @@ local validate = require "whim.support.validate"
 ---@field fn? function
 ---@field arity? integer
 ---@field scope whim.Scope
----@field uses table<string, boolean> any of "target", "elapsed", "since", "random", "costly" and "unknown_arity"
+---@field uses table<string, boolean> any of "agent", "target", "elapsed", "since", "random", "costly" and "unknown_arity"
 ---@field needs_target? boolean whether it is sure to fail without one
 ---@field is_target? boolean
 ---@field is_list? boolean whether it may be a list that the expression makes
@@ -33,6 +33,7 @@ local source = {}
 
 local ROOTS = { "agent", "target", "world", "params" }
 local USES = {
+  agent = { agent = true },
   target = { target = true },
   elapsed = { elapsed = true },
   since = { since = true },
@@ -99,7 +100,10 @@ local function analyse(result, tree)
   end
   local word = (kind == "name" or kind == "call") and tree.name
   local named = kind == "name" and result.scope.named[word]
-  if named or USES[word] then result.uses = merge(result.uses, named and named.uses or USES[word]) end
+  local more = named and named.uses or USES[word]
+  if more and more ~= result.uses then
+    result.uses = next(result.uses) and merge(result.uses, more) or more
+  end
   if named then return named.depth, named.needs_target, named.is_target, named.is_list end
   if kind == "name" then return 1, false, word == "target", false end
   local chooses, callee = operator == "and" or operator == "or", tree.callee or NO_USES
