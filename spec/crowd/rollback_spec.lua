@@ -289,6 +289,21 @@ describe("a rewind", function()
     is_refused(crowd, snapshot, "the snapshot is from before a reload")
   end)
 
+  it("leaves each row's cells to its own unit, and keeps what is then set", function()
+    local package = whim.package { name = "p", decisions = { { name = "a", weight = "agent.hp" } } }
+    local crowd, ann, bo = whim.crowd { capacity = 2, packages = { package } }, { hp = 5 }, { hp = 7 }
+    local hp = crowd:column "hp"
+    crowd:gather { ann, bo }
+    local snapshot = crowd:snapshot()
+    crowd:gather { bo, ann }
+    crowd:rewind(snapshot)
+    assert.equal(5, hp:get(1))
+    crowd:rewind(snapshot)
+    hp:set(2, 9)
+    crowd:think(0)
+    assert.equal(9, select(3, crowd:choice(2)))
+  end)
+
   it("brings back a unit that has left, and whoever aimed at it", function()
     local crowd = by_hand()
     crowd:force(1, 0, "help", 3)

@@ -7,6 +7,7 @@ local layout = require "whim.crowd.layout"
 local limits = require "whim.support.limits"
 local merge = require "whim.support.merge"
 local rows = require "whim.crowd.rows"
+local sources = require "whim.crowd.sources"
 local text = require "whim.support.text"
 local try = require "whim.support.try"
 local validate = require "whim.support.validate"
@@ -22,7 +23,7 @@ fields.guard(Column, "column", { "name" })
 -- Two packages may each have a function of the same name, so a name can stand for several.
 local function find(place, crowd, name, is_list)
   catalogue.refresh(crowd)
-  crowd._groups:write_layout()
+  sources.catch_up(crowd)
   local values, lists = layout.named(crowd._groups.layout)
   local known = is_list and lists or values
   if known[name] then return known[name] end

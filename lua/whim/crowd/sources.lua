@@ -36,15 +36,21 @@ local function find_copies(crowd, first, last)
   if next(likenesses) then core.crowd_liken(crowd._core, likenesses) end
 end
 
+--- Gathers again if the columns are behind, as after a rewind.
+---@param crowd whim.Crowd
+function sources.catch_up(crowd)
+  crowd._groups:write_layout()
+  if crowd._groups.layout.lacking then gather_again(crowd) end
+  crowd._groups.layout.lacking = false
+end
+
 --- Reads what the rows share, and gathers again if the units have not been read for every column.
 ---@param crowd whim.Crowd
 ---@param thinks boolean whether a think begins
 ---@param first integer of the rows that are to think
 ---@param last number
 function sources.read(crowd, thinks, first, last)
-  crowd._groups:write_layout()
-  if crowd._groups.layout.lacking then gather_again(crowd) end
-  crowd._groups.layout.lacking = false
+  sources.catch_up(crowd)
   core.crowd_begin(crowd._core, crowd.world, thinks)
   find_copies(crowd, first, last)
 end
