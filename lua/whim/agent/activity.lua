@@ -161,7 +161,7 @@ local function new(agent, decision, now)
   local loadout = agent._loadout
   local params = params_of(loadout, decision.owner, decision)
   local run = { now = now, dt = 0, brain = agent, rng = agent._rng, world = agent.world, params = params }
-  local ages = getmetatable(agent._target) == identity.Record
+  local ages = identity.age(agent._target, now)
   return { decision = decision, run = run, loadout = not ages and loadout, running = false }
 end
 

@@ -37,7 +37,7 @@ function rows.check_some(place, crowd, given, to_think)
     return row, row
   end
   local ok, count = try(access.length, given)
-  if not (ok and access.is_list(given, count) and count == #given) then
+  if not (ok and access.is_list(given, count)) then
     validate.list(place, "the rows", given)
     validate.fail(
       place,

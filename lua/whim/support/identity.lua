@@ -62,7 +62,7 @@ end
 ---@param now number
 ---@return boolean
 function identity.age(value, now)
-  if getmetatable(value) ~= identity.Record then return false end
+  if not is_record(value) then return false end
   local memory = identity.memories[value]
   value.age = math.max((memory and memory:_read_clock(now) or now) - value.time, 0.0)
   return true
